@@ -1,0 +1,33 @@
+"""What every benchmark shares: a row of results, and a stopwatch."""
+
+from collections.abc import Callable, Iterable
+from statistics import mean
+from time import perf_counter
+from typing import NamedTuple, TypeVar
+
+In = TypeVar("In")
+Out = TypeVar("Out")
+
+
+class Row(NamedTuple):
+    """One measurement, in seconds. ``goal`` is the speed-up wanted over the peer."""
+
+    work: str
+    seconds: float
+    peer: str = ""
+    peer_seconds: float | None = None
+    goal: float | None = None
+    note: str = ""
+
+
+def timed(
+    work: Callable[[In], Out], inputs: Iterable[In], forget: Callable[[], object] = lambda: None
+) -> tuple[float, list[Out]]:
+    """The mean time of ``work`` over the inputs, and its results. ``forget`` empties caches before each call."""
+    times, results = [], []
+    for item in inputs:
+        forget()
+        start = perf_counter()
+        results.append(work(item))
+        times.append(perf_counter() - start)
+    return mean(times), results

@@ -1,0 +1,215 @@
+"""The immutable tree that every formula becomes, whoever wrote it."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from fractions import Fraction
+from typing import Literal
+
+from msgspec import Struct
+
+
+class Expr(Struct, frozen=True, gc=False):
+    """Any formula. Two trees are equal when they are written alike."""
+
+
+class Num(Expr, frozen=True):
+    """An exact number. ``text`` keeps the digits of one that was typed ("0.50", "1.2e-4"); a computed one has none."""
+
+    value: Fraction
+    text: str = ""
+
+
+class Name(Expr, frozen=True):
+    """A feature (``x``, ``x1``), a symbol (``mu1``) or a step (``prior_1``)."""
+
+    id: str
+
+
+class Const(Expr, frozen=True):
+    id: Literal["pi", "e", "inf", "tie", "indeterminate"]
+
+
+class Neg(Expr, frozen=True):
+    arg: Expr
+
+
+class Add(Expr, frozen=True):
+    """A sum; a subtracted term is a Neg."""
+
+    terms: tuple[Expr, ...]
+
+
+class Mul(Expr, frozen=True):
+    factors: tuple[Expr, ...]
+
+
+class Div(Expr, frozen=True):
+    top: Expr
+    bottom: Expr
+
+
+class Pow(Expr, frozen=True):
+    base: Expr
+    exponent: Expr
+
+
+class Call(Expr, frozen=True):
+    """A row of the function table, or one of OPERATIONS."""
+
+    function: str
+    args: tuple[Expr, ...]
+
+
+class Integral(Expr, frozen=True):
+    """Written ``integral(body, variable, low, high)`` in plain text."""
+
+    body: Expr
+    variable: str
+    low: Expr
+    high: Expr
+
+
+class Matrix(Expr, frozen=True):
+    """``[[a, b], [c, d]]``. A vector, ``[a, b]``, is one column."""
+
+    rows: tuple[tuple[Expr, ...], ...]
+
+    @property
+    def entries(self) -> tuple[Expr, ...]:
+        return tuple(entry for row in self.rows for entry in row)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), len(self.rows[0])
+
+
+class Group(Expr, frozen=True):
+    """Items between ``brackets``: "{}" for a set, "()" for a pair or a tree, "(]" or "[)", or "" for a bare list."""
+
+    brackets: str
+    items: tuple[Expr, ...]
+
+
+class Relation(Expr, frozen=True):
+    """A chain such as ``a < x <= b``. Each sign is one of = != < <= > >=."""
+
+    sides: tuple[Expr, ...]
+    signs: tuple[str, ...]
+
+
+class Logic(Expr, frozen=True):
+    op: Literal["and", "or"]
+    parts: tuple[Expr, ...]
+
+
+# Calls that work on whole trees, and that `reduce` carries out. `A^T` is read as transpose(A).
+OPERATIONS = ("transpose", "inv", "det", "trace", "norm", "diag", "at", "argmax", "argmin", "cases", "tests")
+
+ZERO, ONE = Num(Fraction(0)), Num(Fraction(1))
+INF, TIE, INDETERMINATE = Const("inf"), Const("tie"), Const("indeterminate")
+EMPTY = Group("{}", ())
+
+
+def number(value: int | Fraction) -> Num:
+    return Num(Fraction(value))
+
+
+def decimal(value: float) -> Num:
+    """A number that was found numerically."""
+    text = repr(float(value))
+    return Num(Fraction(text), text)
+
+
+def vector(entries: Iterable[Expr]) -> Matrix:
+    return Matrix(tuple((entry,) for entry in entries))
+
+
+def children(tree: Expr) -> tuple[Expr, ...]:
+    match tree:
+        case Num() | Name() | Const():
+            return ()
+        case Add(items) | Mul(items) | Call(_, items) | Group(_, items) | Relation(items) | Logic(_, items):
+            return items
+        case Div(first, second) | Pow(first, second):
+            return first, second
+        case Neg(arg):
+            return (arg,)
+        case Integral(body, _, low, high):
+            return body, low, high
+        case Matrix():
+            return tree.entries
+    raise TypeError(tree)
+
+
+def rebuild(tree: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """The same node, with ``change`` applied to each child."""
+    match tree:
+        case Add(items) | Mul(items):
+            return (Add if isinstance(tree, Add) else Mul)(tuple(map(change, items)))
+        case Div(top, bottom):
+            return Div(change(top), change(bottom))
+        case Neg(arg):
+            return Neg(change(arg))
+        case Pow(base, exponent):
+            return Pow(change(base), change(exponent))
+        case Call(function, items):
+            return Call(function, tuple(map(change, items)))
+        case Relation(items, signs):
+            return Relation(tuple(map(change, items)), signs)
+        case Matrix(rows):
+            return Matrix(tuple(tuple(map(change, row)) for row in rows))
+        case Group(brackets, items):
+            return Group(brackets, tuple(map(change, items)))
+        case Logic(op, items):
+            return Logic(op, tuple(map(change, items)))
+        case Integral(body, variable, low, high):
+            return Integral(change(body), variable, change(low), change(high))
+    return tree
+
+
+def walk(tree: Expr) -> Iterator[Expr]:
+    """Every node, parents first and left to right."""
+    stack = [tree]
+    while stack:
+        node = stack.pop()
+        yield node
+        stack += reversed(children(node))
+
+
+def names(tree: Expr) -> set[str]:
+    """The free names; an integral's variable is not one."""
+    found = set()
+    stack = [tree]
+    while stack:
+        node = stack.pop()
+        if isinstance(node, Name):
+            found.add(node.id)
+        elif isinstance(node, Integral):
+            found |= names(node.body) - {node.variable}
+            stack += node.low, node.high
+        elif not isinstance(node, Num):
+            stack += children(node)
+    return found
+
+
+def substitute(tree: Expr, values: Mapping[str, Expr]) -> Expr:
+    def put(node: Expr) -> Expr:
+        if isinstance(node, Name):
+            return values.get(node.id, node)
+        if isinstance(node, Num):
+            return node
+        if isinstance(node, Integral) and node.variable in values:
+            inner = {name: value for name, value in values.items() if name != node.variable}
+            return Integral(substitute(node.body, inner), node.variable, put(node.low), put(node.high))
+        return rebuild(node, put)
+
+    return put(tree)
+
+
+def features(dimension: int) -> tuple[str, ...]:
+    return ("x",) if dimension == 1 else tuple(f"x{k}" for k in range(1, dimension + 1))
+
+
+def natural(name: str) -> list[str]:
+    """A sort key that puts x2 before x10."""
+    return [part.zfill(9) if part.isdigit() else part for part in re.split(r"(\d+)", name)]

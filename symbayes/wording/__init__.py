@@ -1,0 +1,75 @@
+"""What students and teachers read, in English and Chinese.
+
+The code ``files.missing`` is the entry ``missing`` in files.toml. An entry is prose with ``$…$`` around LaTeX and
+``{{name}}`` for an argument. Outside the dollars an argument is plain text, whatever it holds, so users' words go
+there. Between them it is LaTeX, and must come from our own printer.
+"""
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+Language = Literal["en", "zh"]
+LANGUAGES: tuple[Language, ...] = ("en", "zh")
+PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")
+_MATH = re.compile(r"(?<!\\)\$(.+?)(?<!\\)\$", re.DOTALL)
+
+
+class Phrase(Struct, frozen=True, omit_defaults=True):
+    """A sentence whose language is not chosen yet. With no code, ``args`` holds the prose itself, by language."""
+
+    code: str = ""
+    args: "dict[str, str | Phrase]" = {}
+
+
+class Span(NamedTuple):
+    """A stretch of prose: plain text, or LaTeX when ``math`` is set."""
+
+    text: str
+    math: bool = False
+
+
+def phrase(code: str, /, **args: object) -> Phrase:
+    return Phrase(code, {key: value if isinstance(value, Phrase) else str(value) for key, value in args.items()})
+
+
+def maths(latex: str) -> Phrase:
+    """A phrase that is one formula, as in a table's cell."""
+    return phrase("common.maths", latex=latex)
+
+
+@cache
+def entries(area: str) -> dict[str, dict[Language, str]]:
+    return tomllib.loads((Path(__file__).parent / f"{area}.toml").read_text(encoding="utf-8"))
+
+
+def split(prose: str) -> list[Span]:
+    """Part text from mathematics. ``\\$`` is a dollar sign."""
+    parts = _MATH.split(prose)
+    return [Span(part, True) if n % 2 else Span(part.replace("\\$", "$")) for n, part in enumerate(parts) if part]
+
+
+def spans(said: Phrase, lang: Language) -> list[Span]:
+    if said.code:
+        area, _, key = said.code.partition(".")
+        prose = entries(area)[key][lang]
+    else:
+        prose = str(said.args[lang])
+    result = []
+    for span in split(prose):
+        if span.math:
+            result.append(Span(PLACEHOLDER.sub(lambda found: str(said.args[found[1]]), span.text), True))
+            continue
+        for n, part in enumerate(PLACEHOLDER.split(span.text)):
+            value = said.args[part] if n % 2 else part
+            result += spans(value, lang) if isinstance(value, Phrase) else [Span(value)]
+    return [span for span in result if span.text]
+
+
+def say(said: Phrase, lang: Language) -> str:
+    """The phrase as one string, for messages and labels that hold no mathematics."""
+    return "".join(span.text for span in spans(said, lang))
