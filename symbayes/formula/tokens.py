@@ -1,0 +1,44 @@
+"""What the lexers hand to the grammar, and how reading fails."""
+
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from msgspec import Struct
+
+from symbayes.errors import InputError
+from symbayes.formula.tree import Expr, Num
+from symbayes.wording import phrase
+
+
+class Unreadable(InputError):
+    """Text that is no formula. ``cause`` says where and why."""
+
+
+def unreadable(code: str, **args: object) -> Unreadable:
+    return Unreadable(phrase(f"reading.{code}", **args))
+
+
+class Token(Struct, gc=False):
+    """``type`` is a terminal of the grammar, ``text`` what was typed and ``value`` what it means."""
+
+    type: str
+    text: str
+    column: int
+    value: Any = None
+    spaced: bool = False
+
+
+class Head(Struct, frozen=True):
+    """A function before its argument, as in ``sin^2`` or ``log_3``."""
+
+    function: str
+    power: Expr | None = None
+    base: Expr | None = None
+
+
+def numeral(text: str) -> Num:
+    """Whole numbers are exact as they stand; any other keeps its digits."""
+    if text.isdigit():
+        return Num(Fraction(int(Decimal(text))))
+    return Num(Fraction(*Decimal(text).as_integer_ratio()), text)
