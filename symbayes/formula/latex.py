@@ -1,0 +1,184 @@
+"""A tree as LaTeX, in the order in which it is written and with no needless bracket."""
+
+import re
+from collections.abc import Mapping
+from decimal import Decimal
+from itertools import pairwise
+
+from symbayes.formula import shape
+from symbayes.formula.functions import FUNCTIONS
+from symbayes.formula.tree import (
+    Add,
+    Call,
+    Const,
+    Div,
+    Expr,
+    Group,
+    Integral,
+    Logic,
+    Matrix,
+    Mul,
+    Name,
+    Neg,
+    Num,
+    Pow,
+    Relation,
+)
+
+_GREEK = re.compile(
+    "alpha|[bz]?eta|[gG]amma|[dD]elta|epsilon|[tT]heta|iota|kappa|[lL]ambda|mu|nu|[xX]i|[pP]i|rho|[sS]igma|tau|"
+    "[pP]hi|chi|[pP]si|[oO]mega"
+)
+_SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
+_CONSTANTS = {"pi": r"\pi", "e": "e", "inf": r"\infty"}
+_FENCES = {
+    "abs": (r"\lvert ", r"\rvert "),
+    "det": (r"\lvert ", r"\rvert "),
+    "norm": (r"\lVert ", r"\rVert "),
+    "ceil": (r"\lceil ", r"\rceil "),
+    "floor": (r"\lfloor ", r"\rfloor "),
+}
+_TALL = re.compile(r"\\frac|\\begin|\\int|\\left")
+
+
+def latex(tree: Expr, labels: Mapping[str, str] | None = None) -> str:
+    """``labels`` gives the LaTeX of names, and of the words "and", "or", "tie", "indeterminate" and "otherwise"."""
+    return _Printer(labels or {}).show(tree)
+
+
+def name_latex(name: str) -> str:
+    stem, index = re.fullmatch(r"([^\W\d_]*)_?(.*)", name).groups()  # type: ignore[union-attr]
+    head = "\\" + stem if _GREEK.fullmatch(stem) else stem if len(stem) == 1 else rf"\mathit{{{stem}}}"
+    index = index.replace("_", ",")
+    return head + (f"_{index}" if len(index) == 1 else f"_{{{index}}}" if index else "")
+
+
+def number_latex(text: str) -> str:
+    digits, _, exponent = text.lower().partition("e")
+    if not exponent:
+        return digits
+    return ("" if digits == "1" else digits + r" \times ") + f"10^{{{int(exponent)}}}"
+
+
+def fenced(text: str, left: str = "(", right: str = ")") -> str:
+    return rf"\left{left}{text}\right{right}" if _TALL.search(text) else left + text + right
+
+
+class _Printer:
+    def __init__(self, labels: Mapping[str, str]) -> None:
+        self.labels = labels
+
+    def word(self, word: str) -> str:
+        return self.labels.get(word) or rf"\text{{{word}}}"
+
+    def inside(self, node: Expr, level: int) -> str:
+        text = self.show(node)
+        return fenced(text) if shape.binding(node) < level else text
+
+    def listed(self, items: tuple[Expr, ...]) -> str:
+        return r",\ ".join(self.inside(item, shape.OR) for item in items)
+
+    def show(self, node: Expr) -> str:
+        match node:
+            case Num(value, text):
+                if digits := text or shape.as_decimal(value):
+                    return number_latex(digits)
+                return "-" * (value < 0) + rf"\frac{{{Decimal(abs(value.numerator))}}}{{{Decimal(value.denominator)}}}"
+            case Name(name):
+                return self.labels.get(name) or name_latex(name)
+            case Const(name):
+                return _CONSTANTS.get(name) or self.word(name)
+            case Add((first, *others)):
+                return self.inside(first, shape.SUM) + "".join(map(self.signed, others))
+            case Neg(arg):
+                return "-" + self.inside(arg, shape.PRODUCT)
+            case Mul():
+                return self.product(node)
+            case Div(top, bottom):
+                return rf"\frac{{{self.show(top)}}}{{{self.show(bottom)}}}"
+            case Pow(base, exponent):
+                return self.raised(base, self.show(exponent))
+            case Call():
+                return self.call(node)
+            case Integral(body, variable, low, high):
+                limits = f"_{{{self.show(low)}}}^{{{self.show(high)}}}"
+                return rf"\int{limits} {self.inside(body, shape.PRODUCT)}\,d{name_latex(variable)}"
+            case Matrix(rows):
+                cells = r" \\ ".join(" & ".join(map(self.show, row)) for row in rows)
+                return rf"\begin{{pmatrix}} {cells} \end{{pmatrix}}"
+            case Group("{}", items):
+                return fenced(self.listed(items), r"\lbrace ", r"\rbrace ") if items else r"\emptyset"
+            case Group(brackets, items):
+                return fenced(self.listed(items), *brackets) if brackets else self.listed(items)
+            case Relation((first, *others), signs):
+                links = zip(signs, others, strict=True)
+                return self.inside(first, shape.SUM) + "".join(
+                    f" {_SIGNS.get(sign, sign)} {self.inside(side, shape.SUM)}" for sign, side in links
+                )
+            case Logic(op, parts):
+                return rf"\ {self.word(op)}\ ".join(self.inside(part, shape.RELATION) for part in parts)
+        raise TypeError(node)
+
+    def signed(self, term: Expr) -> str:
+        if isinstance(term, Neg):
+            return " - " + self.inside(term.arg, shape.PRODUCT)
+        if isinstance(term, Add) and shape.unsigned(term.terms[0])[0]:
+            return "".join(map(self.signed, term.terms))
+        minus, rest = shape.unsigned(term)
+        return " - " + self.inside(rest, shape.PRODUCT) if minus else " + " + self.inside(rest, shape.SUM)
+
+    def product(self, node: Mul) -> str:
+        minus, rest = shape.unsigned(node)
+        if minus or not isinstance(rest, Mul):
+            return "-" * minus + self.inside(rest, shape.PRODUCT)
+        texts = [self.inside(factor, shape.PRODUCT) for factor in rest.factors]
+        result = texts[0]
+        for before, text in pairwise(texts):
+            # A number after anything, a fraction after a number and anything after "ln 4" need the sign written.
+            numeric = re.match(r"[\d.]|\\frac\{[\d.-]", text) or (text.startswith(r"\frac") and before[-1].isdigit())
+            open_ended = re.match(r"\\(ln|log|int)", before) and not before.endswith(")")
+            result += (r" \times " if numeric else r" \cdot " if open_ended else r"\,") + text
+        return result
+
+    def raised(self, base: Expr, exponent: str) -> str:
+        text = self.show(base)
+        bare = isinstance(base, Name | Const | Matrix | Group) or (isinstance(base, Call) and base.function in _FENCES)
+        if isinstance(base, Num):
+            bare = bool(re.fullmatch(r"[\d.]+", text))
+        return (text if bare and not re.search(r"\^(\{[^{}]*\}|.)$", text) else fenced(text)) + f"^{{{exponent}}}"
+
+    def call(self, node: Call) -> str:
+        match node.function, node.args:
+            case "sqrt", (arg,):
+                return rf"\sqrt{{{self.show(arg)}}}"
+            case "det", (Matrix() as matrix,):
+                return self.show(matrix).replace("pmatrix", "vmatrix")
+            case function, (arg,) if function in _FENCES:
+                return fenced(self.show(arg), *_FENCES[function]).strip() + " "
+            case "transpose", (arg,):
+                return self.raised(arg, r"\mathsf{T}")
+            case "inv", (arg,):
+                return self.raised(arg, "-1")
+            case "factorial", (arg,):
+                return (self.show(arg) if isinstance(arg, Name | Num) else fenced(self.show(arg))) + "!"
+            case "exp", (arg,):
+                text = self.show(arg)
+                return rf"\exp{fenced(text)}" if _TALL.search(text) or len(text) > 30 else f"e^{{{text}}}"
+            case "at", (formula, point):
+                feature = r"\mathbf{x}" if isinstance(point, Matrix) else "x"
+                return rf"\left.{self.inside(formula, shape.PRODUCT)}\right|_{{{feature} = {self.point(point)}}}"
+            case "cases", (*args, last):
+                rows = [f"{self.show(args[n + 1])}, & {self.show(args[n])}" for n in range(0, len(args) - 1, 2)]
+                rows.append(f"{self.show(last)}, & {self.word('otherwise')}")
+                return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
+            case "argmax" | "argmin", args:
+                return rf"\arg\{node.function[3:]}" + fenced(self.listed(args), r"\lbrace ", r"\rbrace ")
+            case "ln" | "log2" | "log10", (Num() | Name() | Const() | Call("det" | "abs" | "norm") as arg,):
+                text = self.show(arg)
+                if not re.match(r"-|.*\\times", text):
+                    return f"{FUNCTIONS[node.function].latex} {text}"
+        command = FUNCTIONS[node.function].latex if node.function in FUNCTIONS else rf"\operatorname{{{node.function}}}"
+        return command + fenced(self.listed(node.args))
+
+    def point(self, point: Expr) -> str:
+        return fenced(self.listed(point.entries)) if isinstance(point, Matrix) else self.show(point)

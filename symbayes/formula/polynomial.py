@@ -1,0 +1,87 @@
+"""A formula read as a polynomial in some of its names. The coefficients stay trees."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+
+from symbayes.formula.arithmetic import add, div, is_number, mul, neg, power
+from symbayes.formula.tree import ONE, Add, Div, Expr, Mul, Name, Neg, Num, Pow, names, natural, number
+
+# A monomial lists its variables in sorted order: x1²·x2 is ("x1", "x1", "x2"), and the constant term is ().
+Monomial = tuple[str, ...]
+Polynomial = dict[Monomial, Expr]
+
+MAX_DEGREE = 12
+MAX_PRODUCTS = 20_000
+
+
+class _NotPolynomial(Exception):
+    pass
+
+
+def coefficients(tree: Expr, variables: Collection[str]) -> Polynomial | None:
+    """The coefficient of each monomial in a reduced scalar tree; None if it is no polynomial, or past the limits.
+
+    Rational zeros are left out. A coefficient such as ln 4 − 2 ln 2 is not recognised as one.
+    """
+    try:
+        return _expand(tree, set(variables))
+    except _NotPolynomial:
+        return None
+
+
+def _expand(tree: Expr, variables: set[str]) -> Polynomial:
+    match tree:
+        case Num():
+            return {(): tree} if tree.value else {}
+        case Name(name):
+            return {(name,): ONE} if name in variables else {(): tree}
+        case Neg(arg):
+            return {monomial: neg(value) for monomial, value in _expand(arg, variables).items()}
+        case Add(terms):
+            return _gather(item for term in terms for item in _expand(term, variables).items())
+        case Mul(factors):
+            return _product([_expand(factor, variables) for factor in factors])
+        case Div(top, bottom) if variables.isdisjoint(names(bottom)):
+            return {monomial: div(value, bottom) for monomial, value in _expand(top, variables).items()}
+        case _ if variables.isdisjoint(names(tree)):
+            return {(): tree}
+        case Pow(base, Num(exponent)) if exponent.denominator == 1 and 0 <= exponent <= MAX_DEGREE:
+            return _product([_expand(base, variables)] * int(exponent))
+    raise _NotPolynomial
+
+
+def _gather(items: Iterable[tuple[Monomial, Expr]]) -> Polynomial:
+    like = defaultdict(list)
+    for monomial, value in items:
+        like[monomial].append(value)
+    sums = ((monomial, values[0] if len(values) == 1 else add(values)) for monomial, values in like.items())
+    return {monomial: value for monomial, value in sums if not is_number(value, 0)}
+
+
+def _product(factors: list[Polynomial]) -> Polynomial:
+    result: Polynomial = factors[0] if factors else {(): ONE}
+    for factor in factors[1:]:
+        if len(result) * len(factor) > MAX_PRODUCTS or degree(result) + degree(factor) > MAX_DEGREE:
+            raise _NotPolynomial
+        result = _gather((tuple(sorted(m + n)), mul((a, b))) for m, a in result.items() for n, b in factor.items())
+    return result
+
+
+def degree(polynomial: Mapping[Monomial, object]) -> int:
+    return max(map(len, polynomial), default=0)
+
+
+def in_order(monomials: Iterable[Monomial]) -> list[Monomial]:
+    """As a textbook writes them: x1², x1·x2, x2², x1, x2, 1."""
+    return sorted(monomials, key=lambda monomial: (-len(monomial), sorted(map(natural, monomial))))
+
+
+def assemble(polynomial: Mapping[Monomial, Expr]) -> Expr:
+    terms: list[Expr] = []
+    for monomial in in_order(polynomial):
+        powers = [power(Name(name), number(monomial.count(name))) for name in sorted(set(monomial), key=natural)]
+        value = polynomial[monomial]
+        term = neg(mul((value.arg, *powers))) if isinstance(value, Neg) else mul((value, *powers))
+        if not is_number(term, 0):
+            terms += term.terms if isinstance(term, Add) else (term,)
+    return Add(tuple(terms)) if len(terms) > 1 else add(terms)
