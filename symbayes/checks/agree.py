@@ -1,0 +1,67 @@
+"""Holding a claimed result against a value found from the definitions."""
+
+from collections.abc import Callable, Iterable, Mapping
+from math import inf, isnan, log
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from symbayes.derivation.steps import Check
+from symbayes.formula.numeric import evaluate, precise
+from symbayes.formula.tree import TIE, Expr, Group, Matrix, Num
+from symbayes.models.model import Model
+from symbayes.wording import Phrase
+
+Floats = NDArray[np.float64]
+# The results so far, by step. Symbols have been given numbers, here and in the model; features remain.
+Claims = Mapping[str, Expr]
+Checks = Iterable[tuple[str, Check]]
+Checker = Callable[[Model, Claims], Checks]
+
+TOLERANCE = 1e-9
+
+
+def floats(tree: Expr) -> Floats:
+    """A closed tree as an array: a number has no axis, a vector or a set has one, a matrix two."""
+    if isinstance(tree, Matrix):
+        rows = np.array([[evaluate(entry) for entry in row] for row in tree.rows])
+        return rows[:, 0] if tree.shape[1] == 1 else rows
+    return np.array([floats(item) for item in tree.items] if isinstance(tree, Group) else evaluate(tree))
+
+
+def close(method: str, claimed: ArrayLike, found: ArrayLike, scale: float = 0, tolerance: float = TOLERANCE) -> Check:
+    """``method`` is a wording code. Gaps are relative; ``scale`` is the size of the terms where they may cancel."""
+    ours, theirs = np.asarray(claimed, dtype=float), np.asarray(found, dtype=float)
+    if ours.shape != theirs.shape:
+        return confirmed(method, False)
+    with np.errstate(all="ignore"):
+        gaps = np.where(ours == theirs, 0, abs(ours - theirs) / np.maximum(abs(theirs), scale))
+    gap = float(gaps.max(initial=0))
+    return Check(Phrase(method), inf if isnan(gap) else gap, gap <= tolerance)
+
+
+def agrees(method: str, claim: Expr, found: ArrayLike, scale: float = 0, tolerance: float = TOLERANCE) -> Check:
+    return close(method, floats(claim), found, scale, tolerance)
+
+
+def agrees_in_logs(method: str, claim: Expr, found_log: float, scale: float = 1) -> Check:
+    """For a value that may be too small for a double. ``scale`` is the size of the logarithms that went into it."""
+    value = evaluate(claim)
+    if not 1e-300 < value < 1e300:
+        exact = precise(claim)
+        claimed = float(exact.context.log(exact)) if exact > 0 else -inf if exact == 0 else inf
+    else:
+        claimed = log(value)
+    return close(method, claimed, found_log, max(1, scale / 1e4))
+
+
+def confirmed(method: str, true: bool) -> Check:
+    """For a claim that is simply right or wrong."""
+    return Check(Phrase(method), 0.0 if true else inf, true)
+
+
+def picks_largest(method: str, claim: Expr, scores: Floats, scale: float = 0) -> Check:
+    """A decision against brute force. Scores that doubles cannot tell apart may have gone either way."""
+    top = scores.max()
+    leaders = np.flatnonzero(scores >= top - TOLERANCE * max(abs(top), scale)) + 1
+    return confirmed(method, len(leaders) > 1 if claim == TIE else isinstance(claim, Num) and claim.value in leaders)

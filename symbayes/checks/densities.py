@@ -1,0 +1,67 @@
+"""Each family's density, from its definition, in logarithms."""
+
+from math import lgamma, log, pi
+
+import numpy as np
+
+from symbayes.checks.agree import Floats, floats
+from symbayes.formula.numeric import evaluate
+from symbayes.formula.tree import ZERO
+from symbayes.models.model import Model, Pattern
+
+
+def priors(model: Model) -> Floats:
+    return np.array([evaluate(pattern.prior) for pattern in model.classes])
+
+
+def moments(pattern: Pattern) -> tuple[Floats, Floats]:
+    """The mean vector and covariance matrix of a normal class, or their estimates from its samples."""
+    if pattern.family == "samples":
+        samples = floats(pattern.params["samples"])
+        samples = samples.reshape(len(samples), -1)
+        return samples.mean(axis=0), np.atleast_2d(np.cov(samples, rowvar=False, bias=True))
+    spread = pattern.params.get("cov") or pattern.params["variance"]
+    return np.atleast_1d(floats(pattern.params["mean"])), np.atleast_2d(floats(spread))
+
+
+def log_density(pattern: Pattern, points: Floats) -> Floats:
+    """ln p(x|ω) at each row of ``points``."""
+    if pattern.family in ("normal", "samples"):
+        mean, cov = moments(pattern)
+        root = np.linalg.cholesky(cov)
+        white = np.linalg.solve(root, (points - mean).T)
+        return np.asarray(-(white**2).sum(axis=0) / 2 - np.log(np.diag(root)).sum() - len(mean) * log(2 * pi) / 2)
+    p = {key: floats(value) for key, value in pattern.params.items()}
+    x = points[:, 0]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        match pattern.family:
+            case "bernoulli":
+                result = np.log(np.where(points == 1, p["p"], 1 - p["p"])).sum(axis=1)
+            case "poisson":
+                result = x * np.log(p["rate"]) - p["rate"] - np.array([lgamma(count + 1) for count in x])
+            case "uniform":
+                result = np.log(((p["low"] <= x) & (x <= p["high"])) / (p["high"] - p["low"]))
+            case "triangular":
+                rise, fall = (x - p["low"]) / (p["mode"] - p["low"]), (p["high"] - x) / (p["high"] - p["mode"])
+                result = np.log(2 * np.fmin(rise, fall).clip(0) / (p["high"] - p["low"]))
+            case "exponential":
+                result = np.where(x >= 0, np.log(p["rate"]) - p["rate"] * x, -np.inf)
+            case "laplace":
+                result = -abs(x - p["location"]) / p["scale"] - np.log(2 * p["scale"])
+            case "cauchy":
+                result = -np.log1p(((x - p["location"]) / p["scale"]) ** 2) - np.log(pi * p["scale"])
+            case "rayleigh":
+                result = np.log(x.clip(0) / p["scale"] ** 2) - (x / p["scale"]) ** 2 / 2
+    return np.asarray(result)
+
+
+def log_likelihoods(model: Model) -> Floats:
+    """ln p(x|ω_i) at the observation; zeros where there is none, and the priors alone decide."""
+    at, family = model.at, model.classes[0].family
+    if family in ("likelihood", "table") and (family == "likelihood" or isinstance(at, str)):
+        key = at if family == "table" else family
+        with np.errstate(divide="ignore"):
+            return np.log([evaluate(pattern.params.get(str(key), ZERO)) for pattern in model.classes])
+    if not family or at is None or isinstance(at, str):
+        return np.zeros(len(model.classes))
+    return np.array([log_density(pattern, floats(at).reshape(1, -1))[0] for pattern in model.classes])

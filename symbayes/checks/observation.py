@@ -1,0 +1,41 @@
+"""Priors, and the decision at one observation, worked in logarithms."""
+
+import numpy as np
+
+from symbayes.checks.agree import Checks, Claims, agrees, agrees_in_logs, floats, picks_largest
+from symbayes.checks.densities import log_likelihoods, priors
+from symbayes.models.model import Model
+
+
+def check_priors(model: Model, claims: Claims) -> Checks:
+    for i, pattern in enumerate(model.classes, 1):
+        yield f"prior_{i}", agrees("observation.by-reading", claims[f"prior_{i}"], floats(pattern.prior))
+    if "prior_decision" in claims:
+        yield "prior_decision", picks_largest("observation.by-comparing", claims["prior_decision"], priors(model))
+    if model.loss:
+        yield "loss", agrees("observation.by-reading", claims["loss"], floats(model.loss))
+
+
+def check_posteriors(model: Model, claims: Claims) -> Checks:
+    likelihoods, log_priors = log_likelihoods(model), np.log(priors(model))
+    joint = likelihoods + log_priors
+    evidence = np.logaddexp.reduce(joint)
+    posteriors = joint - evidence
+    size = abs(joint[np.isfinite(joint)]).max()
+    logs = {"evidence": evidence, "conditional_error": np.logaddexp.reduce(np.sort(posteriors)[:-1])}
+    logs |= {"likelihood_ratio": likelihoods[0] - likelihoods[1], "prior_ratio": log_priors[1] - log_priors[0]}
+    for i in model.numbers:
+        logs |= {f"likelihood_{i}": likelihoods[i - 1], f"joint_{i}": joint[i - 1], f"posterior_{i}": posteriors[i - 1]}
+    for name in logs.keys() & claims.keys():
+        yield name, agrees_in_logs("observation.by-logs", claims[name], logs[name], size)
+    if "minus_log_ratio" in claims:
+        found = -logs["likelihood_ratio"]
+        yield "minus_log_ratio", agrees("observation.by-logs", claims["minus_log_ratio"], found, max(1, size / 1e4))
+    scores, scale = joint, 1.0
+    if model.loss:
+        loss = floats(model.loss)
+        scores, scale = -loss @ np.exp(posteriors), 0.0
+        for i, terms in enumerate(abs(loss) @ np.exp(posteriors), 1):
+            yield f"risk_{i}", agrees("observation.by-expectation", claims[f"risk_{i}"], -scores[i - 1], terms)
+    if "decision" in claims:
+        yield "decision", picks_largest("observation.by-comparing", claims["decision"], scores, scale)

@@ -1,0 +1,1 @@
+"""Exercises, the variants that students get, and the marking of a class."""

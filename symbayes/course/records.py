@@ -1,0 +1,67 @@
+"""What a student is given. Class folders store these records as they are, so a change here is a change of format."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from symbayes.derivation.steps import Derivation, Kind
+from symbayes.formula.stored import Formula
+from symbayes.tables.records import Student
+from symbayes.wording import Language, Phrase
+
+
+class Slip(Struct, frozen=True, array_like=True):
+    """What a known mistake gives in one part. ``number`` is its value, where it is one."""
+
+    mistake: int  # its place in the derivation's list
+    answer: Formula
+    number: float | None
+
+
+class Part(Struct, frozen=True, omit_defaults=True):
+    """One question. Its key is the result of the step of the same name."""
+
+    name: str
+    prompt: Phrase
+    kind: Kind
+    points: float
+    digits: int | None = None  # decimal places
+    tolerance: float | None = None  # relative
+    form: Literal["decimal", "exact"] | None = None
+    start: Formula | None = None  # what the first line of a working must follow from
+    slips: tuple[Slip, ...] = ()
+
+
+class Problem(Struct, frozen=True, omit_defaults=True):
+    """One variant of an exercise, frozen. Its derivation is the worked solution, and all that marking needs."""
+
+    name: str
+    title: Phrase
+    statement: Phrase  # a blank line parts paragraphs; a paragraph that is one formula is displayed
+    parts: tuple[Part, ...]
+    derivation: Derivation
+    numbers: dict[str, Formula]  # as drawn
+    note: Phrase | None = None  # follows the solution
+    shown: tuple[str, ...] = ()  # the derivation's figures that belong to the statement
+
+    def part_id(self, part: Part) -> str:
+        return f"{self.name}.{part.name}"
+
+
+class Paper(Struct, frozen=True):
+    """All that one student gets. An exam version is a paper whose student has only an id, such as "A"."""
+
+    title: str
+    language: Language
+    student: Student
+    problems: tuple[Problem, ...]
+    due: str = ""  # as it is printed
+
+    @property
+    def out_of(self) -> float:
+        return sum(part.points for problem in self.problems for part in problem.parts)
+
+
+def part_number(problem: int, part: int) -> str:
+    """The number on the sheet, such as "1b", from places counted from 0."""
+    return f"{problem + 1}{chr(ord('a') + part)}"

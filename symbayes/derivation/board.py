@@ -1,0 +1,87 @@
+"""The blackboard on which a topic writes. Each step is worked out as it is added, so the topic can branch on it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from symbayes.derivation.figures import Figure
+from symbayes.derivation.steps import Check, Mistake, Step
+from symbayes.formula.stored import Formula
+from symbayes.formula.tidy import Form, tidy
+from symbayes.formula.tree import Expr, substitute
+from symbayes.wording import Phrase
+
+
+class Board:
+    def __init__(self, features: Sequence[str], positive: Iterable[str]) -> None:
+        self.features = tuple(features)
+        self.positive = set(positive)
+        self.section = Phrase()
+        self.steps: dict[str, Step] = {}
+        self.results: dict[str, Expr] = {}
+        self.assumptions: list[Formula] = []
+        self.mistakes: list[Mistake] = []
+        self.figures: list[Figure] = []
+
+    def __getitem__(self, name: str) -> Expr:
+        return self.results[name]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.results
+
+    def work(self, formula: str | Expr, form: Form = "simple") -> Expr:
+        """The exact value of a formula over the steps so far."""
+        return tidy(substitute(Formula(formula).tree, self.results), form, self.features, self.positive)
+
+    def add(
+        self,
+        name: str,
+        label: str,
+        formula: str | Expr,
+        form: Form = "simple",
+        result: Expr | None = None,
+        routes: Sequence[str] = (),
+        **details: Any,
+    ) -> Expr:
+        """Write a step and return its result. ``details`` are fields of Step.
+
+        ``result`` is for a value that the topic has in a better form, or found faster; it must equal the formula's.
+        """
+        if name in self.steps:
+            raise KeyError(f"the step {name} is written twice")
+        written = Formula(formula)
+        self.results[name] = self.work(written.tree, form) if result is None else result
+        if any(self.steps[used].numerical for used in written.names if used in self.steps):
+            details.setdefault("numerical", details.get("kind") != "class")
+        self.steps[name] = Step(
+            name,
+            label,
+            written,
+            Formula(self.results[name]),
+            self.section,
+            routes=tuple(map(Formula, routes)),
+            **details,
+        )
+        return self.results[name]
+
+    def given(self, name: str, label: str, value: Expr, **details: Any) -> Expr:
+        return self.add(name, label, value, result=value, **details)
+
+    def route(self, name: str, formula: str | Expr) -> None:
+        """Another way to an earlier step, found later: the decision from the side of H_12, say."""
+        self.steps[name] = replace(self.steps[name], routes=(*self.steps[name].routes, Formula(formula)))
+
+    def mistake(self, code: str, formulas: Mapping[str, str | Expr]) -> None:
+        """``code`` is the hint's wording code; what follows its dot is the mistake's stable name."""
+        swaps = {name: Formula(formula) for name, formula in formulas.items()}
+        self.mistakes.append(Mistake(code.partition(".")[2], Phrase(code), swaps))
+
+    def assume(self, condition: str | Expr) -> None:
+        self.assumptions.append(Formula(condition))
+
+    def confirm(self, name: str, check: Check) -> None:
+        """Record a step's check. Of several, the worst stands."""
+        earlier = self.steps[name].check
+        if earlier is None or (not check.passed, check.gap) > (not earlier.passed, earlier.gap):
+            self.steps[name] = replace(self.steps[name], check=check)

@@ -1,0 +1,51 @@
+"""The part of a derivation that leads to some of its steps."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from symbayes.derivation.steps import Derivation
+from symbayes.formula.stored import Formula
+from symbayes.formula.tree import Expr, substitute
+
+
+def needed(derivation: Derivation, wanted: Iterable[str]) -> set[str]:
+    """The wanted steps, and all that they rest on or are explained by."""
+    found = set(wanted)
+    for step in reversed(derivation.steps):
+        if step.name in found:
+            found.update(name for name in (*step.formula.names, *step.after) if name in derivation)
+    return found
+
+
+def excerpt(derivation: Derivation, wanted: Iterable[str]) -> Derivation:
+    wanted = set(wanted)
+    kept = needed(derivation, wanted)
+    dropped = derivation.named.keys() - kept
+    steps, reason = [], None
+    for before, step in zip((None, *derivation.steps), derivation.steps, strict=False):
+        # A reason serves the steps that follow it, so it passes to the first of them that is kept.
+        reason = step.reason or (reason if before and before.section == step.section else None)
+        if step.name in kept:
+            routes = tuple(route for route in step.routes if route.names.isdisjoint(dropped))
+            asked = step.name in wanted
+            hidden = step.hidden and not asked
+            steps.append(replace(step, reason=reason, routes=routes, boxed=asked, hidden=hidden))
+            reason = reason if hidden else None
+    mistakes = [
+        replace(mistake, formulas=swaps)
+        for mistake in derivation.mistakes
+        if (swaps := {name: formula for name, formula in mistake.formulas.items() if name in kept})
+    ]
+    # A mistake may go by way of a step that the right answer does not need. That step's value is written in.
+    values = {name: derivation[name].result.tree for name in dropped}
+    mistakes = [
+        replace(mistake, formulas={name: _without(formula, values) for name, formula in mistake.formulas.items()})
+        for mistake in mistakes
+    ]
+    figures = tuple(figure for figure in derivation.figures if figure.after in kept)
+    return replace(derivation, steps=tuple(steps), mistakes=tuple(mistakes), figures=figures)
+
+
+def _without(formula: Formula, values: dict[str, Expr]) -> Formula:
+    return formula if formula.names.isdisjoint(values) else Formula(substitute(formula.tree, values))

@@ -1,0 +1,153 @@
+"""The records of a derivation. Class folders store them as they are, so a change here is a change of format."""
+
+from functools import cached_property
+from math import isfinite
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from symbayes.derivation.figures import Figure
+from symbayes.formula.latex import latex
+from symbayes.formula.numeric import evaluate
+from symbayes.formula.plain import plain
+from symbayes.formula.stored import Formula
+from symbayes.formula.tree import Const, Expr, Group, Logic, Matrix, Num, Relation
+from symbayes.wording import Phrase
+
+Kind = Literal[
+    "number", "expression", "boundary", "discriminants", "region", "set", "vector", "matrix", "class", "tree", "working"
+]
+# What a value must be for later steps to make sense. An answer outside it earns no follow-through.
+Range = Literal["any", "probability", "positive", "nonnegative", "covariance"]
+
+
+class Check(Struct, frozen=True):
+    """How a step was confirmed from the definitions, and the relative gap that was found."""
+
+    method: Phrase
+    gap: float
+    passed: bool
+
+
+class Table(Struct, frozen=True):
+    """A cell is plain text or a phrase; ``wording.maths`` makes one of a formula."""
+
+    caption: Phrase
+    head: tuple[str | Phrase, ...]
+    rows: tuple[tuple[str | Phrase, ...], ...]
+
+
+class Step(Struct, frozen=True, omit_defaults=True):
+    """One line of a derivation, printed as: label = definition = formula = formula with numbers = result.
+
+    A given is a step whose formula names no other step.
+    """
+
+    name: str
+    label: str  # LaTeX, used wherever a later formula names this step
+    formula: Formula
+    result: Formula
+    section: Phrase
+    kind: Kind = "number"
+    reason: Phrase | None = None  # said before the line; steps that follow one with no reason share its display
+    definition: str = ""  # LaTeX of what the formula stands for, such as the integral that it closes
+    remark: Phrase | None = None  # said after the line
+    table: Table | None = None
+    routes: tuple[Formula, ...] = ()  # other ways to the same value, which follow-through tries too
+    after: tuple[str, ...] = ()  # steps that explain this one, though its formula does not name them
+    range: Range = "any"
+    numerical: bool = False  # no closed form: the result is a decimal, or rests on one
+    boxed: bool = False
+    hidden: bool = False  # can be asked for and referred to, but has no line of its own
+    check: Check | None = None
+
+    @property
+    def exact(self) -> Any:
+        """The result in SymPy, or None where there is no closed form."""
+        from symbayes.formula.exact import to_sympy
+
+        return None if self.numerical else to_sympy(self.result.tree)
+
+    @property
+    def value(self) -> Any:
+        """A float, lists of them, or a decision; None for an equation, a region or where symbols remain."""
+        if self.result.names:
+            return None
+        return _value(self.result.tree, whole=self.kind in ("class", "tree"))
+
+    @property
+    def latex(self) -> str:
+        return latex(self.result.tree)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "exact": None if self.numerical else plain(self.result.tree, fractions=True),
+            "latex": self.latex,
+            "value": None if self.kind in ("region", "boundary") else self.value,
+            "checked": bool(self.check and self.check.passed),
+            "kind": self.kind,
+            "formula": self.formula.text,
+            "check": self.check and {"method": self.check.method.code.partition(".")[2], "gap": self.check.gap},
+        }
+
+
+def _value(tree: Expr, whole: bool) -> Any:
+    match tree:
+        case Const("tie" | "indeterminate"):
+            return tree.id
+        case Num(value) if whole:
+            return int(value)
+        case Group(brackets, items):
+            return [_value(item, whole or brackets == "()") for item in items]
+        case Matrix(rows):
+            values = [[_value(entry, whole) for entry in row] for row in rows]
+            return [row[0] for row in values] if tree.shape[1] == 1 else values
+        case Relation() | Logic():
+            return None
+    result = evaluate(tree)
+    return result if isfinite(result) else None
+
+
+class Mistake(Struct, frozen=True):
+    """A known slip: other formulas for some steps. Several may share a code, as the ways of making one slip."""
+
+    code: str
+    hint: Phrase
+    formulas: dict[str, Formula]
+
+
+class Choice(Struct, frozen=True):
+    """A class or an action, which a ``class`` step names by its number. A name may be empty."""
+
+    label: str  # LaTeX
+    en: str = ""
+    zh: str = ""
+
+
+class Derivation(Struct, frozen=True, dict=True, omit_defaults=True):
+    title: Phrase
+    steps: tuple[Step, ...]
+    choices: tuple[Choice, ...]
+    features: tuple[str, ...] = ()
+    symbols: tuple[str, ...] = ()
+    positive: tuple[str, ...] = ()
+    assumptions: tuple[Formula, ...] = ()  # conditions on the symbols, under which the steps hold
+    mistakes: tuple[Mistake, ...] = ()
+    figures: tuple[Figure, ...] = ()
+
+    @cached_property
+    def named(self) -> dict[str, Step]:
+        return {step.name: step for step in self.steps}
+
+    def __getitem__(self, name: str) -> Step:
+        return self.named[name]
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.named
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "classes": [choice.en for choice in self.choices],
+            "assumptions": [condition.text for condition in self.assumptions],
+            "steps": {step.name: step.to_dict() for step in self.steps},
+        }

@@ -1,0 +1,1 @@
+"""Model files: what they may say, and the records that they become."""

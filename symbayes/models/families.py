@@ -1,0 +1,98 @@
+"""The parameters of one class, read and held to what its family needs."""
+
+from typing import Any
+
+import numpy as np
+from msgspec.structs import asdict
+
+from symbayes.errors import InputError
+from symbayes.formula.choices import order
+from symbayes.formula.matrices import determinant_and_adjugate, diagonal
+from symbayes.formula.numeric import evaluate
+from symbayes.formula.plain import plain
+from symbayes.formula.tree import ZERO, Expr, Matrix, Name, names
+from symbayes.models.schema import Normal
+from symbayes.models.values import Values
+from symbayes.wording import phrase
+
+CONTINUOUS = ("normal", "uniform", "triangular", "exponential", "laplace", "cauchy", "rayleigh")
+DISCRETE = ("table", "bernoulli", "poisson")
+# Past this ratio of largest to smallest eigenvalue of the correlations, doubles cannot check a derivation.
+MAX_CONDITION = 1e10
+
+
+def read_parameters(family: str, raw: Any, values: Values, place: str) -> tuple[dict[str, Expr], int]:
+    """The parameters by name, and the number of features."""
+    match family:
+        case "normal":
+            return _normal(raw, values, place)
+        case "likelihood":
+            value = values.scalar(raw, place)
+            values.require(value, ">=", ZERO, phrase("models.negative", value=plain(value)), place)
+            values.positive |= {value.id} if isinstance(value, Name) else set()
+            return {family: value}, 0
+        case "table":
+            table = {outcome: values.scalar(value, f"{place}.{outcome}") for outcome, value in raw.items()}
+            for outcome, value in table.items():
+                values.probability(value, f"{place}.{outcome}")
+            values.sum_to_one(table.values(), "models.table-sum", place)
+            return table, 0
+        case "bernoulli":
+            chances = values.vector(raw.p, f"{place}.p")
+            for chance in chances.entries:
+                values.probability(chance, f"{place}.p")
+            return {"p": chances}, len(chances.rows)
+        case "samples" | "prototypes":
+            points = values.rows(raw, place)
+            return {family: points}, points.shape[1]
+        case "discriminant":
+            return {family: values.formula(raw, place)}, 0
+    params = {key: values.scalar(value, f"{place}.{key}") for key, value in asdict(raw).items()}
+    for key in params.keys() & {"rate", "scale"}:
+        values.above_zero(params[key], f"{place}.{key}")
+    if "low" in params:
+        values.require(params["low"], "<", params["high"], phrase("models.low-high"), place)
+    if "mode" in params:
+        values.require(params["low"], "<=", params["mode"], phrase("models.mode-outside"), place)
+        values.require(params["mode"], "<=", params["high"], phrase("models.mode-outside"), place)
+    return params, 1
+
+
+def _normal(raw: Normal, values: Values, place: str) -> tuple[dict[str, Expr], int]:
+    mean = values.vector(raw.mean, f"{place}.mean")
+    size = len(mean.rows)
+    if raw.variance is not None and raw.cov is None:
+        variance = values.scalar(raw.variance, f"{place}.variance")
+        values.above_zero(variance, f"{place}.variance")
+        cov = diagonal([variance] * size)
+    elif raw.cov is not None and raw.variance is None:
+        cov = values.rows(raw.cov, f"{place}.cov")
+        if cov.shape != (size, size):
+            cause = phrase("models.cov-size", rows=cov.shape[0], columns=cov.shape[1], size=size)
+            raise InputError(cause, f"{place}.cov")
+        require_covariance(cov, values, f"{place}.cov")
+    else:
+        raise InputError(phrase("models.variance-or-cov"), place)
+    return {"mean": mean.rows[0][0], "variance": cov.rows[0][0]} if size == 1 else {"mean": mean, "cov": cov}, size
+
+
+def require_covariance(cov: Matrix, values: Values, place: str) -> None:
+    for i, row in enumerate(cov.rows):
+        if not names(row[i]) and order(row[i], ZERO) <= 0:
+            raise InputError(phrase("models.not-definite"), place)
+        values.above_zero(row[i], place)
+        for j in range(i):
+            mirror = cov.rows[j][i]
+            if row[j] != mirror and (names(row[j]) or names(mirror) or order(row[j], mirror)):
+                raise InputError(phrase("models.not-symmetric", i=j + 1, j=i + 1), place)
+    if names(cov):
+        off_diagonal = any(entry != ZERO for i, row in enumerate(cov.rows) for entry in row[:i])
+        for size in range(2, len(cov.rows) + 1) if off_diagonal else ():
+            minor = determinant_and_adjugate(Matrix(tuple(row[:size] for row in cov.rows[:size])))[0]
+            values.require(minor, ">", ZERO, phrase("models.not-definite"), place)
+        return
+    numbers = np.array([[evaluate(entry) for entry in row] for row in cov.rows])
+    spread = np.sqrt(np.diag(numbers))
+    eigenvalues = np.linalg.eigvalsh(numbers / np.outer(spread, spread))
+    if not eigenvalues[0] > eigenvalues[-1] / MAX_CONDITION:
+        raise InputError(phrase("models.not-definite" if eigenvalues[0] < 1e-15 else "models.near-singular"), place)

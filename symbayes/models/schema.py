@@ -1,0 +1,88 @@
+"""The keys that a model file may have."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
+
+from symbayes.models.model import Rule
+
+Value = int | float | str
+Vector = Annotated[list[Value], Meta(min_length=1)]
+Rows = Annotated[list[Vector], Meta(min_length=1)]
+Points = Annotated[list[Value | Vector], Meta(min_length=1)]
+
+
+class Keys(Struct, forbid_unknown_fields=True):
+    pass
+
+
+class Normal(Keys):
+    mean: Value | Vector
+    variance: Value | None = None
+    cov: Rows | None = None
+
+
+class Bernoulli(Keys):
+    p: Value | Vector
+
+
+class Rate(Keys):
+    rate: Value
+
+
+class Uniform(Keys):
+    low: Value
+    high: Value
+
+
+class Triangular(Keys):
+    low: Value
+    mode: Value
+    high: Value
+
+
+class Scale(Keys):
+    scale: Value
+
+
+class LocationScale(Keys):
+    location: Value
+    scale: Value
+
+
+class Description(Keys):
+    """A class has at most one of these."""
+
+    likelihood: Value | None = None
+    table: Annotated[dict[str, Value], Meta(min_length=1)] | None = None
+    bernoulli: Bernoulli | None = None
+    poisson: Rate | None = None
+    normal: Normal | None = None
+    uniform: Uniform | None = None
+    triangular: Triangular | None = None
+    exponential: Rate | None = None
+    laplace: LocationScale | None = None
+    cauchy: LocationScale | None = None
+    rayleigh: Scale | None = None
+    samples: Points | None = None
+    discriminant: Value | None = None
+    prototypes: Points | None = None
+
+
+class ClassKeys(Description):
+    name: str = ""
+    name_zh: str = ""
+    prior: Value | None = None
+    count: Annotated[int, Meta(gt=0)] | None = None
+
+
+class ModelKeys(Keys):
+    classes: list[ClassKeys] = field(name="class")
+    rule: Rule | None = None
+    at: Value | Vector | None = None
+    loss: Rows | None = None
+    alpha: Value | None = None
+    constrain: int | None = None
+    pairs: dict[str, Value] | None = None
+    positive: list[str] = []
+    assume: list[str] = []

@@ -1,0 +1,1 @@
+"""One file a subject: its steps, its figures and its mistakes."""

@@ -1,0 +1,13 @@
+"""Which stages a Bayes model goes through."""
+
+from symbayes.models.model import Model
+from symbayes.topics.observation import GIVEN_LIKELIHOODS, POSTERIORS, PRIORS, PRIORS_ALONE
+from symbayes.topics.stage import Stage
+
+RULES = ("min-error", "min-risk", "minimax", "neyman-pearson")
+
+
+def stages(model: Model) -> list[Stage]:
+    if model.families == {""}:
+        return [PRIORS, PRIORS_ALONE]
+    return [PRIORS, GIVEN_LIKELIHOODS, POSTERIORS]

@@ -1,0 +1,129 @@
+"""Priors, and Bayes' rule at one observation: posteriors, conditional risks and the decision."""
+
+from symbayes.checks.observation import check_posteriors, check_priors
+from symbayes.derivation.board import Board
+from symbayes.errors import InputError
+from symbayes.formula.arithmetic import is_number
+from symbayes.formula.matrices import transpose
+from symbayes.formula.tree import ONE, ZERO, Add, Div, Expr, Matrix, Mul, Name, number
+from symbayes.models.model import Model
+from symbayes.topics.notation import feature, listed, omega
+from symbayes.topics.stage import Stage
+from symbayes.wording import phrase
+
+
+def _priors(board: Board, model: Model) -> None:
+    board.section = phrase("observation.model")
+    total = sum(pattern.count or 0 for pattern in model.classes)
+    for i, pattern in enumerate(model.classes, 1):
+        formula = Div(number(pattern.count), number(total)) if pattern.count else pattern.prior
+        reason = phrase("observation.priors-from-counts" if total else "observation.priors") if i == 1 else None
+        board.add(f"prior_{i}", f"P({omega(i)})", formula, result=pattern.prior, reason=reason, range="probability")
+    first, second = board["prior_1"], board["prior_2"]
+    if len(model.classes) == 2 and first != second:
+        board.mistake("observation.priors-swapped", {"prior_1": second, "prior_2": first})
+    if model.loss:
+        board.given("loss", r"\boldsymbol{\Lambda}", model.loss, kind="matrix", reason=phrase("observation.loss"))
+    if model.rule == "min-error" and model.families != {""} and not model.symbols:
+        board.add("prior_decision", r"\hat\omega_0", f"argmax({listed('prior_{i}', model)})", kind="class", hidden=True)
+
+
+def _given_likelihoods(board: Board, model: Model) -> None:
+    for i, pattern in enumerate(model.classes, 1):
+        reason = phrase("observation.likelihoods") if i == 1 else None
+        label = rf"p({feature(model)} \mid {omega(i)})"
+        board.given(f"likelihood_{i}", label, pattern.params["likelihood"], reason=reason, range="nonnegative")
+
+
+def _posteriors(board: Board, model: Model) -> None:
+    x = feature(model)
+    board.section = phrase("observation.posteriors")
+    if all(is_number(board[f"likelihood_{i}"], 0) for i in model.numbers):
+        raise InputError(phrase("observation.impossible"), "at")
+    for i in model.numbers:
+        label = rf"p({x} \mid {omega(i)})P({omega(i)})"
+        board.add(f"joint_{i}", label, f"likelihood_{i}*prior_{i}", hidden=True, range="nonnegative")
+    evidence = listed("likelihood_{i}*prior_{i}", model, " + ")
+    routes = [listed("joint_{i}", model, " + ")]
+    board.add("evidence", f"p({x})", evidence, routes=routes, reason=phrase("observation.evidence"), range="positive")
+    for i in model.numbers:
+        others = " - ".join(f"posterior_{j}" for j in model.numbers if j != i)
+        routes = [f"joint_{i}/evidence", f"likelihood_{i}*prior_{i}/({evidence})", f"1 - {others}"]
+        board.add(
+            f"posterior_{i}",
+            rf"P({omega(i)} \mid {x})",
+            f"likelihood_{i}*prior_{i}/evidence",
+            routes=routes if len(model.classes) <= 6 else (),
+            reason=phrase("observation.bayes") if i == 1 else None,
+            range="probability",
+        )
+    likelihoods = listed("likelihood_{i}", model, " + ")
+    undivided = {f"posterior_{i}": f"likelihood_{i}*prior_{i}" for i in model.numbers}
+    ignored = {f"posterior_{i}": f"likelihood_{i}/({likelihoods})" for i in model.numbers}
+    board.mistake("observation.priors-ignored", ignored)
+    board.mistake("observation.not-normalised", undivided)
+    board.mistake("observation.evidence-without-priors", {"evidence": likelihoods})
+    if model.rule == "min-error":
+        _least_error(board, model)
+    elif model.rule == "min-risk":
+        _least_risk(board, model, "posterior")
+
+
+def _least_error(board: Board, model: Model) -> None:
+    x, posteriors = feature(model), listed("posterior_{i}", model)
+    board.section = phrase("observation.decision")
+    routes = [f"argmax({listed('likelihood_{i}*prior_{i}', model)})"]
+    reason = phrase("observation.largest-posterior")
+    board.add("decision", r"\hat\omega", f"argmax({posteriors})", "kept", None, routes, kind="class", reason=reason)
+    board.add(
+        "conditional_error",
+        rf"P(e \mid {x})",
+        f"min({posteriors})" if len(model.classes) == 2 else f"1 - max({posteriors})",
+        reason=phrase("observation.conditional-error"),
+        range="probability",
+    )
+    if len(model.classes) == 2 and not any(is_number(board[f"likelihood_{i}"], 0) for i in (1, 2)):
+        reason = phrase("observation.ratio-form", x=x)
+        board.add("likelihood_ratio", f"l({x})", "likelihood_1/likelihood_2", reason=reason, range="positive")
+        board.add("prior_ratio", r"\theta", "prior_2/prior_1", range="positive")
+        board.add("minus_log_ratio", f"h({x})", "-ln(likelihood_ratio)")
+
+
+def _least_risk(board: Board, model: Model, weight: str) -> None:
+    """``weight`` names the probabilities of the classes: "posterior", or "prior" where nothing is observed."""
+    assert model.loss
+    given = rf" \mid {feature(model)}" if weight == "posterior" else ""
+
+    def risks(loss: Matrix) -> dict[str, Expr]:
+        rows = [[Mul((cost, Name(f"{weight}_{j}"))) for j, cost in enumerate(row, 1)] for row in loss.rows]
+        return {f"risk_{i}": Add(tuple(row)) for i, row in enumerate(rows, 1)}
+
+    board.section = phrase("observation.decision")
+    for i, (name, formula) in enumerate(risks(model.loss).items(), 1):
+        reason = phrase("observation.conditional-risk") if i == 1 else None
+        board.add(name, rf"R(\alpha_{{{i}}}{given})", formula, reason=reason)
+    least = f"argmin({', '.join(risks(model.loss))})"
+    board.add("decision", r"\hat\alpha", least, "kept", kind="class", reason=phrase("observation.least-risk"))
+    count = len(model.classes)
+    square = Matrix(model.loss.rows[:count])
+    zero_one = Matrix(tuple(tuple(ZERO if i == j else ONE for j in range(count)) for i in range(count)))
+    for code, wrong in (("loss-transposed", transpose(square)), ("loss-ignored", zero_one)):
+        if wrong != square and isinstance(wrong, Matrix):
+            board.mistake(f"observation.{code}", risks(wrong))
+
+
+def _priors_alone(board: Board, model: Model) -> None:
+    if model.loss:
+        return _least_risk(board, model, "prior")
+    priors = listed("prior_{i}", model)
+    board.section = phrase("observation.decision")
+    reason = phrase("observation.largest-prior")
+    board.add("decision", r"\hat\omega", f"argmax({priors})", "kept", kind="class", reason=reason)
+    board.add("conditional_error", "P(e)", f"1 - max({priors})", range="probability")
+    return None
+
+
+PRIORS = Stage(_priors, check_priors)
+GIVEN_LIKELIHOODS = Stage(_given_likelihoods)
+POSTERIORS = Stage(_posteriors, check_posteriors)
+PRIORS_ALONE = Stage(_priors_alone, check_posteriors)

@@ -1,0 +1,60 @@
+"""Numbers for a model's symbols, so that general formulas can be checked too."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from random import Random
+
+from symbayes.errors import InputError
+from symbayes.formula.arithmetic import Undefined, div, neg, sub
+from symbayes.formula.choices import holds
+from symbayes.formula.plain import plain
+from symbayes.formula.polynomial import coefficients
+from symbayes.formula.reduce import reduce
+from symbayes.formula.tree import ZERO, Expr, Num, Relation, names, natural, substitute
+from symbayes.models.model import Model
+from symbayes.wording import phrase
+
+COUNT = 2
+MAX_DRAWS = 3000
+
+
+def witnesses(model: Model, conditions: Sequence[Expr], positive: set[str]) -> Iterator[dict[str, Expr]]:
+    """Seeded values that meet the conditions. A symbol in a failed condition is drawn again, on another scale."""
+    rng = Random(0)
+
+    def draw(name: str, scale: Fraction) -> Expr:
+        size = scale * Fraction(rng.randint(101, 997), 1000)
+        return Num(size if name in positive or rng.random() < 0.6 else -size)
+
+    for _ in range(COUNT):
+        values = {name: draw(name, Fraction(2)) for name in model.symbols}
+        for attempt in range(MAX_DRAWS):
+            failed = next((c for c in conditions if not _settle(c, values)), None)
+            failed = failed or next((c for c in conditions if not _met(c, values)), None)
+            if failed is None:
+                break
+            scales = (0, 0, -1) if attempt < MAX_DRAWS // 10 else range(-2, 4)
+            values |= {name: draw(name, Fraction(10) ** rng.choice(scales)) for name in sorted(names(failed))}
+        else:
+            raise InputError(phrase("models.no-numbers", condition=plain(failed or ZERO)), "assume")
+        yield values
+
+
+def _settle(condition: Expr, values: dict[str, Expr]) -> bool:
+    """Meet an equation, such as P1 + P2 = 1, by solving it for its last symbol. False if that cannot be done."""
+    if not isinstance(condition, Relation) or condition.signs != ("=",) or _met(condition, values):
+        return True
+    for name in sorted(names(condition), key=natural, reverse=True):
+        others = {other: value for other, value in values.items() if other != name}
+        line = coefficients(reduce(substitute(sub(*condition.sides), others)), [name]) or {}
+        if line.keys() - {()} == {(name,)}:
+            values[name] = div(neg(line.get((), ZERO)), line[name,])
+            return True
+    return False
+
+
+def _met(condition: Expr, values: dict[str, Expr]) -> bool:
+    try:
+        return holds(reduce(substitute(condition, values)))
+    except Undefined:
+        return False
