@@ -6,8 +6,10 @@ from typing import Any, Literal
 from msgspec import Struct
 from msgspec.structs import astuple
 
+from symbayes.formula.affine import pieces_of
+from symbayes.formula.matrices import as_matrix
 from symbayes.formula.reduce import reduce
-from symbayes.formula.tree import Expr, Matrix, features, substitute
+from symbayes.formula.tree import ONE, Expr, Matrix, Name, Relation, features, substitute
 
 Rule = Literal[
     "min-error",
@@ -21,7 +23,10 @@ Rule = Literal[
     "huffman",
     "cluster-tree",
     "tree",
+    "cascade",
 ]
+Linkage = Literal["single", "complete", "average", "centroid"]
+Distance = Literal["euclidean", "manhattan", "mahalanobis", "bhattacharyya"]
 
 
 class Pattern(Struct, frozen=True):
@@ -39,6 +44,47 @@ class Pattern(Struct, frozen=True):
     family: str
     params: dict[str, Expr]
 
+    @property
+    def pieces(self) -> int:
+        """How many linear functions its discriminant is the largest of."""
+        if self.family == "prototypes":
+            return len(as_matrix(self.params["prototypes"]).rows)
+        return len(pieces_of(self.params["discriminant"])) if self.family == "discriminant" else 1
+
+
+class Split(Struct, frozen=True):
+    """A test on one feature, such as x2 <= 5."""
+
+    feature: str
+    sign: str
+    threshold: Expr
+
+    @property
+    def relation(self) -> Relation:
+        return Relation((Name(self.feature), self.threshold), (self.sign,))
+
+    @property
+    def opposite(self) -> "Split":
+        return Split(self.feature, {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}[self.sign], self.threshold)
+
+
+class Node(Struct, frozen=True):
+    """A node of a tree. A leaf has one label and no children; a test's children are for yes and for no."""
+
+    labels: tuple[int, ...]  # the classes that are still possible
+    children: tuple[int, ...] = ()  # their places among the tree's nodes
+    test: Split | None = None
+
+
+class Tier(Struct, frozen=True):
+    """One stage of a cascade."""
+
+    cost: Expr  # of one comparison
+    keep: Expr | None  # how many candidates it passes on; None for all
+    passes: Expr  # the share of its samples that it passes on
+    recall: Expr  # the chance that the true class is among those kept
+    accuracy: Expr  # on the samples that it decides
+
 
 class Model(Struct, frozen=True, kw_only=True):
     rule: Rule
@@ -48,7 +94,13 @@ class Model(Struct, frozen=True, kw_only=True):
     loss: Matrix | None = None
     alpha: Expr | None = None
     constrain: int = 1
-    pairs: dict[tuple[int, int], Expr] = {}
+    pairs: dict[tuple[int, int], Expr] = {}  # for each i < j, positive in favour of i
+    nodes: tuple[Node, ...] = ()  # each before its children, so the root is first
+    linkage: Linkage = "average"
+    distance: Distance = "euclidean"
+    distances: Matrix | None = None  # between the classes, where the file gives them
+    tiers: tuple[Tier, ...] = ()
+    candidates: Expr = ONE  # that a cascade's first stage compares
     symbols: tuple[str, ...] = ()
     positive: tuple[str, ...] = ()
     conditions: tuple[Expr, ...] = ()  # what the symbols must meet for this to be a model
@@ -66,6 +118,17 @@ class Model(Struct, frozen=True, kw_only=True):
     @property
     def families(self) -> set[str]:
         return {pattern.family for pattern in self.classes}
+
+    @property
+    def piecewise(self) -> bool:
+        return any(pattern.pieces > 1 for pattern in self.classes)
+
+    @property
+    def sheets(self) -> dict[str, int]:
+        """A machine's linear functions and their classes: "2" for g_2, or "2_1", "2_2", … if it is piecewise."""
+        if not self.piecewise:
+            return {str(i): i for i in self.numbers}
+        return {f"{i}_{k}": i for i, pattern in enumerate(self.classes, 1) for k in range(1, pattern.pieces + 1)}
 
 
 def with_numbers(model: Model, values: Mapping[str, Expr]) -> Model:

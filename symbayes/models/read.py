@@ -1,125 +1,86 @@
 """From a model file's data to a Model, or to one clear error."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from datetime import date, datetime, time
 from fractions import Fraction
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from symbayes.errors import InputError
 from symbayes.files import convert, unknown
-from symbayes.formula.tree import ONE, ZERO, Expr, Logic, Matrix, Name, Num, Relation, natural
-from symbayes.models.families import CONTINUOUS, DISCRETE, read_parameters
+from symbayes.formula.arithmetic import Undefined
+from symbayes.formula.choices import holds
+from symbayes.formula.tree import ONE, ZERO, Expr, Logic, Matrix, Name, Num, Relation, names, natural, substitute
+from symbayes.models.designs import read_cascade, read_distances
+from symbayes.models.families import CONTINUOUS, read_parameters
+from symbayes.models.linear import read_dimension, read_pairs, require_discriminant, require_few_pieces
 from symbayes.models.model import Model, Pattern, Rule
-from symbayes.models.schema import ClassKeys, Description, ModelKeys
+from symbayes.models.rules import MAX_CLASSES, read_family, read_rule, require_dimension
+from symbayes.models.schema import ModelKeys
+from symbayes.models.trees import read_tree
 from symbayes.models.values import Values, is_feature
 from symbayes.wording import phrase
 
-MAX_DIMENSION = 64
-MAX_CLASSES = 64
-MAX_HUFFMAN_CLASSES = 20_000
 MAX_SYMBOLS = 24
-
-_BAYES = {"", "likelihood", "samples", *CONTINUOUS, *DISCRETE}
-_WITH_DENSITIES = _BAYES - {"", "likelihood"}
-# For each rule: the families that it can use, the keys that it needs, and those that it also takes.
-_RULES: dict[Rule, tuple[set[str], set[str], set[str]]] = {
-    "min-error": (_BAYES, set(), set()),
-    "min-risk": (_BAYES, {"loss"}, set()),
-    "minimax": (_WITH_DENSITIES, set(), {"loss"}),
-    "neyman-pearson": (_WITH_DENSITIES, {"alpha"}, {"constrain"}),
-    "linear-machine": ({"discriminant", "prototypes", "normal"}, set(), set()),
-    "one-vs-rest": ({"discriminant", ""}, set(), set()),
-    "pairwise": ({""}, {"pairs"}, set()),
-    "nearest-prototype": ({"prototypes"}, set(), set()),
-    "huffman": ({""}, set(), set()),
-    "cluster-tree": ({"prototypes", "normal", "samples"}, set(), set()),
-    "tree": ({"", *CONTINUOUS}, set(), set()),
-}
-_RULE_KEYS = ("loss", "alpha", "constrain", "pairs")
+# Priors whose sum is this near to 1 were computed in doubles. They are scaled to sum to 1 exactly.
+ROUNDING = 1e-9
 
 
 def read_model(data: Mapping[str, Any]) -> Model:
-    keys = convert(msgspec.to_builtins(data, enc_hook=_builtin), ModelKeys)
-    rule = _rule(keys)
-    values = Values()
-    families = [_family(raw, n, rule) for n, raw in enumerate(keys.classes, 1)]
-    priors = _priors(keys, values)
-    classes, sizes = [], []
-    for n, (raw, family, prior) in enumerate(zip(keys.classes, families, priors, strict=True), 1):
-        place = f"class[{n}].{family}"
-        params, size = read_parameters(family, getattr(raw, family), values, place) if family else ({}, 0)
-        classes.append(Pattern(raw.name, raw.name_zh, prior, raw.count, family, params))
-        sizes.append(size)
-    _require_alike(classes, sizes, rule)
-    pairs = _pairs(keys, values)
-    assumptions = tuple(_assumption(text, values) for text in keys.assume)
-    at, dimension = _observation(keys, classes, sizes[0], values)
-    loss, alpha = _loss(keys, rule, values), _alpha(keys, values)
-    symbols = sorted((name for name in values.symbols if not is_feature(name)), key=natural)
-    if len(symbols) > MAX_SYMBOLS:
-        raise InputError(phrase("models.many-symbols", limit=MAX_SYMBOLS))
-    for name in keys.positive:
-        values.above_zero(values.scalar(name, "positive"), "positive")
-    return Model(
+    keys, values = _keys(data), Values()
+    rule = read_rule(keys)
+    classes, size = _classes(keys, rule, values)
+    model = Model(
         rule=rule,
-        classes=tuple(classes),
-        dimension=dimension,
-        at=at,
-        loss=loss,
-        alpha=alpha,
+        classes=classes,
+        dimension=size,
+        loss=_loss(keys, rule, values),
+        alpha=_alpha(keys, values),
         constrain=keys.constrain or 1,
-        pairs=pairs,
-        symbols=tuple(symbols),
-        positive=tuple(name for name in symbols if name in values.positive),
-        conditions=(*values.conditions, *assumptions),
-        assumptions=assumptions,
+        pairs=read_pairs(keys.pairs or {}, len(classes), values) if rule == "pairwise" else {},
+        nodes=read_tree(keys, classes, values) if rule == "tree" else (),
     )
+    if rule == "cluster-tree":
+        model = replace(model, distances=read_distances(keys, classes, size, values))
+        model = replace(model, linkage=keys.linkage or model.linkage, distance=keys.distance or model.distance)
+    if rule == "cascade":
+        tiers, candidates = read_cascade(keys, values)
+        model = replace(model, tiers=tiers, candidates=candidates)
+    return _with_symbols(_with_features(model, keys, values), keys, values)
+
+
+def _keys(data: Mapping[str, Any]) -> ModelKeys:
+    try:
+        loose = msgspec.to_builtins(dict(data), enc_hook=_builtin, str_keys=True, builtin_types=(date, time, datetime))
+        return convert(loose, ModelKeys)
+    except RecursionError:
+        raise InputError(phrase("models.too-nested")) from None
+    except TypeError:
+        raise InputError(phrase("models.key-not-text")) from None
 
 
 def _builtin(value: Any) -> Any:
     """Python callers may pass NumPy arrays, fractions and SymPy numbers."""
-    return value.tolist() if hasattr(value, "tolist") else str(value)
+    return value.tolist() if hasattr(value, "tolist") else dict(value) if isinstance(value, Mapping) else str(value)
 
 
-def _rule(keys: ModelKeys) -> Rule:
-    implied: list[tuple[object, Rule]] = [
-        (keys.loss, "min-risk"),
-        (keys.pairs, "pairwise"),
-        (any(raw.discriminant is not None for raw in keys.classes), "linear-machine"),
-        (any(raw.prototypes for raw in keys.classes), "nearest-prototype"),
-    ]
-    rule = keys.rule or next((rule for given, rule in implied if given), "min-error")
-    _, needed, optional = _RULES[rule]
-    for key in _RULE_KEYS:
-        given = getattr(keys, key) is not None
-        if given != (key in needed) and key not in optional:
-            raise InputError(phrase("models.key-not-for-rule" if given else "models.key-needed", rule=rule), key)
-    limit = MAX_HUFFMAN_CLASSES if rule == "huffman" else 2 if rule in ("minimax", "neyman-pearson") else MAX_CLASSES
-    if not 2 <= len(keys.classes) <= limit:
-        code = "models.two-classes" if limit == 2 else "models.class-count"
-        raise InputError(phrase(code, rule=rule, limit=limit, found=len(keys.classes)), "class")
-    return rule
-
-
-def _family(raw: ClassKeys, n: int, rule: Rule) -> str:
-    given = [key for key in Description.__struct_fields__ if getattr(raw, key) is not None]
-    if len(given) > 1:
-        raise InputError(phrase("models.two-families", first=given[0], second=given[1]), f"class[{n}]")
-    family = given[0] if given else ""
-    if family not in _RULES[rule][0]:
-        allowed = ", ".join(sorted(_RULES[rule][0] - {""}))
-        code = "models.family-needed" if not family else "models.family-for-rule" if allowed else "models.no-family"
-        raise InputError(phrase(code, rule=rule, allowed=allowed), f"class[{n}].{family}".rstrip("."))
-    if raw.normal and isinstance(raw.normal.mean, list):
-        _require_dimension(len(raw.normal.mean), f"class[{n}].normal.mean")
-    return family
-
-
-def _require_dimension(size: int, place: str) -> None:
-    if size > MAX_DIMENSION:
-        raise InputError(phrase("models.many-features", found=size, limit=MAX_DIMENSION), place)
+def _classes(keys: ModelKeys, rule: Rule, values: Values) -> tuple[tuple[Pattern, ...], int]:
+    """The classes, and their number of features where their parameters tell it."""
+    families = [read_family(raw, n, rule) for n, raw in enumerate(keys.classes, 1)]
+    if rule in ("linear-machine", "nearest-prototype"):
+        require_few_pieces(sum(len(raw.prototypes or ()) for raw in keys.classes), 0)
+    classes, sizes = [], []
+    for n, (raw, family, prior) in enumerate(zip(keys.classes, families, _priors(keys, values), strict=True), 1):
+        place = f"class[{n}].{family}"
+        params, size = read_parameters(family, getattr(raw, family), values, place) if family else ({}, 0)
+        if family == "discriminant":
+            require_discriminant(params[family], values, place, machine=rule == "linear-machine")
+        classes.append(Pattern(raw.name, raw.name_zh, prior, raw.count, family, params))
+        sizes.append(size)
+    _require_alike(classes, sizes, rule)
+    return tuple(classes), sizes[0] if sizes else 0
 
 
 def _priors(keys: ModelKeys, values: Values) -> list[Expr]:
@@ -134,79 +95,131 @@ def _priors(keys: ModelKeys, values: Values) -> list[Expr]:
     if key != "prior":
         learnt = all(raw.samples for raw in classes)
         counts = [raw.count or (len(raw.samples or ()) if learnt else 1) for raw in classes]
-        total = sum(counts)
-        return [Num(Fraction(count, total)) for count in counts]
-    priors = [values.scalar(raw.prior or 0, f"class[{n}].prior") for n, raw in enumerate(classes, 1)]
+        cases = sum(counts)
+        return [Num(Fraction(count, cases)) for count in counts]
+    priors = [
+        values.scalar(raw.prior, f"class[{n}].prior") for n, raw in enumerate(classes, 1) if raw.prior is not None
+    ]
     for n, prior in enumerate(priors, 1):
         values.probability(prior, f"class[{n}].prior")
         values.above_zero(prior, f"class[{n}].prior")
+    shares = [prior.value for prior in priors if isinstance(prior, Num)]
+    if len(shares) == len(priors) and 0 < abs((total := sum(shares)) - 1) < ROUNDING:
+        return [Num(share / total) for share in shares]
     values.sum_to_one(priors, "models.prior-sum", "class.prior")
     return priors
 
 
 def _require_alike(classes: list[Pattern], sizes: list[int], rule: Rule) -> None:
-    """All classes must describe the same feature."""
-    first = classes[0]
+    """All classes must describe the same feature, and have different names."""
     seen: dict[str, int] = {}
     for n, (pattern, size) in enumerate(zip(classes, sizes, strict=True), 1):
-        place = f"class[{n}].{pattern.family}".rstrip(".")
-        _require_dimension(size, place)
-        if pattern.name and seen.setdefault(pattern.name.casefold(), n) != n:
-            raise InputError(phrase("models.same-name", other=seen[pattern.name.casefold()]), f"class[{n}].name")
+        first, place = classes[0].family, f"class[{n}].{pattern.family}".rstrip(".")
+        for key, name in (("name", pattern.name), ("name_zh", pattern.name_zh)):
+            if name and seen.setdefault(name.casefold(), n) != n:
+                raise InputError(phrase("models.same-name", other=seen[name.casefold()]), f"class[{n}].{key}")
         if rule == "one-vs-rest":
             if not pattern.family and n < len(classes):
                 raise InputError(phrase("models.family-needed", rule=rule, allowed="discriminant"), place)
-        elif pattern.family != first.family and not {pattern.family, first.family} <= {"samples", *CONTINUOUS}:
-            raise InputError(phrase("models.mixed-families", first=first.family or "-"), place)
+        elif pattern.family != first and not {pattern.family, first} <= {"samples", *CONTINUOUS}:
+            if not (first and pattern.family):
+                cause = phrase("models.prior-missing", key=first or pattern.family)
+                raise InputError(cause, f"class[{n if first else 1}]")
+            raise InputError(phrase("models.mixed-families", first=first), place)
         if size != sizes[0]:
             raise InputError(phrase("models.sizes-differ", found=size, first=sizes[0]), place)
 
 
-def _pairs(keys: ModelKeys, values: Values) -> dict[tuple[int, int], Expr]:
-    pairs = {}
-    count = len(keys.classes)
-    for key, formula in (keys.pairs or {}).items():
-        found = re.fullmatch(r"(\d+)-(\d+)", key)
-        i, j = map(int, found.groups()) if found else (0, 0)
-        if not (1 <= i <= count and 1 <= j <= count) or i == j or (j, i) in pairs:
-            raise InputError(phrase("models.bad-pair", count=count), f"pairs.{key}")
-        pairs[i, j] = values.formula(formula, f"pairs.{key}")
-    return pairs
+def _formulas(model: Model) -> Iterator[tuple[str, Expr]]:
+    """The formulas that hold features, with their places."""
+    for n, pattern in enumerate(model.classes, 1):
+        if pattern.family == "discriminant":
+            yield f"class[{n}].discriminant", pattern.params["discriminant"]
+    yield from ((f"pairs.{i}-{j}", formula) for (i, j), formula in model.pairs.items())
+    yield from (("node.test", node.test.relation) for node in model.nodes if node.test)
 
 
-def _assumption(text: str, values: Values) -> Expr:
-    condition = values.formula(text, "assume")
-    if not isinstance(condition, Relation | Logic):
-        raise InputError(phrase("models.not-a-condition", text=text), "assume")
-    return condition
-
-
-def _observation(keys: ModelKeys, classes: list[Pattern], size: int, values: Values) -> tuple[Expr | str | None, int]:
-    """The observation, and the dimension, which formulas in x1, x2, … may be the only ones to tell."""
-    used = max((int(name[1:] or 1) for name in values.symbols if is_feature(name)), default=0)
-    _require_dimension(used, "class")
-    if keys.at is None:
-        return None, size or used
-    if classes[0].family == "table":
-        outcomes = [outcome for pattern in classes for outcome in pattern.params]
+def _with_features(model: Model, keys: ModelKeys, values: Values) -> Model:
+    """Settle the dimension, which formulas may be the only ones to tell, and read the observation."""
+    if "table" in model.families and keys.at is not None:
+        outcomes = [outcome for pattern in model.classes for outcome in pattern.params]
         if str(keys.at) not in outcomes:
             raise unknown("models.unknown-outcome", str(keys.at), outcomes, "at")
-        return str(keys.at), 0
-    point = values.vector(keys.at, "at")
-    found = len(point.rows)
-    _require_dimension(found, "at")
-    if found != size if size else found < used:
-        raise InputError(phrase("models.at-size", found=found, size=size or used), "at")
-    return point if found > 1 else point.entries[0], found
+        return replace(model, at=str(keys.at))
+    used = {name: place for place, tree in [*_formulas(model)][::-1] for name in names(tree) if is_feature(name)}
+    dimension = read_dimension(used, model.dimension)
+    if keys.at is not None:
+        found = len(keys.at) if isinstance(keys.at, list) else 1
+        require_dimension(found, "at")
+        fixed = model.dimension or "x" in used
+        if found != dimension if fixed else any(int(name[1:]) > found for name in used):
+            raise InputError(phrase("models.at-size", found=found, size=dimension), "at")
+        point = values.vector(keys.at, "at")
+        model, dimension = replace(model, at=point if found > 1 else point.entries[0]), found
+    if model.rule in ("linear-machine", "nearest-prototype"):
+        dimension = dimension or 1
+        require_few_pieces(len(model.sheets), dimension)
+    model = replace(model, dimension=dimension)
+    return _in_x(model) if dimension == 1 and "x1" in used else model
+
+
+def _in_x(model: Model) -> Model:
+    """The one feature was written x1."""
+
+    def renamed(formulas: dict[Any, Expr]) -> dict[Any, Expr]:
+        return {key: substitute(formula, {"x1": Name("x")}) for key, formula in formulas.items()}
+
+    return replace(
+        model,
+        classes=tuple(replace(pattern, params=renamed(pattern.params)) for pattern in model.classes),
+        pairs=renamed(model.pairs),
+        nodes=tuple(replace(node, test=node.test and replace(node.test, feature="x")) for node in model.nodes),
+    )
+
+
+def _with_symbols(model: Model, keys: ModelKeys, values: Values) -> Model:
+    symbols = sorted((name for name in values.symbols if not is_feature(name)), key=natural)
+    if len(symbols) > MAX_SYMBOLS:
+        raise InputError(phrase("models.many-symbols", limit=MAX_SYMBOLS))
+    if symbols and model.rule in ("huffman", "cluster-tree"):
+        raise InputError(phrase("models.numbers-needed", rule=model.rule, name=symbols[0]), "class")
+    assumptions = tuple(tree for text in keys.assume if names(tree := _assumption(text, symbols, values)))
+    for text in keys.positive:
+        values.above_zero(_over(symbols, values.scalar(text, "positive"), "positive"), "positive")
+    return replace(
+        model,
+        symbols=tuple(symbols),
+        positive=tuple(name for name in symbols if name in values.positive),
+        conditions=(*values.conditions, *assumptions),
+        assumptions=assumptions,
+    )
+
+
+def _over(symbols: list[str], tree: Expr, place: str) -> Expr:
+    for name in sorted(names(tree).difference(symbols)):
+        raise unknown("models.unknown-symbol", name, symbols, place)
+    return tree
+
+
+def _assumption(text: str, symbols: list[str], values: Values) -> Expr:
+    condition = _over(symbols, values.formula(text, "assume"), "assume")
+    try:
+        if not isinstance(condition, Relation | Logic):
+            raise Undefined("not a condition")
+        if not names(condition) and not holds(condition):
+            raise InputError(phrase("models.false-condition", text=text), "assume")
+    except Undefined:
+        raise InputError(phrase("models.not-a-condition", text=text), "assume") from None
+    return condition
 
 
 def _loss(keys: ModelKeys, rule: Rule, values: Values) -> Matrix | None:
     if keys.loss is None:
         return Matrix(((ZERO, ONE), (ONE, ZERO))) if rule == "minimax" else None
-    loss, count = values.rows(keys.loss, "loss"), len(keys.classes)
-    actions, truths = loss.shape
+    actions, truths, count = len(keys.loss), len(keys.loss[0]), len(keys.classes)
     if truths != count or not count <= actions <= (count if rule == "minimax" else 2 * MAX_CLASSES):
         raise InputError(phrase("models.loss-size", rows=actions, columns=truths, count=count), "loss")
+    loss = values.rows(keys.loss, "loss")
     values.positive |= {node.id for node in loss.entries if isinstance(node, Name)}
     return loss
 

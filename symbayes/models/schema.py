@@ -4,12 +4,13 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
-from symbayes.models.model import Rule
+from symbayes.models.model import Distance, Linkage, Rule
 
 Value = int | float | str
 Vector = Annotated[list[Value], Meta(min_length=1)]
 Rows = Annotated[list[Vector], Meta(min_length=1)]
 Points = Annotated[list[Value | Vector], Meta(min_length=1)]
+Labels = Annotated[list[int | str], Meta(min_length=1)]
 
 
 class Keys(Struct, forbid_unknown_fields=True):
@@ -76,13 +77,40 @@ class ClassKeys(Description):
     count: Annotated[int, Meta(gt=0)] | None = None
 
 
+class NodeKeys(Keys):
+    """A test with its two branches, each a class, a node's name or a node; or a set of labels and its subsets."""
+
+    name: str = ""
+    test: str | None = None
+    yes: "int | str | NodeKeys | None" = None
+    no: "int | str | NodeKeys | None" = None
+    labels: Labels | None = None
+    split: list[Labels] | None = None
+
+
+class StageKeys(Keys):
+    cost: Value
+    keep: Value | None = None
+    passes: Value | None = None
+    recall: Value | None = None
+    accuracy: Value | None = None
+
+
 class ModelKeys(Keys):
-    classes: list[ClassKeys] = field(name="class")
+    classes: list[ClassKeys] = field(name="class", default_factory=list)
     rule: Rule | None = None
     at: Value | Vector | None = None
     loss: Rows | None = None
     alpha: Value | None = None
     constrain: int | None = None
     pairs: dict[str, Value] | None = None
+    node: Annotated[list[NodeKeys], Meta(min_length=1)] | None = None
+    tree: NodeKeys | None = None
+    overlap: bool | None = None
+    linkage: Linkage | None = None
+    distance: Distance | None = None
+    distances: Rows | None = None
+    stage: list[StageKeys] | None = None
+    candidates: Value | None = None
     positive: list[str] = []
     assume: list[str] = []

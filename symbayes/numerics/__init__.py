@@ -1,0 +1,1 @@
+"""Algorithms and numerical methods that topics use. Checks may not share them."""
