@@ -41,7 +41,13 @@ def _common(name: str, latex: str, *spellings: str, inverse: str = "") -> Functi
 def _reciprocal(name: str, of: str, latex: str, *spellings: str, inverse: str = "") -> Function:
     double, array = getattr(math, of), _its(of)
     return Function(
-        (name, *spellings), latex, _its(name), lambda x: 1 / double(x), lambda np, x: 1 / array(np, x), _its(name), inverse
+        (name, *spellings),
+        latex,
+        _its(name),
+        lambda x: 1 / double(x),
+        lambda np, x: 1 / array(np, x),
+        _its(name),
+        inverse,
     )
 
 
@@ -84,7 +90,9 @@ FUNCTIONS: dict[str, Function] = {
     for row in (
         Function(("ln", "log"), r"\ln", _its("log"), math.log, _its("log"), _its("ln")),
         Function(("log10", "lg"), r"\log_{10}", lambda sp, x: sp.log(x, 10), math.log10, _its("log10"), _its("log10")),
-        Function(("log2",), r"\log_{2}", lambda sp, x: sp.log(x, 2), math.log2, _its("log2"), lambda mp, x: mp.log(x, 2)),
+        Function(
+            ("log2",), r"\log_{2}", lambda sp, x: sp.log(x, 2), math.log2, _its("log2"), lambda mp, x: mp.log(x, 2)
+        ),
         _common("exp", r"\exp"),
         _common("sqrt", r"\sqrt"),
         Function(("abs",), r"\operatorname{abs}", _its("Abs"), abs, _its("abs"), _its("fabs")),
@@ -104,6 +112,7 @@ FUNCTIONS: dict[str, Function] = {
             lambda x: math.erfc(x / math.sqrt(2)) / 2,
             _special("ndtr", sign=-1),
             lambda mp, x: mp.ncdf(-x),
+            "Qinv",
         ),
         Function(
             ("Phiinv", "norminv", "qnorm", "probit"),
@@ -155,7 +164,12 @@ FUNCTIONS: dict[str, Function] = {
         Function(("ceil", "ceiling"), r"\operatorname{ceil}", _its("ceiling"), math.ceil, _its("ceil"), _its("ceil")),
         _common("floor", r"\operatorname{floor}"),
         Function(
-            ("sign", "sgn"), r"\operatorname{sgn}", _its("sign"), lambda x: (x > 0) - (x < 0), _its("sign"), _its("sign")
+            ("sign", "sgn"),
+            r"\operatorname{sgn}",
+            _its("sign"),
+            lambda x: (x > 0) - (x < 0),
+            _its("sign"),
+            _its("sign"),
         ),
         _extreme("max", max),
         _extreme("min", min),

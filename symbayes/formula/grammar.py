@@ -1,6 +1,6 @@
 """The one grammar, over tokens, and the tree that each of its rules builds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import cache
 from typing import Any
@@ -63,6 +63,10 @@ REALS = Group("()", (Neg(INF), INF))
 # The tokens that can begin an operand.
 STARTS = frozenset(("VALUE", "OPEN", "CALL", "FUNCTION", "_FRAC", "_ROOT", "_BINOM", "_INTEGRAL"))
 _FENCES = {"|": "abs", "‖": "norm", "⌊": "floor", "⌈": "ceil"}
+_REWRITTEN: dict[str, Callable[[Expr], Expr]] = {
+    "cbrt": lambda x: Pow(x, Div(ONE, number(3))),
+    "Qinv": lambda p: Neg(Call("Phiinv", (p,))),
+}
 
 
 class _Implied(Mul, frozen=True):
@@ -84,9 +88,11 @@ def _apply(token: Token, args: Sequence[Expr]) -> Expr:
         if len(args) != 4 or not isinstance(args[1], Name):
             raise unreadable("integral-form", column=token.column)
         return Integral(args[0], args[1].id, args[2], args[3])
-    if len(args) != 1 and (function == "cbrt" or (function in FUNCTIONS and not FUNCTIONS[function].variadic)):
+    if len(args) == 2 and token.text == "log" and function == "ln":
+        *args, base = args
+    if len(args) != 1 and (function in _REWRITTEN or (function in FUNCTIONS and not FUNCTIONS[function].variadic)):
         raise unreadable("one-argument", text=token.text, column=token.column)
-    tree: Expr = Pow(args[0], Div(ONE, number(3))) if function == "cbrt" else Call(function, tuple(args))
+    tree = _REWRITTEN[function](args[0]) if function in _REWRITTEN else Call(function, tuple(args))
     if base is not None:
         tree = Div(tree, Call("ln", (base,)))
     return tree if head.power is None else Pow(tree, head.power)

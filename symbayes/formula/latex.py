@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from decimal import Decimal
-from itertools import pairwise
 
 from symbayes.formula import shape
 from symbayes.formula.functions import FUNCTIONS
@@ -39,6 +38,8 @@ _FENCES = {
     "floor": (r"\lfloor ", r"\rfloor "),
 }
 _TALL = re.compile(r"\\frac|\\begin|\\int|\\left")
+_LOGARITHMS = ("ln", "log2", "log10")
+_NESTED = re.compile(r"\([^()]*\)|\{[^{}]*\}|\[[^][]*\]")
 
 
 def latex(tree: Expr, labels: Mapping[str, str] | None = None) -> str:
@@ -64,6 +65,13 @@ def fenced(text: str, left: str = "(", right: str = ")") -> str:
     return rf"\left{left}{text}\right{right}" if _TALL.search(text) else left + text + right
 
 
+def _outline(label: str) -> str:
+    """A label without what it holds in brackets."""
+    while (shorter := _NESTED.sub("\0", label)) != label:
+        label = shorter
+    return label
+
+
 class _Printer:
     def __init__(self, labels: Mapping[str, str]) -> None:
         self.labels = labels
@@ -73,7 +81,8 @@ class _Printer:
 
     def inside(self, node: Expr, level: int) -> str:
         text = self.show(node)
-        return fenced(text) if shape.binding(node) < level else text
+        compound = isinstance(node, Name) and node.id in self.labels and re.search("[-+]", _outline(text))
+        return fenced(text) if (shape.SUM if compound else shape.binding(node)) < level else text
 
     def listed(self, items: tuple[Expr, ...]) -> str:
         return r",\ ".join(self.inside(item, shape.OR) for item in items)
@@ -97,7 +106,7 @@ class _Printer:
             case Div(top, bottom):
                 return rf"\frac{{{self.show(top)}}}{{{self.show(bottom)}}}"
             case Pow(base, exponent):
-                return self.raised(base, self.show(exponent))
+                return self.raised(base, self.exponent(exponent))
             case Call():
                 return self.call(node)
             case Integral(body, variable, low, high):
@@ -131,21 +140,50 @@ class _Printer:
         minus, rest = shape.unsigned(node)
         if minus or not isinstance(rest, Mul):
             return "-" * minus + self.inside(rest, shape.PRODUCT)
-        texts = [self.inside(factor, shape.PRODUCT) for factor in rest.factors]
-        result = texts[0]
-        for before, text in pairwise(texts):
-            # A number after anything, a fraction after a number and anything after "ln 4" need the sign written.
-            numeric = re.match(r"[\d.]|\\frac\{[\d.-]", text) or (text.startswith(r"\frac") and before[-1].isdigit())
-            open_ended = re.match(r"\\(ln|log|int)", before) and not before.endswith(")")
-            result += (r" \times " if numeric else r" \cdot " if open_ended else r"\,") + text
+        result, open_ended = "", False
+        for factor in rest.factors:
+            text = self.inside(factor, shape.PRODUCT)
+            # A number after anything, a fraction after a number and anything after "ln 4" or 0 need the sign written.
+            numeric = re.match(r"[\d.]|\\frac\{[\d.-]", text) or (text.startswith(r"\frac") and result[-1:].isdigit())
+            if not result or (result == "1" and not numeric):
+                result = text
+            else:
+                result += (r" \times " if numeric or result == "0" else r" \cdot " if open_ended else " ") + text
+            open_ended = self.open_ended(factor)
         return result
+
+    def open_ended(self, node: Expr) -> bool:
+        """Whether a factor would seem to take in the next one."""
+        match node:
+            case Mul(factors):
+                return self.open_ended(factors[-1])
+            case Call(function, (arg,)) if function in _LOGARITHMS:
+                return self.unbracketed(arg)
+        return isinstance(node, Integral)
+
+    def unbracketed(self, arg: Expr) -> bool:
+        """Whether a logarithm's argument needs no brackets."""
+        match arg:
+            case Num() | Name() | Const() | Div() | Call("det" | "abs" | "norm"):
+                return not re.search(r"[-+]|\\times|\^", _outline(self.show(arg)))
+        return False
+
+    def exponent(self, node: Expr) -> str:
+        """A fraction of two whole numbers is written with a slash, which is easier to read in small type."""
+        return re.sub(r"^(-?)\\frac\{(\d+)\}\{(\d+)\}$", r"\1\2/\3", self.show(node))
 
     def raised(self, base: Expr, exponent: str) -> str:
         text = self.show(base)
-        bare = isinstance(base, Name | Const | Matrix | Group) or (isinstance(base, Call) and base.function in _FENCES)
-        if isinstance(base, Num):
-            bare = bool(re.fullmatch(r"[\d.]+", text))
-        return (text if bare and not re.search(r"\^(\{[^{}]*\}|.)$", text) else fenced(text)) + f"^{{{exponent}}}"
+        return (text if self.whole(base, text) else fenced(text)) + f"^{{{exponent}}}"
+
+    def whole(self, node: Expr, text: str) -> bool:
+        """Whether a power or a factorial can follow with no brackets."""
+        match node:
+            case Num():
+                return bool(re.fullmatch(r"[\d.]+", text))
+            case Name():
+                return not re.search(r"[-+^/]|\\frac|\\ln|\0[^\0_]", _outline(text))
+        return isinstance(node, Const | Matrix | Group) or (isinstance(node, Call) and node.function in _FENCES)
 
     def call(self, node: Call) -> str:
         match node.function, node.args:
@@ -154,15 +192,16 @@ class _Printer:
             case "det", (Matrix() as matrix,):
                 return self.show(matrix).replace("pmatrix", "vmatrix")
             case function, (arg,) if function in _FENCES:
-                return fenced(self.show(arg), *_FENCES[function]).strip() + " "
+                return fenced(self.show(arg), *_FENCES[function])
             case "transpose", (arg,):
                 return self.raised(arg, r"\mathsf{T}")
             case "inv", (arg,):
                 return self.raised(arg, "-1")
             case "factorial", (arg,):
-                return (self.show(arg) if isinstance(arg, Name | Num) else fenced(self.show(arg))) + "!"
-            case "exp", (arg,):
                 text = self.show(arg)
+                return (text if self.whole(arg, text) else fenced(text)) + "!"
+            case "exp", (arg,):
+                text = self.exponent(arg)
                 return rf"\exp{fenced(text)}" if _TALL.search(text) or len(text) > 30 else f"e^{{{text}}}"
             case "at", (formula, point):
                 feature = r"\mathbf{x}" if isinstance(point, Matrix) else "x"
@@ -173,10 +212,8 @@ class _Printer:
                 return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
             case "argmax" | "argmin", args:
                 return rf"\arg\{node.function[3:]}" + fenced(self.listed(args), r"\lbrace ", r"\rbrace ")
-            case "ln" | "log2" | "log10", (Num() | Name() | Const() | Call("det" | "abs" | "norm") as arg,):
-                text = self.show(arg)
-                if not re.match(r"-|.*\\times", text):
-                    return f"{FUNCTIONS[node.function].latex} {text}"
+            case function, (arg,) if function in _LOGARITHMS and self.unbracketed(arg):
+                return f"{FUNCTIONS[function].latex} {self.show(arg)}"
         command = FUNCTIONS[node.function].latex if node.function in FUNCTIONS else rf"\operatorname{{{node.function}}}"
         return command + fenced(self.listed(node.args))
 

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 Estimate = tuple[Any, Any]
 Values = Mapping[str, Any]
 
-MAX_DIGITS = 1000  # What cancels through this many digits is zero.
+MAX_DIGITS = 500  # What cancels through this many digits is zero.
 MAX_ARGUMENT = 1e15  # Past this, exp and its kin are infinite or zero, and sin has no value.
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "=": operator.eq,
@@ -212,8 +212,10 @@ class _Doubles:
         if name in _STEPS and self.last and abs(x) < MAX_ARGUMENT and abs(x - round(x)) <= error:
             x, error = self.convert(round(x)), 0
         value = self.function(name, x)
+        if abs(x) == math.inf:
+            return value, self.eps if value else 0
         slack = 0 if name in _STEPS else abs(value) * self.eps * (4 + 2 * x * x if name in ("Phi", "Q") else 4)
-        if error and abs(x) < math.inf:
+        if error:
             if error > 0.01 and error > 0.01 * abs(x) * (name in _TAME):
                 raise _Doubt
             step = error + abs(x) * self.eps
@@ -236,7 +238,8 @@ class _Doubles:
 
 
 _RULES: dict[type, Callable[[Any, Any], Estimate]] = {
-    node: getattr(_Doubles, node.__name__.lower()) for node in (Num, Name, Const, Neg, Add, Mul, Div, Pow, Call, Integral)
+    node: getattr(_Doubles, node.__name__.lower())
+    for node in (Num, Name, Const, Neg, Add, Mul, Div, Pow, Call, Integral)
 }
 
 

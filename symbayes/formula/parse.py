@@ -3,13 +3,39 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import product
 
+from symbayes.formula.brackets import MAX_NESTING, pair_up
 from symbayes.formula.functions import FUNCTIONS
-from symbayes.formula.grammar import build
+from symbayes.formula.grammar import AMBIGUOUS, PLUS_MINUS, build
+from symbayes.formula.lexer import tokenise
+from symbayes.formula.notation import GREEK, normalise
 from symbayes.formula.tokens import Head, Token, Unreadable, numeral, unreadable
-from symbayes.formula.tree import OPERATIONS, Const, Expr, Name
+from symbayes.formula.tree import (
+    OPERATIONS,
+    Call,
+    Const,
+    Div,
+    Expr,
+    Group,
+    Logic,
+    Matrix,
+    Mul,
+    Name,
+    Neg,
+    Relation,
+    children,
+    names,
+    rebuild,
+    walk,
+)
 
-__all__ = ["Unreadable", "parse", "parse_authored"]
+__all__ = ["Unreadable", "parse", "parse_authored", "readings", "check_length"]
+
+MAX_LENGTH = 3000
+MAX_TOKENS = 1000
+MAX_DEPTH = 60
+MAX_MIXED = 3  # Up to this many ambiguous divisors are read each in its own way; more are read all alike.
 
 _STORED = re.compile(r"((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|([^\W\d]\w*)(\s*\()?|(\*\*|[<>!]=|\S)")
 _CALLS = {name: Head(name) for name in (*FUNCTIONS, *OPERATIONS, "integral")}
@@ -56,4 +82,86 @@ def parse(text: str) -> Expr:
 
 
 def parse_authored(text: str, known: Iterable[str] = ()) -> Expr:
-    return parse(text)
+    """What a teacher types: any notation, and any names. Those in ``known`` stay whole and as they are spelt."""
+    return _authored(text, tuple(known))
+
+
+@lru_cache(maxsize=4096)
+def _authored(text: str, known: tuple[str, ...]) -> Expr:
+    check_length(text)
+    text = normalise(text)
+    tree, *others = readings(text, known, teacher=True)
+    if others:
+        raise unreadable("ambiguous")
+    # Brackets around the whole of a teacher's formula make a vector or a set, even of one item.
+    alone = re.fullmatch(r"\s*(?:(\[)[^\[\]]*\]|\\?\{[^{}]*\})\s*", text)
+    if alone and not isinstance(tree, Matrix | Relation | Logic) and not (isinstance(tree, Group) and "," not in text):
+        if alone[1]:
+            return Matrix(((tree,),))
+        return tree if isinstance(tree, Group) and tree.brackets == "{}" else Group("{}", (tree,))
+    return tree
+
+
+def check_length(text: str) -> None:
+    if len(text) > MAX_LENGTH:
+        raise unreadable("too-long", limit=MAX_LENGTH)
+
+
+def readings(text: str, known: tuple[str, ...], *, teacher: bool = False, matrices: bool = False) -> list[Expr]:
+    """The trees that normalised text can mean: ``1/2x`` has two. A student may use only the names in ``known``."""
+    tokens = tokenise(text, known, teacher)
+    if len(tokens) > MAX_TOKENS:
+        raise unreadable("too-many", limit=MAX_TOKENS)
+    strangers = [] if teacher else [t for t in tokens if type(t.value) is Name and t.value.id not in known]
+    for token in strangers:
+        if len(token.text) > 3 and token.text.isalpha() and token.text not in GREEK.values():
+            raise unreadable("prose", text=token.text, column=token.column)
+    tree = build(pair_up(tokens, matrices))
+    if len(tokens) > MAX_DEPTH and _depth(tree) > MAX_DEPTH:
+        raise unreadable("too-deep", limit=MAX_NESTING)
+    if strangers and (unknown := names(tree).difference(known)):
+        token = next(token for token in strangers if token.value.id in unknown)
+        code = "unknown-name" if known else "no-names"
+        raise unreadable(code, text=token.text, column=token.column, names=", ".join(known))
+    signs = {token.value for token in tokens if token.type in ("TIMES", "SIGN")}
+    trees = _divisions(tree) if "/" in signs else [tree]
+    return [_both_signs(tree) for tree in trees] if signs & {"±", "∓"} else trees
+
+
+def _depth(tree: Expr) -> int:
+    depth, level = 0, [tree]
+    while level:
+        depth, level = depth + 1, [child for node in level for child in children(node)]
+    return depth
+
+
+def _divisions(tree: Expr) -> list[Expr]:
+    """``a/bc`` as (a/b)c and as a/(bc). The first tree reads all the first way and the last all the second."""
+    sites = [id(node) for node in walk(tree) if type(node) is Call and node.function == AMBIGUOUS]
+
+    def settle(node: Expr, under: dict[int, bool]) -> Expr:
+        site, node = id(node), rebuild(node, lambda child: settle(child, under))
+        if site not in under:
+            return node
+        top, first, *rest = children(node)
+        return Div(top, Mul((first, *rest))) if under[site] else Mul((Div(top, first), *rest))
+
+    count = len(sites)
+    ways = product((False, True), repeat=count) if count <= MAX_MIXED else ((False,) * count, (True,) * count)
+    return [settle(tree, dict(zip(sites, way, strict=True))) for way in ways] if sites else [tree]
+
+
+def _both_signs(tree: Expr) -> Expr:
+    """``1 ± a`` is two items of a list, and ``x = ±a`` two equations."""
+
+    def signed(node: Expr, minus: bool) -> Expr:
+        node = rebuild(node, lambda child: signed(child, minus))
+        if isinstance(node, Call) and node.function == PLUS_MINUS:
+            return Neg(node.args[0]) if minus else node.args[0]
+        return node
+
+    if isinstance(tree, Group) and tree.brackets in ("", "{}"):
+        both = (dict.fromkeys((signed(item, True), signed(item, False))) for item in tree.items)
+        return Group(tree.brackets, tuple(item for pair in both for item in pair))
+    pair = signed(tree, True), signed(tree, False)
+    return Logic("or", pair) if isinstance(tree, Relation | Logic) else Group("", pair)

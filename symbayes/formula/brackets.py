@@ -1,0 +1,141 @@
+"""The pass between lexer and grammar: it pairs brackets and bars, and settles what depends on the pair.
+
+Inside ``[1 -2; 3 4]`` a space parts entries; ``[x + 1]`` and ``{x + 1}`` only group; ``dt`` closes an integral.
+"""
+
+from msgspec import Struct
+
+from symbayes.formula.grammar import STARTS
+from symbayes.formula.tokens import Token, numeral, unreadable
+from symbayes.formula.tree import Name, Num
+
+MAX_NESTING = 40
+_CLOSERS = {"(": ")", "[": "]", "{": "}", "⌊": "⌋", "⌈": "⌉", "|": "|", "‖": "‖", "rows": "rows"}
+_ENDS = frozenset(("VALUE", "CLOSE", "MARK", "DIFFERENTIAL"))
+_D = Name("d")
+
+
+class _Level(Struct):
+    """An open bracket, and what has been seen directly inside it."""
+
+    opening: Token
+    start: int
+    commas: int = 0
+    rows: int = 0
+    gaps: list[int] = []  # Where a space might part two entries.
+    clash: Token | None = None  # A number that follows a number.
+    owed: int = 0  # Arguments of \frac that are still to come.
+    integrals: list[Token] = []
+
+
+class _Pass:
+    def __init__(self, matrices: bool) -> None:
+        self.matrices = matrices
+        self.out: list[Token] = []
+        self.levels = [_Level(Token("OPEN", "", 0), 0)]
+
+    def run(self, tokens: list[Token]) -> list[Token]:
+        waiting = tokens[::-1]
+        while waiting:
+            token, level = waiting.pop(), self.levels[-1]
+            after_operand = bool(self.out) and self.out[-1].type in _ENDS
+            if token.type == "BAR":
+                token.type = "CLOSE" if after_operand and level.opening.value == token.value else "OPEN"
+            if token.type == "CLOSE":
+                self.close(token)
+            elif token.type in ("_COMMA", "_ROW"):
+                self.separate(token, waiting[-1] if waiting else None, after_operand)
+            elif level.integrals and token.value == _D and waiting and isinstance(waiting[-1].value, Name):
+                level.integrals.pop()
+                self.out.append(Token("DIFFERENTIAL", token.text, token.column, waiting.pop().value.id))
+            else:
+                self.operand(token, waiting, after_operand)
+        if len(self.levels) > 1:
+            raise unreadable("unclosed", column=self.levels[-1].opening.column)
+        self.finish(self.levels[0], split=False)
+        return self.out
+
+    def operand(self, token: Token, waiting: list[Token], after_operand: bool) -> None:
+        level = self.levels[-1]
+        if level.owed and token.type in ("VALUE", "OPEN"):
+            level.owed -= 1
+            if token.text.isdecimal() and len(token.text) > 1:
+                waiting.append(Token("VALUE", token.text[1:], token.column + 1, numeral(token.text[1:])))
+                token.value = numeral(token.text[0])
+        elif after_operand:
+            self.note_gap(token, waiting)
+        if token.type in ("_FRAC", "_BINOM"):
+            level.owed = 2
+        elif token.type == "_INTEGRAL":
+            if not waiting or waiting[-1].type not in ("_SUB", "_POWER"):
+                raise unreadable("integral-form", column=token.column)
+            level.integrals.append(token)
+        self.out.append(token)
+        if token.type == "OPEN":
+            self.levels.append(_Level(token, len(self.out)))
+            if len(self.levels) > MAX_NESTING:
+                raise unreadable("too-deep", limit=MAX_NESTING)
+
+    def note_gap(self, token: Token, waiting: list[Token]) -> None:
+        level, out = self.levels[-1], self.out
+        if token.spaced and (token.type in STARTS or (token.type == "SIGN" and waiting and not waiting[-1].spaced)):
+            level.gaps.append(len(out))
+        if (
+            token.type == "VALUE"
+            and isinstance(out[-1].value, Num)
+            and (type(token.value) is Num or token.text.isnumeric())
+        ):
+            before = {other.type for other in out[-3:-1]}
+            if not before & {"_FRAC", "_BINOM"} and not (level.integrals and "_POWER" in before):
+                level.clash = level.clash or token
+
+    def separate(self, token: Token, following: Token | None, after_operand: bool) -> None:
+        level = self.levels[-1]
+        if token.text == "&" and level.opening.value != "rows":
+            if after_operand and following and following.type != "COMPARE":
+                self.out.append(Token("JOIN", "&", token.column, "and"))
+        elif token.type == "_COMMA":
+            if not (following and following.type == "JOIN"):
+                level.commas += 1
+                self.out.append(token)
+        elif after_operand and following and following.type not in ("CLOSE", "JOIN", "_ROW"):
+            if level.opening.value in ("[", "(", "|", "rows") and (self.out[-1].value, following.value) != ("]", "["):
+                level.rows += 1
+            else:
+                token.type = "_COMMA"
+                level.commas += 1
+            self.out.append(token)
+
+    def close(self, token: Token) -> None:
+        if len(self.levels) == 1:
+            raise unreadable("unopened", column=token.column)
+        level = self.levels.pop()
+        opening, kind = level.opening, level.opening.value
+        if token.value != _CLOSERS[kind] and not (kind + token.value in ("(]", "[)") and level.commas == 1):
+            if kind in "|‖":
+                raise unreadable("unclosed", column=opening.column)
+            raise unreadable("mismatched", opened=opening.column, text=token.text, column=token.column)
+        before = self.out[level.start - 2] if level.start > 1 else opening
+        spaced = level.rows or (kind == "[" and self.matrices) or (level.clash and (kind == "[" or self.matrices))
+        self.finish(level, split=bool(spaced) and not level.commas and before.type not in ("CALL", "_POWER", "_ROOT"))
+        if kind in "[{" and not level.commas and not level.rows and len(self.out) > level.start:
+            inner = self.out[level.start]
+            row = kind == "[" and inner.value == "[" and self.out[-1].value == "]"
+            if not row and before.value != "in":
+                opening.value = "group"
+        self.out.append(token)
+
+    def finish(self, level: _Level, split: bool) -> None:
+        if level.integrals:
+            raise unreadable("integral-form", column=level.integrals[-1].column)
+        if split and level.gaps:
+            for at in reversed(level.gaps):
+                self.out.insert(at, Token("_COMMA", " ", self.out[at].column))
+            level.commas += len(level.gaps)
+        elif level.clash:
+            raise unreadable("no-operator", text=level.clash.text, column=level.clash.column)
+
+
+def pair_up(tokens: list[Token], matrices: bool) -> list[Token]:
+    """``matrices`` says that one is expected, so ``[a b]`` is two entries and not a product."""
+    return _Pass(matrices).run(tokens)

@@ -1,0 +1,213 @@
+"""Typed text to tokens. Letters that run together are parted into the names and functions that they spell."""
+
+import re
+from fractions import Fraction
+from functools import lru_cache
+from unicodedata import numeric
+
+from symbayes.formula import notation
+from symbayes.formula.functions import FUNCTIONS
+from symbayes.formula.notation import CALLS, GREEK, LOWERED, RAISED, SIGNS, SUBSCRIPTS, SUPERSCRIPTS, WORDS
+from symbayes.formula.tokens import Head, Token, numeral, unreadable
+from symbayes.formula.tree import OPERATIONS, Const, Div, Expr, Name, Neg, number
+
+MAX_EXPONENT = 4000
+MAX_WORD = 40
+
+_LONG_SIGNS = [sign for sign in (*SIGNS, *notation.ROOTS) if len(sign) > 1 and not re.fullmatch(r"\\[A-Za-z]+", sign)]
+_TOKEN = re.compile(
+    r"([^\S\n]*)(?:(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE](?P<exponent>[-+]?[0-9]+))?)"
+    r"|(?P<begin>\\begin\{(?:array\}\s*\{[lcr| ]*|\w*matrix)\})|(?P<end>\\end\{(?:array|\w*matrix)\})"
+    rf"|(?P<long>{'|'.join(map(re.escape, sorted(_LONG_SIGNS, key=len, reverse=True)))})"
+    rf"|(?P<word>\\?[A-Za-z]+|[{''.join(GREEK)}])|(?P<raised>{RAISED})|(?P<lowered>{LOWERED})|(?P<sign>\S|\n))"
+)
+_IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)+")
+_INDEX = re.compile(
+    rf"([0-9]+)(?!\.?[0-9])|({LOWERED})| *_ *(?:\{{([A-Za-z0-9, ]+)\}}|([0-9]+(?:_[0-9]+)*|[A-Za-z][A-Za-z0-9_]*))"
+)
+_BASE = re.compile(
+    rf"(10(?= *[^\W\d]| *[(\[{{\\]| +\d)|2(?= *[(\[{{]| +[\w\\]))|({LOWERED})| *_ *(10|\w|[{{(].*?[}})])"
+)
+_HEAD_POWER = re.compile(rf"({RAISED})| *\^ *(-?[0-9]|\{{ *-?[0-9] *\}}|\( *-?[0-9] *\))")
+_BRACKET = re.compile(r" *([(\[{]|\\\{)")
+_DIFFERENTIAL = re.compile(r"d *([A-Za-z])(?![A-Za-z])|, *([A-Za-z]) *,")
+_GREEK_NAMES = frozenset(GREEK.values())
+
+
+def _squashed(name: str) -> str:
+    return name.replace("_", "")
+
+
+class Vocabulary:
+    """The names that a text may use. A teacher may also make up new ones."""
+
+    def __init__(self, known: tuple[str, ...], teacher: bool) -> None:
+        self.teacher = teacher
+        self.spelt = {_squashed(name): name for name in known}
+        if not teacher:
+            self.spelt = {name.swapcase(): spelt for name, spelt in self.spelt.items() if len(name) < 4} | self.spelt
+            self.spelt.pop("T" if "T" not in known else "", None)
+        self.stems = {re.split(r"[\d_]", name)[0] for name in (*known, *self.spelt)}
+        self.calls = (
+            CALLS | notation.MATRIX_CALLS | ({name: name for name in OPERATIONS} if teacher else {"phi": "Phi"})
+        )
+        self.pieces = {*self.stems, *_GREEK_NAMES, *CALLS, "pi", *("xyz" if teacher else ("e", "and", "or"))} - {"Q"}
+
+    def name(self, stem: str, index: str) -> str:
+        squashed = stem + _squashed(index)
+        return self.spelt.get(squashed) or (f"{stem}_{index}" if index[:1].isalpha() else squashed)
+
+    def part(self, letters: str) -> list[str]:
+        """``2pisigma`` holds pi and sigma. Letters that spell nothing known stay one word."""
+        if letters in self.stems or letters in self.calls or letters in WORDS or len(letters) > MAX_WORD:
+            return [letters]
+        best: dict[int, list[str]] = {len(letters): []}
+        for start in reversed(range(len(letters))):
+            for end in sorted(best, reverse=True):
+                if letters[start:end] in self.pieces or (letters[start:] in ("e", "Q") and end == len(letters)):
+                    best[start] = [letters[start:end], *best[end]]
+                    break
+        return best.get(0, [letters])
+
+
+vocabulary = lru_cache(maxsize=256)(Vocabulary)
+
+
+class _Lexer:
+    def __init__(self, text: str, words: Vocabulary) -> None:
+        self.text, self.words = text, words
+        self.at = 0
+        self.tokens: list[Token] = []
+
+    def run(self) -> list[Token]:
+        tokens = self.tokens
+        while found := _TOKEN.match(self.text, self.at):
+            kind, self.at, first = found.lastgroup or "", found.end(), len(tokens)
+            text, column = found[kind], found.end(1) + 1
+            if text in SIGNS:
+                tokens.append(Token(SIGNS[text][0], text, column, SIGNS[text][1]))
+            elif kind == "number":
+                if found["exponent"] and abs(float(found["exponent"])) > MAX_EXPONENT:
+                    raise unreadable("too-large", limit=MAX_EXPONENT)
+                tokens.append(Token("VALUE", text, column, numeral(text)))
+            elif kind == "word":
+                self.word(text, column)
+            else:
+                self.other(kind, text, column)
+            tokens[first].spaced = bool(found[1])
+        return tokens
+
+    def add(self, kind: str, text: str, column: int, value: object = None) -> None:
+        self.tokens.append(Token(kind, text, column, value))
+
+    def take(self, pattern: re.Pattern[str]) -> str:
+        """What the pattern finds next in the text, with raised and lowered characters brought to the line."""
+        found = pattern.match(self.text, self.at)
+        if not found:
+            return ""
+        self.at = found.end()
+        return re.sub(r"[ ,{}()]", "", found[found.lastindex or 0]).translate(SUBSCRIPTS | SUPERSCRIPTS)
+
+    def other(self, kind: str, text: str, column: int) -> None:
+        if kind in ("begin", "end"):
+            if kind == "begin" and "vmatrix" in text:
+                self.add("FUNCTION", text, column, Head("det"))
+            self.add("OPEN" if kind == "begin" else "CLOSE", text, column, "rows")
+        elif kind in ("raised", "lowered"):
+            self.add("_POWER" if kind == "raised" else "_SUB", text, column)
+            inner = " " * (column - 1) + text.translate(SUPERSCRIPTS | SUBSCRIPTS)
+            self.add("OPEN", text, column, "{")
+            self.tokens += _Lexer(inner, self.words).run()
+            self.add("CLOSE", text, column, "}")
+        elif text in notation.ROOTS:
+            self.function(notation.ROOTS[text], text, column)
+        elif text in "¼½¾⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞":
+            ratio = Fraction(numeric(text)).limit_denominator(10)
+            self.add("VALUE", text, column, Div(number(ratio.numerator), number(ratio.denominator)))
+        else:
+            raise unreadable("prose" if text.isalpha() else "character", text=text, column=column)
+
+    def word(self, text: str, column: int) -> None:
+        whole = _IDENTIFIER.match(self.text, column - 1)
+        if whole and _squashed(whole[0]) in self.words.spelt:
+            self.at = whole.end()
+            return self.add("VALUE", whole[0], column, Name(self.words.spelt[_squashed(whole[0])]))
+        if text in GREEK:
+            return self.piece(GREEK[text], text, column)
+        if text[0] == "\\":
+            return self.command(text, column)
+        # A teacher's word with a subscript is one name, unless it is the logarithm's base.
+        for piece in [text] if whole and self.words.teacher and len(text) > 3 else self.words.part(text):
+            self.at = column - 1 + len(piece)
+            self.piece(piece, piece, column)
+            column += len(piece)
+        return None
+
+    def command(self, text: str, column: int) -> None:
+        word = text[1:].removeprefix("var")
+        if word in ("top", "intercal"):
+            self.add("VALUE", text, column, Name("T"))
+        elif word == "sqrt" and self.text[self.at :].lstrip().startswith("["):
+            self.add("_ROOT", text, column)
+        elif word in _GREEK_NAMES or word in self.words.calls:
+            self.piece(word, text, column)
+        else:
+            raise unreadable("command", text=text, column=column)
+
+    def piece(self, word: str, text: str, column: int) -> None:
+        start, words = self.at, self.words
+        index = self.take(_INDEX)
+        name = words.name(word, index)
+        if word + _squashed(index) not in words.spelt:
+            end, self.at = self.at, start
+            if word in words.calls and self.is_call(word, text, column):
+                return self.function(words.calls[word], text, column)
+            glued = text[0] == "\\" and index and self.text[start].isdigit()
+            if word in WORDS and (glued or not index or WORDS[word][0] != "VALUE") and self.is_keyword(word):
+                return self.add(WORDS[word][0], text, column, WORDS[word][1])
+            if glued and word in words.spelt:
+                return self.add("VALUE", text, column, Name(word))
+            self.at = end
+        constant = notation.DECISIONS.get(name) if words.teacher else None
+        return self.add("VALUE", self.text[column - 1 : self.at], column, constant or Name(name))
+
+    def is_keyword(self, word: str) -> bool:
+        """``U`` is a union only between brackets."""
+        return word != "U" or bool(self.tokens and self.tokens[-1].type == "CLOSE")
+
+    def is_call(self, word: str, text: str, column: int) -> bool:
+        """Q, Phi and the operations can be plain names too, so they need their bracket."""
+        if word in CALLS and word not in ("Q", "Phi"):
+            return not (self.words.teacher and word != "log" and self.text.startswith("_", self.at))
+        power = _HEAD_POWER.match(self.text, self.at)
+        bracketed = _BRACKET.match(self.text, power.end() if power else self.at)
+        if bracketed and word == "phi" and text != word:
+            raise unreadable("small-phi", column=column)
+        return bool(bracketed) or (word not in ("phi", "Q") and not self.words.teacher)
+
+    def function(self, function: str, text: str, column: int) -> None:
+        base: Expr | None = None
+        if text.lower().endswith("log") and (low := self.take(_BASE)):
+            if low in ("2", "10", "e"):
+                function = "ln" if low == "e" else "log" + low
+            elif re.fullmatch(r"[0-9]+(\.[0-9]+)?|[A-Za-z][A-Za-z0-9]*", low):
+                base = numeral(low) if low[0].isdigit() else Const("pi") if low == "pi" else Name(low)
+            else:
+                raise unreadable("base", column=column)
+        raised = self.take(_HEAD_POWER)
+        if raised and not re.fullmatch(r"-?[0-9]", raised):
+            raise unreadable("no-argument", text=text, column=column)
+        inverse = FUNCTIONS[function].inverse if function in FUNCTIONS else ""
+        if raised == "-1" and inverse:
+            function, raised = inverse, ""
+        power = None if not raised else Neg(numeral(raised[1:])) if raised[0] == "-" else numeral(raised)
+        bracket = _BRACKET.match(self.text, self.at)
+        listed = bracket and bracket[1] == "[" and function in OPERATIONS
+        self.add("CALL" if bracket and not listed else "FUNCTION", text, column, Head(function, power, base))
+
+
+def tokenise(text: str, known: tuple[str, ...], teacher: bool) -> list[Token]:
+    """The tokens of normalised text."""
+    if "∫" in text or "\\int" in text or "integral" in text:
+        known = (*known, *("d",) * ("integral" not in text), *(a or b for a, b in _DIFFERENTIAL.findall(text)))
+    return _Lexer(text, vocabulary(known, teacher)).run()

@@ -1,0 +1,133 @@
+"""The signs and words of plain text, LaTeX and Unicode, and the token that each one is."""
+
+import re
+from typing import Any
+
+from symbayes.formula.functions import FUNCTIONS
+from symbayes.formula.grammar import REALS
+from symbayes.formula.tree import EMPTY, INF, Const
+
+GREEK = dict(
+    zip(
+        "αβγδεζηθικλμνξρστφχψωΓΔΘΛΞΣΦΨΩπ",
+        re.findall(
+            r"\w+",
+            "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau phi chi psi omega "
+            "Gamma Delta Theta Lambda Xi Sigma Phi Psi Omega pi",
+        ),
+        strict=True,
+    )
+)
+SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵀ⊤ⁿˣⁱʸᵗ˙ᐟ", "0123456789+-()TTnxiyt./")
+SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉₋ᵢⱼₑₓ", "0123456789-ijex")
+RAISED, LOWERED = ("[" + "".join(map(chr, table)) + "]+" for table in (SUPERSCRIPTS, SUBSCRIPTS))
+
+_LOOK_ALIKES = {
+    "-": "‐‑‒–—―−﹣﹘ー─➖",
+    "*": "×·⋅∙•∗✕✖⨯・",
+    "/": "÷∕⁄",
+    ",": "、﹐､",
+    ".": "。｡",
+    "(": "﹙",
+    ")": "﹚",
+    "[": "【〔〖",
+    "]": "】〕〗",
+    "<": "﹤〈《",
+    ">": "﹥〉》",
+    "|": "∣│丨",
+    "'": "′’",
+    "^": "ˆ",
+    "≤": "⩽≦",
+    "≥": "⩾≧",
+    "∈": "∊",
+    "μ": "µ",
+    "Φ": "Ф",
+    "φ": "ϕф",
+    "Σ": "∑",
+    "e": "ℯⅇ",
+    "h": "ℎ",
+    " ": "\u200b\u200c\u200d\u2060\u2061\u2062\ufeff\u3000\xa0\r\t$",
+}
+_SAME = {ord(char): plain for plain, chars in _LOOK_ALIKES.items() for char in chars}
+_STYLED = re.compile("[\uff01-\uff5e\U0001d400-\U0001d7ff]")
+_FONT = re.compile(
+    r"\\(?:text(?:rm|bf|it|normal)?|math(?:rm|bf|it|sf|cal|op)|operatorname\*?|mbox|boldsymbol|bm|vec)\s*\{([^{}]*)\}"
+)
+_LAYOUT = re.compile(
+    r"(\\\\)|\\[,;:! ()\[\]]|\\(?:left|right)\.|\\(?:begin|end)\{(?:align|equation|gather|split|eqnarray)\w*\*?\}"
+    r"|\\(?:q?quad|displaystyle|textstyle|(?:no)?limits|boxed|[bB]igg?[lrm]?|middle|rm|bf|mathbf|boldsymbol)(?![A-Za-z])"
+    r"|\\(?:left|right)(?![A-Za-z|])"
+)
+
+
+def normalise(text: str) -> str:
+    """One spelling for look-alikes, and blanks for LaTeX's fonts and spacing. Every character keeps its column.
+
+    NFKC is applied only to full-width and styled letters, since it would turn x² into x2.
+    """
+    if not text.isascii():
+        from unicodedata import normalize
+
+        text = _STYLED.sub(lambda found: normalize("NFKC", found[0]), text)
+    text = text.translate(_SAME)
+    if "\\" in text:
+        text = _FONT.sub(lambda found: f"{found[1]} ".rjust(len(found[0])), text)
+        text = _LAYOUT.sub(lambda found: found[1] or " " * len(found[0]), text)
+    return text
+
+
+def _spelt(kind: str, meanings: dict[Any, str]) -> dict[str, tuple[str, Any]]:
+    return {sign: (kind, meaning) for meaning, signs in meanings.items() for sign in signs.split()}
+
+
+SIGNS: dict[str, tuple[str, Any]] = {
+    **_spelt("SIGN", {"+": "+", "-": "-", "±": r"± \pm +/-", "∓": r"∓ \mp"}),
+    **_spelt("TIMES", {"*": r"* \cdot \times \ast", "/": r"/ \div"}),
+    **_spelt("_POWER", {None: "^ **"}),
+    **_spelt("_SUB", {None: "_"}),
+    **_spelt("MARK", {"!": "!", "%": r"% \%", "°": r"° \degree ^\circ ^{\circ}", "'": "'"}),
+    **_spelt(
+        "COMPARE",
+        {
+            "=": r"= == ≈ ≃ ≐ ≒ ~= \approx \simeq \doteq",
+            "!=": r"!= ≠ <> \ne \neq",
+            "<": r"< \lt",
+            ">": r"> \gt",
+            "<=": r"<= =< ≤ \le \leq \leqslant \leqq",
+            ">=": r">= ≥ \ge \geq \geqslant \geqq",
+            "in": r"∈ \in",
+        },
+    ),
+    **_spelt(
+        "JOIN",
+        {"and": r"&& ∧ ∩ 且 并且 而且 和 与 及 \land \wedge \cap", "or": r"∨ ∪ ⋃ 或 或者 \lor \vee \cup \bigcup"},
+    ),
+    **_spelt("OPEN", {"(": "(", "[": r"[ \lbrack", "{": r"{ \{ \lbrace", "⌊": r"⌊ \lfloor", "⌈": r"⌈ \lceil"}),
+    **_spelt("OPEN", {"|": r"\left| \lvert", "‖": r"\lVert"}),
+    **_spelt("CLOSE", {")": ")", "]": r"] \rbrack", "}": r"} \} \rbrace", "⌋": r"⌋ \rfloor", "⌉": r"⌉ \rceil"}),
+    **_spelt("CLOSE", {"|": r"\right| \rvert", "‖": r"\rVert"}),
+    **_spelt("BAR", {"|": r"| \vert", "‖": r"‖ \| \Vert"}),
+    **_spelt("_COMMA", {None: ", &"}),
+    **_spelt("_ROW", {None: r"; \\"}),
+    "\n": ("_ROW", None),
+    **_spelt("_FRAC", {None: r"\frac \dfrac \tfrac \cfrac"}),
+    **_spelt("_BINOM", {None: r"\binom \dbinom \tbinom"}),
+    **_spelt("_INTEGRAL", {None: r"∫ \int"}),
+    **_spelt("VALUE", {INF: r"∞ \infty", EMPTY: r"∅ Ø ø \emptyset \varnothing", REALS: r"ℝ \mathbb{R} \R"}),
+}
+WORDS: dict[str, tuple[str, Any]] = {
+    **_spelt("JOIN", {"and": "and And AND", "or": "or Or OR U union"}),
+    **_spelt("COMPARE", {"in": "in"}),
+    **_spelt("VALUE", {INF: "inf Inf INF infty infinity Infinity oo", Const("pi"): "pi Pi PI", Const("e"): "e"}),
+}
+# Words that only a teacher's formula may use.
+DECISIONS = {"tie": Const("tie"), "indeterminate": Const("indeterminate")}
+CALLS = {
+    variant: name
+    for name, row in FUNCTIONS.items()
+    for spelling in row.spellings
+    if spelling.isalpha()
+    for variant in (spelling, spelling.title(), spelling.upper())
+} | {"cbrt": "cbrt", "Qinv": "Qinv", "integral": "integral"}
+MATRIX_CALLS = {name: name for name in ("transpose", "inv", "det", "trace", "norm", "diag")} | {"tr": "trace"}
+ROOTS = {"√": "sqrt", "根号": "sqrt", "∛": "cbrt"}
