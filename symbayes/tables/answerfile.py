@@ -1,0 +1,75 @@
+"""The plain-text file in which one student writes their answers."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from symbayes.tables.cells import agreed
+from symbayes.tables.headings import roles
+from symbayes.tables.questions import PartFinder
+from symbayes.tables.records import Cell, Notice, PartName, Student
+from symbayes.tables.sheets import tidy
+from symbayes.tables.table import brief
+from symbayes.wording import Language, phrase, say
+
+_ENTRY = re.compile(r"([^:：]{1,200})[:：](.*)")
+_LIKE_PART = re.compile(r"[\w-]+\.[^\W\d]\w*|\d+[a-z]", re.IGNORECASE)
+_LOOSE_ENTRY = re.compile(r"([^\s=＝.]+\.[^\s=＝]+)\s*[=＝]?(.*)")
+
+
+class AnswerFile(NamedTuple):
+    """``student`` is the number on the ``id:`` line, as typed. ``answers`` has the parts that have a line."""
+
+    student: str
+    answers: dict[str, Cell]
+    notices: list[Notice]
+
+
+def template(student: Student, title: str, prompts: Mapping[PartName, str], lang: Language = "en") -> str:
+    lines = [_comment(title), _comment(student.name), _comment(say(phrase("tables.how-to-answer"), lang))]
+    lines += ["", f"id: {student.id}"]
+    for part, prompt in prompts.items():
+        lines += ["", _comment(f"{part.number}  {prompt}"), f"{part.id}: "]
+    return "\n".join(line for line in lines if line != "#") + "\n"
+
+
+def _comment(text: str) -> str:
+    return "\n".join(f"# {line}".rstrip() for line in text.splitlines()) or "#"
+
+
+def read_answers(text: str, parts: Sequence[PartName], place: str) -> AnswerFile:
+    """An answer runs from its part's name to the next name. Lines that belong to no part become notices."""
+    finder = PartFinder(parts)
+    given: dict[str, list[list[str]]] = {}
+    student, notices = "", []
+    answer: list[str] | None = None
+    for n, line in enumerate(map(tidy, text.splitlines()), 1):
+        if not line or line.startswith(("#", "＃", "```")):
+            continue
+        name, value = _entry(re.sub(r"(?<=\s)[#＃](\s.*)?$", "", line), finder)
+        about = roles([name])
+        if part := finder.exactly(name):
+            answer = [value]
+            given.setdefault(part, []).append(answer)
+        elif about.keys() & {"id", "name", "email", "section"}:
+            student = student or (value if "id" in about else "")
+            answer = None
+        elif _LIKE_PART.fullmatch(name):
+            notices.append(Notice("unread", "", "", phrase("tables.unknown-line", name=brief(name)), f"{place}:{n}"))
+            answer = []
+        elif answer is None:
+            notices.append(Notice("unread", "", "", phrase("tables.stray-line", text=brief(line)), f"{place}:{n}"))
+        else:
+            answer.append(line if name else value)
+    answers = {part: agreed([Cell("\n".join(filter(None, lines))) for lines in given[part]]) for part in given}
+    return AnswerFile(student, answers, notices)
+
+
+def _entry(line: str, finder: PartFinder) -> tuple[str, str]:
+    """The name before the colon, or "", and the rest. After a part's id, the colon may be ``=`` or be left out."""
+    loose = _LOOSE_ENTRY.fullmatch(line)
+    if (found := _ENTRY.fullmatch(line)) and (finder.exactly(found[1]) or not (loose and finder.exactly(loose[1]))):
+        return found[1].strip(), found[2].strip()
+    if loose and not loose[1][0].isdigit() and finder.exactly(loose[1]):
+        return loose[1], loose[2].strip()
+    return "", line.strip()

@@ -1,0 +1,96 @@
+"""An answer cell: what the student typed, or the sign that a spreadsheet has changed it."""
+
+import re
+from collections.abc import Iterable
+
+from symbayes.tables.records import Cell
+from symbayes.tables.sheets import Formula, Number
+from symbayes.tables.table import brief
+from symbayes.wording import Phrase, phrase
+
+BLANK = Cell("")
+_NO_ANSWER = {
+    "",
+    "-",
+    "(空)",
+    "（空）",
+    "(跳过)",
+    "（跳过）",
+    "未作答",
+    "未填写",
+    "(empty)",
+    "(skipped)",
+    "(no answer)",
+}
+
+_DAY = r"(?:0?[1-9]|[12]\d|3[01])"
+_YEAR = r"(?:19|20)\d\d"
+_MONTH = (
+    r"(?:jan|feb|f[eé]v|ene|mar|mär|mrz|apr|avr|abr|ma[yi]|jun|jul|jui|aug|ago|aoû|sep|o[ck]t|nov|d[eéi][czs])"
+    r"(?:[a-z]{0,6}\.?)"
+)
+_CLOCK = r"\d+:\d\d(?::\d\d(?:\.\d+)?)?(?:\s?[ap]m)?"
+_DATES = (
+    rf"{_DAY}[-/. ]*{_MONTH}(?:[-/., ]+\d{{2,4}})?",  # 11-Sep
+    rf"{_MONTH}[-/. ]+\d{{1,4}}(?:[-/, ]+\d{{2,4}})?",  # Sep-11
+    r"(?:\d{2,4}\s?年\s?)?\d\d?\s?月(?:\s?\d\d?\s?日)?|[一二三四五六七八九十]{1,2}月-\d\d|\d\d?-\d\d?月",
+    rf"{_YEAR}(?P<a>[-/.]){_DAY}(?P=a){_DAY}",
+    rf"{_DAY}(?P<b>[-/.]){_DAY}(?P=b)(?:{_YEAR}|[23]\d)",
+)
+_DAMAGE = re.compile(
+    rf"(?P<date>(?:{'|'.join(_DATES)})(?:[ T]+{_CLOCK})?|(?:\d+ days?, )?{_CLOCK})"
+    r"|(?P<error>#[^\s#]{1,15}[!?]|#N/?[AVD]|#{3,}|Err:\d{3}|错误:\d{3})"
+    r"|(?P<truth>(?-i:TRUE|FALSE))",
+    re.IGNORECASE,
+)
+_POINT_DECIMAL = re.compile(r"[-+]?\d*\.\d+(?:e[-+]?\d+)?%?", re.IGNORECASE)
+_COMMA_DECIMAL = re.compile(r"[-+]?\d+,\d+(?:e[-+]?\d+)?%?", re.IGNORECASE)
+_SURELY_DECIMAL = re.compile(r"[-+]?0,\d\d|.*[e%]|.*,\d{4}", re.IGNORECASE)
+
+
+def damage(text: str) -> Phrase | None:
+    found = _DAMAGE.fullmatch(text)
+    return phrase(f"tables.became-{found.lastgroup}", text=brief(text)) if found else None
+
+
+def answer_cell(text: str) -> Cell:
+    if isinstance(text, Number):
+        return Cell(str(text), numeric=True)
+    if isinstance(text, Formula):
+        # Staff's formulas reach into other sheets or handle text. Any other is an answer that the spreadsheet ran.
+        text = str(text) if text and re.search(r'[!"$]', text.source) else text.source
+    if text.startswith("="):
+        text = text[2:-1] if re.fullmatch(r'=".*"', text) else text[1:].lstrip() or text
+    if text in _NO_ANSWER:
+        return BLANK
+    return Cell(text.replace("┋", ", "), damage(text))
+
+
+def agreed(cells: list[Cell]) -> Cell:
+    """The one answer among several given for a part."""
+    given = {cell.text: cell for cell in cells if cell.text}
+    if len(given) > 1:
+        return Cell(" | ".join(given), phrase("tables.two-answers"))
+    return next(iter(given.values()), BLANK)
+
+
+def mend_decimal_commas(rows: Iterable[dict[str, Cell]], separator: str) -> None:
+    """Undo what a spreadsheet does where 0.818 is written 0,818. There it saves with semicolons or tabs.
+
+    ``1,2`` may as well be a list. It is left as typed if other cells have decimal points, and is else sent to review.
+    """
+    if separator not in (";", "\t"):
+        return
+    commas = []
+    for answers in rows:
+        for part, cell in answers.items():
+            if _POINT_DECIMAL.fullmatch(cell.text):
+                return
+            if not cell.damage and _COMMA_DECIMAL.fullmatch(cell.text):
+                commas.append((answers, part, cell.text))
+    sure = any(_SURELY_DECIMAL.match(text) for _, _, text in commas)
+    for answers, part, text in commas:
+        if sure and not re.fullmatch(r"[1-9],[1-9]", text):
+            answers[part] = Cell(text.replace(",", "."), numeric=True)
+        elif sure or separator == ";":
+            answers[part] = Cell(text, phrase("tables.decimal-comma", text=brief(text)))

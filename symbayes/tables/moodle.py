@@ -1,0 +1,56 @@
+"""Moodle's responses report, whose columns are all headed ``Response N`` and whose Cloze cells hold several answers."""
+
+import re
+from collections.abc import Sequence
+
+from symbayes.tables.headings import squeeze
+from symbayes.tables.questions import PartFinder
+from symbayes.tables.records import PartName
+from symbayes.tables.table import Table
+
+_RESPONSE = re.compile(r"(?:response|回答|作答|答案|响应|解答)(\d+)")
+_QUESTION = re.compile(r"(?:question|试题|题目|问题)(\d+)")
+_FIRST_GAP = re.compile(r"([^\W\d]{3,12} |[\u4e00-\u9fff]{1,3} ?)1( ?[\u4e00-\u9fff]{0,3})[:：]")
+
+
+def response_columns(header: Sequence[str]) -> dict[int, str]:
+    """For each ``Response N`` column, its N."""
+    return {n: found[1] for n, heading in enumerate(header) if (found := _RESPONSE.fullmatch(squeeze(heading)))}
+
+
+def gaps(text: str) -> list[str]:
+    """The answers in ``part 1: 0.82; part 2: A``, in any language. Any other cell is one answer."""
+    first = _FIRST_GAP.match(text)
+    if not first:
+        return [text]
+    answers, rest = [], text[first.end() :]
+    while len(halves := re.split(rf"[;；]\s*{first[1]}{len(answers) + 2}{first[2]}[:：]", rest, maxsplit=1)) > 1:
+        answers.append(halves[0].strip())
+        rest = halves[1]
+    return [*answers, rest.strip().removesuffix(";").strip()]
+
+
+def response_parts(table: Table, parts: Sequence[PartName], finder: PartFinder) -> dict[int, list[str]]:
+    """For each column that can be placed, its parts, one a gap.
+
+    They are the parts that the question's text names; or else those of exercise N; or else, when the quiz has just
+    as many gaps as the assignment has parts, the next in order.
+    """
+    columns = response_columns(table.header)
+    texts = {found[1]: n for n, heading in enumerate(table.header) if (found := _QUESTION.fullmatch(squeeze(heading)))}
+    counts = {n: max((len(gaps(row.cells[n])) for row in table.rows), default=1) for n in columns}
+    placed: dict[int, list[str]] = {}
+    by_text = False
+    for n, number in columns.items():
+        text = next((row.cells[texts[number]] for row in table.rows if number in texts and not row.shifted), "")
+        named = finder.named(text)
+        exercise = [part.id for part in parts if re.fullmatch(rf"{number}\D*", part.number)]
+        unanswered = all(row.cells[n] in ("", "-") for row in table.rows)
+        if len(named) == counts[n]:
+            placed[n], by_text = named, True
+        elif len(exercise) == counts[n] or (unanswered and exercise and len(columns) != len(parts)):
+            placed[n] = exercise
+    if by_text or len(placed) == len(columns) or sum(counts.values()) != len(parts):
+        return placed
+    remaining = iter(parts)
+    return {n: [next(remaining).id for _ in range(count)] for n, count in counts.items()}

@@ -1,0 +1,43 @@
+"""Points that staff set by hand. They live in a file, so they survive a regrade."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from unicodedata import normalize
+
+from symbayes.errors import InputError
+from symbayes.files import unknown
+from symbayes.tables.ledger import append_row, read_ledger
+from symbayes.tables.questions import PartFinder
+from symbayes.tables.records import Override, PartName, Student
+from symbayes.tables.table import brief
+from symbayes.wording import phrase
+
+_POINTS = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+))\s*(?:分|points?|pts?)?", re.IGNORECASE)
+
+
+def read_overrides(path: Path, students: Sequence[Student], out_of: Mapping[str, float]) -> list[Override]:
+    """The overrides in force: of two rows for one student and part, the later."""
+    finder = PartFinder([PartName(part, part) for part in out_of])
+    overrides = {}
+    for student, cells, place in read_ledger(path, students, ["part", "points"]):
+        part = finder.exactly(cells["part"])
+        if not part:
+            raise unknown("tables.unknown-part", brief(cells["part"]), list(out_of), place)
+        points = _points(cells["points"], out_of[part], place)
+        overrides[student, part] = Override(student, part, points, cells["reason"])
+    return list(overrides.values())
+
+
+def append_override(path: Path, override: Override) -> None:
+    append_row(path, override.student, {"part": override.part, "points": override.points}, override.reason)
+
+
+def _points(text: str, out_of: float, place: str) -> float:
+    found = _POINTS.fullmatch(re.sub("[,。]", ".", normalize("NFKC", text)))
+    if not found:
+        raise InputError(phrase("tables.not-points", text=brief(text)), place)
+    points = float(found[1])
+    if not 0 <= points <= out_of + 1e-9:
+        raise InputError(phrase("tables.points-out-of-range", text=brief(text), most=f"{out_of:g}"), place)
+    return min(abs(points), out_of)

@@ -1,0 +1,202 @@
+"""Students' answers, from response sheets and answer files."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import time, tzinfo
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from symbayes.errors import InputError
+from symbayes.files import read_text
+from symbayes.tables import moodle
+from symbayes.tables.answerfile import AnswerFile, read_answers
+from symbayes.tables.cells import BLANK, agreed, answer_cell, mend_decimal_commas
+from symbayes.tables.headings import roles
+from symbayes.tables.matching import Directory, Match
+from symbayes.tables.questions import COMPANION, PartFinder
+from symbayes.tables.records import Cell, Notice, PartName, Student, Submission
+from symbayes.tables.table import Row, Table, brief, read_tables
+from symbayes.tables.times import read_column
+from symbayes.wording import phrase
+
+_TABLES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+_TEXTS = {".txt", ".text", ".md", ""}
+_IDENTITY = {"id", "email", "login", "canvas_id"}
+
+Found = Iterator[Submission | Notice]
+
+
+def read_responses(
+    paths: Sequence[Path], students: Sequence[Student], parts: Sequence[PartName], zone: tzinfo
+) -> tuple[list[Submission], list[Notice]]:
+    """Every row and answer file that belongs to a student, in order. Times that name no zone are in ``zone``."""
+    reader = _Reader(students, parts, zone)
+    found = [item for path in paths for item in (reader.folder(path) if path.is_dir() else reader.file(path))]
+    notices = [item for item in found if isinstance(item, Notice)]
+    for part in parts:
+        if paths and part.id not in reader.seen:
+            cause = phrase("tables.no-column", part=part.id, number=part.number)
+            notices.append(Notice("no-column", "", part.id, cause, ""))
+    return [item for item in found if isinstance(item, Submission)], notices
+
+
+class _Reader:
+    def __init__(self, students: Sequence[Student], parts: Sequence[PartName], zone: tzinfo) -> None:
+        self.directory = Directory(students)
+        self.parts = parts
+        self.finder = PartFinder(parts)
+        self.zone = zone
+        self.seen: set[str] = set()  # the parts that some source has
+
+    def folder(self, folder: Path) -> Found:
+        """One student's bad file is a notice, and does not stop the class."""
+        read = 0
+        for path in sorted(folder.rglob("*")):
+            litter = any(name.startswith((".", "~$", "__MACOSX")) for name in path.relative_to(folder).parts)
+            if litter or not path.is_file() or path.name.lower() in ("thumbs.db", "desktop.ini"):
+                continue
+            try:
+                if path.suffix.lower() not in _TABLES | _TEXTS or path.is_symlink():
+                    raise InputError(phrase("tables.other-file"))
+                yield from list(self.file(path))
+                read += 1
+            except InputError as error:
+                student = self._by_file_name(path.relative_to(folder))
+                yield Notice("unread", student, "", error.cause, ": ".join(error.place) or str(path))
+        if not read:
+            raise InputError(phrase("tables.no-answer-files"), folder)
+
+    def file(self, path: Path) -> Found:
+        if path.suffix.lower() in _TEXTS:
+            written = read_answers(read_text(path), self.parts, str(path))
+            if written.answers:
+                yield from self._answer_file(path, written)
+                return
+        wanted = "tables.no-answers" if path.suffix.lower() in _TEXTS else "tables.no-response-header"
+        tables, others = read_tables(path, self._score, wanted)
+        placed = [(table, self._columns(table)) for table in tables]
+        if not any(columns for _, columns in placed):
+            headings = brief(", ".join(filter(None, tables[0].header)), 200)
+            example = self.parts[0]
+            raise InputError(
+                phrase("tables.no-answer-column", found=headings, part=example.id, number=example.number), path
+            )
+        for table, columns in placed:
+            if columns:
+                yield from _unread_columns(table, columns)
+                yield from self._rows(table, columns)
+            else:
+                others.append(table.place)
+        yield from (Notice("unread", "", "", phrase("tables.other-sheet"), place) for place in others)
+
+    def _answer_file(self, path: Path, written: AnswerFile) -> Found:
+        self.seen.update(written.answers)
+        named = self.directory.exactly(path.stem)
+        match = self.directory.find(written.student or self._by_file_name(path) or path.stem)
+        if named and match.student != named:
+            cause = phrase("tables.other-file-name", number=brief(written.student), other=named)
+            match = Match("" if match.student else named, cause)
+        yield from _remarks(match, str(path))
+        yield from (replace(notice, student=match.student) for notice in written.notices)
+        if match.student:
+            yield Submission(match.student, None, written.answers, str(path))
+
+    def _by_file_name(self, path: Path) -> str:
+        """The one student whose number is in the name of the file or of its folder."""
+        names = [path.stem, path.parent.name]
+        words = names + re.findall(r"[A-Za-z0-9]{4,}", " ".join(names))
+        students = set(map(self.directory.exactly, words)) - {""}
+        return students.pop() if len(students) == 1 else ""
+
+    def _score(self, header: Sequence[str]) -> int:
+        found = roles(header)
+        if not found.keys() & _IDENTITY:
+            return 0
+        return sum(map(len, found.values())) + sum(bool(self.finder.named(heading)) for heading in header)
+
+    def _columns(self, table: Table) -> dict[int, list[str]]:
+        """The parts of each answer column: one, or several for a Cloze question."""
+        columns = moodle.response_parts(table, self.parts, self.finder)
+        known = _known_columns(table)
+        for n, heading in enumerate(table.header):
+            named = [] if n in known else self.finder.named(heading)
+            if len(named) > 1:
+                raise InputError(
+                    phrase("tables.two-parts", heading=brief(heading), parts=", ".join(named)), table.place
+                )
+            if named:
+                columns[n] = named
+        self.seen.update(part for named in columns.values() for part in named)
+        return columns
+
+    def _rows(self, table: Table, columns: dict[int, list[str]]) -> Found:
+        stamps = [table.get(row, "time") for row in table.rows]
+        answers = [_answers(row, columns) for row in table.rows]
+        mend_decimal_commas(answers, table.sheet.separator)
+        times = read_column(stamps, self.zone, time.min) if any(stamps) else [[] for _ in stamps]
+        for row, stamp, given, readings in zip(table.rows, stamps, answers, times, strict=True):
+            match = self._identify(table, row)
+            yield from _remarks(match, row.place)
+            if not match.student:
+                continue
+            if row.shifted:
+                cause = phrase("tables.shifted")
+                yield Notice("shifted", match.student, "", cause, row.place)
+                given = {part: Cell(cell.text or "?", cause) for part, cell in given.items()}
+            elif not readings and stamp.strip("-"):
+                yield Notice("undated", match.student, "", phrase("tables.bad-time", text=brief(stamp)), row.place)
+            when, swapped, *_ = *readings, None, None
+            yield Submission(match.student, when, given, row.place, swapped)
+
+    def _identify(self, table: Table, row: Row) -> Match:
+        number = next(filter(None, (row.cells[n] for n in table.roles.get("id", []))), "")
+        email = next((row.cells[n] for n in table.roles.get("email", []) if "@" in row.cells[n]), "")
+        match = self.directory.find(number, email, table.get(row, "login"), table.get(row, "canvas_id"))
+        name = table.get(row, "name") or f"{table.get(row, 'last')} {table.get(row, 'first')}".strip()
+        if match.remark and name:
+            return Match(match.student, phrase("tables.with-name", cause=match.remark, name=brief(name)))
+        return match
+
+
+def _remarks(match: Match, place: str) -> Found:
+    if match.remark:
+        yield Notice("matched" if match.student else "unmatched", match.student, "", match.remark, place)
+
+
+def _answers(row: Row, columns: dict[int, list[str]]) -> dict[str, Cell]:
+    answers: dict[str, Cell] = {}
+    for n, parts in columns.items():
+        text = row.cells[n]
+        cells = [answer_cell(text)] if len(parts) == 1 and ":" not in text else _cloze_cells(text, len(parts))
+        for part, cell in zip(parts, cells, strict=True):
+            answers[part] = agreed([answers[part], cell]) if part in answers else cell
+    return answers
+
+
+def _cloze_cells(text: str, count: int) -> list[Cell]:
+    pieces = moodle.gaps(text)
+    if len(pieces) == count and (count > 1 or re.match(r"part |第|部分", text, re.IGNORECASE)):
+        return [answer_cell(piece) for piece in pieces]
+    whole = answer_cell(text)
+    if count == 1 or whole == BLANK:
+        return [whole] * count
+    return [Cell(whole.text, phrase("tables.other-gaps", found=len(pieces), wanted=count))] * count
+
+
+def _known_columns(table: Table) -> set[int]:
+    """The columns that are about the student or the attempt, and hold no answer."""
+    known = {n for columns in table.roles.values() for n in columns}
+    known |= {n for n, heading in enumerate(table.header) if COMPANION.fullmatch(heading)}
+    if "canvas_id" in table.roles:  # after each question comes its score, headed by its points
+        known |= {n for n, heading in enumerate(table.header) if heading.isdecimal()}
+    return known
+
+
+def _unread_columns(table: Table, columns: dict[int, list[str]]) -> Found:
+    skipped = _known_columns(table) | columns.keys()
+    width = max(n for n, heading in enumerate(table.header, 1) if heading)
+    for n, heading in enumerate(table.header[:width]):
+        if n not in skipped and any(row.cells[n] for row in table.rows):
+            cause = phrase("tables.unknown-column", column=n + 1, heading=brief(heading))
+            yield Notice("unread", "", "", cause, table.place)
