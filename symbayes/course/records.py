@@ -29,6 +29,7 @@ class Part(Struct, frozen=True, omit_defaults=True):
     tolerance: float | None = None  # relative
     form: Literal["decimal", "exact"] | None = None
     start: Formula | None = None  # what the first line of a working must follow from
+    priors: tuple[Formula, ...] = ()  # where any tree with as few expected tests is right
     slips: tuple[Slip, ...] = ()
 
 

@@ -1,6 +1,6 @@
 """The part of a derivation that leads to some of its steps."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from msgspec.structs import replace
 
@@ -18,7 +18,8 @@ def needed(derivation: Derivation, wanted: Iterable[str]) -> set[str]:
     return found
 
 
-def excerpt(derivation: Derivation, wanted: Iterable[str]) -> Derivation:
+def excerpt(derivation: Derivation, wanted: Iterable[str], shown: Collection[str] = ()) -> Derivation:
+    """``shown`` names figures to keep even if their steps are not."""
     wanted = set(wanted)
     kept = needed(derivation, wanted)
     dropped = derivation.named.keys() - kept
@@ -43,7 +44,7 @@ def excerpt(derivation: Derivation, wanted: Iterable[str]) -> Derivation:
         replace(mistake, formulas={name: _without(formula, values) for name, formula in mistake.formulas.items()})
         for mistake in mistakes
     ]
-    figures = tuple(figure for figure in derivation.figures if figure.after in kept)
+    figures = tuple(figure for figure in derivation.figures if figure.after in kept or figure.name in shown)
     return replace(derivation, steps=tuple(steps), mistakes=tuple(mistakes), figures=figures)
 
 

@@ -92,3 +92,4 @@ class Figure(Struct, frozen=True, omit_defaults=True):
     y_range: Point | None = None
     axes: tuple[str, str] | None = None  # their labels; a diagram has no axes
     square: bool = False  # the same scale on both axes
+    ticks: tuple[tuple[float, str], ...] = ()  # places on the x axis and their labels, instead of round numbers

@@ -51,13 +51,18 @@ def _work_out(
         return None
 
 
+def members(derivation: Derivation, name: str) -> list[str]:
+    """The steps that this one only lists, as ``thresholds = {t_1, t_2}`` does."""
+    formula = derivation[name].formula.tree
+    items = children(formula) if isinstance(formula, Group | Matrix) else ()
+    listed = [item.id for item in items if isinstance(item, Name) and item.id in derivation]
+    return listed if len(listed) == len(items) else []
+
+
 def _spread(derivation: Derivation, pinned: Mapping[str, Expr]) -> dict[str, Expr]:
-    """Pinning a step that only lists others, as ``thresholds = {t_1, t_2}`` does, pins each of them too."""
-    members = {}
+    """Pinning a list pins each of its members, if the answer has as many."""
+    pins: dict[str, Expr] = {}
     for name, value in pinned.items():
-        formula = derivation[name].formula.tree
-        if isinstance(formula, Group | Matrix) and isinstance(value, Group | Matrix):
-            listed = [item.id for item in children(formula) if isinstance(item, Name) and item.id in derivation]
-            if len(listed) == len(children(formula)) == len(children(value)):
-                members |= dict(zip(listed, children(value), strict=True))
-    return members | dict(pinned)
+        if isinstance(value, Group | Matrix) and len(listed := members(derivation, name)) == len(children(value)):
+            pins |= dict(zip(listed, children(value), strict=True))
+    return pins | dict(pinned)

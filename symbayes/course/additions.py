@@ -1,0 +1,99 @@
+"""The steps and mistakes that an exercise's author adds to a derivation."""
+
+from collections.abc import Collection
+from random import Random
+
+from symbayes.checks.agree import Checks, Claims, close
+from symbayes.course.draws import Numbers, formula, require_small
+from symbayes.course.exercises import ExerciseKeys
+from symbayes.course.prose import authored, vet
+from symbayes.derivation.board import Board
+from symbayes.derivation.steps import Mistake
+from symbayes.errors import InputError
+from symbayes.files import unknown
+from symbayes.formula.arithmetic import Undefined, sub
+from symbayes.formula.latex import name_latex
+from symbayes.formula.numeric import evaluate
+from symbayes.formula.reduce import reduce
+from symbayes.formula.stored import Formula
+from symbayes.formula.tree import (
+    INDETERMINATE,
+    TIE,
+    Call,
+    Expr,
+    Group,
+    Logic,
+    Matrix,
+    Relation,
+    children,
+    names,
+    substitute,
+)
+from symbayes.models.model import Model
+from symbayes.topics.stage import Stage
+from symbayes.wording import phrase
+
+
+def over_steps(text: str, steps: Collection[str], free: Collection[str], numbers: Numbers, place: str) -> Expr:
+    """An author's formula, which may name steps, drawn numbers, and the ``free`` features and symbols."""
+    known = [*steps, *free, *numbers]
+    tree = formula(text, known, place)
+    for name in sorted(names(tree).difference(known)):
+        raise unknown("course.unknown-name", name, known, place)
+    return substitute(tree, {name: value for name, value in numbers.items() if name not in steps})
+
+
+def additions(keys: ExerciseKeys, numbers: Numbers) -> Stage:
+    written: dict[str, Expr] = {}
+
+    def derive(board: Board, model: Model) -> None:
+        def read(text: str, place: str) -> Expr:
+            return over_steps(text, board.steps, (*model.features, *model.symbols), numbers, place)
+
+        board.section = phrase("course.further")
+        for n, step in enumerate(keys.steps, 1):
+            place = f"step[{n}]"
+            if step.name in board or step.name in numbers or step.name in model.features:
+                raise InputError(phrase("course.name-taken", name=step.name), f"{place}.name")
+            vet(step.label, f"{place}.label")
+            tree = written[step.name] = read(step.formula, f"{place}.formula")
+            require_small(substitute(tree, board.results), f"{place}.formula")
+            try:
+                board.add(
+                    step.name,
+                    step.label or name_latex(step.name),
+                    tree,
+                    "collected",
+                    kind=step.kind,
+                    range=step.range,
+                    reason=step.reason and authored(step.reason, numbers, f"{place}.reason"),
+                )
+            except Undefined:
+                raise InputError(phrase("course.no-value"), f"{place}.formula") from None
+        for n, step in enumerate(keys.steps, 1):
+            for route in step.routes:
+                board.route(step.name, read(route, f"step[{n}].routes"))
+        for n, mistake in enumerate(keys.mistakes, 1):
+            place = f"mistake[{n}]"
+            for name in sorted(mistake.formulas.keys() - board.steps.keys()):
+                raise unknown("course.no-step", name, list(board.steps), f"{place}.formulas")
+            swaps = {name: Formula(read(text, f"{place}.formulas.{name}")) for name, text in mistake.formulas.items()}
+            board.mistakes.append(Mistake(mistake.code, authored(mistake.hint, numbers, f"{place}.hint"), swaps))
+
+    def check(model: Model, claims: Claims) -> Checks:
+        """The author's formula is the definition here, so SymPy's result is held against it in floating point."""
+        rng = Random(0)
+        point = {name: rng.uniform(0.5, 1.5) for name in model.features}
+        for name, tree in written.items():
+            found = _figures(reduce(substitute(tree, claims)), point)
+            yield name, close("course.by-floats", _figures(claims[name], point), found, max(map(abs, found), default=0))
+
+    return Stage(derive, check)
+
+
+def _figures(tree: Expr, point: dict[str, float]) -> list[float]:
+    if isinstance(tree, Relation):
+        return [evaluate(sub(left, right), point) for left, right in zip(tree.sides, tree.sides[1:], strict=False)]
+    if isinstance(tree, Matrix | Group | Logic) or (isinstance(tree, Call) and tree.function in ("cases", "argmax")):
+        return [figure for child in children(tree) for figure in _figures(child, point)]
+    return [] if tree in (TIE, INDETERMINATE) else [evaluate(tree, point)]

@@ -1,0 +1,143 @@
+"""An exercise's numbers: drawn for a student or taken from the textbook, and written into its model."""
+
+from collections.abc import Callable, Collection, Mapping
+from fractions import Fraction
+from functools import lru_cache
+from math import prod
+from random import Random
+from typing import Any
+
+from symbayes.course.exercises import Draw, ExerciseKeys, Option
+from symbayes.errors import InputError
+from symbayes.formula.arithmetic import Undefined
+from symbayes.formula.parse import Unreadable, parse_authored
+from symbayes.formula.plain import plain
+from symbayes.formula.reduce import reduce
+from symbayes.formula.tidy import tidy
+from symbayes.formula.tree import Expr, Matrix, Num, names, substitute, vector, walk
+from symbayes.models.values import is_feature
+from symbayes.wording import phrase
+
+Numbers = dict[str, Expr]
+# Formulas that feed on each other can double in size at every line.
+MAX_NODES = 2000
+_WORDS = ("name", "name_zh", "rule")
+
+
+@lru_cache(maxsize=4096)
+def _parsed(text: str, known: frozenset[str]) -> Expr:
+    return parse_authored(text, known)
+
+
+def formula(text: str, known: Collection[str], place: str) -> Expr:
+    try:
+        return _parsed(text, frozenset(known))
+    except Unreadable as error:
+        raise InputError(error.cause, place) from None
+
+
+def require_small(tree: Expr, place: str) -> Expr:
+    if any(count == MAX_NODES for count, _ in enumerate(walk(tree))):
+        raise InputError(phrase("course.too-large", limit=MAX_NODES), place)
+    return tree
+
+
+def _value(option: Option, numbers: Numbers, place: str) -> Expr:
+    if isinstance(option, list):
+        rows = [[_value(cell, numbers, place) for cell in row] for row in option if isinstance(row, list)]
+        if not option or (rows and (len(rows) < len(option) or len({len(row) for row in rows}) > 1 or not rows[0])):
+            raise InputError(phrase("course.not-a-matrix"), place)
+        return Matrix(tuple(map(tuple, rows))) if rows else vector(_value(cell, numbers, place) for cell in option)
+    tree = require_small(substitute(formula(str(option), numbers, place), numbers), place)
+    try:
+        value = reduce(tree)
+        return (
+            Num(value.value)
+            if isinstance(value, Num)
+            else tidy(value, "collected", [*filter(is_feature, names(value))])
+        )
+    except Undefined:
+        raise InputError(phrase("models.not-a-number", value=option), place) from None
+
+
+def _grid(draw: Draw, numbers: Numbers, place: str) -> tuple[Fraction, Fraction, int]:
+    """The first value of a range, its step, and how many values it has."""
+    ends = [_value(end, numbers, place) for end in (draw.low, draw.high, draw.step) if end is not None]
+    match ends:
+        case [Num(low), Num(high), Num(step)] if step > 0 and low <= high:
+            return low, step, (high - low) // step + 1
+    raise InputError(phrase("course.bad-range"), place)
+
+
+def _fill(keys: ExerciseKeys, pick: Callable[[str, Draw, Numbers, str], Expr]) -> Numbers:
+    numbers: Numbers = {}
+    for name, draw in keys.draws.items():
+        place = f"draw.{name}"
+        if is_feature(name) or name in ("e", "pi", "inf"):
+            raise InputError(phrase("course.reserved", name=name), place)
+        if isinstance(draw, Draw) and (draw.choose is None) == (draw.low is None and draw.high is None):
+            raise InputError(phrase("course.bad-range"), place)
+        numbers[name] = pick(name, draw, numbers, place) if isinstance(draw, Draw) else _value(draw, numbers, place)
+    return numbers
+
+
+def drawn(keys: ExerciseKeys, rng: Random) -> Numbers:
+    def pick(name: str, draw: Draw, numbers: Numbers, place: str) -> Expr:
+        if draw.choose:
+            return _value(rng.choice(draw.choose), numbers, place)
+        low, step, count = _grid(draw, numbers, place)
+        return Num(low + step * rng.randrange(count))
+
+    return _fill(keys, pick)
+
+
+def from_textbook(keys: ExerciseKeys) -> Numbers:
+    def pick(name: str, draw: Draw, numbers: Numbers, place: str) -> Expr:
+        if draw.textbook is None:
+            raise InputError(phrase("course.no-textbook"), place)
+        return _value(draw.textbook, numbers, place)
+
+    return _fill(keys, pick)
+
+
+def as_issued(keys: ExerciseKeys, issued: Mapping[str, Expr]) -> Numbers:
+    """The numbers that were drawn before, with those that follow from them worked out anew."""
+
+    def pick(name: str, draw: Draw, numbers: Numbers, place: str) -> Expr:
+        if name not in issued:
+            raise InputError(phrase("course.new-draw"), place)
+        return issued[name]
+
+    return _fill(keys, pick)
+
+
+def ways(keys: ExerciseKeys, numbers: Numbers) -> int:
+    """How many choices were open to the draw that gave these numbers."""
+    draws = [draw for draw in keys.draws.values() if isinstance(draw, Draw)]
+    return prod(len(draw.choose) if draw.choose else _grid(draw, numbers, "draw")[2] for draw in draws)
+
+
+def model_with(data: Any, numbers: Numbers, place: str = "model") -> Any:
+    """A model's data, with the numbers put into every formula that names one."""
+    if isinstance(data, dict):
+        return {key: item if key in _WORDS else model_with(item, numbers, place) for key, item in data.items()}
+    if isinstance(data, list):
+        return [model_with(item, numbers, place) for item in data]
+    if not isinstance(data, str):
+        return data
+    try:
+        tree = _parsed(data, frozenset(numbers))
+    except Unreadable:
+        return data  # a word, or a fault that the model's own reader will name with its key
+    if names(tree).isdisjoint(numbers):
+        return data
+    try:
+        return _data(reduce(require_small(substitute(tree, numbers), place)))
+    except Undefined:
+        raise InputError(phrase("models.not-a-number", value=data), place) from None
+
+
+def _data(tree: Expr) -> Any:
+    if isinstance(tree, Matrix):
+        return [_data(row[0]) if len(row) == 1 else list(map(_data, row)) for row in tree.rows]
+    return int(tree.value) if isinstance(tree, Num) and tree.value.denominator == 1 else plain(tree)

@@ -1,0 +1,114 @@
+"""Exercise files: their keys, the library, and reading one. A file is data; nothing in it is ever run."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field
+
+from symbayes.derivation.steps import Kind, Range
+from symbayes.errors import InputError, within
+from symbayes.files import convert, read_toml, unknown
+from symbayes.models.schema import Keys, Value
+from symbayes.wording import Language, phrase
+
+Word = Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,39}\Z")]
+Code = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9-]{0,59}\Z")]
+Points = Annotated[float, Meta(ge=0, le=1000)]
+Text = Annotated[str, Meta(min_length=1, max_length=10_000)]
+Prose = Text | Annotated[dict[Language, Text], Meta(min_length=1)]
+Option = Value | list[Value | list[Value]]
+
+NAME = re.compile(r"[^\W_][\w-]{0,59}")
+# An installed wheel carries the library inside the package; in a checkout it stands beside it.
+_PACKAGE = Path(__file__).parents[1]
+LIBRARY = _PACKAGE / "exercises" if (_PACKAGE / "exercises").is_dir() else _PACKAGE.parent / "exercises"
+
+
+class Draw(Keys):
+    """Either a range with a step, or a list to choose from."""
+
+    low: Value | None = field(default=None, name="from")
+    high: Value | None = field(default=None, name="to")
+    step: Value = 1
+    choose: Annotated[list[Option], Meta(min_length=1)] | None = None
+    textbook: Option | None = None
+
+
+class OwnStep(Keys):
+    name: Word
+    formula: str
+    label: str = ""
+    kind: Kind = "number"
+    reason: Prose | None = None
+    routes: list[str] = []
+    range: Range = "any"
+
+
+class OwnMistake(Keys):
+    code: Code
+    hint: Prose
+    formulas: Annotated[dict[str, str], Meta(min_length=1)]
+
+
+class PartKeys(Keys):
+    step: str
+    prompt: Prose
+    points: Points = 1
+    digits: Annotated[int, Meta(ge=0, le=12)] | None = None
+    tolerance: Annotated[float, Meta(gt=0, lt=1)] | None = None
+    form: Literal["decimal", "exact"] | None = None
+    kind: Kind | None = None
+    start: str | None = None
+
+
+class ExerciseKeys(Keys):
+    title: Prose
+    statement: Prose
+    model: dict[str, Any]
+    parts: Annotated[list[PartKeys], Meta(min_length=1, max_length=26)] = field(name="part")
+    topic: Prose | None = None
+    note: Prose | None = None
+    draws: Annotated[dict[Word, Draw | Option], Meta(max_length=100)] = field(default={}, name="draw")
+    require: Annotated[list[str], Meta(max_length=100)] = []
+    allow: list[str] = []
+    figures: list[str] = []
+    steps: Annotated[list[OwnStep], Meta(max_length=50)] = field(default=[], name="step")
+    mistakes: Annotated[list[OwnMistake], Meta(max_length=50)] = field(default=[], name="mistake")
+
+
+class Exercise(Struct, frozen=True):
+    """``place`` names its file in messages."""
+
+    name: str
+    place: str
+    keys: ExerciseKeys
+
+
+def library() -> list[str]:
+    return sorted(path.stem for path in LIBRARY.glob("*.toml"))
+
+
+def locate(use: str, beside: Path = Path()) -> Path:
+    """The file for a library name, or for a path that is relative to ``beside``."""
+    if use in library():
+        return LIBRARY / f"{use}.toml"
+    for path in (beside / use, beside / f"{use}.toml"):
+        if path.is_file():
+            return path
+    if NAME.fullmatch(use):
+        raise unknown("course.no-exercise", use, library())
+    return beside / use
+
+
+def load_exercise(use: str, beside: Path = Path()) -> Exercise:
+    path = locate(use, beside)
+    data = read_toml(path)
+    place = use if path.parent == LIBRARY else str(path)
+    with within(place):
+        keys = convert(data, ExerciseKeys)
+        asked = [part.step for part in keys.parts]
+        for n, step in enumerate(asked):
+            if step in asked[:n]:
+                raise InputError(phrase("course.asked-twice", step=step), f"part[{n + 1}].step")
+    return Exercise(path.stem, place, keys)

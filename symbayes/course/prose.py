@@ -1,0 +1,86 @@
+"""An author's words, made safe to print: text stays text, and mathematics may use only harmless commands."""
+
+import re
+from collections.abc import Mapping
+
+from symbayes.course.exercises import Prose
+from symbayes.errors import InputError
+from symbayes.files import unknown
+from symbayes.formula.latex import latex
+from symbayes.formula.tree import Expr
+from symbayes.wording import LANGUAGES, PLACEHOLDER, Phrase, phrase, split
+
+# LaTeX is a programming language that can read and write files, so whatever is not listed here is refused.
+COMMANDS = frozenset(
+    r"""
+    alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi rho sigma tau phi
+    varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega ell partial nabla infty emptyset
+    frac tfrac dfrac binom sqrt sum prod int iint lim ln log exp sin cos tan arctan min max arg det sup inf
+    left right big Big bigl bigr Bigl Bigr lvert rvert lVert rVert langle rangle lceil rceil lfloor rfloor lbrace rbrace
+    mid vert Vert le leq ge geq ne neq lt gt ll gg approx sim simeq equiv propto gtrless lessgtr in notin subset
+    subseteq cup cap setminus to rightarrow leftarrow Rightarrow Leftrightarrow iff implies mapsto forall exists
+    pm mp times cdot div circ ast star prime top perp ldots cdots dots vdots ddots quad qquad
+    hat bar tilde vec dot overline underline widehat overset underset
+    mathbf boldsymbol mathrm mathsf mathit mathcal mathbb text operatorname displaystyle begin end hline
+    , ; : ! \ { } | % _
+    """.split()  # noqa: SIM905
+) | {" "}
+ENVIRONMENTS = ("pmatrix", "bmatrix", "vmatrix", "matrix", "cases", "array")
+
+
+def in_language(prose: Prose, lang: str) -> str:
+    """The one text that there is, where there is none in this language."""
+    if isinstance(prose, str):
+        return prose
+    return next((text for key, text in prose.items() if key == lang), next(iter(prose.values())))
+
+
+def placeholders(prose: Prose | None) -> set[str]:
+    return {name for lang in LANGUAGES for name in PLACEHOLDER.findall(in_language(prose or "", lang))}
+
+
+def authored(prose: Prose, values: Mapping[str, Expr], place: str) -> Phrase:
+    """The prose in both languages, with each ``{{name}}`` printed as mathematics."""
+
+    def printed(found: re.Match[str]) -> str:
+        if found[1] not in values:
+            raise unknown("course.unknown-placeholder", found[1], list(values), place)
+        return latex(values[found[1]])
+
+    texts: dict[str, str | Phrase] = {}
+    for lang in LANGUAGES:
+        pieces = []
+        for text, math in split(in_language(prose, lang).strip().replace("$$", "$")):
+            if math:
+                vet(PLACEHOLDER.sub("0", text), place)
+                filled = PLACEHOLDER.sub(printed, re.sub(r"\s+", " ", text))
+                # Doubled braces of LaTeX's own must not be taken for a placeholder later.
+                pieces.append(f"${filled.replace('{{', '{ {')}$")
+            else:
+                pieces.append(PLACEHOLDER.sub(lambda found: f"${printed(found)}$", text.replace("$", "\\$")))
+        texts[lang] = "".join(pieces)
+    return Phrase("", texts)
+
+
+def vet(maths: str, place: str) -> None:
+    for command in re.findall(r"\\([A-Za-z]+|.|$)", maths, re.DOTALL):
+        if command not in COMMANDS:
+            raise unknown("course.unknown-command", command, sorted(COMMANDS), place)
+    bare = re.sub(r"\\[^A-Za-z]", " ", maths)
+    if sign := re.search(r"\^\^|[%#$]|[^ -~\s]", re.sub(r"\\text\{[^{}\\^%#$]*\}", "", bare)):
+        raise InputError(phrase("course.not-in-maths", sign=sign[0]), place)
+    opened = []
+    for found in re.finditer(r"\\(begin|end)\b\s*(?:\{([^{}]*)\})?|\\(left|right)(?![A-Za-z])|[{}&]", bare):
+        if found[1] and found[2] not in ENVIRONMENTS:
+            raise InputError(phrase("course.not-in-maths", sign=found[0]), place)
+        if found[0] == "&":
+            balanced = any(kind in ENVIRONMENTS for kind in opened)
+        elif found[0] == "{" or found[1] == "begin" or found[3] == "left":
+            opened.append(found[2] or found[3] or "{")
+            continue
+        else:
+            balanced = bool(opened) and opened.pop() == (found[2] or ("left" if found[3] else "{"))
+        if not balanced:
+            raise InputError(phrase("course.unbalanced", maths=maths), place)
+    if opened:
+        raise InputError(phrase("course.unbalanced", maths=maths), place)
