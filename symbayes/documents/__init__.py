@@ -1,0 +1,1 @@
+"""Documents: composers make blocks, and one writer a format prints them."""

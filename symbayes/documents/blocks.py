@@ -1,0 +1,117 @@
+"""The document model. Its language is chosen; a ``str`` is plain text unless it is said to be LaTeX."""
+
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from symbayes.course.results import Status
+from symbayes.derivation.figures import Figure
+from symbayes.wording import Language, Span
+
+Prose = tuple[Span, ...]
+
+
+class Heading(Struct, frozen=True):
+    text: Prose
+    minor: bool = False
+    aside: str = ""  # at the right margin, as points are
+
+
+class Paragraph(Struct, frozen=True):
+    text: Prose
+    small: bool = False
+
+
+class Link(NamedTuple):
+    """A sign and what follows it, both LaTeX."""
+
+    sign: str
+    latex: str
+
+
+class Equation(Struct, frozen=True):
+    """A LaTeX label and a chain of links. ``stacked`` puts each link on a line of its own; a box takes the last."""
+
+    label: str
+    links: tuple[Link, ...]
+    note: str = ""
+    boxed: bool = False
+    stacked: bool = False
+
+
+class Display(Struct, frozen=True):
+    """Numbered equations, aligned on their first signs."""
+
+    equations: tuple[Equation, ...]
+
+
+class Formulas(Struct, frozen=True):
+    """Unnumbered LaTeX formulas that share a line where they fit."""
+
+    items: tuple[str, ...]
+
+
+class Table(Struct, frozen=True):
+    """``align`` has an "l", "c" or "r" for each column."""
+
+    head: tuple[Prose, ...]
+    rows: tuple[tuple[Prose, ...], ...]
+    align: str
+    caption: Prose = ()
+
+
+class Picture(Struct, frozen=True):
+    figure: Figure
+    caption: Prose
+
+
+class Question(Struct, frozen=True):
+    """A part on a sheet. ``room`` is the number of lines left free to work in; ``id`` is its name in an answer file."""
+
+    number: str
+    prompt: Prose
+    points: str
+    room: int = 0
+    id: str = ""
+
+
+class Fact(NamedTuple):
+    name: str
+    text: Prose
+    typed: bool = False  # shown just as it was typed
+
+
+class Marked(Struct, frozen=True):
+    """A part with its verdict."""
+
+    question: Question
+    status: Status
+    verdict: str
+    facts: tuple[Fact, ...]
+
+
+Block = Heading | Paragraph | Display | Formulas | Table | Picture | Question | Marked
+
+
+class Handout(Struct, frozen=True):
+    """What is stapled together: it starts a page, and numbers its own pages, equations and figures.
+
+    ``fields`` stand under the title, and one with no value is a line to write on. ``owner`` heads each page.
+    """
+
+    title: Prose
+    lang: Language
+    blocks: tuple[Block, ...]
+    subtitle: str = ""
+    fields: tuple[tuple[str, str], ...] = ()
+    owner: str = ""
+
+
+class Document(Struct, frozen=True):
+    title: Prose
+    lang: Language
+    handouts: tuple[Handout, ...]
+
+
+def single(handout: Handout) -> Document:
+    return Document(handout.title, handout.lang, (handout,))

@@ -1,0 +1,1 @@
+"""Figures: one scene of strokes and labels, drawn by TikZ or by Matplotlib."""

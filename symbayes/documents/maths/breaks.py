@@ -1,0 +1,132 @@
+"""Where a formula that is too wide may break. Each format measures in its own way."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from itertools import pairwise
+
+from symbayes.documents.blocks import Equation
+from symbayes.documents.maths.widths import width
+
+Measure = Callable[[str], float]
+
+_TOKEN = re.compile(
+    r"\\(?:begin|end)\{[\w*]+\}|\\(?:left|right|[bB]ig+[lr])(?![a-zA-Z])\s*(?:\\[a-zA-Z]+|\\?.)|\\ \\text\{[^{}]*\}\\ "
+    r"|,(?:\\ |\s*\\q?quad)?|\\[a-zA-Z]+|\\.|[\d.]+ \\times 10\^|\S"
+)
+# The lower its rank, the better a place to break. A comma ends its line, and the others start the next.
+_RANKS = {
+    **dict.fromkeys((r"\quad", r"\qquad", r"\iff", r"\Leftrightarrow", r"\Rightarrow", r"\cup"), 0),
+    **dict.fromkeys(("=", "<", ">", r"\le", r"\ge", r"\leq", r"\geq", r"\ne", r"\approx", r"\sim"), 2),
+    **dict.fromkeys("+-", 3),
+    **dict.fromkeys((r"\times", r"\cdot", r"\big"), 4),
+}
+_OPENS = re.compile(r"[(\[]|\\(\{|lbrace|lvert|lVert|[bB]ig+l.*)$")
+_CLOSES = re.compile(r"[)\]]|\\(\}|rbrace|rvert|rVert|[bB]ig+r.*)$")
+_FACTORS = re.compile(r"\\(frac|left.*|begin.*|exp|sqrt|ln|Phi)$")
+
+
+@lru_cache(maxsize=8192)
+def _places(latex: str) -> list[int]:
+    """The best places to cut: the shallowest in brackets, and of those the lowest in rank. None is inside braces."""
+    found: dict[tuple[int, int], list[int]] = {}
+    sealed = depth = 0
+    operand = False
+    for match in _TOKEN.finditer(latex):
+        token = match[0]
+        rank = 0 if token.startswith("\\ \\") else 1 if token[0] == "," else _RANKS.get(token)
+        if not sealed and operand and (rank is not None or _FACTORS.match(token)):
+            key = (depth, rank) if rank is not None else (depth + 9, 0)
+            found.setdefault(key, []).append(match.end() if token[0] == "," else match.start())
+        opens = token == "{" or token.startswith(("\\begin", "\\left"))
+        sealed += opens - (token == "}" or token.startswith(("\\end", "\\right")))
+        if not sealed:
+            depth += bool(_OPENS.match(token)) - bool(_CLOSES.match(token))
+            named = token in ("^", "_", r"\exp", r"\ln", r"\Phi", r"\max", r"\min", "Q")
+            operand = rank is None and not named and not _OPENS.match(token)
+    return [place for place in found[min(found)] if latex[place:].strip()] if found else []
+
+
+def _group(latex: str, start: int) -> int:
+    """The end of the braces that open at ``start``."""
+    depth = 0
+    for match in re.compile(r"\\.|[{}]").finditer(latex, start):
+        depth += (match[0] == "{") - (match[0] == "}")
+        if not depth:
+            return match.end()
+    return len(latex)
+
+
+def _unsealed(latex: str) -> str:
+    """The same formula with its outermost fractions, roots and stretching brackets written so that they can break."""
+    result, at, sealed = "", 0, 0
+    while match := _TOKEN.search(latex, at):
+        token, end = match[0], match.end()
+        result += latex[at : match.start()]
+        sealed -= token == "}" or token.startswith(("\\end", "\\right"))
+        if not sealed and token in (r"\frac", r"\sqrt") and latex[end : end + 1] == "{":
+            middle = _group(latex, end)
+            first, end = latex[end + 1 : middle - 1], _group(latex, middle) if token == r"\frac" else middle
+            rest = rf" \big/ \Bigl[{latex[middle + 1 : end - 1]}\Bigr]" if token == r"\frac" else "^{1/2}"
+            result += rf"\Bigl[{first}\Bigr]{rest}"
+        elif not sealed and (fence := re.fullmatch(r"\\(l)eft(.*)|\\(r)ight(.*)", token)):
+            mark = fence[2] or fence[4]
+            result += "" if mark == "." else rf"\Big{fence[1] or fence[3]}{mark}"
+        else:
+            result += token
+        sealed += result.endswith(token) and token == "{" or token.startswith(("\\begin", "\\left"))
+        at = end
+    return result
+
+
+def pieces(latex: str, room: float, most: float, measure: Measure = width) -> Iterator[str]:
+    """Stretches no wider than ``room``, where signs allow; what is still wider than ``most`` is rewritten to break."""
+    if measure(latex) <= room:
+        yield latex
+    elif places := _places(latex):
+        for start, end in pairwise((0, *places, len(latex))):
+            piece = latex[start:end]
+            yield from pieces("{}" + piece if start and piece[0] in "+-\\" else piece, room, most, measure)
+    elif measure(latex) > most and (opened := _unsealed(latex)) != latex.rstrip():
+        yield from pieces(opened, room, most, measure)
+    else:
+        yield latex
+
+
+def packed(items: Iterable[str], room: float, measure: Measure = width, between: str = "") -> list[str]:
+    """As many items on each line as fit."""
+    rows: list[str] = []
+    used = 0.0
+    for item in items:
+        size = measure(item)
+        if rows and used + size + measure(between) <= room:
+            rows[-1] += between + " " + item.removeprefix("{}")
+            used += size + measure(between)
+        else:
+            rows.append(item)
+            used = size
+    return rows
+
+
+def lines(latex: str, room: float, measure: Measure = width) -> list[str]:
+    return packed(pieces(latex, room, room, measure), room, measure)
+
+
+def equation_lines(equation: Equation, room: float, measure: Measure, box: Callable[[list[str]], str]) -> list[str]:
+    """What stands right of the label, line by line. ``box`` frames the lines of a result."""
+    rows: list[str] = []
+    free = 0.0
+    for n, (sign, latex) in enumerate(equation.links, 1):
+        boxed = equation.boxed and n == len(equation.links)
+        lead = measure("{}" + sign + "{}") + boxed * measure("00")
+        first, *others = lines(latex, room - lead - measure(r"\quad") / 2, measure)
+        size = lead + measure(first)
+        if boxed:
+            first, others, size = box([first, *others]), [], room if others else size
+        if rows and not others and not equation.stacked and size <= free:
+            rows[-1] += f" {sign} {first}"
+            free -= size
+        else:
+            rows += [f"{sign} {first}", *(r"\quad " + other for other in others)]
+            free = 0 if others else room - size
+    return rows

@@ -1,0 +1,153 @@
+"""LaTeX as Unicode that reads well in a terminal: P(ω₁|x), Σ⁻¹, √(2π)."""
+
+import re
+import unicodedata
+from itertools import zip_longest
+
+from rich.cells import cell_len
+
+from symbayes.documents.blocks import Prose
+from symbayes.documents.maths.boxes import Box, boxes, ems, gap
+from symbayes.wording import Language, Phrase, spans
+
+_LOWERED = dict(zip("0123456789+−=()aehijklmnopstx,", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚₛₜₓ,", strict=True))
+_RAISED = dict(zip("0123456789+−=()inT⊤′*∗", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁱⁿᵀᵀ′**", strict=True))
+_ACCENTS = {"^": "\u0302", "~": "\u0303", "¯": "\u0304", "―": "\u0304", "˙": "\u0307", "→": "\u20d7"}
+_PLAIN = {"∣": "|", "⟺": "⇔", "⟹": "⇒", "\xa0": " "}
+_TALL = {"(": "⎛⎜⎝", ")": "⎞⎟⎠", "[": "⎡⎢⎣", "]": "⎤⎥⎦", "{": "⎧⎨⎩", "}": "⎫⎬⎭"}
+# A matrix on its way to being set on several lines stands between these, with a row separator.
+_FENCE, _ROW = "\x1d", "\x1e"
+
+
+def unicode(latex: str) -> str:
+    """One line. A matrix is written [a, b; c, d]."""
+    return _Speller(False).show(boxes(latex)).strip()
+
+
+def unicode_lines(latex: str) -> tuple[list[str], int]:
+    """Lines of one width, with matrices set out in rows, and the place of the line on which the rest stands."""
+    parts = [part.split(_ROW) for part in _Speller(True).show(boxes(latex)).strip(" ").split(_FENCE)]
+    middle = max((len(part) - 1) // 2 for part in parts)
+    columns = [[""] * (middle - (len(part) - 1) // 2) + part for part in parts]
+    sizes = [cell_len(part[0]) for part in parts]
+    rows = zip_longest(*columns, fillvalue="")
+    return ["".join(padded(cell, size) for cell, size in zip(row, sizes, strict=True)) for row in rows], middle
+
+
+def spelt(prose: Prose) -> str:
+    return "".join(unicode(span.text) if span.math else span.text for span in prose)
+
+
+def prose_text(said: Phrase, lang: Language) -> str:
+    return spelt(tuple(spans(said, lang)))
+
+
+def padded(text: str, size: int, align: str = "l") -> str:
+    spare = max(size - cell_len(text), 0)
+    left = {"l": 0, "c": spare // 2, "r": spare}[align]
+    return " " * left + text + " " * (spare - left)
+
+
+def _bare(text: str) -> str:
+    """The text with all that stands in brackets left out."""
+    while (shorter := re.sub(r"[(\[{][^()\[\]{}]*[)\]}]|\|[^|]*\||‖[^‖]*‖", "•", text)) != text:
+        text = shorter
+    return text
+
+
+def _grouped(text: str, single: str) -> str:
+    """Brackets, unless the text is one of the things that the pattern ``single`` describes."""
+    return text if re.fullmatch(single, _bare(text)) else f"({text})"
+
+
+_MARKS = "".join({*_LOWERED.values(), *_RAISED.values()} - {","}) + "\u0302\u0303\u0304"
+_ONE_THING = rf"√?([\d.]+|[^\W\d]•?|•)[{_MARKS}]*(?:(?<=[{_MARKS}])•)?!?"
+
+
+class _Speller:
+    def __init__(self, tall: bool) -> None:
+        self.tall = tall
+
+    def show(self, box: Box, tight: bool = False) -> str:
+        parts = box.parts
+        match box.tag:
+            case "mspace":
+                return " " * (0 if tight or ems(box.size) <= 0 else max(1, round(1.5 * ems(box.size))))
+            case "mi" | "mn" | "mo" | "mtext":
+                return "".join(_PLAIN.get(letter) or _unstyled(letter) for letter in box.text)
+            case "mfrac":
+                top, bottom = (self.show(part, tight) for part in parts)
+                return f"{_grouped(top, '−?[^ /+−]+')}/{_grouped(bottom, _ONE_THING)}"
+            case "msqrt":
+                return "√" + _grouped(self.row(parts, tight), _ONE_THING)
+            case "mroot":
+                return f"{_grouped(self.show(parts[0], tight), _ONE_THING)}^(1/{self.show(parts[1], True)})"
+            case "mover" if parts[1].text in _ACCENTS:
+                return self.show(parts[0], tight) + _ACCENTS[parts[1].text]
+            case "msub" | "munder":
+                return self.show(parts[0], tight) + _script(parts[1], _LOWERED, "_")
+            case "msup" | "mover":
+                return self.show(parts[0], tight) + _script(parts[1], _RAISED, "^")
+            case "msubsup" | "munderover":
+                return self.show(parts[0], tight) + _script(parts[1], _LOWERED, "_") + _script(parts[2], _RAISED, "^")
+            case "mtable":
+                return self.matrix("", box, "")
+            case "mphantom":
+                return ""
+        if len(parts) in (2, 3) and parts[1].tag == "mtable":
+            return self.matrix(parts[0].text, parts[1], "".join(part.text for part in parts[2:]))
+        return self.row(parts, tight)
+
+    def row(self, parts: list[Box], tight: bool) -> str:
+        line = ""
+        for before, box, after in zip((None, *parts), parts, (*parts[1:], None), strict=False):
+            text = self.show(box, tight)
+            beside = (before and before.role in ("plain", "close", "function") and line) or (
+                after and after.role in ("plain", "open", "function")
+            )
+            if box.tag == "mfrac" and beside:
+                text = f"({text})"
+            if before and not tight and _spaced(before, box, line, text):
+                line = line.rstrip(" ") + " "
+            line += text.lstrip(" ") if line.endswith(" ") and len(text) == 1 else text
+        return line
+
+    def matrix(self, left: str, table: Box, right: str) -> str:
+        flat = _Speller(False)
+        rows = [[flat.show(cell).strip() for cell in row.parts] for row in table.parts]
+        if left in ("(", "[") and all(len(row) == 1 for row in rows):
+            return "(" + ", ".join(row[0] for row in rows) + ")ᵀ"
+        if not self.tall or len(rows) == 1:
+            cells = "; ".join((", " if right else " ").join(row) for row in rows)
+            return f"[{cells}]" if left == "(" else left + cells + (right or "}" * bool(left))
+        sizes = [max(map(cell_len, column)) for column in zip_longest(*rows, fillvalue="")]
+        lines = []
+        for n, row in enumerate(rows):
+            place = 0 if n == 0 else 2 if n == len(rows) - 1 else 1
+            cells = "  ".join(padded(c or "", size, "r" if right else "l") for c, size in zip_longest(row, sizes))
+            lines.append(f"{_TALL.get(left, [left] * 3)[place]} {cells} {_TALL.get(right, [right] * 3)[place]}")
+        return _FENCE + _ROW.join(lines) + _FENCE
+
+
+def _unstyled(letter: str) -> str:
+    """Few terminal fonts have bold or script letters."""
+    return unicodedata.normalize("NFKC", letter) if letter >= "\U0001d400" or letter in "ℛℒℋ" else letter
+
+
+def _spaced(before: Box, box: Box, line: str, text: str) -> bool:
+    if "∣" in (before.text, box.text) or not line:
+        return False
+    if before.role == "function" and box.tag == "mrow" and text[:1] in "({[":
+        return before.tag != "mi"
+    return gap(before, box) > 0 or bool(re.search(r"[\^_]\w+$", line) and text[:1].isalnum())
+
+
+def _script(box: Box, small: dict[str, str], sign: str) -> str:
+    text = _Speller(False).show(box, tight=True)
+    if all(letter in small for letter in text):
+        return "".join(small[letter] for letter in text)
+    return sign + _grouped(text, r"[\w∞]+")
+
+
+def unicode_width(latex: str) -> float:
+    return cell_len(unicode_lines(latex)[0][0])

@@ -1,0 +1,68 @@
+"""Short ways to make prose."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from symbayes.documents.blocks import Block, Formulas, Paragraph, Prose
+from symbayes.wording import Language, Phrase, Span, phrase, say, spans
+
+_BLANK_LINE = re.compile(r"\n\s*\n")
+# A line break between two Chinese characters is no space.
+_CHINESE_WRAP = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\s*\n\s*(?=[\u3000-\u9fff\uff00-\uffef])")
+
+
+def prose(said: Phrase, lang: Language) -> Prose:
+    return tuple(spans(said, lang))
+
+
+def text(words: object) -> Prose:
+    return (Span(str(words)),)
+
+
+def formula(latex: str) -> Prose:
+    return (Span(latex, True),)
+
+
+def ours(key: str, lang: Language, /, **args: object) -> Prose:
+    """An entry of documents.toml."""
+    return prose(phrase(f"documents.{key}", **args), lang)
+
+
+def word(key: str, lang: Language, /, **args: object) -> str:
+    """An entry of documents.toml that holds no mathematics."""
+    return say(phrase(f"documents.{key}", **args), lang)
+
+
+def joined(items: Iterable[Prose], between: str) -> Prose:
+    return tuple(span for item in items for span in (Span(between), *item))[1:]
+
+
+def figure_of(points: float) -> str:
+    """Points and scores as people write them: 2, 1.5, 0.33."""
+    return f"{points:.2f}".rstrip("0").rstrip(".")
+
+
+def paragraphs(said: Phrase, lang: Language) -> Iterator[Block]:
+    """A blank line parts paragraphs, and a paragraph that is one formula is displayed."""
+    found: list[list[Span]] = [[]]
+    for span in spans(said, lang):
+        first, *others = [span.text] if span.math else _BLANK_LINE.split(_CHINESE_WRAP.sub("", span.text))
+        found[-1].append(Span(first, span.math))
+        found += [[Span(other)] for other in others]
+    for paragraph in found:
+        match [span for span in paragraph if span.text.strip()]:
+            case []:
+                continue
+            case [Span(latex, True)]:
+                yield Formulas((latex,))
+            case [Span(latex, True), Span(stop, False)] if stop.strip() in ",.;，。；":
+                yield Formulas((latex + stop.strip().translate(str.maketrans("，。；", ",.;")),))
+            case _:
+                yield Paragraph(_trimmed(paragraph))
+
+
+def _trimmed(paragraph: list[Span]) -> Prose:
+    even = [Span(re.sub(r"\s+", " ", span.text), span.math) for span in paragraph]
+    even[0] = Span(even[0].text.lstrip(), even[0].math)
+    even[-1] = Span(even[-1].text.rstrip(), even[-1].math)
+    return tuple(span for span in even if span.text)

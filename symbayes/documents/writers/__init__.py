@@ -1,0 +1,1 @@
+"""One writer a format. Writers only format."""
