@@ -1,0 +1,151 @@
+"""The algebra of normal classes, against Cholesky factors and the log densities at seeded points."""
+
+from itertools import combinations
+from math import log, pi
+from typing import NamedTuple
+
+import numpy as np
+
+from symbayes.checks.agree import TOLERANCE, Checks, Claims, Floats, agrees, agrees_in_logs, close, floats
+from symbayes.checks.densities import log_normal, log_weights, moments
+from symbayes.formula.numeric import sample
+from symbayes.formula.tree import Expr, children
+from symbayes.models.model import Model
+
+
+class Normal(NamedTuple):
+    mean: Floats
+    cov: Floats
+    precision: Floats
+    tolerance: float  # grows with the correlations' condition number, as the rounding of doubles does
+
+    def size(self, points: Floats) -> Floats:
+        """How large the terms of the log density may be before they cancel."""
+        reach = abs(points) + abs(self.mean)
+        return np.asarray(
+            ((reach @ abs(self.precision)) * reach).sum(axis=1) + abs(np.log(self.cov.diagonal())).sum() + 1
+        )
+
+
+def normals(model: Model) -> list[Normal]:
+    found = []
+    for pattern in model.classes:
+        mean, cov = moments(pattern)
+        spread = np.sqrt(np.outer(cov.diagonal(), cov.diagonal()))
+        inverse = np.linalg.inv(cov / spread)
+        # Samples far from the origin lose digits when their mean is taken away.
+        offset = (abs(mean) / np.sqrt(cov.diagonal())).max() if pattern.family == "samples" else 0
+        tolerance = max(TOLERANCE, 1e-14 * abs(inverse).sum(axis=0).max() * (len(mean) + offset))
+        found.append(Normal(mean, cov, inverse / spread, float(tolerance)))
+    return found
+
+
+def probes(classes: list[Normal]) -> Floats:
+    """Seeded points that tell quadratic functions apart: the origin, some near the means and some far off."""
+    noise = np.random.default_rng(0).standard_normal((6, len(classes[0].mean)))
+    reach = np.max([abs(normal.mean) + np.sqrt(normal.cov.diagonal()) for normal in classes], axis=0)
+    near = [normal.mean + np.sqrt(normal.cov.diagonal()) * row for normal, row in zip(classes, noise[3:], strict=False)]
+    return np.array([0 * reach, *(noise[:3] * reach), *near])
+
+
+def at(tree: Expr, model: Model, points: Floats) -> Floats:
+    return sample(tree, dict(zip(model.features, points.T, strict=True)))
+
+
+def check_parameters(model: Model, claims: Claims) -> Checks:
+    for i, (mean, cov, _, tolerance) in enumerate(normals(model), 1):
+        spread = np.sqrt(cov.diagonal())
+        if model.classes[i - 1].family == "normal":
+            yield f"mean_{i}", close("observation.by-reading", floats(claims[f"mean_{i}"]).ravel(), mean)
+        suffix = "" if "cov" in claims else f"_{i}"
+        scale = np.outer(spread, spread)
+        if i == 1 or suffix:
+            claimed, inverse = (floats(claims[stem + suffix]).reshape(cov.shape) for stem in ("cov", "inverse"))
+        yield f"cov{suffix}", close("observation.by-reading", claimed / scale, cov / scale, 1, tolerance)
+        if i == 1 or suffix:
+            product = (inverse * scale) @ (cov / scale)
+            yield f"inverse{suffix}", close("gaussians.by-multiplying", product, np.eye(len(mean)), 1, tolerance)
+            logs = np.log(np.linalg.eigvalsh(cov / scale)).sum() + 2 * np.log(spread).sum()
+            name = f"determinant{suffix}"
+            yield name, agrees_in_logs("gaussians.by-eigenvalues", claims[name], logs, 1e4 * tolerance / TOLERANCE)
+        if "variance" in claims:
+            yield "variance", agrees("observation.by-reading", claims["variance"], cov[-1, -1], tolerance=tolerance)
+
+
+def _distances(claims: Claims, suffix: str, normal: Normal, point: Floats) -> Checks:
+    found = float(np.linalg.norm(np.linalg.solve(np.linalg.cholesky(normal.cov), point - normal.mean)))
+    # The difference of two doubles is known only as well as they are.
+    noise = 1e-5 * float(np.sqrt(normal.size(point[None])[0]))
+    for name, power in ((f"mahalanobis_{suffix}", 1), (f"squared_distance_{suffix}", 2)):
+        scale = noise * max(found, noise) ** (power - 1)
+        yield name, agrees("gaussians.by-whitening", claims[name], found**power, scale, normal.tolerance)
+
+
+def check_likelihoods(model: Model, claims: Claims) -> Checks:
+    assert isinstance(model.at, Expr)
+    point = floats(model.at)
+    yield "observation", agrees("observation.by-reading", claims["observation"], point)
+    for i, normal in enumerate(normals(model), 1):
+        yield from _distances(claims, str(i), normal, point)
+        found = log_normal(normal.mean, normal.cov, point[None])[0]
+        scale = max(1e4 * max(1, abs(found)) * normal.tolerance / TOLERANCE, normal.size(point[None])[0] / 100)
+        yield f"likelihood_{i}", agrees_in_logs("gaussians.by-density", claims[f"likelihood_{i}"], found, scale)
+
+
+def check_separations(model: Model, claims: Claims) -> Checks:
+    classes = normals(model) if "cov" in claims else []
+    for (i, first), (j, second) in combinations(enumerate(classes, 1), 2):
+        if f"mahalanobis_{i}_{j}" in claims:
+            yield from _distances(claims, f"{i}_{j}", first, second.mean)
+
+
+def check_discriminants(model: Model, claims: Claims) -> Checks:
+    classes = normals(model)
+    points = probes(classes)
+    if isinstance(model.at, Expr):
+        points = np.vstack([points, floats(model.at).reshape(1, -1)])
+    for i, (normal, weight) in enumerate(zip(classes, log_weights(model, claims), strict=True), 1):
+        # What every class has in common is dropped from g_i.
+        common = (
+            log_normal(0 * normal.mean, normal.cov, points) if "cov" in claims else -model.dimension * log(2 * pi) / 2
+        )
+        size = normal.size(points) + abs(weight)
+        found = (log_normal(normal.mean, normal.cov, points) + weight - common) / size
+        parts = points @ floats(claims[f"w_{i}"]).ravel() + floats(claims[f"w_{i}_0"])
+        if f"W_{i}" in claims:
+            parts += ((points @ floats(claims[f"W_{i}"])) * points).sum(axis=1)
+        check = close("gaussians.by-probing", parts / size, found, 1, normal.tolerance)
+        yield from ((name, check) for name in (f"W_{i}", f"w_{i}", f"w_{i}_0") if name in claims)
+        g, member = claims[f"g_{i}"], children(claims["discriminants"])[i - 1]
+        check = close("gaussians.by-probing", at(g, model, points) / size, found, 1, normal.tolerance)
+        yield f"g_{i}", check
+        if member != g:
+            check = close("gaussians.by-probing", at(member, model, points) / size, found, 1, normal.tolerance)
+        yield "discriminants", check
+        if f"value_{i}" in claims:
+            value = floats(claims[f"value_{i}"]) / size[-1]
+            yield f"value_{i}", close("gaussians.by-density", value, found[-1], 1, normal.tolerance)
+
+
+def check_normal_forms(model: Model, claims: Claims) -> Checks:
+    """x0 is the point between the means where the weighted densities are equal, and w is their gradient."""
+    classes, weights = normals(model), log_weights(model, claims)
+    for (i, first), (j, second) in combinations(enumerate(classes, 1), 2):
+        if f"x0_{i}_{j}" not in claims:
+            continue
+        gap, spread = first.mean - second.mean, np.sqrt(first.cov.diagonal())
+        ends = np.array([second.mean, first.mean])
+        low, high = log_normal(first.mean, first.cov, ends) - log_normal(second.mean, second.cov, ends)
+        share = (weights[j - 1] - weights[i - 1] - low) / (high - low) if high > low else np.nan
+        tolerance = first.tolerance + 1e-14 * first.size(ends).max() / max(high - low, 1e-300)
+        if tolerance > 1e-3:  # The means are too close for a difference of log densities.
+            reach = gap @ first.precision @ gap
+            share = 0.5 + (weights[j - 1] - weights[i - 1]) / reach
+            tolerance = first.tolerance + 1e-14 * np.sqrt(first.size(ends).max() / reach)
+        point = second.mean + share * gap
+        scale = (abs(point) + abs(ends).max(axis=0)) / spread
+        claimed = floats(claims[f"x0_{i}_{j}"]) / spread
+        yield f"x0_{i}_{j}", close("gaussians.by-equal-posteriors", claimed, point / spread, scale.max(), tolerance)
+        back = floats(claims[f"w_{i}_{j}"]) if "variance" in claims else first.cov @ floats(claims[f"w_{i}_{j}"])
+        scale = abs(ends / spread).max()
+        yield f"w_{i}_{j}", close("gaussians.by-multiplying", back / spread, gap / spread, scale, first.tolerance)

@@ -1,0 +1,81 @@
+"""Boundaries and regions, against the differences of the weighted log densities at seeded points."""
+
+from collections.abc import Callable
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from symbayes.checks.agree import Checks, Claims, Floats, close, confirmed
+from symbayes.checks.densities import log_normal, log_weights
+from symbayes.checks.gaussians import at, normals, probes
+from symbayes.formula.tree import Expr, Logic, Relation
+from symbayes.models.model import Model
+
+
+class Scores(NamedTuple):
+    """ln(weight × density), a row for each class and a column for each point, with the size of the terms in it."""
+
+    points: Floats
+    values: Floats
+    sizes: Floats
+    tolerance: float
+
+
+def normal_scores(model: Model, claims: Claims, points: Floats | None = None) -> Scores:
+    classes, weights = normals(model), log_weights(model, claims)[:, None]
+    if points is None:
+        points = probes(classes)
+        noise = np.random.default_rng(1).standard_normal((8, model.dimension))
+        points = np.vstack([points, *(c.mean + 1.5 * noise @ np.linalg.cholesky(c.cov).T for c in classes)])
+    values = np.array([log_normal(c.mean, c.cov, points) for c in classes]) + weights
+    sizes = np.array([c.size(points) for c in classes]) + abs(weights)
+    return Scores(points, values, sizes, max(c.tolerance for c in classes))
+
+
+def check_sides(model: Model, claims: Claims) -> Checks:
+    if "region_1" in claims:
+        yield from against(model, claims, normal_scores(model, claims))
+
+
+def against(model: Model, claims: Claims, scores: Scores) -> Checks:
+    points, values, sizes, tolerance = scores
+    known: dict[int, Floats] = {}
+
+    def value(tree: Expr) -> Floats:
+        """Regions are written with the very trees of the boundaries, which are long."""
+        if id(tree) not in known:
+            known[id(tree)] = at(tree, model, points)
+        return known[id(tree)]
+
+    for i, j in combinations(model.numbers, 2):
+        if isinstance(equation := claims.get(f"H_{i}_{j}"), Relation):
+            size = sizes[i - 1] + sizes[j - 1]
+            left, right = map(value, equation.sides)
+            found = (values[i - 1] - values[j - 1]) / size
+            yield (
+                f"H_{i}_{j}",
+                close("gaussians.by-equal-posteriors", fitted((left - right) / size, found), found, 1, tolerance),
+            )
+    lead = values - values.max(axis=0)
+    doubt = 100 * tolerance * (sizes + sizes[values.argmax(axis=0), np.arange(len(points))])
+    close_call = (lead >= -doubt).sum(axis=0) > 1
+    for i in model.numbers:
+        inside = holds(claims[f"region_{i}"], value) & np.ones(len(points), bool)
+        right = (inside == (lead[i - 1] == 0)) | (close_call & (lead[i - 1] >= -doubt[i - 1]))
+        yield f"region_{i}", confirmed("gaussians.by-largest", bool(right.all()))
+
+
+def fitted(claimed: Floats, found: Floats) -> Floats:
+    """The multiple of ``claimed`` that is nearest to ``found``."""
+    unit = claimed / (abs(claimed).max() or 1)
+    return np.asarray(unit * (unit @ found) / (unit @ unit or 1))
+
+
+def holds(region: Expr, value: Callable[[Expr], Floats]) -> np.typing.NDArray[np.bool_]:
+    if isinstance(region, Logic) and region.op == "and":
+        return np.logical_and.reduce([holds(part, value) for part in region.parts])  # type: ignore[no-any-return]
+    if isinstance(region, Relation) and region.signs in ((">",), ("<",)):
+        left, right = map(value, region.sides)
+        return left > right if region.signs == (">",) else left < right
+    return value(region).astype(bool)

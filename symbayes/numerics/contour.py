@@ -1,0 +1,187 @@
+"""The two errors of a likelihood-ratio test between any two Gaussians, to about twelve digits, far into the tails.
+
+In coordinates that diagonalise both covariances, the test's statistic is Q = Σ (a z² + b z) + c, with z standard
+normal. With K its cumulant generating function, P(Q > 0) = (1/2πi) ∫ exp(K(s))/s ds along any path that crosses the
+real axis between 0 and K's first singularity. We cross at the saddle, where nothing cancels, on a hyperbola bent to
+the side where the integrand dies away. The trapezoid rule then converges geometrically.
+"""
+
+from collections.abc import Callable
+from math import cos, exp, inf, log, pi, sin, sqrt
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg.lapack import dpotrf, dsyevd, dtrtri
+
+Floats = NDArray[np.float64]
+
+# The hyperbola's angle to the vertical: halfway to 45°, past which a normal term would grow.
+BEND = pi / 8
+STEP = 1 / 16
+NEGLIGIBLE = -37.0
+UNDERFLOW = -760.0
+
+
+class Pair(NamedTuple):
+    """Class 1 as N(0, I) and class 2 as N(mean, diag(variance)). ``excess`` is variance − 1, with all its digits."""
+
+    mean: Floats
+    variance: Floats
+    excess: Floats
+
+
+class Form(NamedTuple):
+    """Σ (a z² + b z) + c, with the squares of b."""
+
+    a: Floats
+    b2: Floats
+    c: float
+
+
+def diagonalise(gap: Floats, first: Floats, second: Floats, difference: Floats) -> Pair:
+    """``gap`` is μ2 − μ1 and ``difference`` is Σ2 − Σ1, taken before rounding so that nearly equal classes keep it."""
+    whiten = dtrtri(dpotrf(first, lower=1)[0], lower=1)[0]
+    excess, axes, _ = dsyevd(whiten @ difference @ whiten.T)
+    variance = 1 + excess
+    if variance[0] < 1e-3 * max(1, variance[-1]):
+        # Eigenvalues are known only beside the largest; singular values keep twice the range.
+        axes, spreads, _ = np.linalg.svd(whiten @ np.linalg.cholesky(second))
+        variance, excess = spreads**2, (spreads - 1) * (spreads + 1)
+    return Pair(whiten @ gap @ axes, variance, excess)
+
+
+def log_variances(pair: Pair) -> Floats:
+    return np.log1p(pair.excess) if pair.variance.min() > 0.5 else np.log(pair.variance)
+
+
+def log_ratio(pair: Pair, truth: int) -> Form:
+    """ln l(x) = ln p(x|ω1) − ln p(x|ω2), for x drawn from class ``truth``."""
+    mean, variance, excess = pair
+    half, squares = float(log_variances(pair).sum()) / 2, mean * mean
+    if truth == 1:
+        reach = squares / variance
+        return Form(excess / (-2 * variance), reach / variance, half + float(reach.sum()) / 2)
+    return Form(excess / -2, squares * variance, half - float(squares.sum()) / 2)
+
+
+def errors(pair: Pair, level: float) -> tuple[float, float]:
+    """P(ln l < level | ω1) and P(ln l > level | ω2)."""
+    return tails(log_ratio(pair, 1), level)[0], tails(log_ratio(pair, 2), level)[1]
+
+
+def between(form: Form, low: float, high: float) -> float:
+    """P(low < Q < high), from whichever tails are the smaller."""
+    (below_low, above_low), (below_high, above_high) = tails(form, low), tails(form, high)
+    return max(0.0, below_high - below_low if below_high < above_low else above_low - above_high)
+
+
+def tails(form: Form, level: float) -> tuple[float, float]:
+    """P(Q < level) and P(Q > level)."""
+    if abs(level) == inf:
+        return float(level > 0), float(level < 0)
+    a, b2, c = form.a, form.b2, form.c - level
+    mean, spread = c + float(a.sum()), sqrt(float(2 * (a @ a) + b2.sum()))
+    if not spread:
+        return float(c < 0), float(c > 0)
+    unit = spread if mean < 0 else -spread
+    small = _above_zero(Form(a / unit, b2 / spread**2, c / unit), abs(mean) / spread)
+    return (1 - small, small) if mean < 0 else (small, 1 - small)
+
+
+def _above_zero(form: Form, distance: float) -> float:
+    """P(Q > 0), where Q has variance 1 and its mean is ``distance`` below zero."""
+    a, b2, c = form
+    found = _saddle(form, distance)
+    if found is None:
+        return 0.0
+    s, width = found
+    # About the saddle, K has the same shape again: it is the cumulant function of the tilted distribution.
+    room = 1 - 2 * s * a
+    reach = b2 / room
+    peak = s * c + float(s * s * reach.sum() - np.log(room).sum()) / 2
+    slope = c + s * float((reach * (1 + 1 / room)).sum()) / 2
+    tilted = Form(a * (2 * width / room), reach * (width / room) ** 2 / 2, slope * width)
+    return exp(peak) * width / s * _integral(lambda u: _exponent(tilted, u) - np.log(1 + u * (width / s)), tilted) / pi
+
+
+def _saddle(form: Form, distance: float) -> tuple[float, float] | None:
+    """Near where K(s) − ln s is least, and the width of that dip; None if P(Q > 0) is too small for a double."""
+    terms = list(zip(form.a.tolist(), form.b2.tolist(), strict=True))
+    top = max(terms)[0]
+    low, high = 0.0, 1 / (2 * top) if top > 0 else inf
+    s = min((distance + sqrt(distance**2 + 4)) / 2, 0.7 * high)
+    for _ in range(200):
+        value, slope, curve = s * form.c, form.c - 1 / s, 1 / s**2
+        for a, b2 in terms:
+            over = 1 / (1 - 2 * a * s)
+            reach = b2 * over
+            value += (s * s * reach + log(over)) / 2
+            slope += a * over + s * reach * (1 + over) / 2
+            curve += (2 * a * a + reach) * over * over
+        if value < UNDERFLOW or s > 1e40:
+            return None
+        if slope * slope < 0.02 * curve:
+            break
+        low, high = (s, high) if slope < 0 else (low, s)
+        s -= slope / curve
+        if not low < s < low + 0.9 * (high - low):
+            s = (low + high) / 2 if high < 4 * low or not low else sqrt(low * high)
+    return s, 1.5 / sqrt(curve)
+
+
+def _exponent(tilted: Form, u: NDArray[np.complex128]) -> NDArray[np.complex128]:
+    """K(saddle + width·u) − K(saddle). Real logarithms and angles are several times faster than complex logarithms."""
+    real, imaginary = 1 - tilted.a[:, None] * u.real, tilted.a[:, None] * -u.imag
+    size = real * real + imaginary * imaginary
+    logs = np.log(size).sum(axis=0) / 4 + 0.5j * np.arctan2(imaginary, real).sum(axis=0)
+    return np.asarray(u * (tilted.c + u * (tilted.b2 @ (real / size) - 1j * (tilted.b2 @ (imaginary / size)))) - logs)
+
+
+Exponent = Callable[[NDArray[np.complex128]], NDArray[np.complex128]]
+
+
+def _integral(exponent: Exponent, tilted: Form) -> float:
+    """Im ∫ exp(exponent(u)) du over the upper half of the hyperbola."""
+    # Far out, K is linear in u. Terms that are nearly normal would mislead: they never get that far.
+    felt = (tilted.b2 < 40 * tilted.a**2) & (tilted.a != 0)
+    side = 1 if tilted.c < (tilted.b2[felt] / tilted.a[felt]).sum() else -1
+    logs = _walk(exponent, side)
+    if logs.real.max() > 1:
+        other = _walk(exponent, -side)
+        side, logs = (side, logs) if logs.real.max() < other.real.max() else (-side, other)
+    heights, step, count = np.exp(logs).imag, STEP, len(logs) - 1
+    total = step * (heights.sum() - heights[0] / 2)
+    coarse = 2 * step * (heights[::2].sum() - heights[0] / 2)
+    while abs(total - coarse) > 1e-7 * abs(total) and count < 20_000:
+        middles = np.exp(_along(exponent, side, step * (np.arange(count) + 0.5))).imag
+        coarse, total, step, count = total, (total + step * middles.sum()) / 2, step / 2, 2 * count
+    return float(total)
+
+
+def _walk(exponent: Exponent, side: int) -> NDArray[np.complex128]:
+    """The integrand's logarithm at each node, until it is negligible or has grown past use."""
+    for reach in (5, 12, 90):
+        logs = _along(exponent, side, np.arange(0, reach, STEP))
+        ended = (logs.real < NEGLIGIBLE) | (logs.real > 30)
+        if ended.any():
+            return logs[: ended.argmax() + 1]
+    return logs
+
+
+def _along(exponent: Exponent, side: int, t: Floats) -> NDArray[np.complex128]:
+    across, up, sinh, cosh = side * sin(BEND), 1j * cos(BEND), np.sinh(t), np.cosh(t)
+    return np.asarray(exponent(across * (cosh - 1) + up * sinh) + np.log(across * sinh + up * cosh))
+
+
+def chernoff_exponent(pair: Pair, s: float) -> float:
+    """k(s) = −ln ∫ p(x|ω1)^s p(x|ω2)^(1−s) dx."""
+    mixed = 1 - s + s * pair.variance
+    return float((s * (1 - s) * pair.mean**2 / mixed + np.log(mixed) - s * log_variances(pair)).sum() / 2)
+
+
+def chernoff_slope(pair: Pair, s: float) -> float:
+    """k′(s)."""
+    mixed = 1 - s + s * pair.variance
+    shift = pair.mean**2 * ((1 - s) ** 2 - s * s * pair.variance) / mixed**2
+    return float((shift + pair.excess / mixed - log_variances(pair)).sum() / 2)

@@ -1,0 +1,122 @@
+"""The surfaces H_ij between normal classes, and the regions that they bound."""
+
+from itertools import combinations
+from math import comb
+
+from symbayes.checks.gaussians import check_separations
+from symbayes.checks.sides import check_sides
+from symbayes.derivation.board import Board
+from symbayes.formula.arithmetic import is_number
+from symbayes.formula.choices import order
+from symbayes.formula.matrices import as_matrix
+from symbayes.formula.parse import parse
+from symbayes.formula.polynomial import degree
+from symbayes.formula.tree import ZERO, names, substitute
+from symbayes.models.model import Model
+from symbayes.topics.gaussians.algebra import is_large, write
+from symbayes.topics.gaussians.discriminants import polynomial
+from symbayes.topics.gaussians.parameters import case, own, root, squared_distance
+from symbayes.topics.gaussians.surfaces import Surface, surface
+from symbayes.topics.sides import (
+    SHOWN_CLASSES,
+    Divide,
+    boundary,
+    decision_routes,
+    difference,
+    pair_label,
+    point,
+    regions,
+)
+from symbayes.topics.stage import Stage
+from symbayes.topics.weights import weights
+from symbayes.wording import phrase
+
+# The most coefficients that all the H_ij together may have.
+MAX_TERMS = 130_000
+
+
+def _shown_pairs(model: Model) -> list[tuple[int, int]]:
+    return list(combinations(model.numbers[:SHOWN_CLASSES], 2))
+
+
+def _separations(board: Board, model: Model) -> None:
+    if case(board) == "arbitrary":
+        return
+    board.section = phrase("gaussians.separation")
+    for i, j in _shown_pairs(model):
+        name, label = f"squared_distance_{i}_{j}", f"r_{{{pair_label(i, j)}}}"
+        reason = phrase("gaussians.between-means") if j == 2 else None
+        formula = squared_distance(board, f"mean_{i} - mean_{j}", i)
+        write(board, name, f"{label}^2", formula, reason=reason, range="nonnegative")
+        details = {"range": "nonnegative", "hidden": len(model.classes) > 2}
+        board.add(f"mahalanobis_{i}_{j}", label, f"sqrt({name})", result=root(board, name), **details)
+
+
+def pair_surface(board: Board, model: Model, i: int, j: int) -> Surface:
+    first, second = (own(board, "determinant", k) for k in (i, j))
+    covs = as_matrix(board[own(board, "cov", i)]), as_matrix(board[own(board, "cov", j)])
+    if covs[0] != covs[1] and (board.steps[first].numerical or (is_large(model) and len(model.classes) > 2)):
+        return Surface("quadric")
+    weight = weights(board, model)
+    lead = parse(f"ln({weight[i - 1]}/{weight[j - 1]})" + f" - ln({first}/{second})/2" * (covs[0] != covs[1]))
+    means = as_matrix(board[f"mean_{i}"]), as_matrix(board[f"mean_{j}"])
+    return surface(means, covs, substitute(lead, board.results))
+
+
+def _boundaries(board: Board, model: Model) -> None:
+    board.section = phrase("gaussians.boundaries")
+    g = {i: polynomial(board, model, i) for i in model.numbers}
+    if comb(len(g), 2) * max(map(len, g.values())) > MAX_TERMS:
+        board.remark("g_1", phrase("gaussians.many-boundaries"))
+        return
+    divides, reason = {}, phrase("gaussians.equal-discriminants")
+    for i, j in combinations(model.numbers, 2):
+        terms = difference(board, g[i], g[j])
+        if not degree(terms) and not names(constant := terms.get((), ZERO)):
+            divides[i, j] = Divide(None, order(constant, ZERO) or 1)
+            board.remark(f"g_{j}", phrase("gaussians.same-density" if terms else "gaussians.same-class", i=i, j=j))
+            continue
+        name, side = pair_surface(board, model, i, j) if j <= SHOWN_CLASSES else Surface("quadric")
+        remark = phrase(f"gaussians.{name}", pair=pair_label(i, j), winner=i if side > 0 else j)
+        divide = boundary(board, model, i, j, terms, reason=reason, remark=remark if j <= SHOWN_CLASSES else None)
+        divides[i, j], reason = Divide(None, side) if side else divide, None
+    if case(board) != "arbitrary":
+        _normal_forms(board, model)
+    regions(board, model, divides)
+    decision_routes(board, model)
+
+
+def _normal_forms(board: Board, model: Model) -> None:
+    """Each hyperplane as wᵀ(x − x0) = 0."""
+    reason, weight, spherical = phrase(f"gaussians.{case(board)}-plane"), weights(board, model), "variance" in board
+    for i, j in _shown_pairs(model):
+        if is_number(board[f"squared_distance_{i}_{j}"], 0):
+            continue
+        gap, index = f"mean_{i} - mean_{j}", f"_{{{pair_label(i, j)}}}" * (len(model.classes) > 2)
+        normal = gap if spherical else f"inverse*({gap})"
+        write(board, f"w_{i}_{j}", r"\mathbf{w}" + index, normal, kind="vector", reason=reason)
+        shift = f"variance/norm({gap})^2" if spherical else f"1/squared_distance_{i}_{j}"
+        middle, ratio = f"1/2*(mean_{i} + mean_{j})", f"{weight[i - 1]}/{weight[j - 1]}"
+        label = rf"\mathbf{{x}}_{{0{',' + pair_label(i, j) if index else ''}}}"
+        write(board, f"x0_{i}_{j}", label, f"{middle} - {shift}*ln({ratio})*({gap})", kind="vector")
+        sign = "" if board.steps[f"H_{i}_{j}"].formula.text.startswith(f"g_{i} ") else "-"
+        board.route(f"H_{i}_{j}", f"{sign}transpose(w_{i}_{j})*({point(model)} - x0_{i}_{j}) = 0")
+        reason = None
+    if "ratio_threshold" not in board and len({board[f"prior_{i}"] for i in model.numbers}) > 1:
+        _point_mistakes(board, model)
+
+
+def _point_mistakes(board: Board, model: Model) -> None:
+    pairs = [(i, j) for i, j in _shown_pairs(model) if f"x0_{i}_{j}" in board]
+    for code, term in (
+        ("observation.priors-ignored", "0"),
+        ("line.prior-term-sign", "ln(prior_{j}/prior_{i})"),
+        ("line.log10-for-ln", "log10(prior_{i}/prior_{j})"),
+    ):
+        template = "(mean_{i} + mean_{j})/2 - " + term + "/squared_distance_{i}_{j}*(mean_{i} - mean_{j})"
+        if pairs:
+            board.mistake(code, {f"x0_{i}_{j}": template.format(i=i, j=j) for i, j in pairs})
+
+
+SEPARATIONS = Stage(_separations, check_separations)
+BOUNDARIES = Stage(_boundaries, check_sides)

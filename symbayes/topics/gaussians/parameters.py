@@ -1,0 +1,173 @@
+"""Means and covariances, which of the three cases they make, and the densities at the observation."""
+
+from fractions import Fraction
+from typing import Literal
+
+from symbayes.checks.gaussians import check_likelihoods, check_parameters
+from symbayes.derivation.board import Board
+from symbayes.formula.matrices import as_matrix, diagonal
+from symbayes.formula.tree import Call, Const, Div, Expr, Mul, Num, Pow, number
+from symbayes.models.model import Model
+from symbayes.topics.gaussians.algebra import SHOWN_CLASSES, inverses, is_long, write
+from symbayes.topics.notation import omega
+from symbayes.topics.stage import Stage
+from symbayes.wording import phrase
+
+Case = Literal["spherical", "shared", "arbitrary"]
+MEAN, COV = r"\boldsymbol{\mu}", r"\boldsymbol{\Sigma}"
+
+
+def case(board: Board) -> Case:
+    return "spherical" if "variance" in board else "shared" if "cov" in board else "arbitrary"
+
+
+def own(board: Board, stem: str, i: int) -> str:
+    """The step that holds class i's ``cov``, ``inverse`` or ``determinant``, which the classes may share."""
+    return stem if "cov" in board else f"{stem}_{i}"
+
+
+def owners(board: Board, model: Model) -> range:
+    """One class for each covariance on the board."""
+    return range(1, 2) if "cov" in board else model.numbers
+
+
+def _parameters(board: Board, model: Model) -> None:
+    covs = [
+        board[f"cov_{i}" if model.dimension > 1 else f"variance_{i}"]
+        if pattern.family == "samples"
+        else pattern.params.get("cov") or pattern.params["variance"]
+        for i, pattern in enumerate(model.classes, 1)
+    ]
+    shared = all(cov == covs[0] for cov in covs)
+    board.section = phrase("gaussians.densities")
+    reason = phrase("gaussians.normal")
+    for i, (pattern, cov) in enumerate(zip(model.classes, covs, strict=True), 1):
+        if pattern.family == "normal":
+            many = i > SHOWN_CLASSES
+            kind = "vector" if model.dimension > 1 else "number"
+            board.given(f"mean_{i}", f"{MEAN}_{{{i}}}", pattern.params["mean"], kind=kind, reason=reason, hidden=many)
+            reason = None
+            if not shared:
+                board.given(f"cov_{i}", f"{COV}_{{{i}}}", cov, kind="matrix", range="covariance", hidden=many)
+    if shared:
+        _shared(board, model, covs[0])
+    _inverses(board, model)
+
+
+def _shared(board: Board, model: Model, cov: Expr) -> None:
+    learnt = "cov_1" in board
+    details = {"kind": "matrix", "range": "covariance", "reason": phrase("gaussians.shared")}
+    board.add("cov", COV, "cov_1" if learnt else cov, result=cov, **details)
+    first = as_matrix(cov).rows[0][0]
+    if as_matrix(cov) == diagonal([first] * model.dimension):
+        formula = f"trace(cov)/{model.dimension}" if learnt else first
+        reason = phrase("gaussians.spherical")
+        board.add("variance", r"\sigma^2", formula, result=first, reason=reason, range="positive", after=("cov",))
+
+
+def _inverses(board: Board, model: Model) -> None:
+    classes = owners(board, model)
+    found, numerical = inverses([board[own(board, "cov", i)] for i in classes], board.positive)
+    for i, (inverse, determinant) in zip(classes, found, strict=True):
+        cov = own(board, "cov", i)
+        label = board.steps[cov].label
+        reason = phrase("gaussians.inverses-numerical" if numerical else "gaussians.inverses") if i == 1 else None
+        hidden = case(board) == "spherical" or i > SHOWN_CLASSES
+        board.add(
+            own(board, "determinant", i),
+            rf"\lvert {label} \rvert",
+            f"det({cov})",
+            result=determinant,
+            reason=reason,
+            range="positive",
+            numerical=numerical,
+            hidden=hidden,
+        )
+        details = {"kind": "matrix", "range": "covariance", "numerical": numerical, "hidden": hidden}
+        board.add(own(board, "inverse", i), f"{label}^{{-1}}", f"inv({cov})", result=inverse, **details)
+    _covariance_mistakes(board, model)
+
+
+def _covariance_mistakes(board: Board, model: Model) -> None:
+    if case(board) == "spherical":
+        if board["variance"] != number(1):
+            board.mistake("line.sigma-for-variance", {"variance": "sqrt(variance)"})
+        return
+    steps = [[own(board, stem, i) for stem in ("cov", "inverse", "determinant")] for i in owners(board, model)]
+    board.mistake("gaussians.cov-for-inverse", {inverse: cov for cov, inverse, _ in steps})
+    bare, roots = {}, {}
+    for cov, inverse, determinant in steps:
+        matrix = as_matrix(board[cov])
+        entries = tuple(row[k] for k, row in enumerate(matrix.rows))
+        if matrix != diagonal(entries):
+            bare[inverse] = Call("diag", tuple(Div(number(1), entry) for entry in entries))
+            bare[determinant] = Mul(entries)
+        roots[inverse] = Call("diag", tuple(Div(number(1), Call("sqrt", (entry,))) for entry in entries))
+        roots[determinant] = Call("sqrt", (Mul(entries),))
+    board.mistake(*(("gaussians.off-diagonals-ignored", bare) if bare else ("line.sigma-for-variance", roots)))
+
+
+def squared_distance(board: Board, gap: str, i: int) -> str:
+    """The formula of a squared Mahalanobis distance under class i's covariance."""
+    if case(board) == "spherical":
+        return f"norm({gap})^2/variance"
+    return f"transpose({gap})*{own(board, 'inverse', i)}*({gap})"
+
+
+def root(board: Board, name: str) -> Expr:
+    """The square root of a step. SymPy would try to factorise a long number first."""
+    return Call("sqrt", (board[name],)) if is_long(board[name]) else board.work(f"sqrt({name})")
+
+
+def _observation(board: Board, model: Model) -> None:
+    assert isinstance(model.at, Expr)
+    board.section = phrase("gaussians.at-observation")
+    board.given("observation", r"\mathbf{x}", model.at, kind="vector", reason=phrase("gaussians.observation"))
+    for i in model.numbers:
+        name, formula = f"squared_distance_{i}", squared_distance(board, f"observation - mean_{i}", i)
+        reason = phrase("gaussians.squared-distance") if i == 1 else None
+        write(board, name, f"r_{{{i}}}^2", formula, reason=reason, range="nonnegative", hidden=i > SHOWN_CLASSES)
+    for i in model.numbers:
+        name, result = f"squared_distance_{i}", root(board, f"squared_distance_{i}")
+        board.add(f"mahalanobis_{i}", f"r_{{{i}}}", f"sqrt({name})", result=result, range="nonnegative", hidden=True)
+    for i in model.numbers:
+        board.add(
+            f"likelihood_{i}",
+            rf"p(\mathbf{{x}} \mid {omega(i)})",
+            _density(board, i, model.dimension),
+            result=_long_density(board, i, model.dimension),
+            reason=phrase("gaussians.likelihoods") if i == 1 else None,
+            range="positive",
+            hidden=i > SHOWN_CLASSES,
+        )
+    board.mistake("line.half-lost", {f"likelihood_{i}": _density(board, i, model.dimension, "") for i in model.numbers})
+    # The slip has two forms: (2π)^(1/2) beside the right determinant, and the whole of 1/(σ√(2π)).
+    flat = "exp(-squared_distance_{i}/2)/sqrt(2*pi*{spread})"
+    spreads = [[own(board, "determinant", i) for i in model.numbers]]
+    spreads += [["variance"] * len(model.classes)] if case(board) == "spherical" else []
+    for spread in spreads:
+        formulas = {f"likelihood_{i}": flat.format(i=i, spread=name) for i, name in enumerate(spread, 1)}
+        board.mistake("gaussians.one-dimensional-constant", formulas)
+
+
+def _density(board: Board, i: int, dimension: int, half: str = "/2") -> str:
+    base = "2*pi*variance" if case(board) == "spherical" else "2*pi"
+    constant = (
+        base if dimension == 2 else f"({base})^({dimension}/2)" if dimension % 2 else f"({base})^{dimension // 2}"
+    )
+    if case(board) != "spherical":
+        constant += f"*sqrt({own(board, 'determinant', i)})"
+    return f"1/({constant})*exp(-squared_distance_{i}{half})"
+
+
+def _long_density(board: Board, i: int, dimension: int) -> Expr | None:
+    """The density written out directly, where the determinant is too long to look for square factors in."""
+    determinant = board[own(board, "determinant", i)]
+    if not is_long(determinant) or case(board) == "spherical":
+        return None
+    constant = Pow(Mul((number(2), Const("pi"))), Num(Fraction(dimension, 2)))
+    return Div(board.work(f"exp(-squared_distance_{i}/2)"), Mul((constant, Call("sqrt", (determinant,)))))
+
+
+PARAMETERS = Stage(_parameters, check_parameters)
+LIKELIHOODS = Stage(_observation, check_likelihoods)

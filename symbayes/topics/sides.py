@@ -1,0 +1,118 @@
+"""Boundaries and regions from discriminants that are polynomials in the features."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from symbayes.derivation.board import Board
+from symbayes.formula.arithmetic import is_number, mul, neg, sub
+from symbayes.formula.polynomial import Polynomial, assemble, in_order
+from symbayes.formula.tidy import primitive_factor
+from symbayes.formula.tree import EMPTY, INF, ZERO, Expr, Logic, Name, Num, Relation, decimal
+from symbayes.models.model import Model
+from symbayes.topics.notation import feature, listed
+from symbayes.wording import phrase
+
+SHOWN_CLASSES = 6
+
+
+class Divide(NamedTuple):
+    """Class i beats class j where ``left`` has the sign ``side``; with no ``left``, everywhere (1) or nowhere (−1)."""
+
+    left: Expr | None
+    side: int
+
+
+def point(model: Model) -> str:
+    """The feature vector, as a formula."""
+    return f"[{', '.join(model.features)}]" if model.dimension > 1 else "x"
+
+
+def pair_label(i: int, j: int) -> str:
+    return f"{i}{j}" if j < 10 else f"{i},{j}"
+
+
+def difference(board: Board, first: Polynomial, second: Polynomial) -> Polynomial:
+    terms = {}
+    for monomial in first | second:
+        a, b = first.get(monomial, ZERO), second.get(monomial, ZERO)
+        if a != b:
+            value = Num(a.value - b.value) if isinstance(a, Num) and isinstance(b, Num) else board.work(sub(a, b))
+            if not is_number(value, 0):
+                terms[monomial] = value
+    return terms
+
+
+def boundary(board: Board, model: Model, i: int, j: int, terms: Polynomial, **details: Any) -> Divide:
+    """Write H_i_j from the coefficients of g_i − g_j, scaled to whole numbers where it can be."""
+    numerical = board.steps[f"g_{i}"].numerical
+    factor = 1 if numerical else primitive_factor([terms[monomial] for monomial in in_order(terms) if monomial])
+    if numerical:
+        terms = {m: decimal(float(c.value)) if isinstance(c, Num) else c for m, c in terms.items()}
+    elif factor != 1:
+        scale = Num(factor)
+        terms = {
+            m: Num(c.value * factor) if isinstance(c, Num) else board.work(mul((scale, c))) for m, c in terms.items()
+        }
+    left, x = assemble(terms), feature(model)
+    # Written in the order that gives the result's signs, so that a student's own g_i lead to the same side.
+    gap = sub(*(Name(f"g_{k}") for k in ((i, j) if factor > 0 else (j, i))))
+    board.add(
+        f"H_{i}_{j}",
+        f"H_{{{pair_label(i, j)}}}",
+        Relation((gap, ZERO), ("=",)),
+        result=Relation((left, ZERO), ("=",)),
+        kind="boundary",
+        definition=f"g_{{{i}}}({x}) = g_{{{j}}}({x})",
+        hidden=j > SHOWN_CLASSES,
+        boxed=len(model.classes) == 2,
+        **details,
+    )
+    return Divide(left, 1 if factor > 0 else -1)
+
+
+def regions(board: Board, model: Model, divides: Mapping[tuple[int, int], Divide]) -> None:
+    """Write region_i, and the ways to the decision that go by the discriminants or by H_12."""
+    for i in model.numbers:
+        rivals = {j: divides[min(i, j), max(i, j)] for j in model.numbers if j != i}
+        sides = {j: Divide(left, side if i < j else -side) for j, (left, side) in rivals.items()}
+        real = {j: divide for j, divide in sides.items() if divide.left}
+        parts = [Relation((left, ZERO), (">" if side > 0 else "<",)) for left, side in real.values() if left]
+        beaten = any(side < 0 and not left for left, side in sides.values())
+        through = " and ".join(
+            f"at(H_{min(i, j)}_{max(i, j)}, {point(model)}) {'>' if side > 0 else '<'} 0"
+            for j, (_, side) in real.items()
+        )
+        result = EMPTY if beaten else all_of(parts, model)
+        board.add(
+            f"region_{i}",
+            rf"\mathcal{{R}}_{{{i}}}",
+            result
+            if beaten or not real
+            else all_of([Relation((Name(f"g_{i}"), Name(f"g_{j}")), (">",)) for j in real], model),
+            result=result,
+            routes=[through] if real and not beaten and len(model.classes) <= SHOWN_CLASSES else (),
+            kind="region",
+            reason=phrase("gaussians.regions") if i == 1 else None,
+            hidden=len(model.classes) > SHOWN_CLASSES,
+        )
+    if len(model.classes) == 2 and divides[1, 2].left:
+        board.mistake("line.inequality-reversed", {"region_1": "g_1 < g_2", "region_2": "g_2 < g_1"})
+
+
+def all_of(parts: list[Relation], model: Model) -> Expr:
+    if not parts:
+        return Relation((neg(INF), Name(model.features[0]), INF), ("<", "<"))
+    return Logic("and", tuple(parts)) if len(parts) > 1 else parts[0]
+
+
+def decision_routes(board: Board, model: Model) -> None:
+    """Other ways to the decision: the largest g_i at the observation, or the side of H_12 on which it lies."""
+    if "decision" not in board:
+        return
+    board.route("decision", f"argmax({listed('at(g_{i}, observation)', model)})")
+    if "value_1" in board:
+        board.route("decision", f"argmax({listed('value_{i}', model)})")
+    if len(model.classes) == 2 and "H_1_2" in board:
+        above, below = (1, 2) if board.steps["H_1_2"].formula.text.startswith("g_1") else (2, 1)
+        value = "at(H_1_2, observation)"
+        board.route("decision", f"cases({value} > 0, {above}, {value} < 0, {below}, tie)")
