@@ -4,7 +4,7 @@ from math import lgamma, log, pi
 
 import numpy as np
 
-from symbayes.checks.agree import Floats, floats
+from symbayes.checks.agree import Claims, Floats, floats
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import ZERO
 from symbayes.models.model import Model, Pattern
@@ -24,13 +24,24 @@ def moments(pattern: Pattern) -> tuple[Floats, Floats]:
     return np.atleast_1d(floats(pattern.params["mean"])), np.atleast_2d(floats(spread))
 
 
+def log_weights(model: Model, claims: Claims) -> Floats:
+    """The rule chooses the largest weight × likelihood. A test of l(x) against θ has the weights 1 and θ."""
+    with np.errstate(divide="ignore"):
+        return np.log([1, evaluate(claims["ratio_threshold"])] if "ratio_threshold" in claims else priors(model))
+
+
+def log_normal(mean: Floats, cov: Floats, points: Floats) -> Floats:
+    if len(mean) == 1:
+        return np.asarray(-((points[:, 0] - mean[0]) ** 2) / (2 * cov[0, 0]) - log(2 * pi * cov[0, 0]) / 2)
+    root = np.linalg.cholesky(cov)
+    white = np.linalg.solve(root, (points - mean).T)
+    return np.asarray(-(white**2).sum(axis=0) / 2 - np.log(np.diag(root)).sum() - len(mean) * log(2 * pi) / 2)
+
+
 def log_density(pattern: Pattern, points: Floats) -> Floats:
     """ln p(x|ω) at each row of ``points``."""
     if pattern.family in ("normal", "samples"):
-        mean, cov = moments(pattern)
-        root = np.linalg.cholesky(cov)
-        white = np.linalg.solve(root, (points - mean).T)
-        return np.asarray(-(white**2).sum(axis=0) / 2 - np.log(np.diag(root)).sum() - len(mean) * log(2 * pi) / 2)
+        return log_normal(*moments(pattern), points)
     p = {key: floats(value) for key, value in pattern.params.items()}
     x = points[:, 0]
     with np.errstate(divide="ignore", invalid="ignore"):

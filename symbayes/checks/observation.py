@@ -32,10 +32,10 @@ def check_posteriors(model: Model, claims: Claims) -> Checks:
         found = -logs["likelihood_ratio"]
         yield "minus_log_ratio", agrees("observation.by-logs", claims["minus_log_ratio"], found, max(1, size / 1e4))
     scores, scale = joint, 1.0
-    if model.loss:
+    if model.loss and model.rule == "min-risk":
         loss = floats(model.loss)
         scores, scale = -loss @ np.exp(posteriors), 0.0
         for i, terms in enumerate(abs(loss) @ np.exp(posteriors), 1):
             yield f"risk_{i}", agrees("observation.by-expectation", claims[f"risk_{i}"], -scores[i - 1], terms)
-    if "decision" in claims:
+    if model.rule in ("min-error", "min-risk"):
         yield "decision", picks_largest("observation.by-comparing", claims["decision"], scores, scale)

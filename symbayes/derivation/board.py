@@ -21,6 +21,7 @@ class Board:
         self.steps: dict[str, Step] = {}
         self.results: dict[str, Expr] = {}
         self.assumptions: list[Formula] = []
+        self.example: dict[str, Expr] = {}  # numbers for the symbols that meet the assumptions, if a topic has them
         self.mistakes: list[Mistake] = []
         self.figures: list[Figure] = []
 
@@ -41,7 +42,7 @@ class Board:
         formula: str | Expr,
         form: Form = "simple",
         result: Expr | None = None,
-        routes: Sequence[str] = (),
+        routes: Sequence[str | Expr] = (),
         **details: Any,
     ) -> Expr:
         """Write a step and return its result. ``details`` are fields of Step.
@@ -71,6 +72,9 @@ class Board:
     def route(self, name: str, formula: str | Expr) -> None:
         """Another way to an earlier step, found later: the decision from the side of H_12, say."""
         self.steps[name] = replace(self.steps[name], routes=(*self.steps[name].routes, Formula(formula)))
+
+    def remark(self, name: str, remark: Phrase) -> None:
+        self.steps[name] = replace(self.steps[name], remark=remark)
 
     def mistake(self, code: str, formulas: Mapping[str, str | Expr]) -> None:
         """``code`` is the hint's wording code; what follows its dot is the mistake's stable name."""

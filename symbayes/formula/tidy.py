@@ -67,7 +67,7 @@ def tidy(tree: Expr, form: Form = "simple", features: Collection[str] = (), posi
         terms = {monomial: value for monomial in raw if not is_number(value := simple(raw[monomial]), 0)}
         if not relation:
             return assemble(terms)
-        factor = _primitive_factor([terms[m] for m in in_order(terms) if m]) if form == "primitive" else Fraction(1)
+        factor = primitive_factor([terms[m] for m in in_order(terms) if m]) if form == "primitive" else Fraction(1)
         if factor != 1:
             terms = {monomial: simple(mul((Num(factor), value))) for monomial, value in terms.items()}
         sign = relation.signs[0]
@@ -77,7 +77,7 @@ def tidy(tree: Expr, form: Form = "simple", features: Collection[str] = (), posi
     return reduced if form == "kept" else simple(reduced) if form == "simple" else collected(reduced)
 
 
-def _primitive_factor(values: list[Expr]) -> Fraction:
+def primitive_factor(values: list[Expr]) -> Fraction:
     """What makes these coefficients whole with the first positive; if they would be huge, makes the first 1."""
     rationals = [value.value for value in values if isinstance(value, Num)]
     if not rationals or len(rationals) < len(values):
