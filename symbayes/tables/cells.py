@@ -26,8 +26,8 @@ _NO_ANSWER = {
 _DAY = r"(?:0?[1-9]|[12]\d|3[01])"
 _YEAR = r"(?:19|20)\d\d"
 _MONTH = (
-    r"(?:jan|feb|f[eé]v|ene|mar|mär|mrz|apr|avr|abr|ma[yi]|jun|jul|jui|aug|ago|aoû|sep|o[ck]t|nov|d[eéi][czs])"
-    r"(?:[a-z]{0,6}\.?)"
+    r"(?:janv?|feb|f[eé]vr?|ene|mars?|mär|mrz|apr|avr|abr|ma[yi]|jun|jul|jui[nl]|aug|ago|août|sept?|o[ck]t|nov"
+    r"|d[eéi][czs]|(?:jan|febr)uary|march|april|june|july|august|(?:septem|octo|novem|decem)ber)\.?"
 )
 _CLOCK = r"\d+:\d\d(?::\d\d(?:\.\d+)?)?(?:\s?[ap]m)?"
 _DATES = (

@@ -8,6 +8,7 @@ from unicodedata import normalize
 from symbayes.tables.cells import damage
 from symbayes.tables.records import Student
 from symbayes.tables.table import brief
+from symbayes.tables.writing import file_name
 from symbayes.wording import Phrase, phrase
 
 _EXPONENT = re.compile(r"\d(?:[.,]\d+)?e\+\d+|\d[.,]\d+e\d+", re.IGNORECASE)
@@ -52,13 +53,15 @@ class Directory:
             return index
 
         self._numbers = by(lambda student: student.id)
+        self._file_names = by(lambda student: file_name(student.id))
         self._without_zeros = by(lambda student: student.id.lstrip("0"))
         self._emails = by(lambda student: student.email)
         self._logins = by(lambda student: student.login)
         self._canvas_ids = by(lambda student: student.canvas_id)
 
-    def exactly(self, number: str) -> str:
-        return _only(self._numbers.get(number.casefold(), []))
+    def of_file(self, name: str) -> str:
+        """The student whose file has this name, or ""."""
+        return _only(self._numbers.get(name.casefold()) or self._file_names.get(name.casefold(), []))
 
     def find(self, number: str, email: str = "", login: str = "", canvas_id: str = "") -> Match:
         """By number, or else by account. A number and an account that belong to two students match neither."""

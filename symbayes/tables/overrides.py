@@ -13,7 +13,7 @@ from symbayes.tables.records import Override, PartName, Student
 from symbayes.tables.table import brief
 from symbayes.wording import phrase
 
-_POINTS = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+))\s*(?:分|points?|pts?)?", re.IGNORECASE)
+_POINTS = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(?:分|points?|pts?)?", re.IGNORECASE)
 
 
 def read_overrides(path: Path, students: Sequence[Student], out_of: Mapping[str, float]) -> list[Override]:

@@ -16,6 +16,9 @@ NoticeKind = Literal[
     "late",
     "repeated",
     "undated",
+    "missing",  # a student with no submission that counts
+    "invalid",  # an answer that could not be read
+    "damaged",  # a cell that a spreadsheet has changed
 ]
 
 

@@ -92,7 +92,7 @@ class _Reader:
 
     def _answer_file(self, path: Path, written: AnswerFile) -> Found:
         self.seen.update(written.answers)
-        named = self.directory.exactly(path.stem)
+        named = self.directory.of_file(path.stem)
         match = self.directory.find(written.student or self._by_file_name(path) or path.stem)
         if named and match.student != named:
             cause = phrase("tables.other-file-name", number=brief(written.student), other=named)
@@ -106,7 +106,7 @@ class _Reader:
         """The one student whose number is in the name of the file or of its folder."""
         names = [path.stem, path.parent.name]
         words = names + re.findall(r"[A-Za-z0-9]{4,}", " ".join(names))
-        students = set(map(self.directory.exactly, words)) - {""}
+        students = set(map(self.directory.of_file, words)) - {""}
         return students.pop() if len(students) == 1 else ""
 
     def _score(self, header: Sequence[str]) -> int:

@@ -44,7 +44,7 @@ class Sheet(NamedTuple):
 
 def tidy(text: str) -> str:
     """A cell without the white space, invisible marks and formula guard around it."""
-    text = text.strip().strip("\ufeff\u200b\u200e\u200f\u202a\u202c\x1a").strip()
+    text = text.strip().strip("\ufeff\u200b\u200e\u200f\u202a\u202c\x1a\x00").strip()
     return unguard(text) if text.startswith("'") else text
 
 

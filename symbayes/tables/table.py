@@ -119,7 +119,7 @@ def _holds_data(cells: list[str]) -> bool:
         return any(isinstance(cell, Formula) for cell in cells)
     if _SUMMARY.fullmatch(first):
         return False
-    return bool(squeeze(first)) or any(cell.strip("-=_: ") for cell in cells)
+    return bool(squeeze(first)) or any(cell.strip("-=_:` ") for cell in cells)
 
 
 def _shifted(cells: list[str], named: int, usual: int, separator: str) -> bool:

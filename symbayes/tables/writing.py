@@ -1,9 +1,10 @@
-"""Tables that go out. Text stays text: a spreadsheet never runs a name or an answer."""
+"""Tables that go out. Text stays text: a spreadsheet never runs a name or an answer, and none is a path."""
 
 import csv
 import re
 from collections.abc import Iterable, Sequence
 from io import BytesIO, StringIO
+from hashlib import sha256
 from itertools import chain
 
 Value = str | int | float | None
@@ -12,6 +13,9 @@ _PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?%?", re.ASCII | r
 _RISKY = re.compile(r"'*\s*[-=+@－＝＋＠]")
 _ARITHMETIC = re.compile(r"-[\w .,+\-*/^()<=>]+", re.ASCII)
 _CALL = re.compile(r"([A-Za-z][\w.]*) *\(")
+# Where the list separator is not the file's, Excel ignores our quotation marks and starts a cell at these places.
+_INNER_CELL = re.compile(r'(?<=[;\t\r\n])(?="?(?:[=@]|[-+](?![\d./]+(?:[\s,;\])]|$))))')
+_PLAIN_NAME = re.compile(r"(?!(?:con|prn|aux|nul|(?:com|lpt)\d)$)[^\W_][\w-]{0,59}", re.IGNORECASE)
 _HARMLESS_CALLS = {"ln", "log", "exp", "sqrt", "abs", "Phi", "Q", "erf", "erfc", "sin", "cos", "tan", "atan"}
 
 
@@ -31,9 +35,16 @@ def unguard(text: str) -> str:
     return text[1:] if text.startswith("'") and _RISKY.match(text) else text
 
 
+def file_name(number: str) -> str:
+    """A student number as the name of a file on any system. No two numbers of a roster share one."""
+    if _PLAIN_NAME.fullmatch(number):
+        return number
+    return re.sub(r"\W+", "_", number)[:40] + "+" + sha256(number.encode()).hexdigest()[:10]
+
+
 def _field(value: Value) -> str:
     if isinstance(value, str):
-        return guard(value.strip())
+        return _INNER_CELL.sub(" ", guard(value.strip()))
     return "" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
