@@ -8,7 +8,7 @@ import numpy as np
 
 from symbayes.checks.agree import Checks, Claims, Floats, close, confirmed
 from symbayes.checks.densities import log_normal, log_weights
-from symbayes.checks.gaussians import at, normals, probes
+from symbayes.checks.gaussians import at, check_normal_forms, normals, probes
 from symbayes.formula.tree import Expr, Logic, Relation
 from symbayes.models.model import Model
 
@@ -33,7 +33,8 @@ def normal_scores(model: Model, claims: Claims, points: Floats | None = None) ->
     return Scores(points, values, sizes, max(c.tolerance for c in classes))
 
 
-def check_sides(model: Model, claims: Claims) -> Checks:
+def check_boundaries(model: Model, claims: Claims) -> Checks:
+    yield from check_normal_forms(model, claims)
     if "region_1" in claims:
         yield from against(model, claims, normal_scores(model, claims))
 

@@ -1,6 +1,7 @@
 """Which stages a Bayes model goes through."""
 
 from symbayes.models.model import Model
+from symbayes.topics import gaussians
 from symbayes.topics.observation import GIVEN_LIKELIHOODS, POSTERIORS, PRIORS, PRIORS_ALONE
 from symbayes.topics.stage import Stage
 
@@ -10,4 +11,6 @@ RULES = ("min-error", "min-risk", "minimax", "neyman-pearson")
 def stages(model: Model) -> list[Stage]:
     if model.families == {""}:
         return [PRIORS, PRIORS_ALONE]
+    if model.dimension > 1 and model.families <= {"normal", "samples"}:
+        return [PRIORS, *gaussians.stages(model)]
     return [PRIORS, GIVEN_LIKELIHOODS, POSTERIORS]

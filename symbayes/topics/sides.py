@@ -1,14 +1,16 @@
 """Boundaries and regions from discriminants that are polynomials in the features."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import is_number, mul, neg, sub
+from symbayes.formula.parse import parse
 from symbayes.formula.polynomial import Polynomial, assemble, in_order
 from symbayes.formula.tidy import primitive_factor
 from symbayes.formula.tree import EMPTY, INF, ZERO, Expr, Logic, Name, Num, Relation, decimal
 from symbayes.models.model import Model
+from symbayes.numerics.rational import fold
 from symbayes.topics.notation import feature, listed
 from symbayes.wording import phrase
 
@@ -70,14 +72,20 @@ def boundary(board: Board, model: Model, i: int, j: int, terms: Polynomial, **de
     return Divide(left, 1 if factor > 0 else -1)
 
 
-def regions(board: Board, model: Model, divides: Mapping[tuple[int, int], Divide]) -> None:
-    """Write region_i, and the ways to the decision that go by the discriminants or by H_12."""
+def regions(
+    board: Board,
+    model: Model,
+    divides: Mapping[tuple[int, int], Divide],
+    walls: Mapping[int, Collection[int]] | None = None,
+) -> None:
+    """Write region_i. ``walls``, where it is known, has for each class that ever wins the rivals that bound it."""
     for i in model.numbers:
         rivals = {j: divides[min(i, j), max(i, j)] for j in model.numbers if j != i}
         sides = {j: Divide(left, side if i < j else -side) for j, (left, side) in rivals.items()}
         real = {j: divide for j, divide in sides.items() if divide.left}
-        parts = [Relation((left, ZERO), (">" if side > 0 else "<",)) for left, side in real.values() if left]
-        beaten = any(side < 0 and not left for left, side in sides.values())
+        bounding = [divide for j, divide in real.items() if walls is None or j in walls.get(i, ())]
+        parts = [Relation((left, ZERO), (">" if side > 0 else "<",)) for left, side in bounding if left]
+        beaten = any(side < 0 and not left for left, side in sides.values()) or (walls is not None and i not in walls)
         through = " and ".join(
             f"at(H_{min(i, j)}_{max(i, j)}, {point(model)}) {'>' if side > 0 else '<'} 0"
             for j, (_, side) in real.items()
@@ -96,13 +104,30 @@ def regions(board: Board, model: Model, divides: Mapping[tuple[int, int], Divide
             hidden=len(model.classes) > SHOWN_CLASSES,
         )
     if len(model.classes) == 2 and divides[1, 2].left:
-        board.mistake("line.inequality-reversed", {"region_1": "g_1 < g_2", "region_2": "g_2 < g_1"})
+        board.mistake("slips.inequality-reversed", {"region_1": "g_1 < g_2", "region_2": "g_2 < g_1"})
 
 
 def all_of(parts: list[Relation], model: Model) -> Expr:
     if not parts:
         return Relation((neg(INF), Name(model.features[0]), INF), ("<", "<"))
     return Logic("and", tuple(parts)) if len(parts) > 1 else parts[0]
+
+
+def values(board: Board, model: Model) -> None:
+    """Write each g_i at the observation, from its coefficients."""
+    for i in model.numbers if "observation" in board else ():
+        linear = f"transpose(w_{i})*observation + w_{i}_0"
+        found = fold(
+            parse(f"transpose(observation)*W_{i}*observation + " * (f"W_{i}" in board) + linear), board.results
+        )
+        board.add(
+            f"value_{i}",
+            board.steps[f"g_{i}"].label,
+            f"at(g_{i}, observation)",
+            result=board.work(found),
+            reason=phrase("gaussians.values") if i == 1 else None,
+            hidden=i > SHOWN_CLASSES,
+        )
 
 
 def decision_routes(board: Board, model: Model) -> None:

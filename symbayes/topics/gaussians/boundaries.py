@@ -4,7 +4,7 @@ from itertools import combinations
 from math import comb
 
 from symbayes.checks.gaussians import check_separations
-from symbayes.checks.sides import check_sides
+from symbayes.checks.sides import check_boundaries
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import is_number
 from symbayes.formula.choices import order
@@ -16,6 +16,7 @@ from symbayes.models.model import Model
 from symbayes.topics.gaussians.algebra import is_large, write
 from symbayes.topics.gaussians.discriminants import polynomial
 from symbayes.topics.gaussians.parameters import case, own, root, squared_distance
+from symbayes.topics.gaussians.picture import draw_regions
 from symbayes.topics.gaussians.surfaces import Surface, surface
 from symbayes.topics.sides import (
     SHOWN_CLASSES,
@@ -77,13 +78,14 @@ def _boundaries(board: Board, model: Model) -> None:
             board.remark(f"g_{j}", phrase("gaussians.same-density" if terms else "gaussians.same-class", i=i, j=j))
             continue
         name, side = pair_surface(board, model, i, j) if j <= SHOWN_CLASSES else Surface("quadric")
-        remark = phrase(f"gaussians.{name}", pair=pair_label(i, j), winner=i if side > 0 else j)
+        remark = phrase(f"surfaces.{name}", pair=pair_label(i, j), winner=i if side > 0 else j)
         divide = boundary(board, model, i, j, terms, reason=reason, remark=remark if j <= SHOWN_CLASSES else None)
         divides[i, j], reason = Divide(None, side) if side else divide, None
     if case(board) != "arbitrary":
         _normal_forms(board, model)
     regions(board, model, divides)
     decision_routes(board, model)
+    draw_regions(board, model, [board[f"g_{i}"] for i in model.numbers], "H_1_2" if "H_1_2" in board else "region_1")
 
 
 def _normal_forms(board: Board, model: Model) -> None:
@@ -110,8 +112,8 @@ def _point_mistakes(board: Board, model: Model) -> None:
     pairs = [(i, j) for i, j in _shown_pairs(model) if f"x0_{i}_{j}" in board]
     for code, term in (
         ("observation.priors-ignored", "0"),
-        ("line.prior-term-sign", "ln(prior_{j}/prior_{i})"),
-        ("line.log10-for-ln", "log10(prior_{i}/prior_{j})"),
+        ("slips.prior-term-sign", "ln(prior_{j}/prior_{i})"),
+        ("slips.log10-for-ln", "log10(prior_{i}/prior_{j})"),
     ):
         template = "(mean_{i} + mean_{j})/2 - " + term + "/squared_distance_{i}_{j}*(mean_{i} - mean_{j})"
         if pairs:
@@ -119,4 +121,4 @@ def _point_mistakes(board: Board, model: Model) -> None:
 
 
 SEPARATIONS = Stage(_separations, check_separations)
-BOUNDARIES = Stage(_boundaries, check_sides)
+BOUNDARIES = Stage(_boundaries, check_boundaries)

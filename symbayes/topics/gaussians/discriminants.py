@@ -10,14 +10,10 @@ from symbayes.models.model import Model
 from symbayes.topics.gaussians.algebra import SHOWN_CLASSES, write
 from symbayes.topics.gaussians.parameters import case, own
 from symbayes.topics.notation import feature, listed
+from symbayes.topics.sides import point, values
 from symbayes.topics.stage import Stage
 from symbayes.topics.weights import plus_log, weights
 from symbayes.wording import phrase
-
-
-def point(model: Model) -> str:
-    """The feature vector, as a formula."""
-    return f"[{', '.join(model.features)}]" if model.dimension > 1 else "x"
 
 
 def polynomial(board: Board, model: Model, i: int) -> Polynomial:
@@ -77,6 +73,7 @@ def _discriminants(board: Board, model: Model) -> None:
     result = vector(board[f"g_{i}"] for i in model.numbers)
     label = r"\mathbf{g}" + f"({feature(model)})"
     board.add("discriminants", label, f"[{listed('g_{i}', model)}]", result=result, kind="discriminants", hidden=True)
+    values(board, model)
     _mistakes(board, model)
 
 
@@ -90,17 +87,17 @@ def _mistakes(board: Board, model: Model) -> None:
         }
         board.mistake(code, formulas)
 
-    swap("gaussians.mean-term-dropped", "0{size}{end}")
+    swap("slips.mean-term-dropped", "0{size}{end}")
     if case(board) == "arbitrary" and len({board[f"determinant_{i}"] for i in model.numbers}) > 1:
-        swap("line.log-det-dropped", "{mean}{end}")
-        swap("line.log-det-sign", "{mean} + 1/2*ln(determinant_{i}){end}")
+        swap("slips.log-det-dropped", "{mean}{end}")
+        swap("slips.log-det-sign", "{mean} + 1/2*ln(determinant_{i}){end}")
         if "ratio_threshold" not in board:
-            swap("line.log10-for-ln", "{mean} - 1/2*log10(determinant_{i}) + log10(prior_{i})")
+            swap("slips.log10-for-ln", "{mean} - 1/2*log10(determinant_{i}) + log10(prior_{i})")
     if "ratio_threshold" not in board and len({board[f"prior_{i}"] for i in model.numbers}) > 1:
         swap("observation.priors-ignored", "{mean}{size}")
-        swap("line.prior-term-sign", "{mean}{size} - ln(prior_{i})")
-        swap("line.prior-for-log-prior", "{mean}{size} + prior_{i}")
-        swap("line.log10-for-ln", "{mean}{size} + log10(prior_{i})")
+        swap("slips.prior-term-sign", "{mean}{size} - ln(prior_{i})")
+        swap("slips.prior-for-log-prior", "{mean}{size} + prior_{i}")
+        swap("slips.log10-for-ln", "{mean}{size} + log10(prior_{i})")
 
 
 DISCRIMINANTS = Stage(_discriminants, check_discriminants)

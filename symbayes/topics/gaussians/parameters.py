@@ -91,7 +91,7 @@ def _inverses(board: Board, model: Model) -> None:
 def _covariance_mistakes(board: Board, model: Model) -> None:
     if case(board) == "spherical":
         if board["variance"] != number(1):
-            board.mistake("line.sigma-for-variance", {"variance": "sqrt(variance)"})
+            board.mistake("slips.sigma-for-variance", {"variance": "sqrt(variance)"})
         return
     steps = [[own(board, stem, i) for stem in ("cov", "inverse", "determinant")] for i in owners(board, model)]
     board.mistake("gaussians.cov-for-inverse", {inverse: cov for cov, inverse, _ in steps})
@@ -104,7 +104,7 @@ def _covariance_mistakes(board: Board, model: Model) -> None:
             bare[determinant] = Mul(entries)
         roots[inverse] = Call("diag", tuple(Div(number(1), Call("sqrt", (entry,))) for entry in entries))
         roots[determinant] = Call("sqrt", (Mul(entries),))
-    board.mistake(*(("gaussians.off-diagonals-ignored", bare) if bare else ("line.sigma-for-variance", roots)))
+    board.mistake(*(("gaussians.off-diagonals-ignored", bare) if bare else ("slips.sigma-for-variance", roots)))
 
 
 def squared_distance(board: Board, gap: str, i: int) -> str:
@@ -140,7 +140,9 @@ def _observation(board: Board, model: Model) -> None:
             range="positive",
             hidden=i > SHOWN_CLASSES,
         )
-    board.mistake("line.half-lost", {f"likelihood_{i}": _density(board, i, model.dimension, "") for i in model.numbers})
+    board.mistake(
+        "slips.half-lost", {f"likelihood_{i}": _density(board, i, model.dimension, "") for i in model.numbers}
+    )
     # The slip has two forms: (2π)^(1/2) beside the right determinant, and the whole of 1/(σ√(2π)).
     flat = "exp(-squared_distance_{i}/2)/sqrt(2*pi*{spread})"
     spreads = [[own(board, "determinant", i) for i in model.numbers]]
