@@ -111,6 +111,14 @@ def as_issued(keys: ExerciseKeys, issued: Mapping[str, Expr]) -> Numbers:
     return _fill(keys, pick)
 
 
+def varies(keys: ExerciseKeys) -> bool:
+    return any(isinstance(draw, Draw) for draw in keys.draws.values())
+
+
+def has_textbook(keys: ExerciseKeys) -> bool:
+    return all(draw.textbook is not None for draw in keys.draws.values() if isinstance(draw, Draw))
+
+
 def ways(keys: ExerciseKeys, numbers: Numbers) -> int:
     """How many choices were open to the draw that gave these numbers."""
     draws = [draw for draw in keys.draws.values() if isinstance(draw, Draw)]

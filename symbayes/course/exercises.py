@@ -8,7 +8,7 @@ from msgspec import Meta, Struct, field
 
 from symbayes.derivation.steps import Kind, Range
 from symbayes.errors import InputError, within
-from symbayes.files import convert, read_toml, unknown
+from symbayes.files import convert, read_bytes, read_toml, unknown
 from symbayes.models.schema import Keys, Value
 from symbayes.wording import Language, phrase
 
@@ -90,15 +90,19 @@ def library() -> list[str]:
 
 
 def locate(use: str, beside: Path = Path()) -> Path:
-    """The file for a library name, or for a path that is relative to ``beside``."""
-    if use in library():
-        return LIBRARY / f"{use}.toml"
-    for path in (beside / use, beside / f"{use}.toml"):
-        if path.is_file():
-            return path
-    if NAME.fullmatch(use):
+    """The file for a library name, or for a path that is relative to ``beside``.
+
+    A name that fits both a file and the library is refused, lest the wrong one be issued.
+    """
+    if not NAME.fullmatch(use):
+        return beside / use
+    own, stock = beside / f"{use}.toml", LIBRARY / f"{use}.toml"
+    found = [path for path in (own, stock) if path.is_file()]
+    if not found and not (beside / use).is_file():
         raise unknown("course.no-exercise", use, library())
-    return beside / use
+    if len(found) == 2 and not own.samefile(stock) and read_bytes(own) != read_bytes(stock):
+        raise InputError(phrase("course.two-exercises", name=use, path=own))
+    return found[-1] if found else beside / use
 
 
 def load_exercise(use: str, beside: Path = Path()) -> Exercise:

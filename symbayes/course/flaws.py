@@ -32,6 +32,8 @@ def shape_flaws(problem: Problem, whole: Derivation) -> set[Flaw]:
         step.kind == "region" and step.name.startswith("region_") and step.result.tree == EMPTY for step in whole.steps
     ):
         flaws.add(Flaw("empty-region"))
+    if "tied_merges" in whole and whole["tied_merges"].value:
+        flaws.add(Flaw("tie"))
     for part in problem.parts:
         key = problem.derivation[part.name].result.tree
         if key == TIE:

@@ -3,11 +3,11 @@
 import json
 import secrets
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -20,7 +20,6 @@ from symbayes.wording import phrase
 
 FORMAT = 1
 _SCHEMA = f"""
-BEGIN IMMEDIATE;
 CREATE TABLE class (secret TEXT NOT NULL, assignment TEXT NOT NULL);
 CREATE TABLE students (id TEXT PRIMARY KEY, student TEXT NOT NULL);
 CREATE TABLE variants (id INTEGER PRIMARY KEY, exercise TEXT NOT NULL, numbers TEXT NOT NULL, problem TEXT NOT NULL,
@@ -29,6 +28,23 @@ CREATE TABLE issued (student TEXT NOT NULL, exercise TEXT NOT NULL, variant INTE
                      PRIMARY KEY (student, exercise));
 PRAGMA user_version = {FORMAT};
 """
+_STAGING = """
+BEGIN;
+CREATE TEMP TABLE settings (secret, assignment);
+CREATE TEMP TABLE enrolled (id, student);
+CREATE TEMP TABLE repaired (exercise, numbers, problem);
+CREATE TEMP TABLE drawn (student, exercise, numbers, problem);
+"""
+# Only a repair changes a variant. A late student who draws the numbers of an earlier one gets that very problem.
+_COPY = """
+DELETE FROM class;
+INSERT INTO class SELECT * FROM settings;
+INSERT INTO students SELECT * FROM enrolled WHERE true ON CONFLICT (id) DO UPDATE SET student = excluded.student;
+INSERT INTO variants (exercise, numbers, problem) SELECT * FROM repaired WHERE true
+    ON CONFLICT (exercise, numbers) DO UPDATE SET problem = excluded.problem;
+INSERT OR IGNORE INTO variants (exercise, numbers, problem) SELECT exercise, numbers, problem FROM drawn;
+INSERT OR IGNORE INTO issued SELECT student, exercise, variants.id FROM drawn JOIN variants USING (exercise, numbers);
+"""
 
 # The same formula stands in every variant, and is parsed once.
 _formula = lru_cache(maxsize=8192)(Formula)
@@ -36,8 +52,16 @@ _ENCODER = msgspec.json.Encoder(enc_hook=lambda formula: formula.text)
 _DECODER = msgspec.json.Decoder(Problem, dec_hook=lambda _, text: _formula(text))
 
 
-def freeze(problem: Problem) -> str:
-    return _ENCODER.encode(problem).decode()
+class Frozen(NamedTuple):
+    """A variant as it is stored. ``numbers`` is the ``numbers_key`` that it had when first drawn."""
+
+    exercise: str
+    numbers: str
+    problem: str
+
+
+def freeze(problem: Problem) -> Frozen:
+    return Frozen(problem.name, numbers_key(problem), _json(problem))
 
 
 def thaw(text: str) -> Problem:
@@ -61,6 +85,7 @@ class ClassFolder:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.handouts = path / "students"
         self.staff = path / "staff"
         self.overrides = self.staff / "overrides.csv"
         self.extensions = self.staff / "extensions.csv"
@@ -99,6 +124,11 @@ class ClassFolder:
             raise InputError(phrase("course.no-student", name=wanted), self.path)
         return found[0]
 
+    def keep_from_students(self, out: Path) -> None:
+        """Refuse to write keys or marks into the folder that is handed out."""
+        if out.resolve().is_relative_to(self.handouts.resolve()):
+            raise InputError(phrase("course.out-is-public"), out)
+
     def papers(self, students: Iterable[Student]) -> Iterator[Paper]:
         query = "SELECT issued.exercise, problem FROM issued JOIN variants ON variants.id = variant WHERE student = ?"
         with _connected(self.path) as db:
@@ -115,6 +145,19 @@ class ClassFolder:
         """The distinct variants of one exercise that were issued."""
         rows = self._rows("SELECT problem FROM variants WHERE exercise = ? ORDER BY id LIMIT ?", exercise, limit)
         return [thaw(text) for (text,) in rows]
+
+    def frozen(self, exercise: str, numbers: str) -> Problem:
+        return thaw(
+            self._rows("SELECT problem FROM variants WHERE exercise = ? AND numbers = ?", exercise, numbers)[0][0]
+        )
+
+    def holders(self, exercise: str) -> dict[str, list[str]]:
+        """Who has each variant of an exercise, by its ``numbers_key``."""
+        query = "SELECT numbers, student FROM issued JOIN variants ON variants.id = variant WHERE issued.exercise = ?"
+        found: dict[str, list[str]] = {}
+        for numbers, student in self._rows(f"{query} ORDER BY issued.rowid", exercise):
+            found.setdefault(numbers, []).append(student)
+        return found
 
     def was_issued(self, problem: Problem) -> bool:
         query = "SELECT 1 FROM variants WHERE exercise = ? AND numbers = ?"
@@ -149,29 +192,26 @@ def _connected(folder: Path) -> Iterator[sqlite3.Connection]:
 
 
 def store(
-    folder: Path, secret: str, assignment: Assignment, papers: Iterable[tuple[Student, Mapping[str, tuple[str, str]]]]
+    folder: Path,
+    secret: str,
+    assignment: Assignment,
+    students: Iterable[Student],
+    repaired: Iterable[Frozen],
+    issued: Iterable[tuple[str, Frozen]],
 ) -> None:
-    """Record the assignment and these students, all or nothing.
+    """Record the assignment, these students, repairs to variants, and who gets which new one: all or nothing.
 
-    With each student come, by exercise, the ``numbers_key`` and the frozen text of any problem that is new or repaired.
+    The slow part fills temporary tables, so readers such as the site wait only for the final copy.
     """
     fresh = not is_issued(folder)
     with _connected(folder) as db:
-        # Readers, such as the site and our own workers, go on seeing the old record until the commit.
-        db.execute("PRAGMA cache_spill = OFF" if not fresh else "PRAGMA cache_spill = ON")
-        db.executescript(_SCHEMA if fresh else "BEGIN IMMEDIATE; DELETE FROM class;")
-        db.execute("INSERT INTO class VALUES (?, ?)", (secret, msgspec.json.encode(assignment).decode()))
-        for student, problems in papers:
-            db.execute(
-                "INSERT INTO students VALUES (?, ?) ON CONFLICT DO UPDATE SET student = excluded.student",
-                (student.id, msgspec.json.encode(student).decode()),
-            )
-            for exercise, (numbers, text) in problems.items():
-                (variant,) = db.execute(
-                    "INSERT INTO variants (exercise, numbers, problem) VALUES (?, ?, ?)"
-                    " ON CONFLICT DO UPDATE SET problem = excluded.problem RETURNING id",
-                    (exercise, numbers, text),
-                ).fetchone()
-                db.execute("INSERT OR REPLACE INTO issued VALUES (?, ?, ?)", (student.id, exercise, variant))
-        db.execute("DELETE FROM variants WHERE id NOT IN (SELECT variant FROM issued)")
-        db.execute("COMMIT")
+        db.executescript(_STAGING)
+        db.executemany("INSERT INTO repaired VALUES (?, ?, ?)", repaired)
+        db.executemany("INSERT INTO drawn VALUES (?, ?, ?, ?)", ((student, *frozen) for student, frozen in issued))
+        db.executemany("INSERT INTO enrolled VALUES (?, ?)", ((s.id, _json(s)) for s in students))
+        db.execute("INSERT INTO settings VALUES (?, ?)", (secret, _json(assignment)))
+        db.executescript(f"COMMIT; BEGIN IMMEDIATE; {_SCHEMA if fresh else ''} {_COPY} COMMIT;")
+
+
+def _json(record: msgspec.Struct) -> str:
+    return _ENCODER.encode(record).decode()

@@ -10,7 +10,7 @@ from symbayes.course.questions import question
 from symbayes.course.records import Part, Problem
 from symbayes.course.results import Mark, Status
 from symbayes.course.rounding import bands, landings, lone_number
-from symbayes.formula.numeric import evaluate
+from symbayes.course.signatures import signature
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import Expr, Group, Num, decimal, walk
 from symbayes.marking import Answer, Invalid, compare, read, value
@@ -50,11 +50,10 @@ def mark_problem(problem: Problem, answers: Mapping[str, Cell], credit: Credit) 
         trail.record(part.name, judge.given, finding.status == "correct", finding.mistakes)
         code = problem.derivation.mistakes[finding.mistakes[0]].code if finding.mistakes else None
         points = round(part.points * shares.get(finding.status, 0), 6)
-        number = judge.number if judge.number is not None and isfinite(judge.number) else None
+        stray = finding.status in ("incorrect", "follow-through") and part.kind != "class"
+        sign = signature(judge.given) if stray else None
         marks.append(
-            Mark(
-                name, cell.text, finding.status, points, part.points, answer.latex, code, finding.comment, None, number
-            )
+            Mark(name, cell.text, finding.status, points, part.points, answer.latex, code, finding.comment, None, sign)
         )
     return marks
 

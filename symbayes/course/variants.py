@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from random import Random
+
+from msgspec.structs import replace
 
 from symbayes.course import draws
 from symbayes.course.additions import additions, over_steps
@@ -21,7 +23,7 @@ from symbayes.formula.arithmetic import Undefined
 from symbayes.formula.choices import holds
 from symbayes.formula.reduce import reduce
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import Expr, names, substitute
+from symbayes.formula.tree import Expr, Logic, Relation, names, substitute
 from symbayes.models.read import read_model
 from symbayes.topics.derive import derive
 from symbayes.wording import Phrase, phrase
@@ -38,6 +40,15 @@ def derivation_for(exercise: Exercise, numbers: Numbers, wanted: set[str] | None
     with within("model"):
         model = read_model(draws.model_with(keys.model, numbers, ""))
     return derive(model, wanted or (), additions(keys, numbers))
+
+
+def in_full(exercise: Exercise) -> Derivation:
+    """Every step for the textbook's numbers, with the exercise's own words around them."""
+    with within(exercise.place):
+        numbers = draws.from_textbook(exercise.keys)
+        whole = derivation_for(exercise, numbers)
+        problem = _problem(exercise, numbers, whole, note=True)
+    return replace(whole, preface=problem.statement, note=problem.note)
 
 
 def textbook(exercise: Exercise) -> Problem:
@@ -114,16 +125,29 @@ class Variants:
         self._tried: dict[tuple[Expr, ...], tuple[Problem, set[Flaw]] | None] = {}
         self._shape: set[Flaw] | None = None
 
-    def draw(self, seed: str) -> Problem:
+    def draw(self, seed: str, taken: Callable[[Problem], bool] = lambda _: False) -> Problem:
+        """The same seed gives the same problem, unless that one is ``taken``."""
         with within(self.exercise.place):
             shape, before = self.shape(), self.rejected.copy()
             for problem, flaws in self._candidates(Random(seed)):
                 unfit = sorted(flaw for flaw in flaws - shape if flaw.code not in self.exercise.keys.allow)
-                if not unfit:
+                if unfit:
+                    code = unfit[0].code
+                    self._reject(phrase(f"course.{code}") if code in SHAPES else phrase("course.hides", code=code))
+                elif taken(problem):
+                    self._reject(phrase("course.taken"))
+                else:
                     return problem
-                code = unfit[0].code
-                self._reject(phrase(f"course.{code}") if code in SHAPES else phrase("course.hides", code=code))
             raise self._exhausted(self.rejected - before)
+
+    def example(self) -> Derivation:
+        """Every step of one variant, for an author to choose parts from. The parts need not be right yet."""
+        keys = self.exercise.keys
+        with within(self.exercise.place):
+            numbers = draws.from_textbook(keys) if draws.has_textbook(keys) else None
+            if numbers is None:
+                numbers = {name: value.tree for name, value in self.draw("example").numbers.items()}
+            return derivation_for(self.exercise, numbers)
 
     def shape(self) -> set[Flaw]:
         if self._shape is None:
@@ -185,8 +209,12 @@ class Variants:
                 condition = substitute(over_steps(text, steps, (), numbers, place), steps)
             else:
                 condition = substitute(draws.formula(text, {*numbers, *_words(text)}, place), numbers)
+            if not isinstance(condition, Relation | Logic):
+                raise InputError(phrase("course.not-a-condition"), place)
+            if not whole and names(condition):
+                continue
             try:
-                met = bool(names(condition)) or holds(reduce(condition))
+                met = holds(reduce(condition))
             except Undefined:
                 met = False
             if not met:

@@ -134,6 +134,8 @@ class Derivation(Struct, frozen=True, dict=True, omit_defaults=True):
     assumptions: tuple[Formula, ...] = ()  # conditions on the symbols, under which the steps hold
     mistakes: tuple[Mistake, ...] = ()
     figures: tuple[Figure, ...] = ()
+    preface: Phrase | None = None  # the problem in words, where an exercise gives it
+    note: Phrase | None = None  # follows the steps
 
     @cached_property
     def named(self) -> dict[str, Step]:

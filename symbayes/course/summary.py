@@ -1,0 +1,48 @@
+"""What a class's results say: how each part went, the commonest mistakes, and what a regrade changed."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import numpy as np
+
+from symbayes.course.results import Change, MistakeSummary, PartSummary, Result
+from symbayes.tables.records import PartName
+from symbayes.wording import Phrase
+
+
+def part_summaries(parts: Mapping[PartName, float], results: Sequence[Result]) -> list[PartSummary]:
+    submitted = [result for result in results if result.submitted]
+    points = np.array([[mark.points for mark in result.marks] for result in submitted]).reshape(-1, len(parts))
+    totals = points.sum(axis=1)
+    summaries = []
+    for n, (part, out_of) in enumerate(parts.items()):
+        own, rest = points[:, n], totals - points[:, n]
+        facility = float(own.mean() / out_of) if submitted and out_of else None
+        varied = submitted and min(np.ptp(own), np.ptp(rest)) > 1e-9
+        discrimination = float(np.corrcoef(own, rest)[0, 1]) if varied else None
+        statuses = Counter(result.marks[n].status for result in submitted)
+        summaries.append(PartSummary(part.id, part.number, out_of, facility, discrimination, dict(statuses)))
+    return summaries
+
+
+def mistake_summaries(results: Iterable[Result]) -> list[MistakeSummary]:
+    students = Counter[tuple[str, str]]()
+    hints: dict[tuple[str, str], Phrase] = {}
+    for result in results:
+        made = {
+            (mark.part.partition(".")[0], mark.mistake): mark.comment
+            for mark in result.marks
+            if mark.mistake and mark.comment and mark.status == "incorrect"
+        }
+        students.update(made.keys())
+        hints = made | hints
+    return [MistakeSummary(*mistake, hints[mistake], count) for mistake, count in students.most_common()]
+
+
+def changes(results: Iterable[Result], earlier: Mapping[tuple[str, str], tuple[str, float]]) -> Iterator[Change]:
+    """``earlier`` has the status and points of the last grading, by student and part."""
+    for result in results:
+        for mark in result.marks:
+            old = earlier.get((result.student.id, mark.part))
+            if old and old != (mark.status, mark.points):
+                yield Change(result.student.id, mark.part, *old, mark.status, mark.points)

@@ -1,0 +1,44 @@
+"""Trying one variant as students would: with the key, with the printed answer, and with each known mistake."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from symbayes.course.answers import mistaken_answers, right_answers, typed
+from symbayes.course.assignments import Credit
+from symbayes.course.folder import freeze, thaw
+from symbayes.course.judge import mark_problem
+from symbayes.course.records import Part, Problem
+from symbayes.course.results import Mark
+from symbayes.tables.records import Cell
+
+# The ways in which a part's answer is printed, as LaTeX.
+Printer = Callable[[Problem, Part], list[str]]
+
+
+class Trial(NamedTuple):
+    """``test`` is "key", "rounded", "printed" or a mistake's code. ``mark`` is that of the telling answer."""
+
+    test: str
+    passed: bool
+    mark: Mark
+
+
+def trials(problem: Problem, printer: Printer) -> Iterator[Trial]:
+    """The problem is stored and read back first, as an issued one is."""
+    problem = thaw(freeze(problem).problem)
+    rounded = {problem.part_id(part): typed(problem, part, digits=4) for part in problem.parts}
+    for test, answers in (("key", right_answers(problem)), ("rounded", rounded)):
+        yield from (Trial(test, mark.status == "correct", mark) for mark in _marks(problem, answers))
+    for n, part in enumerate(problem.parts):
+        for text in printer(problem, part):
+            mark = _marks(problem, {problem.part_id(part): f"{part.start.text}\n{text}" if part.start else text})[n]
+            yield Trial("printed", mark.status == "correct", mark)
+    for index, mistake in enumerate(problem.derivation.mistakes):
+        shown = [n for n, part in enumerate(problem.parts) if any(slip.mistake == index for slip in part.slips)]
+        if shown:
+            mark = _marks(problem, mistaken_answers(problem, index, digits=5))[shown[0]]
+            yield Trial(mistake.code, mark.status == "incorrect" and mark.mistake is not None, mark)
+
+
+def _marks(problem: Problem, answers: Mapping[str, str]) -> list[Mark]:
+    return mark_problem(problem, {part: Cell(text) for part, text in answers.items()}, Credit())

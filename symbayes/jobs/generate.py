@@ -1,0 +1,149 @@
+"""Issue an assignment to a class, add late students to it, or repair it."""
+
+import hmac
+import json
+from collections.abc import Iterator, Sequence
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from string import ascii_uppercase
+from typing import NamedTuple
+
+from symbayes.course import draws
+from symbayes.course.assignments import Assignment, load_assignment
+from symbayes.course.enrolment import enrol
+from symbayes.course.folder import ClassFolder, Frozen, freeze, is_issued, new_secret, numbers_key, store
+from symbayes.course.records import Problem
+from symbayes.course.variants import Variants, textbook, with_numbers
+from symbayes.errors import InputError, within
+from symbayes.files import make_folder
+from symbayes.formula.parse import parse
+from symbayes.jobs.handouts import hand_out
+from symbayes.jobs.parallel import Crew, Progress
+from symbayes.tables.records import Student
+from symbayes.tables.roster import read_roster
+from symbayes.wording import Language, Phrase, phrase
+
+MAX_STUDENTS = 100_000
+
+
+class Issued(NamedTuple):
+    """``added`` has the ids of those who got a paper in this run."""
+
+    folder: Path
+    language: Language
+    students: int
+    added: list[str]
+    notices: list[Phrase]
+
+
+def generate(
+    assignment: str | PathLike[str],
+    out: str | PathLike[str],
+    *,
+    roster: str | PathLike[str] | None = None,
+    count: int | None = None,
+    versions: int | None = None,
+    repair: bool = False,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Issued:
+    """Issue to the students of a ``roster``, to ``count`` numbered ones, or as exam ``versions`` A, B, ….
+
+    What was issued before stays as it is. With ``repair``, each student's numbers are worked again under the
+    assignment and its exercises as they now are.
+    """
+    path, crew = Path(out), Crew(workers, progress)
+    wanted = load_assignment(Path(assignment))
+    before = ClassFolder(path) if is_issued(path) else None
+    known = before.students if before else {}
+    listed = enrol(known, _listed(roster, count, versions, optional=bool(before)))
+    everyone = known | {student.id: student for student in listed}
+    if len(everyone) > MAX_STUDENTS:
+        raise InputError(phrase("jobs.too-many", limit=MAX_STUDENTS))
+    used = before.assignment if before and not repair else wanted
+    holders = {entry.exercise.name: before.holders(entry.exercise.name) if before else {} for entry in used.entries}
+    served = {name: {student for group in found.values() for student in group} for name, found in holders.items()}
+    lacking = [(student, name) for student in everyone for name in holders if student not in served[name]]
+    redone = [(name, numbers) for name, found in holders.items() for numbers in found] if repair else []
+    secret = before.secret if before else new_secret()
+    drawer = _Drawer(used, secret, {name: set(found) for name, found in holders.items()} if versions else None)
+
+    make_folder(path / "staff", private=True)
+    store(
+        path,
+        secret,
+        used,
+        listed,
+        crew.map(phrase("jobs.repairing"), partial(_repaired, used), redone),
+        (Crew(1, progress) if versions else crew).map(phrase("jobs.drawing"), drawer, lacking),
+    )
+    folder = ClassFolder(path)
+    hand_out(folder, {s.id for s in everyone.values() if repair or s != known.get(s.id)}, crew)
+
+    notices = []
+    if _content(used) != _content(wanted):
+        notices.append(phrase("jobs.edited", path=assignment))
+    if redone:
+        notices.append(phrase("jobs.repaired"))
+    if absent := listed and sorted(known.keys() - {student.id for student in listed}):
+        notices.append(phrase("jobs.not-listed", count=len(absent), students=", ".join(absent[:20])))
+    return Issued(path, used.rules.language, len(everyone), [s for s in everyone if s not in known], notices)
+
+
+def _listed(
+    roster: str | PathLike[str] | None, count: int | None, versions: int | None, optional: bool
+) -> list[Student]:
+    given = sum(source is not None for source in (roster, count, versions))
+    if given > 1 or not (given or optional):
+        raise InputError(phrase("jobs.one-source"))
+    for name, number, most in (("count", count, MAX_STUDENTS), ("versions", versions, len(ascii_uppercase))):
+        if number is not None and not 1 <= number <= most:
+            raise InputError(phrase("jobs.out-of-range", most=most), name)
+    if roster is not None:
+        return read_roster(Path(roster))
+    return [Student(name) for name in ascii_uppercase[: versions or 0] or (f"S{n + 1:03}" for n in range(count or 0))]
+
+
+def _content(assignment: Assignment) -> object:
+    """All but where its files were."""
+    return assignment.rules, [
+        (entry.exercise.name, entry.exercise.keys, entry.textbook) for entry in assignment.entries
+    ]
+
+
+class _Drawer:
+    """``taken`` has the numbers that are out already, by exercise, where no two papers may share any."""
+
+    def __init__(self, assignment: Assignment, secret: str, taken: dict[str, set[str]] | None) -> None:
+        self.entries = {entry.exercise.name: entry for entry in assignment.entries}
+        self.variants = {name: Variants(entry.exercise) for name, entry in self.entries.items()}
+        self.fixed: dict[str, Frozen] = {}
+        self.secret, self.taken = secret, taken
+
+    def __call__(self, batch: Sequence[tuple[str, str]]) -> Iterator[tuple[str, Frozen]]:
+        for student, name in batch:
+            entry = self.entries[name]
+            if name not in self.fixed and (entry.textbook or not draws.varies(entry.exercise.keys)):
+                self.fixed[name] = freeze(textbook(entry.exercise))
+            yield student, self.fixed.get(name) or self._drawn(student, name)
+
+    def _drawn(self, student: str, name: str) -> Frozen:
+        def taken(problem: Problem) -> bool:
+            return self.taken is not None and numbers_key(problem) in self.taken[name]
+
+        seed = hmac.digest(self.secret.encode(), f"{name}/{student}".encode(), "sha256").hex()
+        frozen = freeze(self.variants[name].draw(seed, taken))
+        if self.taken is not None:
+            self.taken[name].add(frozen.numbers)
+        return frozen
+
+
+def _repaired(assignment: Assignment, batch: Sequence[tuple[str, str]]) -> Iterator[Frozen]:
+    entries = {entry.exercise.name: entry for entry in assignment.entries}
+    for name, numbers in batch:
+        exercise = entries[name].exercise
+        with within(exercise.place):
+            issued = draws.as_issued(exercise.keys, {key: parse(text) for key, text in json.loads(numbers).items()})
+            problem = with_numbers(exercise, issued, note=entries[name].textbook)
+        yield freeze(problem)._replace(numbers=numbers)

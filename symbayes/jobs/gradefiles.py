@@ -1,0 +1,84 @@
+"""The files that a grading leaves."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import msgspec
+
+from symbayes.course.folder import ClassFolder
+from symbayes.course.results import Report, Result
+from symbayes.documents.maths.unicode import prose_text
+from symbayes.documents.render import render
+from symbayes.documents.report import report as report_document
+from symbayes.errors import InputError
+from symbayes.files import read_bytes
+from symbayes.tables.gradebooks import canvas_gradebook, moodle_gradebook
+from symbayes.tables.writing import csv_bytes
+from symbayes.wording import phrase, spans
+
+
+class _Line(msgspec.Struct, gc=False):
+    """One line of results.jsonl."""
+
+    id: str
+    part: str
+    answer: str
+    status: str
+    points: float
+    out_of: float
+    mistake: str | None
+    override: str | None = None
+
+
+def earlier_marks(out: Path) -> dict[tuple[str, str], tuple[str, float]]:
+    path = out / "results.jsonl"
+    try:
+        lines = msgspec.json.Decoder(_Line).decode_lines(read_bytes(path)) if path.exists() else []
+    except msgspec.DecodeError:
+        raise InputError(phrase("jobs.not-our-results"), path) from None
+    return {(line.id, line.part): (line.status, line.points) for line in lines}
+
+
+def grade_files(folder: ClassFolder, results: Sequence[Result], report: Report) -> Iterator[tuple[str, bytes]]:
+    lang = folder.rules.language
+    names = {number: student.name for number, student in folder.students.items()}
+    yield (
+        "grades.csv",
+        csv_bytes(
+            ["id", "name", "total", "out_of", *(part.id for part in folder.parts)],
+            ([r.student.id, r.student.name, r.total, r.out_of, *(mark.points for mark in r.marks)] for r in results),
+        ),
+    )
+    yield (
+        "results.jsonl",
+        msgspec.json.Encoder().encode_lines(
+            _Line(r.student.id, m.part, m.answer, m.status, m.points, m.out_of, m.mistake, m.override)
+            for r in results
+            for m in r.marks
+        ),
+    )
+    # A gradebook leaves out those who sent nothing, so that importing it gives nobody a zero unseen.
+    scores = [(r.student, r.total) for r in results if r.submitted or any(m.override is not None for m in r.marks)]
+    yield "canvas.csv", canvas_gradebook(report.title, report.out_of, scores)
+    yield "moodle.csv", moodle_gradebook(report.title, report.out_of, scores)
+    yield (
+        "review.csv",
+        csv_bytes(
+            ["kind", "id", "name", "part", "cause", "place"],
+            (
+                [n.kind, n.student, names.get(n.student), n.part, prose_text(spans(n.cause, lang)), n.place]
+                for n in report.review
+            ),
+        ),
+    )
+    yield (
+        "changes.csv",
+        csv_bytes(
+            ["id", "name", "part", "old_status", "old_points", "status", "points"],
+            (
+                [c.student, names[c.student], c.part, c.old_status, c.old_points, c.status, c.points]
+                for c in report.changes
+            ),
+        ),
+    )
+    yield "report.html", render(report_document(report, lang), "html")

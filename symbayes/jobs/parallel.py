@@ -1,0 +1,83 @@
+"""Long work, in batches, on every core."""
+
+import multiprocessing
+import os
+import signal
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from time import perf_counter
+from typing import Any, NamedTuple, TypeVar
+
+from symbayes.wording import Phrase
+
+In = TypeVar("In")
+Out = TypeVar("Out")
+Progress = Callable[[Phrase, int, int], None]  # the task, how many items are done, and of how many
+
+# Processes are started only for work that would take longer than this, in seconds; a batch takes about a tenth of it.
+WORTH_SHARING = 2.0
+_work: Callable[[Any], Iterable[Any]]
+
+
+def all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else min(os.cpu_count() or 1, 61)
+
+
+class Crew(NamedTuple):
+    """``workers`` left out is every core, except where starting a process would run the caller's script again."""
+
+    workers: int | None = None
+    progress: Progress | None = None
+
+    def map(self, task: Phrase, work: Callable[[Sequence[In]], Iterable[Out]], items: Sequence[In]) -> Iterator[Out]:
+        """``work`` turns a batch of items into results, which come back in order. It must be picklable."""
+        for done, results in self._batches(work, items):
+            yield from results
+            if self.progress:
+                self.progress(task, done, len(items))
+
+    def _batches(
+        self, work: Callable[[Sequence[In]], Iterable[Out]], items: Sequence[In]
+    ) -> Iterator[tuple[int, list[Out]]]:
+        forks = (
+            multiprocessing.get_start_method(allow_none=True) or multiprocessing.get_all_start_methods()[0]
+        ) == "fork"
+        workers = self.workers or (all_cores() if forks else 1)
+        done, size = 0, 1
+        while done < len(items):
+            start = perf_counter()
+            results = list(work(items[done : done + size]))
+            each = (perf_counter() - start) / size
+            warm, done = done > 0, min(done + size, len(items))
+            yield done, results
+            size = max(1, min(4 * size, int(WORTH_SHARING / 10 / each)))
+            if workers > 1 and warm and each * (len(items) - done) > WORTH_SHARING:
+                yield from _shared(work, items, done, max(size, int(WORTH_SHARING / 10 / each)), workers)
+                return
+
+
+def _shared(
+    work: Callable[[Sequence[In]], Iterable[Out]], items: Sequence[In], start: int, size: int, workers: int
+) -> Iterator[tuple[int, list[Out]]]:
+    """Only a few batches are under way at a time, so that results do not pile up."""
+    pool = ProcessPoolExecutor(workers, initializer=_install, initargs=(work,))
+    waiting: deque[tuple[int, Future[list[Out]]]] = deque()
+    try:
+        for first in range(start, len(items), size):
+            waiting.append((min(first + size, len(items)), pool.submit(_run, items[first : first + size])))
+            while len(waiting) > 3 * workers or (waiting and first + size >= len(items)):
+                done, batch = waiting.popleft()
+                yield done, batch.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _install(work: Callable[[Any], Iterable[Any]]) -> None:
+    global _work
+    _work = work
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+
+
+def _run(batch: Sequence[Any]) -> list[Any]:
+    return list(_work(batch))
