@@ -1,0 +1,117 @@
+"""Commands for browsing and writing exercises."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from symbayes.cli.terminal import Lang, argument, language, option, progress, prose, show, table, words
+
+if TYPE_CHECKING:
+    from symbayes.jobs.verify import Verified
+
+FAILURES_SHOWN = 5
+
+
+def list_exercises(exercise: Annotated[str | None, argument("listed", "[EXERCISE]")] = None, lang: Lang = None) -> None:
+    from symbayes.course.exercises import library, load_exercise
+    from symbayes.course.prose import authored, in_language
+
+    if exercise:
+        return _list_steps(exercise)
+    found = sorted((load_exercise(name) for name in library()), key=lambda e: in_language(e.keys.topic or "", "en"))
+    rows = [
+        (
+            each.name,
+            in_language(each.keys.topic or "", language()),
+            prose(authored(each.keys.title, {}, "title")),
+            ", ".join(part.step for part in each.keys.parts),
+        )
+        for each in found
+    ]
+    return table(words("library-head").split("|"), rows)
+
+
+def _list_steps(use: str) -> None:
+    from symbayes.course.exercises import load_exercise
+    from symbayes.course.variants import Variants
+
+    exercise = load_exercise(use)
+    derivation, asked = Variants(exercise).example(), {part.step for part in exercise.keys.parts}
+    table(
+        words("steps-head").split("|"),
+        ((step.name, "✓" * (step.name in asked), step.kind, step.formula.text[:200]) for step in derivation.steps),
+    )
+    show("")
+    table(words("mistakes-head").split("|"), {m.code: prose(m.hint) for m in derivation.mistakes}.items())
+    if derivation.figures:
+        show(f"\n{words('figures', names=', '.join(figure.name for figure in derivation.figures))}")
+
+
+def new(
+    name: Annotated[str, argument("name", "NAME")],
+    source: Annotated[str, option("from", "--from", metavar="EXERCISE")] = "cell",
+    lang: Lang = None,
+) -> None:
+    from symbayes.jobs.author import new_exercise
+
+    show(words("started", path=new_exercise(name, source)))
+
+
+def verify(
+    exercises: Annotated[list[str] | None, argument("verified", "[EXERCISE]...")] = None,
+    draws: Annotated[int, option("draws", metavar="N")] = 100,
+    lang: Lang = None,
+) -> None:
+    from symbayes.course.exercises import library
+    from symbayes.jobs.parallel import all_cores
+    from symbayes.jobs.verify import verify
+
+    failed = False
+    for n, exercise in enumerate(exercises or library()):
+        with progress() as report:
+            verified = verify(exercise, draws, workers=all_cores(), progress=report)
+        if n:
+            show("")
+        _tell(verified)
+        failed = failed or bool(verified.failures)
+    if failed:
+        raise typer.Exit(2)
+
+
+def _tell(found: "Verified") -> None:
+    possible = f"{found.possible:,}"
+    show(words("variants", name=found.name, draws=found.draws, distinct=found.distinct, possible=possible) + "\n")
+    table(
+        words("spread-head").split("|"),
+        (
+            (s.part, s.kind, s.distinct, f"{s.commonest:.0%}", *([f"{x:.4g}" for x in s.numbers or ()] or [""] * 3))
+            for s in found.spreads
+        ),
+    )
+    show("")
+    table(
+        words("trials-head").split("|"),
+        (
+            (
+                words(f"trial-{t.test}")
+                if t.test in ("key", "rounded", "printed")
+                else words("trial-mistake", code=t.test),
+                f"{t.passed}/{t.tried}",
+                words("as-other", count=t.as_other) if t.as_other else "",
+            )
+            for t in found.tallies
+        ),
+    )
+    for n, (cause, count) in enumerate(found.redrawn):
+        show("\n" * (n == 0) + words("redrawn", count=count, cause=prose(cause)))
+    show("")
+    for numbers, (test, _, mark) in found.failures[:FAILURES_SHOWN]:
+        comment = prose(mark.comment) if mark.comment else ""
+        show(words("failure", test=test, part=mark.part, answer=mark.answer, status=mark.status, numbers=numbers))
+        if comment:
+            show(f"  {comment}")
+    show(
+        words("failed", name=found.name, count=len(found.failures))
+        if found.failures
+        else words("passed", name=found.name)
+    )

@@ -1,0 +1,180 @@
+"""Commands on a class."""
+
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from symbayes.cli import terminal
+from symbayes.cli.output import Format, Out, Output, Preamble, Template
+from symbayes.cli.terminal import Lang, adopt, argument, language, option, progress, prose, table, tell, words
+
+if TYPE_CHECKING:
+    from symbayes.course.folder import ClassFolder
+    from symbayes.course.results import Report
+
+Folder = Annotated[Path, argument("folder", "DIR")]
+# Of each kind of notice; review.csv and changes.csv have them all.
+LINES_SHOWN = 20
+
+
+def _opened(path: Path, private: Path | None = None) -> "ClassFolder":
+    from symbayes.course.folder import ClassFolder
+
+    folder = ClassFolder(path)
+    adopt(folder.rules.language)
+    if private:
+        folder.keep_from_students(private)
+    return folder
+
+
+def demo(out: Annotated[Path, option("out-folder", metavar="DIR")] = Path("reports"), lang: Lang = None) -> None:
+    from symbayes.jobs.demo import demo
+
+    with progress() as report:
+        done = demo(out, language(), report)
+    terminal.show(words("simulated", students=len(done.graded.results)))
+    terminal.show(_headline(done.graded.report) + "\n")
+    table(("", ""), ((path, prose(what)) for path, what in done.to_open.items()))
+
+
+def generate(
+    assignment: Annotated[Path, argument("assignment", "ASSIGNMENT")],
+    out: Annotated[Path, option("out-class", metavar="DIR")],
+    roster: Annotated[Path | None, option("roster", metavar="FILE")] = None,
+    count: Annotated[int | None, option("count", metavar="N")] = None,
+    versions: Annotated[int | None, option("versions", metavar="N")] = None,
+    repair: Annotated[bool, option("repair", "--repair")] = False,
+    lang: Lang = None,
+) -> None:
+    from symbayes.jobs.generate import generate
+    from symbayes.jobs.parallel import all_cores
+
+    with progress() as report:
+        issued = generate(
+            assignment,
+            out,
+            roster=roster,
+            count=count,
+            versions=versions,
+            repair=repair,
+            workers=all_cores(),
+            progress=report,
+        )
+    adopt(issued.language)
+    for notice in issued.notices:
+        tell(prose(notice))
+    terminal.show(
+        words(
+            "issued", added=len(issued.added), students=issued.students, handouts=out / "students", staff=out / "staff"
+        )
+    )
+
+
+def show(
+    folder: Folder,
+    student: Annotated[str, argument("student", "STUDENT")],
+    format: Format = None,
+    out: Out = None,
+    preamble: Preamble = None,
+    template: Template = None,
+    lang: Lang = None,
+) -> None:
+    from msgspec.structs import replace
+
+    from symbayes.documents.papers import solutions
+    from symbayes.tables.writing import file_name
+
+    issued = _opened(folder, out)
+    paper = issued.paper(issued.student(student))
+    document = solutions([replace(paper, language=lang or paper.language)])
+    Output(format, out, preamble, template).send(document, file_name(paper.student.id))
+
+
+def print_class(
+    folder: Folder,
+    what: Annotated[Literal["sheets", "solutions", "keys"], option("what")] = "sheets",
+    format: Format = None,
+    out: Out = None,
+    preamble: Preamble = None,
+    template: Template = None,
+    lang: Lang = None,
+) -> None:
+    from msgspec.structs import replace
+
+    from symbayes.documents.papers import keys, sheets, solutions
+
+    issued = _opened(folder, None if what == "sheets" else out)
+    papers = [replace(paper, language=lang or paper.language) for paper in issued.papers(issued.students.values())]
+    document = {"sheets": sheets, "solutions": solutions, "keys": keys}[what](papers)
+    Output(format, out, preamble, template).send(document, what)
+
+
+def grade(
+    folder: Folder,
+    responses: Annotated[list[Path], argument("responses", "RESPONSES...")],
+    out: Annotated[Path, option("out-folder", metavar="DIR")],
+    feedback: Annotated[bool | None, option("feedback", "--feedback/--no-feedback")] = None,
+    lang: Lang = None,
+) -> None:
+    from symbayes.jobs.grade import FEEDBACK_UP_TO, grade
+    from symbayes.jobs.parallel import all_cores
+
+    students = _opened(folder).students
+    with progress() as bar:
+        report = grade(folder, responses, out, feedback=feedback, workers=all_cores(), progress=bar).report
+    for kind, group in groupby(sorted(report.review, key=lambda n: n.kind), key=lambda n: n.kind):
+        lines = [
+            ": ".join(filter(None, (n.place, n.student and f"{n.student} {students[n.student].name}".strip(), n.part)))
+            + f": {prose(n.cause)}"
+            for n in group
+        ]
+        _tell_some(words(f"review-{kind}", count=len(lines)), lines, out / "review.csv")
+    changed = [
+        f"{c.student}: {c.part}: {c.old_status} {c.old_points:g} → {c.status} {c.points:g}" for c in report.changes
+    ]
+    _tell_some(words("changed", count=len(changed)), changed, out / "changes.csv")
+    if feedback is None and len(students) > FEEDBACK_UP_TO:
+        tell(words("no-feedback", limit=FEEDBACK_UP_TO))
+    terminal.show(_headline(report))
+    terminal.show(words("graded", out=out, review=len(report.review)))
+
+
+def _tell_some(heading: str, lines: list[str], rest: Path) -> None:
+    if lines:
+        more = [words("more", count=len(lines) - LINES_SHOWN, path=rest)] * (len(lines) > LINES_SHOWN)
+        tell("\n  ".join([heading, *(line.removeprefix(": ") for line in lines[:LINES_SHOWN]), *more]))
+
+
+def _headline(report: "Report") -> str:
+    mean = f"{sum(report.totals) / max(len(report.totals), 1):.1f}"
+    return words(
+        "headline", submitted=len(report.totals), enrolled=report.enrolled, mean=mean, out_of=f"{report.out_of:g}"
+    )
+
+
+def export(
+    folder: Folder,
+    to: Annotated[Literal["gradescope", "moodle", "canvas"], option("to")],
+    out: Annotated[Path, option("out-export", metavar="FILE")],
+    variants: Annotated[int, option("pool", metavar="N")] = 30,
+    lang: Lang = None,
+) -> None:
+    from symbayes.exports import export
+
+    _opened(folder, out)
+    for loss in export(folder, to, out, variants):
+        tell(prose(loss))
+    terminal.show(words("wrote", path=out))
+
+
+def serve(
+    folder: Annotated[Path | None, argument("served", "[DIR]")] = None,
+    host: Annotated[str, option("host", metavar="H")] = "127.0.0.1",
+    port: Annotated[int, option("port", metavar="N")] = 8000,
+    lang: Lang = None,
+) -> None:
+    from symbayes.web import serve
+
+    if folder:
+        _opened(folder)
+    serve(folder, host, port, language(), lambda said: tell(prose(said)))

@@ -1,0 +1,46 @@
+"""Where a document goes, and in which format."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
+
+from symbayes.cli.terminal import option, show, tell, words
+from symbayes.files import read_text, write
+
+if TYPE_CHECKING:
+    from symbayes.documents.blocks import Document
+
+Written = Literal["text", "latex", "fragment", "markdown", "html", "pdf"]
+Format = Annotated[Written | None, option("format", "--format")]
+Out = Annotated[Path | None, option("out-file", metavar="FILE")]
+Preamble = Annotated[Path | None, option("preamble", metavar="FILE")]
+Template = Annotated[Path | None, option("template", metavar="FILE")]
+
+
+class Output(NamedTuple):
+    """With no format, the file's ending decides."""
+
+    format: Written | None
+    out: Path | None
+    preamble: Path | None
+    template: Path | None
+
+    def send(self, document: "Document", stem: str) -> None:
+        """A PDF with no file named goes to ``stem``.pdf."""
+        from symbayes.documents.render import SUFFIXES, render
+
+        ending = self.out.suffix.lower() if self.out else ""
+        chosen = self.format or next((name for name, suffix in SUFFIXES.items() if suffix == ending), "text")
+        out = self.out or (Path(f"{stem}.pdf") if chosen == "pdf" and sys.stdout.isatty() else None)
+        preamble = read_text(self.preamble) if self.preamble else ""
+        deliver(render(document, chosen, preamble, self.template), out, chosen == "pdf")
+
+
+def deliver(content: bytes, out: Path | None, binary: bool = False) -> None:
+    if out:
+        write(out, content)
+        tell(words("wrote", path=out))
+    elif binary:
+        sys.stdout.buffer.write(content)
+    else:
+        show(content.decode().rstrip("\n"))

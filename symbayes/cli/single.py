@@ -1,0 +1,85 @@
+"""Commands on one model or one answer."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from symbayes.cli.output import Out, Output, Preamble, Template, deliver
+from symbayes.cli.terminal import Lang, argument, language, option, show
+
+Solved = Literal["text", "json", "latex", "fragment", "markdown", "html", "pdf"]
+
+
+def solve(
+    model: Annotated[str, argument("model", "MODEL")],
+    format: Annotated[Solved | None, option("format")] = None,
+    lang: Lang = None,
+    out: Out = None,
+    steps: Annotated[str, option("steps", metavar="NAMES")] = "",
+    preamble: Preamble = None,
+    template: Template = None,
+) -> None:
+    from symbayes.derivation.excerpt import excerpt
+    from symbayes.documents.worked import derivation_document
+    from symbayes.files import unknown
+    from symbayes.jobs.solve import solve
+
+    derivation = solve(model)
+    if wanted := _listed(steps):
+        for name in sorted(set(wanted) - derivation.named.keys()):
+            raise unknown("course.no-step", name, list(derivation.named), "--steps")
+        derivation = excerpt(derivation, wanted)
+    if format == "json" or (not format and out and out.suffix.lower() == ".json"):
+        deliver(f"{json.dumps(derivation.to_dict(), ensure_ascii=False, indent=2)}\n".encode(), out)
+    else:
+        Output(format, out, preamble, template).send(derivation_document(derivation, language()), Path(model).stem)
+
+
+def check(
+    answer: Annotated[str, argument("answer", "ANSWER")],
+    key: Annotated[str, option("key", "--key", metavar="KEY")],
+    kind: Annotated[str | None, option("kind", "--kind", metavar="KIND")] = None,
+    variables: Annotated[str, option("variables", metavar="NAMES")] = "",
+    positive: Annotated[str, option("positive", metavar="NAMES")] = "",
+    classes: Annotated[str, option("classes", metavar="NAMES")] = "",
+    priors: Annotated[str, option("priors", metavar="NUMBERS")] = "",
+    digits: Annotated[int | None, option("digits", metavar="N")] = None,
+    tolerance: Annotated[float | None, option("tolerance", metavar="SHARE")] = None,
+    form: Annotated[Literal["decimal", "exact"] | None, option("form")] = None,
+    format: Annotated[Literal["text", "json"], option("verdict-format")] = "text",
+    lang: Lang = None,
+) -> None:
+    from symbayes.cli.terminal import words
+    from symbayes.marking import check
+
+    verdict = check(
+        answer,
+        key,
+        kind=kind,
+        variables=_listed(variables) or None,
+        positive=_listed(positive),
+        classes=_listed(classes),
+        priors=_listed(priors),
+        digits=digits,
+        tolerance=tolerance,
+        form=form,
+        lang=language(),
+    )
+    if format == "json":
+        show(
+            json.dumps(
+                {"status": verdict.status, "message": verdict.message, "latex": verdict.latex}, ensure_ascii=False
+            )
+        )
+    else:
+        show(f"{verdict.status}: {verdict.message}")
+        if verdict.latex:
+            show(words("read-as", latex=verdict.latex))
+    if verdict.status != "correct":
+        raise typer.Exit(1)
+
+
+def _listed(text: str) -> list[str]:
+    return [item.strip() for item in text.replace("，", ",").split(",") if item.strip()]
