@@ -1,0 +1,22 @@
+import os
+import shutil
+
+import pytest
+
+NEEDS = {"tex": ("latexmk", "xelatex", "pdftotext"), "browser": ("chromium",)}
+
+
+def pytest_runtest_setup(item):
+    for marker, programs in NEEDS.items():
+        missing = [program for program in programs if item.get_closest_marker(marker) and not shutil.which(program)]
+        if missing:
+            pytest.skip(f"needs {', '.join(missing)} on the PATH")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs everything, so a skip there is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr}"
+    return report
