@@ -47,11 +47,10 @@ def read_answers(text: str, parts: Sequence[PartName], place: str) -> AnswerFile
         if not line or line.startswith(("#", "＃", "```")):
             continue
         name, value = _entry(re.sub(r"(?<=\s)[#＃](\s.*)?$", "", line), finder)
-        about = roles([name])
         if part := finder.exactly(name):
             answer = [value]
             given.setdefault(part, []).append(answer)
-        elif about.keys() & {"id", "name", "email", "section"}:
+        elif (about := roles([name])).keys() & {"id", "name", "email", "section"}:
             student = student or (value if "id" in about else "")
             answer = None
         elif _LIKE_PART.fullmatch(name):

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import zlib
 from collections.abc import Iterator
 from datetime import date, time
 from io import BytesIO, StringIO
@@ -107,7 +108,7 @@ def workbook_sheets(path: Path) -> list[Sheet]:
         ]
     except PasswordError:
         raise InputError(phrase("tables.password"), path) from None
-    except (CalamineError, BadZipFile) as error:
+    except (CalamineError, BadZipFile, zlib.error) as error:
         raise InputError(phrase("tables.not-workbook", cause=error), path) from None
     if has_formulas:
         _add_formulas(content, sheets)

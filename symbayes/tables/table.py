@@ -16,7 +16,8 @@ from symbayes.wording import phrase
 HEADER_ROWS = 30
 SEPARATORS = ",;\t|，；"
 _SUMMARY = re.compile(
-    r"((grand )?totals?|(overall |group )?average|合计|总计|总人数|总?平均分?|共计?)[\s:：]*(\d+\s*(人|名|条|students|rows)?)?"
+    r"((grand )?totals?|(overall |group )?average|合计|总计|总人数|总?平均分?|共计?)"
+    r"[\s:：]*(\d+\s*(人|名|条|students|rows)?)?"
     r"|#\s.*|(制表|打印|导出)(人|时间|日期).*|(generated|printed|exported)\b[ :].*\d.*|(备?注|notes?)[:：].*",
     re.IGNORECASE | re.DOTALL,
 )

@@ -3,8 +3,8 @@
 import csv
 import re
 from collections.abc import Iterable, Sequence
-from io import BytesIO, StringIO
 from hashlib import sha256
+from io import BytesIO, StringIO
 from itertools import chain
 
 Value = str | int | float | None

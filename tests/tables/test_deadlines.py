@@ -1,0 +1,102 @@
+from datetime import datetime
+
+import pytest
+
+from symbayes.errors import InputError
+from symbayes.tables.deadlines import append_extension, choose, read_extensions, read_time
+
+END = "2027-03-14T23:59:59.999999+08:00"
+TIMES = {
+    "2027-03-14T21:05:00+08:00": [
+        "2027-03-14 21:05",
+        "2027-03-14T13:05:00Z",
+        "2027/03/14 9:05:00 PM GMT+8",
+        "2027/03/14 9:05:00 下午 GMT+8",
+        "2027/03/14 8:05:00 AM EST",
+        "3/14/27 21:05",
+        "14/03/2027 9:05 pm",
+        "14.03.2027 21:05",
+        "2027年3月14日 星期日 下午9:05",
+        "２０２７年３月１４日21时05分",
+        "Sunday, 14 March 2027, 9:05 PM",
+        "46460.878472",
+    ],
+    "2027-03-14T00:05:00+08:00": ["2027-03-14 12:05 AM", "2027-03-14 0:05"],
+    "2027-03-14T12:05:00+08:00": ["2027-03-14 12:05 PM", "2027-03-14 12:05"],
+    END: ["2027-03-14", "March 14, 2027", "2027-03-14 24:00"],
+}
+
+
+@pytest.mark.parametrize(("text", "moment"), [(text, moment) for moment in TIMES for text in TIMES[moment]])
+def test_times(zone, text, moment):
+    assert read_time(text, zone) == datetime.fromisoformat(moment)
+
+
+@pytest.mark.parametrize("text", ["3/4/2027", "March 14", "23:59", "2027-02-30", "soon", "2027-03-14 9:00 XYZ", ""])
+def test_times_are_never_guessed(zone, text):
+    with pytest.raises(InputError):
+        read_time(text, zone)
+
+
+@pytest.fixture
+def counted(read, save, zone):
+    """The first part's answer that counts among rows of "time,answer", and the codes of the notices."""
+
+    def counted(*rows, extensions=None, repeats="last"):
+        submissions, _ = read(save("id,time,1a\n" + "".join(f"00123,{row}\n" for row in rows)))
+        chosen, notices = choose(submissions, read_time("2027-03-14 12:00", zone), extensions or {}, repeats)
+        answer = chosen["00123"].answers["cell.evidence"].text if chosen else None
+        return answer, [notice.cause.code.removeprefix("tables.") for notice in notices]
+
+    return counted
+
+
+@pytest.mark.parametrize(
+    ("rows", "answer", "notices"),
+    [
+        (["2027-03-14 11:59,5", "2027-03-14 12:00:01,"], "5", ["late"]),
+        (["2027-03-14 12:00,5"], "5", []),
+        (["2027-03-14 04:01 UTC,5"], None, ["late"]),
+        (["2027-03-13 10:00,6", "2027-03-12 10:00,5"], "6", ["repeat-other"]),
+        (["2027-03-12 10:00,5", "2027-03-13 10:00,5"], "5", ["repeat-same"]),
+        (["2027-03-12 10:00,5", "2027-03-13 10:00,"], "5", ["repeat-empty"]),
+        (["2027-03-12 10:00,5", ",6"], "5", ["undated", "repeat-other"]),
+        ([",5", ",6"], "6", ["all-undated", "repeat-other"]),
+        (["3/4/2027 10:00,5", "3/20/2027 10:00,6"], "5", ["late"]),
+        (["3/4/2027 10:00,5", "20/2/2027 10:00,6"], "6", ["late"]),
+        (["1/2/2027 10:00,5"], "5", []),
+    ],
+)
+def test_which_row_counts(counted, rows, answer, notices):
+    assert counted(*rows) == (answer, notices)
+
+
+def test_the_first_may_count(counted):
+    assert counted("2027-03-13 10:00,6", "2027-03-12 10:00,5", repeats="first")[0] == "5"
+
+
+def test_an_open_order_of_day_and_month_stops_the_run_where_it_matters(counted):
+    with pytest.raises(InputError, match="2027-03-04 or 2027-04-03"):
+        counted("3/4/2027 10:00,5")
+
+
+def test_an_extension_never_shortens(counted, zone):
+    assert counted("2027-03-15 9:00,5", extensions={"00123": read_time("2027-03-15", zone)}) == ("5", [])
+    assert counted("2027-03-13 9:00,5", extensions={"00123": read_time("2027-03-01", zone)}) == ("5", [])
+
+
+def test_files_with_different_parts_combine(read, save):
+    rows, _ = read(save("id,1a\n123,5\n", "one.csv"), save("id,2a\n123,x\n", "two.csv"))
+    chosen, notices = choose(rows, None, {})
+    assert {part: cell.text for part, cell in chosen["00123"].answers.items()} == {
+        "cell.evidence": "5",
+        "height-weight.H_1_2": "x",
+    }
+    assert notices == []
+
+
+def test_extensions_typed_and_added(save, students, zone):
+    path = save("学号;延期至\n123;2027-03-10\n20230003;2027年3月14日\n")
+    until = datetime.fromisoformat("2027-03-20T08:00:00-05:00")
+    append_extension(path, "00123", until, "ill")
+    assert read_extensions(path, students, zone) == {"00123": until, "20230003": datetime.fromisoformat(END)}

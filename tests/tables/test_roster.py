@@ -1,0 +1,104 @@
+import pytest
+
+from symbayes.errors import InputError
+from symbayes.tables.records import Student
+from symbayes.tables.roster import read_roster
+
+CLASS = [("00123", "王玥"), ("20230002", "李娜")]
+LAYOUTS = {
+    "plain": "id,name\n00123,王玥\n20230002,李娜\n",
+    "semicolons": "Student ID;Full name\r\n00123;王玥\r\n20230002;李娜\r\n",
+    "separator line": "sep=;\nid;name\n00123;王玥\n20230002;李娜\n",
+    "tabs": "Name\tStudent No.\n王玥\t00123\n李娜\t20230002",
+    "full-width": "学号，姓名\n００１２３，王玥\n20230002\u3000，李娜\n",
+    "registrar": "模式识别选课名单,,\n\n序号,学 号,姓名*\n1,00123,王玥\n,,\n2,20230002,李娜\n合计：2人,,\n",
+    "header on each page": "学号,姓名\n00123,王玥\n学号,姓名\n20230002,李娜\n",
+    "kept as text": 'id,name\n"=""00123""",王玥\n\'20230002,李娜\n',
+    "number format": 'id,name\n00123,王玥\n"20,230,002.00",李娜\n',
+    "学习通": "学号/工号,姓名*,角色,性别\n00123,王玥,学生,女\n20230002,李娜,学生,女\n",
+    "Moodle": "名,姓,学号,电子邮件地址\n玥,王,00123,\n娜,李,20230002,\n",
+    "Markdown": "| id | name |\n|---|---|\n| 00123 | 王玥 |\n| 20230002 | 李娜 |\n",
+    "HTML called xls": "<html><table><tr><td colspan=2>名单<tr><th>学号<th>姓名<tr><td>00123<td><b>王玥</b>"
+    "<tr><td>20230002&nbsp;<td>李娜</table>",
+    "Excel 2003 XML": '<?xml version="1.0"?><Workbook><Table><Row><Cell><Data>学号</Data></Cell><Cell ss:Index="3">'
+    "<Data>姓名</Data></Cell></Row><Row><Cell>00123</Cell><Cell/><Cell>王玥</Cell></Row>"
+    '<Row><Cell>20230002</Cell><Cell ss:Index="3">李娜</Cell></Row></Table></Workbook>',
+}
+
+
+def listed(path):
+    return [(student.id, student.name) for student in read_roster(path)]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_layouts(save, layout):
+    assert listed(save(LAYOUTS[layout])) == CLASS
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [
+        ("utf-8-sig", "刘䶮"),
+        ("utf-16", "刘䶮"),
+        ("gb18030", "王玥"),
+        ("cp1252", "José Müller"),
+        ("utf-8", "Zoë Müller"),
+    ],
+)
+def test_encodings(save, encoding, name):
+    assert listed(save(f"id,name\n1001,{name}\n", encoding=encoding)) == [("1001", name)]
+
+
+def test_workbook_with_notes_and_a_sheet_for_each_section(workbook):
+    path = workbook(
+        [["Read me"]], [["名单"], [], ["学号", "姓名"], [202312345678, "王玥"]], [["学号", "姓名"], ["00123", "李娜"]]
+    )
+    assert listed(path) == [("202312345678", "王玥"), ("00123", "李娜")]
+
+
+def test_canvas_gradebook(save):
+    path = save(
+        "Student,ID,SIS User ID,SIS Login ID,Section,HW3 (4512)\n,,,,,Manual Posting\n    Points Possible,,,,,10\n"
+        '"Li, Na",881,00123,nli,A,7.5\n"Student, Test",999,,a1b2,A,\n'
+    )
+    assert read_roster(path) == [Student("00123", "Li, Na", "", "881", "nli", "A")]
+
+
+def test_moodle_participants(save):
+    path = save("First name,Surname,ID number,Email address,Groups\nAnn,O'Neil,7,ann@example.edu,B\n")
+    assert read_roster(path) == [Student("7", "Ann O'Neil", "ann@example.edu", section="B")]
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "line"),
+    [
+        ("", "empty", ""),
+        ("id,name\n", "no-students", ""),
+        ("序号,姓名\n1,王玥\n", "no-roster-header", ""),
+        ("id,name\n1,Ann\n2,Bo\n1,Cy\n", "repeated-number", ":4"),
+        ("id,name\n1,Ann\n,Bo\n", "missing-number", ":3"),
+        ("id,name\n2.02312E+11,Ann\n", "exponent-number", ":2"),
+        ("id,name\n#NAME?,Ann\n", "damaged-number", ":2"),
+        ("id,name\nnot known,Ann\n", "not-a-number", ":2"),
+        ("name,id\nAnn,1\nBo,2\nLi, Na,3\n", "shifted", ":4"),
+        ('id,name\n1,"Ann\n2,Bo\n3,Cy\n', "open-quote", ":2"),
+        ("学号,姓名,学号,姓名\n1,王玥,2,李娜\n", "two-number-columns", ""),
+        (b"PK\x03\x04 cut short", "not-workbook", ""),
+    ],
+)
+def test_refusals_name_the_cause_and_the_line(save, text, code, line):
+    path = save(text)
+    with pytest.raises(InputError) as error:
+        read_roster(path)
+    assert (error.value.cause.code, error.value.place) == (f"tables.{code}", (f"{path}{line}",))
+    assert error.value.text("zh") != error.value.text("en")
+
+
+def test_a_long_number_that_a_workbook_has_rounded_is_refused(workbook):
+    with pytest.raises(InputError, match="digits are lost"):
+        read_roster(workbook([["id"], [110101200301011234.0]]))
+
+
+def test_a_stray_cell_far_away_is_refused_before_the_sheet_is_filled(workbook):
+    with pytest.raises(InputError, match="stray cell"):
+        read_roster(workbook([["id"], [1], *[[]] * 3000, [None] * 9000 + ["x"]]))
