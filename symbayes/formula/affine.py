@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from symbayes.formula.arithmetic import is_number
+from symbayes.formula.arithmetic import is_number, mul
 from symbayes.formula.choices import order
 from symbayes.formula.numeric import precise
 from symbayes.formula.polynomial import coefficients, degree
@@ -59,3 +59,9 @@ def rational(tree: Expr) -> Fraction:
         return tree.value
     minus, mantissa, exponent, _ = precise(tree, digits=DIGITS)._mpf_
     return Fraction(-int(mantissa) if minus else int(mantissa)) * Fraction(2) ** int(exponent)
+
+
+def is_multiple(first: Row, second: Row) -> bool:
+    """Whether two closed rows, neither of them zero, have the same plane."""
+    k = next(k for k, entry in enumerate(second) if not vanishes(entry))
+    return not any(order(mul((a, second[k])), mul((first[k], b))) for a, b in zip(first, second, strict=True))

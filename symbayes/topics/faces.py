@@ -1,0 +1,98 @@
+"""What follows from any linear discriminants g_i: normals, signed distances, and which regions share a face.
+
+Both stages do nothing on a board whose g_i are missing or not linear.
+"""
+
+from collections.abc import Iterable
+from itertools import combinations
+
+from symbayes.checks.faces import check_adjacency, check_distances, pair
+from symbayes.derivation.board import Board
+from symbayes.formula.affine import Row, rational
+from symbayes.formula.arithmetic import div, neg
+from symbayes.formula.tree import Group, number
+from symbayes.models.model import Model
+from symbayes.numerics.polyhedra import Arrangement
+from symbayes.topics.machines.distances import distances
+from symbayes.topics.machines.edges import edges
+from symbayes.topics.machines.sheets import arrangement, minus, rows_of
+from symbayes.topics.sides import SHOWN_CLASSES
+from symbayes.topics.stage import Stage
+from symbayes.wording import Phrase, phrase
+
+SHOWN_PAIRS = 45
+
+
+def walls(board: Board, model: Model) -> dict[int, list[int]] | None:
+    """For each class that has a region, the classes that bound it; None where that cannot be told."""
+    found = arrangement(board, model)
+    return found and {a + 1: [b + 1 for b in others] for a, others in found.walls.items()}
+
+
+def faces_between_classes(model: Model, found: Arrangement) -> list[tuple[int, int]]:
+    owners = list(model.sheets.values())
+    return sorted((a, b) for a, b in found.pairs if owners[a] != owners[b])
+
+
+def adjacent(
+    board: Board,
+    model: Model,
+    pairs: Iterable[tuple[int, int]],
+    reason: Phrase,
+    after: Iterable[str],
+    **details: object,
+) -> None:
+    found, every = sorted(set(pairs)), list(combinations(model.numbers, 2))
+    count = phrase("machines.adjacent-count", count=len(found), total=len(every))
+    board.given(
+        "adjacent",
+        r"\mathcal{A}",
+        Group("{}", tuple(pair(*two) for two in found)),
+        kind="set",
+        reason=reason,
+        remark=count if len(model.classes) > 2 else None,
+        after=tuple(name for name in after if name in board),
+        hidden=len(found) > SHOWN_PAIRS,
+        **details,
+    )
+    if len(found) > SHOWN_PAIRS:
+        board.given("adjacent_count", r"\lvert \mathcal{A} \rvert", number(len(found)), reason=reason, remark=count)
+    if 2 < len(model.classes) <= SHOWN_CLASSES:
+        board.mistake("machines.every-pair-adjacent", {"adjacent": Group("{}", tuple(pair(*two) for two in every))})
+
+
+def _adjacency(board: Board, model: Model) -> None:
+    rows, found = rows_of(board, model), arrangement(board, model)
+    if not rows or not found:
+        return
+    board.section = phrase("machines.adjacency")
+    sheets, owners, faces = list(model.sheets), list(model.sheets.values()), faces_between_classes(model, found)
+    table = edges(board, model, rows, found, faces) if model.dimension == 2 else None
+    if model.dimension == 1 and "thresholds" not in board:
+        _thresholds(board, model, rows, found)
+    after = [f"{stem}_{sheets[a]}_{sheets[b]}" for a, b in faces for stem in ("H", "edge")]
+    if model.piecewise:
+        board.given("piece_count", "N", number(len(faces)), reason=phrase("machines.pieces"), after=tuple(after[::2]))
+    telling = table and table.rows and len(sheets) > 2
+    pairs = ((owners[a], owners[b]) for a, b in faces)
+    adjacent(board, model, pairs, phrase("machines.adjacent"), after, table=table if telling else None)
+
+
+def _thresholds(board: Board, model: Model, rows: list[Row], found: Arrangement) -> None:
+    owners, sheets = list(model.sheets.values()), list(model.sheets)
+    changes = [
+        (a, b)
+        for a, others in (found.walls | found.ties).items()
+        for b in others
+        if a < b and (owners[a] != owners[b] or a in found.ties or b in found.ties)
+    ]
+    lines = [minus(board, rows[a], rows[b]) for a, b in changes]
+    roots = sorted((board.work(div(neg(constant), slope)) for slope, constant in lines), key=rational)
+    after = tuple(name for a, b in changes if (name := f"H_{sheets[a]}_{sheets[b]}") in board)
+    board.given(
+        "thresholds", "T", Group("{}", tuple(roots)), kind="set", reason=phrase("machines.thresholds"), after=after
+    )
+
+
+DISTANCES = Stage(distances, check_distances)
+ADJACENCY = Stage(_adjacency, check_adjacency)

@@ -1,0 +1,1 @@
+"""Linear classifiers for several classes: the linear machine, and the schemes that leave gaps."""

@@ -1,0 +1,144 @@
+"""A machine's boundaries H_ij, the regions that they bound, and its decision at the observation."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from symbayes.checks.machines import check_boundaries, check_decision
+from symbayes.derivation.board import Board
+from symbayes.formula.affine import Row, function_of, vanishes
+from symbayes.formula.arithmetic import sub
+from symbayes.formula.choices import order
+from symbayes.formula.tree import EMPTY, TIE, ZERO, Expr, Logic, Relation, names
+from symbayes.models.model import Model
+from symbayes.numerics.polyhedra import Arrangement, facets
+from symbayes.topics import sides
+from symbayes.topics.faces import faces_between_classes, walls
+from symbayes.topics.machines.distances import observe, values
+from symbayes.topics.machines.sheets import SHOWN_PIECES, arrangement, indexed, minus, rows_of, shown
+from symbayes.topics.notation import listed
+from symbayes.topics.sides import SHOWN_CLASSES, Divide, all_of, pair_label
+from symbayes.topics.stage import Stage
+from symbayes.wording import phrase
+
+
+def intersection(board: Board, model: Model, rows: Sequence[Row]) -> Expr:
+    """The region in which every row is positive."""
+    parts = (board.work(Relation((function_of(row, model.features), ZERO), (">",)), "primitive") for row in rows)
+    return all_of([part for part in parts if isinstance(part, Relation)], model)
+
+
+def any_of(parts: Sequence[Expr]) -> Expr:
+    return Logic("or", tuple(parts)) if len(parts) > 1 else parts[0] if parts else EMPTY
+
+
+def _boundaries(board: Board, model: Model) -> None:
+    board.section = phrase("machines.boundaries")
+    rows, found = rows_of(board, model), arrangement(board, model)
+    assert rows
+    if model.piecewise:
+        _pieces(board, model, rows, found)
+    else:
+        _planes(board, model, rows)
+    for i in model.numbers:
+        if board[f"region_{i}"] == EMPTY:
+            board.remark(f"region_{i}", phrase("machines.empty-region", i=i))
+    if not model.piecewise and not board.steps[last := f"region_{len(model.classes)}"].remark:
+        board.remark(last, phrase("machines.convex"))
+
+
+def _planes(board: Board, model: Model, rows: list[Row]) -> None:
+    monomials = [*((name,) for name in model.features), ()]
+    divides, reason = {}, phrase("machines.equal-discriminants")
+    for i, j in combinations(model.numbers, 2):
+        line = minus(board, rows[i - 1], rows[j - 1])
+        if all(map(vanishes, line[:-1])) and not names(line[-1]):
+            side = order(line[-1], ZERO)
+            divides[i, j] = Divide(None, side)
+            facts = {"i": i, "j": j, "pair": pair_label(i, j), "winner": i if side > 0 else j}
+            board.remark(f"g_{j}", phrase("machines.equal-weights" if side else "machines.equal-functions", **facts))
+        else:
+            terms = {monomial: value for monomial, value in zip(monomials, line, strict=True) if not vanishes(value)}
+            divides[i, j], reason = sides.boundary(board, model, i, j, terms, reason=reason), None
+    sides.regions(board, model, divides, walls(board, model))
+
+
+def _pieces(board: Board, model: Model, rows: list[Row], found: Arrangement | None) -> None:
+    sheets, owners = list(model.sheets), list(model.sheets.values())
+    rivals = [(a, b) for a, b in combinations(range(len(rows)), 2) if owners[a] != owners[b]]
+    for n, (a, b) in enumerate(faces_between_classes(model, found) if found else rivals):
+        board.add(
+            f"H_{sheets[a]}_{sheets[b]}",
+            indexed("H", sheets[a], sheets[b]),
+            f"g_{sheets[a]} - g_{sheets[b]} = 0",
+            "primitive",
+            kind="boundary",
+            reason=None if n else phrase("machines.real-pieces" if found else "machines.possible-pieces"),
+            hidden=n >= 2 * SHOWN_PIECES,
+        )
+    for i, j in combinations(model.numbers, 2):
+        equation = Relation((sub(board[f"g_{i}"], board[f"g_{j}"]), ZERO), ("=",))
+        label = indexed("H", str(i), str(j))
+        board.add(f"H_{i}_{j}", label, f"g_{i} - g_{j} = 0", result=equation, kind="boundary", hidden=True)
+    for i in model.numbers:
+        formula = " and ".join(f"g_{i} > g_{j}" for j in model.numbers if j != i)
+        board.add(
+            f"region_{i}",
+            rf"\mathcal{{R}}_{{{i}}}",
+            formula,
+            "kept",
+            result=_union(board, model, rows, found, i) if found else None,
+            kind="region",
+            reason=phrase("machines.unions") if i == 1 else None,
+            hidden=len(model.classes) > SHOWN_CLASSES or len(rows) > SHOWN_PIECES,
+        )
+
+
+def _union(board: Board, model: Model, rows: list[Row], found: Arrangement, i: int) -> Expr:
+    """Where one of the class's sheets beats all the rival sheets that border on the class."""
+    owners = list(model.sheets.values())
+    own = [a for a in found.walls if owners[a] == i]
+    rivals = sorted({b for a in own for b in found.walls[a]}.difference(own))
+    cells = [[minus(board, rows[a], rows[b]) for b in rivals] for a in own]
+    return any_of([intersection(board, model, [cell[n] for n in (cell and facets(cell)) or ()]) for cell in cells])
+
+
+def _decision(board: Board, model: Model) -> None:
+    observe(board, model)
+    values(board, model, rows_of(board, model) or [])
+    for i in model.numbers if model.piecewise else ():
+        own = ", ".join(f"value_{sheet}" for sheet, owner in model.sheets.items() if owner == i)
+        label = f"g_{{{i}}}({board.steps['observation'].label})"
+        board.add(f"value_{i}", label, f"max({own})" if "," in own else own, hidden=board.steps[f"g_{i}"].hidden)
+    scores, reason = listed("value_{i}", model), phrase("machines.largest")
+    decision = board.add(
+        "decision", r"\hat\omega", f"argmax({scores})", "kept", kind="class", reason=reason, boxed=True
+    )
+    if decision == TIE:
+        board.remark("decision", phrase("machines.on-boundary"))
+    board.mistake("machines.smallest-taken", {"decision": f"argmin({scores})"})
+    if not model.piecewise:
+        sides.decision_routes(board, model)
+    if model.families == {"prototypes"}:
+        _nearest(board, model)
+
+
+def _nearest(board: Board, model: Model) -> None:
+    printed = shown(model)
+    for n, sheet in enumerate(model.sheets):
+        board.add(
+            f"squared_distance_{sheet}",
+            rf"\lVert {board.steps['observation'].label} - {board.steps[f'prototype_{sheet}'].label} \rVert^2",
+            f"transpose(observation - prototype_{sheet})*(observation - prototype_{sheet})"
+            if model.dimension > 1
+            else f"(observation - prototype_{sheet})^2",
+            reason=None if n else phrase("machines.squared-distances"),
+            range="nonnegative",
+            hidden=sheet not in printed,
+        )
+    groups = ([f"squared_distance_{s}" for s, owner in model.sheets.items() if owner == i] for i in model.numbers)
+    nearest = (f"min({', '.join(group)})" if len(group) > 1 else group[0] for group in groups)
+    board.route("decision", f"argmin({', '.join(nearest)})")
+
+
+BOUNDARIES = Stage(_boundaries, check_boundaries)
+DECISION = Stage(_decision, check_decision)

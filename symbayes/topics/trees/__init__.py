@@ -1,0 +1,1 @@
+"""Classification trees: those that are given, and those that are designed."""
