@@ -23,7 +23,8 @@ def gaps(text: str) -> list[str]:
     first = _FIRST_GAP.match(text)
     if not first:
         return [text]
-    answers, rest = [], text[first.end() :]
+    answers: list[str] = []
+    rest = text[first.end() :]
     while len(halves := re.split(rf"[;；]\s*{first[1]}{len(answers) + 2}{first[2]}[:：]", rest, maxsplit=1)) > 1:
         answers.append(halves[0].strip())
         rest = halves[1]

@@ -154,10 +154,10 @@ def _add_formulas(content: bytes, sheets: list[Sheet]) -> None:
     for sheet in sheets:
         cells = book[sheet.name]
         cells.reset_dimensions()
-        for cell in (cell for row in cells.iter_rows() for cell in row if cell.data_type == "f"):
-            sheet.rows.extend([] for _ in range(cell.row - len(sheet.rows)))
-            row = sheet.rows[cell.row - 1]
-            row.extend([""] * (cell.column - len(row)))
-            source = str(getattr(cell.value, "text", cell.value))
-            formula = row[cell.column - 1] = Formula(row[cell.column - 1])
-            formula.source = source
+        for r, found in enumerate(cells.iter_rows()):
+            for c in (c for c, cell in enumerate(found) if cell.data_type == "f"):
+                sheet.rows.extend([] for _ in range(r + 1 - len(sheet.rows)))
+                row = sheet.rows[r]
+                row.extend([""] * (c + 1 - len(row)))
+                formula = row[c] = Formula(row[c])
+                formula.source = str(getattr(found[c].value, "text", found[c].value))

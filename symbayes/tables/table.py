@@ -54,7 +54,8 @@ def read_tables(path: Path, score: Score, wanted: str) -> tuple[list[Table], lis
     found = [sheet for sheet in _read_sheets(path, score) if any(map(any, sheet.rows))]
     if not found:
         raise InputError(phrase("tables.empty"), path)
-    tables, others = [], []
+    tables: list[Table] = []
+    others = []
     for sheet in found:
         place = f"{path}[{sheet.name}]" if len(found) > 1 else str(path)
         best, top = _best_header(sheet.rows, score)

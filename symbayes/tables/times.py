@@ -73,8 +73,8 @@ def _on(date: str, clock: str, zone: tzinfo, hour: time) -> datetime | None:
     if clock in ("", "24:00", "24:00:00"):
         return datetime.combine(day, time.max if clock else hour, zone)
     if usual := _USUAL_CLOCK.fullmatch(clock):  # ten times as fast as dateutil
-        hours, rest, half, offset = usual.groups(default="")
-        hours = int(hours) % 12 + 12 * (half == "PM") if half and int(hours) <= 12 else int(hours)
+        shown, rest, half, offset = usual.groups(default="")
+        hours = int(shown) % 12 + 12 * (half == "PM") if half and int(shown) <= 12 else int(shown)
         found = time.fromisoformat(f"{hours:02}{rest}{offset}")
         return datetime.combine(day, found, found.tzinfo or zone)
     return _parse(f"{date} {clock}", zone, hour)

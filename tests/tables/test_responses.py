@@ -80,7 +80,7 @@ def test_answers_that_are_not_damage(read, save, saved, typed):
 
 def test_workbook_cells(read, workbook):
     rows = [["00123", datetime(2027, 9, 11), 2, ("=-x1+3", 3)], [202312345678, 0.1 + 0.2, ("=-w", "#NAME?"), "#NAME?"]]
-    (first, second), notices = read(workbook([HEADER.strip().split(","), *rows]))
+    (first, second), notices = read(workbook([[], *([None, *row] for row in [HEADER.strip().split(","), *rows])]))
     assert first.answers["cell.evidence"].damage.code == "tables.became-date"
     assert list(first.answers.values())[1:] == [Cell("2", numeric=True), Cell("-x1+3")]
     assert (second.student, texts(second)) == ("202312345678", ["0.3", "-w", "#NAME?"])
