@@ -1,5 +1,6 @@
 """Each family's density, from its definition, in logarithms."""
 
+from collections.abc import Mapping
 from math import lgamma, log, pi
 
 import numpy as np
@@ -31,8 +32,6 @@ def log_weights(model: Model, claims: Claims) -> Floats:
 
 
 def log_normal(mean: Floats, cov: Floats, points: Floats) -> Floats:
-    if len(mean) == 1:
-        return np.asarray(-((points[:, 0] - mean[0]) ** 2) / (2 * cov[0, 0]) - log(2 * pi * cov[0, 0]) / 2)
     root = np.linalg.cholesky(cov)
     white = np.linalg.solve(root, (points - mean).T)
     return np.asarray(-(white**2).sum(axis=0) / 2 - np.log(np.diag(root)).sum() - len(mean) * log(2 * pi) / 2)
@@ -45,11 +44,19 @@ def log_density(pattern: Pattern, points: Floats) -> Floats:
     p = {key: floats(value) for key, value in pattern.params.items()}
     x = points[:, 0]
     with np.errstate(divide="ignore", invalid="ignore"):
-        match pattern.family:
-            case "bernoulli":
-                result = np.log(np.where(points == 1, p["p"], 1 - p["p"])).sum(axis=1)
-            case "poisson":
-                result = x * np.log(p["rate"]) - p["rate"] - np.array([lgamma(count + 1) for count in x])
+        if pattern.family == "bernoulli":
+            return np.asarray(np.log(np.where(points == 1, p["p"], 1 - p["p"])).sum(axis=1))
+        if pattern.family == "poisson":
+            return np.asarray(x * np.log(p["rate"]) - p["rate"] - np.array([lgamma(count + 1) for count in x]))
+    return log_line(pattern.family, {key: float(value) for key, value in p.items()}, x)
+
+
+def log_line(family: str, p: Mapping[str, float], x: Floats) -> Floats:
+    """ln p(x|ω) for a density of one dimension with the parameters p."""
+    with np.errstate(all="ignore"):
+        match family:
+            case "normal" | "samples":
+                result = -((x - p["mean"]) ** 2) / (2 * p["variance"]) - log(2 * pi * p["variance"]) / 2
             case "uniform":
                 result = np.log(((p["low"] <= x) & (x <= p["high"])) / (p["high"] - p["low"]))
             case "triangular":

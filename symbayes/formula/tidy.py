@@ -12,6 +12,7 @@ import sympy
 
 from symbayes.formula.arithmetic import bits, is_number, mul, sub
 from symbayes.formula.exact import from_sympy, inverse_and_determinant, to_sympy
+from symbayes.formula.factoring import factored
 from symbayes.formula.matrices import as_matrix, square
 from symbayes.formula.polynomial import assemble, coefficients, in_order
 from symbayes.formula.reduce import reduce
@@ -34,7 +35,8 @@ from symbayes.formula.tree import (
 # kept: only the rational arithmetic is done.  simple: like terms and logarithms are joined too.
 # collected: a polynomial in the features, term by term; an equation or inequality has 0 on its right.
 # primitive: collected, and scaled to whole coefficients with the first one positive.
-Form = Literal["kept", "simple", "collected", "primitive"]
+# factored: simple, and with symbols each coefficient is factorised if that makes it shorter.
+Form = Literal["kept", "simple", "factored", "collected", "primitive"]
 
 MAX_LOGARITHM_BITS = 64
 MAX_WHOLE_COEFFICIENT = 100_000
@@ -74,6 +76,8 @@ def tidy(tree: Expr, form: Form = "simple", features: Collection[str] = (), posi
         return Relation((assemble(terms), ZERO), (sign.translate(_REVERSED) if factor < 0 else sign,))
 
     reduced = reduce(invert(tree))
+    if form == "factored":
+        return factored(simple(reduced), positive)
     return reduced if form == "kept" else simple(reduced) if form == "simple" else collected(reduced)
 
 

@@ -1,7 +1,8 @@
 """Which stages a Bayes model goes through."""
 
+from symbayes.models.families import CONTINUOUS
 from symbayes.models.model import Model
-from symbayes.topics import gaussians
+from symbayes.topics import gaussians, line
 from symbayes.topics.observation import GIVEN_LIKELIHOODS, POSTERIORS, PRIORS, PRIORS_ALONE
 from symbayes.topics.stage import Stage
 
@@ -13,4 +14,6 @@ def stages(model: Model) -> list[Stage]:
         return [PRIORS, PRIORS_ALONE]
     if model.dimension > 1 and model.families <= {"normal", "samples"}:
         return [PRIORS, *gaussians.stages(model)]
+    if model.families <= {"samples", *CONTINUOUS}:
+        return [PRIORS, *line.stages(model)]
     return [PRIORS, GIVEN_LIKELIHOODS, POSTERIORS]

@@ -66,7 +66,7 @@ def _instances(board: Board, model: Model) -> Iterator[tuple[Model, Claims]]:
         yield model, board.results
         return
     conditions = [*model.conditions, *(assumption.tree for assumption in board.assumptions)]
-    for values in witnesses(model, conditions, board.positive):
+    for values in witnesses(model, conditions, board.positive, board.example):
         claims = {name: reduce(substitute(result, values)) for name, result in board.results.items()}
         yield with_numbers(model, values), claims
 

@@ -1,6 +1,6 @@
 """Numbers for a model's symbols, so that general formulas can be checked too."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from random import Random
 
@@ -14,30 +14,45 @@ from symbayes.formula.tree import ZERO, Expr, Num, Relation, names, natural, sub
 from symbayes.models.model import Model
 from symbayes.wording import phrase
 
-COUNT = 2
+Numbers = dict[str, Expr]
+
 MAX_DRAWS = 3000
 
 
-def witnesses(model: Model, conditions: Sequence[Expr], positive: set[str]) -> Iterator[dict[str, Expr]]:
-    """Seeded values that meet the conditions. A symbol in a failed condition is drawn again, on another scale."""
+def witnesses(model: Model, conditions: Sequence[Expr], positive: set[str], example: Numbers) -> list[Numbers]:
+    """Two sets of seeded values that meet the conditions. A topic's ``example`` is the first, and may be alone."""
     rng = Random(0)
+    first = example or witness(model, conditions, positive, {}, rng)
+    second, failed = _search(model, conditions, positive, {}, rng, MAX_DRAWS // 20 if example else MAX_DRAWS)
+    return [first] if failed else [first, second]
+
+
+def witness(model: Model, conditions: Sequence[Expr], positive: set[str], start: Numbers, rng: Random) -> Numbers:
+    """Values that meet the conditions, which keep to ``start`` where they can."""
+    values, failed = _search(model, conditions, positive, start, rng, MAX_DRAWS)
+    if failed:
+        raise InputError(phrase("models.no-numbers", condition=plain(failed)), "assume")
+    return values
+
+
+def _search(
+    model: Model, conditions: Sequence[Expr], positive: set[str], start: Numbers, rng: Random, draws: int
+) -> tuple[Numbers, Expr | None]:
+    """The values, and a condition that they still fail. A symbol in a failed one is drawn again, on another scale."""
 
     def draw(name: str, scale: Fraction) -> Expr:
         size = scale * Fraction(rng.randint(101, 997), 1000)
         return Num(size if name in positive or rng.random() < 0.6 else -size)
 
-    for _ in range(COUNT):
-        values = {name: draw(name, Fraction(2)) for name in model.symbols}
-        for attempt in range(MAX_DRAWS):
-            failed = next((c for c in conditions if not _settle(c, values)), None)
-            failed = failed or next((c for c in conditions if not _met(c, values)), None)
-            if failed is None:
-                break
-            scales = (0, 0, -1) if attempt < MAX_DRAWS // 10 else range(-2, 4)
-            values |= {name: draw(name, Fraction(10) ** rng.choice(scales)) for name in sorted(names(failed))}
-        else:
-            raise InputError(phrase("models.no-numbers", condition=plain(failed or ZERO)), "assume")
-        yield values
+    values, failed = {name: draw(name, Fraction(2)) for name in model.symbols} | start, None
+    for attempt in range(draws):
+        failed = next((c for c in conditions if not _settle(c, values)), None)
+        failed = failed or next((c for c in conditions if not _met(c, values)), None)
+        if failed is None:
+            break
+        scales = (0, 0, -1) if attempt < MAX_DRAWS // 10 else range(-2, 4)
+        values |= {name: draw(name, Fraction(10) ** rng.choice(scales)) for name in sorted(names(failed))}
+    return values, failed
 
 
 def _settle(condition: Expr, values: dict[str, Expr]) -> bool:

@@ -1,0 +1,210 @@
+"""One dimension, from the log densities alone: the best action at many points, and errors by quadrature."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from math import inf
+
+import numpy as np
+
+from symbayes.checks.agree import TOLERANCE, Checks, Claims, Floats, agrees, agrees_in_logs, close, confirmed, floats
+from symbayes.checks.densities import log_likelihoods, log_weights, priors
+from symbayes.checks.masses import Landscape
+from symbayes.checks.sides import fitted
+from symbayes.derivation.steps import Check
+from symbayes.formula.numeric import sample
+from symbayes.formula.tree import Call, Expr, Name, children, rebuild
+from symbayes.models.model import Model
+from symbayes.wording import Phrase
+
+# A threshold is tried from both sides at these distances, in spreads. The last must tell the two actions apart.
+NEARNESS = np.array([1e-15, 1e-14, 1e-13, 1e-12, 1e-11, 1e-10, TOLERANCE])
+
+
+def _at(tree: Expr, x: Floats) -> Floats:
+    values = {"x": x}
+
+    def without_cases(node: Expr) -> Expr:
+        if not (isinstance(node, Call) and node.function == "cases"):
+            return rebuild(node, without_cases)
+        *rows, last = (_at(arg, x) for arg in node.args)
+        values[name := f"~{len(values)}"] = np.select([row.astype(bool) for row in rows[::2]], rows[1::2], last)
+        return Name(name)
+
+    return sample(without_cases(tree), values)
+
+
+def check_densities(model: Model, claims: Claims) -> Checks:
+    land = Landscape(model)
+    for i, (parameters, x) in enumerate(zip(land.parameters, land.probes, strict=True), 1):
+        for key, value in parameters.items():
+            if f"{key}_{i}" in claims and (model.classes[i - 1].family != "samples" or key == "sd"):
+                yield f"{key}_{i}", agrees("observation.by-reading", claims[f"{key}_{i}"], value, 0, land.tolerance)
+        found = np.exp(land.log_density(i, x))
+        yield f"density_{i}", close("line.by-density", _at(claims[f"density_{i}"], x), found, 0, land.tolerance)
+    if isinstance(model.at, Expr):
+        yield "observation", agrees("observation.by-reading", claims["observation"], floats(model.at))
+        for i, log in enumerate(log_likelihoods(model), 1):
+            scale = 1e4 * land.tolerance / TOLERANCE
+            yield f"likelihood_{i}", agrees_in_logs("line.by-density", claims[f"likelihood_{i}"], log, scale)
+
+
+def _by_losses(model: Model, claims: Claims) -> bool:
+    return model.rule != "min-error" and "ratio_threshold" not in claims
+
+
+def _weighted(model: Model, claims: Claims, logs: Floats) -> Floats:
+    with np.errstate(invalid="ignore"):
+        return np.where(logs == -inf, -inf, logs + log_weights(model, claims)[:, None])
+
+
+def _best(model: Model, claims: Claims, logs: Floats) -> np.typing.NDArray[np.bool_]:
+    """For each action and point, whether doubles see no better action there."""
+    joint = _weighted(model, claims, logs)
+    top = joint.max(axis=0)
+    noise = 1e-13 * (1 + np.nan_to_num(abs(top), posinf=0))
+    if not (model.loss and _by_losses(model, claims)):
+        return np.asarray(joint >= top - noise)
+    shares, loss = np.exp(joint - np.where(top == -inf, 0, top)), floats(model.loss)
+    risks = loss @ shares
+    return np.asarray(risks - noise * (abs(loss) @ shares) <= (risks + noise * (abs(loss) @ shares)).min(axis=0))
+
+
+def _functions(model: Model, claims: Claims, land: Landscape) -> Checks:
+    """The discriminants in whichever form they have, the ratio, and the boundaries that come from logarithms."""
+    x = land.probes[:8].ravel()
+    logs = land.logs(x)
+    if "support" in claims:
+        yield "support", confirmed("line.by-density", all(_at(claims["support"], x) == (logs > -inf).any(axis=0)))
+    x, logs = x[(logs > -inf).any(axis=0)], logs[:, (logs > -inf).any(axis=0)]
+    joint, tolerance = _weighted(model, claims, logs), land.tolerance
+    if "prior_ratio" in claims:
+        yield "prior_ratio", agrees("observation.by-reading", claims["prior_ratio"], np.divide(*priors(model)[::-1]))
+    if "ratio" in claims:
+        both = (logs > -300).all(axis=0)
+        gap = logs[1, both] - logs[0, both]
+        size = 1 + abs(logs[:, both]).sum(axis=0)
+        with np.errstate(all="ignore"):
+            for name, claimed in (
+                ("ratio", -np.log(_at(claims["ratio"], x))),
+                ("minus_log", _at(claims["minus_log"], x)),
+            ):
+                yield name, close("line.by-density", claimed[both] / size, gap / size, 1, land.expanded_tolerance)
+    if "g_1" not in claims:
+        return
+    actions = len(model.loss.rows) if model.loss else len(logs)
+    claimed = np.array([_at(claims[f"g_{i}"], x) for i in range(1, actions + 1)])
+    if model.loss and _by_losses(model, claims):
+        loss = floats(model.loss)
+        size = abs(loss) @ np.exp(joint) + 1e-280
+        check = close("line.by-density", claimed / size, -loss @ np.exp(joint) / size, 1, 1e3 * tolerance)
+    else:
+        check = close("line.by-density", claimed, joint, 1, tolerance)
+        check = check if check.passed else close("line.by-density", claimed, np.exp(joint), 1e-280, 1e3 * tolerance)
+    yield from ((f"g_{i}", check) for i in range(1, actions + 1))
+    if "discriminants" in claims:
+        same = children(claims["discriminants"]) == tuple(claims[f"g_{i}"] for i in model.numbers)
+        yield "discriminants", check if same else confirmed("line.by-density", False)
+
+
+def _boundaries(model: Model, claims: Claims, land: Landscape, cuts: Floats, taken: list[int]) -> Checks:
+    """H_ij is a multiple of the gap between two weighted log densities, or is zero at the thresholds between the two."""
+    for i, j in combinations(range(1, (len(model.loss.rows) if model.loss else len(model.classes)) + 1), 2):
+        if f"H_{i}_{j}" not in claims:
+            continue
+        left, right = children(claims[f"H_{i}_{j}"])
+        check = confirmed("line.by-density", False)
+        if not _by_losses(model, claims):
+            x = land.probes[[i - 1, j - 1]].ravel()
+            joint = np.array([land.log_density(k, x) + log_weights(model, claims)[k - 1] for k in (i, j)])
+            x, joint = x[np.isfinite(joint).all(axis=0)], joint[:, np.isfinite(joint).all(axis=0)]
+            size = 1 + abs(joint).sum(axis=0)
+            if len(x) > 3:
+                claimed, found = (_at(left, x) - _at(right, x)) / size, (joint[0] - joint[1]) / size
+                check = close("line.by-density", fitted(claimed, found), found, 1, land.expanded_tolerance)
+        shared = cuts[[{*pair} == {i, j} for pair in zip(taken, taken[1:], strict=False)]]
+        if not check.passed and len(shared):
+            step = 1e3 * TOLERANCE * (land.spread + 1e-3 * abs(shared))
+            sides = _at(left, shared + step) - _at(left, shared - step)
+            check = close("line.by-sides", _at(left, shared) / abs(sides), 0 * shared, 1e3, land.expanded_tolerance)
+        yield f"H_{i}_{j}", check
+
+
+def _coefficients(claims: Claims, cuts: Floats) -> Checks:
+    for k, cut in enumerate(cuts, 1):
+        names = [name for stem in ("constant", "linear", "quadratic") if (name := f"{stem}_{k}") in claims]
+        terms = np.array([floats(claims[name]) * cut**power for power, name in enumerate(names)])
+        yield from ((name, close("line.by-sides", terms.sum(), 0, abs(terms).sum())) for name in names)
+
+
+def _taken(claims: Claims, actions: int, x: Floats) -> list[int]:
+    """The action whose claimed region holds each point; 0 unless there is just one."""
+    inside = np.array([_at(claims[f"region_{i}"], x) for i in range(1, actions + 1)], dtype=bool)
+    return list(np.where(inside.sum(axis=0) == 1, inside.argmax(axis=0) + 1, 0).tolist())
+
+
+def _sides(model: Model, claims: Claims, land: Landscape, cuts: Floats, taken: list[int]) -> Iterator[Check]:
+    """For each threshold, the least distance at which the action on each side of it is the best one."""
+    steps = NEARNESS * (land.spread + 1e-4 * land.reach + 1e-3 * abs(cuts))[:, None]
+    x = np.concatenate([cuts[:, None] - steps, cuts[:, None] + steps], axis=1)
+    best, actions = _best(model, claims, land.logs(x.ravel())), np.array(taken)[np.searchsorted(cuts, x.ravel())]
+    right = best[actions - 1, np.arange(x.size)].reshape(-1, 2, len(NEARNESS)).all(axis=1)
+    for k, row in enumerate(right):
+        passed = bool(row[-1]) and taken[k] != taken[k + 1]
+        yield Check(Phrase("line.by-sides"), float(NEARNESS[row.argmax()]) if passed else inf, passed)
+
+
+def _regions(model: Model, claims: Claims, land: Landscape, cuts: Floats, taken: list[int]) -> Checks:
+    actions = len(model.loss.rows) if model.loss else len(model.classes)
+    x = land.grid(cuts)
+    chosen = np.array(taken)[np.searchsorted(cuts, x)]
+    right = all(taken) and bool(_best(model, claims, land.logs(x))[chosen - 1, np.arange(len(x))].all())
+    checks = list(_sides(model, claims, land, cuts, taken))
+    for k, check in enumerate(checks, 1):
+        same = claims[f"threshold_{k}"] == children(claims["thresholds"])[k - 1]
+        yield f"threshold_{k}", check if same else confirmed("line.by-sides", False)
+        yield "thresholds", check
+    yield "thresholds", confirmed("line.by-sides", right)
+    right = right and _taken(claims, actions, x) == chosen.tolist()
+    yield from ((f"region_{i}", confirmed("line.by-best", right)) for i in range(1, actions + 1))
+
+
+def _errors(model: Model, claims: Claims, land: Landscape, cuts: Floats, taken: list[int]) -> Checks:
+    masses, doubts = land.log_masses(cuts)
+    log_priors, actions, count = np.log(priors(model))[:, None], np.array(taken), len(model.classes)
+    wrong = (actions != np.arange(1, count + 1)[:, None]) & (actions <= count)
+
+    def agreed(name: str, logs: Floats, doubt: Floats) -> tuple[str, Check]:
+        found = float(np.logaddexp.reduce(logs, initial=-inf))
+        slack = np.logaddexp.reduce(doubt, initial=-inf) - found if found > -inf else -inf
+        if slack > -3:  # A sliver too thin for doubles: the claim need only be as small.
+            return name, confirmed("line.by-quadrature", 0 <= floats(claims[name]) <= 40 * np.exp(found + slack))
+        scale = 1e4 * (land.tolerance + np.exp(slack)) / TOLERANCE
+        return name, agrees_in_logs("line.by-quadrature", claims[name], found, scale)
+
+    for j in model.numbers:
+        yield agreed(f"error_{j}", masses[j - 1, wrong[j - 1]], doubts[j - 1, wrong[j - 1]])
+        for i in set(taken):
+            if f"chance_{i}_{j}" in claims:
+                yield agreed(f"chance_{i}_{j}", masses[j - 1, actions == i], doubts[j - 1, actions == i])
+    masses, doubts = masses + log_priors, doubts + log_priors
+    yield agreed("error", masses[wrong], doubts[wrong])
+    if "reject_rate" in claims:
+        yield agreed("reject_rate", masses[:, actions > count].ravel(), doubts[:, actions > count].ravel())
+    if model.loss and _by_losses(model, claims):
+        terms = floats(model.loss)[actions - 1].T * np.exp(masses)
+        yield "risk", agrees("line.by-quadrature", claims["risk"], terms.sum(), abs(terms).sum(), 10 * land.tolerance)
+
+
+def check_rule(model: Model, claims: Claims) -> Checks:
+    land = Landscape(model)
+    yield from _functions(model, claims, land)
+    cuts, taken = np.zeros(0), [0]
+    if "thresholds" in claims:
+        cuts = floats(claims["thresholds"])
+        edges = np.concatenate([cuts[:1] - 1 - abs(cuts[:1]), cuts, cuts[-1:] + 1 + abs(cuts[-1:])])
+        middles = (edges[:-1] + edges[1:]) / 2 if len(cuts) else np.zeros(1)
+        taken = _taken(claims, len(model.loss.rows) if model.loss else len(model.classes), middles)
+        yield from _regions(model, claims, land, cuts, taken)
+        yield from _coefficients(claims, cuts)
+        yield from _errors(model, claims, land, cuts, taken)
+    yield from _boundaries(model, claims, land, cuts, taken)

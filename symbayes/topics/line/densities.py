@@ -1,0 +1,102 @@
+"""The classes' parameters and densities, and their values at the observation."""
+
+from symbayes.checks.line import check_densities
+from symbayes.derivation.board import Board
+from symbayes.formula.folding import fold
+from symbayes.formula.tree import INF, ZERO, Call, Expr, Logic, Name, Relation, substitute
+from symbayes.models.model import Model
+from symbayes.topics.line.families import FAMILIES, kind, own
+from symbayes.topics.line.layout import Cut, Layout
+from symbayes.topics.line.signs import ENDS
+from symbayes.topics.line.slips import density_slips, spread_slips
+from symbayes.topics.notation import omega
+from symbayes.topics.sides import SHOWN_CLASSES
+from symbayes.topics.stage import Stage
+from symbayes.wording import phrase
+
+X = Name("x")
+
+
+def between(low: Expr, high: Expr, sign: str = "<") -> Relation:
+    """low < x < high, without an infinite end unless both are."""
+    if (low in ENDS) == (high in ENDS):
+        return Relation((low, X, high), (sign, sign))
+    return Relation((X, low), (sign.replace("<", ">"),)) if high == INF else Relation((X, high), (sign,))
+
+
+def any_of(parts: list[Relation]) -> Expr:
+    return Logic("or", tuple(parts)) if len(parts) > 1 else parts[0]
+
+
+def folded(board: Board, formula: Expr) -> Expr:
+    return fold(substitute(formula, board.results))
+
+
+def _parameters(board: Board, model: Model) -> None:
+    for i, pattern in enumerate(model.classes, 1):
+        hidden, family = i > SHOWN_CLASSES, kind(pattern)
+        reason = phrase(f"line.{family}", i=i)
+        for key, label in FAMILIES[family].labels.items() if pattern.family != "samples" else ():
+            values = "positive" if key in ("variance", "scale", "rate") else "any"
+            board.given(
+                f"{key}_{i}", label.format(i=i), pattern.params[key], reason=reason, range=values, hidden=hidden
+            )
+            reason = None
+        if family == "normal":
+            board.add(
+                f"sd_{i}", rf"\sigma_{{{i}}}", f"sqrt(variance_{i})", reason=reason, range="positive", hidden=hidden
+            )
+    spread_slips(board, model)
+
+
+def _density(layout: Layout, i: int) -> Expr:
+    spans, family = layout.spans[i], layout.families[i]
+    if spans[0].low.value in ENDS:
+        return own(family.formula, i)
+    rows = [(between(own(s.piece.low, i), own(s.piece.high, i), "<="), own(s.piece.density, i)) for s in spans]
+    return Call("cases", (*(part for row in rows for part in row), ZERO))
+
+
+def _densities(board: Board, model: Model) -> None:
+    board.section = phrase("line.densities")
+    _parameters(board, model)
+    layout = Layout(board, model)
+    for i in model.numbers:
+        formula = _density(layout, i)
+        board.add(
+            f"density_{i}",
+            rf"p(x \mid {omega(i)})",
+            formula,
+            result=folded(board, formula),
+            kind="expression",
+            reason=phrase("line.so-densities") if i == 1 else None,
+            remark=phrase("line.others-alike") if i == SHOWN_CLASSES < len(model.classes) else None,
+            hidden=i > SHOWN_CLASSES,
+        )
+    if isinstance(model.at, Expr):
+        _observation(layout, model.at)
+    density_slips(board, model)
+
+
+def _observation(layout: Layout, at: Expr) -> None:
+    board = layout.board
+    board.section = phrase("line.at-observation")
+    board.given("observation", "x", at, reason=phrase("line.observation"))
+    for i, family in layout.families.items():
+        piece = None if family.density else layout.piece(i, Cut(at), Cut(at))
+        text = family.density or (piece.density if piece else "0")
+        formula = substitute(own(text, i), {"x": Name("observation")})
+        board.add(
+            f"likelihood_{i}",
+            rf"p(x \mid {omega(i)})",
+            formula,
+            result=folded(board, formula),
+            routes=[f"at(density_{i}, observation)"],
+            after=("observation", f"density_{i}") if text == "0" else (),
+            reason=phrase("line.likelihoods") if i == 1 else None,
+            range="nonnegative",
+            hidden=i > SHOWN_CLASSES,
+        )
+
+
+DENSITIES = Stage(_densities, check_densities)

@@ -1,0 +1,192 @@
+"""Thresholds, and the regions between them."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from symbayes.derivation.board import Board
+from symbayes.formula.arithmetic import add, mul, sub
+from symbayes.formula.folding import fold
+from symbayes.formula.latex import latex
+from symbayes.formula.parse import parse
+from symbayes.formula.tree import EMPTY, ZERO, Add, Div, Expr, Group, Name, Relation, number, substitute
+from symbayes.topics.line.contests import Stretch
+from symbayes.topics.line.densities import X, any_of, between, folded
+from symbayes.topics.line.equations import GENERAL, Equation
+from symbayes.topics.line.layout import END, START, Cut, Layout
+from symbayes.topics.sides import SHOWN_CLASSES, pair_label
+from symbayes.wording import Phrase, phrase
+
+COEFFICIENTS = {"a": "quadratic", "b": "linear", "c": "constant"}
+SHOWN_THRESHOLDS = 12
+
+
+class Partition(NamedTuple):
+    """The whole line: action ``winners[k]`` is taken from ``cuts[k]`` to ``cuts[k + 1]``."""
+
+    cuts: Sequence[Cut]
+    winners: Sequence[int]
+
+    def runs(self, actions: set[int]) -> list[tuple[Cut, Cut]]:
+        """The longest stretches on which one of these actions is taken."""
+        found: list[tuple[Cut, Cut]] = []
+        for (low, high), winner in zip(pairwise(self.cuts), self.winners, strict=True):
+            if winner in actions:
+                found.append((found.pop()[0] if found and found[-1][1] is low else low, high))
+        return found
+
+    def region(self, action: int) -> Expr:
+        parts = [between(low.formula or ZERO, high.formula or ZERO) for low, high in self.runs({action})]
+        return any_of(parts) if parts else EMPTY
+
+    def without(self, k: int) -> "Partition":
+        """As it would be if the first threshold (0) or the last (1) of two had been missed."""
+        return Partition([START, self.cuts[2 - k], END], self.winners[1 - k : 3 - k])
+
+
+def support(layout: Layout) -> None:
+    if layout.support[0][0].value == START.value:
+        return
+    formula = any_of([between(low.formula or ZERO, high.formula or ZERO) for low, high in layout.support])
+    result, reason = folded(layout.board, formula), phrase("line.support")
+    layout.board.add("support", r"\mathcal{X}", formula, result=result, kind="region", reason=reason)
+
+
+def _changes(layout: Layout, stretches: list[Stretch]) -> tuple[list[Cut], list[int]]:
+    cuts, actions = [], [stretches[0].winner]
+    for before, after in pairwise(stretches):
+        if before.winner != after.winner:
+            middle = Div(Add((before.high.formula or ZERO, after.low.formula or ZERO)), number(2))
+            cuts.append(before.high if before.high is after.low else layout.cut(middle, "line.at-gap"))
+            actions.append(after.winner)
+    return cuts, actions
+
+
+def _coefficients(layout: Layout, equation: Equation, k: int, alone: bool) -> dict[str, Expr]:
+    """Write an equation's coefficients, numbered after the first threshold that is a root of it."""
+    formulas = dict(zip("cba", equation.coefficients or (), strict=True))
+    letters, index = "abc"[2 - equation.degree :], "" if alone else f"_{{{k}}}"
+    left = " + ".join(f"{letter.upper()}{index} {power}" for letter, power in zip("abc", ("x^2", "x", ""), strict=True))
+    reason: Phrase | None = phrase(
+        "line.polynomial" if alone else "line.polynomial-near",
+        i=equation.first.number,
+        j=equation.second.number,
+        k=k,
+        left=left if equation.degree == 2 else left.partition(" + ")[2],
+    )
+    for letter in letters:
+        name, hidden = f"{COEFFICIENTS[letter]}_{k}", k > SHOWN_THRESHOLDS
+        layout.board.add(name, letter.upper() + index, formulas[letter], "factored", reason=reason, hidden=hidden)
+        reason = None
+    return {letter: Name(f"{COEFFICIENTS[letter]}_{k}") for letter in letters}
+
+
+def _by_boundary(board: Board, equation: Equation, branch: int) -> list[str]:
+    """The same root, from a student's own H_ij."""
+    name = "H_{}_{}".format(*sorted((equation.first.number, equation.second.number)))
+    if name not in board or any(piece.low not in ("-inf", "0") or piece.high != "inf" for piece in equation.pieces):
+        return []
+    low, middle, high = (f"at({name}, {x})" for x in (-1, 0, 1))
+    if equation.degree == 1:
+        return [f"{middle}/({middle} - {high})"]
+    twice = f"({low} + {high} - 2*{middle})"
+    centre = f"({low} - {high})/(2*{twice})"
+    return [f"{centre} {'-+'[branch]} sqrt(({centre})^2 - 2*{middle}/{twice})"]
+
+
+def thresholds(layout: Layout, stretches: list[Stretch]) -> Partition:
+    board = layout.board
+    cuts, actions = _changes(layout, stretches)
+    equations = {cut.equation for cut in cuts}
+    steps: dict[Equation, dict[str, Expr]] = {}
+    named, said = [], ""
+    for k, cut in enumerate(cuts, 1):
+        formula, routes, origin = cut.formula or ZERO, [], cut.origin
+        if equation := cut.equation:
+            if equation.solved:
+                formula, origin = equation.solved[cut.branch], f"line.solved-{equation.family}-{equation.degree}"
+            else:
+                if equation not in steps:
+                    steps[equation], said = _coefficients(layout, equation, k, len(equations) == 1), ""
+                formula = substitute(parse(GENERAL[equation.degree][cut.branch]), steps[equation])
+            twin = [other for other in cuts if other.equation == equation]
+            routes = _by_boundary(board, equation, twin.index(cut) if len(twin) == 2 else 1)
+        numerical = origin in ("line.at-numerical", "line.at-split")
+        explained = [f"g_{i}" for i in actions[k - 1 : k + 1]] + ["H_{}_{}".format(*sorted(actions[k - 1 : k + 1]))]
+        board.add(
+            f"threshold_{k}",
+            "t" if len(cuts) == 1 else f"t_{{{k}}}",
+            formula,
+            result=formula if numerical else folded(board, formula) if layout.model.symbols else None,
+            routes=routes,
+            reason=phrase(origin) if origin != said else None,
+            after=tuple(name for name in explained if name in board),
+            hidden=k > SHOWN_THRESHOLDS,
+            **({"numerical": True} if numerical else {}),
+        )
+        named.append(cut._replace(formula=Name(f"threshold_{k}")))
+        said = origin
+    formula = Group("{}", tuple(Name(f"threshold_{k}") for k in range(1, len(cuts) + 1)))
+    board.add(
+        "thresholds",
+        "T",
+        formula,
+        result=substitute(formula, board.results),
+        kind="set",
+        reason=phrase("line.thresholds" if cuts else "line.no-threshold"),
+        remark=_ties(layout, stretches),
+        after=() if cuts else tuple(name for name in ("g_1", "g_2", "H_1_2") if name in board),
+        boxed=True,
+    )
+    return Partition([START, *named, END], actions)
+
+
+def _ties(layout: Layout, stretches: list[Stretch]) -> Phrase | None:
+    board = layout.board
+    tied = [between(*(board.work(cut.value) for cut in s[:2] if isinstance(cut, Cut))) for s in stretches if s.tied]
+    code = "line.ties-split" if layout.model.rule in ("minimax", "neyman-pearson") else "line.ties"
+    return phrase(code, where=latex(any_of(tied), {"or": r"\cup"})) if tied else None
+
+
+def point_boundaries(board: Board, partition: Partition) -> None:
+    """H_i_j for discriminants that are not logarithms: the equation of the thresholds between the two."""
+    pairs: dict[tuple[int, ...], list[int]] = {}
+    for k, pair in enumerate(pairwise(partition.winners), 1):
+        pairs.setdefault(tuple(sorted(pair)), []).append(k)
+    reason: Phrase | None = phrase("line.point-boundaries")
+    for (i, j), places in sorted(pairs.items()):
+        first, equations = places[0], {partition.cuts[k].equation for k in places}
+        if len(places) == 2 and len(equations) == 1 and f"quadratic_{first}" in board:
+            formula = parse(f"quadratic_{first}*x^2 + linear_{first}*x + constant_{first} = 0")
+            result = board.work(formula, "primitive")
+        else:
+            formula = Relation((mul(sub(X, Name(f"threshold_{k}")) for k in places), ZERO), ("=",))
+            gaps = (add((X, board.work(f"-threshold_{k}"))) for k in places)
+            result = Relation((fold(mul(gaps)), ZERO), ("=",))
+        details = {"kind": "boundary", "reason": reason, "hidden": j > SHOWN_CLASSES}
+        board.add(f"H_{i}_{j}", f"H_{{{pair_label(i, j)}}}", formula, result=result, **details)
+        reason = None
+
+
+def regions(board: Board, partition: Partition, actions: int) -> None:
+    for i in range(1, actions + 1):
+        formula = partition.region(i)
+        board.add(
+            f"region_{i}",
+            rf"\mathcal{{R}}_{{{i}}}",
+            formula,
+            result=substitute(formula, board.results),
+            kind="region",
+            reason=phrase("line.regions") if i == 1 else None,
+            remark=None if i in partition.winners else phrase("line.never", i=i),
+            after=("thresholds", "support") if "support" in board else ("thresholds",),
+            hidden=i > SHOWN_CLASSES,
+        )
+    if actions == 2:
+        board.mistake("slips.inequality-reversed", {f"region_{i}": partition.region(3 - i) for i in (1, 2)})
+    if "decision" in board and len(partition.winners) <= SHOWN_THRESHOLDS:
+        tests = "".join(f"observation < threshold_{k}, {i}, " for k, i in enumerate(partition.winners[:-1], 1))
+        board.route("decision", f"cases({tests}{partition.winners[-1]})")
+        if "g_1" in board:
+            values = ", ".join(f"at(g_{i}, observation)" for i in range(1, actions + 1))
+            board.route("decision", f"argmax({values})")

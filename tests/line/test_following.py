@@ -1,0 +1,47 @@
+"""Follow-through and named mistakes, with values worked by hand or read from a table of Φ."""
+
+import pytest
+
+from symbayes.derivation.run import run
+from symbayes.formula.numeric import evaluate
+from symbayes.formula.parse import parse
+from symbayes.formula.tree import children
+
+A = ("normal 0 1", "normal 2 1")
+B = ("normal 0 1 @2/3", "normal 2 1 @1/3")
+HEIGHT = ("normal 156 25 @0.2", "normal 170 25 @0.8")
+WIDE = ("normal 4 4", "normal 10 1")
+
+
+def numbers(tree):
+    return [evaluate(item) for item in children(tree)] if hasattr(tree, "brackets") else [evaluate(tree)]
+
+
+def test_a_students_threshold_flows_into_the_errors(solve):
+    followed = run(solve(*A), {"thresholds": parse("{1.5}")})
+    found = [evaluate(followed[name]) for name in ("error_1", "error_2", "error")]
+    assert found == pytest.approx([0.0668072, 0.3085375, 0.1876724], abs=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("classes", "code", "step", "expected"),
+    [
+        (B, "priors-swapped", "thresholds", [0.653426]),
+        (B, "priors-ignored", "thresholds", [1]),
+        (B, "prior-term-sign", "thresholds", [0.653426]),
+        (B, "prior-for-log-prior", "thresholds", [1 + 1 / 6]),
+        (B, "log10-for-ln", "thresholds", [1.150515]),
+        (B, "half-lost", "thresholds", [1.173287]),
+        (B, "mean-term-dropped", "thresholds", [0.346574]),
+        (HEIGHT, "sigma-for-variance", "thresholds", [162.504895]),
+        (("normal 156 25", "normal 170 25"), "variance-for-sigma", "error", [0.389739]),
+        (A, "wrong-tail", "error_1", [0.841345]),
+        (A, "tails-without-priors", "error", [0.317311]),
+        (WIDE, "one-root", "thresholds", [7.775264]),
+        (WIDE, "log-det-dropped", "thresholds", [8, 16]),
+    ],
+)
+def test_what_each_mistake_gives(solve, classes, code, step, expected):
+    derivation = solve(*classes)
+    ways = [run(derivation, swapped=m.formulas).get(step) for m in derivation.mistakes if m.code == code]
+    assert pytest.approx(expected, abs=1e-6) in [numbers(way) for way in ways if way]
