@@ -10,6 +10,13 @@ from symbayes.topics import bayes, faces
 from symbayes.topics.machines import functions, pictures, regions, schemes
 from symbayes.topics.observation import PRIORS
 from symbayes.topics.stage import Stage
+from symbayes.topics.trees.boxes import BOXES
+from symbayes.topics.trees.cascade import CASCADE
+from symbayes.topics.trees.clusters import CLUSTERS
+from symbayes.topics.trees.given import SHAPE, has_depths
+from symbayes.topics.trees.huffman import HUFFMAN
+from symbayes.topics.trees.shape import TREE_PRIORS
+from symbayes.topics.trees.walk import WALK
 from symbayes.wording import phrase
 
 
@@ -19,6 +26,16 @@ def stages(model: Model) -> list[Stage]:
     match model.rule:
         case "one-vs-rest" | "pairwise":
             return [*unused, schemes.REGIONS, *[schemes.DECISION] * observed, schemes.ADJACENCY]
+        case "huffman":
+            return [TREE_PRIORS, HUFFMAN]
+        case "cluster-tree":
+            return [TREE_PRIORS, CLUSTERS]
+        case "cascade":
+            return [CASCADE]
+        case "tree":
+            opening = [TREE_PRIORS] if has_depths(model) or model.families != {""} else []
+            tests = [BOXES, *[WALK] * observed] if model.nodes[0].test else []
+            return [*opening, SHAPE, *tests]
     if model.families == {"normal"}:
         return _gaussian_machine(model)
     opening = [*unused, functions.FUNCTIONS, regions.BOUNDARIES, *[regions.DECISION] * observed]

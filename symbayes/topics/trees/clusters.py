@@ -1,0 +1,123 @@
+"""The tree that parts the least alike classes nearest the root, by hierarchical clustering."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import combinations
+from typing import NamedTuple
+
+from symbayes.checks.designs import check_clusters
+from symbayes.derivation.board import Board
+from symbayes.derivation.steps import Table
+from symbayes.formula.affine import rational
+from symbayes.formula.arithmetic import add, div
+from symbayes.formula.tree import Call, Div, Expr, Group, Name, Num, number, walk
+from symbayes.models.model import Linkage, Model
+from symbayes.topics.machines.edges import NOISE
+from symbayes.topics.notation import omega
+from symbayes.topics.stage import Stage
+from symbayes.topics.trees.separations import SHOWN, length, separation, write_separations
+from symbayes.topics.trees.shape import brief, class_set, draw_tree, leaves, write_tests, write_tree
+from symbayes.wording import maths, phrase
+
+Cluster = tuple[int, ...]
+
+
+class Join(NamedTuple):
+    first: Cluster
+    second: Cluster
+    tree: Expr
+    tied: bool  # another pair was as near, and would have given another tree
+
+
+def _joins(board: Board, model: Model, linkage: Linkage) -> Iterator[Join]:
+    """Merge the nearest two clusters until one is left. Distances are updated by the Lance–Williams formulas."""
+    trees: dict[Cluster, Expr] = {(i,): number(i) for i in model.numbers}
+    power = 2 if linkage == "centroid" else 1
+    apart = {(a, b): rational(board[separation(a[0], b[0])]) ** power for a, b in combinations(trees, 2)}
+    while apart:
+        least = min(apart.values())
+        nearest = least + NOISE * abs(least)
+        (a, b), *others = sorted(pair for pair, gap in apart.items() if gap <= nearest)
+        both, tree = tuple(sorted(a + b)), Group("()", (trees.pop(a), trees.pop(b)))
+        yield Join(a, b, tree, any(linkage == "centroid" or a in pair or b in pair for pair in others))
+        between, share = apart.pop((a, b)), Fraction(len(a), len(both))
+        for c in trees:
+            x, y = (apart.pop((min(c, old), max(c, old))) for old in (a, b))
+            mean = share * x + (1 - share) * y
+            updates = {"single": min(x, y), "complete": max(x, y), "centroid": mean - share * (1 - share) * between}
+            apart[min(c, both), max(c, both)] = updates.get(linkage, mean)
+        trees[both] = tree
+
+
+def _level(board: Board, join: Join, linkage: Linkage, hidden: bool) -> tuple[str | Expr, Expr]:
+    """The formula of the distance between two clusters, and its value."""
+    steps = [separation(i, j) for i in join.first for j in join.second]
+    if len(steps) == 1:
+        return steps[0], board[steps[0]]
+    if linkage == "centroid":
+        gap = f"{_centre(join.first)} - {_centre(join.second)}"
+        return f"norm({gap})", length(board, f"norm({gap})", hidden)
+    if linkage == "average":
+        mean = div(add(board[step] for step in steps), number(len(steps)))
+        return Div(add(map(Name, steps)), number(len(steps))), mean if hidden else board.work(mean)
+    pick = min if linkage == "single" else max
+    return Call(pick.__name__, tuple(map(Name, steps))), pick((board[step] for step in steps), key=rational)
+
+
+def _centre(cluster: Cluster) -> str:
+    total = " + ".join(f"centre_{i}" for i in cluster)
+    return f"({total})/{len(cluster)}" if len(cluster) > 1 else total
+
+
+def _clusters(board: Board, model: Model) -> None:
+    write_separations(board, model)
+    board.section = phrase("trees.clustering")
+    joins, hidden = list(_joins(board, model, model.linkage)), len(model.classes) > SHOWN
+    for k, join in enumerate(joins, 1):
+        formula, result = _level(board, join, model.linkage, hidden)
+        reason = phrase("trees.cluster", linkage=phrase(f"trees.{model.linkage}")) if k == 1 else None
+        board.add(f"level_{k}", f"h_{{{k}}}", formula, result=result, reason=reason, range="nonnegative", hidden=hidden)
+        members = Group("{}", tuple(map(number, sorted(join.first + join.second))))
+        board.given(f"cluster_{k}", f"C_{{{k}}}", members, kind="set", after=(f"level_{k}",), hidden=True)
+    steps = [f"level_{k}" for k in range(1, len(joins) + 1)]
+    write_tree(board, joins[-1].tree, phrase("trees.cluster-tree"), steps, _table(board, joins))
+    if board.given("tied_merges", "t", number(sum(join.tied for join in joins)), hidden=True) != number(0):
+        board.remark("tree", phrase("trees.tied-merges"))
+    levels = {join.tree: brief(board[step]) for join, step in zip(joins, steps, strict=True)}
+    labels = [omega(int(node.value)) if isinstance(node, Num) else levels[node] for node in walk(board["tree"])]
+    draw_tree(board, labels, phrase("trees.cluster-figure"))
+    board.section = phrase("trees.speed")
+    write_tests(board, model)
+    if not hidden:
+        _mistakes(board, model, joins)
+
+
+def _table(board: Board, joins: Sequence[Join]) -> Table:
+    def named(cluster: Cluster) -> str:
+        return class_set(cluster) if len(cluster) <= SHOWN else rf"\lbrace {cluster[0]}, {cluster[1]}, \ldots \rbrace"
+
+    rows = tuple(
+        (str(k), maths(f"{named(join.first)} + {named(join.second)}"), maths(brief(board[f"level_{k}"])))
+        for k, join in enumerate(joins, 1)
+    )
+    return Table(
+        phrase("trees.levels"), tuple(phrase(f"trees.{word}") for word in ("level", "merged", "distance")), rows
+    )
+
+
+def _mistakes(board: Board, model: Model, right: Sequence[Join]) -> None:
+    """Another linkage, wherever it gives something else."""
+    others: tuple[Linkage, ...] = ("single", "complete", "average")
+    for linkage in others:
+        formulas: dict[str, str | Expr] = {}
+        joins = [] if linkage == model.linkage else list(_joins(board, model, linkage))
+        for k, join in enumerate(joins, 1):
+            formula, result = _level(board, join, linkage, hidden=False)
+            formulas |= {f"level_{k}": formula} if result != board[f"level_{k}"] else {}
+        if joins and {join.tree for join in joins} != {join.tree for join in right}:
+            formulas |= {"tree": joins[-1].tree} | {f"depth_{i}": number(n) for i, n in leaves(joins[-1].tree)}
+        if formulas:
+            board.mistake("trees.other-linkage", formulas)
+
+
+CLUSTERS = Stage(_clusters, check_clusters)

@@ -1,0 +1,91 @@
+"""How unlike two classes are: a distance between their centres, which may take account of their spreads."""
+
+from itertools import combinations
+
+from symbayes.derivation.board import Board
+from symbayes.formula.arithmetic import bits, sub
+from symbayes.formula.matrices import as_matrix, product, transpose
+from symbayes.formula.tree import Add, Call, Div, Expr, Matrix, Num, number, vector, walk
+from symbayes.models.families import require_covariance
+from symbayes.models.model import Model, Pattern
+from symbayes.models.values import Values
+from symbayes.topics.machines.distances import MAX_ROOT_BITS
+from symbayes.topics.machines.sheets import indexed
+from symbayes.wording import phrase
+
+SHOWN = 7
+_POOLED = "(cov_{i} + cov_{j})/2"
+_SQUARE = "transpose(centre_{i} - centre_{j})*inv(" + _POOLED + ")*(centre_{i} - centre_{j})"
+_FORMULAS = {
+    "euclidean": "norm(centre_{i} - centre_{j})",
+    "mahalanobis": f"sqrt({_SQUARE})",
+    "bhattacharyya": f"1/8*{_SQUARE} + 1/2*ln(det({_POOLED})/sqrt(det(cov_{{i}})*det(cov_{{j}})))",
+}
+
+
+def separation(i: int, j: int) -> str:
+    return f"separation_{min(i, j)}_{max(i, j)}"
+
+
+def length(board: Board, formula: str | Expr, hidden: bool) -> Expr:
+    """A formula's value, with its roots simplified if it is printed and they are short."""
+    kept = board.work(formula, "kept")
+    long = any(isinstance(node, Num) and bits(node.value) > MAX_ROOT_BITS for node in walk(kept))
+    return kept if hidden or long else board.work(kept)
+
+
+def write_separations(board: Board, model: Model) -> None:
+    board.section, hidden = phrase("trees.separations"), len(model.classes) > SHOWN
+    for i, pattern in enumerate(model.classes, 1) if not model.distances else ():
+        _moments(board, model, i, pattern)
+    reason = phrase(f"trees.{'given-distances' if model.distances else model.distance}")
+    for i, j in combinations(model.numbers, 2):
+        formula = _formula(board, model, i, j)
+        board.add(
+            separation(i, j),
+            indexed("D", str(i), str(j)),
+            formula,
+            result=length(board, formula, hidden),
+            reason=reason if j == 2 else None,
+            after=() if model.distances else (f"centre_{i}", f"centre_{j}"),
+            range="nonnegative",
+            hidden=hidden,
+        )
+
+
+def _formula(board: Board, model: Model, i: int, j: int) -> str | Expr:
+    if model.distances:
+        return model.distances.rows[i - 1][j - 1]
+    if model.distance in _FORMULAS:
+        return _FORMULAS[model.distance].format(i=i, j=j)
+    first, second = (as_matrix(board[f"centre_{k}"]).entries for k in (i, j))
+    terms = tuple(Call("abs", (sub(a, b),)) for a, b in zip(first, second, strict=True))
+    return Add(terms) if len(terms) > 1 else terms[0]
+
+
+def _moments(board: Board, model: Model, i: int, pattern: Pattern) -> None:
+    """A class's centre is its mean, or the mean of its points."""
+    many, hidden = model.dimension > 1, i > SHOWN
+    rows = as_matrix(pattern.params[pattern.family]).rows if pattern.family != "normal" else ()
+    points = tuple(vector(row) if many else row[0] for row in rows) or (pattern.params["mean"],)
+    mean = Div(Add(points), number(len(points))) if len(points) > 1 else points[0]
+    centre = board.work(mean)
+    board.add(
+        f"centre_{i}",
+        indexed(r"\mathbf{m}" if many else "m", str(i)),
+        mean if len(points) <= SHOWN else centre,
+        result=centre,
+        kind="vector" if many else "number",
+        reason=phrase("trees.centres") if i == 1 else None,
+        hidden=hidden,
+    )
+    if model.distance not in ("mahalanobis", "bhattacharyya"):
+        return
+    if rows:
+        offsets = Matrix(tuple(tuple(map(sub, row, as_matrix(centre).entries)) for row in rows))
+        cov = board.work(Div(product(transpose(offsets), offsets), number(len(rows))))
+        require_covariance(as_matrix(cov), Values(), f"class[{i}].samples")
+    else:
+        cov = pattern.params["cov" if many else "variance"]
+    label = indexed(r"\boldsymbol{\Sigma}", str(i))
+    board.given(f"cov_{i}", label, cov, kind="matrix" if many else "number", hidden=hidden)
