@@ -2,12 +2,20 @@
 
 import math
 import operator
-import threading
-from collections.abc import Callable, Mapping
-from fractions import Fraction
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
+from symbayes.formula.estimators import (
+    COMPARISONS,
+    Digits,
+    Doubles,
+    Doubt,
+    Estimate,
+    NotReal,
+    Values,
+    context,
+    odd_root,
+)
 from symbayes.formula.functions import FUNCTIONS
 from symbayes.formula.tree import (
     Add,
@@ -24,280 +32,18 @@ from symbayes.formula.tree import (
     Num,
     Pow,
     Relation,
-    walk,
 )
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-# A value and a bound on its error, as doubles or as mpmath's numbers.
-Estimate = tuple[Any, Any]
-Values = Mapping[str, Any]
-
 MAX_DIGITS = 500  # What cancels through this many digits is zero.
-MAX_ARGUMENT = 1e15  # Past this, exp and its kin are infinite or zero, and sin has no value.
-COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
-    "=": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
-_CONSTANTS = {"pi": math.pi, "e": math.e, "inf": math.inf}
-_TAME = frozenset(("ln", "log10", "log2", "sqrt", "abs", "sign", "max", "min", "atan", "asinh", "acosh", "acot"))
-_STEPS = frozenset(("ceil", "floor", "sign"))
-_VANISHING = frozenset(("exp", "Phi", "Q", "erfc", "factorial"))
-_EPS, _TINY = 2.0**-52, 1e-290
-_local = threading.local()
-
-
-class NotReal(ArithmeticError):
-    """A formula has no real value at a point."""
-
-
-class _Doubt(ArithmeticError):
-    """The working precision cannot tell whether there is a value."""
-
-
-def _odd_root(exponent: Expr) -> int:
-    """The sign of (-1)^exponent when that is written as a fraction with an odd denominator, else 0."""
-    match exponent:
-        case Neg(arg):
-            return _odd_root(arg)
-        case Div(Num(top, ""), Num(bottom, "")) if bottom:
-            return _odd_root(Num(top / bottom))
-        case Div(Neg(top), bottom):
-            return _odd_root(Div(top, bottom))
-        case Num(value, "") if value.denominator % 2:
-            return -1 if value.numerator % 2 else 1
-    return 0
-
-
-class _Doubles:
-    """One pass over a tree that carries a running bound on the rounding error."""
-
-    eps: Any = _EPS
-    tiny = _TINY
-    last = False  # Whether no more digits are to be had, so that what may be zero is zero.
-
-    def __init__(self, values: Values) -> None:
-        self.values = values
-
-    def convert(self, value: Any) -> Any:
-        result = float(value)
-        if value and abs(result) < _TINY:
-            raise _Doubt
-        return result
-
-    def constant(self, name: str) -> Any:
-        return _CONSTANTS.get(name, math.nan)
-
-    def function(self, name: str, *args: Any) -> Any:
-        result = FUNCTIONS[name].double(*args)
-        if name in _VANISHING and abs(result) < _TINY:
-            raise _Doubt
-        return result
-
-    def raised(self, base: Any, exponent: Any) -> Any:
-        result = math.pow(base, exponent)
-        if base and abs(result) < _TINY:
-            raise _Doubt
-        return result
-
-    def of(self, tree: Expr) -> Estimate:
-        rule = _RULES.get(type(tree))
-        if rule is None:
-            raise NotReal
-        return rule(self, tree)
-
-    def num(self, tree: Num) -> Estimate:
-        top, bottom = tree.value.as_integer_ratio()
-        if bottom == 1 and -1e15 < top < 1e15:
-            return self.convert(top), 0
-        value = self.convert(tree.value)
-        return value, abs(value) * self.eps
-
-    def name(self, tree: Name) -> Estimate:
-        given = self.values[tree.id]
-        value = self.convert(given)
-        return value, abs(value) * self.eps if type(given) is Fraction else 0
-
-    def const(self, tree: Const) -> Estimate:
-        return self.constant(tree.id), 0 if tree.id == "inf" else 4 * self.eps
-
-    def neg(self, tree: Neg) -> Estimate:
-        value, error = self.of(tree.arg)
-        return -value, error
-
-    def add(self, tree: Add) -> Estimate:
-        total = error = size = self.convert(0)
-        for term in tree.terms:
-            value, slack = self.of(term)
-            total += value
-            error += slack
-            size += abs(total)
-        return total, error + size * self.eps
-
-    def mul(self, tree: Mul) -> Estimate:
-        total, error = self.convert(1), 0
-        for factor in tree.factors:
-            value, slack = self.of(factor)
-            error = error * (abs(value) + slack) + slack * abs(total)
-            product = total * value
-            if self.tiny and abs(product) < self.tiny and total and value:
-                raise _Doubt
-            total = product
-        return total, error + abs(total) * self.eps * len(tree.factors)
-
-    def div(self, tree: Div) -> Estimate:
-        (top, above), (bottom, below) = self.of(tree.top), self.of(tree.bottom)
-        if abs(bottom) <= 2 * below < math.inf:
-            raise _Doubt if below else NotReal
-        value = top / bottom
-        if self.tiny and top and abs(value) < self.tiny:
-            raise _Doubt
-        if abs(bottom) == math.inf:
-            return value, 0
-        return value, 2 * (above + abs(value) * below) / abs(bottom) + abs(value) * self.eps
-
-    def settled(self, tree: Expr) -> Estimate:
-        """An operand whose sign matters."""
-        value, error = self.of(tree)
-        if error and abs(value) <= 2 * error < math.inf:
-            if not self.last:
-                raise _Doubt
-            return self.convert(0), 0
-        return value, error
-
-    def pow(self, tree: Pow) -> Estimate:
-        exponent, above = self.of(tree.exponent)
-        if type(tree.exponent) is Num and tree.exponent.value == 2:
-            base, below = self.of(tree.base)
-            value = self.raised(base, 2)
-            return value, below * (2 * abs(base) + below) + value * self.eps
-        base, below = self.settled(tree.base)
-        sign = 1
-        if base < 0:
-            sign = _odd_root(tree.exponent) or self.parity(exponent, above)
-        elif not base:
-            if exponent < 0:
-                raise NotReal
-            return self.convert(not exponent), 0
-        value = self.raised(abs(base), exponent)
-        relative = 2 * abs(exponent * below / base) if below else 0
-        if above:
-            relative += 2 * above * abs(self.function("ln", abs(base)))
-        if relative > 0.1 and value:
-            raise _Doubt
-        return sign * value, value * (relative + 2 * self.eps) if value else 0
-
-    def parity(self, exponent: Any, error: Any) -> int:
-        if not abs(exponent) < MAX_ARGUMENT or abs(exponent - round(exponent)) > error:
-            raise NotReal
-        return -1 if round(exponent) % 2 else 1
-
-    def call(self, tree: Call) -> Estimate:
-        name = tree.function
-        if name not in FUNCTIONS:
-            raise NotReal
-        if FUNCTIONS[name].variadic:
-            values, errors = zip(*map(self.of, tree.args), strict=True)
-            if any(value != value for value in values):
-                raise NotReal
-            return self.function(name, *values), max(errors)
-        x, error = self.settled(tree.args[0]) if name in ("sqrt", "ln", "sign") else self.of(tree.args[0])
-        if x != x or (name in ("sqrt", "ln") and x < 0):
-            raise NotReal
-        if name in _STEPS and self.last and abs(x) < MAX_ARGUMENT and abs(x - round(x)) <= error:
-            x, error = self.convert(round(x)), 0
-        value = self.function(name, x)
-        if abs(x) == math.inf:
-            return value, self.eps if value else 0
-        slack = 0 if name in _STEPS else abs(value) * self.eps * (4 + 2 * x * x if name in ("Phi", "Q") else 4)
-        if error:
-            if error > 0.01 and error > 0.01 * abs(x) * (name in _TAME):
-                raise _Doubt
-            step = error + abs(x) * self.eps
-            slack += max(abs(self.near(name, x + step, value) - value), abs(self.near(name, x - step, value) - value))
-        return value, slack
-
-    def near(self, name: str, x: Any, otherwise: Any) -> Any:
-        return self.function(name, x)
-
-    def integral(self, tree: Integral) -> Estimate:
-        from symbayes.formula.quadrature import integrate
-
-        values = {name: float(value) for name, value in self.values.items()}
-        low, high = evaluate(tree.low, values), evaluate(tree.high, values)
-        marks = [evaluate(node) for node in walk(tree.body) if isinstance(node, Num)] + list(values.values())
-        value, error = integrate(lambda t: sample(tree.body, {**values, tree.variable: t}), low, high, marks)
-        if value != value:
-            raise NotReal
-        return self.convert(value if abs(value) > error else 0), self.convert(error)
-
-
-_RULES: dict[type, Callable[[Any, Any], Estimate]] = {
-    node: getattr(_Doubles, node.__name__.lower())
-    for node in (Num, Name, Const, Neg, Add, Mul, Div, Pow, Call, Integral)
-}
-
-
-class _Digits(_Doubles):
-    """The same pass in mpmath, on a context that belongs to this thread."""
-
-    tiny = 0
-
-    def __init__(self, values: Values, digits: int, last: bool) -> None:
-        super().__init__(values)
-        self.mp = context()
-        self.mp.dps = digits
-        self.eps, self.last = +self.mp.eps, last
-
-    def convert(self, value: Any) -> Any:
-        return self.mp.mpf(value.numerator) / value.denominator if type(value) is Fraction else self.mp.mpf(value)
-
-    def constant(self, name: str) -> Any:
-        return +getattr(self.mp, name if name in _CONSTANTS else "nan")
-
-    def function(self, name: str, *args: Any) -> Any:
-        if name not in _TAME and abs(args[0]) > MAX_ARGUMENT:
-            args = (self.mp.inf * self.mp.sign(args[0]),)
-        try:
-            result = FUNCTIONS[name].precise(self.mp, *args)
-        except (ValueError, ZeroDivisionError):
-            raise NotReal from None
-        if isinstance(result, self.mp.mpc) or result != result:
-            raise NotReal
-        return result
-
-    def near(self, name: str, x: Any, otherwise: Any) -> Any:
-        try:
-            return self.function(name, x)
-        except NotReal:
-            return otherwise
-
-    def raised(self, base: Any, exponent: Any) -> Any:
-        if not base or base == 1:
-            return base
-        if abs(exponent) > 1e6 or abs(self.mp.mag(base)) > 1e6:
-            return self.function("exp", exponent * self.mp.ln(abs(base)))
-        return base**exponent
-
-
-def context() -> Any:
-    """This thread's own mpmath context: the global one is shared with other threads and with the user."""
-    if not hasattr(_local, "mp"):
-        import mpmath
-
-        _local.mp = mpmath.MPContext()
-    return _local.mp
 
 
 def estimate(tree: Expr, values: Values) -> tuple[float, float]:
     """The value in doubles and a bound on its error: nan if it is surely not real, an infinite bound if unsure."""
     try:
-        value, error = _Doubles(values).of(tree)
+        value, error = Doubles(values).of(tree)
     except NotReal:
         return math.nan, 0.0
     except (ArithmeticError, ValueError):
@@ -312,10 +58,10 @@ def refine(tree: Expr, values: Values, digits: int, most: int = MAX_DIGITS) -> E
     previous = mp.inf
     for working in ladder:
         try:
-            value, error = _Digits(values, working, working == ladder[-1]).of(tree)
+            value, error = Digits(values, working, working == ladder[-1]).of(tree)
         except NotReal:
             break
-        except _Doubt:
+        except Doubt:
             continue
         if not mp.isfinite(value) or error * 10**digits <= abs(value):
             return value, error if mp.isfinite(value) else 0
@@ -370,8 +116,10 @@ def _sampled(tree: Expr, values: Values, np: Any) -> Any:
             divisor = of(bottom)
             return np.where(divisor == 0, np.nan, of(top) / divisor)
         case Pow(base, exponent):
-            below, above, sign = of(base), of(exponent), _odd_root(exponent)
+            below, above, sign = of(base), of(exponent), odd_root(exponent)
             return np.where(below < 0, sign, 1) * abs(below) ** above if sign else below**above
+        case Call("cases", (*choices, otherwise)):
+            return np.select(list(map(of, choices[::2])), list(map(of, choices[1::2])), of(otherwise))
         case Call(function, args) if function in FUNCTIONS:
             return FUNCTIONS[function].array(np, *map(of, args))
         case Relation(sides, signs):

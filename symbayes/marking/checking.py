@@ -1,0 +1,59 @@
+"""``symbayes.check``: one answer against one key, both as text."""
+
+from collections.abc import Iterable, Sequence
+
+from symbayes.derivation.steps import Kind
+from symbayes.errors import InputError
+from symbayes.marking.comparing import compare
+from symbayes.marking.keys import question_of
+from symbayes.marking.reading import read
+from symbayes.marking.records import Form, Invalid, Verdict
+from symbayes.wording import LANGUAGES, Language, phrase, say
+
+
+def check(
+    answer: str,
+    key: str,
+    kind: Kind | None = None,
+    variables: Iterable[str] | None = None,
+    positive: Iterable[str] = (),
+    lang: Language = "en",
+    *,
+    classes: Iterable[str | Sequence[str]] = (),
+    digits: int | None = None,
+    tolerance: float | None = None,
+    form: Form | None = None,
+    priors: Iterable[str | float] = (),
+    start: str | None = None,
+) -> Verdict:
+    """Mark an answer. A bad key or setting raises InputError; a bad answer never raises.
+
+    ``kind`` and ``variables`` default to what the key shows. ``positive`` lists the variables that are above zero.
+    ``classes`` gives each class a name, or several. ``digits`` asks for so many decimal places, and ``tolerance`` for
+    a relative error. With ``priors``, any tree with as few expected tests is right. ``start`` is what the first line
+    of a working must follow from.
+    """
+    if lang not in LANGUAGES:
+        raise InputError(phrase("marking.one-of", value=lang, choices=", ".join(LANGUAGES)), "lang")
+    question = question_of(
+        str(key),
+        kind,
+        None if variables is None else _listed(variables),
+        _listed(positive),
+        tuple((names,) if isinstance(names, str) else tuple(names) for names in classes),
+        tuple(map(str, priors)),
+        digits,
+        tolerance,
+        form,
+        start,
+    )
+    found = read("" if answer is None else str(answer), question)
+    if isinstance(found, Invalid):
+        return Verdict("invalid", say(found.cause, lang))
+    outcome = compare(found, question)
+    return Verdict(outcome.status, say(outcome.note or phrase(f"marking.{outcome.status}"), lang), found.latex)
+
+
+def _listed(names: Iterable[str]) -> tuple[str, ...]:
+    """One string is one name, or several between commas, and never its letters."""
+    return tuple(names.replace(",", " ").split() if isinstance(names, str) else map(str, names))

@@ -1,0 +1,202 @@
+"""The places along a line at which a formula may be zero, change its sign, or stop being real.
+
+They only say where to look. What a formula does there is always decided by working it out.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise, zip_longest
+from math import copysign, inf, isfinite, sqrt
+from random import Random
+from typing import Any, NamedTuple
+
+from symbayes.formula.numeric import estimate, sample
+from symbayes.formula.polynomial import MAX_DEGREE
+from symbayes.formula.tree import ONE, Add, Call, Div, Expr, Integral, Mul, Name, Neg, Num, Pow, children, names, walk
+from symbayes.marking.effort import spend
+from symbayes.marking.gauge import Gauge, Point
+from symbayes.marking.points import centres, draws
+from symbayes.marking.records import Question
+
+MAX_CUTS = 24  # Of one scan; those nearest the line's origin are kept.
+_KEEP_ZEROS = ("sqrt", "abs", "sign", "atan", "sinh", "tanh", "asinh", "erf")
+_BOUNDED = ("asin", "acos", "atanh", "acosh", "asec", "acsc", "Phiinv")
+
+
+class Line(NamedTuple):
+    """``origin`` gives every variable a value, and ``direction`` moves some of them."""
+
+    origin: Point
+    direction: Mapping[str, float]
+
+    def at(self, t: Any) -> dict[str, Any]:
+        return {**self.origin, **{name: self.origin[name] + step * t for name, step in self.direction.items()}}
+
+
+def cuts(tree: Expr, line: Line, inner: bool = False) -> list[float]:
+    """With ``inner``, only the places where the outermost function turns a corner or ends."""
+    line = Line({**Gauge(tree).numbers, **line.origin}, line.direction)
+    found = _inside(tree, line) if inner else _cuts(tree, line)
+    return sorted({cut for cut in found if abs(cut) < 1e150})
+
+
+def _cuts(tree: Expr, line: Line) -> list[float]:
+    if (polynomial := _along(tree, line)) is not None:
+        return _roots(polynomial)
+    match tree:
+        case Add((first, Num(value))) | Add((first, Neg(Num(value)))) if not value:
+            return _cuts(first, line)
+        case Neg() | Mul() | Div():
+            return [cut for child in children(tree) for cut in _cuts(child, line)]
+        case Pow(base):
+            return _cuts(base, line)
+        case Call(function, (arg,)) if function in (*_KEEP_ZEROS, "exp"):
+            return _cuts(arg, line)
+    seeds = _inside(tree, line)
+    return seeds + _scan(tree, line, seeds)
+
+
+def _inside(tree: Expr, line: Line) -> list[float]:
+    match tree:
+        case Call("max" | "min", args):
+            parts: Sequence[Expr] = [Add((a, Neg(b))) for n, a in enumerate(args[:6]) for b in args[:n]]
+        case Call(function, (arg,)) if function in _BOUNDED:
+            parts = arg, Add((arg, ONE)), Add((arg, Neg(ONE)))
+        case Integral():
+            parts = ()
+        case _:
+            parts = children(tree)
+    return [cut for part in parts for cut in _cuts(part, line)]
+
+
+def _along(tree: Expr, line: Line) -> list[float] | None:
+    """The coefficients of 1, t, t², … on the line, if the tree is a polynomial there."""
+    spend(4)
+    match tree:
+        case Name(name) if name in line.direction:
+            return [line.origin[name], line.direction[name]]
+        case Neg(arg):
+            return (inner := _along(arg, line)) and [-c for c in inner]
+        case Add(parts) | Mul(parts):
+            found = [_along(part, line) for part in parts]
+            known = [part for part in found if part is not None]
+            if len(known) < len(found):
+                return None
+            return [sum(c) for c in zip_longest(*known, fillvalue=0.0)] if type(tree) is Add else _product(known)
+        case _ if names(tree).isdisjoint(line.direction):
+            return [float(Gauge(tree).at(line.origin)[0]) if children(tree) else estimate(tree, line.origin)[0]]
+        case Div(top, bottom):
+            above, below = _along(top, line), _along(bottom, line)
+            return [c / below[0] for c in above] if above and below and len(below) == 1 and below[0] else None
+        case Pow(base, Num(exponent)) if exponent.denominator == 1 and 0 < exponent <= MAX_DEGREE:
+            return (inner := _along(base, line)) and _product([inner] * int(exponent))
+    return None
+
+
+def _product(factors: list[list[float]]) -> list[float] | None:
+    if sum(len(factor) - 1 for factor in factors) > MAX_DEGREE:
+        return None
+    result = [1.0]
+    for factor in factors:
+        grown = [0.0] * (len(result) + len(factor) - 1)
+        for i, a in enumerate(result):
+            for j, b in enumerate(factor):
+                grown[i + j] += a * b
+        result = grown
+    return result
+
+
+def _roots(polynomial: list[float]) -> list[float]:
+    """With the real parts of the complex ones: that is where a parabola turns, or a double root was missed."""
+    size = max(map(abs, polynomial))
+    if not all(map(isfinite, polynomial)) or not size:
+        return []
+    scaled = [c / size for c in polynomial]
+    while abs(scaled[-1]) < 1e-150:
+        scaled.pop()
+    match scaled:
+        case [_]:
+            return []
+        case [c, b]:
+            return [-c / b]
+        case [c, b, a]:
+            if b * b - 4 * a * c <= 1e-15 * b * b:
+                return [-b / (2 * a)]
+            q = -(b + copysign(sqrt(b * b - 4 * a * c), b)) / 2
+            return [q / a, c / q]
+    import numpy as np
+
+    spend(300)
+    roots = np.roots(scaled[::-1]).real
+    # The copies of a repeated root scatter, but their mean is sharp.
+    return [*roots.tolist(), *(float(roots[abs(roots - root) <= 1e-3 * abs(root)].mean()) for root in roots)]
+
+
+def _scan(tree: Expr, line: Line, seeds: list[float]) -> list[float]:
+    """Changes of sign on a grid that is fine near zero and near each seed, narrowed to the last digit."""
+    import numpy as np
+
+    nodes = list(walk(tree))
+    if any(type(node) is Integral for node in nodes):
+        spend(10**9)
+    spend(120 * len(nodes) + 1000)
+    middles = np.array([0.0, *sorted(set(filter(isfinite, seeds)), key=abs)[:8]])
+    steps = np.concatenate(
+        [10.0 ** np.arange(-12, -2, 0.5), 1.12 ** np.arange(-40, 62), 10.0 ** np.arange(3.25, 13, 0.25)]
+    )
+    far = 10.0 ** np.arange(15, 150, 5.0)
+    grid = np.unique(np.concatenate([(middles[:, None] + np.concatenate([steps, -steps])).ravel(), far, -far, 1 / far]))
+
+    def state(t: Any) -> Any:
+        return np.nan_to_num(np.sign(sample(tree, line.at(t))), nan=2)
+
+    with np.errstate(all="ignore"):
+        signs = state(grid)
+        grid, signs = grid[signs != 0], signs[signs != 0]  # A zero is more often an underflow than a root.
+        changes = np.flatnonzero(signs[1:] != signs[:-1])
+        changes = changes[np.argsort(abs(grid[changes]))[:MAX_CUTS]]
+        low, high, rows = grid[changes], grid[changes + 1], np.arange(len(changes))
+        for _ in range(7 if len(changes) else 0):
+            places = np.linspace(low, high, 129, axis=1)
+            beyond = state(places) != signs[changes, None]
+            beyond[:, 0], beyond[:, -1] = False, True
+            first = beyond.argmax(axis=1)
+            low, high = places[rows, first - 1], places[rows, first]
+    return list(((low + high) / 2).tolist())
+
+
+def between(places: Sequence[float]) -> list[float]:
+    """A place in each gap of a sorted list, and beyond each end."""
+    if not places:
+        return [-1.37, 0.61]
+    low, high = places[0], places[-1]
+    inner = [a + (b - a) * 0.4637 for a, b in pairwise(places) if b - a > 1e-9 * abs(a)]
+    return [low - 0.7 - 0.37 * abs(low), *inner, high + 0.7 + 0.37 * abs(high)]
+
+
+def lines(trees: Sequence[Expr], question: Question, fixed: Point, count: int) -> Iterator[tuple[Line, list[float]]]:
+    """Lines through the feature space, with the trees' cuts on each.
+
+    Most start between the cuts of the line before, which leads them to the middle of an ellipse however far it lies.
+    """
+    used = set().union(*map(names, trees))
+    features = [name for name in question.features if name in used] or list(question.features[:1])
+    starts = draws(question, features, centres(trees))
+    rng = Random(0)
+    origin: Point = {**fixed, **dict.fromkeys(features, 0.0)}
+    for turn in range(count if len(features) > 1 else 1):
+        if len(features) > 1 and turn % 4 == 0:
+            origin = {**fixed, **next(starts, origin)}
+        along = features[(turn + turn // 4) % len(features)]
+        line = Line({**origin, along: 0.0}, {along: 1.0})
+        if turn % 4 == 3:
+            line = Line(origin, {name: rng.gauss(0, 1) for name in features})
+        places = sorted({cut for tree in trees for cut in cuts(tree, line)})
+        yield line, places
+        if near := [t for t in between(places)[1:-1] or places if abs(t) < 1e6]:
+            origin = line.at(rng.choice(near) + rng.uniform(-1e-3, 1e-3))
+
+
+def beside(place: float, places: Sequence[float]) -> float:
+    """A step from a cut that doubles can see, and that is far smaller than any rounding."""
+    nearest = min((abs(other) for other in places if abs(other) > 1e-13), default=inf)
+    return 1e-10 * (abs(place) if abs(place) > 1e-13 or (place and nearest == inf) else min(nearest, 1.0))

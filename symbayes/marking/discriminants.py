@@ -1,0 +1,69 @@
+"""Sets of discriminant functions, which may differ by a common term, a common positive factor or a logarithm."""
+
+from collections.abc import Sequence
+
+from symbayes.formula.polynomial import Monomial
+from symbayes.formula.tree import Add, Call, Div, Expr, Neg
+from symbayes.marking.expressions import same_functions
+from symbayes.marking.gauge import Band, Gauge, Point
+from symbayes.marking.points import settings
+from symbayes.marking.records import RIGHT, WRONG, Grade, Question
+from symbayes.marking.terms import NOTHING, Pair, Terms, coefficient_band, is_real, proportion, terms
+from symbayes.marking.values import NEAR_LOOSE, answer_band, whole_number
+
+
+def same_discriminants(answer: Sequence[Expr], key: Sequence[Expr], question: Question) -> Grade:
+    if len(answer) != len(key):
+        return WRONG
+    places = list(settings(question, (*answer, *key), 4))
+    typed, true = ([found for g in side if (found := terms(g, question.features))] for side in (answer, key))
+    if len(typed) == len(true) == len(key):
+        return min((_polynomials(typed, true, question, fixed) for fixed in places), default=WRONG)
+    best = WRONG
+    for ours, theirs in ((False, False), (True, False), (False, True), (True, True)):
+        pairs = list(zip(_leads(answer, ours), _leads(key, theirs), strict=True))
+        best = max(best, min((same_functions(pairs, question, fixed, (1,)) for fixed in places), default=WRONG))
+        if best is RIGHT:
+            break
+    return best
+
+
+def _leads(functions: Sequence[Expr], logarithm: bool) -> list[Gauge]:
+    """By how much each function is ahead of the first."""
+    first, *others = functions
+    if logarithm:
+        positive = Call("sqrt", (first,))  # Real only where the first function, and so each of them, is positive.
+        return [Gauge(Call("ln", (Div(Div(g, positive), positive),))) for g in others]
+    return [Gauge(Add((g, Neg(first)))) for g in others]
+
+
+def _polynomials(answer: list[Terms], key: list[Terms], question: Question, fixed: Point) -> Grade:
+    monomials = dict.fromkeys(monomial for g in (*key, *answer) for monomial in g.of)
+    pairs = [
+        Pair((), _typed_lead(answer, key, n, monomial, question, fixed), _lead(key, n, monomial).band(fixed))
+        for n in range(1, len(key))
+        for monomial in monomials
+    ]
+    match = proportion(pairs) if is_real(pairs) else None
+    return match.grade if match and match.sign > 0 else WRONG
+
+
+def _lead(functions: list[Terms], n: int, monomial: Monomial) -> Gauge:
+    own, first = (functions[k].of.get(monomial, NOTHING).tree for k in (n, 0))
+    return NOTHING if own == first else Gauge(Add((own, Neg(first))))
+
+
+def _typed_lead(
+    answer: list[Terms], key: list[Terms], n: int, term: Monomial, question: Question, fixed: Point
+) -> Band:
+    """The roundings of both coefficients add up. Whole numbers are exact where the key's are whole too."""
+    lead = answer_band(_lead(answer, n, term), question, fixed)
+    if not lead.value or all(whole_number(key[k].of.get(term, NOTHING).tree) is not None for k in (n, 0)):
+        return lead
+    own, first = (coefficient_band(answer[k], term, question, fixed) for k in (n, 0))
+    low, high = lead.value - NEAR_LOOSE * abs(lead.value), lead.value + NEAR_LOOSE * abs(lead.value)
+    tight, loose = (
+        (max(low, min(c[0], a[0] - b[1])), min(high, max(c[1], a[1] - b[0])))
+        for a, b, c in zip(own[1:], first[1:], lead[1:], strict=True)
+    )
+    return Band(lead.value, tight, loose) if lead.tight[0] * lead.tight[1] else lead

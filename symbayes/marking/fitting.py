@@ -1,0 +1,49 @@
+"""Whether some true values, which the rounded numbers could stand for, make two functions the same."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from symbayes.marking.gauge import Point, moved_to
+from symbayes.marking.precision import Reach
+
+ROUNDS = 8
+SETTLED = 1e-5  # What may be left of a gap, as a share of all that rounding could do to it.
+
+
+def fits(gaps: Callable[[Point], Sequence[float]], noise: Sequence[float], reaches: Mapping[str, Reach]) -> bool:
+    """Gauss–Newton inside the box of roundings. ``gaps`` is nan at a point where the two differ in sign."""
+    import numpy as np
+
+    names = list(reaches)
+    low, high = -np.array([reaches[name][0] for name in names]), np.array([reaches[name][1] for name in names])
+    width = (high - low) / 2
+
+    def at(shares: Sequence[float]) -> "np.typing.NDArray[np.float64]":
+        return np.array(gaps({name: moved_to(name, float(s)) for name, s in zip(names, shares, strict=True)}))
+
+    shares = np.zeros(len(names))
+    gap = at(shares.tolist())
+    for turn in range(ROUNDS):
+        if turn % 3 == 0:
+            slopes = np.array([(at((shares + step).tolist()) - gap) * 100 for step in np.diag(width / 100)]).T
+        usable = np.isfinite(gap) & np.isfinite(slopes).all(axis=1)
+        room = abs(slopes[usable]).sum(axis=1)
+        slack = np.array(noise)[usable] + SETTLED * room
+        if 2 * usable.sum() <= len(gap) or (abs(gap[usable]) > 4 * room + slack).any():
+            return False
+        if (abs(gap[usable]) <= slack).all():
+            return bool(usable.all())
+        matrix, wanted = slopes[usable] / slack[:, None], -gap[usable] / slack
+        step, loose = np.zeros(len(names)), np.ones(len(names), dtype=bool)
+        while loose.any():  # A number that would leave its box stays at the wall, and the others make up for it.
+            rest = wanted - matrix[:, ~loose] @ step[~loose]
+            step[loose] = np.linalg.lstsq(matrix[:, loose], rest, rcond=1e-5)[0]
+            inside = np.clip(step, (low - shares) / width, (high - shares) / width)
+            stopped, step = inside != step, inside
+            if not stopped.any():
+                break
+            loose &= ~stopped
+        if abs(step).max() < 1e-9:
+            return False
+        shares = shares + step * width
+        gap = at(shares.tolist())
+    return False

@@ -1,0 +1,185 @@
+"""A teacher's key, as typed, to a question."""
+
+import re
+from functools import lru_cache
+from typing import get_args
+
+from msgspec.structs import replace
+
+from symbayes.derivation.steps import Kind
+from symbayes.errors import InputError, within
+from symbayes.formula.notation import normalise
+from symbayes.formula.parse import check_length, parse_authored
+from symbayes.formula.tokens import Unreadable
+from symbayes.formula.tree import (
+    EMPTY,
+    INF,
+    ZERO,
+    Call,
+    Expr,
+    Group,
+    Logic,
+    Matrix,
+    Name,
+    Num,
+    Relation,
+    children,
+    names,
+    natural,
+    walk,
+)
+from symbayes.marking.classes import Choices, is_pairs, read_class, read_pairs, read_tree
+from symbayes.marking.effort import MAX_BITS, TooCostly, budgeted, bulk
+from symbayes.marking.labels import sides, statement
+from symbayes.marking.records import Form, Question
+from symbayes.marking.shapes import is_equation, shaped
+from symbayes.wording import phrase
+
+KINDS: tuple[Kind, ...] = get_args(Kind)
+MAX_PLACES = 30
+
+_CLASS = re.compile(
+    r"\s*(?:x\s*(?:∈|\\?in)\s*)?(?:(?:w|ω|\\?omega|class)[\s_{]*[\d₀-₉]+\}?|reject|indeterminate|tie)\s*"
+)
+_NAMED = re.compile(r"[^=]*[A-Za-z]\w* *\([^=]*\) *=[^=<>]*")
+
+
+@lru_cache(maxsize=1024)
+def question_of(
+    key: str,
+    kind: Kind | None,
+    variables: tuple[str, ...] | None,
+    positive: tuple[str, ...],
+    choices: Choices,
+    priors: tuple[str, ...],
+    digits: int | None,
+    tolerance: float | None,
+    form: Form | None,
+    start: str | None,
+) -> Question:
+    """Raises InputError, naming the argument that is at fault."""
+    _require_settings(kind, digits, tolerance, form)
+    with within("variables"):
+        known = tuple(dict.fromkeys(map(_name, variables or ())))
+    with within("positive"):
+        positive = tuple(_name(name) for name in positive)
+    with within("priors"):
+        weights = tuple(map(_prior, priors))
+    with within("start"):
+        first = None if start is None else parse_authored(start, known)
+    with within("key"):
+        check_length(key)
+        kind = kind or _kind_of_text(key, choices, weights)
+        asked = Question(kind or "expression", EMPTY, known, positive, choices, weights, digits, tolerance, form, first)
+        try:
+            return budgeted(lambda: _with_key(key, asked, kind is None, variables is None))
+        except TooCostly:
+            raise InputError(phrase("marking.too-involved")) from None
+
+
+def _require_settings(kind: str | None, digits: int | None, tolerance: float | None, form: str | None) -> None:
+    if kind not in (None, *KINDS):
+        raise InputError(phrase("marking.one-of", value=kind, choices=", ".join(KINDS)), "kind")
+    if form not in (None, *get_args(Form)):
+        raise InputError(phrase("marking.one-of", value=form, choices=", ".join(get_args(Form))), "form")
+    if digits is not None and digits not in range(MAX_PLACES + 1):
+        raise InputError(phrase("marking.bad-digits", limit=MAX_PLACES), "digits")
+    if tolerance is not None and not (isinstance(tolerance, int | float) and 0 <= tolerance < 0.999):
+        raise InputError(phrase("marking.bad-tolerance"), "tolerance")
+
+
+def _name(text: str) -> str:
+    tree = parse_authored(text, (text,) if text.isidentifier() and text.isascii() else ())
+    if not isinstance(tree, Name):
+        raise InputError(phrase("marking.not-a-name", text=text))
+    return tree.id
+
+
+def _prior(text: str) -> Expr:
+    tree = budgeted(lambda: shaped(parse_authored(text), Question("number", ZERO)))
+    if names(tree):
+        raise InputError(phrase("marking.not-number"))
+    return tree
+
+
+def _kind_of_text(key: str, choices: Choices, priors: tuple[Expr, ...]) -> Kind | None:
+    named = any(key.strip() in own for own in choices) or (choices and key.strip().isdecimal())
+    return "class" if named or _CLASS.fullmatch(key) else "tree" if priors else None
+
+
+def _kind_of(tree: Expr) -> Kind:
+    inner = [node for node in walk(tree) if isinstance(node, Matrix | Group)]
+    if is_equation(tree) or (isinstance(tree, Group) and tree.items and all(map(is_equation, tree.items))):
+        return "boundary"
+    if isinstance(tree, Relation | Logic) or any(isinstance(child, Relation) for child in children(tree)):
+        return "region"
+    if isinstance(tree, Group):
+        if tree.brackets in ("", "{}"):
+            return "set"
+        if tree.brackets != "()" or INF in walk(tree):
+            return "region"
+        if len(inner) > 1:
+            leaves = sorted(node.value for node in walk(tree) if isinstance(node, Num))
+            return "tree" if leaves == list(range(1, len(leaves) + 1)) else "matrix"
+    if any(isinstance(node, Call) and node.function == "diag" for node in walk(tree)):
+        return "matrix"
+    if inner:
+        return "matrix" if isinstance(inner[0], Matrix) and 1 not in inner[0].shape else "vector"
+    return "expression" if names(tree) else "number"
+
+
+def _with_key(key: str, asked: Question, infer_kind: bool, infer_names: bool) -> Question:
+    if asked.kind == "class":
+        return _with_class(key, asked)
+    tree = _tree_of(normalise(key), asked, infer_kind)
+    kind = _kind_of(tree) if infer_kind else asked.kind
+    if kind == "tree":
+        return _with_tree(read_tree(key, asked.choices), replace(asked, kind=kind))
+    if bulk(tree).bits > MAX_BITS:
+        raise TooCostly
+    asked = replace(asked, kind=kind, key=tree)
+    if kind == "set" and isinstance(tree, Group) and is_pairs(tree):
+        return replace(asked, key=read_pairs(key, asked.choices))
+    used = names(tree) | (names(asked.start) if asked.start else set())
+    if kind == "set":
+        used = names(shaped(tree, asked))
+    if infer_names:
+        line = ("x",) if kind in ("region", "boundary", "working") and not used and _kind_of(tree) != "number" else ()
+        asked = replace(asked, variables=tuple(sorted({*used, *asked.positive, *line}, key=natural)))
+    elif strangers := sorted(used.difference(asked.variables)):
+        raise InputError(phrase("marking.not-a-variable", name=strangers[0]))
+    if kind in ("boundary", "region") and not asked.variables:
+        asked = replace(asked, variables=("x",))
+    asked = replace(asked, key=shaped(tree, asked))
+    if asked.start:
+        asked = replace(asked, start=shaped(asked.start, replace(asked, kind="working")))
+    return asked
+
+
+def _tree_of(key: str, asked: Question, infer_kind: bool) -> Expr:
+    """The key may carry a label too."""
+    if asked.kind == "tree":
+        return EMPTY
+    if asked.kind in ("boundary", "region", "working"):
+        key = statement(key, asked) if ":" in key or "|" in key else key
+    elif not infer_kind or _NAMED.fullmatch(key) and key.lstrip()[0] in "Pp":
+        key = sides(key, asked)[0]
+    if asked.kind == "set" and re.fullmatch(r"[\s,]*(?:\d+-\d+[\s,]*){2,}", key):
+        return read_pairs(key, asked.choices)
+    return parse_authored(key, asked.variables)
+
+
+def _with_class(key: str, asked: Question) -> Question:
+    try:
+        return replace(asked, key=read_class(key, asked.choices))
+    except Unreadable:
+        if asked.choices or not key.replace(" ", "").isalpha():
+            raise
+    raise InputError(phrase("marking.needs-classes", name=key))
+
+
+def _with_tree(key: Expr, asked: Question) -> Question:
+    leaves = sorted(node.value for node in walk(key) if isinstance(node, Num))
+    if asked.priors and leaves != list(range(1, len(asked.priors) + 1)):
+        raise InputError(phrase("marking.bad-leaves", count=len(asked.priors)))
+    return replace(asked, key=key)

@@ -1,0 +1,136 @@
+"""What students write around an answer: ``P(e) =`` in front, ``≈ 0.82`` behind, ``{x | …}`` about a region.
+
+What is dropped becomes blanks, so every character keeps its column.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from symbayes.formula.lexer import tokenise
+from symbayes.formula.notation import SUBSCRIPTS
+from symbayes.formula.tokens import Unreadable
+from symbayes.formula.tree import Name
+from symbayes.marking.records import Question, unfit
+
+MAX_SIDES = 8
+
+_EQUALS = r"(?<![<>!=~])(?:==?|~=)(?![<>=])|[≈≃≐≒]|:=?|\\(?:approx|simeq|doteq)(?![A-Za-z])|约等于|等于|约为"
+_MARKS = re.compile(
+    r"(?P<open>[(\[{]|\\begin)|(?P<close>[)\]}]|\\end)|(?P<part>[,;\n]|\\\\|\b(?a:or|and)\b|或者?|和)"
+    rf"|(?P<equals>{_EQUALS})"
+)
+_ANY_EQUALS = re.compile(_EQUALS)
+_TRIMMED = re.compile(r"^\s*(?:[~≈约]|\\approx(?![A-Za-z]))|(?<=\S)(?<!\.)\s*[.;]\s*$")
+_BRACKETED = re.compile(r"\([^()]*\)|\{[^{}]*\}|\[[^\[\]]*\]")
+_LABEL = re.compile(
+    r"[|‖]*(?:[^\W\d]|\\[A-Za-z])(?:[\w\\|‖'\0\u0300-\u036f⁻ ]|\^ *-?|(?<=[a-z]{2})-(?=[a-z]{2}))*\*?[\0 ]*"
+)
+_APPLIED = re.compile(r"\s*[A-Za-z]\w* *\([^-+*/^()]*\)\s*")
+_INDEX = re.compile(r"(\d+)\D*$")
+_SET_BUILDER = re.compile(r"\s*\\?\{[^<>≤≥|:{}]*?(?:\{[\w ]*\}[^<>≤≥|:{}]*?)*(?:[|:]|\\mid(?![a-z]))")
+_STATEMENT = re.compile(r"[=<>≤≥∈]|\\(?:[lg][eqt]|in\b)")
+_SET = re.compile(r"\s*(?:[(\[{∅ℝ]|\\(?:\{|emptyset|varnothing))")
+
+
+class Piece(NamedTuple):
+    start: int
+    end: int
+
+
+def only(text: str, *pieces: Piece) -> str:
+    """The text with all else blanked. The pieces are in order."""
+    kept = ""
+    for start, end in pieces:
+        kept += " " * (start - len(kept)) + text[start:end]
+    return kept
+
+
+def trimmed(text: str) -> str:
+    """Without a "≈" in front or a full stop behind. The point of ``163.`` is part of the number."""
+    if text[-2:-1].isdigit() and text[-1] == "." and "." not in text[:-1]:
+        return text
+    return _TRIMMED.sub(lambda found: " " * len(found[0]), text)
+
+
+def top_level(text: str) -> Iterator[re.Match[str]]:
+    """The commas and equals signs that stand outside all brackets."""
+    depth = 0
+    for found in _MARKS.finditer(text):
+        depth += (found.lastgroup == "open") - (found.lastgroup == "close")
+        if not depth and found.lastgroup in ("part", "equals"):
+            yield found
+
+
+def is_label(text: str, question: Question) -> bool:
+    """Whether this names the answer, as ``P(e)`` does, and is not a value, as ``Q(1.4)`` is."""
+    outline = text.strip()
+    for _ in range(4):
+        outline = _BRACKETED.sub("\0", outline)
+    if len(outline) > 60 or not _LABEL.fullmatch(outline):
+        return False
+    try:
+        tokens = tokenise(text, question.variables, teacher=False)
+    except Unreadable:
+        return True
+    if any(type(token.value) is Name and token.value.id not in question.variables for token in tokens):
+        return True
+    if type(tokens[0].value) is Name:
+        return bool(_APPLIED.fullmatch(text)) or (len(tokens) == 1 and question.kind in ("set", "vector", "number"))
+    return outline == "e" and question.kind == "number"
+
+
+def sides(text: str, question: Question) -> list[str]:
+    """The answer without labels, once for each side of a chain: ``t = 9/11 ≈ 0.82`` gives two texts."""
+    if not _ANY_EQUALS.search(text):
+        return [text]
+    if question.kind in ("set", "discriminants") and (found := re.fullmatch(r"\s*\\?\{(.*?)\\?\}\s*", text, re.S)):
+        text = only(text, Piece(*found.span(1)))
+    items: list[list[Piece]] = [[]]
+    joints, start = [], 0
+    for mark in top_level(text):
+        items[-1].append(Piece(start, mark.start()))
+        start = mark.end()
+        if mark.lastgroup == "part" and not _ANY_EQUALS.match(text[start:].lstrip(" &\n")):
+            items.append([])
+            joints.append(Piece(*mark.span()))
+    items[-1].append(Piece(start, len(text)))
+    text = re.sub(r"&(?= *=)", " ", text)
+    labelled = [_unlabelled(text, item, question) for item in items]
+    values = [pieces for _, pieces in labelled]
+    count = max(map(len, values))
+    if count > MAX_SIDES:
+        raise unfit("long-chain", limit=MAX_SIDES)
+    chains = [[pieces[min(n, len(pieces) - 1)] for pieces in values] for n in range(count)]
+    order = [index for index, _ in labelled]
+    if question.kind != "set" and all(order) and order != sorted(order):
+        return [", ".join(text[slice(*piece)] for _, piece in sorted(zip(order, c, strict=True))) for c in chains]
+    return [only(text, *sorted((*chain, *joints))) for chain in chains]
+
+
+def _unlabelled(text: str, item: list[Piece], question: Question) -> tuple[int, list[Piece]]:
+    """The number in an item's label (the 2 of g2), and the sides that follow it."""
+    index = 0
+    *front, last = item
+    front = [piece for piece in front if text[slice(*piece)].strip()]
+    while front and is_label(label := text[slice(*front[0])], question):
+        found = _INDEX.search(label.translate(SUBSCRIPTS).partition("(")[0])
+        index = int(found[1][:6]) if found else index
+        front.pop(0)
+    return index, [*front, last]
+
+
+def statement(text: str, question: Question) -> str:
+    """An equation or a region, without ``H12:``, ``g(x) =`` or the braces of ``{x | …}``."""
+    for _ in range(3):
+        mark = next(top_level(text), None) if _ANY_EQUALS.search(text) else None
+        if not mark or mark.lastgroup != "equals":
+            break
+        label, rest = text[: mark.start()], text[mark.end() :]
+        whole = _STATEMENT.search(rest) or mark[0] == ":" or (question.kind == "region" and _SET.match(rest))
+        if not ((whole or _APPLIED.fullmatch(label)) and is_label(label, question)):
+            break
+        text = only(text, Piece(mark.end(), len(text)))
+    if "{" in text and (found := _SET_BUILDER.match(text)) and (end := re.search(r"\\?\}\s*$", text)):
+        text = only(text, Piece(found.end(), end.start()))
+    return text

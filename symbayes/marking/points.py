@@ -1,0 +1,105 @@
+"""Where to look: the same points every time, of all sizes and signs, and where the formulas live."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count, islice
+from random import Random
+
+from symbayes.formula.numeric import estimate, evaluate
+from symbayes.formula.tree import ONE, ZERO, Add, Call, Div, Expr, Name, Neg, Num, Pow, names, walk
+from symbayes.marking.gauge import Gauge, Point
+from symbayes.marking.precision import KEYED, TYPED
+from symbayes.marking.records import Question
+
+MAX_DRAWS = 120
+MAX_CENTRES = 8
+# Each point's range of sizes, and the chance that a value is negative.
+_OPENING = ((0.2, 0.9, 0), (1, 3, 0), (0.3, 3, 1), (0.1, 1, 0.5), (4, 12, 0.5), (1e-3, 1e-2, 0.5), (20, 60, 0))
+_LATER = ((0.05, 1, 0), (0.5, 6, 0.5), (0.1, 1, 0.5), (2, 20, 0.5), (0.02, 0.4, 0), (0.01, 300, 0.5), (100, 1e4, 0.5))
+_SMOOTH = frozenset(
+    ("exp", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "Phi", "Q", "erf", "erfc")
+)
+
+
+def variables_in(tree: Expr) -> set[str]:
+    return {name for name in names(tree) if name[0] not in (TYPED, KEYED)}
+
+
+def kinks(trees: Sequence[Expr]) -> list[Expr]:
+    """The parts at which a function may turn a corner, jump, or stop being real."""
+    found = []
+    for tree in trees:
+        for node in walk(tree):
+            if type(node) is Call and node.function not in _SMOOTH and variables_in(node):
+                found.append(node)
+            elif type(node) is Pow and variables_in(node.base):
+                exponent = node.exponent.arg if type(node.exponent) is Neg else node.exponent
+                if type(exponent) is not Num or exponent.value.denominator > 1:
+                    found.append(node)
+    return found
+
+
+def centres(trees: Sequence[Expr]) -> dict[str, list[float]]:
+    """For each variable, the values that are taken from it, as 170 is in ``(x - 170)^2``."""
+    found: dict[str, dict[float, None]] = defaultdict(dict)
+    for tree in trees:
+        for node in walk(tree):
+            if type(node) is Add and len(node.terms) == 2 and len(inside := variables_in(node)) == 1:
+                name = inside.pop()
+                if any(_is_multiple(term, name) for term in node.terms):
+                    numbers = Gauge(node).numbers
+                    start, end = (estimate(node, {**numbers, name: x})[0] for x in (0.0, 1.0))
+                    if start != end and 3 < abs(centre := start / (start - end)) < 1e100:
+                        found[name][float(f"{centre:.12g}")] = None
+    return {name: list(values)[:MAX_CENTRES] for name, values in found.items()}
+
+
+def _is_multiple(term: Expr, name: str) -> bool:
+    return term == Name(name) or (type(term) in (Neg, Div) and Name(name) in walk(term))
+
+
+def draws(question: Question, variables: Sequence[str], near: Mapping[str, list[float]]) -> Iterator[dict[str, float]]:
+    """A few ordinary points, then one beside each centre, then more of every sort."""
+    rng = Random(len(variables))
+
+    def draw(low: float, high: float, minus: float) -> dict[str, float]:
+        return {name: low * (high / low) ** rng.random() * (-1 if rng.random() < minus else 1) for name in variables}
+
+    def beside(place: int) -> dict[str, float]:
+        point = draw(0.2, 2, 0.5)
+        return point | {name: near[name][place % len(near[name])] + point[name] for name in variables if name in near}
+
+    def every() -> Iterator[dict[str, float]]:
+        yield from (draw(*style) for style in _OPENING[:2])
+        yield from map(beside, range(max(map(len, near.values()), default=0)))
+        yield from (draw(*style) for style in _OPENING[2:])
+        for turn in count():
+            yield draw(*_LATER[turn % len(_LATER)])
+            if near and turn % 2:
+                yield beside(turn // 2)
+
+    for point in islice(every(), MAX_DRAWS):
+        point.update({name: abs(point[name]) for name in question.positive if name in point})
+        if allowed(question, point):
+            yield point
+
+
+def allowed(question: Question, point: Point) -> bool:
+    return all(point.get(name, 1) > 0 for name in question.positive) and all(
+        evaluate(Call("cases", (condition, ONE, ZERO)), point) == 1
+        for condition in question.assumptions
+        if names(condition).issubset(point)
+    )
+
+
+def settings(question: Question, trees: Sequence[Expr], most: int = 10) -> Iterator[Point]:
+    """Values for the symbols, at which these trees are real somewhere."""
+    used = set().union(*map(variables_in, trees))
+    if used.isdisjoint(question.symbols):
+        yield {}
+        return
+    features = set(question.features)
+    parts = [node for node in kinks(trees) if features.isdisjoint(names(node))]
+    gauges = [Gauge(part) for part in parts]
+    real = (p for p in draws(question, question.symbols, {}) if all((v := g.rough(p)[0]) == v for g in gauges))
+    yield from islice(real, most)

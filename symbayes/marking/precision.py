@@ -1,0 +1,106 @@
+"""What a typed number may stand for.
+
+A decimal in a formula becomes a name that spells it: ``#0.818`` in an answer, ``~0.158655`` in a key. So its digits
+survive expansion, and the formula can be worked out again with the number moved to either end of its rounding.
+"""
+
+from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
+from fractions import Fraction
+from functools import lru_cache
+from math import isfinite
+from typing import Any, NamedTuple
+
+from symbayes.formula.tree import Expr, Name, Neg, Num, Pow, rebuild
+
+TYPED, KEYED = "#", "~"
+DIGITS = 3  # Significant digits that a rounded number needs.
+CLOSE = 1.0001e-4  # Within one part in 10,000 of the true value, whichever is the larger.
+ZERO_TOLERANCE = 1e-9
+KEY_DIGITS = 5  # A key's decimal with this many digits is taken as rounded, and a shorter one as exact.
+KEY_ACCURACY = 1e-9  # What is trusted of a key that was found numerically.
+_HALF, _WHOLE = 0.5 + 1e-9, 1 - 1e-6  # A half rounds either way; 1.39 is no cut of 1.4.
+
+# How far below and above a number's size the true size may lie, as shares of it.
+Reach = tuple[float, float]
+Stretch = tuple[Any, Any]
+EXACT: Reach = (0.0, 0.0)
+
+
+class Rounded(NamedTuple):
+    """``tight`` is the reach that earns full marks, and ``loose`` the one that agrees to too few digits."""
+
+    value: Fraction
+    digits: int
+    exponent: int
+    tight: Reach
+    loose: Reach
+
+
+@lru_cache(maxsize=4096)
+def rounded(name: str) -> Rounded:
+    """What the number that this name spells may stand for."""
+    number = Decimal(name[1:])
+    _, figures, exponent = number.as_tuple()
+    digits, unit = len(figures), 1 / float(Decimal((0, figures, 0)) or 1)
+    whole = name[1:].isdigit()
+    last_digit = (_HALF * unit, _WHOLE * unit)
+    if name[0] == KEYED:
+        tight = loose = (max(_HALF * unit, KEY_ACCURACY),) * 2
+    elif whole:
+        tight = last_digit if digits >= DIGITS else EXACT
+        loose = (_HALF * unit,) * 2 if digits == DIGITS - 1 else tight
+    elif digits >= DIGITS:
+        tight = loose = max(last_digit[0], CLOSE), max(last_digit[1], CLOSE)
+    else:
+        tight, loose = (CLOSE, CLOSE), last_digit if digits > 1 else (_WHOLE * unit / 2,) * 2
+    return Rounded(Fraction(*number.as_integer_ratio()), digits, int(exponent), tight, loose)
+
+
+def marked(tree: Expr, sign: str = TYPED) -> Expr:
+    """The tree with a name for each decimal that may have been rounded."""
+
+    def mark(node: Expr) -> Expr:
+        if type(node) is Num:
+            text = node.text.removeprefix("-")
+            if not text or not node.value or (sign == KEYED and rounded(sign + text).digits < KEY_DIGITS):
+                return node
+            return Name(sign + text) if text == node.text else Neg(Name(sign + text))
+        if type(node) is Name:
+            return node
+        if type(node) is Pow and type(node.exponent) is Num and node.exponent.value.denominator <= 2:
+            return Pow(mark(node.base), Num(node.exponent.value))
+        return rebuild(node, mark)
+
+    return mark(tree)
+
+
+def spread(value: Any, reach: Reach) -> Stretch:
+    inner, outer = value * (1 - reach[0]), value * (1 + reach[1])
+    return (inner, outer) if value > 0 else (outer, inner)
+
+
+def to_places(value: Any, exponent: int, places: int) -> Stretch:
+    """The true values for which a number, whose last digit is at 10^exponent, is right to so many decimal places."""
+    unit = 10.0**-places
+    below, above = _HALF * unit, (_WHOLE if exponent >= -places and value else _HALF) * unit
+    return (value - below, value + above) if value > 0 else (value - above, value + below)
+
+
+def rounding_interval(value: float, digits: int | None = None, tolerance: float | None = None) -> tuple[float, float]:
+    """The stretch in which a typed decimal can be right. Not every decimal inside it is."""
+    if not isfinite(value):
+        return value, value
+    size, ends = abs(value), []
+    written = Decimal(f"{size:.14e}")
+    if tolerance is not None:
+        ends += [size * (1 - tolerance), size * (1 + tolerance)]
+    if digits is not None:
+        cut = written.scaleb(digits).to_integral_value(ROUND_DOWN).scaleb(-digits)
+        ends += [float(cut), size - 10.0**-digits / 2, size + 10.0**-digits / 2]
+    if not ends:
+        ways = (DIGITS, ROUND_DOWN), (DIGITS, ROUND_HALF_UP), (DIGITS + 1, ROUND_HALF_UP)
+        ends = [float(Context(prec, mode).plus(written)) for prec, mode in ways]
+        ends += [size * (1 - 1e-4), size * (1 + 1e-4)]
+    if not value:
+        ends += [-ZERO_TOLERANCE, ZERO_TOLERANCE]
+    return (min(ends), max(ends)) if value >= 0 else (-max(ends), -min(ends))

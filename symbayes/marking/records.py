@@ -1,0 +1,87 @@
+"""What is asked, what was read, and what it earns."""
+
+import re
+from enum import IntEnum
+from typing import Literal
+
+from msgspec import Struct
+
+from symbayes.derivation.steps import Kind
+from symbayes.formula.latex import latex
+from symbayes.formula.tokens import Unreadable
+from symbayes.formula.tree import Expr
+from symbayes.wording import Phrase, phrase
+
+Form = Literal["decimal", "exact"]
+# The trees that one stretch of text can mean: `1/2x` has two.
+Readings = tuple[Expr, ...]
+
+_FEATURE = re.compile(r"x\d*|[yz]")
+
+
+class Grade(IntEnum):
+    WRONG = 0
+    LOOSE = 1  # Agrees, but to too few digits.
+    RIGHT = 2
+
+
+WRONG, LOOSE, RIGHT = Grade
+
+
+class Question(Struct, frozen=True):
+    kind: Kind
+    key: Expr
+    variables: tuple[str, ...] = ()
+    positive: tuple[str, ...] = ()
+    choices: tuple[tuple[str, ...], ...] = ()  # the names of each class or action
+    priors: tuple[Expr, ...] = ()  # given these, any binary tree with as few expected tests is right
+    digits: int | None = None  # decimal places
+    tolerance: float | None = None  # relative
+    form: Form | None = None
+    start: Expr | None = None  # what the first line of a working must follow from
+    assumptions: tuple[Expr, ...] = ()  # where answers are compared: mu1 < mu2, or the support x > 0
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """The coordinates of a boundary or a region. The other variables are constants whose values are not given."""
+        return tuple(filter(_FEATURE.fullmatch, self.variables)) or self.variables
+
+    @property
+    def symbols(self) -> tuple[str, ...]:
+        features = self.features
+        return tuple(name for name in self.variables if name not in features)
+
+
+class Answer(Struct, frozen=True):
+    """``lines`` holds one entry, or the lines of a working, or the sides of a chain such as ``9/11 = 0.818``."""
+
+    lines: tuple[Readings, ...]
+    joint: str = " = "  # LaTeX between the lines
+    shown: str = ""  # LaTeX, where the trees alone would not show what was understood
+    numbers: tuple[int, ...] = ()  # of a working: the line on which each entry was typed
+
+    @property
+    def latex(self) -> str:
+        return self.shown or self.joint.join(r"\quad\big|\quad ".join(map(latex, line)) for line in self.lines)
+
+
+class Invalid(Struct, frozen=True):
+    cause: Phrase
+
+
+class Outcome(Struct, frozen=True):
+    status: Literal["correct", "imprecise", "incorrect"]
+    note: Phrase | None = None
+
+
+class Verdict(Struct, frozen=True):
+    """``latex`` shows how the answer was read; it is empty if it could not be."""
+
+    status: Literal["correct", "imprecise", "incorrect", "invalid"]
+    message: str
+    latex: str = ""
+
+
+def unfit(code: str, **args: object) -> Unreadable:
+    """Text that may be a formula, but is not an answer of the kind that is asked for."""
+    return Unreadable(phrase(f"marking.{code}", **args))

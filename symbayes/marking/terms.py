@@ -1,0 +1,150 @@
+"""Polynomials, compared coefficient by coefficient."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from math import inf
+from typing import NamedTuple
+
+from symbayes.formula.arithmetic import Undefined, mul
+from symbayes.formula.polynomial import Monomial, coefficients
+from symbayes.formula.reduce import reduce
+from symbayes.formula.tree import ZERO, Expr, Num, walk
+from symbayes.marking.effort import MAX_TERMS, bulk
+from symbayes.marking.gauge import NOWHERE, Band, Gauge, Point, identical
+from symbayes.marking.points import settings
+from symbayes.marking.precision import DIGITS
+from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade, Question
+from symbayes.marking.values import answer_band, overlap, whole_number
+
+NOTHING = Gauge(ZERO)
+
+
+class Terms(NamedTuple):
+    """A polynomial's coefficients, and the tree that they come from."""
+
+    of: dict[Monomial, Gauge]
+    tree: Expr
+
+
+class Pair(NamedTuple):
+    """One coefficient of the answer, and the key's."""
+
+    monomial: Monomial
+    answer: Band
+    key: Band
+
+
+class Match(NamedTuple):
+    """``sign`` is that of the factor by which the key becomes the answer; 0 if that depends on the symbols."""
+
+    grade: Grade
+    sign: int = 0
+
+
+@lru_cache(maxsize=2048)
+def terms(tree: Expr, variables: tuple[str, ...]) -> Terms | None:
+    """None for a tree that is no polynomial in these variables, or that is too bulky to expand."""
+    if bulk(tree).terms > MAX_TERMS:
+        return None
+    try:
+        found = coefficients(tree, variables)
+        if found is None:
+            found = coefficients(reduce(tree), variables)
+    except Undefined:
+        return None
+    return None if found is None else Terms({monomial: Gauge(value) for monomial, value in found.items()}, tree)
+
+
+def coefficient_band(answer: Terms, monomial: Monomial, question: Question, point: Point) -> Band:
+    """A whole number may be a rounded one if it was typed as it is, with three digits, or as in ``x = 12``."""
+    typed = answer.of.get(monomial, NOTHING)
+    whole = whole_number(typed.tree)
+    if whole is not None:
+        solved = not monomial and question.kind != "expression" and _is_solved(answer)
+        long = whole >= 10 ** (DIGITS - 1) or (solved and (whole >= 10 or question.digits is not None))
+        if not (long and any(type(node) is Num and abs(node.value) == whole for node in walk(answer.tree))):
+            whole = None
+    return answer_band(typed, question, point, whole)
+
+
+def _is_solved(answer: Terms) -> bool:
+    return [(len(m), whole_number(value.tree)) for m, value in answer.of.items() if m] == [(1, 1)]
+
+
+def paired(answer: Terms, key: Terms, question: Question, point: Point = NOWHERE) -> list[Pair]:
+    return [
+        Pair(monomial, coefficient_band(answer, monomial, question, point), key.of.get(monomial, NOTHING).band(point))
+        for monomial in key.of | answer.of
+    ]
+
+
+def is_real(pairs: Iterable[Pair]) -> bool:
+    return all(abs(pair.answer.value) < inf and abs(pair.key.value) < inf for pair in pairs)
+
+
+def _is_sharp(band: Band) -> bool:
+    return bool(band.tight[1] - band.tight[0] <= 1e-10 * abs(band.value))
+
+
+def same_terms(answer: Terms, key: Terms, question: Question) -> Grade:
+    pairs = paired(answer, key, question)
+    if not is_real(pairs):
+        return WRONG
+    grade = min((overlap(pair.answer, pair.key) for pair in pairs), default=RIGHT)
+    sharp = (m for m, typed, true in pairs if grade and _is_sharp(typed) and _is_sharp(true))
+    exact = all(identical(answer.of.get(m, NOTHING).tree, key.of.get(m, NOTHING).tree) for m in sharp)
+    return grade if exact else WRONG
+
+
+def proportion(pairs: Sequence[Pair]) -> Match:
+    """Whether one factor takes every coefficient of the key into the answer's band."""
+    if any(not (typed.value and true.value) and not overlap(typed, true) for _, typed, true in pairs):
+        return Match(WRONG)
+    live = [pair for pair in pairs if pair.key.value and pair.answer.value]
+    if not live:
+        return Match(WRONG)
+    sign = 1 if (live[0].answer.value > 0) == (live[0].key.value > 0) else -1
+    if any(((typed.value > 0) == (true.value > 0)) != (sign > 0) for _, typed, true in live):
+        return Match(WRONG)
+    # The 100 of 100x = 16300 is no rounded 100.4, unless the key itself has that.
+    round_ones = [
+        pair for pair in live if pair.monomial and abs(pair.answer.value) < 1e15 and pair.answer.value % 1 == 0
+    ]
+    anchor = min(round_ones, key=lambda pair: abs(pair.answer.value), default=None)
+    for grade, level in ((RIGHT, 1), (LOOSE, 2)):
+        low, high = _factors([(pair.answer[level], pair.key[level]) for pair in live])
+        least, most = _factors([((anchor.answer.value,) * 2, anchor.key[level])]) if anchor else (low, high)
+        if max(low, least) <= min(high, most) or low <= 1 <= high:
+            return Match(grade, sign)
+    return Match(WRONG)
+
+
+def _factors(stretches: Iterable[tuple[Sequence[float], Sequence[float]]]) -> tuple[float, float]:
+    """The sizes of factor that suit all these pairs of stretches."""
+    low, high = 0.0, inf
+    for typed, true in stretches:
+        (a, b), (c, d) = sorted(map(abs, typed)), sorted(map(abs, true))
+        if not (a and c):
+            return inf, 0.0
+        low, high = max(low, a / d * (1 - 1e-14)), min(high, b / c * (1 + 1e-14))
+    return low, high
+
+
+def proportional(answer: Terms, key: Terms, question: Question) -> Match:
+    """The same polynomial up to a factor, which may hold the symbols but not the features."""
+    found = []
+    symbolic = any(value.free for side in (answer, key) for value in side.of.values())
+    for point in settings(question, (answer.tree, key.tree)) if symbolic else (NOWHERE,):
+        pairs = paired(answer, key, question, point)
+        if is_real(pairs):
+            found.append(proportion(pairs))
+            if not found[-1].grade or (len(found) == 1 and not _exactly(answer, key, pairs, point)):
+                return Match(WRONG)
+    signs = {match.sign for match in found}
+    return Match(min((match.grade for match in found), default=WRONG), signs.pop() if len(signs) == 1 else 0)
+
+
+def _exactly(answer: Terms, key: Terms, pairs: Sequence[Pair], point: Point) -> bool:
+    sharp = [m for m, typed, true in pairs if true.value and _is_sharp(typed) and _is_sharp(true)]
+    both = [(answer.of[m].tree, key.of[m].tree) for m in sharp]
+    return all(identical(mul((a, both[0][1])), mul((both[0][0], k)), point) for a, k in both[1:])

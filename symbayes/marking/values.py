@@ -1,0 +1,110 @@
+"""Numbers against numbers: each entry, member and coefficient on its own."""
+
+from math import inf
+from typing import Any
+
+from symbayes.formula.tree import INF, Expr, Group, Logic, Matrix, Neg, Num, Pow, Relation, children, names
+from symbayes.marking.gauge import NOWHERE, Band, Gauge, Point, identical, lone
+from symbayes.marking.precision import CLOSE, TYPED, ZERO_TOLERANCE, Stretch, rounded, spread, to_places
+from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade, Question
+
+# However its roundings add up, a formula's value must come this near the key: 1.00 - 1.000 is no answer for 0.001.
+NEAR_RIGHT, NEAR_LOOSE = 0.12, 0.5
+
+
+def whole_number(tree: Expr) -> int | None:
+    """The size of the tree, if it is just a whole number."""
+    while type(tree) is Neg:
+        tree = tree.arg
+    return abs(tree.value.numerator) if type(tree) is Num and tree.value.denominator == 1 else None
+
+
+def hull(first: Stretch, second: Stretch) -> Stretch:
+    return min(first[0], second[0]), max(first[1], second[1])
+
+
+def answer_band(typed: Gauge, question: Question, point: Point = NOWHERE, whole: int | None = None) -> Band:
+    """Where the true value may be, by the question's rules. ``whole`` is given if it may be a rounded one."""
+    value, tight, loose = typed.band(point)
+    name = lone(typed.tree)
+    if whole and whole < 1e15:
+        number = rounded(f"{TYPED}{whole}")
+        tight, loose = spread(value, number.tight), spread(value, number.loose)
+    elif not name and value:
+        tight = _within(tight, value, NEAR_RIGHT)
+        loose = _within(loose, value, NEAR_LOOSE)
+    if question.form == "exact":
+        error = typed.at(point if typed.free else NOWHERE)[1]
+        return Band(value, (value - error, value + error), loose)
+    asked = []
+    if question.digits is not None and (name or whole is not None):
+        asked.append(to_places(value, rounded(name).exponent if name else 0, question.digits))
+    if (share := question.tolerance) is not None:
+        share = share * (1 + 1e-9) + 1e-14
+        asked.append(spread(value, (share / (1 + share), share / (1 - share))))
+    if asked:
+        tight = hull(asked[0], asked[-1])
+    return Band(value, tight, hull(tight, loose))
+
+
+def _within(stretch: Stretch, value: Any, share: float) -> Stretch:
+    """No further than a share of the value, except that rounding may account for all of a small one."""
+    if stretch[0] <= 0 <= stretch[1]:
+        return (min(value, 0), max(value, 0)) if max(-stretch[0], stretch[1]) < 0.05 else (value, value)
+    room = abs(value) * share
+    return max(stretch[0], value - room), min(stretch[1], value + room)
+
+
+def overlap(answer: Band, key: Band) -> Grade:
+    if not answer.value or not key.value:
+        return _at_zero(answer, key)
+    (low, high), (least, most) = key.tight, key.loose
+    if answer.tight[0] <= high and low <= answer.tight[1]:
+        return RIGHT if _straddles(answer) or not answer.tight[0] * answer.tight[1] == 0 else WRONG
+    return (
+        LOOSE if answer.loose[0] <= most and least <= answer.loose[1] and answer.loose[0] * answer.loose[1] else WRONG
+    )
+
+
+def _straddles(band: Band) -> bool:
+    return bool(band.tight[0] < 0 < band.tight[1])
+
+
+def _at_zero(answer: Band, key: Band) -> Grade:
+    if key.value:
+        return RIGHT if _straddles(answer) and answer.tight[0] < key.value < answer.tight[1] else WRONG
+    return RIGHT if answer.tight[0] <= 0 <= answer.tight[1] else WRONG
+
+
+def same_number(typed: Gauge, key: Gauge, question: Question) -> Grade:
+    """For a number, a member of a set or an entry of a matrix."""
+    value, true = typed.at()[0], key.at()[0]
+    if abs(value) == inf or abs(true) == inf or true != true:
+        return RIGHT if value == true else WRONG
+    free = question.digits is None and question.tolerance is None
+    if free and true and abs(value - true) > 1.01 * abs(value):
+        return WRONG
+    whole = whole_number(typed.tree)
+    if question.form != "exact":
+        if not true and typed.numbers and abs(value) <= ZERO_TOLERANCE:
+            return RIGHT
+        if free and whole and abs(value - true) <= CLOSE * abs(value) and whole < 1e15 and true != round(true):
+            return RIGHT
+    band = answer_band(typed, question, whole=whole)
+    grade = overlap(band, key.band())
+    narrow = band.tight[1] - band.tight[0] <= 1e-10 * abs(value)
+    if grade is RIGHT and narrow and not key.numbers and not identical(typed.tree, key.tree):
+        # A 1 is Φ(10) rounded, though doubles cannot see the difference.
+        if question.form == "exact" and (typed.numbers or whole):
+            return LOOSE
+        return RIGHT if whole and whole < 1e15 else WRONG
+    return grade
+
+
+def is_decimal(tree: Expr) -> bool:
+    """Whether every number in the tree has been worked out."""
+    if isinstance(tree, Neg):
+        return is_decimal(tree.arg)
+    if isinstance(tree, Matrix | Group | Relation | Logic) or names(tree):
+        return all(is_decimal(child) or (type(tree) is Pow and child is tree.exponent) for child in children(tree))
+    return type(tree) is Num or tree == INF
