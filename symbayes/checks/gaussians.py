@@ -54,22 +54,28 @@ def at(tree: Expr, model: Model, points: Floats) -> Floats:
 
 def check_parameters(model: Model, claims: Claims) -> Checks:
     for i, (mean, cov, _, tolerance) in enumerate(normals(model), 1):
-        spread = np.sqrt(cov.diagonal())
         if model.classes[i - 1].family == "normal":
             yield f"mean_{i}", close("observation.by-reading", floats(claims[f"mean_{i}"]).ravel(), mean)
-        suffix = "" if "cov" in claims else f"_{i}"
-        scale = np.outer(spread, spread)
+        suffix, scale = "" if "cov" in claims else f"_{i}", np.sqrt(np.outer(cov.diagonal(), cov.diagonal()))
         if i == 1 or suffix:
-            claimed, inverse = (floats(claims[stem + suffix]).reshape(cov.shape) for stem in ("cov", "inverse"))
+            claimed = floats(claims[f"cov{suffix}"]).reshape(cov.shape)
+            yield from check_inverse(claims, "{}" + suffix, cov, tolerance)
         yield f"cov{suffix}", close("observation.by-reading", claimed / scale, cov / scale, 1, tolerance)
-        if i == 1 or suffix:
-            product = (inverse * scale) @ (cov / scale)
-            yield f"inverse{suffix}", close("gaussians.by-multiplying", product, np.eye(len(mean)), 1, tolerance)
-            logs = np.log(np.linalg.eigvalsh(cov / scale)).sum() + 2 * np.log(spread).sum()
-            name = f"determinant{suffix}"
-            yield name, agrees_in_logs("gaussians.by-eigenvalues", claims[name], logs, 1e4 * tolerance / TOLERANCE)
         if "variance" in claims:
             yield "variance", agrees("observation.by-reading", claims["variance"], cov[-1, -1], tolerance=tolerance)
+
+
+def check_inverse(claims: Claims, template: str, cov: Floats, tolerance: float) -> Checks:
+    """``template`` makes the steps' names from "inverse" and "determinant"."""
+    inverse, determinant = map(template.format, ("inverse", "determinant"))
+    scale = np.sqrt(np.outer(cov.diagonal(), cov.diagonal()))
+    product = (floats(claims[inverse]).reshape(cov.shape) * scale) @ (cov / scale)
+    yield inverse, close("gaussians.by-multiplying", product, np.eye(len(cov)), 1, tolerance)
+    logs = np.log(np.linalg.eigvalsh(cov / scale)).sum() + np.log(cov.diagonal()).sum()
+    yield (
+        determinant,
+        agrees_in_logs("gaussians.by-eigenvalues", claims[determinant], logs, 1e4 * tolerance / TOLERANCE),
+    )
 
 
 def _distances(claims: Claims, suffix: str, normal: Normal, point: Floats) -> Checks:

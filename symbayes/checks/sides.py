@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symbayes.checks.agree import Checks, Claims, Floats, close, confirmed
+from symbayes.checks.agree import Checks, Claims, Floats, close, confirmed, floats
 from symbayes.checks.densities import log_normal, log_weights
 from symbayes.checks.gaussians import at, check_normal_forms, normals, probes
-from symbayes.formula.tree import Expr, Logic, Relation
+from symbayes.formula.tree import Call, Expr, Logic, Relation, names, walk
 from symbayes.models.model import Model
 
 
@@ -35,8 +35,40 @@ def normal_scores(model: Model, claims: Claims, points: Floats | None = None) ->
 
 def check_boundaries(model: Model, claims: Claims) -> Checks:
     yield from check_normal_forms(model, claims)
-    if "region_1" in claims:
-        yield from against(model, claims, normal_scores(model, claims))
+    yield from check_rule(model, claims, normal_scores(model, claims))
+
+
+def check_rule(model: Model, claims: Claims, scores: Scores) -> Checks:
+    """The boundaries and regions of classes, or of actions where the loss is more than a weight for each class."""
+    if not model.loss or "ratio_threshold" in claims:
+        yield from against(model, claims, scores)
+    elif "region_1" in claims:
+        yield from _by_risks(floats(model.loss), model, claims, scores)
+
+
+def _by_risks(loss: Floats, model: Model, claims: Claims, scores: Scores) -> Checks:
+    points, values, sizes, tolerance = scores
+    size, usable = sizes.max(axis=0), np.ptp(values, axis=0) < 600
+    for a, b in combinations(range(len(loss)), 2):
+        if isinstance(equation := claims.get(name := f"H_{a + 1}_{b + 1}"), Relation):
+            savings, left = loss[b] - loss[a], at(equation.sides[0], model, points)
+            first, last = np.flatnonzero(savings)[[0, -1]]
+            if any(isinstance(node, Call) and node.function == "exp" and names(node) for node in walk(equation)):
+                odds = np.exp((values - values[first])[:, usable])
+                scale = abs(savings) @ odds * size[usable]
+                claimed, found = left[usable] / scale, savings @ odds / scale
+            else:
+                claimed, found = (
+                    left / size,
+                    (values[first] - values[last] + np.log(-savings[first] / savings[last])) / size,
+                )
+            yield name, close("gaussians.by-least-risk", fitted(claimed, found), found, 1, tolerance)
+    risks = (loss - loss.min(axis=0)) @ np.exp(values - values.max(axis=0))
+    level = risks <= risks.min(axis=0) * (1 + 100 * tolerance * size)
+    for a, best in enumerate(level, 1):
+        inside = holds(claims[f"region_{a}"], lambda tree: at(tree, model, points))
+        right = (inside == best) | (best & (level.sum(axis=0) > 1))
+        yield f"region_{a}", confirmed("gaussians.by-least-risk", bool(right[usable].all()))
 
 
 def against(model: Model, claims: Claims, scores: Scores) -> Checks:
@@ -61,7 +93,7 @@ def against(model: Model, claims: Claims, scores: Scores) -> Checks:
     lead = values - values.max(axis=0)
     doubt = 100 * tolerance * (sizes + sizes[values.argmax(axis=0), np.arange(len(points))])
     close_call = (lead >= -doubt).sum(axis=0) > 1
-    for i in model.numbers:
+    for i in model.numbers if "region_1" in claims else ():
         inside = holds(claims[f"region_{i}"], value) & np.ones(len(points), bool)
         right = (inside == (lead[i - 1] == 0)) | (close_call & (lead[i - 1] >= -doubt[i - 1]))
         yield f"region_{i}", confirmed("gaussians.by-largest", bool(right.all()))

@@ -11,8 +11,7 @@ from math import cos, exp, inf, log, pi, sin, sqrt
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.linalg.lapack import dpotrf, dsyevd, dtrtri
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 
@@ -24,11 +23,15 @@ UNDERFLOW = -760.0
 
 
 class Pair(NamedTuple):
-    """Class 1 as N(0, I) and class 2 as N(mean, diag(variance)). ``excess`` is variance − 1, with all its digits."""
+    """Class 1 as N(0, I) and class 2 as N(mean, diag(variance)). ``excess`` is variance − 1, with all its digits.
+
+    The columns of ``axes`` are those of the coordinates, once class 1 has been whitened by its Cholesky factor.
+    """
 
     mean: Floats
     variance: Floats
     excess: Floats
+    axes: Floats
 
 
 class Form(NamedTuple):
@@ -41,6 +44,8 @@ class Form(NamedTuple):
 
 def diagonalise(gap: Floats, first: Floats, second: Floats, difference: Floats) -> Pair:
     """``gap`` is μ2 − μ1 and ``difference`` is Σ2 − Σ1, taken before rounding so that nearly equal classes keep it."""
+    from scipy.linalg.lapack import dpotrf, dsyevd, dtrtri
+
     whiten = dtrtri(dpotrf(first, lower=1)[0], lower=1)[0]
     excess, axes, _ = dsyevd(whiten @ difference @ whiten.T)
     variance = 1 + excess
@@ -48,7 +53,7 @@ def diagonalise(gap: Floats, first: Floats, second: Floats, difference: Floats) 
         # Eigenvalues are known only beside the largest; singular values keep twice the range.
         axes, spreads, _ = np.linalg.svd(whiten @ np.linalg.cholesky(second))
         variance, excess = spreads**2, (spreads - 1) * (spreads + 1)
-    return Pair(whiten @ gap @ axes, variance, excess)
+    return Pair(whiten @ gap @ axes, variance, excess, axes)
 
 
 def log_variances(pair: Pair) -> Floats:
@@ -57,7 +62,7 @@ def log_variances(pair: Pair) -> Floats:
 
 def log_ratio(pair: Pair, truth: int) -> Form:
     """ln l(x) = ln p(x|ω1) − ln p(x|ω2), for x drawn from class ``truth``."""
-    mean, variance, excess = pair
+    mean, variance, excess, _ = pair
     half, squares = float(log_variances(pair).sum()) / 2, mean * mean
     if truth == 1:
         reach = squares / variance
@@ -174,10 +179,11 @@ def _along(exponent: Exponent, side: int, t: Floats) -> NDArray[np.complex128]:
     return np.asarray(exponent(across * (cosh - 1) + up * sinh) + np.log(across * sinh + up * cosh))
 
 
-def chernoff_exponent(pair: Pair, s: float) -> float:
-    """k(s) = −ln ∫ p(x|ω1)^s p(x|ω2)^(1−s) dx."""
+def chernoff_exponent(pair: Pair, powers: ArrayLike) -> Floats:
+    """k(s) = −ln ∫ p(x|ω1)^s p(x|ω2)^(1−s) dx, at each s."""
+    s = np.asarray(powers)[..., None]
     mixed = 1 - s + s * pair.variance
-    return float((s * (1 - s) * pair.mean**2 / mixed + np.log(mixed) - s * log_variances(pair)).sum() / 2)
+    return np.asarray((s * (1 - s) * pair.mean**2 / mixed + np.log(mixed) - s * log_variances(pair)).sum(axis=-1) / 2)
 
 
 def chernoff_slope(pair: Pair, s: float) -> float:

@@ -1,8 +1,8 @@
 """Which stages a Bayes model goes through."""
 
-from symbayes.models.families import CONTINUOUS
+from symbayes.models.families import CONTINUOUS, DISCRETE
 from symbayes.models.model import Model
-from symbayes.topics import gaussians, line
+from symbayes.topics import discrete, gaussians, line
 from symbayes.topics.observation import GIVEN_LIKELIHOODS, POSTERIORS, PRIORS, PRIORS_ALONE
 from symbayes.topics.stage import Stage
 
@@ -16,4 +16,6 @@ def stages(model: Model) -> list[Stage]:
         return [PRIORS, *gaussians.stages(model)]
     if model.families <= {"samples", *CONTINUOUS}:
         return [PRIORS, *line.stages(model)]
+    if model.families <= set(DISCRETE):
+        return [PRIORS, *discrete.stages(model)]
     return [PRIORS, GIVEN_LIKELIHOODS, POSTERIORS]

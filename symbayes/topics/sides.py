@@ -1,16 +1,18 @@
 """Boundaries and regions from discriminants that are polynomials in the features."""
 
 from collections.abc import Collection, Mapping
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from symbayes.derivation.board import Board
-from symbayes.formula.arithmetic import is_number, mul, neg, sub
+from symbayes.formula.arithmetic import add, is_number, mul, neg, sub
 from symbayes.formula.parse import parse
 from symbayes.formula.polynomial import Polynomial, assemble, in_order
 from symbayes.formula.tidy import primitive_factor
-from symbayes.formula.tree import EMPTY, INF, ZERO, Expr, Logic, Name, Num, Relation, decimal
+from symbayes.formula.tree import EMPTY, INF, ZERO, Add, Expr, Logic, Name, Num, Relation, decimal
 from symbayes.models.model import Model
 from symbayes.numerics.rational import fold
+from symbayes.topics.algebra import worked
 from symbayes.topics.notation import feature, listed
 from symbayes.wording import phrase
 
@@ -38,24 +40,30 @@ def difference(board: Board, first: Polynomial, second: Polynomial) -> Polynomia
     for monomial in first | second:
         a, b = first.get(monomial, ZERO), second.get(monomial, ZERO)
         if a != b:
-            value = Num(a.value - b.value) if isinstance(a, Num) and isinstance(b, Num) else board.work(sub(a, b))
+            value = Num(a.value - b.value) if isinstance(a, Num) and isinstance(b, Num) else worked(board, sub(a, b))
             if not is_number(value, 0):
                 terms[monomial] = value
     return terms
 
 
-def boundary(board: Board, model: Model, i: int, j: int, terms: Polynomial, **details: Any) -> Divide:
-    """Write H_i_j from the coefficients of g_i − g_j, scaled to whole numbers where it can be."""
-    numerical = board.steps[f"g_{i}"].numerical
-    factor = 1 if numerical else primitive_factor([terms[monomial] for monomial in in_order(terms) if monomial])
+def scaled_left(board: Board, terms: Polynomial, numerical: bool) -> tuple[Fraction, Expr]:
+    """The factor that makes the coefficients whole numbers, where one does, and the polynomial times it."""
+    factor = Fraction(1) if numerical else primitive_factor([terms[m] for m in in_order(terms) if m])
     if numerical:
         terms = {m: decimal(float(c.value)) if isinstance(c, Num) else c for m, c in terms.items()}
     elif factor != 1:
-        scale = Num(factor)
-        terms = {
-            m: Num(c.value * factor) if isinstance(c, Num) else board.work(mul((scale, c))) for m, c in terms.items()
-        }
-    left, x = assemble(terms), feature(model)
+        terms = {m: Num(c.value * factor) if isinstance(c, Num) else _times(board, factor, c) for m, c in terms.items()}
+    return factor, assemble(terms)
+
+
+def _times(board: Board, factor: Fraction, value: Expr) -> Expr:
+    terms = value.terms if isinstance(value, Add) else (value,)
+    return worked(board, add(mul((Num(factor), term)) for term in terms))
+
+
+def boundary(board: Board, model: Model, i: int, j: int, terms: Polynomial, **details: Any) -> Divide:
+    """Write H_i_j from the coefficients of g_i − g_j, scaled to whole numbers where it can be."""
+    (factor, left), x = scaled_left(board, terms, board.steps[f"g_{i}"].numerical), feature(model)
     # Written in the order that gives the result's signs, so that a student's own g_i lead to the same side.
     gap = sub(*(Name(f"g_{k}") for k in ((i, j) if factor > 0 else (j, i))))
     board.add(
@@ -124,7 +132,7 @@ def values(board: Board, model: Model) -> None:
             f"value_{i}",
             board.steps[f"g_{i}"].label,
             f"at(g_{i}, observation)",
-            result=board.work(found),
+            result=worked(board, found),
             reason=phrase("gaussians.values") if i == 1 else None,
             hidden=i > SHOWN_CLASSES,
         )

@@ -1,10 +1,27 @@
-"""Rules that choose the class with the largest weight × likelihood.
+"""Rules that choose the class with the largest weight × likelihood, and what the other rules do instead.
 
 For least error the weights are the priors. A test of the likelihood ratio against θ has the weights 1 and θ.
 """
 
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
 from symbayes.derivation.board import Board
+from symbayes.formula.arithmetic import div, sub
+from symbayes.formula.choices import order
+from symbayes.formula.numeric import evaluate
+from symbayes.formula.reduce import reduce
+from symbayes.formula.tree import INF, ZERO, Expr, Matrix, names
 from symbayes.models.model import Model
+
+
+class Span(NamedTuple):
+    """The odds P(ω1|x)/P(ω2|x) between which an action has the least risk."""
+
+    low: Expr
+    high: Expr
 
 
 def weights(board: Board, model: Model) -> list[str]:
@@ -15,3 +32,43 @@ def weights(board: Board, model: Model) -> list[str]:
 def plus_log(weight: str) -> str:
     """The end of a discriminant's formula."""
     return "" if weight == "1" else f" + ln({weight})"
+
+
+def general_loss(board: Board, model: Model) -> Matrix | None:
+    """The loss, unless the rule is one of weights."""
+    return None if "ratio_threshold" in board else model.loss
+
+
+def is_columnar(loss: Matrix) -> bool:
+    """Whether there is an action for each class and no other, and all errors on one class cost the same."""
+    if loss.shape[0] != loss.shape[1] or names(loss):
+        return False
+    columns = [(column[j], column[:j] + column[j + 1 :]) for j, column in enumerate(zip(*loss.rows, strict=True))]
+    return all(len(set(wrong)) == 1 and order(wrong[0], right) > 0 for right, wrong in columns)
+
+
+def regrets(board: Board, model: Model) -> NDArray[np.float64]:
+    """Any rule, in doubles: it takes the action whose row has the least product with the likelihoods."""
+    weight = np.array([evaluate(board.results.get(name) or board.work(name)) for name in weights(board, model)])
+    weight = np.isinf(weight) * 1.0 if np.isinf(weight).any() else weight
+    loss = general_loss(board, model)
+    costs = np.array([[evaluate(cost) for cost in row] for row in loss.rows]) if loss else 1 - np.eye(len(weight))
+    return np.asarray((costs - costs.min(axis=0)) * weight)
+
+
+def spans(loss: Matrix) -> dict[int, Span]:
+    """For two classes, the actions that are ever best. Of equal actions the first stands for all."""
+    found = {}
+    for a, (first, second) in enumerate(loss.rows, 1):
+        low: Expr = ZERO
+        high: Expr = INF
+        for b, (other_first, other_second) in enumerate(loss.rows, 1):
+            if gain := order(other_first, first):
+                even = reduce(div(sub(second, other_second), sub(other_first, first)))
+                low = even if gain > 0 and order(even, low) > 0 else low
+                high = even if gain < 0 and order(even, high) < 0 else high
+            elif (order(other_second, second), b) < (0, a):
+                high = ZERO
+        if order(low, high) < 0:
+            found[a] = Span(low, high)
+    return found

@@ -1,14 +1,21 @@
 """Normal classes in two or more dimensions."""
 
 from symbayes.models.model import Model
+from symbayes.topics.bounds import BOUNDS
+from symbayes.topics.faces import ADJACENCY, DISTANCES
 from symbayes.topics.gaussians.boundaries import BOUNDARIES, SEPARATIONS
 from symbayes.topics.gaussians.discriminants import DISCRIMINANTS
+from symbayes.topics.gaussians.errors import ERRORS
 from symbayes.topics.gaussians.parameters import LIKELIHOODS, PARAMETERS
+from symbayes.topics.learning import LEARNING
 from symbayes.topics.observation import POSTERIORS
 from symbayes.topics.stage import Stage
 
 
 def stages(model: Model) -> list[Stage]:
     """All that follows the priors."""
+    learnt = [LEARNING] if "samples" in model.families else []
     observed = [] if model.at is None else [LIKELIHOODS, POSTERIORS]
-    return [PARAMETERS, *observed, SEPARATIONS, DISCRIMINANTS, BOUNDARIES]
+    bounds = [BOUNDS] if model.rule == "min-error" and len(model.classes) == 2 else []
+    faces = [] if model.loss and model.loss.shape != (2, 2) else [DISTANCES, ADJACENCY]
+    return [*learnt, PARAMETERS, *observed, SEPARATIONS, DISCRIMINANTS, BOUNDARIES, *faces, ERRORS, *bounds]

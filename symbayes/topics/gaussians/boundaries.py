@@ -1,39 +1,32 @@
 """The surfaces H_ij between normal classes, and the regions that they bound."""
 
 from itertools import combinations
-from math import comb
 
 from symbayes.checks.gaussians import check_separations
 from symbayes.checks.sides import check_boundaries
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import is_number
-from symbayes.formula.choices import order
 from symbayes.formula.matrices import as_matrix
 from symbayes.formula.parse import parse
-from symbayes.formula.polynomial import degree
-from symbayes.formula.tree import ZERO, names, substitute
+from symbayes.formula.tree import substitute
 from symbayes.models.model import Model
-from symbayes.topics.gaussians.algebra import is_large, write
-from symbayes.topics.gaussians.discriminants import polynomial
-from symbayes.topics.gaussians.parameters import case, own, root, squared_distance
+from symbayes.topics.algebra import write
+from symbayes.topics.faces import walls
+from symbayes.topics.gaussians.parameters import case, own, squared_distance
 from symbayes.topics.gaussians.picture import draw_regions
 from symbayes.topics.gaussians.surfaces import Surface, surface
+from symbayes.topics.rivals import boundaries, scores
 from symbayes.topics.sides import (
     SHOWN_CLASSES,
-    Divide,
-    boundary,
-    decision_routes,
-    difference,
     pair_label,
     point,
-    regions,
 )
 from symbayes.topics.stage import Stage
-from symbayes.topics.weights import weights
-from symbayes.wording import phrase
+from symbayes.topics.weights import general_loss, weights
+from symbayes.wording import Phrase, phrase
 
-# The most coefficients that all the H_ij together may have.
-MAX_TERMS = 130_000
+# Past this dimension, only the surface between two lone classes is named.
+NAMED_DIMENSIONS = 10
 
 
 def _shown_pairs(model: Model) -> list[tuple[int, int]]:
@@ -50,13 +43,14 @@ def _separations(board: Board, model: Model) -> None:
         formula = squared_distance(board, f"mean_{i} - mean_{j}", i)
         write(board, name, f"{label}^2", formula, reason=reason, range="nonnegative")
         details = {"range": "nonnegative", "hidden": len(model.classes) > 2}
-        board.add(f"mahalanobis_{i}_{j}", label, f"sqrt({name})", result=root(board, name), **details)
+        write(board, f"mahalanobis_{i}_{j}", label, f"sqrt({name})", **details)
 
 
 def pair_surface(board: Board, model: Model, i: int, j: int) -> Surface:
     first, second = (own(board, "determinant", k) for k in (i, j))
     covs = as_matrix(board[own(board, "cov", i)]), as_matrix(board[own(board, "cov", j)])
-    if covs[0] != covs[1] and (board.steps[first].numerical or (is_large(model) and len(model.classes) > 2)):
+    large = model.dimension > NAMED_DIMENSIONS and len(model.classes) > 2
+    if covs[0] != covs[1] and (large or board.steps[first].numerical):
         return Surface("quadric")
     weight = weights(board, model)
     lead = parse(f"ln({weight[i - 1]}/{weight[j - 1]})" + f" - ln({first}/{second})/2" * (covs[0] != covs[1]))
@@ -65,27 +59,15 @@ def pair_surface(board: Board, model: Model, i: int, j: int) -> Surface:
 
 
 def _boundaries(board: Board, model: Model) -> None:
-    board.section = phrase("gaussians.boundaries")
-    g = {i: polynomial(board, model, i) for i in model.numbers}
-    if comb(len(g), 2) * max(map(len, g.values())) > MAX_TERMS:
-        board.remark("g_1", phrase("gaussians.many-boundaries"))
-        return
-    divides, reason = {}, phrase("gaussians.equal-discriminants")
-    for i, j in combinations(model.numbers, 2):
-        terms = difference(board, g[i], g[j])
-        if not degree(terms) and not names(constant := terms.get((), ZERO)):
-            divides[i, j] = Divide(None, order(constant, ZERO) or 1)
-            board.remark(f"g_{j}", phrase("gaussians.same-density" if terms else "gaussians.same-class", i=i, j=j))
-            continue
-        name, side = pair_surface(board, model, i, j) if j <= SHOWN_CLASSES else Surface("quadric")
-        remark = phrase(f"surfaces.{name}", pair=pair_label(i, j), winner=i if side > 0 else j)
-        divide = boundary(board, model, i, j, terms, reason=reason, remark=remark if j <= SHOWN_CLASSES else None)
-        divides[i, j], reason = Divide(None, side) if side else divide, None
-    if case(board) != "arbitrary":
+    def describe(i: int, j: int) -> tuple[Phrase, int]:
+        name, side = pair_surface(board, model, i, j)
+        return phrase(f"surfaces.{name}", pair=pair_label(i, j), winner=i if side > 0 else j), side
+
+    boundaries(board, model, describe, walls)
+    if case(board) != "arbitrary" and not general_loss(board, model):
         _normal_forms(board, model)
-    regions(board, model, divides)
-    decision_routes(board, model)
-    draw_regions(board, model, [board[f"g_{i}"] for i in model.numbers], "H_1_2" if "H_1_2" in board else "region_1")
+    if "region_1" in board:
+        draw_regions(board, model, scores(board, model), "H_1_2" if "H_1_2" in board else "region_1")
 
 
 def _normal_forms(board: Board, model: Model) -> None:

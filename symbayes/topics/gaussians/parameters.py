@@ -1,20 +1,19 @@
 """Means and covariances, which of the three cases they make, and the densities at the observation."""
 
-from fractions import Fraction
 from typing import Literal
 
 from symbayes.checks.gaussians import check_likelihoods, check_parameters
 from symbayes.derivation.board import Board
 from symbayes.formula.matrices import as_matrix, diagonal
-from symbayes.formula.tree import Call, Const, Div, Expr, Mul, Num, Pow, number
+from symbayes.formula.tree import Call, Div, Expr, Mul, number
 from symbayes.models.model import Model
-from symbayes.topics.gaussians.algebra import SHOWN_CLASSES, inverses, is_long, write
+from symbayes.topics.algebra import COV, MEAN, inverses, write
 from symbayes.topics.notation import omega
+from symbayes.topics.sides import SHOWN_CLASSES
 from symbayes.topics.stage import Stage
 from symbayes.wording import phrase
 
 Case = Literal["spherical", "shared", "arbitrary"]
-MEAN, COV = r"\boldsymbol{\mu}", r"\boldsymbol{\Sigma}"
 
 
 def case(board: Board) -> Case:
@@ -114,11 +113,6 @@ def squared_distance(board: Board, gap: str, i: int) -> str:
     return f"transpose({gap})*{own(board, 'inverse', i)}*({gap})"
 
 
-def root(board: Board, name: str) -> Expr:
-    """The square root of a step. SymPy would try to factorise a long number first."""
-    return Call("sqrt", (board[name],)) if is_long(board[name]) else board.work(f"sqrt({name})")
-
-
 def _observation(board: Board, model: Model) -> None:
     assert isinstance(model.at, Expr)
     board.section = phrase("gaussians.at-observation")
@@ -128,14 +122,13 @@ def _observation(board: Board, model: Model) -> None:
         reason = phrase("gaussians.squared-distance") if i == 1 else None
         write(board, name, f"r_{{{i}}}^2", formula, reason=reason, range="nonnegative", hidden=i > SHOWN_CLASSES)
     for i in model.numbers:
-        name, result = f"squared_distance_{i}", root(board, f"squared_distance_{i}")
-        board.add(f"mahalanobis_{i}", f"r_{{{i}}}", f"sqrt({name})", result=result, range="nonnegative", hidden=True)
+        write(board, f"mahalanobis_{i}", f"r_{{{i}}}", f"sqrt(squared_distance_{i})", range="nonnegative", hidden=True)
     for i in model.numbers:
-        board.add(
+        write(
+            board,
             f"likelihood_{i}",
             rf"p(\mathbf{{x}} \mid {omega(i)})",
             _density(board, i, model.dimension),
-            result=_long_density(board, i, model.dimension),
             reason=phrase("gaussians.likelihoods") if i == 1 else None,
             range="positive",
             hidden=i > SHOWN_CLASSES,
@@ -160,15 +153,6 @@ def _density(board: Board, i: int, dimension: int, half: str = "/2") -> str:
     if case(board) != "spherical":
         constant += f"*sqrt({own(board, 'determinant', i)})"
     return f"1/({constant})*exp(-squared_distance_{i}{half})"
-
-
-def _long_density(board: Board, i: int, dimension: int) -> Expr | None:
-    """The density written out directly, where the determinant is too long to look for square factors in."""
-    determinant = board[own(board, "determinant", i)]
-    if not is_long(determinant) or case(board) == "spherical":
-        return None
-    constant = Pow(Mul((number(2), Const("pi"))), Num(Fraction(dimension, 2)))
-    return Div(board.work(f"exp(-squared_distance_{i}/2)"), Mul((constant, Call("sqrt", (determinant,)))))
 
 
 PARAMETERS = Stage(_parameters, check_parameters)

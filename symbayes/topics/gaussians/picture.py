@@ -8,7 +8,7 @@ from symbayes.formula.arithmetic import add, mul, power, sub
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import Expr, Name, Relation, decimal, number
 from symbayes.models.model import Model
-from symbayes.topics.gaussians.algebra import array
+from symbayes.topics.algebra import array
 from symbayes.topics.gaussians.parameters import own
 from symbayes.topics.notation import omega
 from symbayes.wording import phrase

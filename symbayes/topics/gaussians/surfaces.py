@@ -4,6 +4,7 @@ The quadratic part of g_i − g_j has the signs of Σ_i − Σ_j, and its statio
 the means'. So no inverse is needed, and the numbers stay as short as the model's.
 """
 
+from itertools import combinations
 from typing import NamedTuple
 
 from symbayes.formula.arithmetic import add, div, is_number, mul, sub
@@ -77,12 +78,12 @@ def _complete(rows: list[list[Expr]]) -> Squares:
 
 
 def _pivot(rows: list[list[Expr]]) -> int | None:
-    """A diagonal entry that is not zero. If there is none, one is made from a cross term: x·y is a difference of squares."""
+    """A diagonal entry that is not zero. If there is none, a cross term x·y makes one, as (x + y)·y."""
     inner = range(len(rows) - 1)
     for k in inner:
         if order(rows[k][k], ZERO):
             return k
-    for k, m in ((k, m) for k in inner for m in range(k)):
+    for m, k in combinations(inner, 2):
         if order(rows[k][m], ZERO):
             rows[k] = [add(pair) for pair in zip(rows[k], rows[m], strict=True)]
             for row in rows:

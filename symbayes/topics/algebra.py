@@ -13,33 +13,40 @@ from symbayes.formula.exact import inverse_and_determinant
 from symbayes.formula.matrices import as_matrix
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
-from symbayes.formula.tree import Expr, Matrix, Num, decimal, names, rebuild, walk
-from symbayes.models.model import Model
+from symbayes.formula.reduce import reduce
+from symbayes.formula.tree import Add, Expr, Matrix, Neg, Num, decimal, names, rebuild, walk
+from symbayes.numerics.contour import Pair, diagonalise
 from symbayes.numerics.rational import fold, invert, is_diagonal, scaled
 
-# Past these, lines that come once a class or once a pair can be asked for, but are not printed.
-SHOWN_CLASSES = 6
-SHOWN_DIMENSIONS = 10
+MEAN, COV = r"\boldsymbol{\mu}", r"\boldsymbol{\Sigma}"
 # An exact inverse has entries of about dimension × bits. Past either limit, inverses are found in doubles.
 MAX_EXACT_BITS = 4000
 MAX_EXACT_WORK = 3e6
 
 
-def write(board: Board, name: str, label: str, formula: str, **details: Any) -> Expr:
-    """``board.add``, with the rational part of the work done in whole numbers."""
+def write(board: Board, name: str, label: str, formula: str, result: Expr | None = None, **details: Any) -> Expr:
+    """``board.add``, with the rational part of the work done in whole numbers, and decimals kept from SymPy."""
     tree = parse(formula)
-    result = fold(tree, board.results)
-    if not all(isinstance(entry, Num) for entry in as_matrix(result).entries):
-        result = board.work(result)
-    elif any(board.steps[used].numerical for used in names(tree) if used in board):
-        result = _decimals(result)
-    return board.add(name, label, formula, result=result, **details)
+    found = result or fold(tree, board.results)
+    if any(board.steps[used].numerical for used in names(tree) if used in board):
+        found = _decimals(board.work(found, "kept"))
+    elif not result and not all(isinstance(entry, Num) for entry in as_matrix(found).entries):
+        found = worked(board, found)
+    return board.add(name, label, formula, result=found, **details)
+
+
+def worked(board: Board, formula: str | Expr) -> Expr:
+    """``board.work``. Long numbers stay as they are: SymPy would try to factorise them."""
+    kept = board.work(formula, "kept")
+    return kept if is_long(kept) else board.work(kept)
 
 
 def _decimals(tree: Expr) -> Expr:
-    if isinstance(tree, Num):
-        return decimal(float(tree.value)) if tree.value else tree
-    return rebuild(tree, _decimals)
+    """Each closed part as one decimal, unless it is past the range of a double."""
+    if isinstance(tree, Matrix) or names(tree):
+        return rebuild(tree, _decimals)
+    value = float(tree.value) if isinstance(tree, Num) else evaluate(tree)
+    return decimal(value) if 1e-300 < abs(value) < 1e300 else tree
 
 
 def inverses(matrices: Sequence[Expr], positive: Collection[str]) -> tuple[list[tuple[Expr, Expr]], bool]:
@@ -75,5 +82,12 @@ def is_long(tree: Expr) -> bool:
     return any(isinstance(node, Num) and max(map(abs, node.value.as_integer_ratio())) > 10**18 for node in walk(tree))
 
 
-def is_large(model: Model) -> bool:
-    return len(model.classes) > SHOWN_CLASSES or model.dimension > SHOWN_DIMENSIONS
+def gap(first: Expr, second: Expr) -> NDArray[np.float64]:
+    """second − first in doubles, subtracted before it is rounded."""
+    return array(reduce(fold(Add((second, Neg(first))), {})))
+
+
+def diagonalised(board: Board) -> Pair:
+    """Two normal classes whose covariances differ."""
+    first, second = (board[f"cov_{i}" if f"cov_{i}" in board else f"variance_{i}"] for i in (1, 2))
+    return diagonalise(gap(board["mean_1"], board["mean_2"]).ravel(), array(first), array(second), gap(first, second))
