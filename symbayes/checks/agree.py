@@ -1,7 +1,7 @@
 """Holding a claimed result against a value found from the definitions."""
 
 from collections.abc import Callable, Iterable, Mapping
-from math import inf, isnan, log
+from math import inf, isnan, log, nan
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -44,15 +44,17 @@ def agrees(method: str, claim: Expr, found: ArrayLike, scale: float = 0, toleran
     return close(method, floats(claim), found, scale, tolerance)
 
 
+def log_of(tree: Expr) -> float:
+    """The logarithm of a value that may be too small or too large for a double; nan if it is negative."""
+    if 1e-300 < (value := evaluate(tree)) < 1e300:
+        return log(value)
+    exact = precise(tree)
+    return float(exact.context.log(exact)) if exact > 0 else -inf if exact == 0 else nan
+
+
 def agrees_in_logs(method: str, claim: Expr, found_log: float, scale: float = 1) -> Check:
-    """For a value that may be too small for a double. ``scale`` is the size of the logarithms that went into it."""
-    value = evaluate(claim)
-    if not 1e-300 < value < 1e300:
-        exact = precise(claim)
-        claimed = float(exact.context.log(exact)) if exact > 0 else -inf if exact == 0 else inf
-    else:
-        claimed = log(value)
-    return close(method, claimed, found_log, max(1, scale / 1e4))
+    """``scale`` is the size of the logarithms that went into the value."""
+    return close(method, log_of(claim), found_log, max(1, scale / 1e4))
 
 
 def confirmed(method: str, true: bool) -> Check:

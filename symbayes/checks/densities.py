@@ -5,7 +5,7 @@ from math import lgamma, log, pi
 
 import numpy as np
 
-from symbayes.checks.agree import Claims, Floats, floats
+from symbayes.checks.agree import Claims, Floats, floats, log_of
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import ZERO
 from symbayes.models.model import Model, Pattern
@@ -27,8 +27,7 @@ def moments(pattern: Pattern) -> tuple[Floats, Floats]:
 
 def log_weights(model: Model, claims: Claims) -> Floats:
     """The rule chooses the largest weight × likelihood. A test of l(x) against θ has the weights 1 and θ."""
-    with np.errstate(divide="ignore"):
-        return np.log([1, evaluate(claims["ratio_threshold"])] if "ratio_threshold" in claims else priors(model))
+    return np.array([0, log_of(claims["ratio_threshold"])]) if "ratio_threshold" in claims else np.log(priors(model))
 
 
 def log_normal(mean: Floats, cov: Floats, points: Floats) -> Floats:

@@ -7,6 +7,7 @@ from math import inf
 import numpy as np
 
 from symbayes.checks.agree import TOLERANCE, Checks, Claims, Floats, agrees, agrees_in_logs, close, confirmed, floats
+from symbayes.checks.criteria import check_threshold
 from symbayes.checks.densities import log_likelihoods, log_weights, priors
 from symbayes.checks.masses import Landscape
 from symbayes.checks.sides import fitted
@@ -208,3 +209,7 @@ def check_rule(model: Model, claims: Claims) -> Checks:
         yield from _coefficients(claims, cuts)
         yield from _errors(model, claims, land, cuts, taken)
     yield from _boundaries(model, claims, land, cuts, taken)
+    if "ratio_threshold" in claims:
+        yield from check_threshold(model, claims)
+    for name in filter(claims.__contains__, ("quantile_1", "quantile_2")):
+        yield name, agrees("line.by-sides", claims[name], cuts[int(name[-1]) - 1])

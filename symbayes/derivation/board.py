@@ -7,9 +7,11 @@ from msgspec.structs import replace
 
 from symbayes.derivation.figures import Figure
 from symbayes.derivation.steps import Check, Mistake, Step
+from symbayes.formula.numeric import evaluate
+from symbayes.formula.reduce import reduce
 from symbayes.formula.stored import Formula
 from symbayes.formula.tidy import Form, tidy
-from symbayes.formula.tree import Expr, substitute
+from symbayes.formula.tree import Expr, decimal, names, substitute
 from symbayes.wording import Phrase
 
 
@@ -52,9 +54,11 @@ class Board:
         if name in self.steps:
             raise KeyError(f"the step {name} is written twice")
         written = Formula(formula)
-        self.results[name] = self.work(written.tree, form) if result is None else result
         if any(self.steps[used].numerical for used in written.names if used in self.steps):
             details.setdefault("numerical", details.get("kind") != "class")
+        if result is None and form == "factored" and details.get("numerical"):
+            result = self._decimal(written.tree)
+        self.results[name] = self.work(written.tree, form) if result is None else result
         self.steps[name] = Step(
             name,
             label,
@@ -65,6 +69,11 @@ class Board:
             **details,
         )
         return self.results[name]
+
+    def _decimal(self, formula: Expr) -> Expr | None:
+        """What rests on a decimal has no factors to show, and is a decimal too if a double can hold it."""
+        value = reduce(substitute(formula, self.results))
+        return None if names(value) else decimal(size) if 1e-300 < abs(size := evaluate(value)) < 1e300 else value
 
     def given(self, name: str, label: str, value: Expr, **details: Any) -> Expr:
         return self.add(name, label, value, result=value, **details)

@@ -22,7 +22,7 @@ def order(left: Expr, right: Expr) -> int:
         raise Undefined("not a real number")
     if left == right:
         return 0
-    if abs(a - b) > 1e-9 * max(abs(a), abs(b), 1.0) or abs(a - b) == float("inf"):
+    if abs(a - b) > 1e-9 * max(abs(a), abs(b), 1e-280) or abs(a - b) == float("inf"):
         return 1 if a > b else -1
     gap, finer = (precise(left, digits=n) - precise(right, digits=n) for n in (DIGITS, 2 * DIGITS))
     # What is left of a true zero is noise, and changes with the precision.

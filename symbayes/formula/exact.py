@@ -59,6 +59,8 @@ class Phi(sympy.Function):  # type: ignore[misc]
 class Phiinv(sympy.Function):  # type: ignore[misc]
     """The standard normal quantile."""
 
+    is_real = True
+
     @classmethod
     def eval(cls, p: Any) -> Any:
         return sympy.S.Zero if p is sympy.S.Half else None

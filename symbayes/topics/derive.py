@@ -28,6 +28,7 @@ def derive(model: Model, wanted: Collection[str] = (), last: Stage | None = None
     for stage in (bayes if model.rule in bayes.RULES else multiclass).stages(model):
         stage.derive(board, model)
         checkers += [stage.check] if stage.check else []
+        wanted = [*wanted, *stage.needs] if wanted else ()
         if wanted and stage.check and all(name in board for name in wanted):
             break
     if last:

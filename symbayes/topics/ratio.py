@@ -24,11 +24,13 @@ class Ratio(NamedTuple):
     ``errors(c)`` is P(ln l < c | ω1) and P(ln l > c | ω2), in doubles, leaving out the levels.
     ``levels`` may come in any order, and may repeat a value.
     ``distance`` names the step that holds r, where ln l is N(±r²/2, r²), as it is for a shared covariance.
+    ``mirrored`` says that each class is the other's mirror image, so that θ = 1 makes their errors equal.
     """
 
     errors: Callable[[float], tuple[float, float]] | None = None
     levels: Sequence[Level] = ()
     distance: str = ""
+    mirrored: bool = False
 
 
 RatioOf = Callable[[Board, Model], Ratio]

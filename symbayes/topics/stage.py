@@ -11,3 +11,4 @@ from symbayes.models.model import Model
 class Stage(NamedTuple):
     derive: Callable[[Board, Model], None]
     check: Checker | None = None  # None where a later stage's check covers these steps
+    needs: tuple[str, ...] = ()  # later steps that the check rests on

@@ -4,22 +4,43 @@ from symbayes.checks.line import check_rule
 from symbayes.derivation.board import Board
 from symbayes.formula.tree import INF, ZERO
 from symbayes.models.model import Model
+from symbayes.topics import criteria
 from symbayes.topics.bounds import BOUNDS
+from symbayes.topics.criteria.threshold import write_threshold
 from symbayes.topics.learning import LEARNING
 from symbayes.topics.line import discriminants, errors, regions
-from symbayes.topics.line.contests import NoFormula, winners
+from symbayes.topics.line.contests import NoFormula, Stretch, winners
 from symbayes.topics.line.densities import DENSITIES
 from symbayes.topics.line.figures import figures
 from symbayes.topics.line.layout import Layout
+from symbayes.topics.line.ratios import by_quantiles, ratio_of, shared_out
 from symbayes.topics.line.slips import rule_slips
 from symbayes.topics.observation import POSTERIORS
 from symbayes.topics.stage import Stage
 from symbayes.wording import phrase
 
 
+def _criterion(layout: Layout) -> list[Stretch]:
+    """Write θ. Where the thresholds come first and θ from them, return the stretches too."""
+    board, model = layout.board, layout.model
+    criteria.opening(board, model)
+    if model.alpha and (stretches := by_quantiles(layout)):
+        return stretches
+    write_threshold(board, model, ratio_of)
+    return []
+
+
+def _stretches(layout: Layout, actions: int) -> list[Stretch]:
+    board, stretches = layout.board, winners(layout, discriminants.duel(layout), actions, layout.support)
+    if "tie_share" in board:
+        return shared_out(layout, stretches, board["tie_share"], not board.steps["tie_share"].numerical)
+    return stretches
+
+
 def _rule(board: Board, model: Model) -> None:
     layout = Layout(board, model)
     actions = len(model.loss.rows) if model.loss else len(model.classes)
+    stretches = _criterion(layout) if criteria.by_ratio(model) else []
     board.section = phrase("line.rule")
     regions.support(layout)
     if len(model.classes) == 2 and discriminants.by_weights(board, model):
@@ -30,7 +51,7 @@ def _rule(board: Board, model: Model) -> None:
         if logs:
             discriminants.boundaries(layout)
     try:
-        stretches = winners(layout, discriminants.duel(layout), actions)
+        stretches = stretches or _stretches(layout, actions)
     except NoFormula:
         board.remark(f"g_{min(actions, 2)}", phrase("line.needs-numbers"))
         return
@@ -52,4 +73,11 @@ def stages(model: Model) -> list[Stage]:
     observed = [] if model.at is None else [POSTERIORS]
     learnt = [LEARNING] if "samples" in model.families else []
     bounded = model.rule == "min-error" and len(model.classes) == 2 and model.families <= {"normal", "samples"}
-    return [*learnt, DENSITIES, *observed, Stage(_rule, check_rule), *[BOUNDS] * bounded]
+    return [
+        *learnt,
+        DENSITIES,
+        *observed,
+        Stage(_rule, check_rule),
+        *criteria.after(model, ratio_of),
+        *[BOUNDS] * bounded,
+    ]

@@ -1,16 +1,19 @@
 """Which action wins where. Each action in turn challenges the winners so far."""
 
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from functools import cmp_to_key
 from typing import NamedTuple
 
 import numpy as np
 
+from symbayes.checks.agree import log_of
 from symbayes.formula.arithmetic import neg, sub
 from symbayes.formula.numeric import sample
 from symbayes.formula.parse import parse
+from symbayes.formula.polynomial import assemble, coefficients
 from symbayes.formula.reduce import reduce
-from symbayes.formula.tree import INF, ZERO, Add, Call, Div, Expr, Mul, Name, decimal, names, substitute
+from symbayes.formula.tree import INF, ZERO, Add, Call, Div, Expr, Mul, Name, Num, decimal, names, substitute
 from symbayes.numerics.roots import Floats, Gap, grid, narrow, sign_changes
 from symbayes.topics.line.equations import GENERAL, NORMAL_RADICAND, Equation, Term
 from symbayes.topics.line.families import Piece, kind, own
@@ -36,9 +39,9 @@ class Stretch(NamedTuple):
     tied: bool = False
 
 
-def winners(layout: Layout, duel: Duel, actions: int) -> list[Stretch]:
-    """In order, and only where some class can occur."""
-    stretches = [Stretch(low, high, 1) for low, high in layout.support]
+def winners(layout: Layout, duel: Duel, actions: int, within: list[tuple[Cut, Cut]]) -> list[Stretch]:
+    """In order. Some class must be able to occur everywhere ``within``."""
+    stretches = [Stretch(low, high, 1) for low, high in within]
     for rival in range(2, actions + 1):
         parts = [part for held in stretches for part in _challenge(layout, held, rival, *duel(held.winner, rival))]
         stretches = parts[:1]
@@ -125,9 +128,11 @@ def _gap(layout: Layout, first: _Side, second: _Side, x: Expr) -> Gap:
     """ln(first) − ln(second) as a function of u, where the feature is the formula ``x`` in u."""
 
     def logarithm(term: Term, piece: Piece) -> Expr:
-        factor = own(f"({piece.constant})*({piece.top})/({piece.bottom})", term.number)
-        whole = Add((Call("ln", (Mul((term.weight, factor)),)), own(piece.exponent, term.number)))
-        return layout.value(substitute(whole, {"x": x}))
+        # Multiplied out, so that a top which is zero at an edge loses no digits beside it.
+        top = assemble(coefficients(layout.value(substitute(own(piece.top, term.number), {"x": x})), ["x"]) or {})
+        rest = own(f"ln(({piece.constant})/({piece.bottom})) + ({piece.exponent})", term.number)
+        logarithms = Call("ln", (top,)), Num(Fraction(log_of(layout.value(term.weight))))
+        return Add((layout.value(substitute(rest, {"x": x})), *logarithms))
 
     sides = [[logarithm(*part) for part in side] for side in (first, second)]
 

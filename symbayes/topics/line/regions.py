@@ -9,7 +9,7 @@ from symbayes.formula.arithmetic import add, mul, sub
 from symbayes.formula.folding import fold
 from symbayes.formula.latex import latex
 from symbayes.formula.parse import parse
-from symbayes.formula.tree import EMPTY, ZERO, Add, Div, Expr, Group, Name, Relation, number, substitute
+from symbayes.formula.tree import EMPTY, TIE, ZERO, Add, Call, Div, Expr, Group, Name, Relation, number, substitute
 from symbayes.topics.line.contests import Stretch
 from symbayes.topics.line.densities import X, any_of, between, folded
 from symbayes.topics.line.equations import GENERAL, Equation
@@ -52,7 +52,8 @@ def support(layout: Layout) -> None:
     layout.board.add("support", r"\mathcal{X}", formula, result=result, kind="region", reason=reason)
 
 
-def _changes(layout: Layout, stretches: list[Stretch]) -> tuple[list[Cut], list[int]]:
+def changes(layout: Layout, stretches: list[Stretch]) -> tuple[list[Cut], list[int]]:
+    """The points at which the action changes, and the actions between them."""
     cuts, actions = [], [stretches[0].winner]
     for before, after in pairwise(stretches):
         if before.winner != after.winner:
@@ -96,7 +97,7 @@ def _by_boundary(board: Board, equation: Equation, branch: int) -> list[str]:
 
 def thresholds(layout: Layout, stretches: list[Stretch]) -> Partition:
     board = layout.board
-    cuts, actions = _changes(layout, stretches)
+    cuts, actions = changes(layout, stretches)
     equations = {cut.equation for cut in cuts}
     steps: dict[Equation, dict[str, Expr]] = {}
     named, said = [], ""
@@ -111,13 +112,18 @@ def thresholds(layout: Layout, stretches: list[Stretch]) -> Partition:
                 formula = substitute(parse(GENERAL[equation.degree][cut.branch]), steps[equation])
             twin = [other for other in cuts if other.equation == equation]
             routes = _by_boundary(board, equation, twin.index(cut) if len(twin) == 2 else 1)
-        numerical = origin in ("line.at-numerical", "line.at-split")
+        numerical = origin.startswith("line.at-numerical")
         explained = [f"g_{i}" for i in actions[k - 1 : k + 1]] + ["H_{}_{}".format(*sorted(actions[k - 1 : k + 1]))]
         board.add(
             f"threshold_{k}",
             "t" if len(cuts) == 1 else f"t_{{{k}}}",
             formula,
-            result=formula if numerical else folded(board, formula) if layout.model.symbols else None,
+            "factored",
+            result=formula
+            if numerical
+            else folded(board, formula)
+            if layout.model.symbols and equation and equation.solved
+            else None,
             routes=routes,
             reason=phrase(origin) if origin != said else None,
             after=tuple(name for name in explained if name in board),
@@ -184,9 +190,21 @@ def regions(board: Board, partition: Partition, actions: int) -> None:
         )
     if actions == 2:
         board.mistake("slips.inequality-reversed", {f"region_{i}": partition.region(3 - i) for i in (1, 2)})
-    if "decision" in board and len(partition.winners) <= SHOWN_THRESHOLDS:
-        tests = "".join(f"observation < threshold_{k}, {i}, " for k, i in enumerate(partition.winners[:-1], 1))
-        board.route("decision", f"cases({tests}{partition.winners[-1]})")
-        if "g_1" in board:
-            values = ", ".join(f"at(g_{i}, observation)" for i in range(1, actions + 1))
-            board.route("decision", f"argmax({values})")
+    if "observation" in board:
+        _decision(board, partition, actions)
+
+
+def _decision(board: Board, partition: Partition, actions: int) -> None:
+    """The decision from the side of each threshold on which the observation lies, or from the discriminants."""
+    rows: list[Expr] = []
+    for cut, winner in zip(partition.cuts[1:-1], partition.winners, strict=False):
+        sides = Name("observation"), cut.formula or ZERO
+        rows += Relation(sides, ("<",)), number(winner), Relation(sides, ("=",)), TIE
+    last = number(partition.winners[-1])
+    formula = Call("cases", (*rows, last)) if rows else last
+    if "decision" in board:
+        board.route("decision", formula)
+    else:
+        board.add("decision", r"\hat\omega", formula, "kept", kind="class", reason=phrase("line.decision"))
+    if "g_1" in board:
+        board.route("decision", f"argmax({', '.join(f'at(g_{i}, observation)' for i in range(1, actions + 1))})")

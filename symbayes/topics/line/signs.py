@@ -6,8 +6,8 @@ from random import Random
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import neg, sub
 from symbayes.formula.choices import order
-from symbayes.formula.numeric import evaluate
 from symbayes.formula.factoring import deciding_sides
+from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import INF, Expr, Num, Relation, names, substitute
 from symbayes.models.model import Model
 from symbayes.topics.witnesses import witness

@@ -1,0 +1,216 @@
+"""The threshold θ on the likelihood ratio that each criterion sets."""
+
+from math import exp, isinf, log
+from typing import NamedTuple
+
+import numpy as np
+
+from symbayes.derivation.board import Board
+from symbayes.errors import InputError
+from symbayes.formula.arithmetic import add, is_number, sub
+from symbayes.formula.folding import fold
+from symbayes.formula.functions import FUNCTIONS
+from symbayes.formula.numeric import evaluate
+from symbayes.formula.parse import parse
+from symbayes.formula.reduce import reduce
+from symbayes.formula.tree import INF, ONE, ZERO, Call, Div, Expr, Matrix, decimal, names, substitute
+from symbayes.models.model import Model
+from symbayes.numerics.tradeoff import SAME_LEVEL, Errors, Goal, Tradeoff
+from symbayes.topics.criteria.losses import CLASS_RISKS, RATIO, assume_sensible, is_sensible, misread, with_losses
+from symbayes.topics.ratio import Level, Ratio, RatioOf
+from symbayes.wording import phrase
+
+# The share of a level that makes first·e1 − second·e2 = target, from the errors elsewhere and the level's masses.
+_SHARE = "(first*(e1 + m1) - second*e2 - target)/(first*m1 + second*m2)"
+
+
+class Test(NamedTuple):
+    """Choose ω1 where l(x) is above ``threshold``, and with the chance ``share`` where it is equal."""
+
+    threshold: Expr
+    share: Expr = ONE
+    exact: bool = True
+    exact_share: bool = True
+
+
+def _finite(ratio: Ratio) -> list[Level]:
+    return [level for level in ratio.levels if not is_number(level.first, 0) and not is_number(level.second, 0)]
+
+
+def tradeoff(board: Board, ratio: Ratio) -> Tradeoff:
+    def normal(c: float) -> Errors:
+        r, phi = evaluate(board[ratio.distance]), FUNCTIONS["Phi"].double
+        return phi(c / r - r / 2), phi(-c / r - r / 2)
+
+    levels = _finite(ratio)
+    masses = np.array([[evaluate(mass) for mass in level] for level in levels]).reshape(-1, 2).T
+    logs = [
+        log(first / second) if min(first, second) > 1e-290 else evaluate(Call("ln", (Div(*level),)))
+        for level, (first, second) in zip(levels, masses.T, strict=True)
+    ]
+    return Tradeoff(normal if ratio.distance else ratio.errors or (lambda _: (0, 0)), np.array(logs), masses)
+
+
+def held(alpha: Expr, constrain: int) -> dict[str, Expr]:
+    """The goal that one class's error is α."""
+    values = (ONE, ZERO, alpha) if constrain == 1 else (ZERO, ONE, fold(sub(ZERO, alpha)))
+    return dict(zip(Goal._fields, values, strict=True))
+
+
+def _equalised(loss: Matrix) -> dict[str, Expr]:
+    gaps = ("l21 - l11", "l12 - l22", "l22 - l11")
+    return {name: with_losses(gap, loss) for name, gap in zip(Goal._fields, gaps, strict=True)}
+
+
+def solve(board: Board, ratio: Ratio, goal: dict[str, Expr]) -> Test:
+    if not (ratio.errors or ratio.levels or ratio.distance) or any(map(names, _inputs(board, ratio, goal))):
+        raise InputError(phrase("criteria.needs-numbers"), "rule")
+    curve, levels = tradeoff(board, ratio), _finite(ratio)
+    c = curve.threshold(Goal(*map(evaluate, goal.values())))
+    if isinf(c) and (ratio.errors or ratio.distance):
+        return Test(INF if c > 0 else ZERO)
+    if isinf(c):  # One class's error is already zero, so there is nothing to gain by going on.
+        last = levels[int((curve.levels * np.sign(c)).argmax())] if levels else Level(ONE, ONE)
+        return Test(board.work(Div(*last)), ZERO if c > 0 and levels else ONE)
+    tied = [level for level, place in zip(levels, curve.levels, strict=True) if abs(place - c) <= SAME_LEVEL]
+    if not tied:
+        return Test(ONE) if not (c or ratio.errors or ratio.distance) else Test(_exponential(c), exact=False)
+    masses = {"m1": add(level.first for level in tied), "m2": add(level.second for level in tied)}
+    if ratio.errors:
+        first, second = curve.errors(c, 1)[0], curve.errors(c, 0)[1]
+        elsewhere: dict[str, Expr] = {"e1": decimal(first), "e2": decimal(second)}
+    else:
+        elsewhere = _level_errors(ratio, curve, c)
+    share = reduce(substitute(parse(_SHARE), goal | masses | elsewhere))
+    share = decimal(min(1, max(0, evaluate(share)))) if ratio.errors else share
+    return Test(board.work(Div(*tied[0])), share, exact_share=not ratio.errors)
+
+
+def _inputs(board: Board, ratio: Ratio, goal: dict[str, Expr]) -> list[Expr]:
+    masses = [mass for level in ratio.levels for mass in level]
+    return [*goal.values(), *masses, board[ratio.distance] if ratio.distance else ZERO]
+
+
+def _exponential(c: float) -> Expr:
+    return decimal(exp(c)) if abs(c) < 600 else Call("exp", (decimal(c),))
+
+
+def _level_errors(ratio: Ratio, curve: Tradeoff, c: float) -> dict[str, Expr]:
+    """Exactly, each class's mass on its wrong side of the level c.
+
+    A list of levels without end has been cut where they grew negligible, so that side is taken as 1 less the rest.
+    """
+    finite, weights = _finite(ratio), curve.masses.sum(axis=0)
+    cut = weights[curve.levels.argmin()] < 1e-12, weights[curve.levels.argmax()] < 1e-12
+    errors = {}
+    for k, way in enumerate((-1, 1)):
+        wrong = (curve.levels - c) * way > SAME_LEVEL
+        whole = not cut[k] or len(finite) < len(ratio.levels)
+        total = add(level[k] for level, side in zip(finite, wrong, strict=True) if side == whole)
+        errors[f"e{k + 1}"] = total if whole else sub(ONE, total)
+    return errors
+
+
+def write(board: Board, test: Test, **details: object) -> None:
+    after = ("error_limit",) if "error_limit" in board else ("loss",)
+    board.given("ratio_threshold", r"\theta", test.threshold, numerical=not test.exact, after=after, **details)
+    if not is_number(test.share, 1):
+        share = board.work(test.share) if test.exact_share else test.share
+        details = {"reason": phrase("criteria.tie-share"), "range": "probability", "after": ("ratio_threshold",)}
+        board.given("tie_share", r"\gamma", share, numerical=not test.exact_share, **details)
+
+
+def _slip(board: Board, code: str, test: Test) -> None:
+    share = {"tie_share": test.share} if "tie_share" in board else {}
+    board.mistake(code, {"ratio_threshold": test.threshold, **share})
+
+
+def least_risk(board: Board, model: Model, loss: Matrix) -> None:
+    board.add(
+        "ratio_threshold",
+        r"\theta",
+        with_losses(RATIO, loss),
+        "factored",
+        definition=r"\frac{(\lambda_{12} - \lambda_{22})P(\omega_2)}{(\lambda_{21} - \lambda_{11})P(\omega_1)}",
+        reason=phrase("criteria.least-risk"),
+        after=("loss",),
+        range="positive",
+    )
+    for code, wrong in misread(model).items():
+        board.mistake(code, {"ratio_threshold": with_losses(RATIO, wrong), "risk": overall_risk(wrong)})
+
+
+def overall_risk(loss: Matrix) -> Expr:
+    return with_losses(f"prior_1*({CLASS_RISKS[0]}) + prior_2*({CLASS_RISKS[1]})", loss)
+
+
+def minimax(board: Board, model: Model, loss: Matrix, ratio: Ratio) -> None:
+    def equaliser(loss: Matrix) -> Test:
+        (l11, l12), (l21, l22) = loss.rows
+        alike = (ratio.distance or ratio.mirrored) and (l11, l12) == (l22, l21)
+        return Test(ONE) if alike and not ratio.levels else solve(board, ratio, _equalised(loss))
+
+    test = equaliser(loss)
+    if not _balances(board, ratio, loss):
+        raise InputError(phrase("criteria.no-equaliser"), "loss")
+    how = phrase(
+        "criteria.by-symmetry" if test == Test(ONE) else "criteria.exactly" if test.exact else "criteria.by-search"
+    )
+    write(board, test, reason=phrase("criteria.minimax", how=how), range="positive")
+    board.section = phrase("criteria.worst-section")
+    board.add(
+        "worst_prior_1",
+        r"P^*(\omega_1)",
+        with_losses("(l12 - l22)/(l12 - l22 + (l21 - l11)*ratio_threshold)", loss),
+        "factored",
+        definition=r"\frac{\lambda_{12} - \lambda_{22}}{\lambda_{12} - \lambda_{22} + (\lambda_{21} - \lambda_{11})\theta}",
+        reason=phrase("criteria.worst-prior"),
+        range="probability",
+        boxed=True,
+    )
+    rest = with_losses("(l21 - l11)*ratio_threshold/(l12 - l22 + (l21 - l11)*ratio_threshold)", loss)
+    board.add("worst_prior_2", r"P^*(\omega_2)", rest, "factored", routes=["1 - worst_prior_1"], range="probability")
+    for code, wrong in misread(model).items() if not model.symbols else ():
+        if _balances(board, ratio, wrong):
+            _slip(board, code, equaliser(wrong))
+
+
+def _balances(board: Board, ratio: Ratio, loss: Matrix) -> bool:
+    """Whether some test of the ratio gives both classes the same risk."""
+    goal = _equalised(loss)
+    if is_number(goal["target"], 0):
+        return True
+    return not isinf(tradeoff(board, ratio).threshold(Goal(*map(evaluate, goal.values()))))
+
+
+def state_limit(board: Board, model: Model) -> None:
+    assert model.alpha
+    reason = phrase("criteria.neyman-pearson", held=model.constrain, free=3 - model.constrain)
+    board.given("error_limit", r"\alpha", model.alpha, reason=reason, range="probability")
+
+
+def neyman_pearson(board: Board, model: Model, ratio: Ratio) -> None:
+    own, other = model.constrain, 3 - model.constrain
+    if ratio.distance:
+        exponent = f"{ratio.distance}^2/2 + {ratio.distance}*Phiinv(error_limit)"
+        formulas = {1: f"exp({exponent})", 2: f"exp(-({exponent}))"}
+        board.add("ratio_threshold", r"\theta", formulas[own], reason=phrase("criteria.normal-ratio"), range="positive")
+        board.mistake("criteria.wrong-error-held", {"ratio_threshold": formulas[other]})
+        return
+    test = solve(board, ratio, held(board["error_limit"], own))
+    slack = isinf(tradeoff(board, ratio).threshold(Goal(*map(evaluate, held(board["error_limit"], own).values()))))
+    reason = phrase("criteria.held", held=own, how=phrase("criteria.exactly" if test.exact else "criteria.by-search"))
+    write(board, test, reason=phrase("criteria.slack", held=own, free=other) if slack else reason, range="nonnegative")
+    _slip(board, "criteria.wrong-error-held", solve(board, ratio, held(board["error_limit"], other)))
+
+
+def write_threshold(board: Board, model: Model, ratio_of: RatioOf) -> None:
+    """Write θ. For Neyman–Pearson, α must be on the board already."""
+    if not model.loss:
+        return neyman_pearson(board, model, ratio_of(board, model))
+    if not is_sensible(model.loss):
+        raise InputError(phrase("criteria.errors-must-cost"), "loss")
+    assume_sensible(board, model.loss)
+    if model.rule == "min-risk":
+        return least_risk(board, model, model.loss)
+    return minimax(board, model, model.loss, ratio_of(board, model))

@@ -1,0 +1,165 @@
+"""Tests of the likelihood ratio on the line: how l(x) is distributed, and where a criterion's θ puts the thresholds."""
+
+from functools import partial
+
+from msgspec.structs import replace
+
+from symbayes.derivation.board import Board
+from symbayes.formula.arithmetic import add, sub
+from symbayes.formula.choices import order
+from symbayes.formula.numeric import evaluate
+from symbayes.formula.parse import parse
+from symbayes.formula.reduce import reduce
+from symbayes.formula.tree import ONE, ZERO, Call, Div, Expr, Mul, Name, decimal, substitute
+from symbayes.models.model import Model, with_numbers
+from symbayes.topics.criteria import threshold
+from symbayes.topics.criteria.threshold import Test
+from symbayes.topics.line.contests import Stretch, winners
+from symbayes.topics.line.equations import Term
+from symbayes.topics.line.errors import mass
+from symbayes.topics.line.families import kind, own
+from symbayes.topics.line.layout import END, START, Cut, Layout
+from symbayes.topics.line.regions import changes
+from symbayes.topics.ratio import Level, Ratio
+from symbayes.wording import phrase
+
+_SYMMETRIC = ("normal", "laplace", "cauchy", "uniform")
+# With symbols, a test is taken to keep its shape only in these families, where the order of the parameters settles it.
+_REGULAR = ("normal", "laplace", "exponential", "rayleigh")
+
+
+def _against(layout: Layout, theta: Expr, cells: list[tuple[Cut, Cut]]) -> list[Stretch]:
+    return winners(layout, lambda *_: ([Term(1, ONE)], [Term(2, theta)]), 2, cells)
+
+
+def _mass(layout: Layout, i: int, low: Cut, high: Cut) -> Expr:
+    return layout.value(mass(layout, i, [(Cut(low.value, low.value), Cut(high.value, high.value))]).formula)
+
+
+def _errors(layout: Layout, cells: list[tuple[Cut, Cut]], c: float) -> tuple[float, float]:
+    errors = [0.0, 0.0]
+    for low, high, winner, _ in _against(layout, Call("exp", (decimal(c),)), cells):
+        errors[2 - winner] += evaluate(_mass(layout, 3 - winner, low, high))
+    return errors[0], errors[1]
+
+
+def ratio_of(board: Board, model: Model) -> Ratio:
+    first, second = (pattern.params for pattern in model.classes)
+    shifted = {key for key in first if first[key] != second.get(key)} in ({"mean"}, {"location"})
+    mirrored = shifted and len(model.families) == 1
+    if model.symbols:
+        return Ratio(mirrored=mirrored and "laplace" not in model.families)
+    layout = Layout(board, model)
+    if model.families == {"triangular"}:
+        axis = add((first["mode"], second["mode"]))
+        mirrored = not any(order(add((first[a], second[b])), axis) for a, b in (("low", "high"), ("high", "low")))
+    levels, cells = [], []
+    for cell in (cell for low, high in layout.support for cell in layout.cells((1, 2), low, high)):
+        level = Level(*(_mass(layout, i, *cell) for i in (1, 2)))
+        if ZERO in level or (len(model.families) == 1 and _against(layout, Div(*level), [cell])[0].tied):
+            levels.append(level)
+        else:
+            cells.append(cell)
+    return Ratio(partial(_errors, layout, cells) if cells else None, levels, mirrored=mirrored)
+
+
+def _quantile(layout: Layout, i: int, below: Expr, above: Expr, guide: Layout) -> Expr:
+    """The point with these shares of class i on its two sides. ``guide`` has numbers, to pick the piece by."""
+    share = guide.value(below)
+    pieces = (span.piece for span in guide.spans[i] if order(share, _mass(guide, i, START, span.high)) <= 0)
+    return substitute(own(next(pieces).quantile, i), {"p": below, "q": above})
+
+
+def shared_out(layout: Layout, stretches: list[Stretch], share: Expr, exact: bool) -> list[Stretch]:
+    """Give ω1 its share of the stretches on which l(x) = θ, starting on the side where it wins anyway."""
+    tied = [k for k, stretch in enumerate(stretches) if stretch.tied]
+    if not tied or share == ONE:
+        return stretches
+    before, after = stretches[: tied[0]], stretches[tied[-1] + 1 :]
+    lead = before[-1].winner if before else 3 - after[0].winner if after else 1
+    masses = {k: _mass(layout, 1, stretches[k].low, stretches[k].high) for k in tied}
+    left = reduce(Mul((share if lead == 1 else sub(ONE, share), add(masses.values()))))
+    result = []
+    for k, stretch in enumerate(stretches):
+        if not stretch.tied:
+            result.append(stretch)
+            continue
+        if order(left, ZERO) <= 0 or order(left, masses[k]) >= 0:
+            result.append(stretch._replace(winner=lead if order(left, ZERO) > 0 else 3 - lead))
+        else:
+            below = add((_mass(layout, 1, START, stretch.low), left))
+            place = layout.value(_quantile(layout, 1, below, sub(ONE, below), layout))
+            place = layout.board.work(place) if exact else decimal(evaluate(place))
+            cut = Cut(place, place, "line.at-share" if exact else "line.at-numerical-share")
+            result += stretch._replace(high=cut, winner=lead), stretch._replace(low=cut, winner=3 - lead)
+        left = reduce(sub(left, masses[k]))
+    return result
+
+
+def _with_numbers(layout: Layout) -> Layout:
+    example = layout.board.example
+    if not example:
+        return layout
+    board = Board(layout.board.features, ())
+    board.results = {name: reduce(substitute(value, example)) for name, value in layout.board.results.items()}
+    return Layout(board, replace(with_numbers(layout.model, example), symbols=()))
+
+
+def _tails(layout: Layout, guide: Layout, held: int, test: Test) -> tuple[list[Expr], list[int]]:
+    """If the error that is held lies in one tail, or evenly in both or about the centre: the quantiles, and the winners."""
+    cuts, actions = changes(guide, shared_out(guide, _against(guide, test.threshold, guide.support), test.share, False))
+    model, limit = layout.model, Name("error_limit")
+    centred = len({layout.value(own(family.centre, i)) for i, family in layout.families.items()}) == 1
+    tails = [(limit, sub(ONE, limit))]
+    if len(cuts) == 2 and centred and all(kind(c) in _SYMMETRIC for c in model.classes) and test.share == ONE:
+        below = parse("error_limit/2" if actions[0] != held else "(1 - error_limit)/2")
+        above = parse("1 - error_limit/2" if actions[0] != held else "(1 + error_limit)/2")
+        tails = [(below, above), (above, below)]
+    elif len(cuts) != 1:
+        return [], actions
+    elif actions[0] == held:
+        tails = [tails[0][::-1]]
+    formulas = [_quantile(layout, held, below, above, guide) for below, above in tails]
+    # A test that has no use for all of α stops short of the quantile.
+    spread = guide.place(held)[1]
+    met = all(abs(evaluate(sub(guide.value(f), c.value))) < 1e-6 * spread for f, c in zip(formulas, cuts, strict=True))
+    return formulas if met else [], actions
+
+
+def by_quantiles(layout: Layout) -> list[Stretch]:
+    """The Neyman–Pearson test in closed form, with its θ written; nothing if it has none."""
+    board, model = layout.board, layout.model
+    if model.symbols and not (len(model.families) == 1 and model.families <= set(_REGULAR)):
+        return []
+    guide = _with_numbers(layout)
+    ratio, limit = ratio_of(guide.board, guide.model), guide.board["error_limit"]
+    (formulas, actions), (wrong, _) = (
+        _tails(layout, guide, held, threshold.solve(guide.board, ratio, threshold.held(limit, held)))
+        for held in (model.constrain, 3 - model.constrain)
+    )
+    if not formulas:
+        return []
+    for key in layout.families[1].labels if model.symbols else ():
+        layout.signs.order(board[f"{key}_1"], board[f"{key}_2"])
+    cuts, names = [], [f"quantile_{k}" for k in range(1, len(formulas) + 1)]
+    for k, (name, formula) in enumerate(zip(names, formulas, strict=True), 1):
+        reason = phrase(f"line.quantile-{len(names)}", held=model.constrain) if k == 1 else None
+        board.add(name, r"x_\alpha" if len(names) == 1 else rf"x_{{\alpha,{k}}}", formula, "factored", reason=reason)
+        cuts.append(layout.cut(Name(name), "line.at-quantile"))
+    _ratio_at(layout, cuts[-1], guide)
+    if len(wrong) == len(names):
+        board.mistake("criteria.wrong-error-held", dict(zip(names, wrong, strict=True)))
+    if len(names) == 1:
+        board.mistake(
+            "slips.wrong-tail", {names[0]: substitute(formulas[0], {"error_limit": parse("1 - error_limit")})}
+        )
+    return [Stretch(*row) for row in zip([START, *cuts], [*cuts, END], actions, strict=True)]
+
+
+def _ratio_at(layout: Layout, cut: Cut, guide: Layout) -> None:
+    here = Cut(reduce(layout.signs.example(cut.value)))
+    pieces = {i: guide.piece(i, here, here) for i in (1, 2)}
+    top, bottom = (own(layout.families[i].density or (p.density if p else "0"), i) for i, p in pieces.items())
+    formula = substitute(Div(top, bottom), {"x": cut.formula or ZERO})
+    details = {"reason": phrase("line.ratio-there"), "definition": f"l({layout.board.steps[cut.formula.id].label})"}
+    layout.board.add("ratio_threshold", r"\theta", formula, "factored", range="nonnegative", **details)
