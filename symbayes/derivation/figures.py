@@ -42,9 +42,10 @@ class Rule(Mark, frozen=True):
 
 
 class Bars(Mark, frozen=True):
-    """The probabilities of a discrete feature."""
+    """The probabilities of a discrete feature, or counts. A histogram's bars have the ``breadth`` of its bins."""
 
     points: tuple[Point, ...]
+    breadth: float | None = None
 
 
 class Dots(Mark, frozen=True):

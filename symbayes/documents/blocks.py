@@ -1,6 +1,6 @@
 """The document model. Its language is chosen; a ``str`` is plain text unless it is said to be LaTeX."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -37,6 +37,7 @@ class Equation(Struct, frozen=True):
     note: str = ""
     boxed: bool = False
     stacked: bool = False
+    tag: str = ""  # stands in place of its number, as the number of the part that it answers
 
 
 class Display(Struct, frozen=True):
@@ -52,7 +53,7 @@ class Formulas(Struct, frozen=True):
 
 
 class Table(Struct, frozen=True):
-    """``align`` has an "l", "c" or "r" for each column."""
+    """``align`` has an "l", "c" or "r" for each column, or a "t" for what is typed."""
 
     head: tuple[Prose, ...]
     rows: tuple[tuple[Prose, ...], ...]
@@ -70,7 +71,7 @@ class Question(Struct, frozen=True):
 
     number: str
     prompt: Prose
-    points: str
+    points: str = ""
     room: int = 0
     id: str = ""
 

@@ -42,6 +42,10 @@ def figure_of(points: float) -> str:
     return f"{points:.2f}".rstrip("0").rstrip(".")
 
 
+def points_of(points: float, lang: Language) -> str:
+    return word("point" if points == 1 else "points", lang, n=figure_of(points))
+
+
 def paragraphs(said: Phrase, lang: Language) -> Iterator[Block]:
     """A blank line parts paragraphs, and a paragraph that is one formula is displayed."""
     found: list[list[Span]] = [[]]

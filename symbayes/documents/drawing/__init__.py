@@ -1,1 +1,1 @@
-"""Figures: one scene of strokes and labels, drawn by TikZ or by Matplotlib."""
+"""Figures: one scene of strokes and labels, written as SVG, TikZ or PNG."""

@@ -50,6 +50,7 @@ _ROLES: dict[str, Role] = {
 }
 _BARS = ("|", "‖")
 _ALPHABETS = {
+    "italic": "ITALIC",
     "bold": "BOLD",
     "bold-italic": "BOLD ITALIC",
     "sans-serif": "SANS-SERIF",
@@ -108,13 +109,15 @@ def _symbol(element: Element) -> Box:
     variant = element.get("mathvariant", "")
     if variant == "normal":
         return Box("mtext", text)
-    return Box("mn" if element.tag == "mn" else "mi", "".join(_styled(letter, variant) for letter in text))
+    return Box("mn" if element.tag == "mn" else "mi", "".join(styled(letter, variant) for letter in text))
 
 
-def _styled(letter: str, variant: str) -> str:
+def styled(letter: str, variant: str) -> str:
     """Browsers ignore MathML's font variants, so a bold letter is Unicode's bold letter."""
     if variant not in _ALPHABETS:
         return letter
+    if (letter, variant) == ("h", "italic"):
+        return "ℎ"
     name = re.sub("LATIN |GREEK |LETTER ", "", unicodedata.name(letter, ""))
     alphabet = (
         "BOLD" if variant == "bold-italic" and (letter.isdigit() or letter in "ΓΔΘΛΞΠΣΦΨΩ") else _ALPHABETS[variant]

@@ -32,7 +32,7 @@ def _places(latex: str) -> list[int]:
     found: dict[tuple[int, int], list[int]] = {}
     sealed = depth = 0
     operand = False
-    for match in _TOKEN.finditer(latex):
+    for match in _TOKEN.finditer(latex, 2 * latex.startswith("{}")):
         token = match[0]
         rank = 0 if token.startswith("\\ \\") else 1 if token[0] == "," else _RANKS.get(token)
         if not sealed and operand and (rank is not None or _FACTORS.match(token)):
@@ -74,7 +74,7 @@ def _unsealed(latex: str) -> str:
             result += "" if mark == "." else rf"\Big{fence[1] or fence[3]}{mark}"
         else:
             result += token
-        sealed += result.endswith(token) and token == "{" or token.startswith(("\\begin", "\\left"))
+        sealed += (result.endswith(token) and token == "{") or token.startswith(("\\begin", "\\left"))
         at = end
     return result
 

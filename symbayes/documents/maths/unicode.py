@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from itertools import zip_longest
 
 from rich.cells import cell_len
 
-from symbayes.documents.blocks import Prose
 from symbayes.documents.maths.boxes import Box, boxes, ems, gap
-from symbayes.wording import Language, Phrase, spans
+from symbayes.wording import Span
 
 _LOWERED = dict(zip("0123456789+−=()aehijklmnopstx,", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚₛₜₓ,", strict=True))
 _RAISED = dict(zip("0123456789+−=()inT⊤′*∗", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁱⁿᵀᵀ′**", strict=True))
@@ -21,7 +21,11 @@ _FENCE, _ROW = "\x1d", "\x1e"
 
 def unicode(latex: str) -> str:
     """One line. A matrix is written [a, b; c, d]."""
-    return _Speller(False).show(boxes(latex)).strip()
+    return spell(boxes(latex))
+
+
+def spell(box: Box) -> str:
+    return _Speller(False).show(box).strip()
 
 
 def unicode_lines(latex: str) -> tuple[list[str], int]:
@@ -34,12 +38,8 @@ def unicode_lines(latex: str) -> tuple[list[str], int]:
     return ["".join(padded(cell, size) for cell, size in zip(row, sizes, strict=True)) for row in rows], middle
 
 
-def spelt(prose: Prose) -> str:
+def prose_text(prose: Iterable[Span]) -> str:
     return "".join(unicode(span.text) if span.math else span.text for span in prose)
-
-
-def prose_text(said: Phrase, lang: Language) -> str:
-    return spelt(tuple(spans(said, lang)))
 
 
 def padded(text: str, size: int, align: str = "l") -> str:

@@ -1,0 +1,94 @@
+"""The frame of a figure: its scales, its axes and their ticks."""
+
+from math import ceil, floor, log10
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from symbayes.derivation.figures import Figure, Point
+from symbayes.documents.drawing.geometry import rectangle
+from symbayes.documents.drawing.scene import INK, TYPE_SIZE, Label, Path, Points
+from symbayes.documents.maths.widths import width
+from symbayes.formula.latex import number_latex
+
+# A Beamer slide's text is 307 points wide.
+WIDTH = 300.0
+GRAPH_HEIGHT, PLANE_HEIGHT = 140.0, 205.0
+
+
+def label_width(latex: str) -> float:
+    return TYPE_SIZE * width(latex)
+
+
+def round_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
+    """Round numbers in a range, and their labels."""
+    power = floor(log10((high - low) / most))
+    unit = next(unit for unit in (1, 2, 5, 10) if (high - low) / (unit * 10.0**power) <= most)
+    step = unit * 10.0**power
+    values = [n * step for n in range(ceil(low / step - 1e-9), floor(high / step + 1e-9) + 1)]
+    if -5 < power < 6:
+        return [(value, f"{value:.{max(0, -power - (unit == 10))}f}" if value else "0") for value in values]
+    return [(value, number_latex(f"{value:.12g}")) for value in values]
+
+
+class Frame:
+    """``low`` and ``high`` are the corners of the plotting area on the page."""
+
+    def __init__(self, figure: Figure, y_range: Point) -> None:
+        self.figure = figure
+        self.start, self.end = np.array([figure.x_range, y_range], dtype=float).T
+        span = self.end - self.start
+        self.y_ticks = round_ticks(*y_range, 7 if figure.square else 5) if figure.axes else []
+        if figure.axes:
+            left = 8 + max(label_width(text) for _, text in self.y_ticks)
+            self.name_below = label_width(figure.axes[0]) > 32
+            right, bottom, top = 14 + (0 if self.name_below else label_width(figure.axes[0])), 17.0, 21.0
+            bottom += 13 * self.name_below
+        else:
+            left = right = bottom = top = 12.0
+        size = np.array([WIDTH - left - right, GRAPH_HEIGHT if figure.axes else min(max(38 * span[1], 70), 260)])
+        if figure.square:
+            size = span * min(size[0] / span[0], PLANE_HEIGHT / span[1])
+        self.low = np.array([left, bottom])
+        self.high = self.low + size
+        self.scale = size / span
+        self.width, self.height = map(float, self.high + np.array([right, top]))
+
+    def placed(self, points: ArrayLike) -> Points:
+        return np.asarray(self.low + (np.asarray(points, dtype=float).reshape(-1, 2) - self.start) * self.scale)
+
+    def x_at(self, x: float) -> float:
+        return float(self.low[0] + (x - self.start[0]) * self.scale[0])
+
+    def axes(self) -> tuple[list[Path], list[Label]]:
+        if not self.figure.axes:
+            return [], []
+        (left, bottom), (right, top) = self.low, self.high
+        x_name, y_name = self.figure.axes
+        lines = [np.array([(left, top + 7), (left, bottom), (right + 7, bottom)])]
+        labels = [Label(y_name, max(left - label_width(y_name) / 2, 1), top + 15, anchor="start")]
+        if self.name_below:
+            labels.append(Label(x_name, (left + right) / 2, bottom - 23))
+        else:
+            labels.append(Label(x_name, right + 12, bottom, anchor="start"))
+        free = -np.inf
+        for value, text in self._x_ticks():
+            x, half = self.x_at(value), label_width(text) / 2
+            lines.append(np.array([(x, bottom), (x, bottom - 2.5)]))
+            if x - half > free:
+                labels.append(Label(text, x, bottom - 9.5))
+                free = x + half + 2
+        for value, text in self.y_ticks:
+            y = bottom + (value - self.start[1]) * self.scale[1]
+            lines.append(np.array([(left, y), (left - 2.5, y)]))
+            labels.append(Label(text, left - 5, y, anchor="end"))
+        head = np.array([(0, 1.7), (4.5, 0), (0, -1.7)])
+        heads = [head + np.array([right + 5, bottom]), head[:, ::-1] + (left, top + 5)]
+        border = [Path([rectangle(left, bottom, right, top)], (200, 200, 200), 0.4)] if self.figure.square else []
+        return [*border, Path(lines, INK, 0.5), Path(heads, fill=INK)], labels
+
+    def _x_ticks(self) -> list[tuple[float, str]]:
+        if self.figure.ticks:
+            return sorted(self.figure.ticks)
+        widest = max(label_width(text) for _, text in round_ticks(*self.figure.x_range, 8))
+        return round_ticks(*self.figure.x_range, max(2, min(9, int((self.high - self.low)[0] / (widest + 14)))))

@@ -1,0 +1,104 @@
+"""Cutting, thinning and hatching runs of points."""
+
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symbayes.documents.drawing.scene import Points
+
+
+def clipped_polygon(corners: Points, low: Points, high: Points) -> Points:
+    """The part of a polygon that lies in a rectangle."""
+    kept = list(corners)
+    for axis in (0, 1):
+        for sign, limit in ((1, low[axis]), (-1, high[axis])):
+            before, kept = kept, []
+            for start, end in pairwise(before + before[:1]):
+                first, second = sign * (start[axis] - limit), sign * (end[axis] - limit)
+                if first >= 0:
+                    kept.append(start)
+                if first * second < 0:
+                    kept.append(start + (end - start) * first / (first - second))
+    return np.array(kept).reshape(-1, 2)
+
+
+def clipped_line(points: Points, low: Points, high: Points) -> list[Points]:
+    """The stretches of a line that lie in a rectangle. A point that is not finite breaks it."""
+    if len(points) < 2:
+        return []
+    if ((points >= low - 0.01) & (points <= high + 0.01)).all():
+        return [points]
+    start, step = points[:-1], np.diff(points, axis=0)
+    with np.errstate(all="ignore"):
+        near, far = (low - 0.01 - start) / step, (high + 0.01 - start) / step
+        enter = np.maximum(np.minimum(near, far).max(axis=1), 0)
+        leave = np.minimum(np.maximum(near, far).min(axis=1), 1)
+    seen = np.flatnonzero(enter < leave)
+    joined = (np.diff(seen) == 1) & (leave[seen[:-1]] == 1)
+    return [
+        np.vstack([start[run[0]] + enter[run[0]] * step[run[0]], start[run] + leave[run, None] * step[run]])
+        for run in np.split(seen, np.flatnonzero(~joined) + 1)
+        if len(run)
+    ]
+
+
+def thinned(points: Points, tolerance: float = 0.04) -> Points:
+    """The same line to the eye with fewer points: alternate ones are dropped while they lie near their chord."""
+    places = points[:, 0] + 1j * points[:, 1]
+    for _ in range(9):
+        before, middle, after = places[:-2:2], places[1:-1:2], places[2::2]
+        chord = after - before
+        along = (middle - before) * chord.conj()
+        length = np.abs(chord)
+        idle = (np.abs(along.imag) <= tolerance * length) & (along.real >= 0) & (along.real <= length**2) & (length > 0)
+        if not idle.any():
+            break
+        places = np.delete(places, 1 + 2 * np.flatnonzero(idle))
+    return np.column_stack([places.real, places.imag])
+
+
+def along(points: Points, spacing: float) -> Points:
+    """Points at even distances along a line."""
+    travelled = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(points, axis=0).T))])
+    stops = np.linspace(0, travelled[-1], int(travelled[-1] / spacing) + 2)
+    return np.column_stack([np.interp(stops, travelled, column) for column in points.T])
+
+
+def inside(points: Points, rings: list[Points]) -> NDArray[np.bool_]:
+    """Which points the rings enclose, holes left out."""
+    start, end = np.vstack(rings), np.vstack([np.roll(ring, -1, axis=0) for ring in rings])
+    x, y = points[:, :1], points[:, 1:]
+    with np.errstate(all="ignore"):
+        crossing = start[:, 0] + (y - start[:, 1]) * (end[:, 0] - start[:, 0]) / (end[:, 1] - start[:, 1])
+    crossed = ((start[:, 1] > y) != (end[:, 1] > y)) & (x < crossing)
+    return np.asarray(crossed.sum(axis=1) % 2 == 1)
+
+
+def hatching(corners: Points, spacing: float = 6.0) -> list[Points]:
+    """Diagonal strokes across a polygon, on one grid for all, so that neighbours' strokes join."""
+    start, end = corners, np.roll(corners, -1, axis=0)
+    first, second = start[:, 0] - start[:, 1], end[:, 0] - end[:, 1]
+    strokes = []
+    for level in np.arange(np.ceil(first.min() / spacing) * spacing, first.max(), spacing):
+        cut = (first > level) != (second > level)
+        ends = start[cut] + (end - start)[cut] * ((level - first[cut]) / (second - first)[cut])[:, None]
+        strokes += list(ends[np.argsort(ends[:, 0])].reshape(-1, 2, 2))
+    return strokes
+
+
+def rectangle(left: float, bottom: float, right: float, top: float) -> Points:
+    return np.array([(left, bottom), (right, bottom), (right, top), (left, top), (left, bottom)], dtype=float)
+
+
+def rounded(centre: Points, width: float, height: float) -> Points:
+    """A box with half circles for ends, which is a circle when it is no wider than high."""
+    turn = np.linspace(-np.pi / 2, np.pi / 2, 13)
+    end = np.column_stack([np.cos(turn), np.sin(turn)]) * height / 2 + (max(width - height, 0) / 2, 0)
+    return np.asarray(centre + np.vstack([end, -end, end[:1]]))
+
+
+def star(centre: Points, radius: float) -> Points:
+    turn = np.pi / 2 + np.arange(11) * np.pi / 5
+    reach = radius * np.where(np.arange(11) % 2, 0.42, 1)
+    return np.asarray(centre + np.column_stack([np.cos(turn), np.sin(turn)]) * reach[:, None])

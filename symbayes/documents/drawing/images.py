@@ -1,0 +1,43 @@
+"""A figure in each format. NumPy is loaded by the first figure, and Matplotlib by the first PNG."""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from symbayes.derivation.figures import Figure
+
+if TYPE_CHECKING:
+    from symbayes.documents.drawing.scene import Scene
+
+
+def figure_svg(figure: Figure, title: str = "") -> str:
+    """``title`` is what a screen reader says."""
+    from symbayes.documents.drawing.svg import svg
+
+    return svg(_scene(figure), title)
+
+
+def figure_png(figure: Figure) -> bytes:
+    """Three pixels to the point, so about 900 wide: show it at half its size."""
+    from symbayes.documents.drawing.png import png
+
+    return png(_scene(figure))
+
+
+def figure_tikz(figure: Figure) -> str:
+    from symbayes.documents.drawing.tikz import tikz
+
+    return tikz(_scene(figure))
+
+
+def _scene(figure: Figure) -> "Scene":
+    return _composed(replace(figure, caption=None))
+
+
+@lru_cache(maxsize=128)
+def _composed(figure: Figure) -> "Scene":
+    """Many students share a figure. It comes without its caption, which cannot be hashed."""
+    from symbayes.documents.drawing.compose import scene
+
+    return scene(figure)

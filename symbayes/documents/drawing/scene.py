@@ -1,0 +1,74 @@
+"""What every backend draws: paths, discs and labels, in printer's points with y upward."""
+
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+Points = NDArray[np.float64]
+Colour = tuple[int, int, int]
+
+TYPE_SIZE = 9.0
+DASH = (3.0, 2.0)
+INK: Colour = (26, 26, 26)
+GREY: Colour = (150, 150, 150)
+WHITE: Colour = (255, 255, 255)
+_TONES: tuple[Colour, ...] = (
+    (23, 84, 158),
+    (184, 48, 38),
+    (34, 124, 72),
+    (176, 112, 0),
+    (112, 64, 156),
+    (0, 124, 138),
+    (168, 56, 122),
+    (104, 84, 56),
+)
+
+
+def colour(tone: int) -> Colour:
+    return _TONES[(tone - 1) % len(_TONES)] if tone else INK
+
+
+def tint(tone: int, strength: float) -> Colour:
+    red, green, blue = (round(255 - strength * (255 - part)) for part in colour(tone))
+    return red, green, blue
+
+
+class Path(Struct, frozen=True):
+    """Runs of points. A filled path is closed, and a run inside another is a hole."""
+
+    runs: list[Points]
+    stroke: Colour | None = None
+    width: float = 0.9
+    dashed: bool = False
+    fill: Colour | None = None
+
+
+class Disc(Struct, frozen=True):
+    centres: Points
+    radius: float
+    fill: Colour
+
+
+class Label(Struct, frozen=True):
+    """LaTeX whose middle is at the height ``y``, and whose ``anchor`` is at ``x``."""
+
+    latex: str
+    x: float
+    y: float
+    colour: Colour = INK
+    anchor: Literal["start", "middle", "end"] = "middle"
+
+    @property
+    def baseline(self) -> float:
+        return self.y - 0.28 * TYPE_SIZE
+
+
+class Scene(Struct, frozen=True):
+    """The shapes are drawn in order, and the labels last."""
+
+    width: float
+    height: float
+    shapes: list[Path | Disc]
+    labels: list[Label]

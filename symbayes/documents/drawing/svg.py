@@ -1,0 +1,48 @@
+"""A scene as SVG. It has no ids and no style sheet, so any number can stand in one page."""
+
+from html import escape
+
+from symbayes.documents.drawing.scene import DASH, TYPE_SIZE, Colour, Disc, Label, Path, Scene
+from symbayes.documents.maths.runs import runs
+
+_FONTS = "'Latin Modern Math','STIX Two Math','Cambria Math',math,serif"
+_PIXELS = 1.7
+_DROP = {0: 0.0, 1: -0.38 * TYPE_SIZE, -1: 0.2 * TYPE_SIZE}
+
+
+def svg(scene: Scene, title: str) -> str:
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {scene.width:.1f} {scene.height:.1f}" '
+        f'width="{_PIXELS * scene.width:.0f}" height="{_PIXELS * scene.height:.0f}" role="img" '
+        f'aria-label="{escape(title)}" font-family="{_FONTS}" font-size="{TYPE_SIZE:g}">'
+        '<rect width="100%" height="100%" fill="#fff"/>'
+        f'<g transform="matrix(1 0 0 -1 0 {scene.height:.1f})" stroke-linejoin="round" fill-rule="evenodd">'
+        f"{''.join(map(_shape, scene.shapes))}</g>{''.join(_label(label, scene) for label in scene.labels)}</svg>"
+    )
+
+
+def _paint(colour: Colour | None) -> str:
+    return "#" + bytes(colour).hex() if colour else "none"
+
+
+def _shape(shape: Path | Disc) -> str:
+    if isinstance(shape, Disc):
+        discs = "".join(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{shape.radius}"/>' for x, y in shape.centres.tolist())
+        return f'<g fill="{_paint(shape.fill)}">{discs}</g>'
+    end = "Z" if shape.fill else ""
+    data = "".join("M" + " ".join(f"{x:.2f},{y:.2f}" for x, y in run.tolist()) + end for run in shape.runs)
+    stroke = f' stroke="{_paint(shape.stroke)}" stroke-width="{shape.width}"' if shape.stroke else ""
+    dash = f' stroke-dasharray="{DASH[0]:g} {DASH[1]:g}"' if shape.dashed else ""
+    return f'<path d="{data}" fill="{_paint(shape.fill)}"{stroke}{dash}/>'
+
+
+def _label(label: Label, scene: Scene) -> str:
+    pieces, drop = [], 0.0
+    for text, rise, gap in runs(label.latex):
+        moves = f' dx="{gap * TYPE_SIZE:.1f}"' if gap else ""
+        moves += f' dy="{_DROP[rise] - drop:.1f}"' if _DROP[rise] != drop else ""
+        moves += f' font-size="{0.72 * TYPE_SIZE:.1f}"' if rise else ""
+        pieces.append(f"<tspan{moves}>{escape(text)}</tspan>" if moves else escape(text))
+        drop = _DROP[rise]
+    place = f'x="{label.x:.1f}" y="{scene.height - label.baseline:.1f}" text-anchor="{label.anchor}"'
+    return f'<text {place} fill="{_paint(label.colour)}">{"".join(pieces)}</text>'

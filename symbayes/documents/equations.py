@@ -1,0 +1,227 @@
+"""A step as a textbook prints it: label = definition = formula = formula with numbers = result ≈ decimal."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from symbayes.course.records import Part
+from symbayes.derivation.steps import Derivation, Step
+from symbayes.documents.blocks import Equation, Link
+from symbayes.documents.decimals import in_decimals, to_places
+from symbayes.documents.words import word
+from symbayes.formula.arithmetic import sub
+from symbayes.formula.latex import latex
+from symbayes.formula.matrices import as_matrix, transpose
+from symbayes.formula.plain import plain
+from symbayes.formula.polynomial import coefficients
+from symbayes.formula.tree import (
+    Add,
+    Call,
+    Expr,
+    Group,
+    Logic,
+    Matrix,
+    Name,
+    Num,
+    Relation,
+    children,
+    features,
+    rebuild,
+    substitute,
+    vector,
+    walk,
+)
+from symbayes.wording import Language
+
+# Past these sizes a matrix, a sum or a list is printed with dots, and a line with the numbers in is left out.
+MOST_ROWS, MOST_TERMS, MOST_NODES, MOST_LETTERS = 6, 40, 200, 20_000
+_SIGNS = {"#x": r"\mathbf{x}", "…": r"\cdots", "⋮": r"\vdots", "⋱": r"\ddots"}
+
+
+class Form(NamedTuple):
+    """One way of writing a step's value."""
+
+    tree: Expr
+    rounded: bool
+
+
+def in_line(equation: Equation) -> str:
+    links = (rf"\colon\ {latex}" if sign == ":" else f" {sign} {latex}" for sign, latex in equation.links)
+    return equation.label + "".join(links)
+
+
+@cache
+def _words(lang: Language) -> dict[str, str]:
+    said = ("and", "or", "tie", "indeterminate", "otherwise")
+    return _SIGNS | {key: rf"\text{{{word(key, lang)}}}" for key in said}
+
+
+class Equations:
+    """Prints the steps of one derivation in one language."""
+
+    def __init__(self, derivation: Derivation, lang: Language) -> None:
+        self.derivation, self.lang = derivation, lang
+        self.labels = {step.name: step.label for step in derivation.steps} | _words(lang)
+        self.labels |= {f"#{n}": choice.label for n, choice in enumerate(derivation.choices, 1)}
+        self.point = vector(map(Name, derivation.features))
+        self._decimals: dict[str, Expr | None] = {}
+
+    def latex(self, tree: Expr) -> str:
+        return latex(_abridged(tree), self.labels)
+
+    def equation(self, step: Step, working: bool = True, part: Part | None = None) -> Equation:
+        """Without ``working``, just the result. A ``part`` may ask for it to be exact, or in decimals."""
+        result, decimal = step.result.tree, self.decimal(step)
+        if part and part.digits is not None and step.kind not in ("class", "tree"):
+            decimal = to_places(in_decimals(result) if step.result.names else result, part.digits)
+        elif part and part.form:
+            decimal = None if part.form == "exact" else in_decimals(result)
+        forms = self._working(step) if working else []
+        if decimal is None and not step.numerical:
+            forms = [*(form for form in forms if not form.rounded), Form(result, False)]
+        elif decimal is None:
+            forms.append(Form(result, True))
+        else:
+            shown = not step.numerical and _readable(step.result.text, decimal) and not any(f.rounded for f in forms)
+            forms += [Form(result, False)] * shown + [Form(decimal, True)]
+        links = self._links(step, forms, step.definition if working else "")
+        claim = _is_statement(result)
+        note = self._note(step, claim and forms[-1].rounded)
+        return Equation(step.label, links, note, boxed=step.boxed and working, stacked=claim)
+
+    def decimal(self, step: Step) -> Expr | None:
+        """The result in decimals, where that is of use and is not the result itself."""
+        if step.name not in self._decimals:
+            useful = step.kind not in ("class", "tree") and (step.numerical or self._needs_decimals(step))
+            rounded = in_decimals(step.result.tree) if useful else step.result.tree
+            self._decimals[step.name] = None if rounded == step.result.tree else rounded
+        return self._decimals[step.name]
+
+    def _needs_decimals(self, step: Step) -> bool:
+        """Every number does, and a polynomial in the features whose coefficients are not plain fractions."""
+        result, variables = step.result.tree, self.derivation.features
+        if not step.result.names:
+            return True
+        if not step.result.names.issubset(variables):
+            return False
+        if step.kind == "expression" and coefficients(result, variables) is None:
+            return False
+        return bool(re.search(r"[a-z]{2}\d*\(|pi|\d{5}/|/\d{4}", re.sub(r"\b(max|min|cases)\(", "", step.result.text)))
+
+    def _working(self, step: Step) -> list[Form]:
+        formula = step.formula.tree
+        used = [self.derivation[name] for name in step.formula.names if name in self.derivation]
+        if not used:
+            return [] if step.numerical and isinstance(formula, Num | Matrix | Group) else [Form(formula, False)]
+        forms = [Form(_in_symbols(formula, self.point), False)]
+        if sum(len(other.result.text) for other in used) > MOST_LETTERS:
+            return forms
+        # One rounded number in a line is a reason to round them all.
+        rounded = any(other.numerical or not self._stays_exact(other, step) for other in used)
+        values = {other.name: self._carried(other) if rounded else other.result.tree for other in used}
+        filled = _at_points(substitute(formula, values))
+        if not any(n > MOST_NODES for n, _ in enumerate(walk(filled))):
+            forms.append(Form(filled, rounded and step.kind != "class"))
+        return forms
+
+    def _stays_exact(self, earlier: Step, step: Step) -> bool:
+        """Whether an earlier result is short enough to be put into the step's formula as it is."""
+        result, decimal = earlier.result.tree, self.decimal(earlier)
+        if decimal is None:
+            return True
+        if earlier.result.names or step.result.names:
+            return _readable(earlier.result.text, decimal)
+        entries = children(result) if isinstance(result, Matrix | Group) else (result,)
+        return all(len(plain(entry)) <= (8 if isinstance(entry, Num) else 12) for entry in entries)
+
+    def _carried(self, earlier: Step) -> Expr:
+        result = earlier.result.tree
+        short = isinstance(result, Num) and len(earlier.result.text) <= 5
+        return result if short else self.decimal(earlier) or result
+
+    def _links(self, step: Step, forms: list[Form], definition: str) -> tuple[Link, ...]:
+        claim = _is_statement(forms[0].tree)
+        links = [Link(":" if claim else "=", definition)] if definition else []
+        for tree, rounded in forms:
+            text = self.latex(_as_choices(tree) if step.kind == "class" else tree)
+            if _is_statement(tree):
+                sign = r"\Leftrightarrow" if links else ":"
+            elif claim and links:
+                sign, text = r"\Rightarrow", f"{step.label} = {text}"
+            else:
+                sign = r"\approx" if rounded else "="
+            said = [_bare(link.latex) for link in links]
+            if _bare(text) in said:
+                del links[said.index(_bare(text)) + 1 :]
+            elif _bare(text) != _bare(step.label) or tree is forms[-1].tree:
+                links.append(Link(sign, text))
+        return tuple(links)
+
+    def _note(self, step: Step, rounded: bool) -> str:
+        result = step.result.tree
+        if step.kind == "class" and isinstance(result, Num) and 1 <= result.value <= len(self.derivation.choices):
+            return str(getattr(self.derivation.choices[int(result.value) - 1], self.lang))
+        return word("rounded", self.lang) if rounded else ""
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"[\s{}]|\\,", "", text) if r"\frac" not in text else text
+
+
+def _is_statement(tree: Expr) -> bool:
+    return isinstance(tree, Relation | Logic)
+
+
+def _readable(exact: str, decimal: Expr) -> bool:
+    return len(exact) <= 36 + 2 * len(plain(decimal)) and not re.search(r"\d{9}", exact)
+
+
+def _as_choices(tree: Expr) -> Expr:
+    """A decision's numbers as the classes that they stand for."""
+    match tree:
+        case Num(value):
+            return Name(f"#{value}")
+        case Call("cases", args):
+            last = len(args) - 1
+            return Call("cases", tuple(_as_choices(arg) if n % 2 or n == last else arg for n, arg in enumerate(args)))
+    return tree
+
+
+def _in_symbols(tree: Expr, point: Expr) -> Expr:
+    """The vector of features is x, and g(x) at the observation is just g(x)."""
+    match tree:
+        case Call("at", (Name() as function, Name("observation"))):
+            return function
+        case Matrix() if tree == point:
+            return Name("#x")
+    return rebuild(tree, lambda child: _in_symbols(child, point))
+
+
+def _at_points(tree: Expr) -> Expr:
+    """Each formula that is taken at a point, with the point's coordinates written in, and a column turned as a row."""
+    tree = rebuild(tree, _at_points)
+    match tree:
+        case Call("transpose", (Matrix() as matrix,)) if matrix.shape[1] == 1:
+            return transpose(matrix)
+        case Call("at", (function, point)):
+            entries = as_matrix(point).entries
+            function = sub(*function.sides) if isinstance(function, Relation) and function.signs == ("=",) else function
+            return substitute(function, dict(zip(features(len(entries)), entries, strict=True)))
+    return tree
+
+
+def _abridged(tree: Expr) -> Expr:
+    match tree:
+        case Num() | Name():
+            return tree
+        case Matrix(rows) if max(tree.shape) > MOST_ROWS:
+            if len(rows[0]) > MOST_ROWS:
+                rows = tuple((*row[:2], Name("…"), row[-1]) for row in rows)
+            if len(rows) > MOST_ROWS:
+                rows = (*rows[:2], tuple(Name("⋱" if entry == Name("…") else "⋮") for entry in rows[0]), rows[-1])
+            tree = Matrix(rows)
+        case Add(terms) if len(terms) > MOST_TERMS:
+            tree = Add((*terms[:6], Name("…"), *terms[-2:]))
+        case Call(function, args) if len(args) > MOST_TERMS and function != "cases":
+            tree = Call(function, (*args[:3], Name("…"), args[-1]))
+    return rebuild(tree, _abridged)

@@ -1,0 +1,138 @@
+"""What is printed from students' papers: sheets, worked solutions and keys."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from symbayes.course.records import Paper, Part, Problem, part_number
+from symbayes.derivation.steps import Kind
+from symbayes.documents.answers import key_of
+from symbayes.documents.blocks import Block, Document, Handout, Heading, Paragraph, Prose, Question, Table, single
+from symbayes.documents.equations import Equations
+from symbayes.documents.words import figure_of, ours, paragraphs, points_of, prose, text, word
+from symbayes.documents.worked import picture, solution
+from symbayes.wording import Language
+
+# Lines left free to work in.
+_ROOM: dict[Kind, int] = {"class": 2, "number": 4, "vector": 4, "matrix": 5, "tree": 8, "working": 12}
+EXAMPLES: dict[Kind, tuple[str, ...]] = {
+    "number": ("0.3172", "5/13", "1.27e-5", "Phi(-0.35)"),
+    "expression": ("a*x^2 - ln(b)/2", "exp(-x)/sqrt(c)"),
+    "boundary": ("7*x1 - 3*x2 = 19",),
+    "discriminants": ("7*x1 - 19; 3*x2 + 13",),
+    "region": ("x < -7 or x > 19", "7*x1 - 3*x2 > 19"),
+    "set": ("17.5", "{-7, 19}", "{(7, 8), (8, 9)}"),
+    "vector": ("[7, -19]",),
+    "matrix": ("[7, 3; 3, 19]",),
+    "class": ("w7", "7"),
+    "tree": ("(7, (8, 9))",),
+    "working": ("7*x - 3 = 11; 7*x = 14; x = 2",),
+}
+
+
+def sheets(papers: Sequence[Paper]) -> Document:
+    """The questions, with room to work. Each paper starts a new leaf."""
+    return _bound(papers, [handout(paper, tuple(_sheet(paper)), blanks=True) for paper in papers])
+
+
+def solutions(papers: Sequence[Paper]) -> Document:
+    return _bound(papers, [handout(paper, tuple(_solved(paper)), "solutions") for paper in papers])
+
+
+def keys(papers: Sequence[Paper]) -> Document:
+    """The answers alone, one table a paper."""
+    title, lang = text(papers[0].title), papers[0].language
+    blocks = tuple(block for paper in papers for block in _key(paper))
+    return single(Handout(title, lang, blocks, word("key", lang), owner=word("key", lang)))
+
+
+def handout(paper: Paper, blocks: tuple[Block, ...], kind: str = "", blanks: bool = False) -> Handout:
+    """``kind`` is the wording entry that says what the handout is. ``blanks`` leaves lines for a missing name."""
+    lang, student = paper.language, paper.student
+    fields = [("version", student.id), ("name", ""), ("id", "")] if _is_version(paper) else []
+    fields = fields or [("name", student.name), ("id", student.id)]
+    fields = [field for field in fields if field[1] or blanks]
+    if blanks:
+        fields += [("due", paper.due)] * bool(paper.due) + [("total", points_of(paper.out_of, lang))]
+    named = tuple((word(name, lang), value) for name, value in fields)
+    return Handout(text(paper.title), lang, blocks, word(kind, lang) if kind else "", named, _owner(paper))
+
+
+def statement(problem: Problem, lang: Language) -> list[Block]:
+    figures = (picture(figure, lang) for figure in problem.derivation.figures if figure.name in problem.shown)
+    return [*paragraphs(problem.statement, lang), *figures]
+
+
+def prompt(part: Part, lang: Language) -> Prose:
+    """The question, and what the part asks of the answer's form."""
+    asks = []
+    if part.digits is not None:
+        asks.append(word({0: "whole", 1: "one-place"}.get(part.digits, "places"), lang, n=part.digits))
+    if part.form and (part.form == "exact" or part.digits is None):
+        asks.append(word(part.form, lang))
+    if part.tolerance:
+        asks.append(word("tolerance", lang, percent=f"{100 * part.tolerance:.6g}"))
+    space = " " * (lang == "en")
+    return prose(part.prompt, lang) + (text(space + space.join(asks)) if asks else ())
+
+
+def problem_heading(problem: Problem, place: int, lang: Language, aside: str = "") -> Heading:
+    aside = aside or points_of(sum(part.points for part in problem.parts), lang)
+    return Heading(ours("problem", lang, n=place + 1, title=problem.title), aside=aside)
+
+
+def typing_help(problems: Sequence[Problem], lang: Language) -> tuple[Block, ...]:
+    return _typing_help(frozenset(part.kind for problem in problems for part in problem.parts), lang)
+
+
+@cache
+def _typing_help(kinds: frozenset[Kind], lang: Language) -> tuple[Block, ...]:
+    rows = tuple((ours(f"type-{kind}", lang), text("   ".join(EXAMPLES[kind]))) for kind in EXAMPLES if kind in kinds)
+    head = (ours("answer", lang), ours("examples", lang))
+    return Heading(ours("typing", lang), minor=True), Paragraph(ours("typing-how", lang), True), Table(head, rows, "lt")
+
+
+def _is_version(paper: Paper) -> bool:
+    return not paper.student.name and len(paper.student.id) == 1 and paper.student.id.isalpha()
+
+
+def _owner(paper: Paper) -> str:
+    if _is_version(paper):
+        return word("version-of", paper.language, id=paper.student.id)
+    return f"{paper.student.name} {paper.student.id}".strip()
+
+
+def _bound(papers: Sequence[Paper], handouts: list[Handout]) -> Document:
+    return Document(text(papers[0].title), papers[0].language, tuple(handouts))
+
+
+def _sheet(paper: Paper) -> Iterator[Block]:
+    lang = paper.language
+    for place, problem in enumerate(paper.problems):
+        yield problem_heading(problem, place, lang)
+        yield from statement(problem, lang)
+        for n, part in enumerate(problem.parts):
+            name = "" if _is_version(paper) else problem.part_id(part)
+            points = points_of(part.points, lang)
+            yield Question(part_number(place, n), prompt(part, lang), points, _ROOM.get(part.kind, 6), name)
+    yield from typing_help(paper.problems, lang)
+
+
+def _solved(paper: Paper) -> Iterator[Block]:
+    lang = paper.language
+    for place, problem in enumerate(paper.problems):
+        yield problem_heading(problem, place, lang)
+        yield from statement(problem, lang)
+        for n, part in enumerate(problem.parts):
+            yield Question(part_number(place, n), prompt(part, lang), points_of(part.points, lang))
+        yield from solution(problem, lang, place)
+
+
+def _key(paper: Paper) -> Iterator[Block]:
+    lang = paper.language
+    rows = []
+    for place, problem in enumerate(paper.problems):
+        equations = Equations(problem.derivation, lang)
+        for n, part in enumerate(problem.parts):
+            rows.append((text(part_number(place, n)), key_of(equations, part), text(figure_of(part.points))))
+    yield Heading(text(_owner(paper)), aside=points_of(paper.out_of, lang))
+    yield Table((ours("part", lang), ours("answer", lang), ours("points-column", lang)), tuple(rows), "llr")

@@ -1,0 +1,51 @@
+"""Fragments of HTML for other pages: the homework site, Moodle and Canvas.
+
+They look best inside an element of the class ``symbayes`` with ``stylesheet()``, and can be read without.
+"""
+
+from markupsafe import Markup
+
+from symbayes.course.records import Part, Problem
+from symbayes.documents import papers, worked
+from symbayes.documents.answers import key_of
+from symbayes.documents.drawing.images import figure_svg
+from symbayes.documents.equations import Equations
+from symbayes.documents.words import prose
+from symbayes.documents.writers import html
+from symbayes.wording import Language, Phrase
+
+
+def stylesheet() -> Markup:
+    return Markup(html.styles("pieces"))
+
+
+def phrase_html(said: Phrase, lang: Language) -> Markup:
+    return Markup(html.prose_html(prose(said, lang)))
+
+
+def formula_html(latex: str, display: bool = False) -> Markup:
+    return Markup(html.maths_html(latex, display))
+
+
+def statement_html(problem: Problem, lang: Language, image: html.Image = figure_svg) -> Markup:
+    """The statement, with the figures that belong to it."""
+    return Markup(html.blocks_html(papers.statement(problem, lang), lang, image))
+
+
+def prompt_html(part: Part, lang: Language) -> Markup:
+    """The question, with the digits, tolerance or form that it asks for."""
+    return Markup(html.prose_html(papers.prompt(part, lang)))
+
+
+def typing_html(problem: Problem, lang: Language) -> Markup:
+    """How the problem's kinds of answer are typed."""
+    return Markup(html.blocks_html(papers.typing_help([problem], lang), lang))
+
+
+def key_html(problem: Problem, part: Part, lang: Language) -> Markup:
+    return Markup(html.prose_html(key_of(Equations(problem.derivation, lang), part)))
+
+
+def solution_html(problem: Problem, lang: Language, image: html.Image = figure_svg, place: int | None = None) -> Markup:
+    """``place`` is the problem's on the sheet, from 0. With it, each answer carries the number of its part."""
+    return Markup(html.blocks_html(worked.solution(problem, lang, place), lang, image))

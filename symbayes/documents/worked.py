@@ -1,0 +1,155 @@
+"""A derivation as a worked solution."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+
+from msgspec.structs import replace
+
+from symbayes.course.records import Part, Problem, part_number
+from symbayes.derivation import steps
+from symbayes.derivation.figures import Figure
+from symbayes.derivation.steps import Derivation, Step
+from symbayes.documents.answers import answer
+from symbayes.documents.blocks import (
+    Block,
+    Display,
+    Document,
+    Equation,
+    Formulas,
+    Handout,
+    Heading,
+    Paragraph,
+    Picture,
+    Prose,
+    Table,
+    single,
+)
+from symbayes.documents.equations import Equations, in_line
+from symbayes.documents.maths.widths import width
+from symbayes.documents.words import formula, joined, ours, paragraphs, prose, text, word
+from symbayes.formula.latex import number_latex
+from symbayes.wording import Language, Phrase
+
+# The part that a step answers, and its number on the sheet.
+Asked = Mapping[str, tuple[Part, str]]
+SHORT = 16  # ems: givens no wider than this share a line
+
+
+def derivation_document(derivation: Derivation, lang: Language = "en") -> Document:
+    blocks = [
+        *(paragraphs(derivation.preface, lang) if derivation.preface else ()),
+        *_working(derivation, lang, derivation.figures, {}),
+        *(paragraphs(derivation.note, lang) if derivation.note else ()),
+        Heading(ours("checks", lang)),
+        Paragraph(ours("checks-symbolic" if derivation.symbols else "checks-how", lang)),
+        _checks(derivation, lang),
+    ]
+    return single(Handout(prose(derivation.title, lang), lang, tuple(blocks)))
+
+
+def solution(problem: Problem, lang: Language, place: int | None = None) -> list[Block]:
+    """``place`` is the problem's on the sheet, from 0. With it, each answer carries the number of its part."""
+    derivation = problem.derivation
+    numbers = ["" if place is None else part_number(place, n) for n in range(len(problem.parts))]
+    asked = {part.name: (part, number) for part, number in zip(problem.parts, numbers, strict=True)}
+    figures = [figure for figure in derivation.figures if figure.name not in problem.shown]
+    blocks = [
+        replace(block, minor=True) if isinstance(block, Heading) else block
+        for block in _working(derivation, lang, figures, asked)
+    ]
+    return [*blocks, *(paragraphs(problem.note, lang) if problem.note else ())]
+
+
+def picture(figure: Figure, lang: Language) -> Picture:
+    return Picture(figure, prose(figure.caption, lang))
+
+
+def _working(derivation: Derivation, lang: Language, figures: Sequence[Figure], asked: Asked) -> Iterator[Block]:
+    equations, opened = Equations(derivation, lang), False
+    for section, group in groupby(derivation.steps, lambda step: step.section):
+        members = list(group)
+        blocks = list(_section(members, equations, asked))
+        names = {step.name for step in members}
+        blocks += [picture(figure, lang) for figure in figures if figure.after in names]
+        if blocks and section != Phrase():
+            yield Heading(prose(section, lang))
+        if blocks and not opened:
+            yield from _opening(equations)
+            opened = True
+        yield from blocks
+
+
+def _opening(equations: Equations) -> Iterator[Block]:
+    derivation, lang = equations.derivation, equations.lang
+    named = [(choice.label, getattr(choice, lang)) for choice in derivation.choices if getattr(choice, lang)]
+    items = [ours("named", lang, label=label, name=name) for label, name in named]
+    said = (*ours("notation", lang), *joined(items, word("comma", lang)), *ours("stop", lang)) if items else ()
+    if derivation.assumptions:
+        items = [formula(equations.latex(condition.tree)) for condition in derivation.assumptions]
+        said += text(" ") * (bool(said) and lang == "en")
+        said += (*ours("assume", lang), *joined(items, word("comma", lang)), *ours("stop", lang))
+    if said:
+        yield Paragraph(said)
+
+
+def _section(members: Sequence[Step], equations: Equations, asked: Asked) -> Iterator[Block]:
+    lang = equations.lang
+    waiting: list[Equation] = []
+    reason = None
+    for step in members:
+        reason = step.reason or reason
+        if step.hidden:
+            continue
+        if reason:
+            yield from _displays(waiting)
+            yield from paragraphs(reason, lang)
+            reason = None
+        if step.table:
+            yield from _displays(waiting)
+            yield _table(step.table, lang)
+        if step.name in asked:
+            part, number = asked[step.name]
+            waiting.append(replace(answer(equations, part, working=True), tag=number))
+        else:
+            boxed = step.boxed or (not asked and step.name == "decision")
+            waiting.append(replace(equations.equation(step), boxed=boxed))
+        if step.remark:
+            yield from _displays(waiting)
+            yield from paragraphs(step.remark, lang)
+    yield from _displays(waiting)
+
+
+def _displays(waiting: list[Equation]) -> Iterator[Block]:
+    """The equations that wait, which are then cleared. Short givens share a line, and have no numbers."""
+    for given, group in groupby(waiting, _is_given):
+        equations = tuple(group)
+        yield Formulas(tuple(map(in_line, equations))) if given else Display(equations)
+    waiting.clear()
+
+
+def _is_given(equation: Equation) -> bool:
+    plain = not (equation.boxed or equation.note or equation.stacked)
+    return plain and all(link.sign != "=" for link in equation.links[1:]) and width(in_line(equation)) <= SHORT
+
+
+def _table(table: steps.Table, lang: Language) -> Table:
+    def row(cells: tuple[str | Phrase, ...]) -> tuple[Prose, ...]:
+        return tuple(prose(cell, lang) if isinstance(cell, Phrase) else text(cell) for cell in cells)
+
+    return Table(row(table.head), tuple(map(row, table.rows)), "c" * len(table.head), prose(table.caption, lang))
+
+
+def _checks(derivation: Derivation, lang: Language) -> Table:
+    """One row for each method, with the worst gap that it found."""
+    found: dict[Prose, list[tuple[Step, float]]] = {}
+    for step in derivation.steps:
+        if step.check:
+            found.setdefault(prose(step.check.method, lang), []).append((step, step.check.gap))
+    rows = []
+    for method, checked in found.items():
+        shown = [step for step, _ in checked if not step.hidden] or [checked[0][0]]
+        labels = [formula(label) for label in dict.fromkeys(step.label for step in shown)]
+        labels = labels if len(labels) <= 3 else [labels[0], formula(r"\ldots"), labels[-1]]
+        gap = max(gap for _, gap in checked)
+        rows.append((joined(labels, ", "), method, formula(number_latex(f"{gap:.0e}") if gap else "0")))
+    return Table((ours("step", lang), ours("method", lang), ours("gap", lang)), tuple(rows), "llr")

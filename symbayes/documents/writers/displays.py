@@ -1,0 +1,46 @@
+"""Displayed equations in LaTeX, broken to fit a line. The LaTeX and Markdown writers share them."""
+
+from collections.abc import Sequence
+
+from symbayes.documents.blocks import Equation
+from symbayes.documents.maths.breaks import equation_lines, lines, packed
+from symbayes.documents.maths.widths import text_width, width
+
+# In ems: what a number at the margin takes, and the widest label that others align with.
+TAG, LABEL = 3.0, 9.0
+
+
+def boxed(rows: list[str]) -> str:
+    if len(rows) == 1:
+        return rf"\boxed{{{rows[0]}}}"
+    return r"\boxed{\begin{aligned}[t] &" + r" \\ &\quad ".join(rows) + r" \end{aligned}}"
+
+
+def indent(equations: Sequence[Equation]) -> float:
+    """How much of the line the labels take."""
+    return max((size for equation in equations if (size := width(equation.label)) <= LABEL), default=0)
+
+
+def aligned(equation: Equation, room: float, labels: float, note: str) -> list[str]:
+    """The rows of an alignment. ``note`` is LaTeX text, and follows the result."""
+    room -= TAG + labels
+    rows = equation_lines(equation, room, width, boxed)
+    if note and width(rows[-1]) + text_width(equation.note) + 2.5 > room:
+        rows.append("")
+    rows[-1] += rf"\quad\text{{{note}}}" if note else ""
+    if width(equation.label) > labels:
+        if width(equation.label) + width(rows[0]) < room:
+            return [f"&{equation.label} {rows[0]}", *(f"&{row}" for row in rows[1:])]
+        return [f"&{equation.label}", *(f"&{row}" for row in rows)]
+    return [f"{equation.label} &{rows[0]}", *(f"&{row}" for row in rows[1:])]
+
+
+def centred(items: Sequence[str], room: float) -> list[str]:
+    """Formulas side by side, in rows of about one length."""
+    items = [f"{item}," for item in items[:-1]] + [items[-1]]
+    broken = [line for item in items for line in lines(item, room)]
+    rows = packed(broken, room, between=r"\qquad")
+    for share in (0.6, 0.7, 0.8, 0.9) if len(rows) > 1 else ():
+        if len(even := packed(broken, share * room, between=r"\qquad")) == len(rows):
+            return even
+    return rows

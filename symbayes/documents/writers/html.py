@@ -1,0 +1,184 @@
+"""HTML with MathML and SVG in it: one file, with no script and nothing to fetch."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
+from html import escape
+from itertools import count
+from pathlib import Path
+
+from symbayes.derivation.figures import Figure
+from symbayes.documents.blocks import (
+    Block,
+    Display,
+    Document,
+    Equation,
+    Formulas,
+    Handout,
+    Heading,
+    Marked,
+    Paragraph,
+    Picture,
+    Prose,
+    Question,
+    Table,
+)
+from symbayes.documents.drawing.images import figure_svg
+from symbayes.documents.maths.breaks import pieces
+from symbayes.documents.maths.mathml import mathml
+from symbayes.documents.maths.unicode import prose_text
+from symbayes.documents.maths.widths import width
+from symbayes.documents.words import word
+from symbayes.wording import Language
+
+# Given a figure and its caption as plain text, the markup that shows it.
+Image = Callable[[Figure, str], str]
+
+LANGUAGE_TAGS = {"en": "en", "zh": "zh-Hans"}
+# In ems: the stretches that a phone's line can hold, and a full line.
+PHONE, DESK = 13, 30
+_CLINGS = re.compile(r"[,.;:?!)，。；：？！、）]+")
+
+
+@cache
+def styles(name: str) -> str:
+    return re.sub(r"\n\s*", "", Path(__file__).with_name(f"{name}.css").read_text(encoding="utf-8"))
+
+
+def slots(document: Document) -> dict[str, str]:
+    first = document.handouts[0]
+    title = [prose_text(document.title), first.subtitle, first.owner if len(document.handouts) == 1 else ""]
+    return {
+        "title": escape(" · ".join(dict.fromkeys(filter(None, title)))),
+        "preamble": f"<style>{styles('page')}{styles('pieces')}</style>",
+        "body": "\n".join(map(handout_html, document.handouts)),
+        "lang": LANGUAGE_TAGS[document.lang],
+    }
+
+
+TEMPLATE = """<!DOCTYPE html>
+<html lang="{{lang}}">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{{title}}</title>
+<link rel="icon" href="data:,">
+{{preamble}}
+</head>
+<body>
+{{body}}
+</body>
+</html>
+"""
+
+
+def handout_html(handout: Handout) -> str:
+    subtitle = f'<p class="subtitle">{escape(handout.subtitle)}</p>' if handout.subtitle else ""
+    fields = "".join(f"<div><dt>{escape(name)}</dt><dd>{escape(value)}</dd></div>" for name, value in handout.fields)
+    return (
+        f'<article class="symbayes" lang="{LANGUAGE_TAGS[handout.lang]}">\n<header><h1>{prose_html(handout.title)}</h1>'
+        f"{subtitle}{f'<dl>{fields}</dl>' if fields else ''}</header>\n"
+        f"{blocks_html(handout.blocks, handout.lang)}\n</article>"
+    )
+
+
+def blocks_html(blocks: Iterable[Block], lang: Language, image: Image = figure_svg) -> str:
+    return "\n".join(map(_Writer(lang, image).block, blocks))
+
+
+@lru_cache(maxsize=4096)
+def prose_html(prose: Prose) -> str:
+    parts: list[str] = []
+    for before, span in zip((None, *prose), prose, strict=False):
+        if span.math:
+            parts += _stretches(span.text, False)
+        elif before and before.math and (stop := _CLINGS.match(span.text)):
+            parts[-1] = f'<span class="whole">{parts[-1]}{stop[0]}</span>'
+            parts.append(escape(span.text[stop.end() :], quote=False))
+        else:
+            parts.append(escape(span.text, quote=False))
+    return "".join(parts)
+
+
+def maths_html(latex: str, display: bool = False) -> str:
+    return "".join(_stretches(latex, display))
+
+
+def _stretches(latex: str, display: bool) -> list[str]:
+    """Browsers break no formula, so a wide one is set as several, between which a line can wrap."""
+    return [mathml(piece, display) for piece in (pieces(latex, PHONE, DESK) if len(latex) > 24 else [latex])]
+
+
+class _Writer:
+    def __init__(self, lang: Language, image: Image) -> None:
+        self.lang, self.image = lang, image
+        self.equations, self.figures = count(1), count(1)
+
+    def block(self, block: Block) -> str:
+        match block:
+            case Heading(text, minor, aside):
+                tag = "h3" if minor else "h2"
+                return f"<{tag}>{_aside(aside)}{prose_html(text)}</{tag}>"
+            case Paragraph(text, small):
+                return ('<p class="small">' if small else "<p>") + prose_html(text) + "</p>"
+            case Display(equations):
+                return f'<div class="display">{"".join(map(self.equation, equations))}</div>'
+            case Formulas(items):
+                cells = "".join(f"<span>{maths_html(item, True)}</span>" for item in items)
+                return f'<div class="formulas">{cells}</div>'
+            case Table():
+                return _table(block)
+            case Picture(figure, caption):
+                name = word("figure", self.lang, n=next(self.figures))
+                image = self.image(figure, prose_text(caption))
+                return f"<figure>{image}<figcaption><b>{name}</b> {prose_html(caption)}</figcaption></figure>"
+            case Question():
+                return f'<div class="question">{self.question(block)}</div>'
+            case Marked(question, status, verdict, facts):
+                rows = "".join(
+                    f"<dt>{name}</dt><dd>{f'<code>{prose_html(text)}</code>' if typed else prose_html(text)}</dd>"
+                    for name, text, typed in facts
+                )
+                body = f'<p class="verdict">{verdict}</p>{f"<dl>{rows}</dl>" if rows else ""}'
+                return f'<div class="question marked {status}">{self.question(question)}{body}</div>'
+
+    def question(self, question: Question) -> str:
+        head = f'<p><b class="number">{question.number}</b> {_aside(question.points)}{prose_html(question.prompt)}</p>'
+        if not question.room:
+            return head
+        name = f"<code>{escape(question.id)}</code>" if question.id else ""
+        line = f"<span>{word('answer', self.lang)}</span>"
+        return f'{head}<div class="room" style="--lines:{question.room}">{name}{line}</div>'
+
+    def equation(self, equation: Equation) -> str:
+        links = []
+        for n, (sign, latex) in enumerate(equation.links, 1):
+            if equation.boxed and n == len(equation.links):
+                body = f'{mathml(f"{{}}{sign}{{}}", True)}<span class="boxed">{maths_html(latex, True)}</span>'
+            else:
+                body = mathml(f"{{}}{sign}{{}}", True) + f"<span>{maths_html(latex, True)}</span>"
+            links.append(f'<span class="link">{body}</span>')
+        note = f'<span class="note">{escape(word("note", self.lang, note=equation.note))}</span>' * bool(equation.note)
+        tag = f"<b>{equation.tag}</b>" if equation.tag else next(self.equations)
+        total = sum(width(latex) for _, latex in equation.links)
+        stacked = " stacked" * (equation.stacked and total > DESK / 2)
+        return (
+            f'<div class="equation{stacked}"><span class="label">{mathml(equation.label, True)}</span>'
+            f'<span class="chain">{"".join(links)}{note}</span><span class="tag">({tag})</span></div>'
+        )
+
+
+def _aside(words: str) -> str:
+    return f'<span class="aside">{escape(words)}</span>' if words else ""
+
+
+def _table(table: Table) -> str:
+    def row(cells: tuple[Prose, ...], tag: str) -> str:
+        pairs = zip(cells, table.align, strict=True)
+        return "<tr>" + "".join(f'<{tag} class="{side}">{prose_html(cell)}</{tag}>' for cell, side in pairs) + "</tr>"
+
+    caption = f"<caption>{prose_html(table.caption)}</caption>" if table.caption else ""
+    body = "\n".join(row(cells, "td") for cells in table.rows)
+    return (
+        f'<div class="table"><table>{caption}<thead>{row(table.head, "th")}</thead><tbody>{body}</tbody></table></div>'
+    )
