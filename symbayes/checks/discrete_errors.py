@@ -9,7 +9,7 @@ from symbayes.checks.agree import Checks, Claims, Floats, agrees, close, confirm
 from symbayes.checks.densities import log_weights
 from symbayes.checks.discrete import table_of
 from symbayes.checks.gaussians import at
-from symbayes.checks.totals import SMALLEST, Mask, check_sampled, check_totals, losses
+from symbayes.checks.totals import SMALLEST, Mask, best_actions, check_sampled, check_totals, losses
 from symbayes.formula.numeric import evaluate
 from symbayes.models.model import Model
 
@@ -18,15 +18,9 @@ DOUBT = 1e-9
 MAX_OUTCOMES = 2**22  # times the classes
 
 
-def _best(rule: Floats, logs: Floats) -> Mask:
-    """For each action and outcome, whether no other action is clearly better there."""
-    risks = (rule - rule.min(axis=0)) @ np.exp(logs - logs.max(axis=0, initial=-1e300))
-    return np.asarray(risks <= risks.min(axis=0) * (1 + DOUBT))
-
-
 def _sums(model: Model, claims: Claims, logs: Floats) -> Checks:
     rule, masses = losses(model, claims), np.exp(logs)
-    best = _best(rule, logs)
+    best = best_actions(rule, logs, DOUBT)
 
     def bounds(j: int, mask: Mask) -> tuple[float, float]:
         surely, maybe = (masses[j] @ side for side in (~best[~mask].any(axis=0), best[mask].any(axis=0)))
@@ -65,7 +59,7 @@ def check_table_errors(model: Model, claims: Claims) -> Checks:
     own = all(text.isascii() and text.removeprefix("-").isdigit() and len(text.lstrip("-")) < 10 for text in outcomes)
     places = list(map(int, outcomes)) if own and all(str(int(text)) == text for text in outcomes) else None
     inside = np.array([np.isin(places or range(1, len(outcomes) + 1), region) for region in regions])
-    yield from _placed(inside, _best(rule, logs), "tie_share" in claims)
+    yield from _placed(inside, best_actions(rule, logs, DOUBT), "tie_share" in claims)
 
 
 def check_count_errors(model: Model, claims: Claims) -> Checks:
@@ -77,7 +71,7 @@ def check_count_errors(model: Model, claims: Claims) -> Checks:
     if "error_1" in claims:
         rule = losses(model, claims)
         inside = [at(claims[f"region_{a}"], model, counts[:, None] * 1.0) for a in range(1, len(rule) + 1)]
-        yield from _placed(np.array(inside, bool), _best(rule, kernel), "tie_share" in claims)
+        yield from _placed(np.array(inside, bool), best_actions(rule, kernel, DOUBT), "tie_share" in claims)
         yield from _sums(model, claims, kernel - [lgamma(count + 1) for count in counts.tolist()])
 
 
@@ -86,7 +80,7 @@ def _thresholds(claims: Claims, rates: Floats, weights: Floats, general: bool) -
     claimed = floats(claims["thresholds"])
     near = np.floor(claimed[:, None]) + np.arange(-1, 3)
     counts = np.unique([0, 1, *near.ravel().clip(0), *(2.0 ** np.arange(52))])
-    logs = np.outer(np.log(rates), counts) + (weights - rates)[:, None]
+    logs = np.outer(np.log(rates / rates.max()), counts) + (weights - rates)[:, None]
     winners = logs.argmax(axis=0)
     changes = [(0, 1)] if general else [winners[k : k + 2] for k in np.flatnonzero(np.diff(winners))]
     found = np.array(

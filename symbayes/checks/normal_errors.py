@@ -10,7 +10,7 @@ from symbayes.checks.densities import log_normal, log_weights
 from symbayes.checks.gaussians import Normal, normals
 from symbayes.checks.inversion import Overlap, overlap
 from symbayes.checks.slices import error_in_plane
-from symbayes.checks.totals import Mask, check_sampled, check_totals, losses
+from symbayes.checks.totals import Mask, check_sampled, check_totals, costs, losses
 from symbayes.models.model import Model
 
 # Of the rivals of a class whose errors are too rare to sample, so many are worked out and the rest only bounded.
@@ -24,18 +24,19 @@ def check_errors(model: Model, claims: Claims) -> Checks:
     if "error_margin" in claims:
         yield from _sampled(model, claims, classes, rule)
     elif len(classes) == 2:
-        yield from _two(model, claims, classes, rule)
+        yield from _two(model, claims, classes)
     else:
         yield from _several(model, claims, classes, rule)
     if "squared_radius" in claims:
         yield from _concentric(model, claims, classes)
 
 
-def _two(model: Model, claims: Claims, classes: list[Normal], rule: Floats) -> Checks:
+def _two(model: Model, claims: Claims, classes: list[Normal]) -> Checks:
+    rule, shift = costs(model, claims), float(np.diff(log_weights(model, claims))[0])
     first, second = ((normal.mean, normal.cov) for normal in classes)
     overlaps = overlap(first, second), overlap(second, first)
     with np.errstate(all="ignore"):
-        evens = [np.log((b[1] - a[1]) / (a[0] - b[0])) for a, b in combinations(rule, 2)]
+        evens = [shift + np.log((b[1] - a[1]) / (a[0] - b[0])) for a, b in combinations(rule, 2)]
     levels = sorted({-inf, inf, *(float(level) for level in evens if np.isfinite(level))})
     # ln l is known only as well as the doubles that went into it, and a level may be moved by that much.
     noise = 1e-15 * max(normal.size(normal.mean[None])[0] ** 0.5 for normal in classes) * model.dimension
@@ -43,13 +44,13 @@ def _two(model: Model, claims: Claims, classes: list[Normal], rule: Floats) -> C
 
     def bounds(j: int, mask: Mask) -> tuple[float, float]:
         if not spread:
-            risks = rule.sum(axis=1)
+            risks = losses(model, claims).sum(axis=1)
             best = risks <= risks.min() + 1e-12 * abs(rule).max()
             return float(mask[best].all()), float(mask[best].any())
         total = 0.0
         for low, high in pairwise(levels):
-            inside = (low + high) / 2 if high - low < inf else min(max(0, low + 1), high - 1)
-            if mask[(rule @ [1, exp(-inside)]).argmin()]:
+            inside = (low + high) / 2 if high - low < inf else low + 1 if low > -inf else min(0, high - 1)
+            if mask[(rule @ [1, exp(min(shift - inside, 700))]).argmin()]:
                 total += _between(overlaps[0], low, high) if j == 0 else _between(overlaps[1], -high, -low)
         return total, total
 

@@ -9,6 +9,7 @@ import numpy as np
 from symbayes.checks.agree import Checks, Claims, Floats, close, confirmed, floats
 from symbayes.checks.densities import log_normal, log_weights
 from symbayes.checks.gaussians import at, check_normal_forms, normals, probes
+from symbayes.checks.totals import best_actions
 from symbayes.formula.tree import Call, Expr, Logic, Relation, names, walk
 from symbayes.models.model import Model
 
@@ -63,8 +64,7 @@ def _by_risks(loss: Floats, model: Model, claims: Claims, scores: Scores) -> Che
                     (values[first] - values[last] + np.log(-savings[first] / savings[last])) / size,
                 )
             yield name, close("gaussians.by-least-risk", fitted(claimed, found), found, 1, tolerance)
-    risks = (loss - loss.min(axis=0)) @ np.exp(values - values.max(axis=0))
-    level = risks <= risks.min(axis=0) * (1 + 100 * tolerance * size)
+    level = best_actions(loss, values, 100 * tolerance * size)
     for a, best in enumerate(level, 1):
         inside = holds(claims[f"region_{a}"], lambda tree: at(tree, model, points))
         right = (inside == best) | (best & (level.sum(axis=0) > 1))
@@ -101,7 +101,7 @@ def against(model: Model, claims: Claims, scores: Scores) -> Checks:
 
 def fitted(claimed: Floats, found: Floats) -> Floats:
     """The multiple of ``claimed`` that is nearest to ``found``."""
-    unit = claimed / (abs(claimed).max() or 1)
+    unit = claimed / (abs(claimed).max(initial=0) or 1)
     return np.asarray(unit * (unit @ found) / (unit @ unit or 1))
 
 

@@ -1,6 +1,7 @@
 """The error, reject rate and risk of a whole rule, against chances that were found from the densities."""
 
 from collections.abc import Callable
+from itertools import permutations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,12 +21,28 @@ SMALLEST = 1e-290
 UNLUCKY = 1e-10
 
 
+def costs(model: Model, claims: Claims) -> Floats:
+    """The rule takes the action whose row has the least product with the weighted likelihoods."""
+    return floats(model.loss) if model.loss and "ratio_threshold" not in claims else 1 - np.eye(len(model.classes))
+
+
 def losses(model: Model, claims: Claims) -> Floats:
-    """The rule takes the action whose row has the least product with the likelihoods."""
-    own = model.loss if "ratio_threshold" not in claims else None
+    """The costs with the weights in them."""
     logs = log_weights(model, claims)
-    weights = np.isposinf(logs) if np.isposinf(logs).any() else np.exp(logs)
-    return np.asarray((floats(own) if own else 1 - np.eye(len(logs))) * weights)
+    return np.asarray(costs(model, claims) * np.exp(logs.clip(-1e300, 1e300) - max(0, min(logs.max(), 1e300))))
+
+
+def best_actions(rule: Floats, log_likelihoods: Floats, doubt: float | Floats) -> Mask:
+    """For each action and point, whether no other action is better there by more than the share ``doubt``."""
+    risks = (rule - rule.min(axis=0)) @ np.exp(log_likelihoods - log_likelihoods.max(axis=0, initial=-1e300))
+    best = np.asarray(risks <= risks.min(axis=0) * (1 + doubt) + SMALLEST)
+    shared = best.sum(axis=0) > 1
+    for a, b in permutations(np.flatnonzero(best[:, shared].any(axis=1)), 2):
+        differ, points = rule[a] != rule[b], shared & best[a] & best[b]
+        logs = log_likelihoods[np.ix_(differ, points)]
+        terms = (rule[a] - rule[b])[differ, None] * np.exp(logs - logs.max(axis=0, initial=-1e300))
+        best[a, points] = terms.sum(axis=0) <= (doubt + np.zeros(len(shared)))[points] * abs(terms).sum(axis=0)
+    return best
 
 
 def check_totals(model: Model, claims: Claims, bounds: Bounds, method: str, tolerance: float = TOLERANCE) -> Checks:
@@ -65,7 +82,7 @@ def check_sampled(
     count = int(np.clip(1e7 / (len(model.classes) ** 2 * model.dimension), 1000, 100_000))
     rule, rng = losses(model, claims), np.random.default_rng(1)
     logs = (log_likelihoods(j, rng, count) for j in range(len(model.classes)))
-    taken = [np.bincount((rule @ np.exp(log - log.max(axis=0))).argmin(axis=0), minlength=len(rule)) for log in logs]
+    taken = [np.bincount(best_actions(rule, log, 1e-11).argmax(axis=0), minlength=len(rule)) for log in logs]
 
     def bounds(j: int, mask: Mask) -> tuple[float, float]:
         hits = taken[j][mask].sum()

@@ -51,7 +51,16 @@ class Sample(NamedTuple):
 def choose(regrets: Floats, log_likelihoods: Floats) -> NDArray[np.intp]:
     """The action of least risk at each point. Classes run down the rows and points along them."""
     risks = regrets @ np.exp(log_likelihoods - log_likelihoods.max(axis=0))
-    return np.asarray((risks <= risks.min(axis=0) * (1 + TIED)).argmax(axis=0))
+    close = risks <= risks.min(axis=0) * (1 + 1e-6) + 1e-290
+    actions, doubtful = close.argmax(axis=0), close.sum(axis=0) > 1
+    # What two actions have in common may drown what parts them, so close calls are settled by their difference.
+    for a in range(1, len(regrets)):
+        points = np.flatnonzero(doubtful & close[a])
+        savings = (regrets[actions[points]] - regrets[a]).T
+        logs = np.where(savings == 0, -1e300, log_likelihoods[:, points])
+        terms = savings * np.exp(logs - logs.max(axis=0))
+        actions[points[terms.sum(axis=0) > TIED * abs(terms).sum(axis=0)]] = a
+    return np.asarray(actions)
 
 
 def sample_classes(

@@ -29,7 +29,7 @@ def write(board: Board, name: str, label: str, formula: str, result: Expr | None
     tree = parse(formula)
     found = result or fold(tree, board.results)
     if any(board.steps[used].numerical for used in names(tree) if used in board):
-        found = _decimals(board.work(found, "kept"))
+        found = decimals(board.work(found, "kept"))
     elif not result and not all(isinstance(entry, Num) for entry in as_matrix(found).entries):
         found = worked(board, found)
     return board.add(name, label, formula, result=found, **details)
@@ -41,10 +41,10 @@ def worked(board: Board, formula: str | Expr) -> Expr:
     return kept if is_long(kept) else board.work(kept)
 
 
-def _decimals(tree: Expr) -> Expr:
+def decimals(tree: Expr) -> Expr:
     """Each closed part as one decimal, unless it is past the range of a double."""
     if isinstance(tree, Matrix) or names(tree):
-        return rebuild(tree, _decimals)
+        return rebuild(tree, decimals)
     value = float(tree.value) if isinstance(tree, Num) else evaluate(tree)
     return decimal(value) if 1e-300 < abs(value) < 1e300 else tree
 

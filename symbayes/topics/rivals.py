@@ -118,17 +118,19 @@ def boundaries(
         return _between_actions(board, model, loss, g) if len(loss.rows) <= SHOWN_CLASSES else None
     g |= {i: polynomial(board, model, i) for i in model.numbers[SHOWN_CLASSES:] if everything}
     divides, reason = {}, phrase("gaussians.equal-discriminants" if everything else "gaussians.first-boundaries")
+    twins = False
     for i, j in combinations(g, 2):
         terms = difference(board, g[i], g[j])
         if not degree(terms) and not names(constant := terms.get((), ZERO)):
             divides[i, j] = Divide(None, order(constant, ZERO) or 1)
             board.remark(f"g_{j}", phrase("gaussians.same-density" if terms else "gaussians.same-class", i=i, j=j))
+            twins |= not terms
             continue
         remark, side = describe(i, j) if j <= SHOWN_CLASSES else (None, 0)
         divide = boundary(board, model, i, j, terms, reason=reason, remark=remark)
         divides[i, j], reason = Divide(None, side) if side else divide, None
     if everything and walls:
-        regions(board, model, divides, walls(board, model))
+        regions(board, model, divides, None if twins else walls(board, model))
     if "tie_share" not in board:
         decision_routes(board, model)
     return None
@@ -186,7 +188,7 @@ def _lead(board: Board, savings: list[Expr], g: dict[int, Polynomial]) -> tuple[
         terms = difference(board, g[first] | {(): board.work(add((g[first].get((), ZERO), shift)))}, g[second])
         if not degree(terms) and not names(constant := terms.get((), ZERO)):
             return order(constant, ZERO) * signs[first] >= 0
-        factor, left = scaled_left(board, terms, board.steps["g_1"].numerical)
+        factor, left = scaled_left(board, terms, (first, second))
         ahead, behind = add((Name(f"g_{first}"), shift)), Name(f"g_{second}")
         formula = sub(ahead, behind) if factor > 0 else sub(behind, ahead)
         return formula, left, signs[first] if factor > 0 else -signs[first]
@@ -194,7 +196,8 @@ def _lead(board: Board, savings: list[Expr], g: dict[int, Polynomial]) -> tuple[
     total = add([*(mul((used[j], Call("exp", (Name(f"gap_{j}"),)))) for j in later), used[first]])
     by_name = {f"gap_{j}": sub(Name(f"g_{j}"), Name(f"g_{first}")) for j in later}
     by_value = {f"gap_{j}": assemble(difference(board, g[j], g[first])) for j in later}
-    return substitute(total, by_name), substitute(total, by_value), 1
+    result = substitute(total, by_value)
+    return (substitute(total, by_name), result, 1) if names(result) else order(result, ZERO) >= 0
 
 
 def scores(board: Board, model: Model) -> list[Expr]:

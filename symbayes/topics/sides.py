@@ -9,10 +9,10 @@ from symbayes.formula.arithmetic import add, is_number, mul, neg, sub
 from symbayes.formula.parse import parse
 from symbayes.formula.polynomial import Polynomial, assemble, in_order
 from symbayes.formula.tidy import primitive_factor
-from symbayes.formula.tree import EMPTY, INF, ZERO, Add, Expr, Logic, Name, Num, Relation, decimal
+from symbayes.formula.tree import EMPTY, INF, ZERO, Add, Expr, Logic, Name, Num, Relation
 from symbayes.models.model import Model
 from symbayes.numerics.rational import fold
-from symbayes.topics.algebra import worked
+from symbayes.topics.algebra import decimals, worked
 from symbayes.topics.notation import feature, listed
 from symbayes.wording import phrase
 
@@ -46,13 +46,17 @@ def difference(board: Board, first: Polynomial, second: Polynomial) -> Polynomia
     return terms
 
 
-def scaled_left(board: Board, terms: Polynomial, numerical: bool) -> tuple[Fraction, Expr]:
-    """The factor that makes the coefficients whole numbers, where one does, and the polynomial times it."""
-    factor = Fraction(1) if numerical else primitive_factor([terms[m] for m in in_order(terms) if m])
-    if numerical:
-        terms = {m: decimal(float(c.value)) if isinstance(c, Num) else c for m, c in terms.items()}
-    elif factor != 1:
+def scaled_left(board: Board, terms: Polynomial, sources: Collection[int]) -> tuple[Fraction, Expr]:
+    """The factor that makes the coefficients whole numbers, where one does, and the polynomial times it.
+
+    The terms come from the discriminants of the classes ``sources``.
+    """
+    rough = [board.steps[f"g_{i}"].numerical for i in sources]
+    factor = Fraction(1) if all(rough) else primitive_factor([terms[m] for m in in_order(terms) if m])
+    if factor != 1:
         terms = {m: Num(c.value * factor) if isinstance(c, Num) else _times(board, factor, c) for m, c in terms.items()}
+    if any(rough):
+        terms = {m: decimals(c) if all(rough) or not m else c for m, c in terms.items()}
     return factor, assemble(terms)
 
 
@@ -63,7 +67,7 @@ def _times(board: Board, factor: Fraction, value: Expr) -> Expr:
 
 def boundary(board: Board, model: Model, i: int, j: int, terms: Polynomial, **details: Any) -> Divide:
     """Write H_i_j from the coefficients of g_i − g_j, scaled to whole numbers where it can be."""
-    (factor, left), x = scaled_left(board, terms, board.steps[f"g_{i}"].numerical), feature(model)
+    (factor, left), x = scaled_left(board, terms, (i, j)), feature(model)
     # Written in the order that gives the result's signs, so that a student's own g_i lead to the same side.
     gap = sub(*(Name(f"g_{k}") for k in ((i, j) if factor > 0 else (j, i))))
     board.add(

@@ -1,11 +1,12 @@
 """Normal classes in two or more dimensions."""
 
 from symbayes.models.model import Model
+from symbayes.topics import criteria
 from symbayes.topics.bounds import BOUNDS
 from symbayes.topics.faces import ADJACENCY, DISTANCES
 from symbayes.topics.gaussians.boundaries import BOUNDARIES, SEPARATIONS
 from symbayes.topics.gaussians.discriminants import DISCRIMINANTS
-from symbayes.topics.gaussians.errors import ERRORS
+from symbayes.topics.gaussians.errors import ERRORS, ratio_of
 from symbayes.topics.gaussians.parameters import LIKELIHOODS, PARAMETERS
 from symbayes.topics.learning import LEARNING
 from symbayes.topics.observation import POSTERIORS
@@ -17,5 +18,7 @@ def stages(model: Model) -> list[Stage]:
     learnt = [LEARNING] if "samples" in model.families else []
     observed = [] if model.at is None else [LIKELIHOODS, POSTERIORS]
     bounds = [BOUNDS] if model.rule == "min-error" and len(model.classes) == 2 else []
-    faces = [] if model.loss and model.loss.shape != (2, 2) else [DISTANCES, ADJACENCY]
-    return [*learnt, PARAMETERS, *observed, SEPARATIONS, DISCRIMINANTS, BOUNDARIES, *faces, ERRORS, *bounds]
+    faces = [] if model.loss and not criteria.by_ratio(model) else [DISTANCES, ADJACENCY]
+    threshold, risks = criteria.before(model, ratio_of), criteria.after(model, ratio_of)
+    rule = [*threshold, DISCRIMINANTS, BOUNDARIES, *faces, ERRORS, *risks]
+    return [*learnt, PARAMETERS, *observed, SEPARATIONS, *rule, *bounds]
