@@ -5,11 +5,10 @@ Inside ``[1 -2; 3 4]`` a space parts entries; ``[x + 1]`` and ``{x + 1}`` only g
 
 from msgspec import Struct
 
-from symbayes.formula.grammar import STARTS
+from symbayes.formula.grammar import MAX_NESTING, STARTS
 from symbayes.formula.tokens import Token, numeral, unreadable
 from symbayes.formula.tree import Name, Num
 
-MAX_NESTING = 40
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "⌊": "⌋", "⌈": "⌉", "|": "|", "‖": "‖", "rows": "rows"}
 _ENDS = frozenset(("VALUE", "CLOSE", "MARK", "DIFFERENTIAL"))
 _D = Name("d")

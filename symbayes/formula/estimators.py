@@ -90,7 +90,7 @@ class Doubles:
         return _CONSTANTS.get(name, math.nan)
 
     def function(self, name: str, *args: Any) -> Any:
-        result = FUNCTIONS[name].double(*args)
+        result = float(FUNCTIONS[name].double(*args))
         if name in _VANISHING and abs(result) < _TINY:
             raise Doubt
         return result

@@ -57,6 +57,7 @@ marked: (atom | marked) MARK
 %declare _COMMA _ROW _POWER _SUB _FRAC _ROOT _BINOM _INTEGRAL
 """
 
+MAX_NESTING = 40
 # Calls that stand for two trees until `parse` parts them: a/bc as (a, b, c), and ±a.
 AMBIGUOUS, PLUS_MINUS = "/", "±"
 REALS = Group("()", (Neg(INF), INF))
@@ -195,6 +196,8 @@ class _Builder(Transformer[Any, Expr]):
 
     def run(self, parts: list[Any]) -> Expr:
         items, factors = parts[::-1], []
+        if len(items) > MAX_NESTING and sum(isinstance(item, Token) for item in items) > MAX_NESTING:
+            raise unreadable("too-deep", limit=MAX_NESTING)
         while items:
             factors.append(_take(items))
         return factors[0] if len(factors) == 1 else _Implied(tuple(factors))

@@ -16,7 +16,8 @@ MAX_WORD = 40
 
 _LONG_SIGNS = [sign for sign in (*SIGNS, *notation.ROOTS) if len(sign) > 1 and not re.fullmatch(r"\\[A-Za-z]+", sign)]
 _TOKEN = re.compile(
-    r"([^\S\n]*)(?:(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE](?P<exponent>[-+]?[0-9]+))?)"
+    r"([^\S\n]*)(?:(?P<number>(?:[0-9]+\.[0-9]+ (?=[eE][-+][0-9])|[0-9]+\.?[0-9]*|\.[0-9]+)"
+    r"(?:[eE](?P<exponent>[-+]?[0-9]+))?)"
     r"|(?P<begin>\\begin\{(?:array\}\s*\{[lcr| ]*|\w*matrix)\})|(?P<end>\\end\{(?:array|\w*matrix)\})"
     rf"|(?P<long>{'|'.join(map(re.escape, sorted(_LONG_SIGNS, key=len, reverse=True)))})"
     rf"|(?P<word>\\?[A-Za-z]+|[{''.join(GREEK)}])|(?P<raised>{RAISED})|(?P<lowered>{LOWERED})|(?P<sign>\S|\n))"
@@ -31,6 +32,7 @@ _BASE = re.compile(
 _HEAD_POWER = re.compile(rf"({RAISED})| *\^ *(-?[0-9]|\{{ *-?[0-9] *\}}|\( *-?[0-9] *\))")
 _BRACKET = re.compile(r" *([(\[{]|\\\{)")
 _DIFFERENTIAL = re.compile(r"d *([A-Za-z])(?![A-Za-z])|, *([A-Za-z]) *,")
+_STUDENT_CALLS = {"phi": "Phi", "cases": "cases"}
 _GREEK_NAMES = frozenset(GREEK.values())
 
 
@@ -49,7 +51,7 @@ class Vocabulary:
             self.spelt.pop("T" if "T" not in known else "", None)
         self.stems = {re.split(r"[\d_]", name)[0] for name in (*known, *self.spelt)}
         self.calls = (
-            CALLS | notation.MATRIX_CALLS | ({name: name for name in OPERATIONS} if teacher else {"phi": "Phi"})
+            CALLS | notation.MATRIX_CALLS | ({name: name for name in OPERATIONS} if teacher else _STUDENT_CALLS)
         )
         self.pieces = {*self.stems, *_GREEK_NAMES, *CALLS, "pi", *("xyz" if teacher else ("e", "and", "or"))} - {"Q"}
 
@@ -89,7 +91,7 @@ class _Lexer:
             elif kind == "number":
                 if found["exponent"] and abs(float(found["exponent"])) > MAX_EXPONENT:
                     raise unreadable("too-large", limit=MAX_EXPONENT)
-                tokens.append(Token("VALUE", text, column, numeral(text)))
+                tokens.append(Token("VALUE", text, column, numeral(text.replace(" ", ""))))
             elif kind == "word":
                 self.word(text, column)
             else:

@@ -50,12 +50,12 @@ _LOOK_ALIKES = {
 }
 _SAME = {ord(char): plain for plain, chars in _LOOK_ALIKES.items() for char in chars}
 _STYLED = re.compile("[\uff01-\uff5e\U0001d400-\U0001d7ff]")
-_FONT = re.compile(
-    r"\\(?:text(?:rm|bf|it|normal)?|math(?:rm|bf|it|sf|cal|op)|operatorname\*?|mbox|boldsymbol|bm|vec)\s*\{([^{}]*)\}"
-)
+_FONTS = r"text(?:rm|bf|it|normal)?|math(?:rm|bf|it|sf|cal|op)|operatorname\*?|mbox|boldsymbol|bm|vec"
+_FONT = re.compile(rf"\\(?:{_FONTS})\s*\{{([^{{}}]*)\}}")
 _LAYOUT = re.compile(
     r"(\\\\)|\\[,;:! ()\[\]]|\\(?:left|right)\.|\\(?:begin|end)\{(?:align|equation|gather|split|eqnarray)\w*\*?\}"
-    r"|\\(?:q?quad|displaystyle|textstyle|(?:no)?limits|boxed|[bB]igg?[lrm]?|middle|rm|bf|mathbf|boldsymbol)(?![A-Za-z])"
+    r"|\\(?:q?quad|displaystyle|textstyle|(?:no)?limits|boxed|[bB]igg?[lrm]?|middle|rm|bf)(?![A-Za-z])"
+    rf"|\\(?:{_FONTS})(?![A-Za-z])"
     r"|\\(?:left|right)(?![A-Za-z|])"
 )
 

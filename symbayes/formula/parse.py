@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import product
 
-from symbayes.formula.brackets import MAX_NESTING, pair_up
+from symbayes.formula.brackets import pair_up
 from symbayes.formula.functions import FUNCTIONS
-from symbayes.formula.grammar import AMBIGUOUS, PLUS_MINUS, build
+from symbayes.formula.grammar import AMBIGUOUS, MAX_NESTING, PLUS_MINUS, build
 from symbayes.formula.lexer import tokenise
 from symbayes.formula.notation import GREEK, normalise
 from symbayes.formula.tokens import Head, Token, Unreadable, numeral, unreadable

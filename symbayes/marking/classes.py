@@ -6,7 +6,6 @@ from functools import lru_cache
 from symbayes.formula.notation import SUBSCRIPTS, normalise
 from symbayes.formula.parse import readings
 from symbayes.formula.reduce import reduce
-from symbayes.formula.tokens import unreadable
 from symbayes.formula.tree import (
     EMPTY,
     INDETERMINATE,
@@ -43,12 +42,12 @@ _NUMBERED = (
     rf"(?:st|nd|rd|th)?|(?P<counted>[{''.join(_COUNTED)}])|\b(?P<ordinal>{'|'.join(_ORDINALS)})\b"
 )
 _FILLER = re.compile(
-    r"\b(?a:x|it|the|a|an|is|to|in|as|so|class|action|decide|decision|choose|assign(?:ed)?|belongs?|classif(?:y|ied)"
-    r"|answer|region|sample|i\.e)\b|\\(?:in|hat|to|rightarrow)(?![a-z])|\\?(?:omega|alpha)\b"
-    r"|应该?|属于|判[别定断决]?为?|决策|归[为入]|分为|选择?|采取|样本|答案|区域?|类别?|[第该为是即ωα∈→=:.,()\s]|->"
+    r"(?<![a-z])(?:x|it|the|a|an|is|to|in|as|so|class|action|decide|decision|choose|assign(?:ed)?|belongs?|classif(?:y|ied)"
+    r"|answer|region|sample|i\.e|w)(?![a-z])|\\(?:in|hat|to|rightarrow)|\\?(?:omega|alpha)"
+    r"|应该?|属于|判[别定断决]?为?|决策|归[为入]|分为|选择?|采取|样本|答案|区域?|类别?|[第该为是即ωα∈→=:.,(){}\s]|->"
 )
 _LABELLED = re.compile(r"^[^\d(\[{]*[=:]")
-_PAIR = re.compile(r"[(\[{] *#[ ,]+# *[)\]}]|# *(?:-|~|<->|↔|&|/|and|与|和) *#|\0")
+_PAIR = re.compile(r"[(\[{] *#[ ,]+# *[)\]}]|# *(?:-|~|<->|↔|&|/|and|与|和) *#")
 
 
 @lru_cache(maxsize=256)
@@ -97,8 +96,12 @@ def read_class(text: str, choices: Choices) -> Expr:
     return named[0]
 
 
-def class_latex(decision: Expr) -> str:
-    return rf"\omega_{{{decision.value}}}" if isinstance(decision, Num) else ""
+def class_latex(decision: Expr, choices: Choices) -> str:
+    """Nothing for a word, such as "tie", which is printed as it is."""
+    if not isinstance(decision, Num):
+        return ""
+    letter = "alpha" if _vocabulary(choices)[1][REJECT.id] == decision else "omega"
+    return rf"\{letter}_{{{decision.value}}}"
 
 
 def is_pairs(key: Expr) -> bool:
@@ -123,10 +126,17 @@ def read_pairs(text: str, choices: Choices) -> Expr:
     named, rest = _mentions(text, choices)
     rest = re.sub(r"第|类", "", rest)
     rest = _PAIR.sub("", rest) if _PAIR.search(rest) else re.sub(r"# *,? *#(?= *(?:;|\n|$))", "", rest)
-    if not named or not all(type(n) is Num for n in named) or re.sub(r"and|[\s,;.(){}\[\]和]", "", rest):
+    classes = _numbers(named)
+    if not classes or len(classes) % 2 or re.sub(r"and|[\s,;.(){}\[\]和]", "", rest):
         raise unfit("not-pairs")
-    pairs = {tuple(sorted(pair, key=lambda n: n.value)) for pair in zip(named[::2], named[1::2], strict=False)}  # type: ignore[attr-defined]
-    return Group("{}", tuple(Group("()", pair) for pair in sorted(pairs, key=lambda p: [n.value for n in p])))  # type: ignore[attr-defined]
+    pairs = {(min(pair), max(pair)) for pair in zip(classes[::2], classes[1::2], strict=True)}
+    return Group("{}", tuple(Group("()", (number(i), number(j))) for i, j in sorted(pairs)))
+
+
+def _numbers(named: list[Expr]) -> list[int]:
+    """Nothing, if a word such as "tie" is among them."""
+    classes = [int(n.value) for n in named if isinstance(n, Num)]
+    return classes if len(classes) == len(named) else []
 
 
 def _as_pair(found: re.Match[str]) -> str:
@@ -135,13 +145,13 @@ def _as_pair(found: re.Match[str]) -> str:
 
 def read_tree(text: str, choices: Choices) -> Expr:
     named, rest = _mentions(_LABELLED.sub("", _folded(text)), choices)
-    if not all(type(n) is Num for n in named) or re.search(r"[^#\s,()\[\]{}\\]", rest):
+    if not _numbers(named) or re.search(r"[^#\s,()\[\]{}]", rest.replace("\\{", "{").replace("\\}", "}")):
         raise unfit("not-tree")
     rest = re.sub(r"(?<=[#)])\s*(?=[#(])", ",", re.sub(r"\\?[\[{]", "(", re.sub(r"\\?[\]}]", ")", rest)))
-    leaves = iter(named)
-    tree = readings(re.sub("#", lambda _: str(next(leaves).value), rest), ())[0]  # type: ignore[attr-defined]
+    leaves = iter(_numbers(named))
+    tree = readings(re.sub("#", lambda _: str(next(leaves)), rest), ())[0]
     if not isinstance(tree, Group):
-        raise unfit("not-tree") if named else unreadable("empty")
+        raise unfit("not-tree")
     return Group("()", tree.items)
 
 

@@ -1,22 +1,25 @@
 """An answer against a key, by kind."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from msgspec.structs import replace
 
-from symbayes.formula.tree import EMPTY, Expr, Group, Logic, Matrix, Relation, children, names
+from symbayes.formula.tree import Expr, Group, Matrix, Name, Num, children, names, substitute
+from symbayes.marking.cells import opposite
 from symbayes.marking.classes import is_pairs, same_tree, unordered
 from symbayes.marking.discriminants import same_discriminants
 from symbayes.marking.effort import TooCostly, budgeted
 from symbayes.marking.equations import same_boundary
 from symbayes.marking.expressions import same_expression
-from symbayes.marking.gauge import Gauge
+from symbayes.marking.grids import POINT
 from symbayes.marking.precision import KEYED, marked
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Answer, Grade, Outcome, Question, Readings
-from symbayes.marking.regions import opposite, same_region
-from symbayes.marking.shapes import is_equation
-from symbayes.marking.working import domain_of, follows, is_statement, unchained
+from symbayes.marking.regions import same_region
+from symbayes.marking.scalars import COMPOUND
+from symbayes.marking.statements import is_equation, is_statement
+from symbayes.marking.working import graded_working
 from symbayes.wording import Phrase, phrase
 
 CORRECT, INCORRECT = Outcome("correct"), Outcome("incorrect")
@@ -35,13 +38,14 @@ def compare(answer: Answer, question: Question, key: Expr | None = None) -> Outc
 
 def _outcome(answer: Answer, question: Question, key: Expr, explain: bool) -> Outcome:
     if question.kind == "working":
-        return _working(answer, question, key)
+        found = graded_working(answer, question, key) if _prepared(key, question.variables) else WRONG
+        return Outcome("incorrect", found) if isinstance(found, Phrase) else _earned(found, question)
     grades = [best(line, question, key)[0] for line in answer.lines]
     if not max(grades):
         return Outcome("incorrect", _hint(answer.lines[-1][0], question, key) if explain else None)
-    plainly = replace(question, digits=None, tolerance=None, form=None)
     for (before, line), both in zip(pairwise(answer.lines), pairwise(grades), strict=True):
-        if not all(both) and not any(grade(a, marked(b), plainly) for a in line for b in before):
+        plainly = replace(question, digits=None, tolerance=None, form=None)
+        if not all(both) and not any(_grade(a, marked(b), plainly) for a in line for b in before):
             return Outcome("incorrect", phrase("marking.sides-differ"))
     return _earned(grades[-1] if question.form == "decimal" else max(grades), question)
 
@@ -56,18 +60,25 @@ def _earned(found: Grade, question: Question) -> Outcome:
     return Outcome("imprecise", phrase("marking.few-digits" if question.tolerance is None else "marking.not-close"))
 
 
+def _prepared(key: Expr, variables: tuple[str, ...]) -> Expr | None:
+    return marked(key, KEYED) if type(key) is Num else _prepared_formula(key, variables)
+
+
+@lru_cache(maxsize=2048)
+def _prepared_formula(key: Expr, variables: tuple[str, ...]) -> Expr | None:
+    return marked(key, KEYED) if names(key).issubset(variables) else None
+
+
 def best(line: Readings, question: Question, key: Expr) -> tuple[Grade, Expr]:
     """The reading that earns most."""
-    key, top = marked(key, KEYED), (WRONG, line[0])
+    true, top = _prepared(key, question.variables), (WRONG, line[0])
     for reading in line:
-        if (found := grade(reading, key, question)) > top[0]:
+        if true and top[0] is not RIGHT and (found := _grade(reading, true, question)) > top[0]:
             top = found, reading
-        if found is RIGHT:
-            break
     return top
 
 
-def grade(reading: Expr, key: Expr, question: Question) -> Grade:
+def _grade(reading: Expr, key: Expr, question: Question) -> Grade:
     """One reading against a marked key."""
     kind = question.kind
     if kind == "tree":
@@ -75,15 +86,13 @@ def grade(reading: Expr, key: Expr, question: Question) -> Grade:
     if kind == "set" and is_pairs(question.key):
         return RIGHT if unordered(reading) == unordered(key) else WRONG
     answer = marked(reading)
-    if not {name for name in names(key) if not name.startswith(("#", KEYED))}.issubset(question.variables):
-        return WRONG
     match kind:
         case "boundary":
             return same_boundary(answer, key, question) if is_equation(key) else WRONG
         case "region":
-            return same_region(answer, key, question) if is_statement(key) else WRONG
+            return same_region(with_feature(answer, key, question), key, question) if is_statement(key) else WRONG
         case "discriminants":
-            return same_discriminants(children(answer), children(key), question)
+            return same_discriminants(children(answer), children(key), question) if type(key) in COMPOUND else WRONG
         case "set":
             return _same_set(children(answer), children(key) if isinstance(key, Group) else (key,), question)
         case "vector" | "matrix" if isinstance(answer, Matrix):
@@ -93,10 +102,18 @@ def grade(reading: Expr, key: Expr, question: Question) -> Grade:
     return _same_item(answer, key, question)
 
 
+def with_feature(region: Expr, key: Expr, question: Question) -> Expr:
+    """Among several features, an interval is one of the feature that the key is about, if there is just one."""
+    if POINT.id in question.variables or POINT.id not in names(region):
+        return region
+    used = [name for name in question.features if name in names(key)] or question.features
+    return substitute(region, {POINT.id: Name(used[0])})
+
+
 def _same_item(answer: Expr, key: Expr, question: Question) -> Grade:
-    listed = [isinstance(tree, Group | Matrix | Relation | Logic) for tree in (answer, key)]
-    if any(listed):
-        return _same_entries(children(answer), children(key), question) if all(listed) else WRONG
+    if type(answer) in COMPOUND or type(key) in COMPOUND:
+        points = isinstance(answer, Group) and isinstance(key, Group | Matrix)
+        return _same_entries(children(answer), children(key), question) if points else WRONG
     return same_expression(answer, key, question)
 
 
@@ -109,62 +126,20 @@ def _same_entries(answer: Sequence[Expr], key: Sequence[Expr], question: Questio
 
 def _same_set(answer: Sequence[Expr], key: Sequence[Expr], question: Question) -> Grade:
     """Each member has its match on the other side, and no rounded number stands for two."""
-    answer, key = list(dict.fromkeys(answer)), list(dict.fromkeys(key))
-    grades = [[_same_item(typed, true, question) for true in key] for typed in answer]
     if len(answer) < len(key):
-        distinct = [a for n, a in enumerate(key) if not any(_same_item(a, b, question) is RIGHT for b in key[:n])]
-        if len(answer) < len(distinct):
+        exactly = replace(question, form="exact")
+        if len(answer) < sum(not any(_same_item(a, b, exactly) is RIGHT for b in key[:n]) for n, a in enumerate(key)):
             return WRONG
     if not answer or not key:
         return RIGHT if len(answer) == len(key) else WRONG
+    grades = [[_same_item(typed, true, question) for true in key] for typed in answer]
     return min(*map(max, grades), *map(max, zip(*grades, strict=True)))
 
 
 def _hint(reading: Expr, question: Question, key: Expr) -> Phrase | None:
-    """What is wrong with an answer's form, where that can be said without giving the answer."""
-    if question.kind == "region" and grade(opposite(reading), marked(key, KEYED), question):
-        return phrase("marking.wrong-side")
+    """What is wrong with an answer, where that can be said without giving the right one."""
+    if question.kind == "region" and is_statement(reading) and best((opposite(reading),), question, key)[0]:
+        return phrase("marking.wrong-side") if children(reading) and children(key) else None
     if question.kind in ("vector", "matrix", "discriminants") and len(children(reading)) != len(children(key)):
         return phrase("marking.wrong-size")
     return None
-
-
-def _working(answer: Answer, question: Question, key: Expr) -> Outcome:
-    plainly = replace(question, digits=None, tolerance=None, form=None)
-    before = None if question.start is None else marked(question.start, KEYED)
-    domain: list[Gauge] = domain_of(before) if before else []
-    for n, line in zip(answer.numbers, answer.lines, strict=True):
-        ways = [unchained(marked(reading)) for reading in line]
-        if before is None and len(ways) > 1:  # The first line is read in the way that makes it true.
-            ways.sort(key=lambda way: -follows(way[0], marked(key, KEYED), plainly, domain_of(way[0])))
-        for way in ways:
-            if all(a is None or follows(b, a, plainly, domain) for a, b in pairwise([before, *way]) if b):
-                break
-        else:
-            flipped = before and is_statement(way[0]) and follows(opposite(way[0]), before, plainly, domain)
-            code = "line-reversed" if flipped else "line-fails" if n > 1 or question.start is None else "start-fails"
-            return Outcome("incorrect", phrase(f"marking.{code}", line=n))
-        before = way[-1]
-        domain = domain or domain_of(before)
-    found = WRONG if before is None else _is_end(before, marked(key, KEYED), question)
-    return _earned(found, question) if found else Outcome("incorrect", phrase("marking.unfinished"))
-
-
-def _is_end(last: Expr, key: Expr, question: Question) -> Grade:
-    """The last line is the key: where the key is solved for a variable, so must it be."""
-    if is_statement(last) != is_statement(key) or (_is_solved(key, question) and not _is_solved(last, question)):
-        return WRONG
-    if not is_statement(key):
-        return same_expression(last, key, question)
-    if is_equation(key):
-        return same_boundary(last, key, question) if is_equation(last) else WRONG
-    return same_region(last, key, question)
-
-
-def _is_solved(line: Expr, question: Question) -> bool:
-    if isinstance(line, Logic):
-        return all(_is_solved(part, question) for part in line.parts)
-    if not isinstance(line, Relation):
-        return line == EMPTY
-    moving = [side for side in line.sides if not names(side).isdisjoint(question.features)]
-    return len(moving) == 1 and not children(moving[0])

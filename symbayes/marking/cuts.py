@@ -11,14 +11,33 @@ from typing import Any, NamedTuple
 
 from symbayes.formula.numeric import estimate, sample
 from symbayes.formula.polynomial import MAX_DEGREE
-from symbayes.formula.tree import ONE, Add, Call, Div, Expr, Integral, Mul, Name, Neg, Num, Pow, children, names, walk
-from symbayes.marking.effort import spend
+from symbayes.formula.tree import (
+    ONE,
+    Add,
+    Call,
+    Div,
+    Expr,
+    Integral,
+    Logic,
+    Mul,
+    Name,
+    Neg,
+    Num,
+    Pow,
+    Relation,
+    children,
+    names,
+    walk,
+)
+from symbayes.marking.effort import TooCostly, spend
 from symbayes.marking.gauge import Gauge, Point
 from symbayes.marking.points import centres, draws
 from symbayes.marking.records import Question
 
-MAX_CUTS = 24  # Of one scan; those nearest the line's origin are kept.
+_NOISE = 1e-13  # A cut this near zero may well be at zero.
+MAX_CUTS = 16  # Of one scan; those nearest the line's origin are kept.
 _KEEP_ZEROS = ("sqrt", "abs", "sign", "atan", "sinh", "tanh", "asinh", "erf")
+_SCALES = (1, 3000, 1, 30, 1, 0.01)
 _BOUNDED = ("asin", "acos", "atanh", "acosh", "asec", "acsc", "Phiinv")
 
 
@@ -36,7 +55,7 @@ def cuts(tree: Expr, line: Line, inner: bool = False) -> list[float]:
     """With ``inner``, only the places where the outermost function turns a corner or ends."""
     line = Line({**Gauge(tree).numbers, **line.origin}, line.direction)
     found = _inside(tree, line) if inner else _cuts(tree, line)
-    return sorted({cut for cut in found if abs(cut) < 1e150})
+    return sorted({cut for cut in found if abs(cut) < 1e150} | {0.0 for cut in found if abs(cut) < _NOISE})
 
 
 def _cuts(tree: Expr, line: Line) -> list[float]:
@@ -45,7 +64,9 @@ def _cuts(tree: Expr, line: Line) -> list[float]:
     match tree:
         case Add((first, Num(value))) | Add((first, Neg(Num(value)))) if not value:
             return _cuts(first, line)
-        case Neg() | Mul() | Div():
+        case Relation(sides):
+            return [cut for left, right in pairwise(sides) for cut in _cuts(Add((left, Neg(right))), line)]
+        case Neg() | Mul() | Div() | Logic():
             return [cut for child in children(tree) for cut in _cuts(child, line)]
         case Pow(base):
             return _cuts(base, line)
@@ -82,8 +103,11 @@ def _along(tree: Expr, line: Line) -> list[float] | None:
             if len(known) < len(found):
                 return None
             return [sum(c) for c in zip_longest(*known, fillvalue=0.0)] if type(tree) is Add else _product(known)
+        case Num() | Name():
+            value, error = estimate(tree, line.origin)
+            return [value if error < inf else inf]
         case _ if names(tree).isdisjoint(line.direction):
-            return [float(Gauge(tree).at(line.origin)[0]) if children(tree) else estimate(tree, line.origin)[0]]
+            return [float(Gauge(tree).at(line.origin)[0])]
         case Div(top, bottom):
             above, below = _along(top, line), _along(bottom, line)
             return [c / below[0] for c in above] if above and below and len(below) == 1 and below[0] else None
@@ -136,9 +160,9 @@ def _scan(tree: Expr, line: Line, seeds: list[float]) -> list[float]:
     import numpy as np
 
     nodes = list(walk(tree))
-    if any(type(node) is Integral for node in nodes):
-        spend(10**9)
-    spend(120 * len(nodes) + 1000)
+    if any(type(node) is Integral and not names(node).isdisjoint(line.direction) for node in nodes):
+        raise TooCostly
+    spend(100 * len(nodes) + 700)
     middles = np.array([0.0, *sorted(set(filter(isfinite, seeds)), key=abs)[:8]])
     steps = np.concatenate(
         [10.0 ** np.arange(-12, -2, 0.5), 1.12 ** np.arange(-40, 62), 10.0 ** np.arange(3.25, 13, 0.25)]
@@ -164,13 +188,13 @@ def _scan(tree: Expr, line: Line, seeds: list[float]) -> list[float]:
     return list(((low + high) / 2).tolist())
 
 
-def between(places: Sequence[float]) -> list[float]:
+def between(places: Sequence[float], share: float = 0.4637) -> list[float]:
     """A place in each gap of a sorted list, and beyond each end."""
     if not places:
         return [-1.37, 0.61]
     low, high = places[0], places[-1]
-    inner = [a + (b - a) * 0.4637 for a, b in pairwise(places) if b - a > 1e-9 * abs(a)]
-    return [low - 0.7 - 0.37 * abs(low), *inner, high + 0.7 + 0.37 * abs(high)]
+    inner = [a + (b - a) * share for a, b in pairwise(places) if b - a > 1e-9 * abs(a)]
+    return [low - share * (1.5 + abs(low)), *inner, high + share * (1.5 + abs(high))]
 
 
 def lines(trees: Sequence[Expr], question: Question, fixed: Point, count: int) -> Iterator[tuple[Line, list[float]]]:
@@ -185,7 +209,8 @@ def lines(trees: Sequence[Expr], question: Question, fixed: Point, count: int) -
     origin: Point = {**fixed, **dict.fromkeys(features, 0.0)}
     for turn in range(count if len(features) > 1 else 1):
         if len(features) > 1 and turn % 4 == 0:
-            origin = {**fixed, **next(starts, origin)}
+            scale = _SCALES[turn // 4 % len(_SCALES)]
+            origin = {**origin, **{name: scale * value for name, value in next(starts, {}).items()}}
         along = features[(turn + turn // 4) % len(features)]
         line = Line({**origin, along: 0.0}, {along: 1.0})
         if turn % 4 == 3:
@@ -196,7 +221,7 @@ def lines(trees: Sequence[Expr], question: Question, fixed: Point, count: int) -
             origin = line.at(rng.choice(near) + rng.uniform(-1e-3, 1e-3))
 
 
-def beside(place: float, places: Sequence[float]) -> float:
+def beside(place: float, line: Line, places: Sequence[float]) -> float:
     """A step from a cut that doubles can see, and that is far smaller than any rounding."""
-    nearest = min((abs(other) for other in places if abs(other) > 1e-13), default=inf)
-    return 1e-10 * (abs(place) if abs(place) > 1e-13 or (place and nearest == inf) else min(nearest, 1.0))
+    size = max(abs(place), *(abs(line.origin[name]) for name in line.direction))
+    return 1e-10 * (size or min((abs(other) for other in (1.0, *places) if abs(other) > _NOISE)))

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from symbayes.formula.polynomial import Monomial
 from symbayes.formula.tree import Add, Call, Div, Expr, Neg
-from symbayes.marking.expressions import same_functions
+from symbayes.marking.functions import same_functions
 from symbayes.marking.gauge import Band, Gauge, Point
 from symbayes.marking.points import settings
 from symbayes.marking.records import RIGHT, WRONG, Grade, Question
-from symbayes.marking.terms import NOTHING, Pair, Terms, coefficient_band, is_real, proportion, terms
-from symbayes.marking.values import NEAR_LOOSE, answer_band, whole_number
+from symbayes.marking.terms import NOTHING, Pair, Terms, coefficient_band, is_entangled, is_real, proportion, terms
+from symbayes.marking.values import NEAR_LOOSE, NEAR_RIGHT, answer_band, capped, hull, whole_number
 
 
 def same_discriminants(answer: Sequence[Expr], key: Sequence[Expr], question: Question) -> Grade:
@@ -18,7 +18,9 @@ def same_discriminants(answer: Sequence[Expr], key: Sequence[Expr], question: Qu
     places = list(settings(question, (*answer, *key), 4))
     typed, true = ([found for g in side if (found := terms(g, question.features))] for side in (answer, key))
     if len(typed) == len(true) == len(key):
-        return min((_polynomials(typed, true, question, fixed) for fixed in places), default=WRONG)
+        grade = min((_polynomials(typed, true, question, fixed) for fixed in places), default=WRONG)
+        if not grade or not any(map(is_entangled, typed)) or question.tolerance or question.digits is not None:
+            return grade
     best = WRONG
     for ours, theirs in ((False, False), (True, False), (False, True), (True, True)):
         pairs = list(zip(_leads(answer, ours), _leads(key, theirs), strict=True))
@@ -61,9 +63,8 @@ def _typed_lead(
     if not lead.value or all(whole_number(key[k].of.get(term, NOTHING).tree) is not None for k in (n, 0)):
         return lead
     own, first = (coefficient_band(answer[k], term, question, fixed) for k in (n, 0))
-    low, high = lead.value - NEAR_LOOSE * abs(lead.value), lead.value + NEAR_LOOSE * abs(lead.value)
     tight, loose = (
-        (max(low, min(c[0], a[0] - b[1])), min(high, max(c[1], a[1] - b[0])))
-        for a, b, c in zip(own[1:], first[1:], lead[1:], strict=True)
+        capped(hull(c, (a[0] - b[1], a[1] - b[0])), lead.value, share)
+        for a, b, c, share in zip(own[1:3], first[1:3], lead[1:3], (NEAR_RIGHT, NEAR_LOOSE), strict=True)
     )
-    return Band(lead.value, tight, loose) if lead.tight[0] * lead.tight[1] else lead
+    return Band(lead.value, tight, loose, lead.nil)

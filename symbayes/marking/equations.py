@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from functools import reduce
-from typing import Any
+from math import inf
 
-from symbayes.formula.tree import ONE, ZERO, Add, Div, Expr, Logic, Mul, Neg, Num, Pow, Relation, names
+from symbayes.formula.numeric import evaluate
+from symbayes.formula.tree import ONE, ZERO, Add, Div, Expr, Logic, Mul, Name, Neg, Num, Pow, Relation, names, rebuild
 from symbayes.marking.cuts import Line, beside, between, lines
 from symbayes.marking.effort import spend
-from symbayes.marking.expressions import same_functions
-from symbayes.marking.gauge import Gauge, Point, gauge
+from symbayes.marking.functions import same_functions
+from symbayes.marking.gauge import ROUGH, Gauge, Point, gauge, lone
 from symbayes.marking.points import allowed, settings
+from symbayes.marking.precision import TYPED
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade, Question
 from symbayes.marking.terms import proportional, terms
+from symbayes.marking.values import MAX_WHOLE, whole_number
 
 LINES = 12
 
@@ -20,10 +23,24 @@ def gap(left: Expr, right: Expr) -> Expr:
     return left if right == ZERO else Add((left, Neg(right)))
 
 
+def with_rounded_end(tree: Relation) -> Relation:
+    """The 163 of ``x = 163`` or ``x < 163``, marked as a number that may have been rounded."""
+    if not any(type(side) is Name and not lone(side) for side in tree.sides):
+        return tree
+
+    def end(side: Expr) -> Expr:
+        whole = whole_number(side)
+        if not whole or not 10 <= whole < MAX_WHOLE:
+            return side
+        return Name(f"{TYPED}{whole}") if evaluate(side) > 0 else Neg(Name(f"{TYPED}{whole}"))
+
+    return Relation(tuple(map(end, tree.sides)), tree.signs)
+
+
 def vanishing(equation: Expr) -> Expr:
     """What is zero where the equation holds. For ``x = 1 or x = 2`` that is (x − 1)(x − 2)."""
     if isinstance(equation, Logic):
-        return Mul(tuple(map(vanishing, dict.fromkeys(equation.parts))))
+        return Mul(tuple(vanishing(part) for part in dict.fromkeys(equation.parts)))
     return gap(*equation.sides[-2:]) if isinstance(equation, Relation) else equation
 
 
@@ -32,20 +49,24 @@ def same_boundary(answer: Expr, key: Expr, question: Question) -> Grade:
         links = [Relation((side, answer.sides[-1]), ("=",)) for side in answer.sides[:-1]]
         grades = [same_boundary(link, key, question) for link in links if names(link) & set(question.features)]
         return min(grades, default=WRONG)
+    if isinstance(answer, Logic) and question.form != "exact":
+        answer = rebuild(answer, lambda part: with_rounded_end(part) if isinstance(part, Relation) else part)
     typed, true, features = vanishing(answer), vanishing(key), question.features
     first, second = terms(typed, features), terms(true, features)
+    pair = gauge(typed), gauge(true)
     if first and second:
-        return proportional(first, second, question).grade
+        grade = proportional(first, second, question).grade
+        # Where x > 0, x = 2 is x² = 4.
+        limited = any(name in features for part in question.assumptions for name in names(part))
+        if not grade and (limited or not set(features).isdisjoint(question.positive)):
+            return same_zeros(*pair, question) if len(features) == 1 else WRONG
+        return grade
     first = first or terms(_over_one_line(typed, set(features))[0], features)
     second = second or terms(_over_one_line(true, set(features))[0], features)
     if first and second and (grade := proportional(first, second, question).grade):
         return grade
-    pair = gauge(typed), gauge(true)
-    if not isinstance(answer, Logic) or not pair[0].numbers:
-        grades = [same_functions([pair], question, fixed, (1, -1)) for fixed in settings(question, (typed, true), 3)]
-        if grade := min(grades, default=WRONG):
-            return grade
-    return same_zeros(*pair, question)
+    grades = (same_functions([pair], question, fixed, (1, -1)) for fixed in settings(question, (typed, true), 3))
+    return min(grades, default=WRONG) or same_zeros(*pair, question)
 
 
 def _over_one_line(tree: Expr, features: set[str]) -> tuple[Expr, Expr]:
@@ -84,57 +105,54 @@ def _over_one_line(tree: Expr, features: set[str]) -> tuple[Expr, Expr]:
 
 def same_zeros(answer: Gauge, key: Gauge, question: Question, domain: Sequence[Gauge] = ()) -> Grade:
     """Whether both are zero at the same places on many lines, among those where all of ``domain`` is real."""
-    grade, shared = RIGHT, 0
+    grade, shared = RIGHT, False
     trees = answer.tree, key.tree
-    for fixed in settings(question, (*trees, *(part.tree for part in domain)), 4):
-        for line, places in lines(trees, question, fixed, LINES if not fixed else LINES // 2):
-            inside = [t for t in places if within(line.at(t), question, domain)]
-            ours, theirs = ([t for t in inside if _is_root(side, line, t, places)] for side in (answer, key))
-            for t in between(places):
-                if (answer.at(point := line.at(t))[0] == 0) != (key.at(point)[0] == 0) and within(
-                    point, question, domain
-                ):
-                    return WRONG
-            for own, other in ((ours, theirs), (theirs, ours)):
-                for t in set(own).difference(other):
-                    partner = min(other, key=lambda u: abs(u - t), default=None)
-                    grade = min(grade, WRONG if partner is None else _one_root(answer, key, line, t, partner))
-                    if not grade:
+    for fixed in settings(question, (*trees, *(part.tree for part in domain)), 3):
+        for line, places in lines(trees, question, fixed, LINES // 2 if fixed else LINES):
+            for point in map(line.at, between(places)):
+                zeros = [side.at(point, ROUGH)[0] == 0 for side in (answer, key)]
+                if any(zeros) and within(point, question, domain):
+                    if not all(zeros):
                         return WRONG
-            shared += len(theirs)
+                    shared = True
+            inside = [t for t in places if within(line.at(t), question, domain)]
+            ours, theirs = ({t for t in inside if _is_root(side, line, t, places)} for side in (answer, key))
+            for t in ours ^ theirs:
+                # A line that grazes the curve may meet one side twice, and just miss the other.
+                others = (theirs or ours - {t}) if t in ours else (ours or theirs - {t})
+                partner = min(others, key=lambda other: abs(other - t), default=None)
+                grade = WRONG if partner is None else min(grade, _one_root((answer, key), line, t, partner))
+                if not grade:
+                    return WRONG
+            shared = shared or bool(theirs)
     return grade if shared else WRONG
 
 
 def within(point: Point, question: Question, domain: Sequence[Gauge]) -> bool:
-    return allowed(question, point) and all((value := part.at(point)[0]) == value for part in domain)
+    return allowed(question, point) and all((value := part.at(point, ROUGH)[0]) == value for part in domain)
 
 
 def _is_root(side: Gauge, line: Line, t: float, places: Sequence[float]) -> bool:
     """Whether the function shrinks towards this place from each side on which it is real."""
-    step, shrinks = 10 * beside(t, places), []
+    step, real = 10 * beside(t, line, places), False
     for way in (step, -step):
-        near, far = (abs(side.at(line.at(t + way * times))[0]) for times in (1, 300))
-        if near == near and far == far:
-            shrinks.append(near <= far / 3)
-    return (
-        bool(shrinks)
-        and all(shrinks)
-        and (value := side.rough(line.at(t))[0]) == value
-        or (len(shrinks) == 1 and shrinks[0])
-    )
+        near, far = (abs(side.at(line.at(t + way * times), 0.1)[0]) for times in (1, 300))
+        if near > far / 3:
+            return False
+        real = real or near <= far
+    return real
 
 
-def _one_root(answer: Gauge, key: Gauge, line: Line, t: float, partner: float) -> Grade:
+def _one_root(sides: Sequence[Gauge], line: Line, t: float, partner: float) -> Grade:
     """Whether rounding alone parts these two roots."""
-    places = t, (t + partner) / 2, partner
-    return (
-        min(max(may_vanish(side, line.at(u)) for side in (answer, key) if side.numbers) for u in places)
-        if (answer.numbers or key.numbers)
-        else WRONG
-    )
+    points = [line.at(place) for place in (t, (t + partner) / 2, partner)]
+    return max((min(may_vanish(side, point) for point in points) for side in sides if side.numbers), default=WRONG)
 
 
 def may_vanish(side: Gauge, point: Point) -> Grade:
     """Whether the function's rounded numbers could make it zero here."""
-    band: Any = side.band(point)
+    value, error = side.rough(point)
+    if abs(value) <= error < inf:
+        return RIGHT
+    band = side.band(point, ROUGH)
     return RIGHT if band.tight[0] <= 0 <= band.tight[1] else LOOSE if band.loose[0] <= 0 <= band.loose[1] else WRONG

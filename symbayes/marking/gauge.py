@@ -6,10 +6,10 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from symbayes.formula.arithmetic import Undefined
-from symbayes.formula.estimators import Estimate
+from symbayes.formula.estimators import Doubles, Doubt, Estimate
 from symbayes.formula.numeric import MAX_DIGITS, estimate, refine
 from symbayes.formula.reduce import reduce
-from symbayes.formula.tree import Add, Call, Expr, Integral, Name, Neg, Num, children
+from symbayes.formula.tree import Add, Call, Expr, Integral, Name, Neg, Num, Pow, children, walk
 from symbayes.marking.effort import spend
 from symbayes.marking.precision import KEYED, TYPED, Reach, Stretch, rounded, spread
 
@@ -17,10 +17,11 @@ Point = Mapping[str, Any]
 NOWHERE: Point = {}
 
 TRUSTED = 1e-11  # A double whose error is below this share of it is taken as it is.
+ROUGH = 1e-3  # The same, where only its sign and its size matter.
 SAME_DIGITS = 50  # Exact values that agree this far are equal.
 _WORKING_DIGITS = 150
 _SLOW = {"Phiinv": 300, "factorial": 60} | dict.fromkeys(("Phi", "Q", "erf", "erfc"), 30)
-_IN_DIGITS = 40  # What mpmath costs, in doubles.
+_IN_DIGITS = 20  # What mpmath costs, in doubles.
 _PER_INTEGRAL = 2500
 
 
@@ -30,6 +31,7 @@ class Band(NamedTuple):
     value: Any
     tight: Stretch
     loose: Stretch
+    nil: bool = False  # Whether rounding may account for all of it, as in 0.693 - ln(2).
 
 
 class Gauge:
@@ -42,7 +44,7 @@ class Gauge:
         self.numbers: dict[str, Fraction] = {}
         self.whole: set[str] = set()  # The numbers that are all of a function's argument.
         self.free = False
-        self.cost = self.slow = 0
+        self.cost = self.slow = quadrature = 0
         self._closed: Estimate | None = None
         stack = [tree]
         while stack:
@@ -56,29 +58,29 @@ class Gauge:
             elif type(node) is not Num:
                 stack += children(node)
                 if type(node) is Integral:
-                    self.cost += _PER_INTEGRAL + 150 * Gauge(node.body).cost
-                    self.slow -= _PER_INTEGRAL + 140 * Gauge(node.body).cost
+                    quadrature += _PER_INTEGRAL + 150 * sum(1 for _ in walk(node.body))
                 elif type(node) is Call:
                     self.slow += _SLOW.get(node.function, 4)
                     self.whole.update(filter(None, map(lone, node.args)))
-        self.slow = max(self.slow + self.cost, 1) * _IN_DIGITS + self.cost
+        self.slow = (self.slow + self.cost) * _IN_DIGITS + quadrature
+        self.cost += quadrature
 
     def rough(self, point: Point) -> tuple[float, float]:
         """In doubles alone: the error is infinite where they cannot tell."""
         spend(self.cost + 3)
         return estimate(self.tree, {**self.numbers, **point} if self.numbers else point)
 
-    def at(self, point: Point = NOWHERE) -> Estimate:
-        """The value, good to eleven digits, and a bound on its error; nan where it is not real."""
-        if point:
-            return self._careful(point, _WORKING_DIGITS)
+    def at(self, point: Point = NOWHERE, trusted: float = TRUSTED) -> Estimate:
+        """The value and a bound on its error, which is below the share ``trusted`` of it; nan where it is not real."""
+        if point and (self.free or self.numbers):
+            return self._careful(point, _WORKING_DIGITS, trusted)
         if self._closed is None:
-            self._closed = self._careful(point, MAX_DIGITS)
+            self._closed = self._careful(point, MAX_DIGITS, TRUSTED)
         return self._closed
 
-    def _careful(self, point: Point, most: int) -> Estimate:
+    def _careful(self, point: Point, most: int, trusted: float) -> Estimate:
         value, error = self.rough(point)
-        if value != value or error <= TRUSTED * abs(value):
+        if value != value or error <= trusted * abs(value):
             return value, error
         values = {**self.numbers, **point}
         spend(2 * self.slow)
@@ -97,8 +99,10 @@ class Gauge:
         alone = number.digits > 1 or name in self.whole or lone(self.tree) == name
         return number.tight, number.loose if alone else number.tight
 
-    def band(self, point: Point = NOWHERE) -> Band:
-        value, error = self.at(point if self.free else NOWHERE)
+    def band(self, point: Point = NOWHERE, trusted: float = TRUSTED) -> Band:
+        value, error = self.at(point if self.free else NOWHERE, trusted)
+        if not self.numbers:
+            return Band(value, (value - error, value + error), (value - error, value + error))
         if name := lone(self.tree):
             number = rounded(name)
             return Band(value, spread(value, number.tight), spread(value, number.loose))
@@ -107,7 +111,7 @@ class Gauge:
             shifts: dict[Reach, list[Any]] = {}
             for reach, stretch in zip(self.reach(name), ends, strict=True):
                 if reach not in shifts:
-                    moved = (self.at({**point, name: moved_to(name, share)})[0] for share in (-reach[0], reach[1]))
+                    moved = (self.at({**point, name: moved_to(name, s)}, ROUGH)[0] for s in (-reach[0], reach[1]))
                     shifts[reach] = [0.0, *(end - value for end in moved if abs(end) < float("inf"))]
                 stretch[0] += min(shifts[reach])
                 stretch[1] += max(shifts[reach])
@@ -132,18 +136,41 @@ def lone(tree: Expr) -> str:
     return tree.id if type(tree) is Name and tree.id[0] in (TYPED, KEYED) else ""
 
 
+class _Watchful(Doubles):
+    """A pass that gives up at any value so small, so large or so near 1 that doubles may have lost a part of it."""
+
+    def of(self, tree: Expr) -> Estimate:
+        value, error = super().of(tree)
+        size = abs(value)
+        if size and not 1e-6 < size < 1e6:
+            raise Doubt
+        if type(tree) is Num:
+            if tree.value.denominator > 1e6:
+                raise Doubt
+        elif type(tree) in (Call, Pow) and abs(size - round(size)) < 1e-9 * size and error:
+            raise Doubt
+        return value, error
+
+
 def identical(first: Expr, second: Expr, point: Point = NOWHERE) -> bool:
-    """Whether two values that doubles cannot tell apart are the same."""
+    """Whether two exact values are the same, however nearly alike they are."""
+    if type(first) is Num and type(second) is Num:
+        return first.value == second.value
     if first == second:
         return True
+    try:
+        (a, error), (b, slack) = map(_Watchful(point).of, (first, second))
+        if error + slack < 1e-13 * abs(a):
+            return bool(abs(a - b) <= error + slack)
+    except (ArithmeticError, ValueError, KeyError):  # A KeyError is a rounded number, taken below as it stands.
+        pass
     gap: Expr = Add((first, Neg(second)))
-    if not point:
-        try:
-            gap = reduce(gap)
-        except Undefined:
-            return False
-        if type(gap) is Num:
-            return not gap.value
+    try:
+        gap = gap if point else reduce(gap)
+    except Undefined:
+        return False
+    if type(gap) is Num:
+        return not gap.value
     measured = Gauge(gap)
     spend(measured.slow)
     return not refine(gap, {**measured.numbers, **point}, SAME_DIGITS, SAME_DIGITS)[0]

@@ -32,7 +32,8 @@ from symbayes.marking.classes import Choices, is_pairs, read_class, read_pairs, 
 from symbayes.marking.effort import MAX_BITS, TooCostly, budgeted, bulk
 from symbayes.marking.labels import sides, statement
 from symbayes.marking.records import Form, Question
-from symbayes.marking.shapes import is_equation, shaped
+from symbayes.marking.shapes import shaped
+from symbayes.marking.statements import is_equation
 from symbayes.wording import phrase
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -144,13 +145,14 @@ def _with_key(key: str, asked: Question, infer_kind: bool, infer_names: bool) ->
     if kind == "set":
         used = names(shaped(tree, asked))
     if infer_names:
-        line = ("x",) if kind in ("region", "boundary", "working") and not used and _kind_of(tree) != "number" else ()
+        line = ("x",) if kind in ("region", "boundary", "working") and not used else ()
         asked = replace(asked, variables=tuple(sorted({*used, *asked.positive, *line}, key=natural)))
     elif strangers := sorted(used.difference(asked.variables)):
         raise InputError(phrase("marking.not-a-variable", name=strangers[0]))
     if kind in ("boundary", "region") and not asked.variables:
         asked = replace(asked, variables=("x",))
-    asked = replace(asked, key=shaped(tree, asked))
+    listing = kind == "working" and _kind_of(tree) == "set"
+    asked = replace(asked, key=shaped(tree, replace(asked, kind="set") if listing else asked))
     if asked.start:
         asked = replace(asked, start=shaped(asked.start, replace(asked, kind="working")))
     return asked

@@ -14,19 +14,21 @@ from symbayes.formula.tree import Name
 from symbayes.marking.records import Question, unfit
 
 MAX_SIDES = 8
+_LISTS = ("number", "set", "vector")  # Where even a variable is a label: x = 163.
 
 _EQUALS = r"(?<![<>!=~])(?:==?|~=)(?![<>=])|[≈≃≐≒]|:=?|\\(?:approx|simeq|doteq)(?![A-Za-z])|约等于|等于|约为"
 _MARKS = re.compile(
-    r"(?P<open>[(\[{]|\\begin)|(?P<close>[)\]}]|\\end)|(?P<part>[,;\n]|\\\\|\b(?a:or|and)\b|或者?|和)"
+    r"(?P<open>[(\[{]|\\begin)|(?P<close>[)\]}]|\\end)|(?P<part>[,;\n]|\\\\|(?<![A-Za-z])(?:or|and)(?![A-Za-z])|或者?|和)"
     rf"|(?P<equals>{_EQUALS})"
 )
 _ANY_EQUALS = re.compile(_EQUALS)
-_TRIMMED = re.compile(r"^\s*(?:[~≈约]|\\approx(?![A-Za-z]))|(?<=\S)(?<!\.)\s*[.;]\s*$")
+_TRIMMED = re.compile(r"^\s*(?:[~≈约]|\\approx(?![A-Za-z]))|(?:[.;]|\.{3}|…+|\\[lc]?dots)\s*$")
 _BRACKETED = re.compile(r"\([^()]*\)|\{[^{}]*\}|\[[^\[\]]*\]")
 _LABEL = re.compile(
     r"[|‖]*(?:[^\W\d]|\\[A-Za-z])(?:[\w\\|‖'\0\u0300-\u036f⁻ ]|\^ *-?|(?<=[a-z]{2})-(?=[a-z]{2}))*\*?[\0 ]*"
 )
 _APPLIED = re.compile(r"\s*[A-Za-z]\w* *\([^-+*/^()]*\)\s*")
+_PROBABILITY = re.compile(r"(?<![A-Za-z])[Pp] *\(")
 _INDEX = re.compile(r"(\d+)\D*$")
 _SET_BUILDER = re.compile(r"\s*\\?\{[^<>≤≥|:{}]*?(?:\{[\w ]*\}[^<>≤≥|:{}]*?)*(?:[|:]|\\mid(?![a-z]))")
 _STATEMENT = re.compile(r"[=<>≤≥∈]|\\(?:[lg][eqt]|in\b)")
@@ -62,6 +64,15 @@ def top_level(text: str) -> Iterator[re.Match[str]]:
             yield found
 
 
+def _is_foreign(text: str, question: Question) -> bool:
+    """Whether it has names or words that are not in the problem."""
+    try:
+        tokens = tokenise(text, question.variables, teacher=False)
+    except Unreadable:
+        return True
+    return any(type(token.value) is Name and token.value.id not in (*question.variables, "T", "I") for token in tokens)
+
+
 def is_label(text: str, question: Question) -> bool:
     """Whether this names the answer, as ``P(e)`` does, and is not a value, as ``Q(1.4)`` is."""
     outline = text.strip()
@@ -69,15 +80,14 @@ def is_label(text: str, question: Question) -> bool:
         outline = _BRACKETED.sub("\0", outline)
     if len(outline) > 60 or not _LABEL.fullmatch(outline):
         return False
-    try:
-        tokens = tokenise(text, question.variables, teacher=False)
-    except Unreadable:
+    if _is_foreign(text, question):
         return True
-    if any(type(token.value) is Name and token.value.id not in question.variables for token in tokens):
-        return True
+    tokens = tokenise(text, question.variables, teacher=False)
     if type(tokens[0].value) is Name:
-        return bool(_APPLIED.fullmatch(text)) or (len(tokens) == 1 and question.kind in ("set", "vector", "number"))
-    return outline == "e" and question.kind == "number"
+        return bool(_APPLIED.fullmatch(text)) or (
+            len(tokens) == 1 and (outline in ("T", "I") or question.kind in _LISTS)
+        )
+    return outline == "e" and question.kind in ("number", "working")
 
 
 def sides(text: str, question: Question) -> list[str]:
@@ -115,8 +125,13 @@ def _unlabelled(text: str, item: list[Piece], question: Question) -> tuple[int, 
     front = [piece for piece in front if text[slice(*piece)].strip()]
     while front and is_label(label := text[slice(*front[0])], question):
         found = _INDEX.search(label.translate(SUBSCRIPTS).partition("(")[0])
-        index = int(found[1][:6]) if found else index
+        index = int(found[1][:6]) if found and not index else index
         front.pop(0)
+    # The general formula may be quoted on the way: P(e) = P1*e1 + P2*e2 = 0.08.
+    quoted = len(front) < len(item) - 1
+    front = [
+        p for p in front if not ((quoted or _PROBABILITY.search(text, *p)) and _is_foreign(text[slice(*p)], question))
+    ]
     return index, [*front, last]
 
 

@@ -4,7 +4,7 @@ from symbayes.formula.arithmetic import Undefined, div, mul, neg
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.polynomial import assemble
 from symbayes.formula.tree import ZERO, Expr, Group, Neg, Num, Relation, names
-from symbayes.marking.comparing import best
+from symbayes.marking.comparing import best, with_feature
 from symbayes.marking.effort import TooCostly, budgeted
 from symbayes.marking.equations import vanishing
 from symbayes.marking.gauge import NOWHERE
@@ -16,7 +16,7 @@ from symbayes.marking.terms import terms
 def value(answer: Answer, question: Question) -> Expr:
     """Of a chain or a working, the last entry; of two readings, the one that earns more."""
     line = answer.lines[-1]
-    if len(line) == 1 and question.kind not in ("boundary", "set"):
+    if len(line) == 1 and question.kind not in ("boundary", "set", "region"):
         return _signed(line[0])
     try:
         return budgeted(lambda: _like_key(line, question))
@@ -34,6 +34,8 @@ def _like_key(line: tuple[Expr, ...], question: Question) -> Expr:
     tree = best(line, question, question.key)[1] if len(line) > 1 and question.kind != "working" else line[0]
     if question.kind == "boundary":
         return Relation((_scaled(vanishing(tree), vanishing(question.key), question), ZERO), ("=",))
+    if question.kind == "region":
+        return with_feature(tree, question.key, question)
     if isinstance(tree, Group) and not names(tree) and not any(isinstance(item, Group) for item in tree.items):
         return Group("{}", tuple(sorted(dict.fromkeys(map(_signed, tree.items)), key=evaluate)))
     return _signed(tree)

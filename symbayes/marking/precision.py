@@ -10,7 +10,7 @@ from functools import lru_cache
 from math import isfinite
 from typing import Any, NamedTuple
 
-from symbayes.formula.tree import Expr, Name, Neg, Num, Pow, rebuild
+from symbayes.formula.tree import Const, Expr, Name, Neg, Num, Pow, rebuild
 
 TYPED, KEYED = "#", "~"
 DIGITS = 3  # Significant digits that a rounded number needs.
@@ -67,8 +67,8 @@ def marked(tree: Expr, sign: str = TYPED) -> Expr:
             return Name(sign + text) if text == node.text else Neg(Name(sign + text))
         if type(node) is Name:
             return node
-        if type(node) is Pow and type(node.exponent) is Num and node.exponent.value.denominator <= 2:
-            return Pow(mark(node.base), Num(node.exponent.value))
+        if type(node) is Pow and type(power := node.exponent) is Num and type(node.base) not in (Num, Const):
+            return Pow(mark(node.base), power if power.value.denominator <= 2 else mark(power))
         return rebuild(node, mark)
 
     return mark(tree)

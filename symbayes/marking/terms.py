@@ -1,5 +1,6 @@
 """Polynomials, compared coefficient by coefficient."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from math import inf
@@ -10,13 +11,16 @@ from symbayes.formula.polynomial import Monomial, coefficients
 from symbayes.formula.reduce import reduce
 from symbayes.formula.tree import ZERO, Expr, Num, walk
 from symbayes.marking.effort import MAX_TERMS, bulk
-from symbayes.marking.gauge import NOWHERE, Band, Gauge, Point, identical
+from symbayes.marking.functions import same_functions
+from symbayes.marking.gauge import NOWHERE, Band, Gauge, Point, gauge, identical, lone
 from symbayes.marking.points import settings
-from symbayes.marking.precision import DIGITS
+from symbayes.marking.precision import DIGITS, TYPED, Stretch
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade, Question
-from symbayes.marking.values import answer_band, overlap, whole_number
+from symbayes.marking.values import answer_band, capped, is_sharp, overlap, whole_number
 
 NOTHING = Gauge(ZERO)
+# Two decimal places say little of 0.01x1 + 0.01x2, so a rescaled coefficient must also be this near.
+MAX_RESCALED = 0.05
 
 
 class Terms(NamedTuple):
@@ -82,8 +86,24 @@ def is_real(pairs: Iterable[Pair]) -> bool:
     return all(abs(pair.answer.value) < inf and abs(pair.key.value) < inf for pair in pairs)
 
 
-def _is_sharp(band: Band) -> bool:
-    return bool(band.tight[1] - band.tight[0] <= 1e-10 * abs(band.value))
+def is_entangled(*polynomials: Terms) -> bool:
+    """Whether one rounded number moves several coefficients, as in ``(x - 170.2)^2``.
+
+    Then each may be within its own band, though no one value of that number gives them all.
+    """
+    values = [value for polynomial in polynomials for value in polynomial.of.values() if value.numbers]
+    uses = Counter(name for value in values for name in value.numbers)
+    return any(
+        uses[name] > 1 and name[0] == TYPED for value in values if not lone(value.tree) for name in value.numbers
+    )
+
+
+def _together(
+    answer: Terms, key: Terms, question: Question, point: Point = NOWHERE, signs: Sequence[int] = ()
+) -> Grade:
+    if question.tolerance is not None or question.digits is not None or not is_entangled(answer):
+        return RIGHT
+    return same_functions([(gauge(answer.tree), gauge(key.tree))], question, point, signs)
 
 
 def same_terms(answer: Terms, key: Terms, question: Question) -> Grade:
@@ -91,9 +111,9 @@ def same_terms(answer: Terms, key: Terms, question: Question) -> Grade:
     if not is_real(pairs):
         return WRONG
     grade = min((overlap(pair.answer, pair.key) for pair in pairs), default=RIGHT)
-    sharp = (m for m, typed, true in pairs if grade and _is_sharp(typed) and _is_sharp(true))
+    sharp = (m for m, typed, true in pairs if grade and typed.value and is_sharp(typed) and is_sharp(true))
     exact = all(identical(answer.of.get(m, NOTHING).tree, key.of.get(m, NOTHING).tree) for m in sharp)
-    return grade if exact else WRONG
+    return min(grade, _together(answer, key, question)) if grade and exact else WRONG
 
 
 def proportion(pairs: Sequence[Pair]) -> Match:
@@ -111,22 +131,26 @@ def proportion(pairs: Sequence[Pair]) -> Match:
         pair for pair in live if pair.monomial and abs(pair.answer.value) < 1e15 and pair.answer.value % 1 == 0
     ]
     anchor = min(round_ones, key=lambda pair: abs(pair.answer.value), default=None)
-    for grade, level in ((RIGHT, 1), (LOOSE, 2)):
-        low, high = _factors([(pair.answer[level], pair.key[level]) for pair in live])
-        least, most = _factors([((anchor.answer.value,) * 2, anchor.key[level])]) if anchor else (low, high)
-        if max(low, least) <= min(high, most) or low <= 1 <= high:
+    for grade, level, share in ((RIGHT, 1, MAX_RESCALED), (LOOSE, 2, 1.0)):
+        stretches = [(capped(pair.answer[level], pair.answer.value, share), pair.key[level]) for pair in live]
+        if anchor:
+            stretches.append(((anchor.answer.value,) * 2, anchor.key[level]))
+        low, high = _factors(stretches)
+        if low <= high:
+            return Match(grade, sign)
+        low, high = _factors((pair.answer[level], pair.key[level]) for pair in live)
+        if low <= 1 <= high:
             return Match(grade, sign)
     return Match(WRONG)
 
 
-def _factors(stretches: Iterable[tuple[Sequence[float], Sequence[float]]]) -> tuple[float, float]:
+def _factors(stretches: Iterable[tuple[Stretch, Stretch]]) -> Stretch:
     """The sizes of factor that suit all these pairs of stretches."""
     low, high = 0.0, inf
-    for typed, true in stretches:
-        (a, b), (c, d) = sorted(map(abs, typed)), sorted(map(abs, true))
-        if not (a and c):
-            return inf, 0.0
-        low, high = max(low, a / d * (1 - 1e-14)), min(high, b / c * (1 + 1e-14))
+    for (a, b), (c, d) in stretches:
+        a, b = (a, b) if a + b > 0 else (-b, -a)
+        c, d = (c, d) if c + d > 0 else (-d, -c)
+        low, high = max(low, a / d * (1 - 1e-14)), min(high, b / c * (1 + 1e-14) if c > 0 else inf)
     return low, high
 
 
@@ -137,14 +161,19 @@ def proportional(answer: Terms, key: Terms, question: Question) -> Match:
     for point in settings(question, (answer.tree, key.tree)) if symbolic else (NOWHERE,):
         pairs = paired(answer, key, question, point)
         if is_real(pairs):
-            found.append(proportion(pairs))
-            if not found[-1].grade or (len(found) == 1 and not _exactly(answer, key, pairs, point)):
+            grade, sign = proportion(pairs)
+            if grade and not found:
+                grade = min(grade, _together(answer, key, question, point, (sign,)))
+            if not grade or not (found or _exactly(answer, key, pairs, point)):
                 return Match(WRONG)
+            found.append(Match(grade, sign))
     signs = {match.sign for match in found}
     return Match(min((match.grade for match in found), default=WRONG), signs.pop() if len(signs) == 1 else 0)
 
 
 def _exactly(answer: Terms, key: Terms, pairs: Sequence[Pair], point: Point) -> bool:
-    sharp = [m for m, typed, true in pairs if true.value and _is_sharp(typed) and _is_sharp(true)]
+    sharp = [m for m, typed, true in pairs if true.value and typed.value and is_sharp(typed) and is_sharp(true)]
     both = [(answer.of[m].tree, key.of[m].tree) for m in sharp]
+    if all(type(tree) is Num for pair in both for tree in pair):
+        return len({a.value / k.value for a, k in both}) < 2  # type: ignore[attr-defined]
     return all(identical(mul((a, both[0][1])), mul((both[0][0], k)), point) for a, k in both[1:])

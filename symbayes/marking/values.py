@@ -9,7 +9,8 @@ from symbayes.marking.precision import CLOSE, TYPED, ZERO_TOLERANCE, Stretch, ro
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade, Question
 
 # However its roundings add up, a formula's value must come this near the key: 1.00 - 1.000 is no answer for 0.001.
-NEAR_RIGHT, NEAR_LOOSE = 0.12, 0.5
+NEAR_RIGHT, NEAR_LOOSE, NEAR_NIL = 0.12, 0.5, 0.05
+MAX_WHOLE = 10**9  # A longer whole number is never a rounded one.
 
 
 def whole_number(tree: Expr) -> int | None:
@@ -25,55 +26,43 @@ def hull(first: Stretch, second: Stretch) -> Stretch:
 
 def answer_band(typed: Gauge, question: Question, point: Point = NOWHERE, whole: int | None = None) -> Band:
     """Where the true value may be, by the question's rules. ``whole`` is given if it may be a rounded one."""
-    value, tight, loose = typed.band(point)
+    value, tight, loose, nil = typed.band(point)
     name = lone(typed.tree)
-    if whole and whole < 1e15:
+    if whole and whole < MAX_WHOLE:
         number = rounded(f"{TYPED}{whole}")
         tight, loose = spread(value, number.tight), spread(value, number.loose)
-    elif not name and value:
-        tight = _within(tight, value, NEAR_RIGHT)
-        loose = _within(loose, value, NEAR_LOOSE)
+    elif typed.numbers and not name:
+        nil = -NEAR_NIL < tight[0] <= 0 <= tight[1] < NEAR_NIL
+        tight, loose = capped(tight, value, NEAR_RIGHT), capped(loose, value, NEAR_LOOSE)
     if question.form == "exact":
         error = typed.at(point if typed.free else NOWHERE)[1]
         return Band(value, (value - error, value + error), loose)
     asked = []
     if question.digits is not None and (name or whole is not None):
         asked.append(to_places(value, rounded(name).exponent if name else 0, question.digits))
-    if (share := question.tolerance) is not None:
-        share = share * (1 + 1e-9) + 1e-14
+    if question.tolerance is not None:
+        share = question.tolerance * (1 + 1e-9) + 1e-14
         asked.append(spread(value, (share / (1 + share), share / (1 - share))))
     if asked:
         tight = hull(asked[0], asked[-1])
-    return Band(value, tight, hull(tight, loose))
+        loose = hull(tight, loose)
+    return Band(value, tight, loose, nil)
 
 
-def _within(stretch: Stretch, value: Any, share: float) -> Stretch:
-    """No further than a share of the value, except that rounding may account for all of a small one."""
-    if stretch[0] <= 0 <= stretch[1]:
-        return (min(value, 0), max(value, 0)) if max(-stretch[0], stretch[1]) < 0.05 else (value, value)
+def capped(stretch: Stretch, value: Any, share: float) -> Stretch:
     room = abs(value) * share
     return max(stretch[0], value - room), min(stretch[1], value + room)
 
 
 def overlap(answer: Band, key: Band) -> Grade:
-    if not answer.value or not key.value:
-        return _at_zero(answer, key)
-    (low, high), (least, most) = key.tight, key.loose
-    if answer.tight[0] <= high and low <= answer.tight[1]:
-        return RIGHT if _straddles(answer) or not answer.tight[0] * answer.tight[1] == 0 else WRONG
-    return (
-        LOOSE if answer.loose[0] <= most and least <= answer.loose[1] and answer.loose[0] * answer.loose[1] else WRONG
-    )
+    if (answer.nil and not key.value) or (answer.tight[0] <= key.tight[1] and key.tight[0] <= answer.tight[1]):
+        return RIGHT
+    return LOOSE if answer.loose[0] <= key.loose[1] and key.loose[0] <= answer.loose[1] else WRONG
 
 
-def _straddles(band: Band) -> bool:
-    return bool(band.tight[0] < 0 < band.tight[1])
-
-
-def _at_zero(answer: Band, key: Band) -> Grade:
-    if key.value:
-        return RIGHT if _straddles(answer) and answer.tight[0] < key.value < answer.tight[1] else WRONG
-    return RIGHT if answer.tight[0] <= 0 <= answer.tight[1] else WRONG
+def is_sharp(band: Band) -> bool:
+    """Whether nothing but the error of doubles is in it."""
+    return bool(band.tight[1] - band.tight[0] <= 1e-10 * abs(band.value))
 
 
 def same_number(typed: Gauge, key: Gauge, question: Question) -> Grade:
@@ -81,23 +70,20 @@ def same_number(typed: Gauge, key: Gauge, question: Question) -> Grade:
     value, true = typed.at()[0], key.at()[0]
     if abs(value) == inf or abs(true) == inf or true != true:
         return RIGHT if value == true else WRONG
-    free = question.digits is None and question.tolerance is None
-    if free and true and abs(value - true) > 1.01 * abs(value):
+    usual = question.digits is None and question.tolerance is None
+    if usual and true and abs(value - true) > 1.01 * abs(value):
         return WRONG
     whole = whole_number(typed.tree)
     if question.form != "exact":
         if not true and typed.numbers and abs(value) <= ZERO_TOLERANCE:
             return RIGHT
-        if free and whole and abs(value - true) <= CLOSE * abs(value) and whole < 1e15 and true != round(true):
+        # A posterior of 0.99999997 may be written as 1, but 100001 is not 100000.
+        if usual and whole and whole < MAX_WHOLE and abs(value - true) <= CLOSE * whole and abs(value - true) < 0.5:
             return RIGHT
     band = answer_band(typed, question, whole=whole)
     grade = overlap(band, key.band())
-    narrow = band.tight[1] - band.tight[0] <= 1e-10 * abs(value)
-    if grade is RIGHT and narrow and not key.numbers and not identical(typed.tree, key.tree):
-        # A 1 is Φ(10) rounded, though doubles cannot see the difference.
-        if question.form == "exact" and (typed.numbers or whole):
-            return LOOSE
-        return RIGHT if whole and whole < 1e15 else WRONG
+    if grade is RIGHT and is_sharp(band) and not key.numbers and not band.nil and not identical(typed.tree, key.tree):
+        return LOOSE if question.form == "exact" and (typed.numbers or whole) else WRONG
     return grade
 
 

@@ -1,42 +1,101 @@
-"""A working: each line must follow from the one before."""
+"""A working: each line must follow from the one before, and the last must be the key."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
-from symbayes.formula.tree import Expr, Group, Logic, Relation, walk
+from msgspec.structs import replace
+
+from symbayes.formula.tree import EMPTY, Expr, Group, Logic, Name, Relation, children, names, walk
+from symbayes.marking.cells import opposite
 from symbayes.marking.equations import same_boundary, same_zeros, vanishing
 from symbayes.marking.expressions import same_expression
 from symbayes.marking.gauge import Gauge, gauge
 from symbayes.marking.points import kinks
-from symbayes.marking.records import RIGHT, WRONG, Grade, Question
+from symbayes.marking.precision import KEYED, marked
+from symbayes.marking.records import WRONG, Answer, Grade, Question
 from symbayes.marking.regions import same_region
-from symbayes.marking.shapes import is_equation
+from symbayes.marking.statements import is_equation, is_statement
+from symbayes.wording import Phrase, phrase
+
+MAX_DOMAIN = 8
 
 
-def is_statement(tree: Expr) -> bool:
-    return isinstance(tree, Relation | Logic | Group)
+def graded_working(answer: Answer, question: Question, key: Expr) -> Grade | Phrase:
+    """The grade of the last line, or what is wrong."""
+    plainly = replace(question, digits=None, tolerance=None, form=None)
+    key = marked(_as_statement(key, question) if is_statement(answer.lines[0][0]) else key, KEYED)
+    before = [marked(question.start, KEYED)] if question.start else []
+    domain = _domain(before[0]) if before else None
+    for n, line in zip(answer.numbers, answer.lines, strict=True):
+        ways = [_unchained(marked(reading), question) for reading in line]
+        domain = _domain(ways[0][0]) if domain is None else domain
+        sound = [way for way in ways if all(_follows(b, a, plainly, domain) for a, b in pairwise(way))]
+        after = [way[-1] for way in sound if not before or any(_follows(way[0], a, plainly, domain) for a in before)]
+        if not after:
+            turned = opposite(ways[0][0])
+            if before and is_statement(before[0]) and not is_equation(before[0]):
+                if _follows(turned, before[0], plainly, domain):
+                    return phrase("marking.line-reversed", line=n)
+            return phrase("marking.start-fails" if n == 1 and question.start else "marking.line-fails", line=n)
+        before = after
+    return max(_is_end(last, key, question) for last in before) or phrase("marking.unfinished")
 
 
-def domain_of(line: Expr) -> list[Gauge]:
-    """The logarithms and roots of a line. Later lines need agree with it only where these are real."""
+def _as_statement(key: Expr, question: Question) -> Expr:
+    """A number, or a set of them, that is reached by solving for it."""
+    if is_statement(key) or not question.features:
+        return key
+    points = [
+        Relation((Name(question.features[0]), end), ("=",)) for end in (key.items if isinstance(key, Group) else (key,))
+    ]
+    return points[0] if len(points) == 1 else Logic("or", tuple(points))
+
+
+def _domain(line: Expr) -> list[Gauge]:
+    """The logarithms and roots of the first line. Later lines need agree only where these are real."""
     sides = [side for node in walk(line) if isinstance(node, Relation) for side in node.sides]
-    return [gauge(part) for part in kinks(sides)][:8]
+    return [gauge(part) for part in kinks(sides)[:MAX_DOMAIN]]
 
 
-def unchained(line: Expr) -> list[Expr]:
-    """``x = 4/2 = 2`` is two lines."""
-    if isinstance(line, Relation) and len(line.sides) > 2 and set(line.signs[1:]) == {"="}:
-        return [Relation((line.sides[0], side), line.signs[:1]) for side in line.sides[1:]]
+def _unchained(line: Expr, question: Question) -> list[Expr]:
+    """``x < 4/2 = 2`` is two lines, and so is ``x^2 - 1 = (x - 1)(x + 1) > 0``."""
+    if not isinstance(line, Relation) or len(line.sides) < 3:
+        return [line]
+    (first, *middle, last), signs = line.sides, line.signs
+    if set(signs[1:]) == {"="} and names(middle[0]).isdisjoint(question.features):
+        return [Relation((first, side), signs[:1]) for side in (*middle, last)]
+    if set(signs[:-1]) == {"="}:
+        return [Relation((side, last), signs[-1:]) for side in (first, *middle)]
     return [line]
 
 
-def follows(line: Expr, before: Expr, question: Question, domain: Sequence[Gauge] = ()) -> Grade:
+def _follows(line: Expr, before: Expr, question: Question, domain: Sequence[Gauge]) -> Grade:
     """Whether a line says what the one before it says. Either may have rounded numbers."""
     if is_statement(line) != is_statement(before):
         return WRONG
     if not is_statement(line):
-        grade = same_expression(line, before, question)
-        return grade if grade is RIGHT else max(grade, same_expression(before, line, question))
+        return same_expression(line, before, question) or same_expression(before, line, question)
     if not (is_equation(line) and is_equation(before)):
         return same_region(line, before, question, domain)
     grade = same_boundary(line, before, question)
     return grade or same_zeros(gauge(vanishing(line)), gauge(vanishing(before)), question, domain)
+
+
+def _is_end(last: Expr, key: Expr, question: Question) -> Grade:
+    """Where the key is solved for a variable, so must the last line be."""
+    if is_statement(last) != is_statement(key) or (_is_solved(key, question) and not _is_solved(last, question)):
+        return WRONG
+    if not is_statement(key):
+        return same_expression(last, key, question)
+    if is_equation(key):
+        return same_boundary(last, key, question) if is_equation(last) else WRONG
+    return same_region(last, key, question)
+
+
+def _is_solved(line: Expr, question: Question) -> bool:
+    if isinstance(line, Logic):
+        return all(_is_solved(part, question) for part in line.parts)
+    if not isinstance(line, Relation):
+        return line == EMPTY
+    moving = [side for side in line.sides if not names(side).isdisjoint(question.features)]
+    return len(moving) == 1 and not children(moving[0])

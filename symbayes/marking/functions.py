@@ -1,0 +1,168 @@
+"""Functions, compared at points wherever both are real."""
+
+from collections.abc import Iterator, Sequence
+from math import inf, log, nan
+from typing import Any, NamedTuple
+
+from symbayes.formula.estimators import context
+from symbayes.formula.tree import Call, Expr, Pow, walk
+from symbayes.marking.cuts import Line, between, cuts
+from symbayes.marking.fitting import fits
+from symbayes.marking.gauge import NOWHERE, TRUSTED, Gauge, Point, identical
+from symbayes.marking.points import allowed, centres, draws, kinks, variables_in
+from symbayes.marking.precision import TYPED
+from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade, Question
+
+SMOOTH_POINTS, KINKED_POINTS, FEWEST_POINTS = 6, 14, 3
+MAX_FITTED = 24
+_STEEP = ("exp", "sinh", "cosh", "Phi", "Q", "erfc")
+
+
+class Sample(NamedTuple):
+    """Both functions at one point. ``noise`` is the relative gap that doubles can account for."""
+
+    answer: Gauge
+    key: Gauge
+    point: Point
+    true: Any
+    ratio: Any  # None where both are zero.
+    noise: float
+
+
+def same_functions(
+    pairs: Sequence[tuple[Gauge, Gauge]], question: Question, fixed: Point = NOWHERE, signs: Sequence[int] = ()
+) -> Grade:
+    """Whether each pair is one function. With ``signs``, up to one factor for all, that has one of these signs."""
+    numbers = {name: side for pair in pairs for side in pair for name in side.numbers}
+    samples: list[Sample] = []
+    for answer, key in pairs:
+        count = 0
+        for sample in _samples(answer, key, question, fixed):
+            count += 1
+            if sample.ratio is not None:
+                samples.append(sample)
+                if not numbers and not _agrees(sample, samples[0] if signs else None, question.tolerance):
+                    return WRONG
+        if count < FEWEST_POINTS:
+            return WRONG
+    if not samples:
+        return WRONG if signs else RIGHT
+    samples.sort(key=lambda sample: sample.ratio)
+    standard = samples[len(samples) // 2]
+    if not 0 < abs(standard.ratio) < inf or (1 if standard.ratio > 0 else -1) not in (signs or (1,)):
+        return WRONG
+    if numbers and not all(_agrees(sample, standard if signs else None, question.tolerance) for sample in samples):
+        return _rounded(samples, numbers, bool(signs), question)
+    if signs or question.tolerance or numbers:
+        return RIGHT
+    sharpest = min(samples, key=lambda sample: sample.noise)
+    return RIGHT if identical(sharpest.answer.tree, sharpest.key.tree, sharpest.point) else WRONG
+
+
+def _agrees(sample: Sample, standard: Sample | None, tolerance: float | None) -> bool:
+    factor, noise = (standard.ratio, standard.noise) if standard else (1, 0.0)
+    return bool(factor and abs(sample.ratio / factor - 1) <= sample.noise + noise + (tolerance or 0))
+
+
+def _rounded(samples: list[Sample], numbers: dict[str, Gauge], scaled: bool, question: Question) -> Grade:
+    """In a density's tails rounding moves the logarithm evenly; near a zero it moves the value."""
+    if len(numbers) > MAX_FITTED:
+        return WRONG
+    middle = len(samples) // 2
+    factor = samples[middle].ratio if scaled else 1
+    steep = any(_is_exponential(side.tree) for sample in samples[:1] for side in (sample.answer, sample.key))
+    in_logs = [steep and sample.ratio / factor > 0 for sample in samples]
+
+    def gaps(moved: Point) -> list[float]:
+        ratios = [
+            _ratio(s.answer.at({**s.point, **moved})[0], s.key.at({**s.point, **moved})[0] if s.key.numbers else s.true)
+            for s in samples
+        ]
+        shares = [_ratio(ratio, ratios[middle]) for ratio in ratios] if scaled else ratios
+        return [_log(share) if logged else float(share - 1) for share, logged in zip(shares, in_logs, strict=True)]
+
+    noise = [sample.noise + samples[middle].noise + 1e-12 for sample in samples]
+    tight, loose = ({name: side.reach(name)[level] for name, side in numbers.items()} for level in (0, 1))
+    if fits(gaps, noise, tight):
+        stricter = question.form == "exact" or question.tolerance is not None
+        return LOOSE if stricter and any(name[0] == TYPED for name in numbers) else RIGHT
+    return LOOSE if loose != tight and fits(gaps, noise, loose) else WRONG
+
+
+def _is_exponential(tree: Expr) -> bool:
+    return any(
+        (type(node) is Call and node.function in _STEEP) or (type(node) is Pow and variables_in(node.exponent))
+        for node in walk(tree)
+    )
+
+
+def _ratio(value: Any, true: Any) -> Any:
+    if not true:
+        return inf
+    ratio = value / true
+    return ratio if 1e-300 < abs(ratio) < 1e300 or not value else context().mpf(value) / true
+
+
+def _log(ratio: Any) -> float:
+    if not 0 < ratio < inf:
+        return nan
+    return log(ratio) if type(ratio) is float else float(context().ln(ratio))
+
+
+def _samples(answer: Gauge, key: Gauge, question: Question, fixed: Point) -> Iterator[Sample]:
+    """Points where doubles fail on both sides, as far from a density's centre, are used only if others are lacking."""
+    trees = (answer.tree, key.tree)
+    variables = sorted((variables_in(answer.tree) | variables_in(key.tree)).difference(fixed))
+    corners, near = kinks(trees), centres(trees)
+    wanted = (KINKED_POINTS if corners else SMOOTH_POINTS) + max(map(len, near.values()), default=0)
+    tried, doubtful, found = [], [], 0
+
+    def visit(point: Point) -> Iterator[Sample]:
+        nonlocal found
+        first, second = answer.rough(point), key.rough(point)
+        if first[0] != first[0] or second[0] != second[0]:
+            return
+        if first[1] == second[1] == inf:
+            doubtful.append(point)
+        elif sample := _sample(answer, key, point, first, second):
+            found += 1
+            yield sample
+
+    for drawn in draws(question, variables, near):
+        tried.append({**drawn, **fixed})
+        yield from visit(tried[-1])
+        if found >= wanted or len(doubtful) >= 2 * wanted:
+            break
+    # Between a rounded corner and the true one lies a sliver in which nothing can be told.
+    groups = [kinks([tree]) for tree in trees] if answer.numbers or key.numbers else [corners]
+    gaps = [gap for group in groups for gap in _pieces(group, tried[: min(2, len(variables))], variables)]
+    for turn, share in enumerate((0.4637, 0.1709, 0.8311, 0.6421, 0.3019)):
+        for line, places in gaps if not turn or found < SMOOTH_POINTS else ():
+            for t in between(places, share):
+                if allowed(question, point := line.at(t)):
+                    yield from visit(point)
+    for point in doubtful[: max(0, SMOOTH_POINTS - found) * 2]:
+        if sample := _sample(answer, key, point, (0.0, inf), (0.0, inf)):
+            yield sample
+
+
+def _sample(answer: Gauge, key: Gauge, point: Point, *rough: tuple[float, float]) -> Sample | None:
+    (value, error), (true, slack) = (
+        found if found[1] <= TRUSTED * abs(found[0]) else side.at(point)
+        for side, found in zip((answer, key), rough, strict=True)
+    )
+    if not (abs(value) < inf and abs(true) < inf):
+        return None
+    if not (value and true):
+        return Sample(answer, key, point, true, None if value == true else _ratio(value, true), 0.0)
+    return Sample(answer, key, point, true, _ratio(value, true), float(error / abs(value) + slack / abs(true)) + 1e-15)
+
+
+def _pieces(corners: list[Expr], origins: Sequence[Point], variables: list[str]) -> Iterator[tuple[Line, list[float]]]:
+    """Where the corners lie along each variable, so that no piece of a function goes unseen."""
+    for origin in origins if corners else ():
+        for name in variables[:4]:
+            line = Line({**origin, name: 0.0}, {name: 1.0})
+            places = sorted({cut for corner in corners for cut in cuts(corner, line, inner=True)})
+            if any(places):
+                yield line, places

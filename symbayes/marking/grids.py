@@ -1,0 +1,133 @@
+"""Vectors and matrices, however they were typed. Nothing is worked out here, so every typed digit is kept."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+from symbayes.formula.matrices import diagonal, transpose
+from symbayes.formula.tree import (
+    ONE,
+    ZERO,
+    Add,
+    Call,
+    Div,
+    Expr,
+    Group,
+    Logic,
+    Matrix,
+    Mul,
+    Name,
+    Neg,
+    Num,
+    Pow,
+    children,
+    rebuild,
+    vector,
+    walk,
+)
+from symbayes.marking.effort import spend
+from symbayes.marking.records import Question, unfit
+from symbayes.marking.scalars import scalar
+
+MAX_MEMBERS = 60
+IDENTITY, POINT = Name("I"), Name("x")
+
+
+def listed(tree: Expr) -> tuple[Expr, ...]:
+    """The items of a list, in whatever brackets."""
+    match tree:
+        case Call("transpose", (Group() | Matrix() as inner,)):
+            return listed(inner)
+        case Matrix() if 1 in tree.shape:
+            return tree.entries
+        case Group("" | "{}" | "()", items):
+            return items
+        case Logic(_, parts):
+            return tuple(item for part in parts for item in listed(part))
+    return (tree,)
+
+
+def few(items: Sequence[Expr]) -> tuple[Expr, ...]:
+    if len(items) > MAX_MEMBERS:
+        raise unfit("many-members", limit=MAX_MEMBERS)
+    return tuple(items)
+
+
+def matrix(tree: Expr, question: Question) -> Expr:
+    """A vector becomes a column, whichever way it was typed."""
+    grid = _grid(tree, question)
+    if not isinstance(grid, Matrix):
+        if not (isinstance(question.key, Matrix) and question.key.shape == (1, 1)):
+            raise unfit(f"not-{question.kind}")
+        grid = Matrix(((grid,),))
+    if question.kind == "vector":
+        if 1 not in grid.shape:
+            raise unfit("not-vector")
+        grid = vector(grid.entries)
+    return rebuild(grid, lambda entry: scalar(entry, question))
+
+
+def function(tree: Expr, question: Question) -> Expr:
+    """One formula, in which vectors may be multiplied out, as in ``[1, 2](x - [3, 4])``."""
+    if type(tree) not in (Num, Name) and any(type(node) in (Matrix, Group) for node in walk(tree)):
+        tree = _grid(tree, question)
+    if len(question.features) > 1 and POINT.id not in question.variables and POINT in walk(tree):
+        raise unfit(f"not-{question.kind}")
+    return scalar(tree, question)
+
+
+def _grid(tree: Expr, question: Question) -> Expr:
+    """Carry out transposes, sums and scalar factors; and products, unless a matrix is itself the answer."""
+    if type(tree) is Name and tree.id not in question.variables:
+        if tree == IDENTITY and isinstance(question.key, Matrix):
+            return diagonal([ONE] * question.key.shape[0])
+        return vector(map(Name, question.features)) if tree == POINT and len(question.features) > 1 else tree
+    if type(tree) is Matrix or not children(tree):
+        return tree
+    parts = [_grid(child, question) for child in children(tree)]
+    grids = [part for part in parts if isinstance(part, Matrix)]
+    spend(sum(len(grid.entries) for grid in grids))
+    match tree:
+        case Group("" | "()" | "{}"):
+            rows = len(grids) == len(parts) and len({len(grid.entries) for grid in grids}) == 1
+            return Matrix(tuple(grid.entries for grid in grids)) if rows else vector(parts)
+        case Call("diag"):
+            return diagonal(few([entry for part in parts for entry in listed(part)]))
+        case _ if not grids:
+            done = iter(parts)
+            return rebuild(tree, lambda _: next(done))
+        case Call("transpose"):
+            return transpose(grids[0])
+        case Neg():
+            return rebuild(grids[0], lambda entry: entry if entry == ZERO else Neg(entry))
+        case Div() if not isinstance(parts[1], Matrix):
+            return rebuild(grids[0], lambda entry: entry if entry == ZERO else Div(entry, parts[1]))
+        case Mul() if len(grids) == 1 or question.kind not in ("vector", "matrix"):
+            return reduce(lambda left, right: _times(left, right, question), parts)
+        case Add() if len(grids) == len(parts) and len({_size(grid) for grid in grids}) == 1:
+            sums = iter(map(Add, zip(*(grid.entries for grid in grids), strict=True)))
+            return rebuild(grids[0], lambda _: next(sums))
+    # An inverse, given as the answer, is the question asked again.
+    raise unfit("work-it-out" if isinstance(tree, Pow | Mul | Call) else f"not-{question.kind}")
+
+
+def _size(grid: Matrix) -> tuple[int, ...]:
+    return (len(grid.entries),) if 1 in grid.shape else grid.shape
+
+
+def _times(left: Expr, right: Expr, question: Question) -> Expr:
+    """A vector is a row or a column, as the product needs."""
+    if not isinstance(left, Matrix):
+        return rebuild(right, lambda entry: _scaled(left, entry)) if isinstance(right, Matrix) else Mul((left, right))
+    if not isinstance(right, Matrix):
+        return _times(right, left, question)
+    rows = (left.entries,) if 1 in left.shape else left.rows
+    columns = [right.entries] if 1 in right.shape else list(zip(*right.rows, strict=True))
+    if len(rows[0]) != len(columns[0]):
+        raise unfit(f"not-{question.kind}")
+    spend(4 * (len(columns) * sum(1 for _ in walk(left)) + len(rows) * sum(1 for _ in walk(right))))
+    sums = tuple(tuple(Add(tuple(map(_scaled, row, column))) for column in columns) for row in rows)
+    return sums[0][0] if len(rows) == len(columns) == 1 else Matrix(sums)
+
+
+def _scaled(factor: Expr, entry: Expr) -> Expr:
+    return ZERO if ZERO in (factor, entry) else factor if entry == ONE else Mul((factor, entry))

@@ -1,0 +1,94 @@
+"""One formula with one value: what it may hold, and how large it may be."""
+
+from decimal import Decimal
+from math import inf
+
+from symbayes.formula.tokens import numeral
+from symbayes.formula.tree import (
+    INF,
+    OPERATIONS,
+    Call,
+    Expr,
+    Group,
+    Integral,
+    Logic,
+    Matrix,
+    Mul,
+    Name,
+    Neg,
+    Num,
+    Pow,
+    Relation,
+    children,
+    names,
+    rebuild,
+    walk,
+)
+from symbayes.marking.effort import spend
+from symbayes.marking.gauge import gauge
+from symbayes.marking.records import Question, unfit
+
+MAX_INTEGRALS = 4
+MAX_INTEGRAND = 120  # nodes
+MAX_POWER = 4000  # of ten
+COMPOUND = (Matrix, Group, Relation, Logic)
+
+
+def scalar(tree: Expr, question: Question) -> Expr:
+    """The tree, if it is one formula; with no names, it must have a real value."""
+    if type(tree) in (Num, Name) or (type(tree) is Neg and type(tree.arg) is Num):
+        return tree
+    stack, closed, tens, integrals, size = [tree], True, False, [], 0
+    while stack:
+        node, size = stack.pop(), size + 1
+        if type(node) is Name:
+            closed = False
+        elif type(node) is Call and node.function == "cases" and len(node.args) % 2:
+            stack += [*node.args[1::2], node.args[-1]]
+            stack += [side for condition in node.args[:-1:2] for side in _compared(condition, question)]
+        elif type(node) in COMPOUND or (type(node) is Call and node.function in OPERATIONS):
+            raise unfit(f"not-{question.kind}")
+        elif type(node) is not Num:
+            stack += children(node)
+            tens = tens or (type(node) is Pow and type(node.base) is Num)
+            integrals += [node] * (type(node) is Integral)
+    spend(2 * size)
+    _require_cheap(integrals)
+    tree = _scientific(tree) if tens else tree
+    if closed or (integrals and not names(tree)):
+        _require_real(tree)
+    return tree
+
+
+def _compared(condition: Expr, question: Question) -> list[Expr]:
+    if isinstance(condition, Logic):
+        return [side for part in condition.parts for side in _compared(part, question)]
+    if not isinstance(condition, Relation):
+        raise unfit(f"not-{question.kind}")
+    return list(condition.sides)
+
+
+def _require_cheap(integrals: list[Expr]) -> None:
+    for integral in integrals:
+        inside = [type(node) for node in walk(integral)][1:]
+        if len(integrals) > MAX_INTEGRALS or Integral in inside or len(inside) > MAX_INTEGRAND:
+            raise unfit("integrals", limit=MAX_INTEGRALS, size=MAX_INTEGRAND)
+
+
+def _require_real(tree: Expr) -> None:
+    if tree in (INF, Neg(INF)):
+        return
+    size = abs(gauge(tree).at()[0])
+    if size != size or (size == inf and INF in walk(tree)):
+        raise unfit("not-real")
+    if size == inf or (type(size) is not float and abs(size.context.log10(size)) > MAX_POWER):
+        raise unfit("too-large", limit=MAX_POWER)
+
+
+def _scientific(tree: Expr) -> Expr:
+    """``3*10^-14`` is one rounded number, as ``3e-14`` is."""
+    match tree:
+        case Mul((Num(value, text), Pow(Num(10), Num(power, "") | Neg(Num(power, "")) as exponent))):
+            if power <= MAX_POWER and "e" not in text.lower():
+                return numeral(f"{text or Decimal(int(value))}e{-power if type(exponent) is Neg else power}")
+    return rebuild(tree, _scientific)
