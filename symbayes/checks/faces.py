@@ -65,7 +65,7 @@ def check_adjacency(model: Model, claims: Claims) -> Checks:
         return f"H_{sheets[a]}_{sheets[b]}" in claims if model.piecewise else pair(owners[a], owners[b]) in listed
 
     bordered = {k for a, b in combinations(twins, 2) if said(a, b) for k in (a, b)}
-    live = [k for k in twins if g.meet([(k, m) for m in twins if m != k], k in bordered)]
+    live = [k for k in twins if g.meet([(k, m) for m in twins if m != k], k in bordered or None)]
     faces = [
         (a, b)
         for a, b in combinations(live, 2)
@@ -108,7 +108,7 @@ def _is_edge(claim: Expr, g: Functions, a: int, b: int) -> bool:
     axis = int(Name("x2") in claim.sides)
     line = g.whole[a] - g.whole[b]
     ends = [rational(side) for side in claim.sides if not isinstance(side, Name) and np.isfinite(floats(side))]
-    size = max(map(abs, ends), default=0) or Fraction(1)
+    size = max(map(abs, ends), default=Fraction(0)) or Fraction(1)
     trials = [(end, True) for end in ends]
     for place in (end + move * size for end in ends or [size] for move in (*_STRIDES, *(-move for move in _STRIDES))):
         trials.append((place, holds(substitute(claim, {f"x{axis + 1}": Num(place)}))))

@@ -1,10 +1,11 @@
 """Whether some half-spaces have a point in common, anywhere or on a given plane.
 
-Doubles are asked first. Where they contradict the claim, SymPy's simplex method decides in exact arithmetic.
+Doubles are asked first. Where they contradict a claim, SymPy's simplex method decides in exact arithmetic.
 """
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cached_property
 from math import lcm
 from typing import Any
 
@@ -52,19 +53,35 @@ class Functions:
         values, size = self.at(point)
         return set(np.flatnonzero(self.negligible(values - values.max(), size)).tolist())
 
-    def meet(self, leads: Sequence[Lead], claimed: bool, plane: Lead | None = None) -> bool:
+    def meet(self, leads: Sequence[Lead], claimed: bool | None, plane: Lead | None = None) -> bool:
         """Whether all the leads hold at some point. On a ``plane``, those that vanish all over it are left out."""
         above, below = np.array(leads, dtype=int).reshape(-1, 2).T
-        rows = np.vstack([self.rough[above] - self.rough[below], np.eye(self.rough.shape[1])[-1]])
-        if plane:
-            rows = _on_plane(rows, self.rough[plane[0]] - self.rough[plane[1]], 1e-13)
-        if _has_witness(rows) == claimed:
-            return claimed
-        scaled = self.whole / np.array([Fraction(size) for size in self.reach])
-        rows = np.vstack([scaled[above] - scaled[below], [Fraction(0)] * (len(self.reach) - 1) + [Fraction(1)]])
-        if plane:
-            rows = _on_plane(rows, scaled[plane[0]] - scaled[plane[1]], self.noise)
-        return bool(_margin(rows) > self.noise * 10**10)
+
+        def rows_from(table: Exact, noise: float | Fraction) -> Exact:
+            rows = np.vstack([table[above] - table[below], np.eye(table.shape[1], dtype=table.dtype)[-1]])
+            return _on_plane(rows, table[plane[0]] - table[plane[1]], noise) if plane else rows
+
+        found = _has_witness(rows_from(self.rough, 1e-13))
+        if claimed in (found, None):
+            return found
+        exact = rows_from(self.scaled, self.noise)
+        # Where the functions are of very different sizes, doubles do better with these rows alone.
+        return bool((claimed and _has_witness(_balanced(exact))) or _margin(exact) > self.noise * 10**10)
+
+    @cached_property
+    def scaled(self) -> Exact:
+        return np.asarray(self.whole / np.array([Fraction(size) for size in self.reach]))
+
+
+def _balanced(rows: Exact) -> Floats:
+    """The same half-spaces, in coordinates that suit those which pass nearest to the middle of them."""
+    slopes = abs(rows[:, :-1]).max(axis=1, initial=0)
+    rows = rows / np.where(slopes > 0, slopes, 1)[:, None]
+    near = rows[np.argsort(abs(rows[:, -1]))[: 3 * len(rows) // 4 + 1]].astype(float)
+    centre = np.linalg.lstsq(near[:, :-1], -near[:, -1], rcond=1e-9)[0]
+    rough = np.column_stack([rows[:, :-1], rows @ np.array([*map(Fraction, centre), 1], object)]).astype(float)
+    rough[:, -1] /= np.median(abs(rough[:, -1])) or 1
+    return np.asarray(rough / abs(rough).max(axis=1, initial=1e-300)[:, None])
 
 
 def _centred(rows: Exact) -> Floats:

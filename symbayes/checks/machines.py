@@ -26,8 +26,20 @@ def scatter(planes: Floats) -> Floats:
     reach = np.where(reach > 0, reach, 1)
     centre = np.linalg.lstsq(planes[:, :-1] / reach, -planes[:, -1], rcond=1e-9)[0] / reach
     spread = max(abs(planes[:, :-1] @ centre + planes[:, -1]).max(), 1e-3 * abs(planes[:, -1]).max()) or 1
-    noise = np.random.default_rng(0).standard_normal((240, len(centre)))
+    noise = np.random.default_rng(0).standard_normal((150, len(centre)))
     return np.asarray(centre + noise * np.geomspace(0.01, 100, len(noise))[:, None] * spread / reach)
+
+
+def astride(points: Floats, planes: Floats) -> Floats:
+    """The points, and for each of them two more, just either side of its foot on the plane in the same row."""
+    slopes = planes[:, :-1] / (abs(planes[:, :-1]).max(axis=1, keepdims=True) + 1e-300)
+    with np.errstate(all="ignore"):
+        steps = (
+            slopes
+            * (((points * planes[:, :-1]).sum(axis=1) + planes[:, -1]) / (slopes * planes[:, :-1]).sum(axis=1))[:, None]
+        )
+    steps[~np.isfinite(steps).all(axis=1)] = 0
+    return np.vstack([points, points - 0.999 * steps, points - 1.001 * steps])
 
 
 def _prototypes(model: Model) -> Floats:
@@ -48,7 +60,9 @@ def _pieces(model: Model) -> list[Expr]:
 def _scores(model: Model) -> Scores:
     """A row for each linear function. The last point is the observation, if there is one."""
     planes = _planes(model)
-    points = np.vstack([np.zeros(model.dimension), scatter(planes - planes[0])])
+    points = scatter(planes - planes[0])
+    *_, second, first = (planes[:, :-1] @ points.T + planes[:, -1:]).argsort(axis=0)
+    points = np.vstack([np.zeros(model.dimension), astride(points, planes[first] - planes[second])])
     if isinstance(model.at, Expr):
         points = np.vstack([points, floats(model.at)])
     sizes = abs(planes[:, :-1]) @ abs(points.T) + abs(planes[:, -1:]) + 1e-300

@@ -9,7 +9,7 @@ from symbayes.checks.agree import Checks, Claims, Floats, agrees, close, confirm
 from symbayes.checks.faces import exact_point, lists_pairs, pair, reaches_plane
 from symbayes.checks.gaussians import at
 from symbayes.checks.halfspaces import Functions, Lead
-from symbayes.checks.machines import plane_of, scatter
+from symbayes.checks.machines import astride, plane_of, scatter
 from symbayes.checks.sides import fitted
 from symbayes.formula.arithmetic import sub
 from symbayes.formula.tree import EMPTY, INDETERMINATE, TIE, ZERO, Expr, children, number
@@ -33,6 +33,7 @@ def check_regions(model: Model, claims: Claims) -> Checks:
     trees, needs = _ballot(model)
     planes = np.array([plane_of(tree, model) for tree in trees.values()])
     points = scatter(planes)
+    points = astride(points, planes[np.arange(len(points)) % len(planes)])
     values = np.array([at(tree, model, points) for tree in trees.values()])
     sizes = abs(planes[:, :-1]) @ abs(points.T) + abs(planes[:, -1:]) + 1e-300
     for suffix, found, size in zip(trees, values / sizes, sizes, strict=True):

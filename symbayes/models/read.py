@@ -72,15 +72,22 @@ def _classes(keys: ModelKeys, rule: Rule, values: Values) -> tuple[tuple[Pattern
     if rule in ("linear-machine", "nearest-prototype"):
         require_few_pieces(sum(len(raw.prototypes or ()) for raw in keys.classes), 0)
     classes, sizes = [], []
-    for n, (raw, family, prior) in enumerate(zip(keys.classes, families, _priors(keys, values), strict=True), 1):
+    described = zip(keys.classes, families, _priors(keys, values), _counts(keys), strict=True)
+    for n, (raw, family, prior, count) in enumerate(described, 1):
         place = f"class[{n}].{family}"
         params, size = read_parameters(family, getattr(raw, family), values, place) if family else ({}, 0)
         if family == "discriminant":
             require_discriminant(params[family], values, place, machine=rule == "linear-machine")
-        classes.append(Pattern(raw.name, raw.name_zh, prior, raw.count, family, params))
+        classes.append(Pattern(raw.name, raw.name_zh, prior, count, family, params))
         sizes.append(size)
     _require_alike(classes, sizes, rule)
     return tuple(classes), sizes[0] if sizes else 0
+
+
+def _counts(keys: ModelKeys) -> list[int | None]:
+    """The numbers of cases that the priors come from, if they do."""
+    learnt = all(raw.samples and raw.prior is None for raw in keys.classes)
+    return [raw.count or (len(raw.samples or ()) if learnt else None) for raw in keys.classes]
 
 
 def _priors(keys: ModelKeys, values: Values) -> list[Expr]:
@@ -93,8 +100,7 @@ def _priors(keys: ModelKeys, values: Values) -> list[Expr]:
         if key and getattr(raw, key) is None:
             raise InputError(phrase("models.prior-missing", key=key), f"class[{n}]")
     if key != "prior":
-        learnt = all(raw.samples for raw in classes)
-        counts = [raw.count or (len(raw.samples or ()) if learnt else 1) for raw in classes]
+        counts = [count or 1 for count in _counts(keys)]
         cases = sum(counts)
         return [Num(Fraction(count, cases)) for count in counts]
     priors = [
@@ -104,7 +110,7 @@ def _priors(keys: ModelKeys, values: Values) -> list[Expr]:
         values.probability(prior, f"class[{n}].prior")
         values.above_zero(prior, f"class[{n}].prior")
     shares = [prior.value for prior in priors if isinstance(prior, Num)]
-    if len(shares) == len(priors) and 0 < abs((total := sum(shares)) - 1) < ROUNDING:
+    if len(shares) == len(priors) and 0 < abs((total := sum(shares, Fraction(0))) - 1) < ROUNDING:
         return [Num(share / total) for share in shares]
     values.sum_to_one(priors, "models.prior-sum", "class.prior")
     return priors

@@ -17,6 +17,7 @@ from symbayes.wording import phrase
 
 MAX_NODES = 500  # that are not leaves
 MAX_DEPTH = 64
+MAX_CHANCES = 1000  # leaves times classes, where each needs an integral
 
 Labels = tuple[int, ...]
 
@@ -38,6 +39,8 @@ def read_tree(keys: ModelKeys, classes: Sequence[Pattern], values: Values) -> tu
             raise InputError(phrase("models.tree-class-lost", label=i), "node")
         if leaves[i] > 1 and keys.overlap is False:
             raise InputError(phrase("models.tree-overlap", label=i, found=leaves[i]), "overlap")
+    if classes[0].family and leaves.total() * len(classes) > MAX_CHANCES:
+        raise InputError(phrase("models.many-chances", limit=MAX_CHANCES), "node")
     return tuple(nodes)
 
 
@@ -130,8 +133,9 @@ def _split(text: str, values: Values, place: str) -> Split:
         require_linear(gap, values, place, boundary=True)
         weight, constant = row_of(gap, used)
         if not names(weight):
-            sign = test.signs[0] if order(weight, ZERO) > 0 else test.signs[0].translate(str.maketrans("<>", "><"))
-            return Split(used[0], sign, div(constant, neg(weight)))
+            if order(weight, ZERO) > 0:
+                return Split(used[0], test.signs[0], div(neg(constant), weight))
+            return Split(used[0], test.signs[0].translate(str.maketrans("<>", "><")), div(constant, neg(weight)))
     raise InputError(phrase("models.not-a-test", text=text), place)
 
 

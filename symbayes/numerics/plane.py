@@ -26,7 +26,8 @@ def edge(line: ExactRow, walls: Mapping[int, ExactRow], noise: Fraction) -> Edge
     """Where the line lies in all the half-planes. Slopes that agree to within ``noise`` are parallel."""
     a, b, c = line
     sense = 1 if (b or -a) > 0 else -1
-    starts, stops = [], []
+    starts: list[End] = []
+    stops: list[End] = []
     for wall, (p, q, r) in walls.items():
         cross = p * b - q * a
         if abs(cross) > noise * abs(p * b):

@@ -7,12 +7,14 @@ from symbayes.derivation.board import Board
 from symbayes.errors import InputError
 from symbayes.models.model import Model
 from symbayes.topics import bayes, faces
+from symbayes.topics.line.densities import DENSITIES
 from symbayes.topics.machines import functions, pictures, regions, schemes
 from symbayes.topics.observation import PRIORS
 from symbayes.topics.stage import Stage
 from symbayes.topics.trees.boxes import BOXES
 from symbayes.topics.trees.cascade import CASCADE
 from symbayes.topics.trees.clusters import CLUSTERS
+from symbayes.topics.trees.errors import COMPARISON, ERRORS
 from symbayes.topics.trees.given import SHAPE, has_depths
 from symbayes.topics.trees.huffman import HUFFMAN
 from symbayes.topics.trees.shape import TREE_PRIORS
@@ -33,13 +35,24 @@ def stages(model: Model) -> list[Stage]:
         case "cascade":
             return [CASCADE]
         case "tree":
-            opening = [TREE_PRIORS] if has_depths(model) or model.families != {""} else []
-            tests = [BOXES, *[WALK] * observed] if model.nodes[0].test else []
-            return [*opening, SHAPE, *tests]
+            return _given_tree(model)
     if model.families == {"normal"}:
         return _gaussian_machine(model)
     opening = [*unused, functions.FUNCTIONS, regions.BOUNDARIES, *[regions.DECISION] * observed]
-    return [*opening, faces.DISTANCES, faces.ADJACENCY, pictures.PICTURE]
+    return [*opening, faces.DISTANCES, faces.ADJACENCY._replace(derive=_adjacency_drawn)]
+
+
+def _adjacency_drawn(board: Board, model: Model) -> None:
+    faces.ADJACENCY.derive(board, model)
+    pictures.draw_machine(board, model)
+
+
+def _given_tree(model: Model) -> list[Stage]:
+    tests = [BOXES, *[WALK] * (model.at is not None)] if model.nodes[0].test else []
+    if model.families == {""}:
+        return [*[TREE_PRIORS] * has_depths(model), SHAPE, *tests]
+    densities = [_changed(DENSITIES, at=None)] * (model.dimension == 1)
+    return [TREE_PRIORS, SHAPE, *tests, *densities, ERRORS, COMPARISON]
 
 
 def _unused_priors(board: Board, model: Model) -> None:
@@ -54,12 +67,14 @@ def _gaussian_machine(model: Model) -> list[Stage]:
     for n, pattern in enumerate(model.classes, 1):
         if pattern.params[key] != model.classes[0].params[key]:
             raise InputError(phrase("machines.shared-covariance"), f"class[{n}].normal.{key}")
-    return [_as_bayes(stage) for stage in bayes.stages(replace(model, rule="min-error"))]
+    return [_changed(stage, rule="min-error") for stage in bayes.stages(replace(model, rule="min-error"))]
 
 
-def _as_bayes(stage: Stage) -> Stage:
-    derive, check = stage
+def _changed(stage: Stage, **changes: object) -> Stage:
+    """The stage, as it would go for a model with these changes."""
+    derive, check, needs = stage
     return Stage(
-        lambda board, model: derive(board, replace(model, rule="min-error")),
-        check and (lambda model, claims: check(replace(model, rule="min-error"), claims)),
+        lambda board, model: derive(board, replace(model, **changes)),
+        check and (lambda model, claims: check(replace(model, **changes), claims)),
+        needs,
     )

@@ -4,16 +4,14 @@ from itertools import combinations
 
 from symbayes.derivation.board import Board
 from symbayes.formula.affine import Row, row_of, vanishes
-from symbayes.formula.arithmetic import add, bits, mul, sub
+from symbayes.formula.arithmetic import add, mul, sub
 from symbayes.formula.choices import order
 from symbayes.formula.matrices import as_matrix
-from symbayes.formula.tree import ONE, ZERO, Call, Div, Expr, Num, children
+from symbayes.formula.tree import ONE, ZERO, Call, Div, Expr, children
 from symbayes.models.model import Model
+from symbayes.topics.algebra import worked
 from symbayes.topics.machines.sheets import are_numbers, indexed, minus, rows_of, shown, weight_of
 from symbayes.wording import Phrase, phrase
-
-# SymPy looks for square factors under a root, which is slow past this size.
-MAX_ROOT_BITS = 64
 
 
 def observe(board: Board, model: Model) -> None:
@@ -49,11 +47,8 @@ def values(board: Board, model: Model, rows: list[Row]) -> None:
 
 
 def over_norm(board: Board, height: Expr, normal: Expr, hidden: bool) -> Expr:
-    square = add(mul((entry, entry)) for entry in as_matrix(normal).entries)
-    quotient = Div(height, Call("sqrt", (square,)))
-    if isinstance(square, Num) and (hidden or bits(square.value) > MAX_ROOT_BITS):
-        return ZERO if height == ZERO else quotient
-    return board.work(quotient)
+    quotient = Div(height, Call("sqrt", (add(mul((entry, entry)) for entry in as_matrix(normal).entries),)))
+    return ZERO if height == ZERO else quotient if hidden else worked(board, quotient)
 
 
 def distance_mistakes(board: Board, heights: dict[str, str], normals: dict[str, str]) -> None:
@@ -73,8 +68,8 @@ def distances(board: Board, model: Model) -> None:
     if not rows or not normals or "observation" not in board:
         return
     values(board, model, rows)
-    reason, heights = phrase("machines.distance"), {}
-    for (i, j), normal in normals.items():
+    heights: dict[str, str] = {}
+    for n, ((i, j), normal) in enumerate(normals.items()):
         name, hidden = f"distance_{i}_{j}", board.steps[f"normal_{i}_{j}"].hidden
         board.add(
             name,
@@ -82,10 +77,11 @@ def distances(board: Board, model: Model) -> None:
             f"(value_{i} - value_{j})/norm(normal_{i}_{j})",
             result=over_norm(board, sub(board[f"value_{i}"], board[f"value_{j}"]), weight_of(normal), hidden),
             routes=() if hidden else _from_equation(board, model, f"H_{i}_{j}", normal),
-            reason=reason,
+            reason=None if n else phrase("machines.distance"),
             hidden=hidden,
         )
-        reason, heights = None, heights if hidden else heights | {name: f"value_{i} - value_{j}"}
+        if not hidden:
+            heights[name] = f"value_{i} - value_{j}"
     distance_mistakes(board, heights, {name: name.replace("distance", "normal") for name in heights})
 
 

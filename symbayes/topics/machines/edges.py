@@ -61,7 +61,8 @@ def _vertices(
     for pair, end in ends:
         alike[tuple(round(value / grain) for value in end.at) if grain else end.at].append((pair, end))
     groups = [(sorted({k for pair, end in group for k in (*pair, end.wall)}), group) for group in alike.values()]
-    names, printed = {}, 0
+    names: dict[tuple[Fraction, Fraction], str] = {}
+    printed = 0
     for n, (members, group) in enumerate(sorted(groups), 1):
         met = [sheets[k] for k in members]
         name = f"vertex_{n if model.piecewise else '_'.join(met[:3])}"

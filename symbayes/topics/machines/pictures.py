@@ -16,7 +16,6 @@ from symbayes.models.model import Model
 from symbayes.numerics.plane import Point, Polygon, Rough, area, chord, clip, outside, window
 from symbayes.topics.machines.sheets import arrangement, indexed, minus, rows_of, shown
 from symbayes.topics.notation import omega
-from symbayes.topics.stage import Stage
 from symbayes.wording import Phrase, phrase
 
 MAX_FAINT_LINES = 15
@@ -80,7 +79,7 @@ def draw_regions(
     board.figures.append(figure)
 
 
-def _picture(board: Board, model: Model) -> None:
+def draw_machine(board: Board, model: Model) -> None:
     rows, found = rows_of(board, model), arrangement(board, model)
     if not rows or not found or model.dimension > 2:
         return
@@ -114,6 +113,3 @@ def _graphs(board: Board, model: Model, rows: list[Row]) -> None:
         marks.append(Line(points, tone=owner, label=indexed("g", sheet) if sheet in shown(model) else ""))
     caption = phrase("machines.figure-line")
     board.figures.append(Figure("regions", caption, "thresholds", tuple(marks), (left, right), axes=("x", "g(x)")))
-
-
-PICTURE = Stage(_picture)

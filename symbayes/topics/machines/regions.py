@@ -18,7 +18,7 @@ from symbayes.topics.machines.sheets import SHOWN_PIECES, arrangement, indexed, 
 from symbayes.topics.notation import listed
 from symbayes.topics.sides import SHOWN_CLASSES, Divide, all_of, pair_label
 from symbayes.topics.stage import Stage
-from symbayes.wording import phrase
+from symbayes.wording import Phrase, phrase
 
 
 def intersection(board: Board, model: Model, rows: Sequence[Row]) -> Expr:
@@ -48,7 +48,8 @@ def _boundaries(board: Board, model: Model) -> None:
 
 def _planes(board: Board, model: Model, rows: list[Row]) -> None:
     monomials = [*((name,) for name in model.features), ()]
-    divides, reason = {}, phrase("machines.equal-discriminants")
+    divides: dict[tuple[int, int], Divide] = {}
+    reason: Phrase | None = phrase("machines.equal-discriminants")
     for i, j in combinations(model.numbers, 2):
         line = minus(board, rows[i - 1], rows[j - 1])
         if all(map(vanishes, line[:-1])) and not names(line[-1]):

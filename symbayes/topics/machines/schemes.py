@@ -22,10 +22,11 @@ from symbayes.topics.machines.sheets import are_numbers, indexed, weight_of
 from symbayes.topics.notation import feature
 from symbayes.topics.sides import SHOWN_CLASSES
 from symbayes.topics.stage import Stage
-from symbayes.wording import phrase
+from symbayes.wording import Phrase, phrase
 
 # Up to this many classes, the ways in which no class wins all its pairs are listed one by one.
 MAX_LISTED = 4
+_REMARKS: dict[Expr, Phrase] = {TIE: phrase("machines.on-boundary"), INDETERMINATE: phrase("schemes.undecided")}
 
 
 class Sign(NamedTuple):
@@ -98,8 +99,10 @@ def _regions(board: Board, model: Model) -> None:
         board.given(f"g_{suffix}", label, tree, kind="expression", reason=reason, hidden=_hidden(suffix))
     board.section = phrase("machines.boundaries")
     for n, suffix in enumerate(given):
-        details = {"kind": "boundary", "reason": None if n else phrase("schemes.zeros"), "hidden": _hidden(suffix)}
-        board.add(f"H_{suffix}", _symbol("H", suffix), f"g_{suffix} = 0", "primitive", **details)
+        label, reason = _symbol("H", suffix), None if n else phrase("schemes.zeros")
+        board.add(
+            f"H_{suffix}", label, f"g_{suffix} = 0", "primitive", kind="boundary", reason=reason, hidden=_hidden(suffix)
+        )
     sides = _Sides(board, model)
     for i in model.numbers:
         needed = sides.needed(_wins(model, i))
@@ -186,7 +189,7 @@ def _decision(board: Board, model: Model) -> None:
         result=decision,
         kind="class",
         reason=phrase("schemes.decision"),
-        remark={TIE: phrase("machines.on-boundary"), INDETERMINATE: phrase("schemes.undecided")}.get(decision),
+        remark=_REMARKS.get(decision),
         boxed=True,
     )
     for i in model.numbers if decision == INDETERMINATE else ():

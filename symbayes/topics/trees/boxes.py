@@ -37,7 +37,7 @@ class Leaf(NamedTuple):
 
     @property
     def box(self) -> dict[str, Side] | None:
-        """None if the tests contradict each other. Thresholds must be numbers."""
+        """None if the tests contradict each other. See ``has_boxes``."""
         sides: dict[str, Side] = {}
         for split in sorted(self.path, key=lambda split: natural(split.feature)):
             low, high = sides.get(split.feature, Side())
@@ -70,6 +70,11 @@ def leaves_of(model: Model, here: int = 0, path: tuple[Split, ...] = ()) -> Iter
 
 def has_numbers(model: Model) -> bool:
     return not any(names(node.test.threshold) for node in model.nodes if node.test)
+
+
+def has_boxes(model: Model) -> bool:
+    """Whether each leaf's limits can be told: with symbols, only if no path tests a feature twice."""
+    return has_numbers(model) or all(len({s.feature for s in leaf.path}) == len(leaf.path) for leaf in leaves_of(model))
 
 
 def inequality(side: Side) -> Relation:
@@ -118,14 +123,13 @@ def _boxes(board: Board, model: Model) -> None:
 def _draw(board: Board, model: Model, found: Sequence[Leaf]) -> None:
     """The plane of the two features that are tested most. Each cell of the other features gives one slice."""
     tests = [node.test for node in model.nodes if node.test]
-    used = sorted({test.feature for test in tests} | set(model.features[:2]), key=natural)
-    ranked = sorted(used, key=lambda name: -sum(test.feature == name for test in tests))
-    axes, others = sorted(ranked[:2], key=natural), ranked[2:]
-    cells = [_cells([test for test in tests if test.feature == name]) for name in others]
+    on = {name: [test for test in tests if test.feature == name] for name in model.features}
+    ranked = sorted(on, key=lambda name: -len(on[name]))
+    axes, cells = sorted(ranked[:2], key=natural), [_cells(on[name]) for name in ranked[2:] if on[name]]
     if prod(map(len, cells)) > MAX_SLICES:
         return
     seen = _observed(model)
-    spans = {name: _span([evaluate(t.threshold) for t in tests if t.feature == name], seen.get(name)) for name in axes}
+    spans = {name: _span([evaluate(t.threshold) for t in on[name]], seen.get(name)) for name in axes}
     for n, sides in enumerate(product(*cells), 1):
         fixed = [split for side in sides for split in side if split]
         marks = [mark for leaf in found for mark in _tile(Leaf(leaf.label, (*leaf.path, *fixed)), spans)]

@@ -42,10 +42,18 @@ def _cascade(board: Board, model: Model) -> None:
         compared, reason = ["candidates", *_before(board, "keep", k)][-1], phrase("cascade.stage-cost")
         board.add(f"stage_cost_{k}", f"C_{{{k}}}", f"{compared}*cost_{k}", reason=reason if k == 1 else None)
     terms = ["*".join([*_before(board, "passes", k), f"stage_cost_{k}"]) for k in stages]
-    details = {"range": "positive", "boxed": True}
-    board.add("expected_cost", r"\bar{C}", " + ".join(terms), reason=phrase("cascade.expected-cost"), **details)
+    board.add(
+        "expected_cost",
+        r"\bar{C}",
+        " + ".join(terms),
+        reason=phrase("cascade.expected-cost"),
+        range="positive",
+        boxed=True,
+    )
     board.add("fine_cost", "C_0", f"candidates*cost_{last}", reason=phrase("cascade.fine-cost"), range="positive")
-    board.add("speed_up", "S", "fine_cost/expected_cost", reason=phrase("cascade.speed-up"), **details)
+    board.add(
+        "speed_up", "S", "fine_cost/expected_cost", reason=phrase("cascade.speed-up"), range="positive", boxed=True
+    )
     board.mistake("cascade.coarse-cost-dropped", {"expected_cost": " + ".join(terms[1:])})
     board.mistake("cascade.speed-up-inverted", {"speed_up": "expected_cost/fine_cost"})
     if _before(board, "passes", last):

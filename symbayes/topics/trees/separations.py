@@ -3,13 +3,13 @@
 from itertools import combinations
 
 from symbayes.derivation.board import Board
-from symbayes.formula.arithmetic import bits, sub
+from symbayes.formula.arithmetic import sub
 from symbayes.formula.matrices import as_matrix, product, transpose
-from symbayes.formula.tree import Add, Call, Div, Expr, Matrix, Num, number, vector, walk
+from symbayes.formula.tree import Add, Call, Div, Expr, Matrix, number, vector
 from symbayes.models.families import require_covariance
 from symbayes.models.model import Model, Pattern
 from symbayes.models.values import Values
-from symbayes.topics.machines.distances import MAX_ROOT_BITS
+from symbayes.topics.algebra import COV, worked
 from symbayes.topics.machines.sheets import indexed
 from symbayes.wording import phrase
 
@@ -28,10 +28,8 @@ def separation(i: int, j: int) -> str:
 
 
 def length(board: Board, formula: str | Expr, hidden: bool) -> Expr:
-    """A formula's value, with its roots simplified if it is printed and they are short."""
-    kept = board.work(formula, "kept")
-    long = any(isinstance(node, Num) and bits(node.value) > MAX_ROOT_BITS for node in walk(kept))
-    return kept if hidden or long else board.work(kept)
+    """A formula's value, with its roots simplified if it is printed."""
+    return board.work(formula, "kept") if hidden else worked(board, formula)
 
 
 def write_separations(board: Board, model: Model) -> None:
@@ -87,5 +85,5 @@ def _moments(board: Board, model: Model, i: int, pattern: Pattern) -> None:
         require_covariance(as_matrix(cov), Values(), f"class[{i}].samples")
     else:
         cov = pattern.params["cov" if many else "variance"]
-    label = indexed(r"\boldsymbol{\Sigma}", str(i))
+    label = indexed(COV, str(i))
     board.given(f"cov_{i}", label, cov, kind="matrix" if many else "number", hidden=hidden)

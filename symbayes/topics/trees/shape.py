@@ -12,8 +12,9 @@ from symbayes.derivation.board import Board
 from symbayes.derivation.figures import AnyMark, Figure, Line, Text
 from symbayes.derivation.steps import Table
 from symbayes.formula.arithmetic import add, mul
-from symbayes.formula.latex import latex
+from symbayes.formula.latex import latex, number_latex
 from symbayes.formula.numeric import evaluate
+from symbayes.formula.plain import plain
 from symbayes.formula.tree import Expr, Group, Num, children, number
 from symbayes.models.model import Model, Node
 from symbayes.topics.notation import listed, omega
@@ -58,8 +59,8 @@ def class_set(labels: Sequence[int]) -> str:
 
 def brief(value: Expr) -> str:
     """A value as LaTeX that fits a cell or a node."""
-    text = latex(value)
-    return text if isinstance(value, Num) and len(text) < 16 else latex(Num(number(0).value, f"{evaluate(value):.4g}"))
+    short = isinstance(value, Num) and len(plain(value)) <= 7
+    return latex(value) if short else number_latex(f"{evaluate(value):.4g}")
 
 
 def write_tree(board: Board, tree: Expr, reason: Phrase, after: Sequence[str] = (), table: Table | None = None) -> None:
@@ -110,7 +111,7 @@ def _by_depth(board: Board, depths: dict[int, int]) -> Table:
 
 
 def draw_tree(board: Board, labels: Sequence[str], caption: Phrase, after: str = "tree") -> None:
-    """``labels`` are those of the nodes, each before its children. Leaves are evenly spaced, in their classes' tones."""
+    """``labels`` are those of the nodes, each before its children. Leaves are evenly spaced."""
     found = leaves(board["tree"])
     if len(found) > DRAWN_LEAVES:
         return

@@ -1,6 +1,7 @@
 """The path of the observation down a binary tree of tests."""
 
 from collections.abc import Callable, Mapping
+from itertools import pairwise
 
 from symbayes.checks.trees import check_walk
 from symbayes.derivation.board import Board
@@ -71,7 +72,7 @@ def _cases(model: Model, point: Mapping[str, Expr], here: int) -> Expr:
 
 def _table(model: Model, path: list[int], point: Mapping[str, Expr]) -> Table:
     tests, rows = numbered_tests(model), []
-    for place, following in zip(path, path[1:], strict=False):
+    for place, following in pairwise(path):
         node = model.nodes[place]
         assert node.test
         value = Relation((node.test.relation.sides[0], point[node.test.feature]), ("=",))

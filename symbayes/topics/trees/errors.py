@@ -1,0 +1,164 @@
+"""With densities: the chance of reaching each leaf, the tree's error, and the Bayes error beside it."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+from msgspec.structs import replace
+
+from symbayes.checks.tree_errors import check_comparison, check_errors
+from symbayes.derivation.board import Board
+from symbayes.derivation.steps import Table
+from symbayes.formula.arithmetic import add, mul, neg, sub
+from symbayes.formula.matrices import as_matrix
+from symbayes.formula.numeric import evaluate
+from symbayes.formula.tree import ZERO, Add, Call, Div, Expr, Mul, Name, Neg, names, number
+from symbayes.models.model import Model
+from symbayes.numerics.boxes import box_chance
+from symbayes.topics.algebra import COV, MEAN, array
+from symbayes.topics.line.errors import mass
+from symbayes.topics.line.layout import END, START, Layout
+from symbayes.topics.notation import omega
+from symbayes.topics.sides import SHOWN_CLASSES
+from symbayes.topics.stage import Stage
+from symbayes.topics.totals import Chance, Event, found, write_chances
+from symbayes.topics.trees.boxes import SHOWN_LEAVES, Side, has_boxes, leaves_of
+from symbayes.topics.trees.shape import brief
+from symbayes.wording import maths, phrase
+
+Box = dict[str, Side]
+SHOWN_CHANCES = 16
+
+
+def _on_line(layout: Layout, i: int, box: Box) -> Chance:
+    low, high = (
+        layout.cut(split.threshold) if split else end for split, end in zip(box["x"], (START, END), strict=True)
+    )
+    return Chance(mass(layout, i, [(low, high)]).formula)
+
+
+def _of_normal(board: Board, i: int, box: Box) -> Chance | None:
+    """A product of differences of Φ if the features that the box bounds are uncorrelated, and else a decimal."""
+    places = [board.features.index(name) for name in box]
+    mean, cov = as_matrix(board[f"mean_{i}"]).entries, as_matrix(board[f"cov_{i}"]).rows
+    limits = [
+        [split and Div(Add((split.threshold, neg(mean[k]))), Call("sqrt", (cov[k][k],))) for split in side]
+        for k, side in zip(places, box.values(), strict=True)
+    ]
+    if all(cov[k][m] == ZERO for k, m in combinations(places, 2)):
+        factors = [_between(*(z and board.work(z) for z in pair)) for pair in limits]
+        product = Mul(tuple(factors)) if len(factors) > 1 else factors[0]
+        return Chance(product, product)
+    if names(board[f"cov_{i}"]) or any(names(z) for pair in limits for z in pair if z):
+        return None
+    low, high = (
+        np.array([evaluate(z) if z else far for z in zs])
+        for zs, far in zip(zip(*limits, strict=True), (-np.inf, np.inf), strict=True)
+    )
+    block = array(board[f"cov_{i}"])[np.ix_(places, places)]
+    spread = np.sqrt(block.diagonal())
+    return found(*box_chance(low, high, block / np.outer(spread, spread)))
+
+
+def _between(low: Expr | None, high: Expr | None) -> Expr:
+    """The chance that a standard normal lies between the limits, from its smaller tails."""
+    if low and (not high or (not names(low) and evaluate(low) > 0)):
+        low, high = high and neg(high), neg(low)
+    upper, lower = (Call("Phi", (z,)) if z else ZERO for z in (high, low))
+    return sub(upper, lower)
+
+
+def _normals(board: Board, model: Model) -> None:
+    board.section = phrase("gaussians.densities")
+    for i, pattern in enumerate(model.classes, 1):
+        hidden, reason = i > SHOWN_CLASSES, phrase("gaussians.normal") if i == 1 else None
+        board.given(f"mean_{i}", f"{MEAN}_{{{i}}}", pattern.params["mean"], kind="vector", reason=reason, hidden=hidden)
+        board.given(f"cov_{i}", f"{COV}_{{{i}}}", pattern.params["cov"], kind="matrix", hidden=hidden)
+
+
+def _errors(board: Board, model: Model) -> None:
+    if model.dimension > 1:
+        _normals(board, model)
+    if not has_boxes(model):
+        return
+    chance: Callable[[int, Box], Chance | None]
+    chance = partial(_of_normal, board) if model.dimension > 1 else partial(_on_line, Layout(board, model))
+    leaves = dict(enumerate(leaves_of(model), 1))
+    boxes = {n: leaf.box for n, leaf in leaves.items()}
+    chances = {(n, i): chance(i, box) if box else Chance(ZERO) for i in model.numbers for n, box in boxes.items()}
+    if not all(chances.values()):
+        return
+    _write_leaves(board, model, {key: value for key, value in chances.items() if value})
+
+    def error(event: Event) -> Chance:
+        formula = add(Name(f"inside_{n}_{event.truth}") for n, leaf in leaves.items() if leaf.label != event.truth)
+        return Chance(formula, _total(board, formula))
+
+    write_chances(board, model, error, phrase("trees.class-errors"))
+    if len(leaves) <= SHOWN_LEAVES and len(model.classes) <= SHOWN_CLASSES and not model.symbols:
+        board.steps["error_1"] = replace(board.steps["error_1"], table=_table(board, model, len(leaves)))
+    _expected_tests(board, model, {n: len(leaf.path) for n, leaf in leaves.items()})
+
+
+def _expected_tests(board: Board, model: Model, depths: dict[int, int]) -> None:
+    board.section = phrase("trees.speed")
+    least = min(depths.values())
+
+    def more(i: int) -> Expr:
+        return add(mul((number(depth - least), Name(f"inside_{n}_{i}"))) for n, depth in depths.items())
+
+    terms = [Mul((Name(f"prior_{i}"), more(i))) for i in model.numbers if max(depths.values()) > least]
+    formula, reason = Add((number(least), *terms)) if terms else number(least), phrase("trees.deeper", least=least)
+    board.add("expected_tests", r"\bar{l}", formula, result=_total(board, formula), reason=reason, range="positive")
+
+
+def _total(board: Board, formula: Expr) -> Expr:
+    """A sum that rests on decimals is written as one."""
+    result = board.work(formula, "kept")
+    numerical = any(board.steps[name].numerical for name in names(formula))
+    return found(evaluate(result), 10).result or result if numerical and not names(result) else result
+
+
+def _write_leaves(board: Board, model: Model, chances: dict[tuple[int, int], Chance]) -> None:
+    board.section = phrase("trees.leaf-chances")
+    givens = ("mean", "cov") if model.dimension > 1 else ("density",)
+    for (n, i), (formula, result, numerical) in chances.items():
+        board.add(
+            f"inside_{n}_{i}",
+            rf"P(B_{{{n}}} \mid {omega(i)})",
+            formula,
+            result=result,
+            reason=phrase("trees.inside-normal" if model.dimension > 1 else "trees.inside") if n == i == 1 else None,
+            after=(f"box_{n}", *(f"{stem}_{i}" for stem in givens)),
+            range="probability",
+            numerical=numerical,
+            hidden=len(chances) > SHOWN_CHANCES,
+        )
+
+
+def _table(board: Board, model: Model, count: int) -> Table:
+    head = ("", *(maths(f"B_{{{n}}}") for n in range(1, count + 1)))
+    rows = tuple(
+        (maths(omega(i)), *(maths(brief(board[f"inside_{n}_{i}"])) for n in range(1, count + 1))) for i in model.numbers
+    )
+    return Table(phrase("trees.chances"), head, rows)
+
+
+def _comparison(board: Board, model: Model) -> None:
+    """The Bayes error comes from a derivation of its own, with the check that it had there."""
+    from symbayes.topics.derive import derive
+
+    if "error" not in board or model.symbols:
+        return
+    best = derive(replace(model, rule="min-error", nodes=(), at=None), ["error"])["error"]
+    board.section = phrase("trees.beside-bayes")
+    details = {"numerical": best.numerical, "remark": best.remark, "check": best.check}
+    board.given("bayes_error", "P^*(e)", best.result.tree, reason=phrase("trees.bayes"), range="probability", **details)
+    formula = Add((Name("error"), Neg(Name("bayes_error"))))
+    board.add("excess_error", r"\Delta P(e)", formula, result=_total(board, formula), reason=phrase("trees.excess"))
+    board.mistake("trees.bayes-for-tree", {"error": "bayes_error"})
+
+
+ERRORS = Stage(_errors, check_errors)
+COMPARISON = Stage(_comparison, check_comparison)
