@@ -30,7 +30,7 @@ class Link(NamedTuple):
 
 
 class Equation(Struct, frozen=True):
-    """A LaTeX label and a chain of links. ``stacked`` puts each link on a line of its own; a box takes the last."""
+    """A LaTeX label and a chain of links. ``stacked`` puts each link on a line of its own."""
 
     label: str
     links: tuple[Link, ...]
@@ -38,6 +38,12 @@ class Equation(Struct, frozen=True):
     boxed: bool = False
     stacked: bool = False
     tag: str = ""  # stands in place of its number, as the number of the part that it answers
+    spare: bool = False  # the last link only repeats the one before it, in decimals
+
+    @property
+    def box(self) -> int | None:
+        """The place of the link that is boxed."""
+        return len(self.links) - 1 - self.spare if self.boxed else None
 
 
 class Display(Struct, frozen=True):

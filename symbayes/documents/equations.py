@@ -8,15 +8,13 @@ from symbayes.course.records import Part
 from symbayes.derivation.steps import Derivation, Step
 from symbayes.documents.blocks import Equation, Link
 from symbayes.documents.decimals import in_decimals, to_places
+from symbayes.documents.maths.widths import width
+from symbayes.documents.notation import SIGNS, abridged, as_choices, in_symbols, spelt_out
 from symbayes.documents.words import word
-from symbayes.formula.arithmetic import sub
 from symbayes.formula.latex import latex
-from symbayes.formula.matrices import as_matrix, transpose
 from symbayes.formula.plain import plain
 from symbayes.formula.polynomial import coefficients
 from symbayes.formula.tree import (
-    Add,
-    Call,
     Expr,
     Group,
     Logic,
@@ -25,17 +23,15 @@ from symbayes.formula.tree import (
     Num,
     Relation,
     children,
-    features,
-    rebuild,
     substitute,
     vector,
     walk,
 )
 from symbayes.wording import Language
 
-# Past these sizes a matrix, a sum or a list is printed with dots, and a line with the numbers in is left out.
-MOST_ROWS, MOST_TERMS, MOST_NODES, MOST_LETTERS = 6, 40, 200, 20_000
-_SIGNS = {"#x": r"\mathbf{x}", "…": r"\cdots", "⋮": r"\vdots", "⋱": r"\ddots"}
+# Past these sizes the line with the numbers in is left out.
+MOST_NODES, MOST_LETTERS = 200, 20_000
+ONE_LINE = 18  # ems: a longer chain of equivalent statements has a line for each
 
 
 class Form(NamedTuple):
@@ -53,7 +49,7 @@ def in_line(equation: Equation) -> str:
 @cache
 def _words(lang: Language) -> dict[str, str]:
     said = ("and", "or", "tie", "indeterminate", "otherwise")
-    return _SIGNS | {key: rf"\text{{{word(key, lang)}}}" for key in said}
+    return SIGNS | {key: rf"\text{{{word(key, lang)}}}" for key in said}
 
 
 class Equations:
@@ -67,7 +63,7 @@ class Equations:
         self._decimals: dict[str, Expr | None] = {}
 
     def latex(self, tree: Expr) -> str:
-        return latex(_abridged(tree), self.labels)
+        return latex(abridged(tree), self.labels)
 
     def equation(self, step: Step, working: bool = True, part: Part | None = None) -> Equation:
         """Without ``working``, just the result. A ``part`` may ask for it to be exact, or in decimals."""
@@ -87,7 +83,10 @@ class Equations:
         links = self._links(step, forms, step.definition if working else "")
         claim = _is_statement(result)
         note = self._note(step, claim and forms[-1].rounded)
-        return Equation(step.label, links, note, boxed=step.boxed and working, stacked=claim)
+        # An equation's box goes round its exact form, and the rounded one follows.
+        spare = claim and len(forms) > 1 and forms[-2] == Form(result, False) and not (part and part.form)
+        stacked = claim and sum(width(link.latex) for link in links) > ONE_LINE
+        return Equation(step.label, links, note, step.boxed and working, stacked, spare=spare and len(links) > 1)
 
     def decimal(self, step: Step) -> Expr | None:
         """The result in decimals, where that is of use and is not the result itself."""
@@ -113,13 +112,14 @@ class Equations:
         used = [self.derivation[name] for name in step.formula.names if name in self.derivation]
         if not used:
             return [] if step.numerical and isinstance(formula, Num | Matrix | Group) else [Form(formula, False)]
-        forms = [Form(_in_symbols(formula, self.point), False)]
-        if sum(len(other.result.text) for other in used) > MOST_LETTERS:
+        forms = [Form(in_symbols(formula, self.point), False)]
+        repeats = step.kind == "region" and all(other.kind == "expression" for other in used)
+        if repeats or sum(len(other.result.text) for other in used) > MOST_LETTERS:
             return forms
         # One rounded number in a line is a reason to round them all.
         rounded = any(other.numerical or not self._stays_exact(other, step) for other in used)
         values = {other.name: self._carried(other) if rounded else other.result.tree for other in used}
-        filled = _at_points(substitute(formula, values))
+        filled = spelt_out(substitute(formula, values))
         if not any(n > MOST_NODES for n, _ in enumerate(walk(filled))):
             forms.append(Form(filled, rounded and step.kind != "class"))
         return forms
@@ -143,7 +143,7 @@ class Equations:
         claim = _is_statement(forms[0].tree)
         links = [Link(":" if claim else "=", definition)] if definition else []
         for tree, rounded in forms:
-            text = self.latex(_as_choices(tree) if step.kind == "class" else tree)
+            text = self.latex(as_choices(tree) if step.kind == "class" else tree)
             if _is_statement(tree):
                 sign = r"\Leftrightarrow" if links else ":"
             elif claim and links:
@@ -174,54 +174,3 @@ def _is_statement(tree: Expr) -> bool:
 
 def _readable(exact: str, decimal: Expr) -> bool:
     return len(exact) <= 36 + 2 * len(plain(decimal)) and not re.search(r"\d{9}", exact)
-
-
-def _as_choices(tree: Expr) -> Expr:
-    """A decision's numbers as the classes that they stand for."""
-    match tree:
-        case Num(value):
-            return Name(f"#{value}")
-        case Call("cases", args):
-            last = len(args) - 1
-            return Call("cases", tuple(_as_choices(arg) if n % 2 or n == last else arg for n, arg in enumerate(args)))
-    return tree
-
-
-def _in_symbols(tree: Expr, point: Expr) -> Expr:
-    """The vector of features is x, and g(x) at the observation is just g(x)."""
-    match tree:
-        case Call("at", (Name() as function, Name("observation"))):
-            return function
-        case Matrix() if tree == point:
-            return Name("#x")
-    return rebuild(tree, lambda child: _in_symbols(child, point))
-
-
-def _at_points(tree: Expr) -> Expr:
-    """Each formula that is taken at a point, with the point's coordinates written in, and a column turned as a row."""
-    tree = rebuild(tree, _at_points)
-    match tree:
-        case Call("transpose", (Matrix() as matrix,)) if matrix.shape[1] == 1:
-            return transpose(matrix)
-        case Call("at", (function, point)):
-            entries = as_matrix(point).entries
-            function = sub(*function.sides) if isinstance(function, Relation) and function.signs == ("=",) else function
-            return substitute(function, dict(zip(features(len(entries)), entries, strict=True)))
-    return tree
-
-
-def _abridged(tree: Expr) -> Expr:
-    match tree:
-        case Num() | Name():
-            return tree
-        case Matrix(rows) if max(tree.shape) > MOST_ROWS:
-            if len(rows[0]) > MOST_ROWS:
-                rows = tuple((*row[:2], Name("…"), row[-1]) for row in rows)
-            if len(rows) > MOST_ROWS:
-                rows = (*rows[:2], tuple(Name("⋱" if entry == Name("…") else "⋮") for entry in rows[0]), rows[-1])
-            tree = Matrix(rows)
-        case Add(terms) if len(terms) > MOST_TERMS:
-            tree = Add((*terms[:6], Name("…"), *terms[-2:]))
-        case Call(function, args) if len(args) > MOST_TERMS and function != "cases":
-            tree = Call(function, (*args[:3], Name("…"), args[-1]))
-    return rebuild(tree, _abridged)

@@ -104,15 +104,15 @@ def _section(members: Sequence[Step], equations: Equations, asked: Asked) -> Ite
             yield from _displays(waiting)
             yield from paragraphs(reason, lang)
             reason = None
-        if step.table:
-            yield from _displays(waiting)
-            yield _table(step.table, lang)
         if step.name in asked:
             part, number = asked[step.name]
             waiting.append(replace(answer(equations, part, working=True), tag=number))
         else:
             boxed = step.boxed or (not asked and step.name == "decision")
             waiting.append(replace(equations.equation(step), boxed=boxed))
+        if step.table:
+            yield from _displays(waiting)
+            yield _table(step.table, lang)
         if step.remark:
             yield from _displays(waiting)
             yield from paragraphs(step.remark, lang)
@@ -128,7 +128,7 @@ def _displays(waiting: list[Equation]) -> Iterator[Block]:
 
 
 def _is_given(equation: Equation) -> bool:
-    plain = not (equation.boxed or equation.note or equation.stacked)
+    plain = not (equation.boxed or equation.note or equation.links[0].sign == ":")
     return plain and all(link.sign != "=" for link in equation.links[1:]) and width(in_line(equation)) <= SHORT
 
 
@@ -143,12 +143,11 @@ def _checks(derivation: Derivation, lang: Language) -> Table:
     """One row for each method, with the worst gap that it found."""
     found: dict[Prose, list[tuple[Step, float]]] = {}
     for step in derivation.steps:
-        if step.check:
+        if step.check and not step.hidden:
             found.setdefault(prose(step.check.method, lang), []).append((step, step.check.gap))
     rows = []
     for method, checked in found.items():
-        shown = [step for step, _ in checked if not step.hidden] or [checked[0][0]]
-        labels = [formula(label) for label in dict.fromkeys(step.label for step in shown)]
+        labels = [formula(label) for label in dict.fromkeys(step.label for step, _ in checked)]
         labels = labels if len(labels) <= 3 else [labels[0], formula(r"\ldots"), labels[-1]]
         gap = max(gap for _, gap in checked)
         rows.append((joined(labels, ", "), method, formula(number_latex(f"{gap:.0e}") if gap else "0")))

@@ -140,7 +140,7 @@ class _Printer:
         minus, rest = shape.unsigned(node)
         if minus or not isinstance(rest, Mul):
             return "-" * minus + self.inside(rest, shape.PRODUCT)
-        result, open_ended = "", False
+        result, last, open_ended = "", "", False
         for factor in rest.factors:
             text = self.inside(factor, shape.PRODUCT)
             # A number after anything, a fraction after a number and anything after "ln 4" or 0 need the sign written.
@@ -148,8 +148,10 @@ class _Printer:
             if not result or (result == "1" and not numeric):
                 result = text
             else:
-                result += (r" \times " if numeric or result == "0" else r" \cdot " if open_ended else " ") + text
+                dotted = open_ended or (text.startswith(r"\frac") and last.startswith(r"\frac"))
+                result += (r" \times " if numeric or result == "0" else r" \cdot " if dotted else " ") + text
             open_ended = self.open_ended(factor)
+            last = text
         return result
 
     def open_ended(self, node: Expr) -> bool:
@@ -194,7 +196,7 @@ class _Printer:
             case function, (arg,) if function in _FENCES:
                 return fenced(self.show(arg), *_FENCES[function])
             case "transpose", (arg,):
-                return self.raised(arg, r"\mathsf{T}")
+                return self.raised(arg, "T")
             case "inv", (arg,):
                 return self.raised(arg, "-1")
             case "factorial", (arg,):

@@ -130,6 +130,7 @@ class _Drawing:
             ring = thinned(np.clip(points, self.frame.low, self.frame.high))
             self.tints.append(Path([ring], fill=tint(mark.tone, 0.34 if mark.tone else 0.2)))
             self.page.mark(along(ring[[0, -1]], CELL))
+            self.page.shade(points[1:-1])
             self.wishes.append(Wish(mark.label, colour(mark.tone), rings=[ring]))
         elif runs := self.seen(points):
             self.stroke(runs, mark.tone)
@@ -140,7 +141,7 @@ class _Drawing:
         x = self.frame.x_at(mark.x)
         if runs := self.seen(np.array([(x, self.frame.low[1]), (x, self.frame.high[1])])):
             self.stroke(runs, mark.tone, "dashed")
-            heights = self.frame.high[1] - np.array([-1, 6, 12, 18, 24, 30])
+            heights = self.frame.high[1] - np.array([-3, 6, 12, 18, 24, 30])
             self.wishes.append(Wish(mark.label, colour(mark.tone), np.array([(x, y) for y in heights]), above=True))
 
     def bars(self, mark: figures.Bars) -> None:

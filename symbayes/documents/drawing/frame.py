@@ -42,7 +42,7 @@ class Frame:
         if figure.axes:
             left = 8 + max(label_width(text) for _, text in self.y_ticks)
             self.name_below = label_width(figure.axes[0]) > 32
-            right, bottom, top = 14 + (0 if self.name_below else label_width(figure.axes[0])), 17.0, 21.0
+            right, bottom, top = 14 + (0 if self.name_below else label_width(figure.axes[0])), 17.0, 23.0
             bottom += 13 * self.name_below
         else:
             left = right = bottom = top = 12.0

@@ -38,6 +38,12 @@ class Page:
         x, y = self._cells(points).T
         self.ink[x, y] = np.maximum(self.ink[x, y], weight)
 
+    def shade(self, graph: Points) -> None:
+        """The area under a graph, which a curve's label had better keep out of."""
+        columns, tops = self._cells(graph).T
+        under = np.arange(self.ink.shape[1]) <= tops[:, None]
+        self.ink[columns] = np.maximum(self.ink[columns], 0.012 * under)
+
     def write(self, label: Label) -> None:
         half = _half(label.latex)
         centre = np.array([label.x + {"start": 1, "middle": 0, "end": -1}[label.anchor] * half[0], label.y])

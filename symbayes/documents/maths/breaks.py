@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from symbayes.documents.blocks import Equation
 from symbayes.documents.maths.widths import width
@@ -35,7 +36,8 @@ def _places(latex: str) -> list[int]:
     for match in _TOKEN.finditer(latex, 2 * latex.startswith("{}")):
         token = match[0]
         rank = 0 if token.startswith("\\ \\") else 1 if token[0] == "," else _RANKS.get(token)
-        if not sealed and operand and (rank is not None or _FACTORS.match(token)):
+        lone = rank == 2 and len(latex) - match.end() <= 3  # "= 0" never starts a line
+        if not sealed and operand and not lone and (rank is not None or _FACTORS.match(token)):
             key = (depth, rank) if rank is not None else (depth + 9, 0)
             found.setdefault(key, []).append(match.end() if token[0] == "," else match.start())
         opens = token == "{" or token.startswith(("\\begin", "\\left"))
@@ -86,47 +88,54 @@ def pieces(latex: str, room: float, most: float, measure: Measure = width) -> It
     elif places := _places(latex):
         for start, end in pairwise((0, *places, len(latex))):
             piece = latex[start:end]
-            yield from pieces("{}" + piece if start and piece[0] in "+-\\" else piece, room, most, measure)
+            yield from pieces("{}" + piece if start and piece[0] in "+-=<>\\" else piece, room, most, measure)
     elif measure(latex) > most and (opened := _unsealed(latex)) != latex.rstrip():
         yield from pieces(opened, room, most, measure)
     else:
         yield latex
 
 
-def packed(items: Iterable[str], room: float, measure: Measure = width, between: str = "") -> list[str]:
-    """As many items on each line as fit."""
-    rows: list[str] = []
-    used = 0.0
+def packed(items: Iterable[str], room: float, measure: Measure, between: str = "") -> list[tuple[str, float]]:
+    """As many items on each line as fit, with the line's width."""
+    rows: list[tuple[str, float]] = []
     for item in items:
         size = measure(item)
-        if rows and used + size + measure(between) <= room:
-            rows[-1] += between + " " + item.removeprefix("{}")
-            used += size + measure(between)
+        if rows and (total := rows[-1][1] + measure(between) + size) <= room:
+            rows[-1] = f"{rows[-1][0].rstrip()}{between} {item.removeprefix('{}')}", total
         else:
-            rows.append(item)
-            used = size
+            rows.append((item, size))
     return rows
 
 
-def lines(latex: str, room: float, measure: Measure = width) -> list[str]:
-    return packed(pieces(latex, room, room, measure), room, measure)
+class Style(NamedTuple):
+    """How a format measures, frames a result's lines, and deals with a stretch that is too wide and cannot break."""
+
+    measure: Measure
+    box: Callable[[list[str]], str]
+    shrink: Callable[[str, float], str] = lambda latex, room: latex
 
 
-def equation_lines(equation: Equation, room: float, measure: Measure, box: Callable[[list[str]], str]) -> list[str]:
-    """What stands right of the label, line by line. ``box`` frames the lines of a result."""
-    rows: list[str] = []
-    free = 0.0
-    for n, (sign, latex) in enumerate(equation.links, 1):
-        boxed = equation.boxed and n == len(equation.links)
-        lead = measure("{}" + sign + "{}") + boxed * measure("00")
-        first, *others = lines(latex, room - lead - measure(r"\quad") / 2, measure)
-        size = lead + measure(first)
-        if boxed:
-            first, others, size = box([first, *others]), [], room if others else size
-        if rows and not others and not equation.stacked and size <= free:
-            rows[-1] += f" {sign} {first}"
-            free -= size
+def lines(latex: str, room: float, style: Style) -> list[tuple[str, float]]:
+    """The lines of a formula, each with its width."""
+    rows = packed(pieces(latex, room, room, style.measure), room, style.measure)
+    return [(row, size) if size <= room + 0.3 else (style.shrink(row, room), room) for row, size in rows]
+
+
+def equation_lines(equation: Equation, room: float, style: Style, note: float) -> list[str]:
+    """What stands right of the label, line by line. The last has room for a note, and may be empty for that."""
+    rows, free = [""], room - note
+    # Lines are filled from the end, so that a result stays beside the numbers that give it.
+    for n, (sign, latex) in reversed(list(enumerate(equation.links))):
+        lead = style.measure("{}" + sign + "{}") + (n == equation.box) * style.measure("00")
+        texts, sizes = zip(*lines(latex, room - lead - style.measure(r"\quad"), style), strict=True)
+        first, *others = [style.box(list(texts))] if n == equation.box else texts
+        own = [f"{sign} {first}", *(r"\quad " + other for other in others)]
+        size = lead + (max(sizes) if n == equation.box else sizes[-1])
+        if rows == [""] and (size <= free or not note):
+            rows = own
+        elif len(texts) == 1 and not equation.stacked and size <= free:
+            rows[0] = f"{own[0]} {rows[0]}"
         else:
-            rows += [f"{sign} {first}", *(r"\quad " + other for other in others)]
-            free = 0 if others else room - size
+            rows, free = own + rows, room
+        free = free - size if len(texts) == 1 else 0
     return rows

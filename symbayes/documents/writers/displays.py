@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from symbayes.documents.blocks import Equation
-from symbayes.documents.maths.breaks import equation_lines, lines, packed
+from symbayes.documents.maths.breaks import Style, equation_lines, lines, packed
 from symbayes.documents.maths.widths import text_width, width
 
 # In ems: what a number at the margin takes, and the widest label that others align with.
-TAG, LABEL = 3.0, 9.0
+TAG, LABEL = 3.0, 11.0
 
 
 def boxed(rows: list[str]) -> str:
@@ -21,26 +21,25 @@ def indent(equations: Sequence[Equation]) -> float:
     return max((size for equation in equations if (size := width(equation.label)) <= LABEL), default=0)
 
 
-def aligned(equation: Equation, room: float, labels: float, note: str) -> list[str]:
+# Browsers scroll what is too wide, and TeX must set it smaller.
+MATHJAX = Style(width, boxed)
+TEX = Style(width, boxed, lambda latex, room: rf"\resizebox{{{room:.1f}em}}{{!}}{{$\displaystyle {latex}$}}")
+
+
+def aligned(equation: Equation, room: float, labels: float, note: str, style: Style = MATHJAX) -> list[str]:
     """The rows of an alignment. ``note`` is LaTeX text, and follows the result."""
     room -= TAG + labels
-    rows = equation_lines(equation, room, width, boxed)
-    if note and width(rows[-1]) + text_width(equation.note) + 2.5 > room:
-        rows.append("")
+    rows = equation_lines(equation, room, style, text_width(equation.note) + 2.5 if note else 0)
     rows[-1] += rf"\quad\text{{{note}}}" if note else ""
     if width(equation.label) > labels:
-        if width(equation.label) + width(rows[0]) < room:
-            return [f"&{equation.label} {rows[0]}", *(f"&{row}" for row in rows[1:])]
-        return [f"&{equation.label}", *(f"&{row}" for row in rows)]
+        return [*(f"&{row}" for row, _ in lines(equation.label, room, style)), *(f"&{row}" for row in rows)]
     return [f"{equation.label} &{rows[0]}", *(f"&{row}" for row in rows[1:])]
 
 
-def centred(items: Sequence[str], room: float) -> list[str]:
+def centred(items: Sequence[str], room: float, style: Style = MATHJAX) -> list[str]:
     """Formulas side by side, in rows of about one length."""
     items = [f"{item}," for item in items[:-1]] + [items[-1]]
-    broken = [line for item in items for line in lines(item, room)]
-    rows = packed(broken, room, between=r"\qquad")
-    for share in (0.6, 0.7, 0.8, 0.9) if len(rows) > 1 else ():
-        if len(even := packed(broken, share * room, between=r"\qquad")) == len(rows):
-            return even
-    return rows
+    sizes = [line for item in items for line in lines(item, room, style)]
+    measure = (dict(sizes) | {r"\qquad": 2.0}).__getitem__
+    tries = [packed((row for row, _ in sizes), share * room, measure, r"\qquad") for share in (0.6, 0.7, 0.8, 0.9, 1)]
+    return [row for row, _ in min(tries, key=len)]

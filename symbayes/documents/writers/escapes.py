@@ -21,9 +21,9 @@ _SPECIAL = {
 _SYMBOLS = dict(
     zip(
         "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ≤≥≠≈∞∈∪∩√→⇒⇔∑∫∅‖⋅∧∨",
-        """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon varphi chi
-        psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega le ge ne approx infty in cup cap surd to Rightarrow
-        Leftrightarrow sum int emptyset Vert cdot wedge vee""".split(),  # noqa: SIM905
+        """alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon varphi
+        chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega le ge ne approx infty in cup cap surd to
+        Rightarrow Leftrightarrow sum int emptyset Vert cdot wedge vee""".split(),  # noqa: SIM905
         strict=True,
     )
 )

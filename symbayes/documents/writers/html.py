@@ -27,7 +27,6 @@ from symbayes.documents.drawing.images import figure_svg
 from symbayes.documents.maths.breaks import pieces
 from symbayes.documents.maths.mathml import mathml
 from symbayes.documents.maths.unicode import prose_text
-from symbayes.documents.maths.widths import width
 from symbayes.documents.words import word
 from symbayes.wording import Language
 
@@ -152,16 +151,15 @@ class _Writer:
 
     def equation(self, equation: Equation) -> str:
         links = []
-        for n, (sign, latex) in enumerate(equation.links, 1):
-            if equation.boxed and n == len(equation.links):
+        for n, (sign, latex) in enumerate(equation.links):
+            if n == equation.box:
                 body = f'{mathml(f"{{}}{sign}{{}}", True)}<span class="boxed">{maths_html(latex, True)}</span>'
             else:
                 body = mathml(f"{{}}{sign}{{}}", True) + f"<span>{maths_html(latex, True)}</span>"
             links.append(f'<span class="link">{body}</span>')
         note = f'<span class="note">{escape(word("note", self.lang, note=equation.note))}</span>' * bool(equation.note)
         tag = f"<b>{equation.tag}</b>" if equation.tag else next(self.equations)
-        total = sum(width(latex) for _, latex in equation.links)
-        stacked = " stacked" * (equation.stacked and total > DESK / 2)
+        stacked = " stacked" * equation.stacked
         return (
             f'<div class="equation{stacked}"><span class="label">{mathml(equation.label, True)}</span>'
             f'<span class="chain">{"".join(links)}{note}</span><span class="tag">({tag})</span></div>'

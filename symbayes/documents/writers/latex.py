@@ -20,7 +20,7 @@ from symbayes.documents.blocks import (
 )
 from symbayes.documents.drawing.images import figure_tikz
 from symbayes.documents.maths.breaks import pieces
-from symbayes.documents.maths.widths import prose_width, width
+from symbayes.documents.maths.widths import prose_width
 from symbayes.documents.words import word
 from symbayes.documents.writers import displays
 from symbayes.documents.writers.columns import shares
@@ -29,7 +29,8 @@ from symbayes.wording import Language
 
 # The width of the text in ems: of our page, and of a Beamer slide.
 PAGE, SLIDE = 39.5, 27.5
-LONG_TABLE = 14
+LONG_TABLE = 24
+_MATRIX = re.compile(r"\\begin\{(\wmatrix|cases)\}.*?\\end\{\1\}")
 
 TEMPLATE = r"""% !TEX program = xelatex
 \documentclass[11pt,a4paper]{article}
@@ -54,9 +55,10 @@ _CHINESE = r"""\usepackage[scheme=plain]{ctex}
 \ifXeTeX
   \xeCJKsetup{AutoFallBack=true}
   \IfFontExistsTF{Noto Serif CJK SC}{\setCJKfallbackfamilyfont{\CJKrmdefault}{Noto Serif CJK SC}}{%
-    \IfFontExistsTF{WenQuanYi Micro Hei}{\setCJKfallbackfamilyfont{\CJKrmdefault}{WenQuanYi Micro Hei}}{}}
+  \IfFontExistsTF{WenQuanYi Micro Hei}{\setCJKfallbackfamilyfont{\CJKrmdefault}{WenQuanYi Micro Hei}}{}}
 \fi"""
-_OTHER = rf"""\ifPDFTeX\else\IfFontExistsTF{{DejaVu Serif}}{{\newfontfamily\symbayesfont{{DejaVu Serif}}[Scale=0.85]}}{{%
+_OTHER = rf"""\ifPDFTeX\else
+  \IfFontExistsTF{{DejaVu Serif}}{{\newfontfamily\symbayesfont{{DejaVu Serif}}[Scale=0.85]}}{{%
   \IfFontExistsTF{{Times New Roman}}{{\newfontfamily\symbayesfont{{Times New Roman}}}}{{}}}}\fi
 \providecommand\symbayesfont{{}}
 \newcommand{OTHER_FONT}[1]{{{{\symbayesfont #1}}}}"""
@@ -92,14 +94,6 @@ def _prose(prose: Prose, typed: bool = False, room: float = 14) -> str:
         else escaped(span.text, typed)
         for span in prose
     )
-
-
-def _fitted(row: str, room: float) -> str:
-    """A row that cannot break, such as a wide matrix, is set smaller."""
-    label, mark, body = row.partition("&") if not row.startswith("\\begin") else ("", "", row)
-    if width(body) <= room + 0.5:
-        return row
-    return rf"{label}{mark}\resizebox{{{room:.1f}em}}{{!}}{{$\displaystyle {{}}{body}$}}"
 
 
 class _Writer:
@@ -140,8 +134,8 @@ class _Writer:
             case Display():
                 return self.display(block)
             case Formulas(items):
-                rows = [_fitted("&" + row, self.room).removeprefix("&") for row in displays.centred(items, self.room)]
-                return "\\begin{gather*}\n" + " \\\\\n".join(map(_unbracketed, rows)) + "\n\\end{gather*}"
+                rows = displays.centred(items, self.room, displays.TEX)
+                return "\\begin{gather*}\n" + " \\\\\n".join(map(_row, rows)) + "\n\\end{gather*}"
             case Table():
                 return self.table(block)
             case Picture():
@@ -165,16 +159,17 @@ class _Writer:
             return rf"\medskip\noindent{{\bfseries {text}}}\par\nopagebreak"
         if heading.minor:
             return rf"\needspace{{5\baselineskip}}\subsubsection*{{{text}}}"
-        return rf"\FloatBarrier\needspace{{6\baselineskip}}\subsection*{{{text}}}"
+        # A problem's figures stay out of the next problem.
+        return r"\FloatBarrier" * bool(aside) + rf"\needspace{{6\baselineskip}}\subsection*{{{text}}}"
 
     def display(self, display: Display) -> str:
         labels, equations = displays.indent(display.equations), []
         for equation in display.equations:
             note = escaped(word("note", self.lang, note=equation.note).strip()) if equation.note else ""
-            rows = displays.aligned(equation, self.room, labels, note)
-            rows = [_fitted(row, self.room - labels - displays.TAG) if "\\text{(" not in row else row for row in rows]
+            rows = displays.aligned(equation, self.room, labels, note, displays.TEX)
             tag = rf" \tag{{\textbf{{{equation.tag}}}}}" if equation.tag else ""
-            equations.append(" \\notag\\\\\n  ".join(map(_unbracketed, rows)) + tag)
+            end = r" \notag\\" + "*" * (len(rows) <= 6) + "\n  "  # the star keeps the rows on one page
+            equations.append(end.join(map(_row, rows)) + tag)
         return "\\begin{align}\n" + " \\\\\n".join(equations) + "\n\\end{align}"
 
     def picture(self, picture: Picture) -> str:
@@ -228,6 +223,9 @@ class _Writer:
         return "\n".join([r"\begin{center}\small", *caption, *grid, r"\end{center}"])
 
 
-def _unbracketed(row: str) -> str:
-    """After a line's end, LaTeX would take a square bracket for a length."""
+def _row(row: str) -> str:
+    """After a line's end, LaTeX would take a square bracket for a length. Rows of fractions need more room."""
+    row = _MATRIX.sub(
+        lambda found: found[0].replace(r" \\ ", r" \\[0.6ex] ") if r"\frac" in found[0] else found[0], row
+    )
     return "{}" + row if row.startswith(("[", "*")) else row

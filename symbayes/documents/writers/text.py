@@ -19,13 +19,14 @@ from symbayes.documents.blocks import (
     Question,
     Table,
 )
-from symbayes.documents.maths.breaks import equation_lines, lines, packed
+from symbayes.documents.maths.breaks import Style, equation_lines, lines, packed
 from symbayes.documents.maths.unicode import padded, prose_text, unicode, unicode_lines, unicode_width
 from symbayes.documents.words import word
 from symbayes.documents.writers.columns import shares
 from symbayes.wording import Language
 
 COLUMNS = 88
+_STYLE = Style(unicode_width, "\n\\quad ".join)
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # A Chinese line may break after any character, but not before a stop.
 _WORD = re.compile(r"\s*(?:（?[\u3400-\u9fff]|[^\s\u3400-\u9fff]{1,30})[，。；：、）！？]*")
@@ -84,9 +85,9 @@ class _Writer:
                 size = max(cell_len(unicode(equation.label)) for equation in equations)
                 return "\n".join(row for equation in equations for row in self.equation(equation, min(size, 24)))
             case Formulas(items):
-                broken = [line for item in items for line in lines(item, COLUMNS - 4, unicode_width)]
+                broken = [line for item in items for line, _ in lines(item, COLUMNS - 4, _STYLE)]
                 rows = packed(broken, COLUMNS - 8, unicode_width, r",\qquad")
-                return "\n".join(line for row in rows for line in _set("    ", row))
+                return "\n".join(line for row, _ in rows for line in _set("    ", row))
             case Table():
                 return "\n".join(_table(block))
             case Question(number, prompt, points, _, name):
@@ -98,10 +99,9 @@ class _Writer:
 
     def equation(self, equation: Equation, size: int) -> Iterator[str]:
         label = "    " + padded(unicode(equation.label), size, "r") + " "
-        room = COLUMNS - cell_len(label) - 8
-        *rows, last = equation_lines(equation, room, unicode_width, r" \\ \quad ".join)
-        *rows, last = [*rows, *last.split(r" \\ \quad ")]
+        room = COLUMNS - cell_len(label) - 9
         tail = self.noted(equation.note) + "  ◀" * equation.boxed
+        *rows, last = "\n".join(equation_lines(equation, room, _STYLE, cell_len(self.noted(equation.note)))).split("\n")
         for row in rows:
             yield from _set(label, "{}" + row)
             label = " " * cell_len(label)

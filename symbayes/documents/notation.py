@@ -1,0 +1,103 @@
+"""Formulas rewritten for the eye. Their values stay as they are."""
+
+from symbayes.formula.arithmetic import sub
+from symbayes.formula.matrices import as_matrix
+from symbayes.formula.shape import unsigned
+from symbayes.formula.tree import (
+    ONE,
+    Add,
+    Call,
+    Div,
+    Expr,
+    Matrix,
+    Mul,
+    Name,
+    Neg,
+    Num,
+    Pow,
+    Relation,
+    features,
+    number,
+    rebuild,
+    substitute,
+    vector,
+    walk,
+)
+
+# Past these sizes a matrix, a sum or a list is printed with dots.
+MOST_ROWS, MOST_TERMS = 6, 40
+# The labels of the names that are brought in here. A class is named "#" and its number.
+SIGNS = {"#x": r"\mathbf{x}", "…": r"\cdots", "⋮": r"\vdots", "⋱": r"\ddots"}
+
+
+def as_choices(tree: Expr) -> Expr:
+    """A decision's numbers as the classes that they stand for."""
+    match tree:
+        case Num(value):
+            return Name(f"#{value}")
+        case Call("cases", args):
+            last = len(args) - 1
+            return Call("cases", tuple(as_choices(arg) if n % 2 or n == last else arg for n, arg in enumerate(args)))
+    return tree
+
+
+def in_symbols(tree: Expr, point: Expr) -> Expr:
+    """The vector of features is x, and g(x) at the observation is just g(x)."""
+    match tree:
+        case Call("at", (Name() as function, Name("observation"))):
+            return function
+        case Matrix() if tree == point:
+            return Name("#x")
+    return rebuild(tree, lambda child: in_symbols(child, point))
+
+
+def spelt_out(tree: Expr) -> Expr:
+    """A formula with its numbers in, as one would write it by hand. Nothing is worked out."""
+    tree = rebuild(tree, spelt_out)
+    match tree:
+        case Call("at", (function, point)):
+            entries = as_matrix(point).entries
+            function = sub(*function.sides) if isinstance(function, Relation) and function.signs == ("=",) else function
+            return substitute(function, dict(zip(features(len(entries)), entries, strict=True)))
+        case Call("transpose", (arg,)) if entries := _column(arg):
+            return Matrix((entries,))
+        case Call("norm", (arg,)) if entries := _column(arg):
+            return Call("sqrt", (Add(tuple(Pow(entry, number(2)) for entry in entries)),))
+        case Pow(Call("sqrt", (Add(terms),)), Num(value)) if value == 2 and all(isinstance(t, Pow) for t in terms):
+            return Add(terms)
+        case Add() if entries := _column(tree):
+            return vector(entries)
+        case Div(top, bottom) if any(isinstance(node, Matrix) for node in walk(top)):
+            minus, rest = unsigned(top)
+            scaled = Mul((Div(ONE, bottom), rest))
+            return Neg(scaled) if minus else scaled
+    return tree
+
+
+def _column(tree: Expr) -> tuple[Expr, ...]:
+    """The entries of a short vector, or of a sum of two; none for anything else."""
+    match tree:
+        case Matrix() if tree.shape[1] == 1 and 1 < tree.shape[0] <= MOST_ROWS:
+            return tree.entries
+        case Neg(arg):
+            return tuple(map(Neg, _column(arg)))
+        case Add((first, second)) if _column(first) and _column(second):
+            return tuple(map(Add, zip(_column(first), _column(second), strict=True)))
+    return ()
+
+
+def abridged(tree: Expr) -> Expr:
+    match tree:
+        case Num() | Name():
+            return tree
+        case Matrix(rows) if max(tree.shape) > MOST_ROWS:
+            if len(rows[0]) > MOST_ROWS:
+                rows = tuple((*row[:2], Name("…"), row[-1]) for row in rows)
+            if len(rows) > MOST_ROWS:
+                rows = (*rows[:2], tuple(Name("⋱" if entry == Name("…") else "⋮") for entry in rows[0]), rows[-1])
+            tree = Matrix(rows)
+        case Add(terms) if len(terms) > MOST_TERMS:
+            tree = Add((*terms[:6], Name("…"), *terms[-2:]))
+        case Call(function, args) if len(args) > MOST_TERMS and function != "cases":
+            tree = Call(function, (*args[:3], Name("…"), args[-1]))
+    return rebuild(tree, abridged)
