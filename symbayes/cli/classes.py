@@ -171,10 +171,12 @@ def serve(
     folder: Annotated[Path | None, argument("served", "[DIR]")] = None,
     host: Annotated[str, option("host", metavar="H")] = "127.0.0.1",
     port: Annotated[int, option("port", metavar="N")] = 8000,
+    url: Annotated[str, option("url", "--url", metavar="URL")] = "",
+    new_secret: Annotated[bool, option("new-secret", "--new-secret")] = False,
     lang: Lang = None,
 ) -> None:
     from symbayes.web import serve
 
     if folder:
         _opened(folder)
-    serve(folder, host, port, language(), lambda said: tell(prose(said)))
+    serve(folder, host, port, language(), lambda said: tell(prose(said)), url, new_secret)

@@ -1,0 +1,85 @@
+"""Running the site on waitress."""
+
+import logging
+import signal
+import socket
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from waitress.server import create_server
+
+from symbayes.errors import InputError
+from symbayes.web.app import create_app
+from symbayes.web.limits import MAX_BODY, MOST_CONNECTIONS
+from symbayes.web.site import Site
+from symbayes.web.worker import MOST_WAITING, Worker
+from symbayes.wording import Language, Phrase, phrase
+
+THREADS = MOST_WAITING + 4
+
+
+def serve(
+    folder: Path | None,
+    host: str,
+    port: int,
+    lang: Language,
+    tell: Callable[[Phrase], None],
+    url: str = "",
+    new_secret: bool = False,
+) -> None:
+    """Serve until interrupted. ``url`` is the site's public address, behind a proxy on this computer."""
+    url = _public(url)
+    with _listening(host, port) as listener, closing(Site(folder, lang, url, Worker())) as site:
+        server = create_server(
+            create_app(site),
+            sockets=[listener],
+            threads=THREADS,
+            ident="",
+            asyncore_use_poll=True,
+            connection_limit=MOST_CONNECTIONS,
+            channel_timeout=30,
+            cleanup_interval=5,
+            max_request_header_size=MAX_BODY,
+            max_request_body_size=4 * MAX_BODY,  # up to here, the refusal is a page of ours
+            **_proxied(url, host),
+        )
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every request that waits
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        local = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        if site.watch:
+            secret = site.watch.store.make_secret(new_secret)
+            tell(phrase("web.secret", secret=secret) if secret else phrase("web.secret-known"))
+        tell(phrase("web.serving" if folder else "web.serving-practice", url=url or local))
+        server.run()
+
+
+def _public(url: str) -> str:
+    try:
+        found = urlsplit(url)
+        fit = found.scheme in ("http", "https") and found.hostname and not (found.query or found.fragment)
+    except ValueError:
+        fit = False
+    if url and not fit:
+        raise InputError(phrase("web.bad-url"), "--url")
+    return url.rstrip("/")
+
+
+def _proxied(url: str, host: str) -> dict[str, object]:
+    if not url:
+        return {}
+    return {
+        "url_scheme": urlsplit(url).scheme,
+        "url_prefix": urlsplit(url).path,
+        "trusted_proxy": "::1" if ":" in host else "127.0.0.1",
+        "trusted_proxy_headers": "x-forwarded-for",
+    }
+
+
+def _listening(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError, TypeError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise InputError(phrase("web.cannot-listen", cause=cause), f"{host}:{port}") from None

@@ -1,0 +1,32 @@
+"""From a form's field to the answer that is marked, and back into a response sheet."""
+
+import re
+
+from symbayes.course.questions import question
+from symbayes.course.records import Part, Problem
+from symbayes.course.results import Mark
+from symbayes.marking import Answer, Invalid, read
+from symbayes.tables.cells import answer_cell, damage
+from symbayes.tables.records import Cell
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def cleaned(field: str) -> str:
+    """Empty for whatever a response sheet would hold as no answer."""
+    text = _CONTROL.sub(" ", re.sub(r"\r\n?", "\n", field)).strip()
+    return text if cell(text).text else ""
+
+
+def cell(text: str) -> Cell:
+    """What ``symbayes grade`` would take from a sheet, except that no spreadsheet can have damaged it."""
+    return Cell(answer_cell(text).text)
+
+
+def reading(problem: Problem, part: Part, text: str) -> Answer | Invalid:
+    return read(cell(text).text, question(problem, part))
+
+
+def for_sheet(text: str, mark: Mark) -> str:
+    """Brackets keep a readable answer such as 1/2/25 from being taken for a date that a spreadsheet made."""
+    return f"({mark.answer})" if mark.status != "invalid" and damage(mark.answer) else text
