@@ -1,7 +1,7 @@
 """Answers as a student would type them: the key, or what a known mistake gives."""
 
 from symbayes.course.records import Part, Problem
-from symbayes.course.rounding import in_decimals
+from symbayes.derivation.habits import in_decimals
 from symbayes.formula.plain import plain
 from symbayes.formula.tree import Expr
 

@@ -3,18 +3,19 @@
 from collections.abc import Callable, Collection, Mapping
 from fractions import Fraction
 from functools import lru_cache
-from math import prod
+from math import isfinite, prod
 from random import Random
 from typing import Any
 
 from symbayes.course.exercises import Draw, ExerciseKeys, Option
 from symbayes.errors import InputError
 from symbayes.formula.arithmetic import Undefined
+from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import Unreadable, parse_authored
 from symbayes.formula.plain import plain
 from symbayes.formula.reduce import reduce
 from symbayes.formula.tidy import tidy
-from symbayes.formula.tree import Expr, Matrix, Num, names, substitute, vector, walk
+from symbayes.formula.tree import Expr, Group, Matrix, Num, names, substitute, vector, walk
 from symbayes.models.values import is_feature
 from symbayes.wording import phrase
 
@@ -51,6 +52,8 @@ def _value(option: Option, numbers: Numbers, place: str) -> Expr:
     tree = require_small(substitute(formula(str(option), numbers, place), numbers), place)
     try:
         value = reduce(tree)
+        if not names(value) and not isinstance(value, Matrix | Group) and not isfinite(evaluate(value)):
+            raise Undefined
         return (
             Num(value.value)
             if isinstance(value, Num)

@@ -1,8 +1,12 @@
-"""A class folder's record of what was issued: one SQLite file of JSON text, changed only in whole transactions."""
+"""A class folder's record of what was issued: one SQLite file of JSON text, changed only in whole transactions.
+
+Problems are compressed with zlib, to about a sixth.
+"""
 
 import json
 import secrets
 import sqlite3
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property, lru_cache
@@ -22,7 +26,7 @@ FORMAT = 1
 _SCHEMA = f"""
 CREATE TABLE class (secret TEXT NOT NULL, assignment TEXT NOT NULL);
 CREATE TABLE students (id TEXT PRIMARY KEY, student TEXT NOT NULL);
-CREATE TABLE variants (id INTEGER PRIMARY KEY, exercise TEXT NOT NULL, numbers TEXT NOT NULL, problem TEXT NOT NULL,
+CREATE TABLE variants (id INTEGER PRIMARY KEY, exercise TEXT NOT NULL, numbers TEXT NOT NULL, problem BLOB NOT NULL,
                        UNIQUE (exercise, numbers));
 CREATE TABLE issued (student TEXT NOT NULL, exercise TEXT NOT NULL, variant INTEGER NOT NULL,
                      PRIMARY KEY (student, exercise));
@@ -134,7 +138,7 @@ class ClassFolder:
         with _connected(self.path) as db:
             for student in students:
                 frozen = dict(db.execute(query, (student.id,)).fetchall())
-                problems = [thaw(frozen[entry.exercise.name]) for entry in self.assignment.entries]
+                problems = [_unpacked(frozen[entry.exercise.name]) for entry in self.assignment.entries]
                 yield paper(self.assignment, student, problems)
 
     def paper(self, student: Student) -> Paper:
@@ -144,12 +148,11 @@ class ClassFolder:
     def variants(self, exercise: str, limit: int = -1) -> list[Problem]:
         """The distinct variants of one exercise that were issued."""
         rows = self._rows("SELECT problem FROM variants WHERE exercise = ? ORDER BY id LIMIT ?", exercise, limit)
-        return [thaw(text) for (text,) in rows]
+        return [_unpacked(packed) for (packed,) in rows]
 
     def frozen(self, exercise: str, numbers: str) -> Problem:
-        return thaw(
-            self._rows("SELECT problem FROM variants WHERE exercise = ? AND numbers = ?", exercise, numbers)[0][0]
-        )
+        query = "SELECT problem FROM variants WHERE exercise = ? AND numbers = ?"
+        return _unpacked(self._rows(query, exercise, numbers)[0][0])
 
     def holders(self, exercise: str) -> dict[str, list[str]]:
         """Who has each variant of an exercise, by its ``numbers_key``."""
@@ -206,11 +209,20 @@ def store(
     fresh = not is_issued(folder)
     with _connected(folder) as db:
         db.executescript(_STAGING)
-        db.executemany("INSERT INTO repaired VALUES (?, ?, ?)", repaired)
-        db.executemany("INSERT INTO drawn VALUES (?, ?, ?, ?)", ((student, *frozen) for student, frozen in issued))
+        db.executemany("INSERT INTO repaired VALUES (?, ?, ?)", map(_packed, repaired))
+        db.executemany("INSERT INTO drawn VALUES (?, ?, ?, ?)", ((who, *_packed(frozen)) for who, frozen in issued))
         db.executemany("INSERT INTO enrolled VALUES (?, ?)", ((s.id, _json(s)) for s in students))
         db.execute("INSERT INTO settings VALUES (?, ?)", (secret, _json(assignment)))
-        db.executescript(f"COMMIT; BEGIN IMMEDIATE; {_SCHEMA if fresh else ''} {_COPY} COMMIT;")
+        db.commit()
+        db.executescript(f"BEGIN IMMEDIATE; {_SCHEMA if fresh else ''} {_COPY} COMMIT;")
+
+
+def _packed(frozen: Frozen) -> tuple[str, str, bytes]:
+    return frozen.exercise, frozen.numbers, zlib.compress(frozen.problem.encode(), 3)
+
+
+def _unpacked(packed: bytes) -> Problem:
+    return _DECODER.decode(zlib.decompress(packed))
 
 
 def _json(record: msgspec.Struct) -> str:

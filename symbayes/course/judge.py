@@ -1,24 +1,27 @@
 """Marking one student's problem: the key, honest rounding, follow-through, and the mistake that explains the rest."""
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from math import isfinite
 from typing import NamedTuple
 
 from symbayes.course.assignments import Credit
 from symbayes.course.following import Trail, Way, possible
 from symbayes.course.questions import question
-from symbayes.course.records import Part, Problem
+from symbayes.course.records import Part, Problem, Slip
 from symbayes.course.results import Mark, Status
-from symbayes.course.rounding import bands, landings, lone_number
+from symbayes.course.rounding import bands, landings
 from symbayes.course.signatures import signature
-from symbayes.formula.stored import Formula
+from symbayes.derivation.rework import Reworking, lone_number
 from symbayes.formula.tree import Expr, Group, Num, decimal, walk
-from symbayes.marking import Answer, Invalid, compare, read, value
+from symbayes.marking import Answer, Invalid, Question, compare, read, value
 from symbayes.tables.records import Cell
 from symbayes.wording import Phrase, phrase
 
-# A number that is this far from a candidate, relatively, cannot be that candidate rounded. It saves the comparison.
+# To save comparisons: a number that is this far from another, relatively, is not that one rounded at all,
 REACH = 0.5
+# and one that is this far is not that one rounded to three digits.
+ROUNDED_REACH = 0.03
 
 
 class _Finding(NamedTuple):
@@ -30,115 +33,143 @@ class _Finding(NamedTuple):
 def mark_problem(problem: Problem, answers: Mapping[str, Cell], credit: Credit) -> list[Mark]:
     """``answers`` is keyed by part id. A part with no cell is blank."""
     trail = Trail(problem.derivation)
-    shares = {"correct": 1, "follow-through": credit.follow_through, "imprecise": credit.imprecise}
-    marks = []
-    for part in problem.parts:
-        name = problem.part_id(part)
-        cell = answers.get(name, Cell(""))
-        if not cell.text.strip() and not cell.damage:
-            marks.append(Mark(name, "", "blank", 0, part.points))
-            continue
-        asked = question(problem, part)
-        answer = Invalid(cell.damage) if cell.damage else read(cell.text, asked)
-        if isinstance(answer, Invalid):
-            marks.append(Mark(name, cell.text, "invalid", 0, part.points, comment=answer.cause))
-            continue
-        judge = _Judge(problem, part, answer, trail)
-        finding = judge.find()
-        if cell.numeric and finding.status == "imprecise":
-            finding = _with_lost_zeros(problem, part, cell.text, trail) or finding
-        trail.record(part.name, judge.given, finding.status == "correct", finding.mistakes)
-        code = problem.derivation.mistakes[finding.mistakes[0]].code if finding.mistakes else None
-        points = round(part.points * shares.get(finding.status, 0), 6)
-        stray = finding.status in ("incorrect", "follow-through") and part.kind != "class"
-        sign = signature(judge.given) if stray else None
-        marks.append(
-            Mark(name, cell.text, finding.status, points, part.points, answer.latex, code, finding.comment, None, sign)
-        )
-    return marks
+    return [_mark(problem, part, answers.get(problem.part_id(part)), trail, credit) for part in problem.parts]
 
 
-def _with_lost_zeros(problem: Problem, part: Part, text: str, trail: Trail) -> _Finding | None:
+def _mark(problem: Problem, part: Part, cell: Cell | None, trail: Trail, credit: Credit) -> Mark:
+    name = problem.part_id(part)
+    if cell is None or not (cell.text.strip() or cell.damage):
+        return Mark(name, "", "blank", 0, part.points)
+    asked = question(problem, part)
+    answer = Invalid(cell.damage) if cell.damage else read(cell.text, asked)
+    if isinstance(answer, Invalid):
+        return Mark(name, cell.text, "invalid", 0, part.points, comment=answer.cause)
+    judge = _Judge(problem, part, asked, answer, trail)
+    found = judge.find()
+    if cell.numeric and found.status == "imprecise":
+        restored = (_Judge(problem, part, asked, longer, trail).find() for longer in _with_zeros(cell.text, asked))
+        found = next((other for other in restored if other.status in ("correct", "follow-through")), found)
+    trail.record(part.name, judge.given, found.status == "correct", found.mistakes)
+    share = {"correct": 1, "follow-through": credit.follow_through, "imprecise": credit.imprecise}.get(found.status, 0)
+    return Mark(
+        name,
+        cell.text,
+        found.status,
+        round(part.points * share, 6),
+        part.points,
+        answer.latex,
+        mistake=problem.derivation.mistakes[found.mistakes[0]].code if found.mistakes else None,
+        comment=found.comment,
+        signature=judge.signature if found.status in ("incorrect", "follow-through") and part.kind != "class" else None,
+    )
+
+
+def _with_zeros(text: str, asked: Question) -> Iterator[Answer]:
     """A spreadsheet shows 0.820 as 0.82, which is no fault of the student's."""
     digits, e, exponent = text.lower().partition("e")
     for zeros in ("0", "00"):
-        answer = read(f"{digits}{'' if '.' in digits else '.'}{zeros}{e}{exponent}", question(problem, part))
+        answer = read(f"{digits}{'' if '.' in digits else '.'}{zeros}{e}{exponent}", asked)
         if not isinstance(answer, Invalid):
-            finding = _Judge(problem, part, answer, trail).find()
-            if finding.status in ("correct", "follow-through"):
-                return finding
-    return None
+            yield answer
 
 
 class _Judge:
-    def __init__(self, problem: Problem, part: Part, answer: Answer, trail: Trail) -> None:
-        self.derivation, self.part, self.answer, self.trail = problem.derivation, part, answer, trail
-        self.step = problem.derivation[part.name]
-        self.question = question(problem, part)
-        self.given = value(answer, self.question)
-        self.number = lone_number(self.given, part.kind)
+    def __init__(self, problem: Problem, part: Part, asked: Question, answer: Answer, trail: Trail) -> None:
+        self.derivation, self.parts, self.part = problem.derivation, problem.parts, part
+        self.question, self.answer, self.trail = asked, answer, trail
+        self.given = value(answer, asked)
         self.followed: list[tuple[Way, str]] = []
+
+    @cached_property
+    def number(self) -> float | None:
+        """The answer's value, if it is one number and has one reading."""
+        plain = self.part.kind in ("number", "set") and len(self.answer.lines[-1]) == 1
+        return lone_number(self.given) if plain else None
+
+    @cached_property
+    def signature(self) -> float | None:
+        return signature(self.given)
 
     def find(self) -> _Finding:
         direct = compare(self.answer, self.question)
         if direct.status == "correct":
             return _Finding("correct", direct.note)
-        slips = [slip for slip in self.part.slips if self.near(slip.number)]
-        matched = [(slip.mistake, self.against(slip.answer.tree)) for slip in slips]
-        exact = tuple(mistake for mistake, status in matched if status == "correct")
-        if not exact and direct.status == "incorrect" and self.rounded_from(self.question.key, {}, {}):
+        exact, loose = self.known_mistakes()
+        followed = self.follow(exact)
+        # An answer that follows from a wrong one is no rounding of the key, however near it falls.
+        astray = exact or direct.status == "imprecise" or (followed and self.followed[-1][0].wrong)
+        if not astray and self.rounded_from(Reworking(self.derivation), self.question.key):
             return _Finding("correct", phrase("course.rounded-on-the-way"))
-        if followed := self.follow(exact):
+        if followed:
             return followed
         if direct.status == "imprecise":
             return _Finding("imprecise", direct.note)
-        fitting = exact or tuple(mistake for mistake, status in matched if status == "imprecise")
         if loosely := self.follow_loosely():
             return loosely
-        if found := fitting or tuple(self.second_mistakes()):
+        if found := self.credible(exact or loose or tuple(self.second_mistakes()) or tuple(self.rounded_mistakes())):
             return _Finding("incorrect", self.derivation.mistakes[found[0]].hint, found)
         return _Finding("incorrect", direct.note)
 
-    def near(self, number: float | None) -> bool:
+    def near(self, number: float | None, reach: float = REACH) -> bool:
         if number is None or self.number is None or self.part.digits is not None or self.part.tolerance:
             return True
-        return abs(self.number - number) <= REACH * abs(number) or not isfinite(number)
+        return abs(self.number - number) <= reach * abs(number) or not number or not isfinite(number)
 
     def against(self, key: Expr) -> str:
-        return compare(self.answer, self.question, key).status
+        far = self.number is not None and not self.near(lone_number(key))
+        return "incorrect" if far else compare(self.answer, self.question, key).status
 
-    def rounded_from(self, centre: Expr, pinned: Mapping[str, Expr], swapped: Mapping[str, Formula]) -> bool:
+    def known_mistakes(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """The nearest that give this answer; or else those that it agrees with to too few digits."""
+        alike: dict[str, list[Slip]] = {}
+        slips = [slip for slip in self.part.slips if self.near(slip.signature)]
+        if len(slips) > 1:
+            slips.sort(key=lambda slip: abs((slip.signature or 0) - (self.signature or 0)))
+        for slip in slips:
+            alike.setdefault(slip.answer.text if slip.signature is None else f"{slip.signature:.9g}", []).append(slip)
+        loose: list[int] = []
+        for group in alike.values():
+            statuses = [(slip.mistake, self.against(slip.answer.tree)) for slip in group]
+            if exact := tuple(mistake for mistake, status in statuses if status == "correct"):
+                return exact, ()
+            loose += [mistake for mistake, status in statuses if status == "imprecise"]
+        return (), tuple(loose)
+
+    def rounded_from(self, work: Reworking, centre: Expr) -> bool:
         """Whether honest rounding on the way to ``centre`` explains the answer."""
-        rounded = any(isinstance(node, Num) and "." in node.text for node in walk(self.given))
         if self.part.form == "exact" or self.part.tolerance or self.part.kind in ("class", "tree", "working"):
             return False
         if self.number is None:
-            candidates = set(landings(self.derivation, self.part.name, pinned, swapped))
-            return any(self.against(candidate) == "correct" for candidate in candidates)
-        if not self.near(lone_number(centre, self.part.kind)):
+            ours, theirs = self.signature, signature(centre)
+            if ours and theirs and abs(ours - theirs) > REACH * abs(theirs):
+                return False
+            return any(self.against(landing) == "correct" for landing in landings(work, self.part.name))
+        if not self.near(lone_number(centre)):
             return False
-        for low, high in bands(self.derivation, self.part.name, pinned, swapped):
-            nearest: Expr = decimal(min(max(self.number, low), high) if rounded else low)
-            if self.against(Group("{}", (nearest,)) if self.part.kind == "set" else nearest) == "correct":
-                return True
+        rounded = any(isinstance(node, Num) and node.text for node in walk(self.given))
+        for low, high in bands(work, self.part.name):
+            nearest = min(max(self.number, low), high) if rounded else low
+            if isfinite(nearest) and self.near(nearest, ROUNDED_REACH):
+                key = decimal(nearest)
+                if self.against(Group("{}", (key,)) if self.part.kind == "set" else key) == "correct":
+                    return True
         return False
 
     def follow(self, mistakes: tuple[int, ...]) -> _Finding | None:
         """Right by the student's own earlier answers, or by a mistake for which they have already lost the marks."""
         for way in self.trail.ways(self.part.name):
-            if self.near(lone_number(way.value, self.part.kind)):
-                status = self.against(way.value)
-                self.followed.append((way, status))
-                if status == "correct":
-                    return _Finding("follow-through", self.from_own(way.used))
+            status = self.against(way.value)
+            self.followed.append((way, status))
+            if status == "correct":
+                return _Finding("follow-through", self.from_own(way.used))
         carried = tuple(mistake for mistake in mistakes if mistake in self.trail.mistakes)
-        if carried and possible(self.step, self.given):
+        if carried and possible(self.derivation[self.part.name], self.given):
             return _Finding("follow-through", phrase("course.carried-on"), carried)
         return None
 
     def follow_loosely(self) -> _Finding | None:
         for way, _ in self.followed[:2]:
-            if way.wrong and self.rounded_from(way.value, way.pinned, way.swapped):
+            if way.wrong and self.rounded_from(way.work, way.value):
                 return _Finding("follow-through", self.from_own(way.used))
         if any(status == "imprecise" for _, status in self.followed):
             return _Finding("imprecise", phrase("course.follows-imprecisely"))
@@ -146,9 +177,22 @@ class _Judge:
 
     def second_mistakes(self) -> Iterator[int]:
         """Known mistakes that give this answer when made on top of the student's earlier wrong answers."""
-        for mistake, result in self.trail.slips(self.part):
-            if self.near(lone_number(result, self.part.kind)) and self.against(result) == "correct":
-                yield mistake
+        return (mistake for mistake, result in self.trail.slips(self.part) if self.against(result) == "correct")
+
+    def rounded_mistakes(self) -> Iterator[int]:
+        """Known mistakes that give this number when earlier steps are rounded."""
+        for slip in self.part.slips:
+            if self.number and slip.signature and self.near(slip.signature, ROUNDED_REACH):
+                work = Reworking(self.derivation, swapped=self.derivation.mistakes[slip.mistake].formulas)
+                if self.rounded_from(work, slip.answer.tree):
+                    yield slip.mistake
+
+    def credible(self, mistakes: tuple[int, ...]) -> tuple[int, ...]:
+        """A wrong class may be a guess, so it is not put down to a mistake that an earlier part would have shown."""
+        if self.part.kind != "class":
+            return mistakes
+        shown = {slip.mistake for part in self.parts[: self.parts.index(self.part)] for slip in part.slips}
+        return tuple(mistake for mistake in mistakes if mistake not in shown)
 
     def from_own(self, used: tuple[str, ...]) -> Phrase:
         return phrase("course.follows", labels=r",\ ".join(self.derivation[name].label for name in used))

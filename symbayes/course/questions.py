@@ -8,6 +8,7 @@ def question(problem: Problem, part: Part) -> Question:
     derivation = problem.derivation
     key = derivation[part.name].result
     features = () if part.kind in ("number", "class", "tree") else derivation.features
+    support = [derivation["support"].result] if "support" in derivation and part.name != "support" else []
     return Question(
         kind=part.kind,
         key=key.tree,
@@ -19,4 +20,5 @@ def question(problem: Problem, part: Part) -> Question:
         tolerance=part.tolerance,
         form=part.form,
         start=part.start and part.start.tree,
+        assumptions=tuple(condition.tree for condition in (*derivation.assumptions, *support)),
     )

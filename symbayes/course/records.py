@@ -11,11 +11,11 @@ from symbayes.wording import Language, Phrase
 
 
 class Slip(Struct, frozen=True, array_like=True):
-    """What a known mistake gives in one part. ``number`` is its value, where it is one."""
+    """What a known mistake gives in one part."""
 
     mistake: int  # its place in the derivation's list
     answer: Formula
-    number: float | None
+    signature: float | None  # see course.signatures; of a number, its value
 
 
 class Part(Struct, frozen=True, omit_defaults=True):

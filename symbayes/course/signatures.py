@@ -17,7 +17,7 @@ def _of(tree: Expr) -> float:
     if isinstance(tree, Matrix):
         return sum(_of(entry) * (1 + n / 7) for n, entry in enumerate(tree.entries))
     if isinstance(tree, Group | Logic):
-        return sum(abs(_of(part)) for part in children(tree))
+        return sum(_of(part) for part in children(tree))
     if isinstance(tree, Relation):
         gaps = [sub(left, right) for left, right in zip(tree.sides, tree.sides[1:], strict=False)]
         return sum(_crossing(gap) for gap in gaps)

@@ -141,6 +141,10 @@ class Derivation(Struct, frozen=True, dict=True, omit_defaults=True):
     def named(self) -> dict[str, Step]:
         return {step.name: step for step in self.steps}
 
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {step.name: place for place, step in enumerate(self.steps)}
+
     def __getitem__(self, name: str) -> Step:
         return self.named[name]
 

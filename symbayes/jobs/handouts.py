@@ -6,14 +6,14 @@ from functools import partial
 from symbayes.course.answers import right_answers
 from symbayes.course.folder import ClassFolder
 from symbayes.documents.maths.unicode import prose_text
-from symbayes.documents.papers import sheets
+from symbayes.documents.papers import prompt, sheets
 from symbayes.documents.render import render
 from symbayes.files import write
 from symbayes.jobs.parallel import Crew
 from symbayes.tables.answerfile import template
 from symbayes.tables.records import Student
 from symbayes.tables.writing import csv_bytes, file_name
-from symbayes.wording import phrase, spans
+from symbayes.wording import phrase
 
 
 def hand_out(folder: ClassFolder, changed: Collection[str], crew: Crew) -> None:
@@ -30,7 +30,7 @@ def _written(folder: ClassFolder, changed: Collection[str], students: Sequence[S
             write(sheet, render(sheets([paper]), "html"))
         # An answer file that is there already may have been filled in.
         if not blank.exists():
-            prompts = [prose_text(spans(part.prompt, paper.language)) for p in paper.problems for part in p.parts]
+            prompts = [prose_text(prompt(part, paper.language)) for p in paper.problems for part in p.parts]
             write(
                 blank,
                 template(paper.student, paper.title, dict(zip(folder.parts, prompts, strict=True)), paper.language),

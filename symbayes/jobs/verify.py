@@ -9,9 +9,9 @@ from typing import NamedTuple
 from symbayes.course import draws as drawing
 from symbayes.course.exercises import load_exercise
 from symbayes.course.folder import numbers_key
-from symbayes.course.rounding import lone_number
 from symbayes.course.trials import Trial, trials
 from symbayes.course.variants import Variants, textbook
+from symbayes.derivation.rework import lone_number
 from symbayes.documents.answers import printed_answers
 from symbayes.errors import InputError
 from symbayes.jobs.parallel import Crew, Progress
@@ -109,7 +109,10 @@ class _Trier:
                 drawing.ways(
                     self.variants.exercise.keys, {name: value.tree for name, value in problem.numbers.items()}
                 ),
-                [(part.kind, key.text, lone_number(key.tree, part.kind)) for part, key in results],
+                [
+                    (part.kind, key.text, lone_number(key.tree) if part.kind in ("number", "set") else None)
+                    for part, key in results
+                ],
                 list(trials(problem, printed_answers)),
                 [(self.variants.cause(reason), count) for reason, count in self.variants.rejected.items()],
             )

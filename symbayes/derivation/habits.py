@@ -1,0 +1,109 @@
+"""How someone rounds as they work: the digits that they carry, and whether they use a table."""
+
+from collections.abc import Collection
+from decimal import ROUND_HALF_UP, Context, Decimal
+from fractions import Fraction
+from functools import cache
+from math import floor, isfinite, pi
+from typing import NamedTuple
+
+from symbayes.derivation.steps import Derivation, Step
+from symbayes.formula.arithmetic import sub
+from symbayes.formula.functions import FUNCTIONS
+from symbayes.formula.numeric import evaluate
+from symbayes.formula.polynomial import assemble, coefficients
+from symbayes.formula.tree import (
+    ZERO,
+    Call,
+    Const,
+    Expr,
+    Group,
+    Logic,
+    Matrix,
+    Name,
+    Num,
+    Relation,
+    decimal,
+    names,
+    rebuild,
+)
+
+_context = cache(Context)
+
+
+class Habit(NamedTuple):
+    """The default rounds nothing."""
+
+    carried: int | None = None  # significant digits of each step that is passed on
+    mode: str = ROUND_HALF_UP
+    table: bool = False  # z is looked up at two decimals
+    inner: int | None = None  # significant digits of π and of functions; with these, Φ has four decimals
+    only: str = ""  # the one step that is rounded, if not all are
+
+    def rounds(self, derivation: Derivation, step: Step) -> bool:
+        """Only a step that is worked out is rounded. A given of 1/3 is one; a given of 156.25 is not."""
+        if not self.carried or self.only not in ("", step.name) or step.kind in ("class", "tree"):
+            return False
+        return step.numerical or "/" in step.formula.text or not step.formula.names.isdisjoint(derivation.named)
+
+    def carry(self, value: float) -> float:
+        return float(_significant(value, self.carried, self.mode)) if self.carried else value
+
+    def function(self, name: str, *args: float) -> float:
+        """A row of the function table, or π."""
+        if self.table and name in ("Phi", "Q"):
+            value = FUNCTIONS[name].double(_places(args[0], 2))
+            return _places(value, 4) if self.inner and abs(args[0]) < 3.5 else value
+        value = float(FUNCTIONS[name].double(*args)) if args else pi
+        if self.table and name == "Phiinv":
+            return _places(value, 3 if self.inner == 4 else 2)
+        return float(_significant(value, self.inner)) if self.inner else value
+
+    def look_up(self, tree: Expr) -> Expr:
+        """The tree with π, and each function of numbers, as this habit finds them."""
+        if not (self.table or self.inner) or isinstance(tree, Num | Name):
+            return tree
+        tree = rebuild(tree, self.look_up)
+        if tree == Const("pi"):
+            return decimal(self.function("pi"))
+        if isinstance(tree, Call) and tree.function in FUNCTIONS and not names(tree):
+            args = [evaluate(arg) for arg in tree.args]
+            if all(map(isfinite, args)) and all(1e-290 < abs(x) < 1e290 for x in (evaluate(tree), *filter(None, args))):
+                return decimal(self.function(tree.function, *args))
+        return tree
+
+
+EXACTLY = Habit()
+
+
+def _significant(value: float, digits: int, mode: str = ROUND_HALF_UP) -> Decimal:
+    return _context(digits, mode).create_decimal(f"{value:.14e}")
+
+
+def _places(value: float, places: int) -> float:
+    return float((1 if value > 0 else -1) * floor(abs(value) * 10**places + 0.5 + 1e-9) / 10**places)
+
+
+def in_decimals(tree: Expr, digits: int, variables: Collection[str] = (), mode: str = ROUND_HALF_UP) -> Expr:
+    """The tree as someone would write it who works out every number in it to ``digits`` significant digits."""
+
+    def again(node: Expr) -> Expr:
+        return in_decimals(node, digits, variables, mode)
+
+    if isinstance(tree, Name | Const) and tree not in (Const("pi"), Const("e")):
+        return tree
+    if isinstance(tree, Relation) and len(tree.sides) == 2 and not any(isinstance(s, Name) for s in tree.sides):
+        return Relation((again(sub(*tree.sides)), ZERO), tree.signs)
+    if isinstance(tree, Matrix | Group | Relation | Logic):
+        return rebuild(tree, again)
+    if not names(tree):
+        value = evaluate(tree)
+        if not isfinite(value) or abs(value) < 1e-300:
+            return tree
+        rounded = _significant(value, digits, mode)
+        exact = Fraction(rounded)
+        if isinstance(tree, Num) and tree.value == exact:
+            return Num(exact)
+        return Num(exact, f"{rounded:g}" if rounded.as_tuple().exponent != 0 else str(rounded))
+    terms = coefficients(tree, variables) if not names(tree).isdisjoint(variables) else None
+    return assemble({monomial: again(value) for monomial, value in terms.items()}) if terms else rebuild(tree, again)

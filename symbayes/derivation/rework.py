@@ -1,0 +1,126 @@
+"""One step's value under pins, swaps and rounding: in doubles where they can be trusted, and else by ``run``."""
+
+from math import isfinite
+
+import numpy as np
+
+from symbayes.derivation.habits import EXACTLY, Habit
+from symbayes.derivation.run import NONE, Pins, Swaps, members, rests_on, run, spread
+from symbayes.derivation.steps import Derivation
+from symbayes.formula.doubles import Double, Unsure, compile_tree, compiled
+from symbayes.formula.numeric import evaluate
+from symbayes.formula.tree import Expr, Group, Matrix, Num, decimal, names, number
+
+
+class Reworking:
+    """Steps worked again with these pins and swaps, as ``run`` describes."""
+
+    def __init__(self, derivation: Derivation, pinned: Pins = NONE, swapped: Swaps = NONE) -> None:
+        self.derivation, self.pinned, self.swapped = derivation, pinned, swapped
+        self.pins = spread(derivation, pinned)
+        self.compiled = {name: compile_tree(value) for name, value in self.pins.items()}
+
+    def swapping(self, swapped: Swaps) -> "Reworking":
+        other = Reworking(self.derivation, swapped=swapped)
+        other.pinned, other.pins, other.compiled = self.pinned, self.pins, self.compiled
+        return other
+
+    def rests_on(self, target: str) -> set[str]:
+        return rests_on(self.derivation, target, self.pins, self.swapped)
+
+    def value(self, target: str, habit: Habit = EXACTLY) -> Expr | None:
+        """None where the step has no value."""
+        found = self._in_doubles(target, habit)
+        if found is None:
+            changes = run(self.derivation, self.pinned, self.swapped, target, habit)
+            return changes.get(target, self.derivation[target].result.tree)
+        if self.derivation[target].kind == "class":
+            return number(int(found))
+        if isinstance(found, tuple):
+            return Group("{}", tuple(map(_written, found)))
+        if isinstance(found, np.ndarray):
+            return Matrix(tuple(tuple(map(_written, row)) for row in found.tolist()))
+        return _written(found)
+
+    def number(self, target: str, habit: Habit = EXACTLY) -> float | None:
+        """The value of a step that is a number, or a set of one."""
+        found = self._in_doubles(target, habit)
+        if found is None:
+            tree = self.value(target, habit)
+            return tree and lone_number(tree)
+        [only, *more] = found if isinstance(found, tuple) and found else [found]
+        return only if isinstance(only, float) and not more else None
+
+    def _in_doubles(self, target: str, habit: Habit) -> Double | None:
+        step = self.derivation[target]
+        if step.kind not in ("number", "class", "set", "vector", "matrix") or self.derivation.symbols:
+            return None
+        try:
+            found = _Scope(self, habit, (target, *members(self.derivation, target))).value(target)
+        except (ArithmeticError, ValueError):
+            return None
+        return found if (isfinite(found) if type(found) is float else np.isfinite(found).all()) else None
+
+
+def lone_number(tree: Expr) -> float | None:
+    """The value of a number, or of a set with one number in it."""
+    if isinstance(tree, Group) and tree.brackets == "{}" and len(tree.items) == 1:
+        tree = tree.items[0]
+    if isinstance(tree, Group | Matrix) or names(tree):
+        return None
+    value = evaluate(tree)
+    return value if value == value else None
+
+
+def _written(value: float) -> Num:
+    """Without the last digits, which are noise."""
+    return decimal(float(f"{value:.13g}")) if value != round(value) else number(int(value))
+
+
+class _Scope:
+    def __init__(self, work: Reworking, habit: Habit, final: tuple[str, ...], point: Double = None) -> None:
+        self.work, self.habit, self.final, self.steps = work, habit, final, work.derivation.named
+        self.function = habit.function
+        self.values: dict[str, Double] = {}
+        self.place = len(self.steps)  # of the step that is being worked out
+        if point is not None:
+            self.values = dict(zip(work.derivation.features, np.ravel(point).tolist(), strict=True))
+
+    def at(self, point: Double) -> "_Scope":
+        scope = _Scope(self.work, self.habit, self.final, point)
+        scope.place = self.place
+        return scope
+
+    def value(self, name: str) -> Double:
+        work, outer = self.work, self.place
+        place = work.derivation.places.get(name)
+        if place is not None and place >= outer and name not in work.pins:
+            return _Scope(Reworking(work.derivation), EXACTLY, ()).value(name)
+        if name in self.values:
+            return self.values[name]
+        if place is None:
+            raise Unsure
+        if name in work.pins:
+            value = work.compiled[name](_Typed(self))
+        else:
+            step, self.place = self.steps[name], place
+            value = compiled(work.swapped.get(name, step.formula).text)(self)
+            self.place = outer
+            if self.habit.carried and name not in self.final and self.habit.rounds(work.derivation, step):
+                value = self._carried(value, step.kind)
+        self.values[name] = value
+        return value
+
+    def _carried(self, value: Double, kind: str) -> Double:
+        if isinstance(value, np.ndarray):
+            return np.array([self.habit.carry(entry) for entry in value.ravel().tolist()]).reshape(value.shape)
+        return self.habit.carry(value) if kind == "number" else value
+
+
+class _Typed:
+    """What a student typed stands as it is: no habit rounds inside it."""
+
+    function = staticmethod(EXACTLY.function)
+
+    def __init__(self, scope: _Scope) -> None:
+        self.value, self.at = scope.value, scope.at

@@ -1,0 +1,203 @@
+"""A formula compiled for plain doubles, for the many times that one derivation is worked again.
+
+It is some fifty times faster than ``reduce``, and gives up wherever doubles might mislead.
+"""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, Protocol
+
+import numpy as np
+
+from symbayes.formula.estimators import COMPARISONS
+from symbayes.formula.functions import FUNCTIONS
+from symbayes.formula.parse import parse
+from symbayes.formula.tree import (
+    Add,
+    Call,
+    Const,
+    Div,
+    Expr,
+    Group,
+    Logic,
+    Matrix,
+    Mul,
+    Name,
+    Neg,
+    Num,
+    Pow,
+    Relation,
+    children,
+)
+
+# A float; an array with two axes for a matrix; an int for a decision; a tuple for a set; a bool for a condition.
+Double = Any
+# Values that agree to this share may be equal, and a sum that keeps only this share of its terms is mostly noise.
+DOUBT = 1e-6
+TINY = 1e-290
+
+
+class Unsure(ArithmeticError):
+    """Doubles cannot be trusted with this, or it is no number at all."""
+
+
+class Scope(Protocol):
+    def value(self, name: str) -> Double: ...
+
+    def function(self, name: str, *args: float) -> float:
+        """A row of the function table; or, with no arguments, π."""
+
+    def at(self, point: Double) -> "Scope":
+        """The scope in which the features have these values."""
+
+
+Compiled = Callable[[Scope], Double]
+
+
+@lru_cache(maxsize=4096)
+def compiled(text: str) -> Compiled:
+    return compile_tree(parse(text))
+
+
+def compile_tree(tree: Expr) -> Compiled:
+    """An equation stands for its left side minus its right, as it does in ``at``."""
+    if type(tree) is Relation and tree.signs == ("=",):
+        tree = Add((tree.sides[0], Neg(tree.sides[1])))
+    return _compile(tree)
+
+
+def _compile(tree: Expr) -> Compiled:
+    parts = [_compile(child) for child in children(tree)]
+    match tree:
+        case Num(value) if not value or TINY < abs(value) < 1 / TINY:
+            number = float(value)
+            return lambda _: number
+        case Name(name):
+            return lambda scope: scope.value(name)
+        case Const("pi"):
+            return lambda scope: scope.function("pi")
+        case Const("e"):
+            return lambda _: math.e
+        case Neg():
+            return lambda scope: -parts[0](scope)
+        case Add():
+            return lambda scope: _sum([part(scope) for part in parts])
+        case Mul():
+            return lambda scope: _product([part(scope) for part in parts])
+        case Div():
+            return lambda scope: _product([parts[0](scope), 1 / _scalar(parts[1](scope))])
+        case Pow():
+            return lambda scope: _power(parts[0](scope), _scalar(parts[1](scope)))
+        case Matrix():
+            return lambda scope: np.array([_scalar(part(scope)) for part in parts]).reshape(tree.shape)
+        case Group("{}"):
+            return lambda scope: tuple(_scalar(part(scope)) for part in parts)
+        case Relation(_, signs):
+            return lambda scope: _holds([_scalar(part(scope)) for part in parts], signs)
+        case Logic(op):
+            return lambda scope: (all if op == "and" else any)(part(scope) for part in parts)
+        case Call("at", (formula, _)):
+            inner = compile_tree(formula)
+            return lambda scope: inner(scope.at(parts[1](scope)))
+        case Call("cases") if len(parts) % 2:
+            pairs = list(zip(parts[::2], parts[1::2], strict=False))
+            return lambda scope: next((then for test, then in pairs if test(scope) is True), parts[-1])(scope)
+        case Call(name) if name in _OPERATIONS:
+            return lambda scope: _OPERATIONS[name](*[part(scope) for part in parts])
+        case Call(name) if name in FUNCTIONS:
+            return lambda scope: _call(scope, name, [_scalar(part(scope)) for part in parts])
+    return _give_up
+
+
+def _give_up(_: Scope) -> Double:
+    raise Unsure
+
+
+def _scalar(value: Double) -> float:
+    if type(value) is not float:
+        raise Unsure
+    return value
+
+
+def _sum(terms: list[Double]) -> Double:
+    total = sum(terms[1:], terms[0])
+    if type(total) is float:
+        if abs(total) < DOUBT * max(map(abs, terms)) and not all(term == round(term) for term in terms):
+            raise Unsure
+    elif len({np.shape(term) for term in terms}) > 1:
+        raise Unsure
+    return total
+
+
+def _product(factors: list[Double]) -> Double:
+    product = factors[0]
+    for factor in factors[1:]:
+        if type(product) is float and type(factor) is float:
+            if product and factor and not TINY < abs(product * factor) < 1 / TINY:
+                raise Unsure
+            product *= factor
+        elif type(product) is float or type(factor) is float:
+            product = product * factor
+        else:
+            product = product @ factor
+            product = product.item() if product.size == 1 else product
+    return product
+
+
+def _power(base: Double, exponent: float) -> Double:
+    if type(base) is not float and exponent == -1:
+        return _inverse(base)
+    result = math.pow(_scalar(base), exponent)
+    if base and abs(result) < TINY:
+        raise Unsure
+    return result
+
+
+def _call(scope: Scope, name: str, args: list[float]) -> float:
+    result = scope.function(name, *args)
+    jumps = name in ("floor", "ceil") and abs(args[0] - round(args[0])) < DOUBT
+    if jumps or (abs(result) < TINY and abs(args[0]) > 2):
+        raise Unsure
+    return result
+
+
+def _apart(first: float, second: float) -> bool:
+    return abs(first - second) > DOUBT * max(abs(first), abs(second))
+
+
+def _holds(sides: list[float], signs: tuple[str, ...]) -> bool:
+    links = list(zip(sides, sides[1:], signs, strict=False))
+    if not all(_apart(left, right) for left, right, _ in links):
+        raise Unsure
+    return all(COMPARISONS[sign](left, right) for left, right, sign in links)
+
+
+def _leader(*scores: Double) -> int:
+    ranked = sorted(map(_scalar, scores))
+    if len(ranked) > 1 and not _apart(*ranked[-2:]):
+        raise Unsure
+    return scores.index(ranked[-1]) + 1
+
+
+def _determinant(matrix: Double) -> float:
+    value = float(np.linalg.det(matrix))
+    if abs(value) <= DOUBT * abs(np.diagonal(matrix).prod()):
+        raise Unsure
+    return value
+
+
+def _inverse(matrix: Double) -> Double:
+    _determinant(matrix)
+    return np.linalg.inv(matrix)
+
+
+_OPERATIONS: dict[str, Callable[..., Double]] = {
+    "transpose": lambda matrix: matrix if type(matrix) is float else matrix.T,
+    "inv": _inverse,
+    "det": _determinant,
+    "trace": lambda matrix: float(np.trace(matrix)),
+    "norm": lambda matrix: math.hypot(*np.ravel(matrix)),
+    "argmax": _leader,
+    "argmin": lambda *scores: _leader(*(-score for score in scores)),
+}

@@ -1,0 +1,142 @@
+"""Follow-through, honest rounding and named mistakes. Each number was worked by hand or from a normal table."""
+
+import pytest
+
+from symbayes.tables.records import Cell
+
+RIGHT, WRONG, FOLLOWS, BLANK = "correct", "incorrect", "follow-through", "blank"
+
+
+def normals(prior_1, prior_2):
+    classes = ((prior_1, 0), (prior_2, 2))
+    return "".join(f'[[model.class]]\nprior = "{p}"\nnormal = {{ mean = {m}, variance = 1 }}\n' for p, m in classes)
+
+
+CELL = [
+    (("0.22", "9/11", "2/11", "normal"), [RIGHT] * 4),
+    (("0.22", "0.818", "18.2%", "ω₁"), [RIGHT] * 4),
+    (("0.22", "0.82", "0.18", "正常"), [RIGHT, "imprecise", FOLLOWS, RIGHT]),
+    (("0.22", "0.818", "0.18", "1"), [RIGHT, RIGHT, "imprecise", RIGHT]),
+    (("", " ", "(", "2"), [BLANK, BLANK, "invalid", WRONG]),
+    # 0.18/0.25 and 0.04/0.25; or one less the first.
+    (("0.25", "0.72", "0.16", "1"), [WRONG, FOLLOWS, FOLLOWS, RIGHT]),
+    (("0.25", "0.72", "0.28", "1"), [WRONG, FOLLOWS, FOLLOWS, RIGHT]),
+    (("0.25", "9/11", "2/11", "1"), [WRONG, RIGHT, RIGHT, RIGHT]),
+    (("0.22", "0.4", "0.6", "2"), [RIGHT, WRONG, FOLLOWS, FOLLOWS]),
+    (("0.6", "0.3", "0.0667", "1"), ["incorrect/evidence-without-priors", FOLLOWS, FOLLOWS, RIGHT]),
+    (("0.22", "1/3", "2/3", "2"), [RIGHT, "incorrect/priors-ignored", FOLLOWS, FOLLOWS]),
+    (("0.38", "0.0526", "0.947", "2"), ["incorrect/priors-swapped", FOLLOWS, FOLLOWS, FOLLOWS]),
+    (("0.22", "0.18", "0.04", "1"), [RIGHT, "incorrect/not-normalised", FOLLOWS, RIGHT]),
+    # An impossible answer, or one that leaves nothing to do, is not built on.
+    (("0.22", "1.3", "-0.3", "1"), [RIGHT, WRONG, WRONG, RIGHT]),
+    (("0.22", "0", "1", "2"), [RIGHT, WRONG, WRONG, WRONG]),
+    (("0.18", "1", "0", "1"), [WRONG, WRONG, WRONG, RIGHT]),
+    # With no earlier answers there is nothing to follow.
+    (("", "", "0.6", "2"), [BLANK, BLANK, WRONG, FOLLOWS]),
+    (("", "", "", "2"), [BLANK, BLANK, BLANK, WRONG]),
+]
+
+
+@pytest.mark.parametrize(("answers", "verdicts"), CELL)
+def test_cell(marked, answers, verdicts):
+    assert marked("cell", *answers) == verdicts
+
+
+HEIGHT_WEIGHT = [
+    (("2.94e-14", "1.17e-4", "14x1 + 17x2 = 3242.5 - 25ln4", "boy"), [RIGHT] * 4),
+    (("2.943*10^-14", "1.16e-4", "0.56x1 + 0.68x2 - 128.31 = 0", "2"), [RIGHT] * 4),
+    (("0", "", "14x1 + 17x2 = 3242.5", "2"), [WRONG, BLANK, "incorrect/priors-ignored", RIGHT]),
+    (("", "", "14x1 + 17x2 = 3242.5 + 25ln4", "1"), [BLANK, BLANK, "incorrect/priors-swapped", WRONG]),
+    (("", "", "x1 + x2 = 300", "girl"), [BLANK, BLANK, WRONG, FOLLOWS]),
+    (("2.9e-3", "1.166e-4", "", "girl"), [WRONG, RIGHT, BLANK, FOLLOWS]),
+]
+
+
+@pytest.mark.parametrize(("answers", "verdicts"), HEIGHT_WEIGHT)
+def test_height_and_weight(marked, answers, verdicts):
+    assert marked("height-weight", *answers) == verdicts
+
+
+HEIGHT_ERROR = [
+    (("163", "1-Φ(1.4)", "Q(1.4)", "0.0808"), [RIGHT] * 4),
+    (("t = 163", "0.0807", "0.0808", "8.08%"), [RIGHT] * 4),
+    # Q(1.6) = 0.0548 and Φ(−1.2) = 0.1151.
+    (("164", "0.0548", "0.1151", "0.0849"), [WRONG, FOLLOWS, FOLLOWS, FOLLOWS]),
+    (("163", "0.9192", "0.9192", "0.9192"), [RIGHT, "incorrect/wrong-tail", FOLLOWS, FOLLOWS]),
+    (("163", "0.0808", "0.0808", "0.1616"), [RIGHT, RIGHT, RIGHT, "incorrect/tails-without-priors"]),
+    # A second mistake, on top of a wrong threshold.
+    (("164", "0.9452", "", ""), [WRONG, "incorrect/wrong-tail", BLANK, BLANK]),
+]
+
+
+@pytest.mark.parametrize(("answers", "verdicts"), HEIGHT_ERROR)
+def test_height_error(marked, answers, verdicts):
+    assert marked("height-error", *answers) == verdicts
+
+
+def test_full_width_signs_and_swapped_priors(marked, exercise):
+    b = exercise(normals("2/3", "1/3"), "thresholds")
+    assert [*marked(b, "1＋ln（2）／2"), *marked(b, "1.35"), *marked(b, "0.6534")] == [
+        RIGHT,
+        RIGHT,
+        "incorrect/priors-swapped",
+    ]
+
+
+def test_a_part_that_asks_for_two_decimals(marked, exercise):
+    a = exercise(normals("1/2", "1/2"), "error digits = 2")
+    assert [*marked(a, "0.16"), *marked(a, "0.17")] == [RIGHT, WRONG]
+
+
+def test_the_error_follows_the_threshold(marked, exercise):
+    assert marked(exercise(normals("1/2", "1/2"), "thresholds", "error_1"), "1.5", "0.0668") == [WRONG, FOLLOWS]
+
+
+def test_z_looked_up_at_two_decimals(marked, exercise):
+    """The threshold is 1.3466, so P1(e) = 0.08906; a table gives Q(1.35) = 0.0885 and Q(1.40) = 0.0808."""
+    b = exercise(normals("2/3", "1/3"), "error_1")
+    assert [*marked(b, "0.0891"), *marked(b, "0.0885"), *marked(b, "0.0808")] == [RIGHT, RIGHT, WRONG]
+
+
+def test_three_digits_carried_into_a_risk(marked, exercise):
+    model = "[model]\nloss = [[0, 6], [1, 0]]\nclass = [{ prior = 0.9, likelihood = 0.2 }, { prior = 0.1, likelihood = 0.4 }]"
+    risk = exercise(model, "risk_1")
+    assert [*marked(risk, "1.091"), *marked(risk, "1.092"), *marked(risk, "1.12")] == [RIGHT, RIGHT, WRONG]
+
+
+def test_a_singular_covariance_is_not_built_on(marked, exercise):
+    """The samples' covariance is diag(1, 4)."""
+    model = """
+        [[model.class]]
+        samples = [[0, 0], [2, 0], [0, 4], [2, 4]]
+        [[model.class]]
+        samples = [[4, 4], [6, 4], [4, 6], [6, 6]]
+    """
+    own = exercise(model, "cov_1", "inverse_1")
+    assert marked(own, "[1 1; 1 1]", "[1 0; 0 0.25]") == [WRONG, RIGHT]
+    assert marked(own, "[2 0; 0 5]", "[0.5 0; 0 0.2]") == [WRONG, FOLLOWS]
+    assert marked(own, "[1 0; 0 1]", "[1 0; 0 1]") == [WRONG, WRONG]
+
+
+def test_a_spreadsheet_may_have_dropped_a_last_zero(marked, exercise):
+    """The posterior is 0.4/(0.4 + 0.1001) = 0.79984, which is 0.800."""
+    own = exercise("[model]\nclass = [{ likelihood = 0.4 }, { likelihood = 0.1001 }]", "posterior_1")
+    assert [*marked(own, "0.8"), *marked(own, Cell("0.8", numeric=True))] == ["imprecise", RIGHT]
+
+
+def test_an_authors_own_step_and_mistake(marked, exercise):
+    own = """
+        [[step]]
+        name = "odds"
+        formula = "posterior_1/posterior_2"
+        [[mistake]]
+        code = "upside-down"
+        hint = "Which is on top?"
+        formulas = { odds = "posterior_2/posterior_1" }
+        [model]
+        class = [{ prior = 0.9, likelihood = 0.2 }, { prior = 0.1, likelihood = 0.4 }]
+    """
+    odds = exercise(own, "posterior_1", "odds")
+    assert marked(odds, "9/11", "4.5") == [RIGHT, RIGHT]
+    assert marked(odds, "9/11", "0.222") == [RIGHT, "incorrect/upside-down"]
+    assert marked(odds, "0.75", "3") == [WRONG, FOLLOWS]
