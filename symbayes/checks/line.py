@@ -6,14 +6,25 @@ from math import inf
 
 import numpy as np
 
-from symbayes.checks.agree import TOLERANCE, Checks, Claims, Floats, agrees, agrees_in_logs, close, confirmed, floats
+from symbayes.checks.agree import (
+    TOLERANCE,
+    Checks,
+    Claims,
+    Floats,
+    agrees,
+    agrees_in_logs,
+    close,
+    confirmed,
+    floats,
+    log_of,
+)
 from symbayes.checks.criteria import check_threshold
 from symbayes.checks.densities import log_likelihoods, log_weights, priors
 from symbayes.checks.masses import Landscape
 from symbayes.checks.sides import fitted
 from symbayes.derivation.steps import Check
 from symbayes.formula.numeric import sample
-from symbayes.formula.tree import Call, Expr, Name, children, rebuild
+from symbayes.formula.tree import Expr, children
 from symbayes.models.model import Model
 from symbayes.wording import Phrase
 
@@ -22,16 +33,7 @@ NEARNESS = np.array([1e-15, 1e-14, 1e-13, 1e-12, 1e-11, 1e-10, TOLERANCE])
 
 
 def _at(tree: Expr, x: Floats) -> Floats:
-    values = {"x": x}
-
-    def without_cases(node: Expr) -> Expr:
-        if not (isinstance(node, Call) and node.function == "cases"):
-            return rebuild(node, without_cases)
-        *rows, last = (_at(arg, x) for arg in node.args)
-        values[name := f"~{len(values)}"] = np.select([row.astype(bool) for row in rows[::2]], rows[1::2], last)
-        return Name(name)
-
-    return sample(without_cases(tree), values)
+    return sample(tree, {"x": x})
 
 
 def check_densities(model: Model, claims: Claims) -> Checks:
@@ -109,6 +111,7 @@ def _functions(model: Model, claims: Claims, land: Landscape) -> Checks:
 
 def _boundaries(model: Model, claims: Claims, land: Landscape, cuts: Floats, taken: list[int]) -> Checks:
     """H_ij is a multiple of the gap between two weighted log densities, or is zero at the thresholds between the two."""
+    weights = log_weights(model, claims).clip(-1e100, 1e100)
     for i, j in combinations(range(1, (len(model.loss.rows) if model.loss else len(model.classes)) + 1), 2):
         if f"H_{i}_{j}" not in claims:
             continue
@@ -116,7 +119,7 @@ def _boundaries(model: Model, claims: Claims, land: Landscape, cuts: Floats, tak
         check = confirmed("line.by-density", False)
         if not _by_losses(model, claims):
             x = land.probes[[i - 1, j - 1]].ravel()
-            joint = np.array([land.log_density(k, x) + log_weights(model, claims)[k - 1] for k in (i, j)])
+            joint = np.array([land.log_density(k, x) for k in (i, j)]) + weights[[i - 1, j - 1], None]
             x, joint = x[np.isfinite(joint).all(axis=0)], joint[:, np.isfinite(joint).all(axis=0)]
             size = 1 + abs(joint).sum(axis=0)
             if len(x) > 3:
@@ -176,10 +179,10 @@ def _errors(model: Model, claims: Claims, land: Landscape, cuts: Floats, taken: 
 
     def agreed(name: str, logs: Floats, doubt: Floats) -> tuple[str, Check]:
         found = float(np.logaddexp.reduce(logs, initial=-inf))
-        slack = np.logaddexp.reduce(doubt, initial=-inf) - found if found > -inf else -inf
-        if slack > -3:  # A sliver too thin for doubles: the claim need only be as small.
-            return name, confirmed("line.by-quadrature", 0 <= floats(claims[name]) <= 40 * np.exp(found + slack))
-        scale = 1e4 * (land.tolerance + np.exp(slack)) / TOLERANCE
+        blur = float(np.logaddexp.reduce(doubt, initial=-inf))
+        if blur >= found - 3:  # Nothing, or a sliver too thin for doubles: the claim need only be as small.
+            return name, confirmed("line.by-quadrature", log_of(claims[name]) <= blur + 4)
+        scale = 1e4 * (land.tolerance + np.exp(blur - found)) / TOLERANCE
         return name, agrees_in_logs("line.by-quadrature", claims[name], found, scale)
 
     for j in model.numbers:

@@ -23,7 +23,8 @@ def check_posteriors(model: Model, claims: Claims) -> Checks:
     posteriors = joint - evidence
     size = abs(joint[np.isfinite(joint)]).max()
     logs = {"evidence": evidence, "conditional_error": np.logaddexp.reduce(np.sort(posteriors)[:-1])}
-    logs |= {"likelihood_ratio": likelihoods[0] - likelihoods[1], "prior_ratio": log_priors[1] - log_priors[0]}
+    if "likelihood_ratio" in claims:
+        logs |= {"likelihood_ratio": likelihoods[0] - likelihoods[1], "prior_ratio": log_priors[1] - log_priors[0]}
     for i in model.numbers:
         logs |= {f"likelihood_{i}": likelihoods[i - 1], f"joint_{i}": joint[i - 1], f"posterior_{i}": posteriors[i - 1]}
     for name in logs.keys() & claims.keys():

@@ -7,11 +7,10 @@ from msgspec.structs import replace
 
 from symbayes.derivation.figures import Figure
 from symbayes.derivation.steps import Check, Mistake, Step
-from symbayes.formula.numeric import evaluate
-from symbayes.formula.reduce import reduce
+from symbayes.formula.folding import decimals
 from symbayes.formula.stored import Formula
 from symbayes.formula.tidy import Form, tidy
-from symbayes.formula.tree import Expr, decimal, names, substitute
+from symbayes.formula.tree import Expr, substitute
 from symbayes.wording import Phrase
 
 
@@ -57,7 +56,7 @@ class Board:
         if any(self.steps[used].numerical for used in written.names if used in self.steps):
             details.setdefault("numerical", details.get("kind") != "class")
         if result is None and form == "factored" and details.get("numerical"):
-            result = self._decimal(written.tree)
+            result = decimals(self.work(written.tree, "kept"))  # What rests on a decimal has no factors to show.
         self.results[name] = self.work(written.tree, form) if result is None else result
         self.steps[name] = Step(
             name,
@@ -69,11 +68,6 @@ class Board:
             **details,
         )
         return self.results[name]
-
-    def _decimal(self, formula: Expr) -> Expr | None:
-        """What rests on a decimal has no factors to show, and is a decimal too if a double can hold it."""
-        value = reduce(substitute(formula, self.results))
-        return None if names(value) else decimal(size) if 1e-300 < abs(size := evaluate(value)) < 1e300 else value
 
     def given(self, name: str, label: str, value: Expr, **details: Any) -> Expr:
         return self.add(name, label, value, result=value, **details)

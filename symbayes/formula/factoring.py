@@ -1,15 +1,33 @@
 """SymPy's factorisation, for formulas with symbols. Logarithms, roots and the like are left whole."""
 
 from collections.abc import Collection
+from typing import Any
 
 import sympy
 
-from symbayes.formula.arithmetic import add
+from symbayes.formula.arithmetic import add, is_number, power, sub
 from symbayes.formula.exact import from_sympy, to_sympy
 from symbayes.formula.folding import fold
 from symbayes.formula.polynomial import coefficients
 from symbayes.formula.shape import unsigned
-from symbayes.formula.tree import ZERO, Add, Call, Expr, Mul, Name, Num, Pow, names, rebuild, substitute, walk
+from symbayes.formula.tree import (
+    ONE,
+    ZERO,
+    Add,
+    Call,
+    Div,
+    Expr,
+    Mul,
+    Name,
+    Neg,
+    Num,
+    Pow,
+    names,
+    number,
+    rebuild,
+    substitute,
+    walk,
+)
 
 # Past this many nodes a formula is not factorised, since the time that takes has no useful bound.
 MAX_NODES = 400
@@ -32,34 +50,60 @@ def _rational(tree: Expr) -> tuple[Expr, dict[str, Expr]]:
     return hide(tree), {name.id: part for part, name in parts.items()}
 
 
+def _oriented(tree: Expr) -> Expr:
+    """arctan(a1 − a2) as −arctan(a2 − a1), so that the two are seen to be like terms."""
+    if isinstance(tree, Call) and tree.function == "atan":
+        inside = sympy.expand(to_sympy(tree.args[0]))
+        if inside.is_Add and not inside.could_extract_minus_sign():
+            return Neg(Call("atan", (Neg(tree.args[0]),)))
+    return rebuild(tree, _oriented)
+
+
 def factored(tree: Expr, positive: Collection[str] = ()) -> Expr:
     """Like terms gathered, with each coefficient in the shortest of its forms: (μ1 + μ2)/2 + σ²/(μ2 − μ1)·ln(…)."""
     if isinstance(tree, Name) or not names(tree):
         return tree
-    rational, parts = _rational(tree)
+    rational, parts = _rational(_oriented(tree))
     terms = coefficients(rational, parts)
     if terms is None or _size(rational) > MAX_NODES:
         return tree
     parts = {name: rebuild(part, lambda arg: factored(arg, positive)) for name, part in parts.items()}
     products = []
     for monomial, coefficient in sorted(terms.items()):
-        value = to_sympy(coefficient, positive)
-        shortest = min((fold(from_sympy(form)) for form in (sympy.factor(value), value)), key=_size)
-        products.append(fold(Mul((shortest, *(parts[name] for name in monomial)))))
-    return add(products) if len(products) < 2 else fold(Add(tuple(products)))
+        powers = (power(parts[name], number(monomial.count(name))) for name in dict.fromkeys(monomial))
+        if not is_number(shortest := _shortest(to_sympy(coefficient, positive)), 0):
+            products.append(fold(Mul((shortest, *powers))))
+    return fold(Add(tuple(products))) if products else ZERO
+
+
+def _shortest(value: Any) -> Expr:
+    """As it stands, or as one fraction whose top and bottom are each factorised or multiplied out."""
+    scale, rest = sympy.factor(value).as_coeff_Mul()
+    sides = [min(map(from_sympy, (sympy.expand(side), side)), key=_size) for side in sympy.fraction(rest)]
+    forms = [fold(Mul((from_sympy(scale), Div(*sides))))]
+    for k, side in enumerate(sides) if scale < 0 else ():
+        for m, part in enumerate(factors := side.factors if isinstance(side, Mul) else (side,)):
+            if isinstance(part, Add) and unsigned(part.terms[-1])[0]:  # −(μ1 − μ2) is better written μ2 − μ1.
+                turned = Add(tuple(fold(Neg(term)) for term in reversed(part.terms)))
+                top, bottom = (Mul((*factors[:m], turned, *factors[m + 1 :])) if n == k else sides[n] for n in (0, 1))
+                forms.append(fold(Mul((from_sympy(-scale), Div(top, bottom)))))
+    return min((fold(from_sympy(value)), *forms), key=_size)
 
 
 def deciding_sides(gap: Expr, positive: Collection[str]) -> list[tuple[Expr, Expr]]:
     """For each factor whose sign is not evident, what is added in it and what is taken away."""
-    rational, parts = _rational(gap)
+    rational, parts = _rational(fold(gap))
     if _size(rational) > MAX_NODES:
         return [(gap, ZERO)]
     sure = {*positive, *(name for name, p in parts.items() if isinstance(p, Call) and p.function in ("sqrt", "exp"))}
     sides = []
     for factor in sympy.Mul.make_args(sympy.factor(to_sympy(rational, sure))):
         base, exponent = factor.as_base_exp()
-        if exponent.is_odd and base.free_symbols and not (base.is_positive or base.is_negative):
-            terms = [unsigned(substitute(from_sympy(term), parts)) for term in sympy.Add.make_args(base)]
+        part = parts.get(str(base))
+        if exponent.is_odd and isinstance(part, Call) and part.function == "ln":
+            sides += deciding_sides(sub(part.args[0], ONE), positive)
+        elif exponent.is_odd and base.free_symbols and not (base.is_positive or base.is_negative):
+            terms = [unsigned(fold(substitute(from_sympy(term), parts))) for term in sympy.Add.make_args(base)]
             added, taken = (add(term for minus, term in terms if minus == wanted) for wanted in (False, True))
             sides += [(added, taken)] if names(added) or names(taken) else []
     return sides

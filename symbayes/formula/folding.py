@@ -7,7 +7,26 @@ from fractions import Fraction
 from math import isqrt
 
 from symbayes.formula.arithmetic import Undefined, add, is_number, mul, neg, power
-from symbayes.formula.tree import ONE, ZERO, Add, Call, Div, Expr, Mul, Name, Neg, Num, Pow, number, rebuild
+from symbayes.formula.numeric import evaluate
+from symbayes.formula.tree import (
+    ONE,
+    ZERO,
+    Add,
+    Call,
+    Div,
+    Expr,
+    Matrix,
+    Mul,
+    Name,
+    Neg,
+    Num,
+    Pow,
+    Relation,
+    decimal,
+    names,
+    number,
+    rebuild,
+)
 
 _Parts = tuple[Fraction, list[Expr], list[Expr]]
 
@@ -20,8 +39,10 @@ def fold(tree: Expr) -> Expr:
     match tree:
         case Add(terms):
             return _sum(terms)
+        case Neg(Add(terms)):
+            return _sum(tuple(fold(Neg(term)) for term in terms))
         case Mul() | Div() | Neg():
-            return _quotient(*_parts(tree))
+            return quotient(*_cancelled(*_parts(tree)))
         case Pow(Call("sqrt", (inside,)), exponent) if is_number(exponent, 2):
             return inside
         case Pow(base, exponent):
@@ -38,12 +59,21 @@ def fold(tree: Expr) -> Expr:
     return tree
 
 
+def decimals(tree: Expr) -> Expr:
+    """Each closed part as one decimal, unless it is zero or past the range of a double."""
+    if isinstance(tree, Matrix | Relation) or names(tree):
+        return rebuild(tree, decimals)
+    value = evaluate(tree)
+    return decimal(value) if 1e-300 < abs(value) < 1e300 and not (isinstance(tree, Num) and value % 1 == 0) else tree
+
+
 def _sum(terms: tuple[Expr, ...]) -> Expr:
     """3 − x stays so, and is not turned into −x + 3."""
     total = add(terms)
-    if isinstance(total, Add) and isinstance(terms[0], Num) and isinstance(total.terms[-1], Num):
-        return Add((total.terms[-1], *total.terms[:-1]))
-    return total
+    if not (isinstance(total, Add) and isinstance(last := total.terms[-1], Num)):
+        return total
+    difference = len(total.terms) == 2 and last.value > 0 and isinstance(total.terms[0], Neg)
+    return Add((last, *total.terms[:-1])) if difference or terms[0] == last else total
 
 
 def _parts(tree: Expr) -> _Parts:
@@ -67,11 +97,26 @@ def _parts(tree: Expr) -> _Parts:
     return Fraction(1), [tree], []
 
 
-def _quotient(factor: Fraction, above: list[Expr], below: list[Expr]) -> Expr:
+def _cancelled(factor: Fraction, above: list[Expr], below: list[Expr]) -> _Parts:
+    """Without the factors that stand on both sides, and with the exponentials as one."""
+    for part in list(below):
+        if part in above:
+            above.remove(part)
+            below.remove(part)
+    growing, shrinking = ([p for p in side if isinstance(p, Call) and p.function == "exp"] for side in (above, below))
+    if not shrinking and len(growing) < 2:
+        return factor, above, below
+    exponent = fold(Add((*(part.args[0] for part in growing), *(Neg(part.args[0]) for part in shrinking))))
+    others = [part for part in above if part not in growing]
+    return factor, [*others, Call("exp", (exponent,))], [part for part in below if part not in shrinking]
+
+
+def quotient(factor: Fraction, above: list[Expr], below: list[Expr]) -> Expr:
+    """A rational times some factors, over some others."""
     if not factor or not (above or below):
         return Num(factor)
     # An exponential, a logarithm or the like stands beside the fraction and not on top of it.
-    beside = [part for part in above if isinstance(part, Call) and part.function not in ("sqrt", "abs")]
+    beside = [part for part in above if isinstance(part, Call) and part.function not in ("sqrt", "abs", "cases")]
     above = [part for part in above if part not in beside]
     size = abs(factor)
     if below or (above and size.denominator > 1):

@@ -5,16 +5,17 @@ Nothing here calls ``simplify``, whose time has no bound.
 
 from collections.abc import Collection
 from fractions import Fraction
-from math import gcd, lcm, prod
 from typing import Any, Literal
 
 import sympy
 
-from symbayes.formula.arithmetic import bits, is_number, mul, sub
+from symbayes.formula.arithmetic import is_number, mul, sub
+from symbayes.formula.constants import constant
 from symbayes.formula.exact import from_sympy, inverse_and_determinant, to_sympy
 from symbayes.formula.factoring import factored
 from symbayes.formula.matrices import as_matrix, square
 from symbayes.formula.polynomial import assemble, coefficients, in_order
+from symbayes.formula.rationals import common_measure, joined_logarithms
 from symbayes.formula.reduce import reduce
 from symbayes.formula.tree import (
     OPERATIONS,
@@ -38,7 +39,6 @@ from symbayes.formula.tree import (
 # factored: simple, and with symbols each coefficient is factorised if that makes it shorter.
 Form = Literal["kept", "simple", "factored", "collected", "primitive"]
 
-MAX_LOGARITHM_BITS = 64
 MAX_WHOLE_COEFFICIENT = 100_000
 _REVERSED = str.maketrans("<>", "><")
 
@@ -57,7 +57,7 @@ def tidy(tree: Expr, form: Form = "simple", features: Collection[str] = (), posi
         structure = isinstance(node, Matrix | Group | Relation | Logic | Integral)
         if structure or (isinstance(node, Call) and node.function in OPERATIONS):
             return rebuild(node, simple)
-        return from_sympy(join_logarithms(to_sympy(node, positive)))
+        return constant(node) or from_sympy(_join_logarithms(to_sympy(node, positive)))
 
     def collected(node: Expr) -> Expr:
         if isinstance(node, Matrix | Group | Logic):
@@ -75,6 +75,8 @@ def tidy(tree: Expr, form: Form = "simple", features: Collection[str] = (), posi
         sign = relation.signs[0]
         return Relation((assemble(terms), ZERO), (sign.translate(_REVERSED) if factor < 0 else sign,))
 
+    if form in ("simple", "factored") and (closed := constant(tree)):
+        return closed
     reduced = reduce(invert(tree))
     if form == "factored":
         return factored(simple(reduced), positive)
@@ -86,18 +88,13 @@ def primitive_factor(values: list[Expr]) -> Fraction:
     rationals = [value.value for value in values if isinstance(value, Num)]
     if not rationals or len(rationals) < len(values):
         return Fraction(1)
-    factor = 1 / _common_measure(rationals)
+    factor = 1 / common_measure(rationals)
     if max(map(abs, rationals)) * factor > MAX_WHOLE_COEFFICIENT:
         return 1 / rationals[0]
     return factor if rationals[0] > 0 else -factor
 
 
-def _common_measure(values: Collection[Fraction]) -> Fraction:
-    return Fraction(gcd(*(value.numerator for value in values)), lcm(*(value.denominator for value in values)))
-
-
-def join_logarithms(value: Any) -> Any:
-    """Write a sum's logarithms of rationals as one, of a number above 1: ln 0.8 − ln 0.2 is ln 4."""
+def _join_logarithms(value: Any) -> Any:
     weights: dict[Fraction, Fraction] = {}
     others = []
     for term in sympy.Add.make_args(value):
@@ -106,17 +103,5 @@ def join_logarithms(value: Any) -> Any:
             weights[Fraction(rest.args[0].p, rest.args[0].q)] = Fraction(weight.p, weight.q)
         else:
             others.append(term)
-    if not weights:
-        return value
-    unit = _common_measure(weights.values())
-    if sum(bits(base) * abs(weight / unit) for base, weight in weights.items()) > 64 * MAX_LOGARITHM_BITS:
-        return value
-    inside = prod((base ** int(weight / unit) for base, weight in weights.items()), start=Fraction(1))
-    (top, whole_top), (bottom, whole_bottom) = (sympy.integer_nthroot(n, 2) for n in inside.as_integer_ratio())
-    if unit.denominator % 2 == 0 and whole_top and whole_bottom:
-        inside, unit = Fraction(int(top), int(bottom)), 2 * unit
-    if inside < 1:
-        inside, unit = 1 / inside, -unit
-    if bits(inside) > max(MAX_LOGARITHM_BITS, *map(bits, weights)):
-        return value
-    return sympy.Add(*others, sympy.Rational(unit) * sympy.log(sympy.Rational(inside)))
+    logs = (sympy.Rational(w) * sympy.log(sympy.Rational(base)) for base, w in joined_logarithms(weights).items())
+    return sympy.Add(*others, *logs) if weights else value

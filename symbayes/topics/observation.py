@@ -3,13 +3,34 @@
 from symbayes.checks.observation import check_posteriors, check_priors
 from symbayes.derivation.board import Board
 from symbayes.errors import InputError
-from symbayes.formula.arithmetic import is_number
+from symbayes.formula.arithmetic import add, div, is_number
+from symbayes.formula.constants import constant
+from symbayes.formula.folding import fold
 from symbayes.formula.matrices import transpose
-from symbayes.formula.tree import ONE, ZERO, Add, Div, Expr, Matrix, Mul, Name, number
+from symbayes.formula.stored import Formula
+from symbayes.formula.tree import (
+    ONE,
+    ZERO,
+    Add,
+    Call,
+    Div,
+    Expr,
+    Matrix,
+    Mul,
+    Name,
+    Num,
+    names,
+    number,
+    substitute,
+    walk,
+)
 from symbayes.models.model import Model
 from symbayes.topics.notation import feature, listed, omega
+from symbayes.topics.sides import SHOWN_CLASSES
 from symbayes.topics.stage import Stage
 from symbayes.wording import phrase
+
+FEW_CLASSES = 4
 
 
 def _priors(board: Board, model: Model) -> None:
@@ -35,6 +56,29 @@ def _given_likelihoods(board: Board, model: Model) -> None:
         board.given(f"likelihood_{i}", label, pattern.params["likelihood"], reason=reason, range="nonnegative")
 
 
+def _worked(board: Board, formula: str | Expr) -> Expr:
+    """With symbols, a density keeps the shape in which it was written."""
+    tree = substitute(Formula(formula).tree, board.results)
+    return constant(tree) or fold(tree)
+
+
+def _shares(board: Board, model: Model) -> list[Expr]:
+    """The posteriors. Exponentials are cancelled against one class's, so that two classes give 1/(1 + 4·e^22.1)."""
+    joints = [board[f"joint_{i}"] for i in model.numbers]
+    if not any(isinstance(node, Call) and node.function == "exp" for joint in joints for node in walk(joint)):
+        return [_worked(board, Div(joint, board["evidence"])) for joint in joints]
+
+    def relative(to: Expr) -> list[Expr]:
+        ratios = (_worked(board, Div(joint, to)) for joint in joints)
+        return [board.work(ratio, "factored") if names(ratio) else ratio for ratio in ratios]
+
+    if len(joints) <= FEW_CLASSES:
+        return [ZERO if joint == ZERO else _worked(board, Div(ONE, Add(tuple(relative(joint))))) for joint in joints]
+    ratios = relative(next(joint for joint in joints if joint != ZERO))
+    total = _worked(board, Add(tuple(ratios)))
+    return [div(ratio, total) if ratio != ZERO else ZERO for ratio in ratios]
+
+
 def _posteriors(board: Board, model: Model) -> None:
     x = feature(model)
     board.section = phrase("observation.posteriors")
@@ -42,20 +86,24 @@ def _posteriors(board: Board, model: Model) -> None:
         raise InputError(phrase("observation.impossible"), "at")
     for i in model.numbers:
         label = rf"p({x} \mid {omega(i)})P({omega(i)})"
-        board.add(f"joint_{i}", label, f"likelihood_{i}*prior_{i}", hidden=True, range="nonnegative")
+        formula = f"likelihood_{i}*prior_{i}"
+        board.add(f"joint_{i}", label, formula, result=_worked(board, formula), hidden=True, range="nonnegative")
     evidence = listed("likelihood_{i}*prior_{i}", model, " + ")
     routes = [listed("joint_{i}", model, " + ")]
-    board.add("evidence", f"p({x})", evidence, routes=routes, reason=phrase("observation.evidence"), range="positive")
-    for i in model.numbers:
+    details = {"reason": phrase("observation.evidence"), "range": "positive"}
+    board.add("evidence", f"p({x})", evidence, result=_worked(board, routes[0]), routes=routes, **details)
+    for i, result in enumerate(_shares(board, model), 1):
         others = " - ".join(f"posterior_{j}" for j in model.numbers if j != i)
         routes = [f"joint_{i}/evidence", f"likelihood_{i}*prior_{i}/({evidence})", f"1 - {others}"]
         board.add(
             f"posterior_{i}",
             rf"P({omega(i)} \mid {x})",
             f"likelihood_{i}*prior_{i}/evidence",
-            routes=routes if len(model.classes) <= 6 else (),
+            result=result,
+            routes=routes if len(model.classes) <= SHOWN_CLASSES else (),
             reason=phrase("observation.bayes") if i == 1 else None,
             range="probability",
+            hidden=i > SHOWN_CLASSES and board.steps[f"likelihood_{i}"].hidden,
         )
     likelihoods = listed("likelihood_{i}", model, " + ")
     undivided = {f"posterior_{i}": f"likelihood_{i}*prior_{i}" for i in model.numbers}
@@ -74,19 +122,33 @@ def _least_error(board: Board, model: Model) -> None:
     board.section = phrase("observation.decision")
     routes = [f"argmax({listed('likelihood_{i}*prior_{i}', model)})"]
     reason = phrase("observation.largest-posterior")
-    board.add("decision", r"\hat\omega", f"argmax({posteriors})", "kept", None, routes, kind="class", reason=reason)
+    leader = board.work(f"argmax({listed('joint_{i}', model)})", "kept")
+    board.add("decision", r"\hat\omega", f"argmax({posteriors})", "kept", leader, routes, kind="class", reason=reason)
+    formula, result = f"min({posteriors})" if len(model.classes) == 2 else f"1 - max({posteriors})", None
+    if isinstance(leader, Num):
+        # The others' sum, since 1 less the largest would hide a small error.
+        others = add(board[f"joint_{i}"] for i in model.numbers if i != leader.value)
+        result = (
+            board[f"posterior_{3 - leader.value}"]
+            if len(model.classes) == 2
+            else _worked(board, Div(others, board["evidence"]))
+        )
+    reason = phrase("observation.conditional-error")
     board.add(
         "conditional_error",
         rf"P(e \mid {x})",
-        f"min({posteriors})" if len(model.classes) == 2 else f"1 - max({posteriors})",
-        reason=phrase("observation.conditional-error"),
+        formula,
+        "kept" if model.symbols else "simple",
+        result,
+        reason=reason,
         range="probability",
     )
     if len(model.classes) == 2 and not any(is_number(board[f"likelihood_{i}"], 0) for i in (1, 2)):
-        reason = phrase("observation.ratio-form", x=x)
-        board.add("likelihood_ratio", f"l({x})", "likelihood_1/likelihood_2", reason=reason, range="positive")
+        reason, formula = phrase("observation.ratio-form", x=x), "likelihood_1/likelihood_2"
+        result = board.work(_worked(board, formula), "factored")
+        board.add("likelihood_ratio", f"l({x})", formula, result=result, reason=reason, range="positive")
         board.add("prior_ratio", r"\theta", "prior_2/prior_1", range="positive")
-        board.add("minus_log_ratio", f"h({x})", "-ln(likelihood_ratio)")
+        board.add("minus_log_ratio", f"h({x})", "-ln(likelihood_ratio)", "factored")
 
 
 def _least_risk(board: Board, model: Model, weight: str) -> None:

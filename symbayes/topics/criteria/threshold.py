@@ -8,6 +8,7 @@ import numpy as np
 from symbayes.derivation.board import Board
 from symbayes.errors import InputError
 from symbayes.formula.arithmetic import add, is_number, sub
+from symbayes.formula.choices import order
 from symbayes.formula.folding import fold
 from symbayes.formula.functions import FUNCTIONS
 from symbayes.formula.numeric import evaluate
@@ -148,7 +149,8 @@ def minimax(board: Board, model: Model, loss: Matrix, ratio: Ratio) -> None:
     def equaliser(loss: Matrix) -> Test:
         (l11, l12), (l21, l22) = loss.rows
         alike = (ratio.distance or ratio.mirrored) and (l11, l12) == (l22, l21)
-        return Test(ONE) if alike and not ratio.levels else solve(board, ratio, _equalised(loss))
+        untied = all(order(*level) for level in ratio.levels)
+        return Test(ONE) if alike and untied else solve(board, ratio, _equalised(loss))
 
     test = equaliser(loss)
     if not _balances(board, ratio, loss):

@@ -43,13 +43,14 @@ def _rule(board: Board, model: Model) -> None:
     stretches = _criterion(layout) if criteria.by_ratio(model) else []
     board.section = phrase("line.rule")
     regions.support(layout)
+    expanded = discriminants.expansions(layout)
     if len(model.classes) == 2 and discriminants.by_weights(board, model):
-        discriminants.equivalent_forms(layout)
+        discriminants.equivalent_forms(layout, expanded)
     logs = discriminants.in_logs(layout)
     if board.results.get("ratio_threshold") not in (ZERO, INF):
         discriminants.discriminants(layout, actions)
         if logs:
-            discriminants.boundaries(layout)
+            discriminants.boundaries(layout, expanded)
     try:
         stretches = stretches or _stretches(layout, actions)
     except NoFormula:

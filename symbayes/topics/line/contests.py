@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import cmp_to_key
 from typing import NamedTuple
 
 import numpy as np
@@ -105,9 +104,9 @@ def _polynomial(layout: Layout, equation: Equation, formulas: list[Expr], low: C
         if layout.signs.order(radicand, ZERO) <= 0:
             return lead, []
     found = [*map(layout.value, equation.solved)] or [reduce(substitute(parse(t), values)) for t in GENERAL[degree]]
-    roots = [Cut(value, None, "line.at-root", equation, branch) for branch, value in enumerate(found)]
-    in_order = cmp_to_key(layout.order) if not layout.model.symbols else lambda cut: layout.signs.number(cut.value)
-    return _within(layout, lead, sorted(roots, key=in_order), low, high)
+    turned = degree == 2 and layout.signs.number(sub(*found)) > 0
+    roots = [Cut(value, None, "line.at-root", equation, k, bool(k) != turned) for k, value in enumerate(found)]
+    return _within(layout, lead, roots[::-1] if turned else roots, low, high)
 
 
 def _straight(layout: Layout, first: _Side, second: _Side, low: Cut, high: Cut) -> tuple[int, list[Cut]]:

@@ -3,12 +3,27 @@
 from itertools import combinations
 
 from symbayes.derivation.board import Board
-from symbayes.formula.arithmetic import add, is_number, mul, neg, sub
-from symbayes.formula.folding import fold
+from symbayes.formula.arithmetic import add, div, is_number, mul, neg, sub
+from symbayes.formula.folding import decimals, fold
 from symbayes.formula.parse import parse
 from symbayes.formula.polynomial import Polynomial, assemble, coefficients, degree
 from symbayes.formula.tidy import tidy
-from symbayes.formula.tree import ONE, ZERO, Add, Call, Div, Expr, Mul, Name, Relation, names, substitute, vector
+from symbayes.formula.tree import (
+    ONE,
+    ZERO,
+    Add,
+    Call,
+    Div,
+    Expr,
+    Mul,
+    Name,
+    Neg,
+    Num,
+    Relation,
+    names,
+    substitute,
+    vector,
+)
 from symbayes.models.model import Model
 from symbayes.topics.line.contests import Duel
 from symbayes.topics.line.densities import folded
@@ -18,7 +33,7 @@ from symbayes.topics.line.layout import Layout
 from symbayes.topics.notation import listed
 from symbayes.topics.sides import SHOWN_CLASSES, boundary, pair_label
 from symbayes.topics.weights import weights
-from symbayes.wording import phrase
+from symbayes.wording import Phrase, phrase
 
 
 def by_weights(board: Board, model: Model) -> bool:
@@ -49,13 +64,34 @@ def duel(layout: Layout) -> Duel:
     return by_losses
 
 
-def _terms(board: Board, tree: Expr) -> Polynomial | None:
-    """The coefficients of a function of x, tidied; None if it is no polynomial, even once its like terms cancel."""
-    raw = coefficients(tree, ["x"])
-    raw = coefficients(board.work(tree), ["x"]) if raw is None else raw
-    if raw is None:
-        return None
-    return {m: value for m in raw if not is_number(value := tidy(raw[m], "factored", (), board.positive), 0)}
+def _expanded(layout: Layout, i: int) -> Polynomial | None:
+    """ln p(x|ω_i) by powers of x, without the terms that are the same for every class; None if it is no polynomial."""
+    whole = own(layout.families[i].log, i)
+    assert isinstance(whole, Add)
+    alike = len({family.log for family in layout.families.values()}) == 1
+    own_terms = tuple(term for term in whole.terms if not alike or names(term) - {"x"})
+    return coefficients(layout.value(Add(own_terms)), ["x"])
+
+
+def _gap(board: Board, first: Polynomial, second: Polynomial, constant: Expr = ZERO) -> Polynomial:
+    """first − second + constant, with its coefficients tidied."""
+    gaps = {m: sub(first.get(m, ZERO), second.get(m, ZERO)) for m in first | second | {(): ZERO}}
+    gaps[()] = add((gaps[()], constant))
+    tidied = {m: gap if isinstance(gap, Num) else tidy(gap, "factored", (), board.positive) for m, gap in gaps.items()}
+    return {monomial: value for monomial, value in tidied.items() if not is_number(value, 0)}
+
+
+def _apart(board: Board, tree: Expr) -> Expr:
+    """A sum with its terms in x first, and then its constant."""
+    whole = board.work(tree)
+    terms = whole.terms if isinstance(whole, Add) else (whole,)
+    rest = add(term for term in terms if "x" not in names(term))
+    rest = decimals(rest) if _is_numerical(board) and rest != ZERO else rest
+    return add((*(term for term in terms if "x" in names(term)), rest))
+
+
+def _is_numerical(board: Board) -> bool:
+    return "ratio_threshold" in board and board.steps["ratio_threshold"].numerical
 
 
 def _log_gap(layout: Layout, i: int, j: int) -> Expr:
@@ -63,14 +99,19 @@ def _log_gap(layout: Layout, i: int, j: int) -> Expr:
     return layout.value(sub(*(own(layout.families[k].log, k) for k in (i, j))))
 
 
-def equivalent_forms(layout: Layout) -> None:
+def expansions(layout: Layout) -> dict[int, Polynomial]:
+    """The log densities that are polynomials."""
+    found = {i: _expanded(layout, i) for i in layout.model.numbers if in_logs(layout)}
+    return {i: terms for i, terms in found.items() if terms is not None}
+
+
+def equivalent_forms(layout: Layout, expanded: dict[int, Polynomial]) -> None:
     board = layout.board
     reason = phrase("line.four-forms" if layout.model.rule == "min-error" else "line.ratio-rule")
     if in_logs(layout):
-        terms = _terms(board, gap := _log_gap(layout, 2, 1))
-        minus_log = board.work(gap) if terms is None else assemble(terms)
-        exponent = board.work(neg(gap)) if terms is None else assemble({m: fold(neg(c)) for m, c in terms.items()})
-        ratio = fold(Call("exp", (exponent,)))
+        gap = assemble(_gap(board, expanded[2], expanded[1])) if len(expanded) == 2 else None
+        minus_log = fold(gap) if gap else _apart(board, _log_gap(layout, 2, 1))
+        ratio = fold(Call("exp", (Neg(minus_log),)))
     else:
         ratio = fold(Div(board["density_1"], board["density_2"]))
         ratio = board.work(ratio) if layout.model.families == {"cauchy"} else ratio
@@ -104,7 +145,8 @@ def _discriminant(layout: Layout, i: int) -> tuple[Expr, Expr]:
     terms = formula.terms if isinstance(formula, Add) else (formula,)
     varying = [folded(board, term) for term in terms if "x" in names(term)]
     constant = substitute(Add(tuple(term for term in terms if "x" not in names(term))), board.results)
-    return formula, add((*varying, tidy(constant, positive=board.positive)))
+    constant = decimals(constant) if _is_numerical(board) and i == 2 else tidy(constant, positive=board.positive)
+    return formula, Add((*varying, *(constant.terms if isinstance(constant, Add) else [constant] * (constant != ZERO))))
 
 
 def discriminants(layout: Layout, actions: int) -> None:
@@ -124,18 +166,19 @@ def discriminants(layout: Layout, actions: int) -> None:
         board.add("discriminants", r"\mathbf{g}(x)", formula, result=result, kind="discriminants", hidden=True)
 
 
-def boundaries(layout: Layout) -> None:
+def boundaries(layout: Layout, expanded: dict[int, Polynomial]) -> None:
     """H_i_j from discriminants that are logarithms. There is none where g_i − g_j is constant."""
     board, model = layout.board, layout.model
-    reason = phrase("line.boundaries")
+    reason: Phrase | None = phrase("line.boundaries")
+    weight = dict(enumerate((layout.value(parse(text)) for text in weights(board, model)), 1))
     for i, j in combinations(model.numbers, 2):
-        first, second = (parse(weights(board, model)[k - 1]) for k in (i, j))
-        gap = add((_log_gap(layout, i, j), Call("ln", (layout.value(Div(first, second)),))))
-        terms = _terms(board, gap)
-        if terms is None:
-            result, label = Relation((board.work(gap), ZERO), ("=",)), f"H_{{{pair_label(i, j)}}}"
+        lead = Call("ln", (div(weight[i], weight[j]),))
+        terms = _gap(board, expanded[i], expanded[j], lead) if i in expanded and j in expanded else None
+        if terms is None and "x" in names(left := _apart(board, add((_log_gap(layout, i, j), lead)))):
+            result, label = Relation((left, ZERO), ("=",)), f"H_{{{pair_label(i, j)}}}"
             details = {"kind": "boundary", "reason": reason, "hidden": j > SHOWN_CLASSES}
             board.add(f"H_{i}_{j}", label, f"g_{i} - g_{j} = 0", result=result, **details)
-        elif degree(terms):
+        elif terms and degree(terms):
+            terms = {m: decimals(value) for m, value in terms.items()} if _is_numerical(board) else terms
             boundary(board, model, i, j, terms, reason=reason)
         reason = None if f"H_{i}_{j}" in board else reason

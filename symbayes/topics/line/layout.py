@@ -26,6 +26,7 @@ class Cut(NamedTuple):
     origin: str = "line.at-edge"
     equation: Equation | None = None
     branch: int = 0
+    upper: bool = False  # whether it is the larger of two roots
 
 
 START, END = Cut(neg(INF), neg(INF)), Cut(INF, INF)
@@ -41,6 +42,7 @@ class Layout:
     def __init__(self, board: Board, model: Model) -> None:
         self.board, self.model, self.signs = board, model, Signs(board, model)
         self.families: dict[int, Family] = {i: FAMILIES[kind(c)] for i, c in enumerate(model.classes, 1)}
+        self._places: dict[int, tuple[float, float]] = {}
         self.spans = {i: self._spans(i) for i in model.numbers}
 
     def value(self, formula: Expr) -> Expr:
@@ -54,9 +56,11 @@ class Layout:
 
     def place(self, i: int) -> tuple[float, float]:
         """Roughly where class i lies, and how widely."""
-        family = self.families[i]
-        centre, spread = (self.signs.number(self.value(own(text, i))) for text in (family.centre, family.spread))
-        return centre, spread
+        if i not in self._places:
+            formulas = self.families[i].centre, self.families[i].spread
+            centre, spread = (self.signs.number(self.value(own(text, i))) for text in formulas)
+            self._places[i] = centre, spread
+        return self._places[i]
 
     def _spans(self, i: int) -> list[Span]:
         spans = [Span(self.cut(own(p.low, i)), self.cut(own(p.high, i)), p) for p in self.families[i].pieces]

@@ -15,6 +15,7 @@ from symbayes.models.model import Model, with_numbers
 from symbayes.topics.criteria import threshold
 from symbayes.topics.criteria.threshold import Test
 from symbayes.topics.line.contests import Stretch, winners
+from symbayes.topics.line.densities import folded
 from symbayes.topics.line.equations import Term
 from symbayes.topics.line.errors import mass
 from symbayes.topics.line.families import kind, own
@@ -48,7 +49,7 @@ def ratio_of(board: Board, model: Model) -> Ratio:
     shifted = {key for key in first if first[key] != second.get(key)} in ({"mean"}, {"location"})
     mirrored = shifted and len(model.families) == 1
     if model.symbols:
-        return Ratio(mirrored=mirrored and "laplace" not in model.families)
+        return Ratio(mirrored=mirrored)
     layout = Layout(board, model)
     if model.families == {"triangular"}:
         axis = add((first["mode"], second["mode"]))
@@ -56,7 +57,7 @@ def ratio_of(board: Board, model: Model) -> Ratio:
     levels, cells = [], []
     for cell in (cell for low, high in layout.support for cell in layout.cells((1, 2), low, high)):
         level = Level(*(_mass(layout, i, *cell) for i in (1, 2)))
-        if ZERO in level or (len(model.families) == 1 and _against(layout, Div(*level), [cell])[0].tied):
+        if ZERO in level or _against(layout, Div(*level), [cell])[0].tied:
             levels.append(level)
         else:
             cells.append(cell)
@@ -110,7 +111,7 @@ def _tails(layout: Layout, guide: Layout, held: int, test: Test) -> tuple[list[E
     cuts, actions = changes(guide, shared_out(guide, _against(guide, test.threshold, guide.support), test.share, False))
     model, limit = layout.model, Name("error_limit")
     centred = len({layout.value(own(family.centre, i)) for i, family in layout.families.items()}) == 1
-    tails = [(limit, sub(ONE, limit))]
+    tails = [(limit, parse("1 - error_limit"))]
     if len(cuts) == 2 and centred and all(kind(c) in _SYMMETRIC for c in model.classes) and test.share == ONE:
         below = parse("error_limit/2" if actions[0] != held else "(1 - error_limit)/2")
         above = parse("1 - error_limit/2" if actions[0] != held else "(1 + error_limit)/2")
@@ -162,4 +163,5 @@ def _ratio_at(layout: Layout, cut: Cut, guide: Layout) -> None:
     top, bottom = (own(layout.families[i].density or (p.density if p else "0"), i) for i, p in pieces.items())
     formula = substitute(Div(top, bottom), {"x": cut.formula or ZERO})
     details = {"reason": phrase("line.ratio-there"), "definition": f"l({layout.board.steps[cut.formula.id].label})"}
-    layout.board.add("ratio_threshold", r"\theta", formula, "factored", range="nonnegative", **details)
+    result = layout.board.work(folded(layout.board, formula), "factored")
+    layout.board.add("ratio_threshold", r"\theta", formula, result=result, range="nonnegative", **details)

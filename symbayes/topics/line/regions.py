@@ -2,14 +2,30 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from symbayes.derivation.board import Board
-from symbayes.formula.arithmetic import add, mul, sub
-from symbayes.formula.folding import fold
+from symbayes.formula.arithmetic import mul, sub
+from symbayes.formula.folding import decimals
 from symbayes.formula.latex import latex
 from symbayes.formula.parse import parse
-from symbayes.formula.tree import EMPTY, TIE, ZERO, Add, Call, Div, Expr, Group, Name, Relation, number, substitute
+from symbayes.formula.shape import unsigned
+from symbayes.formula.tree import (
+    EMPTY,
+    TIE,
+    ZERO,
+    Add,
+    Call,
+    Div,
+    Expr,
+    Group,
+    Name,
+    Neg,
+    Relation,
+    names,
+    number,
+    substitute,
+)
 from symbayes.topics.line.contests import Stretch
 from symbayes.topics.line.densities import X, any_of, between, folded
 from symbayes.topics.line.equations import GENERAL, Equation
@@ -82,7 +98,7 @@ def _coefficients(layout: Layout, equation: Equation, k: int, alone: bool) -> di
     return {letter: Name(f"{COEFFICIENTS[letter]}_{k}") for letter in letters}
 
 
-def _by_boundary(board: Board, equation: Equation, branch: int) -> list[str]:
+def _by_boundary(board: Board, equation: Equation, upper: bool) -> list[str]:
     """The same root, from a student's own H_ij."""
     name = "H_{}_{}".format(*sorted((equation.first.number, equation.second.number)))
     if name not in board or any(piece.low not in ("-inf", "0") or piece.high != "inf" for piece in equation.pieces):
@@ -92,46 +108,42 @@ def _by_boundary(board: Board, equation: Equation, branch: int) -> list[str]:
         return [f"{middle}/({middle} - {high})"]
     twice = f"({low} + {high} - 2*{middle})"
     centre = f"({low} - {high})/(2*{twice})"
-    return [f"{centre} {'-+'[branch]} sqrt(({centre})^2 - 2*{middle}/{twice})"]
+    return [f"{centre} {'-+'[upper]} sqrt(({centre})^2 - 2*{middle}/{twice})"]
+
+
+def _threshold(layout: Layout, k: int, cut: Cut, formula: Expr, **details: Any) -> None:
+    board, result = layout.board, None
+    if cut.origin.startswith("line.at-numerical"):
+        result, details["numerical"] = formula, True
+    elif any(board.steps[name].numerical for name in names(formula)):
+        result = decimals(cut.value)  # The formula's own steps are rounded, and may cancel.
+    elif layout.model.symbols and cut.equation and cut.equation.solved:
+        result = folded(board, formula)
+    routes = _by_boundary(board, cut.equation, cut.upper) if cut.equation else ()
+    label, hidden = details.pop("label"), k > SHOWN_THRESHOLDS
+    board.add(f"threshold_{k}", label, formula, "factored", result, routes, hidden=hidden, **details)
 
 
 def thresholds(layout: Layout, stretches: list[Stretch]) -> Partition:
     board = layout.board
     cuts, actions = changes(layout, stretches)
-    equations = {cut.equation for cut in cuts}
+    alone = len({cut.equation for cut in cuts}) == 1
     steps: dict[Equation, dict[str, Expr]] = {}
-    named, said = [], ""
+    said = ""
     for k, cut in enumerate(cuts, 1):
-        formula, routes, origin = cut.formula or ZERO, [], cut.origin
-        if equation := cut.equation:
-            if equation.solved:
-                formula, origin = equation.solved[cut.branch], f"line.solved-{equation.family}-{equation.degree}"
-            else:
-                if equation not in steps:
-                    steps[equation], said = _coefficients(layout, equation, k, len(equations) == 1), ""
-                formula = substitute(parse(GENERAL[equation.degree][cut.branch]), steps[equation])
-            twin = [other for other in cuts if other.equation == equation]
-            routes = _by_boundary(board, equation, twin.index(cut) if len(twin) == 2 else 1)
-        numerical = origin.startswith("line.at-numerical")
-        explained = [f"g_{i}" for i in actions[k - 1 : k + 1]] + ["H_{}_{}".format(*sorted(actions[k - 1 : k + 1]))]
-        board.add(
-            f"threshold_{k}",
-            "t" if len(cuts) == 1 else f"t_{{{k}}}",
-            formula,
-            "factored",
-            result=formula
-            if numerical
-            else folded(board, formula)
-            if layout.model.symbols and equation and equation.solved
-            else None,
-            routes=routes,
-            reason=phrase(origin) if origin != said else None,
-            after=tuple(name for name in explained if name in board),
-            hidden=k > SHOWN_THRESHOLDS,
-            **({"numerical": True} if numerical else {}),
-        )
-        named.append(cut._replace(formula=Name(f"threshold_{k}")))
+        formula, origin = cut.formula or ZERO, cut.origin
+        if (equation := cut.equation) and equation.solved:
+            formula, origin = equation.solved[cut.branch], f"line.solved-{equation.family}-{equation.degree}"
+        elif equation:
+            if equation not in steps:
+                steps[equation], said = _coefficients(layout, equation, k, alone), ""
+            formula = substitute(parse(GENERAL[equation.degree][cut.branch]), steps[equation])
+        i, j = sorted(actions[k - 1 : k + 1])
+        after = tuple(name for name in (f"g_{i}", f"g_{j}", f"H_{i}_{j}") if name in board)
+        label, reason = "t" if len(cuts) == 1 else f"t_{{{k}}}", phrase(origin) if origin != said else None
+        _threshold(layout, k, cut, formula, label=label, reason=reason, after=after)
         said = origin
+    named = [cut._replace(formula=Name(f"threshold_{k}")) for k, cut in enumerate(cuts, 1)]
     formula = Group("{}", tuple(Name(f"threshold_{k}") for k in range(1, len(cuts) + 1)))
     board.add(
         "thresholds",
@@ -154,6 +166,12 @@ def _ties(layout: Layout, stretches: list[Stretch]) -> Phrase | None:
     return phrase(code, where=latex(any_of(tied), {"or": r"\cup"})) if tied else None
 
 
+def _less(value: Expr) -> Expr:
+    """x − value, term by term."""
+    terms = map(unsigned, value.terms if isinstance(value, Add) else (value,))
+    return X if value == ZERO else Add((X, *(size if minus else Neg(size) for minus, size in terms)))
+
+
 def point_boundaries(board: Board, partition: Partition) -> None:
     """H_i_j for discriminants that are not logarithms: the equation of the thresholds between the two."""
     pairs: dict[tuple[int, ...], list[int]] = {}
@@ -165,10 +183,10 @@ def point_boundaries(board: Board, partition: Partition) -> None:
         if len(places) == 2 and len(equations) == 1 and f"quadratic_{first}" in board:
             formula = parse(f"quadratic_{first}*x^2 + linear_{first}*x + constant_{first} = 0")
             result = board.work(formula, "primitive")
+            result = decimals(result) if board.steps[f"threshold_{first}"].numerical else result
         else:
             formula = Relation((mul(sub(X, Name(f"threshold_{k}")) for k in places), ZERO), ("=",))
-            gaps = (add((X, board.work(f"-threshold_{k}"))) for k in places)
-            result = Relation((fold(mul(gaps)), ZERO), ("=",))
+            result = Relation((mul(_less(board[f"threshold_{k}"]) for k in places), ZERO), ("=",))
         details = {"kind": "boundary", "reason": reason, "hidden": j > SHOWN_CLASSES}
         board.add(f"H_{i}_{j}", f"H_{{{pair_label(i, j)}}}", formula, result=result, **details)
         reason = None
