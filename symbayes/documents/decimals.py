@@ -6,7 +6,23 @@ from math import isfinite
 
 from symbayes.formula.numeric import evaluate, precise
 from symbayes.formula.shape import as_decimal
-from symbayes.formula.tree import Add, Call, Const, Expr, Group, Logic, Matrix, Mul, Name, Num, Relation, names, rebuild
+from symbayes.formula.tree import (
+    Add,
+    Call,
+    Const,
+    Div,
+    Expr,
+    Group,
+    Logic,
+    Matrix,
+    Mul,
+    Name,
+    Neg,
+    Num,
+    Relation,
+    names,
+    rebuild,
+)
 
 DIGITS = 4
 _HOLDERS = (Matrix, Group, Relation, Logic)
@@ -19,7 +35,9 @@ def in_decimals(tree: Expr) -> Expr:
             return tree
         case Num(value) if (digits := as_decimal(value)) and len(digits.replace(".", "").strip("-0")) <= 7:
             return tree if len(tree.text) <= len(digits) else Num(value)
-        case Call("cases" | "argmax" | "argmin"):
+        case Div(Num(top, ""), Num(bottom, "")) if bottom:
+            return in_decimals(Num(top / bottom))
+        case Neg() | Call("cases" | "argmax" | "argmin"):
             return rebuild(tree, in_decimals)
     if not isinstance(tree, _HOLDERS) and not names(tree):
         return _rounded(tree)

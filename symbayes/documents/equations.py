@@ -9,7 +9,7 @@ from symbayes.derivation.steps import Derivation, Step
 from symbayes.documents.blocks import Equation, Link
 from symbayes.documents.decimals import in_decimals, to_places
 from symbayes.documents.maths.widths import width
-from symbayes.documents.notation import SIGNS, abridged, as_choices, in_symbols, spelt_out
+from symbayes.documents.notation import SIGNS, abridged, as_choices, in_symbols, is_large, spelt_out
 from symbayes.documents.words import word
 from symbayes.formula.latex import latex
 from symbayes.formula.plain import plain
@@ -31,6 +31,7 @@ from symbayes.wording import Language
 
 # Past these sizes the line with the numbers in is left out.
 MOST_NODES, MOST_LETTERS = 200, 20_000
+_ARGUMENT = re.compile(r"\((x|\\mathbf\{x\})\)$")
 ONE_LINE = 18  # ems: a longer chain of equivalent statements has a line for each
 
 
@@ -59,6 +60,9 @@ class Equations:
         self.derivation, self.lang = derivation, lang
         self.labels = {step.name: step.label for step in derivation.steps} | _words(lang)
         self.labels |= {f"#{n}": choice.label for n, choice in enumerate(derivation.choices, 1)}
+        if "observation" in derivation:
+            point = f"({derivation['observation'].label})"
+            self.labels |= {f"@{step.name}": _ARGUMENT.sub("", step.label) + point for step in derivation.steps}
         self.point = vector(map(Name, derivation.features))
         self._decimals: dict[str, Expr | None] = {}
 
@@ -78,7 +82,8 @@ class Equations:
         elif decimal is None:
             forms.append(Form(result, True))
         else:
-            shown = not step.numerical and _readable(step.result.text, decimal) and not any(f.rounded for f in forms)
+            shown = not (step.numerical or is_large(result) or any(form.rounded for form in forms))
+            shown = shown and _readable(step.result.text, decimal)
             forms += [Form(result, False)] * shown + [Form(decimal, True)]
         links = self._links(step, forms, step.definition if working else "")
         claim = _is_statement(result)
@@ -97,15 +102,19 @@ class Equations:
         return self._decimals[step.name]
 
     def _needs_decimals(self, step: Step) -> bool:
-        """Every number does, and a polynomial in the features whose coefficients are not plain fractions."""
+        """A number that was worked out does; a given, a matrix or a polynomial does unless its fractions are plain."""
         result, variables = step.result.tree, self.derivation.features
-        if not step.result.names:
+        if not step.result.names and step.formula.names and not isinstance(result, Matrix):
             return True
         if not step.result.names.issubset(variables):
             return False
-        if step.kind == "expression" and coefficients(result, variables) is None:
+        if step.kind == "expression" and step.result.names and coefficients(result, variables) is None:
             return False
-        return bool(re.search(r"[a-z]{2}\d*\(|pi|\d{5}/|/\d{4}", re.sub(r"\b(max|min|cases)\(", "", step.result.text)))
+        return bool(
+            re.search(
+                r"[a-z]{2}\d*\(|pi|\be\b|\^\(|\d{4}/|/\d{3}", re.sub(r"\b(max|min|cases)\(", "", step.result.text)
+            )
+        )
 
     def _working(self, step: Step) -> list[Form]:
         formula = step.formula.tree
@@ -114,7 +123,8 @@ class Equations:
             return [] if step.numerical and isinstance(formula, Num | Matrix | Group) else [Form(formula, False)]
         forms = [Form(in_symbols(formula, self.point), False)]
         repeats = step.kind == "region" and all(other.kind == "expression" for other in used)
-        if repeats or sum(len(other.result.text) for other in used) > MOST_LETTERS:
+        large = any(is_large(other.result.tree) for other in used)
+        if repeats or large or sum(len(other.result.text) for other in used) > MOST_LETTERS:
             return forms
         # One rounded number in a line is a reason to round them all.
         rounded = any(other.numerical or not self._stays_exact(other, step) for other in used)

@@ -2,7 +2,7 @@
 
 from symbayes.formula.arithmetic import sub
 from symbayes.formula.matrices import as_matrix
-from symbayes.formula.shape import unsigned
+from symbayes.formula.shape import as_decimal, unsigned
 from symbayes.formula.tree import (
     ONE,
     Add,
@@ -42,10 +42,10 @@ def as_choices(tree: Expr) -> Expr:
 
 
 def in_symbols(tree: Expr, point: Expr) -> Expr:
-    """The vector of features is x, and g(x) at the observation is just g(x)."""
+    """The vector of features is x, and a function at the observation is named "@" and its name."""
     match tree:
-        case Call("at", (Name() as function, Name("observation"))):
-            return function
+        case Call("at", (Name(function), Name("observation"))):
+            return Name(f"@{function}")
         case Matrix() if tree == point:
             return Name("#x")
     return rebuild(tree, lambda child: in_symbols(child, point))
@@ -67,11 +67,19 @@ def spelt_out(tree: Expr) -> Expr:
             return Add(terms)
         case Add() if entries := _column(tree):
             return vector(entries)
-        case Div(top, bottom) if any(isinstance(node, Matrix) for node in walk(top)):
+        case Div(top, bottom) if _is_fraction(unsigned(top)[1]) or any(isinstance(n, Matrix) for n in walk(top)):
             minus, rest = unsigned(top)
             scaled = Mul((Div(ONE, bottom), rest))
             return Neg(scaled) if minus else scaled
     return tree
+
+
+def _is_fraction(tree: Expr) -> bool:
+    return isinstance(tree, Num) and not (tree.text or as_decimal(tree.value))
+
+
+def is_large(tree: Expr) -> bool:
+    return isinstance(tree, Matrix) and max(tree.shape) > MOST_ROWS
 
 
 def _column(tree: Expr) -> tuple[Expr, ...]:
@@ -90,7 +98,7 @@ def abridged(tree: Expr) -> Expr:
     match tree:
         case Num() | Name():
             return tree
-        case Matrix(rows) if max(tree.shape) > MOST_ROWS:
+        case Matrix(rows) if is_large(tree):
             if len(rows[0]) > MOST_ROWS:
                 rows = tuple((*row[:2], Name("…"), row[-1]) for row in rows)
             if len(rows) > MOST_ROWS:

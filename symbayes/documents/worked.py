@@ -57,6 +57,9 @@ def solution(problem: Problem, lang: Language, place: int | None = None) -> list
         replace(block, minor=True) if isinstance(block, Heading) else block
         for block in _working(derivation, lang, figures, asked)
     ]
+    if place is not None:
+        # The first section only sets the problem out, so its heading gives way.
+        blocks[: bool(blocks) and isinstance(blocks[0], Heading)] = [Heading(ours("solution", lang), minor=True)]
     return [*blocks, *(paragraphs(problem.note, lang) if problem.note else ())]
 
 
@@ -74,15 +77,16 @@ def _working(derivation: Derivation, lang: Language, figures: Sequence[Figure], 
         if blocks and section != Phrase():
             yield Heading(prose(section, lang))
         if blocks and not opened:
-            yield from _opening(equations)
+            yield from _opening(equations, named=not (asked or derivation.preface))
             opened = True
         yield from blocks
 
 
-def _opening(equations: Equations) -> Iterator[Block]:
+def _opening(equations: Equations, named: bool) -> Iterator[Block]:
+    """The classes' names, unless a statement has given them, and the conditions on the symbols."""
     derivation, lang = equations.derivation, equations.lang
-    named = [(choice.label, getattr(choice, lang)) for choice in derivation.choices if getattr(choice, lang)]
-    items = [ours("named", lang, label=label, name=name) for label, name in named]
+    names = [(choice.label, getattr(choice, lang)) for choice in derivation.choices if named]
+    items = [ours("named", lang, label=label, name=name) for label, name in names if name]
     said = (*ours("notation", lang), *joined(items, word("comma", lang)), *ours("stop", lang)) if items else ()
     if derivation.assumptions:
         items = [formula(equations.latex(condition.tree)) for condition in derivation.assumptions]

@@ -132,6 +132,7 @@ def _settle(row: list[Box]) -> None:
     """Tell a sign from a subtraction, and an opening bar from a closing one."""
     before: Role = "open"
     opened: set[str] = set()
+    spaced = False
     for box in row:
         mark = box.parts[0].text if box.tag in SCRIPTS else box.text
         if box.role == "binary" and before in ("open", "binary", "sign", "relation", "comma", "function"):
@@ -139,7 +140,9 @@ def _settle(row: list[Box]) -> None:
         elif box.role == "plain" and mark in _BARS:
             box.role = "close" if mark in opened else "open"
             opened ^= {mark}
-        before = before if box.role == "space" else box.role
+        if box.role != "space":
+            before = "comma" if box.tag == "mtext" and spaced else box.role  # a word, such as "and"
+        spaced = box.role == "space"
 
 
 def gap(before: Box, after: Box) -> float:

@@ -24,7 +24,14 @@ _RANKS = {
 }
 _OPENS = re.compile(r"[(\[]|\\(\{|lbrace|lvert|lVert|[bB]ig+l.*)$")
 _CLOSES = re.compile(r"[)\]]|\\(\}|rbrace|rvert|rVert|[bB]ig+r.*)$")
+_SEALS = re.compile(r"\{|\\(begin|left(?![a-z]))")
+_UNSEALS = re.compile(r"\}|\\(end|right(?![a-z]))")
 _FACTORS = re.compile(r"\\(frac|left.*|begin.*|exp|sqrt|ln|Phi)$")
+
+
+def _sealing(token: str) -> int:
+    """1 for what opens a stretch in which TeX allows no break, and −1 for what closes one."""
+    return bool(_SEALS.match(token)) - bool(_UNSEALS.match(token))
 
 
 @lru_cache(maxsize=8192)
@@ -40,8 +47,7 @@ def _places(latex: str) -> list[int]:
         if not sealed and operand and not lone and (rank is not None or _FACTORS.match(token)):
             key = (depth, rank) if rank is not None else (depth + 9, 0)
             found.setdefault(key, []).append(match.end() if token[0] == "," else match.start())
-        opens = token == "{" or token.startswith(("\\begin", "\\left"))
-        sealed += opens - (token == "}" or token.startswith(("\\end", "\\right")))
+        sealed += _sealing(token)
         if not sealed:
             depth += bool(_OPENS.match(token)) - bool(_CLOSES.match(token))
             named = token in ("^", "_", r"\exp", r"\ln", r"\Phi", r"\max", r"\min", "Q")
@@ -59,37 +65,42 @@ def _group(latex: str, start: int) -> int:
     return len(latex)
 
 
-def _unsealed(latex: str) -> str:
-    """The same formula with its outermost fractions, roots and stretching brackets written so that they can break."""
+def _unsealed(latex: str, fractions: bool) -> str:
+    """The same formula with its outermost brackets, and perhaps fractions and roots, written so that they can break."""
     result, at, sealed = "", 0, 0
     while match := _TOKEN.search(latex, at):
         token, end = match[0], match.end()
         result += latex[at : match.start()]
-        sealed -= token == "}" or token.startswith(("\\end", "\\right"))
-        if not sealed and token in (r"\frac", r"\sqrt") and latex[end : end + 1] == "{":
+        fence = re.fullmatch(r"\\(left|right)(?![a-z])\s*(.*)", token)
+        if fractions and not sealed and token in (r"\frac", r"\sqrt") and latex[end : end + 1] == "{":
             middle = _group(latex, end)
             first, end = latex[end + 1 : middle - 1], _group(latex, middle) if token == r"\frac" else middle
             rest = rf" \big/ \Bigl[{latex[middle + 1 : end - 1]}\Bigr]" if token == r"\frac" else "^{1/2}"
             result += rf"\Bigl[{first}\Bigr]{rest}"
-        elif not sealed and (fence := re.fullmatch(r"\\(l)eft(.*)|\\(r)ight(.*)", token)):
-            mark = fence[2] or fence[4]
-            result += "" if mark == "." else rf"\Big{fence[1] or fence[3]}{mark}"
+        elif fence and not sealed:
+            result += "" if fence[2] == "." else rf"\bigg{fence[1][0]}{fence[2]}"
         else:
             result += token
-        sealed += (result.endswith(token) and token == "{") or token.startswith(("\\begin", "\\left"))
+            sealed += _sealing(token)
         at = end
     return result
 
 
+def _opened(latex: str, fractions: bool) -> str:
+    unbracketed = _unsealed(latex, False)
+    return _unsealed(latex, True) if fractions and unbracketed == latex else unbracketed
+
+
 def pieces(latex: str, room: float, most: float, measure: Measure = width) -> Iterator[str]:
-    """Stretches no wider than ``room``, where signs allow; what is still wider than ``most`` is rewritten to break."""
-    if measure(latex) <= room:
+    """Stretches no wider than ``room``, where signs allow. A fraction wider than ``most`` is rewritten to break."""
+    size, whole = measure(latex), latex.rstrip()
+    if size <= room:
         yield latex
     elif places := _places(latex):
         for start, end in pairwise((0, *places, len(latex))):
             piece = latex[start:end]
             yield from pieces("{}" + piece if start and piece[0] in "+-=<>\\" else piece, room, most, measure)
-    elif measure(latex) > most and (opened := _unsealed(latex)) != latex.rstrip():
+    elif size > min(most, 1.3 * room) and (opened := _opened(whole, size > most)) != whole:
         yield from pieces(opened, room, most, measure)
     else:
         yield latex

@@ -36,7 +36,7 @@ Image = Callable[[Figure, str], str]
 LANGUAGE_TAGS = {"en": "en", "zh": "zh-Hans"}
 # In ems: the stretches that a phone's line can hold, and a full line.
 PHONE, DESK = 13, 30
-_CLINGS = re.compile(r"[,.;:?!)，。；：？！、）]+")
+_OPENING, _CLOSING = "(（“", ",.;:?!)，。；：？！、）”"
 
 
 @cache
@@ -87,16 +87,20 @@ def blocks_html(blocks: Iterable[Block], lang: Language, image: Image = figure_s
 
 @lru_cache(maxsize=4096)
 def prose_html(prose: Prose) -> str:
-    parts: list[str] = []
-    for before, span in zip((None, *prose), prose, strict=False):
+    """A bracket or a stop beside a formula stays on its line."""
+    texts = ["" if span.math else span.text for span in prose] + [""]
+    parts = {}
+    for n, span in enumerate(prose):
         if span.math:
-            parts += _stretches(span.text, False)
-        elif before and before.math and (stop := _CLINGS.match(span.text)):
-            parts[-1] = f'<span class="whole">{parts[-1]}{stop[0]}</span>'
-            parts.append(escape(span.text[stop.end() :], quote=False))
-        else:
-            parts.append(escape(span.text, quote=False))
-    return "".join(parts)
+            opening = texts[n - 1][len(texts[n - 1].rstrip(_OPENING)) :]
+            closing = texts[n + 1][: len(texts[n + 1]) - len(texts[n + 1].lstrip(_CLOSING))]
+            texts[n - 1], texts[n + 1] = texts[n - 1].removesuffix(opening), texts[n + 1].removeprefix(closing)
+            stretches = _stretches(span.text, False)
+            for place, shape in ((0, opening + "{}"), (-1, "{}" + closing)):
+                if shape != "{}":
+                    stretches[place] = f'<span class="whole">{shape.format(stretches[place])}</span>'
+            parts[n] = "".join(stretches)
+    return "".join(parts.get(n) or escape(text, quote=False) for n, text in enumerate(texts))
 
 
 def maths_html(latex: str, display: bool = False) -> str:
@@ -152,17 +156,17 @@ class _Writer:
     def equation(self, equation: Equation) -> str:
         links = []
         for n, (sign, latex) in enumerate(equation.links):
-            if n == equation.box:
-                body = f'{mathml(f"{{}}{sign}{{}}", True)}<span class="boxed">{maths_html(latex, True)}</span>'
-            else:
-                body = mathml(f"{{}}{sign}{{}}", True) + f"<span>{maths_html(latex, True)}</span>"
-            links.append(f'<span class="link">{body}</span>')
-        note = f'<span class="note">{escape(word("note", self.lang, note=equation.note))}</span>' * bool(equation.note)
+            body = ('<span class="boxed">' if n == equation.box else "<span>") + maths_html(latex, True) + "</span>"
+            if equation.note and n == len(equation.links) - 1:
+                body += f'<span class="note">{escape(word("note", self.lang, note=equation.note))}</span>'
+            links.append(f'<span class="link">{mathml("{}" + sign + "{}", True)}{body}</span>')
+        if len(links) > 2 and not equation.stacked:
+            links[-2:] = [f'<span class="end">{links[-2]}{links[-1]}</span>']
         tag = f"<b>{equation.tag}</b>" if equation.tag else next(self.equations)
         stacked = " stacked" * equation.stacked
         return (
             f'<div class="equation{stacked}"><span class="label">{mathml(equation.label, True)}</span>'
-            f'<span class="chain">{"".join(links)}{note}</span><span class="tag">({tag})</span></div>'
+            f'<span class="chain">{"".join(links)}</span><span class="tag">({tag})</span></div>'
         )
 
 

@@ -57,6 +57,11 @@ _CHINESE = r"""\usepackage[scheme=plain]{ctex}
   \IfFontExistsTF{Noto Serif CJK SC}{\setCJKfallbackfamilyfont{\CJKrmdefault}{Noto Serif CJK SC}}{%
   \IfFontExistsTF{WenQuanYi Micro Hei}{\setCJKfallbackfamilyfont{\CJKrmdefault}{WenQuanYi Micro Hei}}{}}
 \fi"""
+# In English, quotation marks and dashes stay narrow beside a Chinese name.
+_SETTINGS = {
+    "en": r'\ifXeTeX\xeCJKDeclareCharClass{Default}{"B7, "2013, "2014, "2018, "2019, "201C, "201D, "2026}\fi',
+    "zh": r"\linespread{1.25}",
+}
 _OTHER = rf"""\ifPDFTeX\else
   \IfFontExistsTF{{DejaVu Serif}}{{\newfontfamily\symbayesfont{{DejaVu Serif}}[Scale=0.85]}}{{%
   \IfFontExistsTF{{Times New Roman}}{{\newfontfamily\symbayesfont{{Times New Roman}}}}{{}}}}\fi
@@ -68,8 +73,8 @@ _NEW_LEAF = r"""\clearpage\ifodd\value{page}\else\null\thispagestyle{empty}\clea
 
 def slots(document: Document, preamble: str) -> dict[str, str]:
     body = f"\n\n{_NEW_LEAF}\n".join("\n".join(_Writer(one.lang, False).handout(one)) for one in document.handouts)
-    needs = [_PACKAGES, _CHINESE if CHINESE.search(body + preamble) else "", _OTHER * (OTHER_FONT in body), preamble]
-    needs.insert(2, r"\linespread{1.25}" if document.lang == "zh" else "")
+    chinese = [_CHINESE, _SETTINGS[document.lang]] if CHINESE.search(body + preamble) else []
+    needs = [_PACKAGES, *chinese, _OTHER * (OTHER_FONT in body), preamble]
     return {"title": _prose(document.title), "preamble": "\n".join(filter(None, needs)), "body": body}
 
 
@@ -103,13 +108,13 @@ class _Writer:
         self.figures = count(1)
 
     def handout(self, handout: Handout) -> Iterator[str]:
-        owner = rf"\normalfont\small {escaped(handout.owner[:70]) or _prose(handout.title)}"
+        owner = rf"\normalfont\small {escaped(handout.owner[:60], True) or _prose(handout.title)}"
         yield rf"\pagestyle{{myheadings}}\markright{{\protect{owner}}}\thispagestyle{{plain}}"
         subtitle = rf"\large {escaped(handout.subtitle)}" if handout.subtitle else ""
         yield rf"{{\centering{{\Large\bfseries\boldmath {_prose(handout.title)}\par}}{subtitle}\par}}"
         colon = word("colon", self.lang)
         blank = r"\rule[-2pt]{7em}{0.4pt}"
-        fields = [rf"\mbox{{{name}{colon.strip()}}}~{escaped(value) or blank}" for name, value in handout.fields]
+        fields = [rf"\mbox{{{name}{colon.strip()}}}~{escaped(value, True) or blank}" for name, value in handout.fields]
         if fields:
             yield r"\medskip\noindent " + r"\hfill\quad ".join(fields) + r"\par"
         yield r"\vspace{0.6em}\hrule" + "\n"
@@ -158,9 +163,9 @@ class _Writer:
         if self.fragment:
             return rf"\medskip\noindent{{\bfseries {text}}}\par\nopagebreak"
         if heading.minor:
-            return rf"\needspace{{5\baselineskip}}\subsubsection*{{{text}}}"
+            return rf"\Needspace{{5\baselineskip}}\subsubsection*{{{text}}}"
         # A problem's figures stay out of the next problem.
-        return r"\FloatBarrier" * bool(aside) + rf"\needspace{{6\baselineskip}}\subsection*{{{text}}}"
+        return r"\FloatBarrier" * bool(aside) + rf"\Needspace{{6\baselineskip}}\subsection*{{{text}}}"
 
     def display(self, display: Display) -> str:
         labels, equations = displays.indent(display.equations), []
@@ -170,7 +175,8 @@ class _Writer:
             tag = rf" \tag{{\textbf{{{equation.tag}}}}}" if equation.tag else ""
             end = r" \notag\\" + "*" * (len(rows) <= 6) + "\n  "  # the star keeps the rows on one page
             equations.append(end.join(map(_row, rows)) + tag)
-        return "\\begin{align}\n" + " \\\\\n".join(equations) + "\n\\end{align}"
+        apart = "[0.8ex]" * any("\n" in equation for equation in equations)
+        return "\\begin{align}\n" + f" \\\\{apart}\n".join(equations) + "\n\\end{align}"
 
     def picture(self, picture: Picture) -> str:
         if self.fragment:
@@ -188,7 +194,7 @@ class _Writer:
         if question.room:
             name = rf"{{\footnotesize\ttfamily {escaped(question.id)}}}" if question.id else r"\null"
             line = rf"\mbox{{{word('answer', self.lang)}~\rule[-2pt]{{0.42\linewidth}}{{0.4pt}}}}"
-            more = rf"\par\nopagebreak\vspace{{{question.room}\baselineskip}}\nopagebreak{name}\hfill{line}"
+            more = rf"\par\nopagebreak\vspace{{{question.room}\baselineskip}}\nopagebreak{name}\hfill{line}\medskip"
         shape = r"\leftmargin=2.4em \labelwidth=1.9em \labelsep=0.5em \topsep=0pt \partopsep=0pt \interlinepenalty=9000"
         item = rf"\item[\textbf{{{question.number}}}\hfill] {_prose(question.prompt)}{points}{more}"
         return f"\\begin{{list}}{{}}{{{shape}}}\n{item}\n\\end{{list}}"
@@ -225,6 +231,7 @@ class _Writer:
 
 def _row(row: str) -> str:
     """After a line's end, LaTeX would take a square bracket for a length. Rows of fractions need more room."""
+    row = row.replace(r"}\ -", r"}\ {-}")  # after a word, a minus is a sign
     row = _MATRIX.sub(
         lambda found: found[0].replace(r" \\ ", r" \\[0.6ex] ") if r"\frac" in found[0] else found[0], row
     )
