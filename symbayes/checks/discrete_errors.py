@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symbayes.checks.agree import Checks, Claims, Floats, agrees, close, confirmed, floats, picks_largest
-from symbayes.checks.densities import log_weights
+from symbayes.checks.densities import log_weights, priors
 from symbayes.checks.discrete import table_of
 from symbayes.checks.gaussians import at
 from symbayes.checks.totals import SMALLEST, Mask, best_actions, check_sampled, check_totals, losses
@@ -32,7 +32,8 @@ def _sums(model: Model, claims: Claims, logs: Floats) -> Checks:
 
     if "error_1" in claims:
         yield from check_totals(model, claims, bounds, METHOD)
-    if "ratio_threshold" not in claims and (name := "risk" if model.loss else "error") in claims:
+    if model.rule in ("min-error", "min-risk") and (name := "risk" if model.loss else "error") in claims:
+        rule = floats(model.loss) * priors(model) if model.loss else rule
         risks = rule @ masses
         scale = abs(np.take_along_axis(abs(rule) @ masses, risks.argmin(axis=0)[None], 0)).sum() + SMALLEST
         yield name, agrees(METHOD, claims[name], risks.min(axis=0).sum(), scale)

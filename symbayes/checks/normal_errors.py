@@ -21,12 +21,13 @@ def check_errors(model: Model, claims: Claims) -> Checks:
     if "error" not in claims:
         return
     classes, rule = normals(model), losses(model, claims)
-    if "error_margin" in claims:
-        yield from _sampled(model, claims, classes, rule)
-    elif len(classes) == 2:
+    planar = "chance_1_1" not in claims and (model.dimension == 2 or "cov" in claims)
+    if len(classes) == 2:
         yield from _two(model, claims, classes)
-    else:
+    elif planar and "error_margin" not in claims:
         yield from _several(model, claims, classes, rule)
+    else:
+        yield from _sampled(model, claims, classes, rule)
     if "squared_radius" in claims:
         yield from _concentric(model, claims, classes)
 

@@ -2,7 +2,8 @@
 
 Whiten the class, and look along a ray from its mean. Each rival wins on stretches whose ends are the roots of a
 quadratic, and the chance of lying beyond radius r is exp(−r²/2), so the integral along the ray is exact. The integral
-over the angle is split where a ray touches a boundary or meets a corner, and each piece takes the tanh-sinh rule.
+over the angle is split where a ray touches a boundary or meets a corner, and each piece takes the tanh-sinh rule,
+and is halved until that settles.
 """
 
 from math import pi
@@ -14,9 +15,14 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 TOLERANCE = 1e-11
-LEVELS = 8
+MAX_PIECES = 2000
+# With fewer rivals than this, sifting the angles saves nothing.
+FEW_RIVALS = 6
 # Past this radius lies less than a double can hold.
 FAR = 40.0
+_T = np.linspace(-3, 3, 97)
+_NODES = np.tanh(pi / 2 * np.sinh(_T))
+_WEIGHTS = np.cosh(_T) / np.cosh(pi / 2 * np.sinh(_T)) ** 2 / 64  # with the step, and 1/2π for the angle's density
 
 
 class Conics(NamedTuple):
@@ -53,20 +59,16 @@ def _outside(conics: Conics) -> float:
     size = np.max([abs(conics.A).max(axis=(1, 2)), abs(conics.b).max(axis=1), abs(conics.c)], axis=0)
     conics = Conics(conics.A / size[:, None, None], conics.b / size[:, None], conics.c / size)
     cuts = np.unique(np.concatenate([np.linspace(0, 2 * pi, 9), _turning_angles(conics) % (2 * pi)]))
-    middles, halves = (cuts[1:] + cuts[:-1]) / 2, np.diff(cuts) / 2
-    sums, open_pieces = np.zeros(len(halves)), np.ones(len(halves), bool)
-    for level in range(LEVELS):
-        step = 0.25 / 2**level
-        t = np.arange(-3 + step, 3, 2 * step) if level else np.arange(-3, 3.1, step)
-        inner = pi / 2 * np.sinh(t)
-        angles = middles[open_pieces, None] + halves[open_pieces, None] * np.tanh(inner)
-        lost = _lost_on_rays(conics, angles.ravel()).reshape(angles.shape)
-        change = halves[open_pieces] * (lost @ (step * np.cosh(t) / np.cosh(inner) ** 2)) / 4 - sums[open_pieces] / 2
-        sums[open_pieces] += change
-        open_pieces[open_pieces] = (abs(change) > TOLERANCE * sums.sum()) | (level < 2)
-        if not open_pieces.any():
-            break
-    return min(1.0, float(sums.sum()))
+    middles, halves, total = (cuts[1:] + cuts[:-1]) / 2, np.diff(cuts) / 2, 0.0
+    while len(middles):
+        angles = middles[:, None] + np.outer(halves, _NODES)
+        terms = _lost_on_rays(conics, angles.ravel()).reshape(angles.shape) * np.outer(halves, _WEIGHTS)
+        fine, coarse = terms.sum(axis=1), 2 * terms[:, ::2].sum(axis=1)
+        rough = (abs(fine - coarse) > TOLERANCE * (total + fine.sum()) + 1e-305) & (len(middles) < MAX_PIECES)
+        total += float(fine[~rough].sum())
+        halves = np.tile(halves[rough] / 2, 2)
+        middles = np.tile(middles[rough], 2) + halves * np.repeat([-1, 1], rough.sum())
+    return min(1.0, total)
 
 
 def _crossings(a: Floats, b: Floats, c: Floats) -> tuple[Floats, Floats]:
@@ -95,7 +97,7 @@ def _lost_on_rays(conics: Conics, angles: Floats) -> Floats:
 
 
 def _turning_angles(conics: Conics) -> Floats:
-    """The directions in which the region's outline has a corner, a tangent through the mean, or an asymptote."""
+    """The directions in which the region's outline has a corner, or a tangent through the mean."""
     samples = np.arange(5) * pi / 5
     (a, b), c = conics.along(samples), conics.c
     j, k = np.triu_indices(len(c), 1)
@@ -103,28 +105,27 @@ def _turning_angles(conics: Conics) -> Floats:
     resultants = (a[:, j] * c[k] - a[:, k] * c[j]) ** 2 - (a[:, j] * b[:, k] - a[:, k] * b[:, j]) * linear
     straight = ~conics.A.any(axis=(1, 2))
     corners = _zeros(np.where(straight[j] & straight[k], linear**2, resultants))
-    angles, rivals = corners.ravel(), j.repeat(corners.shape[1])
-    a_there, b_there = conics.along(angles)
-    own = np.arange(len(angles)), rivals
-    kept = [_zeros(b * b - 4 * a * c).ravel(), _zeros(a).ravel()] if len(c) < 8 else []
-    for r in _crossings(a_there[own], b_there[own], c[rivals]):
-        kept.append(angles[_on_outline(a_there, b_there, c, r, 2)])
-    if len(c) >= 8:
-        angles = _zeros(b * b - 4 * a * c).ravel()
-        a_there, b_there = conics.along(angles)
-        own = np.arange(len(angles)), np.arange(len(c)).repeat(4)
-        with np.errstate(all="ignore"):
-            r = np.nan_to_num(-b_there[own] / (2 * a_there[own])).clip(-6, 6)
-        kept.append(angles[_on_outline(a_there, b_there, c, r, 0)])
-    found = np.concatenate(kept)
+    tangents = _zeros(b * b - 4 * a * c)
+    # A needle of a conic may be too thin for its corners to be found, but it lies along an axis.
+    curves, axes = np.linalg.eigh(conics.A)
+    needles = axes.mT[abs(curves) < 1e-2 * abs(curves[:, ::-1])]
+    sifted = _on_outline(conics, corners, j, 2), _on_outline(conics, tangents, np.arange(len(c)), 0)
+    found = np.concatenate([*sifted, np.arctan2(needles[:, 1], needles[:, 0])])
     return np.concatenate([found, found + pi])
 
 
-def _on_outline(a: Floats, b: Floats, c: Floats, r: Floats, ties: int) -> NDArray[np.bool_]:
-    """Whether no rival is clearly ahead at each point, and so many are level."""
-    r = np.where(abs(r) < FAR, r, np.nan)[:, None]
-    lead = ((a * r + b) * r + c) / (abs(a) * r * r + abs(b * r) + abs(c) + 1e-9)
-    return np.asarray((lead > -1e-5).all(axis=1) & ((lead < 1e-5).sum(axis=1) >= ties))
+def _on_outline(conics: Conics, angles: Floats, rivals: NDArray[np.intp], ties: int) -> Floats:
+    """The angles at which a ray meets its row's rival where no other is clearly ahead, and so many are level."""
+    (a, b), c = conics.along(angles.ravel()), conics.c
+    own = np.arange(angles.size), rivals.repeat(angles.shape[1])
+    with np.errstate(all="ignore"):
+        vertex = np.nan_to_num(-b[own] / (2 * a[own])).clip(-6, 6)
+    kept, sizes = np.zeros(angles.size, bool), (abs(conics.A).max(axis=(1, 2)), abs(conics.b).max(axis=1))
+    for radii in _crossings(a[own], b[own], c[own[1]]) if ties else [vertex]:
+        r = np.where(abs(radii) < FAR, radii, np.nan)[:, None]
+        lead, doubt = (a * r + b) * r + c, 1e-4 * (sizes[0] * r * r + sizes[1] * abs(r) + abs(c) + 1e-9)
+        kept |= (lead > -doubt).all(axis=1) & ((lead < doubt).sum(axis=1) >= ties)
+    return angles.ravel()[kept | (len(c) < FEW_RIVALS)]
 
 
 def _zeros(values: Floats) -> Floats:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from decimal import Context
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from symbayes.derivation.board import Board
 from symbayes.formula.exact import inverse_and_determinant
+from symbayes.formula.folding import decimals
 from symbayes.formula.matrices import as_matrix
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
@@ -36,17 +38,11 @@ def write(board: Board, name: str, label: str, formula: str, result: Expr | None
 
 
 def worked(board: Board, formula: str | Expr) -> Expr:
-    """``board.work``. Long numbers stay as they are: SymPy would try to factorise them."""
+    """``board.work``, with symbols over one denominator. Long numbers stay as they are: SymPy would factorise them."""
     kept = board.work(formula, "kept")
-    return kept if is_long(kept) else board.work(kept)
-
-
-def decimals(tree: Expr) -> Expr:
-    """Each closed part as one decimal, unless it is past the range of a double."""
-    if isinstance(tree, Matrix) or names(tree):
-        return rebuild(tree, decimals)
-    value = float(tree.value) if isinstance(tree, Num) else evaluate(tree)
-    return decimal(value) if 1e-300 < abs(value) < 1e300 else tree
+    if isinstance(kept, Matrix):
+        return rebuild(kept, partial(worked, board))
+    return kept if isinstance(kept, Num) or is_long(kept) else board.work(kept, "factored" if names(kept) else "simple")
 
 
 def inverses(matrices: Sequence[Expr], positive: Collection[str]) -> tuple[list[tuple[Expr, Expr]], bool]:

@@ -85,7 +85,7 @@ def _shared_power(board: Board, squared: str) -> bool:
     """Write the best s. True if unequal priors move it, but not as far as 0 or 1."""
     formula, moved = f"1/2 + ln(prior_2/prior_1)/{squared}", board["prior_1"] != board["prior_2"]
     if is_number(board.work(squared, "kept"), 0):
-        formula, moved = "cases(prior_1 < prior_2, 1, 0)", False
+        formula, moved = "(1 + sign(prior_2 - prior_1))/2", False
     elif moved and (names(best := board.work(formula, "kept")) or not 0 <= evaluate(best) <= 1):
         formula, moved = f"min(1, max(0, {formula}))", False
     reason = phrase("bounds.chernoff", how=phrase("bounds.parabola"))

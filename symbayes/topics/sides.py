@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import add, is_number, mul, neg, sub
+from symbayes.formula.folding import decimals
 from symbayes.formula.parse import parse
 from symbayes.formula.polynomial import Polynomial, assemble, in_order
 from symbayes.formula.tidy import primitive_factor
 from symbayes.formula.tree import EMPTY, INF, ZERO, Add, Expr, Logic, Name, Num, Relation
 from symbayes.models.model import Model
 from symbayes.numerics.rational import fold
-from symbayes.topics.algebra import decimals, worked
+from symbayes.topics.algebra import worked
 from symbayes.topics.notation import feature, listed
 from symbayes.wording import phrase
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import add, is_number, mul, neg, sub
 from symbayes.formula.choices import order
-from symbayes.formula.tree import INF, ONE, ZERO, Add, Call, Expr, Mul, Name
+from symbayes.formula.folding import fold
+from symbayes.formula.tree import INF, ONE, ZERO, Add, Call, Expr, Matrix, Mul, Name, substitute
 from symbayes.models.model import Model
 from symbayes.topics.totals import Event
 from symbayes.topics.weights import general_loss, weights
@@ -48,11 +49,9 @@ def summed(event: Event, actions: Sequence[int], masses: Sequence[Expr]) -> Expr
     return Add(tuple(terms)) if len(terms) > 1 else add(terms)
 
 
-def stakes(board: Board, model: Model, masses: Sequence[Expr]) -> tuple[Expr, ...]:
+def stakes(weight: list[str], loss: Matrix | None, masses: Sequence[Expr]) -> tuple[Expr, ...]:
     """Formulas for an outcome: each class's weight × probability, or under a loss each action's risk."""
-    pairs = zip(masses, weights(board, model), strict=True)
-    joints = [mass if weight == "1" else Mul((mass, Name(weight))) for mass, weight in pairs]
-    loss = general_loss(board, model)
+    joints = [mass if w == "1" else Mul((mass, Name(w))) for mass, w in zip(masses, weight, strict=True)]
     return tuple(add(map(mul, zip(row, joints, strict=True))) for row in loss.rows) if loss else tuple(joints)
 
 
@@ -60,12 +59,12 @@ def in_symbols(board: Board, model: Model, outcomes: Sequence[Sequence[Expr]]) -
     """The least error or risk, where symbols leave the decisions open."""
     if "ratio_threshold" in board:
         return
-    board.section = phrase("totals.section")
-    loss, every = general_loss(board, model), [stakes(board, model, masses) for masses in outcomes]
+    board.section, loss = phrase("totals.section"), model.loss
+    every = [stakes([f"prior_{i}" for i in model.numbers], loss, masses) for masses in outcomes]
     if loss or len(model.classes) == 2:
         formula = add(Call("min", each) for each in every)
     else:
         formula = Add((ONE, *(neg(Call("max", each)) for each in every)))
     reason = phrase("discrete.least-risk" if loss else "discrete.least-error")
     name, label = ("risk", "R") if loss else ("error", "P(e)")
-    board.add(name, label, formula, result=board.work(formula, "kept"), reason=reason, boxed=True)
+    board.add(name, label, formula, result=fold(substitute(formula, board.results)), reason=reason, boxed=True)

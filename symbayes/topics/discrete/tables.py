@@ -18,7 +18,7 @@ from symbayes.topics.ratio import Level, Ratio
 from symbayes.topics.sides import SHOWN_CLASSES
 from symbayes.topics.stage import Stage
 from symbayes.topics.totals import Chance, events, write_chances
-from symbayes.topics.weights import general_loss
+from symbayes.topics.weights import general_loss, weights
 from symbayes.wording import maths, phrase
 
 MAX_ENTRIES = 20_000
@@ -110,7 +110,7 @@ def _decisions(board: Board, model: Model, actions: list[int]) -> None:
     board.section, loss, labels = phrase("discrete.rule"), general_loss(board, model), _numbered(model)[1]
     how = "by-risk" if loss else "by-ratio" if "ratio_threshold" in board else "by-joint"
     for k, (row, label, action) in enumerate(zip(_masses(model), labels, actions, strict=True), 1):
-        formula: Expr = Call("argmin" if loss else "argmax", stakes(board, model, row))
+        formula: Expr = Call("argmin" if loss else "argmax", stakes(weights(board, model), loss, row))
         if board.results.get("ratio_threshold") == INF:
             formula = number(action) if action != TOSS else TIE
         board.add(

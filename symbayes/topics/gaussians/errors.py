@@ -86,22 +86,24 @@ def _ends(board: Board, model: Model) -> Callable[[Event], Ends | None]:
 
 def _through_phi(board: Board, model: Model) -> None:
     r, ends = "mahalanobis_1_2", _ends(board, model)
+    uneven = board["prior_1"] != board["prior_2"]
     if _alike(board):
         return
 
-    def tail(threshold: str, truth: int, above: bool, wrong: bool = False) -> str:
+    def tail(threshold: str, truth: int, above: bool) -> str:
         """ln l is normal with variance r², and mean r²/2 under the first class and −r²/2 under the second."""
         half, lead = f"{'' if (truth == 1) == above else '-'}{r}/2", f" {'-' if above else '+'} ln({threshold})/{r}"
-        return f"{'Q' if wrong else 'Phi'}({half}{lead})"
+        return f"Phi({half}{lead if uneven or threshold != 'prior_2/prior_1' else ''})"
 
-    def chance(event: Event, wrong: bool = False) -> Chance:
+    def chance(event: Event) -> Chance:
+        held = board.results.get("error_limit") if event.truth == model.constrain else None
         match ends(event):
             case None:
                 return Chance(ZERO)
             case (low, "") if low:
-                return Chance(tail(low, event.truth, True, wrong))
+                return Chance(tail(low, event.truth, True), held)
             case ("", high) if high:
-                return Chance(tail(high, event.truth, False, wrong))
+                return Chance(tail(high, event.truth, False), held)
             case (low, high):
                 near, far = (high, low) if event.truth == 1 else (low, high)
         return Chance(f"{tail(near, event.truth, event.truth == 2)} - {tail(far, event.truth, event.truth == 2)}")
