@@ -3,6 +3,7 @@
 from itertools import combinations
 
 import numpy as np
+from msgspec.structs import replace
 
 from symbayes.checks.agree import TOLERANCE, Checks, Claims, Floats, agrees, close, floats, picks_largest
 from symbayes.checks.gaussians import at
@@ -11,6 +12,7 @@ from symbayes.formula.affine import pieces_of
 from symbayes.formula.arithmetic import sub
 from symbayes.formula.tree import Expr, children
 from symbayes.models.model import Model
+from symbayes.wording import Phrase
 
 
 def plane_of(tree: Expr, model: Model) -> Floats:
@@ -99,7 +101,9 @@ def check_functions(model: Model, claims: Claims) -> Checks:
 
 def check_boundaries(model: Model, claims: Claims) -> Checks:
     points, values, sizes, tolerance = _scores(model)
-    yield from against(model, claims, Scores(points, _by_class(model, values), _by_class(model, sizes), tolerance))
+    scores = Scores(points, _by_class(model, values), _by_class(model, sizes), tolerance)
+    for name, check in against(model, claims, scores):
+        yield name, replace(check, method=Phrase("machines.by-probing"))
     for (a, first), (b, second) in combinations(enumerate(model.sheets), 2) if model.piecewise else ():
         if (name := f"H_{first}_{second}") in claims:
             size = sizes[a] + sizes[b]

@@ -13,8 +13,8 @@ from symbayes.models.values import Values
 from symbayes.wording import phrase
 
 MAX_TIERS = 32
-# Pairs of classes times the square of the dimension, where each pair needs an exact inverse.
-MAX_INVERSE_WORK = 8000
+# Pairs of classes times the square of the dimension, where each pair needs an inverse.
+MAX_INVERSE_WORK = 200_000
 
 
 def read_distances(keys: ModelKeys, classes: Sequence[Pattern], dimension: int, values: Values) -> Matrix | None:

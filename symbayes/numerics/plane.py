@@ -48,7 +48,7 @@ def window(points: Sequence[Point]) -> Polygon:
     (left, right), (bottom, top) = (
         (min(values) - room, max(values) + room)
         for values in (xs, ys)
-        for room in [max(0.3 * size, (1.2 * size - max(values) + min(values)) / 2)]
+        for room in [max(0.4 * size, (1.4 * size - max(values) + min(values)) / 2)]
     )
     return (left, bottom), (right, bottom), (right, top), (left, top)
 

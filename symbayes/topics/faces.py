@@ -44,6 +44,7 @@ def adjacent(
 ) -> None:
     found, every = sorted(set(pairs)), list(combinations(model.numbers, 2))
     count = phrase("machines.adjacent-count", count=len(found), total=len(every))
+    count = phrase("machines.all-adjacent") if found == every else count
     board.given(
         "adjacent",
         r"\mathcal{A}",
@@ -56,7 +57,8 @@ def adjacent(
         **details,
     )
     if len(found) > SHOWN_PAIRS:
-        board.given("adjacent_count", r"\lvert \mathcal{A} \rvert", number(len(found)), reason=reason, remark=count)
+        many = phrase("machines.many-adjacent", total=len(every))
+        board.given("adjacent_count", r"\lvert \mathcal{A} \rvert", number(len(found)), reason=many)
     if 2 < len(model.classes) <= SHOWN_CLASSES:
         board.mistake("machines.every-pair-adjacent", {"adjacent": Group("{}", tuple(pair(*two) for two in every))})
 

@@ -1,7 +1,9 @@
 """The figure of a linear classifier: its regions, the true boundaries solid, the rest of each line faint."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import combinations
+from math import dist, hypot
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +15,7 @@ from symbayes.formula.matrices import as_matrix
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import children, names
 from symbayes.models.model import Model
-from symbayes.numerics.plane import Point, Polygon, Rough, area, chord, clip, outside, window
+from symbayes.numerics.plane import Point, Polygon, Rough, area, chord, clip, middle, outside, window
 from symbayes.topics.machines.sheets import arrangement, indexed, minus, rows_of, shown
 from symbayes.topics.notation import omega
 from symbayes.wording import Phrase, phrase
@@ -46,11 +48,12 @@ def frame_for(board: Board, anchors: list[Point], lines: Sequence[Rough]) -> Pol
     anchors = [*anchors, *points_of(board, "observation").values()]
     x, y = np.mean(anchors or [(0.0, 0.0)], axis=0).tolist()
     for a, b, c in lines if len(lines) <= MAX_FAINT_LINES else ():
-        length = float(np.hypot(a, b))
+        length = hypot(a, b)
         away = (a * x + b * y + c) / length
         anchors.append((x - away * a / length, y - away * b / length))
-    # Where all of them are one point, the origin gives the scale.
-    return window([*anchors, (0.0, 0.0)] if np.allclose(anchors or 0, (x, y), 1e-9, 0) else anchors)
+    # The origin is shown if it is near, and gives the scale if all else is one point.
+    size = np.ptp(anchors or [(x, y)], axis=0).max()
+    return window([*anchors, (0.0, 0.0)] if not 1e-9 * hypot(x, y) < size < hypot(x, y) / 3 else anchors)
 
 
 def draw_regions(
@@ -63,11 +66,7 @@ def draw_regions(
     for owner, walls, inner in cells:
         if area(corners := clip(frame, walls + inner)):
             marks.append(Area(corners, tone=owner, label=omega(owner) if area(corners) > area(frame) / 150 else ""))
-    for label, line in lines.items() if len(lines) <= MAX_FAINT_LINES else ():
-        marks += [Line(points, "faint", label=label)] if (points := chord(frame, line)) else []
-    for _, walls, inner in cells:
-        stretches = (clip(chord(frame, wall), [*walls[:n], *walls[n + 1 :], *inner]) for n, wall in enumerate(walls))
-        marks += [Line(points) for points in stretches if len(points) == 2]
+    marks += _strokes(frame, cells, lines if len(lines) <= MAX_FAINT_LINES else {})
     for name, point in points_of(board, "prototype_").items():
         step = board.steps[name]
         marks.append(Dots((point,), "cross", tone=int(name.split("_")[1]), label="" if step.hidden else step.label))
@@ -77,6 +76,31 @@ def draw_regions(
     (left, bottom), _, (right, top), _ = frame
     figure = Figure("regions", caption, after, tuple(marks), (left, right), (bottom, top), ("x_1", "x_2"), square=True)
     board.figures.append(figure)
+
+
+def _strokes(frame: Polygon, cells: list[Cell], lines: dict[str, Rough]) -> list[AnyMark]:
+    """The faint lines and, over them, the boundaries. A label goes on the solid part of its line if there is one."""
+    grain, solid = 1e-7 * dist(frame[0], frame[2]), {}
+    outward = partial(dist, middle(frame))  # A line is labelled at its last point.
+    for _, walls, inner in cells:
+        for n, wall in enumerate(walls):
+            points = clip(chord(frame, wall), [*walls[:n], *walls[n + 1 :], *inner])
+            if len(points) == 2:
+                solid[tuple(round(value / grain) for value in middle(points))] = Line(
+                    tuple(sorted(points, key=outward))
+                )
+    faint: list[AnyMark] = []
+    for label, (a, b, c) in lines.items():
+        along = (
+            key
+            for key, mark in solid.items()
+            if not mark.label and all(abs(a * x + b * y + c) < grain * hypot(a, b) for x, y in mark.points)
+        )
+        if key := next(along, None):
+            solid[key], label = Line(solid[key].points, label=label), ""
+        if points := chord(frame, (a, b, c)):
+            faint.append(Line(points, "faint", label=label))
+    return [*faint, *solid.values()]
 
 
 def draw_machine(board: Board, model: Model) -> None:

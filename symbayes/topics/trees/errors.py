@@ -13,13 +13,13 @@ from symbayes.derivation.steps import Table
 from symbayes.formula.arithmetic import add, mul, neg, sub
 from symbayes.formula.matrices import as_matrix
 from symbayes.formula.numeric import evaluate
-from symbayes.formula.tree import ZERO, Add, Call, Div, Expr, Mul, Name, Neg, names, number
+from symbayes.formula.tree import INF, ONE, ZERO, Add, Call, Div, Expr, Mul, Name, Neg, names, number
 from symbayes.models.model import Model
 from symbayes.numerics.boxes import box_chance
-from symbayes.topics.algebra import COV, MEAN, array
+from symbayes.topics.algebra import COV, MEAN, array, worked
 from symbayes.topics.line.errors import mass
 from symbayes.topics.line.layout import END, START, Layout
-from symbayes.topics.notation import omega
+from symbayes.topics.notation import feature, omega
 from symbayes.topics.sides import SHOWN_CLASSES
 from symbayes.topics.stage import Stage
 from symbayes.topics.totals import Chance, Event, found, write_chances
@@ -42,23 +42,27 @@ def _of_normal(board: Board, i: int, box: Box) -> Chance | None:
     """A product of differences of Φ if the features that the box bounds are uncorrelated, and else a decimal."""
     places = [board.features.index(name) for name in box]
     mean, cov = as_matrix(board[f"mean_{i}"]).entries, as_matrix(board[f"cov_{i}"]).rows
-    limits = [
-        [split and Div(Add((split.threshold, neg(mean[k]))), Call("sqrt", (cov[k][k],))) for split in side]
-        for k, side in zip(places, box.values(), strict=True)
-    ]
-    if all(cov[k][m] == ZERO for k, m in combinations(places, 2)):
-        factors = [_between(*(z and board.work(z) for z in pair)) for pair in limits]
-        product = Mul(tuple(factors)) if len(factors) > 1 else factors[0]
-        return Chance(product, product)
-    if names(board[f"cov_{i}"]) or any(names(z) for pair in limits for z in pair if z):
-        return None
-    low, high = (
-        np.array([evaluate(z) if z else far for z in zs])
-        for zs, far in zip(zip(*limits, strict=True), (-np.inf, np.inf), strict=True)
+    lows, highs = (
+        [
+            split and _standard(board, split.threshold, mean[k], cov[k][k])
+            for k, split in zip(places, splits, strict=True)
+        ]
+        for splits in zip(*box.values(), strict=True)
     )
+    if all(cov[k][m] == ZERO for k, m in combinations(places, 2)):
+        factors = list(map(_between, lows, highs))
+        return Chance(Mul(tuple(factors)) if len(factors) > 1 else factors[0])
+    if names(board[f"cov_{i}"]) or any(names(z) for z in lows + highs if z):
+        return None
+    low, high = (np.array([evaluate(z or far) for z in zs]) for zs, far in ((lows, Neg(INF)), (highs, INF)))
     block = array(board[f"cov_{i}"])[np.ix_(places, places)]
     spread = np.sqrt(block.diagonal())
     return found(*box_chance(low, high, block / np.outer(spread, spread)))
+
+
+def _standard(board: Board, limit: Expr, mean: Expr, variance: Expr) -> Expr:
+    gap, spread = limit if mean == ZERO else Add((limit, neg(mean))), worked(board, Call("sqrt", (variance,)))
+    return gap if spread == ONE else Div(gap, spread)
 
 
 def _between(low: Expr | None, high: Expr | None) -> Expr:
@@ -96,8 +100,10 @@ def _errors(board: Board, model: Model) -> None:
         return Chance(formula, _total(board, formula))
 
     write_chances(board, model, error, phrase("trees.class-errors"))
-    if len(leaves) <= SHOWN_LEAVES and len(model.classes) <= SHOWN_CLASSES and not model.symbols:
-        board.steps["error_1"] = replace(board.steps["error_1"], table=_table(board, model, len(leaves)))
+    fits = len(leaves) <= SHOWN_LEAVES and len(model.classes) <= SHOWN_CLASSES
+    if len(chances) > SHOWN_CHANCES and fits and not model.symbols:
+        last = f"error_{len(model.classes)}"
+        board.steps[last] = replace(board.steps[last], table=_table(board, model, len(leaves)))
     _expected_tests(board, model, {n: len(leaf.path) for n, leaf in leaves.items()})
 
 
@@ -123,12 +129,14 @@ def _total(board: Board, formula: Expr) -> Expr:
 def _write_leaves(board: Board, model: Model, chances: dict[tuple[int, int], Chance]) -> None:
     board.section = phrase("trees.leaf-chances")
     givens = ("mean", "cov") if model.dimension > 1 else ("density",)
+    x = feature(model)
     for (n, i), (formula, result, numerical) in chances.items():
         board.add(
             f"inside_{n}_{i}",
             rf"P(B_{{{n}}} \mid {omega(i)})",
             formula,
             result=result,
+            definition=rf"\int_{{B_{{{n}}}}} p({x} \mid {omega(i)})\,d{x}",
             reason=phrase("trees.inside-normal" if model.dimension > 1 else "trees.inside") if n == i == 1 else None,
             after=(f"box_{n}", *(f"{stem}_{i}" for stem in givens)),
             range="probability",
@@ -138,9 +146,10 @@ def _write_leaves(board: Board, model: Model, chances: dict[tuple[int, int], Cha
 
 
 def _table(board: Board, model: Model, count: int) -> Table:
-    head = ("", *(maths(f"B_{{{n}}}") for n in range(1, count + 1)))
+    head = ("", *(maths(omega(i)) for i in model.numbers))
     rows = tuple(
-        (maths(omega(i)), *(maths(brief(board[f"inside_{n}_{i}"])) for n in range(1, count + 1))) for i in model.numbers
+        (maths(f"B_{{{n}}}"), *(maths(brief(board[f"inside_{n}_{i}"])) for i in model.numbers))
+        for n in range(1, count + 1)
     )
     return Table(phrase("trees.chances"), head, rows)
 

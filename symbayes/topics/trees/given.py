@@ -13,6 +13,8 @@ from symbayes.topics.trees.shape import class_set, draw_tree, leaves, nested, wr
 from symbayes.wording import maths, phrase
 
 SHOWN_NODES = 40
+# Past this many leaves, the diagram has no room for the tests or the label sets, which are in the table.
+MAX_FULL_LABELS = 8
 
 
 def has_depths(model: Model) -> bool:
@@ -50,7 +52,13 @@ def _shape(board: Board, model: Model) -> None:
         reason=phrase("trees.overlap"),
         remark=phrase("trees.overlapping" if several else "trees.one-leaf-each") if not tests else None,
         after=("tree",),
+        hidden=bool(tests) and not several,
     )
+    if len(found) > MAX_FULL_LABELS:
+        labels = [
+            label.partition(r"\colon")[0] if tests or not node.children else r"\bullet"
+            for label, node in zip(labels, model.nodes, strict=True)
+        ]
     draw_tree(board, labels, phrase("trees.tests-figure" if tests else "trees.labels-figure"))
     if several:
         board.mistake("trees.one-leaf-per-class", {"leaf_count": number(len(model.classes))})

@@ -1,15 +1,18 @@
 """How unlike two classes are: a distance between their centres, which may take account of their spreads."""
 
+from collections.abc import Iterable
 from itertools import combinations
 
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import sub
-from symbayes.formula.matrices import as_matrix, product, transpose
-from symbayes.formula.tree import Add, Call, Div, Expr, Matrix, number, vector
+from symbayes.formula.matrices import as_matrix, transpose
+from symbayes.formula.parse import parse
+from symbayes.formula.tree import Add, Call, Div, Expr, Matrix, Mul, number, rebuild, vector, walk
 from symbayes.models.families import require_covariance
 from symbayes.models.model import Model, Pattern
 from symbayes.models.values import Values
-from symbayes.topics.algebra import COV, worked
+from symbayes.numerics.rational import fold
+from symbayes.topics.algebra import COV, decimals, inverses, worked
 from symbayes.topics.machines.sheets import indexed
 from symbayes.wording import phrase
 
@@ -37,25 +40,43 @@ def write_separations(board: Board, model: Model) -> None:
     for i, pattern in enumerate(model.classes, 1) if not model.distances else ():
         _moments(board, model, i, pattern)
     reason = phrase(f"trees.{'given-distances' if model.distances else model.distance}")
-    for i, j in combinations(model.numbers, 2):
-        formula = _formula(board, model, i, j)
+    formulas = {(i, j): _formula(board, model, i, j) for i, j in combinations(model.numbers, 2)}
+    known, numerical = _inverted(board, formulas.values())
+
+    def put(node: Expr) -> Expr:
+        return known[node] if isinstance(node, Call) and node in known else rebuild(node, put)
+
+    for (i, j), formula in formulas.items():
+        result = length(board, fold(put(formula), board.results), hidden or numerical)
         board.add(
             separation(i, j),
             indexed("D", str(i), str(j)),
             formula,
-            result=length(board, formula, hidden),
+            result=decimals(result) if numerical else result,
             reason=reason if j == 2 else None,
             after=() if model.distances else (f"centre_{i}", f"centre_{j}"),
             range="nonnegative",
+            numerical=numerical,
             hidden=hidden,
         )
 
 
-def _formula(board: Board, model: Model, i: int, j: int) -> str | Expr:
+def _inverted(board: Board, formulas: Iterable[Expr]) -> tuple[dict[Expr, Expr], bool]:
+    """The value of each inverse and determinant in the formulas, and whether those are numerical."""
+    calls = (node for formula in formulas for node in walk(formula) if isinstance(node, Call))
+    matrices = list({call.args[0] for call in calls if call.function in ("inv", "det")})
+    found, numerical = inverses([board.work(fold(matrix, board.results), "kept") for matrix in matrices], ())
+    known: dict[Expr, Expr] = {}
+    for matrix, (inverse, determinant) in zip(matrices, found, strict=True):
+        known |= {Call("inv", (matrix,)): inverse, Call("det", (matrix,)): determinant}
+    return known, numerical
+
+
+def _formula(board: Board, model: Model, i: int, j: int) -> Expr:
     if model.distances:
         return model.distances.rows[i - 1][j - 1]
     if model.distance in _FORMULAS:
-        return _FORMULAS[model.distance].format(i=i, j=j)
+        return parse(_FORMULAS[model.distance].format(i=i, j=j))
     first, second = (as_matrix(board[f"centre_{k}"]).entries for k in (i, j))
     terms = tuple(Call("abs", (sub(a, b),)) for a, b in zip(first, second, strict=True))
     return Add(terms) if len(terms) > 1 else terms[0]
@@ -81,7 +102,7 @@ def _moments(board: Board, model: Model, i: int, pattern: Pattern) -> None:
         return
     if rows:
         offsets = Matrix(tuple(tuple(map(sub, row, as_matrix(centre).entries)) for row in rows))
-        cov = board.work(Div(product(transpose(offsets), offsets), number(len(rows))))
+        cov = board.work(fold(Div(Mul((transpose(offsets), offsets)), number(len(rows))), {}))
         require_covariance(as_matrix(cov), Values(), f"class[{i}].samples")
     else:
         cov = pattern.params["cov" if many else "variance"]

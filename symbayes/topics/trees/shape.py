@@ -23,7 +23,8 @@ from symbayes.topics.stage import Stage
 from symbayes.wording import Phrase, maths, phrase
 
 SHOWN_CLASSES = 12
-DRAWN_LEAVES = 24
+DRAWN_LEAVES = 16
+WRITTEN_LEAVES = 48
 
 
 def _priors(board: Board, model: Model) -> None:
@@ -64,7 +65,7 @@ def brief(value: Expr) -> str:
 
 
 def write_tree(board: Board, tree: Expr, reason: Phrase, after: Sequence[str] = (), table: Table | None = None) -> None:
-    hidden = len(leaves(tree)) > 2 * DRAWN_LEAVES
+    hidden = len(leaves(tree)) > WRITTEN_LEAVES
     board.given("tree", "T", tree, kind="tree", reason=reason, after=tuple(after), table=table, hidden=hidden)
 
 
