@@ -21,7 +21,7 @@ from symbayes.tables.times import read_column
 from symbayes.wording import phrase
 
 _TABLES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-_TEXTS = {".txt", ".text", ".md", ""}
+TEXTS = {".txt", ".text", ".md", ""}
 _IDENTITY = {"id", "email", "login", "canvas_id"}
 
 Found = Iterator[Submission | Notice]
@@ -41,6 +41,14 @@ def read_responses(
     return [item for item in found if isinstance(item, Submission)], notices
 
 
+def handed_in(folder: Path) -> Iterator[Path]:
+    """The files in and below a folder, without those that systems and editors leave there."""
+    for path in sorted(folder.rglob("*")):
+        litter = any(name.startswith((".", "~$", "__MACOSX")) for name in path.relative_to(folder).parts)
+        if path.is_file() and not litter and path.name.lower() not in ("thumbs.db", "desktop.ini"):
+            yield path
+
+
 class _Reader:
     def __init__(self, students: Sequence[Student], parts: Sequence[PartName], zone: tzinfo) -> None:
         self.directory = Directory(students)
@@ -52,12 +60,9 @@ class _Reader:
     def folder(self, folder: Path) -> Found:
         """One student's bad file is a notice, and does not stop the class."""
         read = 0
-        for path in sorted(folder.rglob("*")):
-            litter = any(name.startswith((".", "~$", "__MACOSX")) for name in path.relative_to(folder).parts)
-            if litter or not path.is_file() or path.name.lower() in ("thumbs.db", "desktop.ini"):
-                continue
+        for path in handed_in(folder):
             try:
-                if path.suffix.lower() not in _TABLES | _TEXTS or path.is_symlink():
+                if path.suffix.lower() not in _TABLES | TEXTS or path.is_symlink():
                     raise InputError(phrase("tables.other-file"))
                 yield from list(self.file(path))
                 read += 1
@@ -68,12 +73,12 @@ class _Reader:
             raise InputError(phrase("tables.no-answer-files"), folder)
 
     def file(self, path: Path) -> Found:
-        if path.suffix.lower() in _TEXTS:
+        if path.suffix.lower() in TEXTS:
             written = read_answers(read_text(path), self.parts, str(path))
             if written.answers:
                 yield from self._answer_file(path, written)
                 return
-        wanted = "tables.no-answers" if path.suffix.lower() in _TEXTS else "tables.no-response-header"
+        wanted = "tables.no-answers" if path.suffix.lower() in TEXTS else "tables.no-response-header"
         tables, others = read_tables(path, self._score, wanted)
         placed = [(table, self._columns(table)) for table in tables]
         if not any(columns for _, columns in placed):

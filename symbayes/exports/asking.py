@@ -1,0 +1,121 @@
+"""A part as boxes and a choice, with what each accepts and what each known mistake puts there."""
+
+from collections.abc import Iterator
+from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from symbayes.course.records import Part, Problem
+from symbayes.course.rounding import SMALL_EFFECT, bands, landings
+from symbayes.derivation.habits import in_decimals
+from symbayes.derivation.rework import Reworking
+from symbayes.exports.shapes import Filled, Shape, shape_of
+from symbayes.exports.stretches import Stretch, around, merged, overlap, without
+from symbayes.formula.tree import decimal
+from symbayes.marking import Invalid, Question, compare, read
+from symbayes.wording import Language, Phrase
+
+# Canvas keeps what is typed to four decimal places.
+MAX_PLACES = 4
+
+
+class Box(NamedTuple):
+    """A number, typed in units of 10^power. ``wrong`` has the mistakes that it tells from the key, by their places."""
+
+    label: str
+    power: int
+    key: Decimal
+    right: list[Stretch]
+    wrong: dict[int, Stretch]
+    imprecise: list[Decimal]
+
+
+class Choice(NamedTuple):
+    options: tuple[Phrase, ...]
+    many: bool
+    right: frozenset[int]
+    wrong: dict[int, frozenset[int]]
+
+
+Field = Box | Choice
+
+
+class Asked(NamedTuple):
+    """``part`` asks for the precision that is marked. It is ``blind`` if some known mistake would earn full marks."""
+
+    part: Part
+    lead: Phrase | None
+    fields: list[Field]
+    blind: bool
+
+
+def ask(problem: Problem, part: Part, lang: Language, smallest: float) -> Asked | None:
+    """None where the part cannot be asked. A number below ``smallest`` is asked for in units of a power of ten."""
+    shape = shape_of(problem, part, lang)
+    key = shape and shape.fill(problem.derivation[part.name].result.tree)
+    if not (shape and key):
+        return None
+    part = replace(part, form=None, digits=None if (part.digits or 0) > MAX_PLACES else part.digits)
+    slips = {slip.mistake: filled for slip in part.slips if (filled := shape.fill(slip.answer.tree))}
+    spans = _honest(problem, part, shape, key)
+    right = [merged(around(*span, part.digits, part.tolerance) for span in column) for column in spans]
+    wrong = {m: [around(x, x, part.digits, part.tolerance) for x in slip.numbers] for m, slip in slips.items()}
+    for mistake, stretches in wrong.items():
+        if slips[mistake].picks == key.picks and all(map(overlap, right, stretches)):
+            right = list(_cleared(part, key, right, stretches))
+    fields: list[Field] = []
+    for n, label in enumerate(shape.labels):
+        caught = {m: stretches[n] for m, stretches in wrong.items() if not overlap(right[n], stretches[n])}
+        fields.append(_box(part, label, key.numbers[n], right[n], caught, smallest))
+    if shape.options:
+        picked = {mistake: slip.picks for mistake, slip in slips.items() if slip.picks != key.picks}
+        fields.append(Choice(shape.options, shape.many, key.picks, picked))
+    blind = any(all(mistake not in field.wrong for field in fields) for mistake in slips)
+    return Asked(part, shape.lead, fields, blind)
+
+
+def _honest(problem: Problem, part: Part, shape: Shape, key: Filled) -> list[list[tuple[float, float]]]:
+    """For each box, the values that honest rounding along the way can reach."""
+    derivation, step = problem.derivation, problem.derivation[part.name]
+    if part.tolerance or not key.numbers:
+        return [[(x, x)] for x in key.numbers]
+    if step.kind in ("number", "set") and len(key.numbers) == 1:
+        return [[(key.numbers[0], key.numbers[0]), *bands(Reworking(derivation), part.name)]]
+    trees = [step.result.tree, *landings(Reworking(derivation), part.name)]
+    if step.kind in ("boundary", "region") and part.digits is None:  # rounded first, and then divided
+        trees += [in_decimals(trees[0], digits, derivation.features) for digits in (3, 4)]
+    reached = [filled.numbers for tree in trees if (filled := shape.fill(tree))]
+    spans = []
+    for true, values in zip(key.numbers, zip(*reached, strict=True), strict=True):
+        near = [x for x in values if abs(x - true) <= SMALL_EFFECT * abs(true)]
+        spans.append([(min(near), max(near)), *((x, x) for x in values if x not in near)])
+    return spans
+
+
+def _cleared(part: Part, key: Filled, right: list[list[Stretch]], slip: list[Stretch]) -> Iterator[list[Stretch]]:
+    """Rounding along the way never takes in a known mistake. The key's own rounding always stays."""
+    for true, stretches, hole in zip(key.numbers, right, slip, strict=True):
+        core = around(true, true, part.digits, part.tolerance)
+        yield stretches if overlap([core], hole) else merged([core, *without(stretches, hole)])
+
+
+def _box(part: Part, label: str, true: float, right: list[Stretch], wrong: dict[int, Stretch], smallest: float) -> Box:
+    key = Context(10).create_decimal(f"{true:.14e}")
+    power = key.adjusted() if 0 < abs(true) < smallest and part.digits is None else 0
+
+    def scaled(stretch: Stretch) -> Stretch:
+        return stretch[0].scaleb(-power), stretch[1].scaleb(-power)
+
+    short = [x.scaleb(-power) for x in _imprecise(part, true, key) if not overlap([*right, *wrong.values()], (x, x))]
+    caught = {mistake: scaled(stretch) for mistake, stretch in wrong.items()}
+    return Box(label, power, key.scaleb(-power), list(map(scaled, right)), caught, short)
+
+
+def _imprecise(part: Part, true: float, key: Decimal) -> Iterator[Decimal]:
+    """The key at too few digits, where our own marking gives that part of the points."""
+    question = Question("number", decimal(true), digits=part.digits, tolerance=part.tolerance)
+    for short in sorted({Context(digits, mode).plus(key) for digits in (1, 2) for mode in (ROUND_HALF_UP, ROUND_DOWN)}):
+        answer = read(f"{short:f}", question)
+        if not isinstance(answer, Invalid) and compare(answer, question).status == "imprecise":
+            yield short

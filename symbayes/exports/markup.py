@@ -1,0 +1,126 @@
+"""Questions and solutions as the HTML that Moodle and Canvas keep: no style sheet, and LaTeX for their MathJax."""
+
+import re
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
+from html import escape
+from itertools import count
+
+from symbayes.course.records import Problem, part_number
+from symbayes.derivation.figures import Figure
+from symbayes.documents import papers, worked
+from symbayes.documents.blocks import Block, Display, Equation, Formulas, Heading, Paragraph, Picture, Prose, Table
+from symbayes.documents.drawing.images import figure_png
+from symbayes.documents.maths.unicode import prose_text
+from symbayes.documents.words import prose, word
+from symbayes.documents.writers import displays
+from symbayes.exports.asking import Asked, Box
+from symbayes.wording import Language, Phrase, phrase
+
+ROOM = 30  # ems: a quiz's column is narrow
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def clean(text: str) -> str:
+    return _NOT_XML.sub("", text)
+
+
+def inert(text: str) -> str:
+    """Plain text that MathJax leaves alone."""
+    return re.sub(r"\\|\$(?=\$)", "\\g<0>\u200b", clean(text))
+
+
+def plain(said: Phrase, lang: Language) -> str:
+    """With its mathematics in Unicode, for options and hints, where MathJax may not reach."""
+    return inert(" ".join(prose_text(prose(said, lang)).split()))
+
+
+def text_html(text: str) -> str:
+    return escape(inert(text), quote=False)
+
+
+def tex(latex: str, display: bool = False) -> str:
+    body = escape(" ".join(clean(latex).replace("<", r"\lt ").replace(">", r"\gt ").split()), quote=False)
+    return rf"\[{body}\]" if display else rf"\({body}\)"
+
+
+def prose_html(words: Prose) -> str:
+    return "".join(tex(span.text) if span.math else text_html(span.text) for span in words)
+
+
+def before_box(box: Box) -> str:
+    return tex(f"{box.label} =") if box.label else ""
+
+
+def after_box(box: Box) -> str:
+    return tex(rf"\times 10^{{{box.power}}}") if box.power else ""
+
+
+class Pages:
+    """Writes the HTML of one export. ``images`` gathers the figures, which are addressed from ``base``."""
+
+    def __init__(self, lang: Language, base: str) -> None:
+        self.lang, self.base = lang, base
+        self.images: dict[str, bytes] = {}
+        self._names: dict[str, str] = {}
+
+    def said(self, said: Phrase) -> str:
+        return prose_html(prose(said, self.lang))
+
+    def statement(self, problem: Problem) -> str:
+        return self._blocks(papers.statement(problem, self.lang))
+
+    def solution(self, problem: Problem, place: int) -> str:
+        return self._blocks(worked.solution(problem, self.lang, place))
+
+    def prompt(self, asked: Asked, place: int, n: int) -> str:
+        question = f"<p><strong>{part_number(place, n)}</strong> {prose_html(papers.prompt(asked.part, self.lang))}</p>"
+        return question + (f"<p>{self.said(asked.lead)}</p>" if asked.lead else "")
+
+    def unasked(self, problem: Problem, place: int, n: int) -> str:
+        """A part that is shown only because a later one may build on it."""
+        said = f"{self.said(problem.parts[n].prompt)} {self.said(phrase('exports.no-answer-needed'))}"
+        return f'<p style="color:#595959">{part_number(place, n)} {said}</p>'
+
+    def _blocks(self, blocks: Iterable[Block]) -> str:
+        equations, figures = count(1), count(1)
+        return "\n".join(html for block in blocks for html in self._block(block, equations, figures))
+
+    def _block(self, block: Block, equations: Iterator[int], figures: Iterator[int]) -> Iterator[str]:
+        match block:
+            case Heading(text):
+                yield f"<h4>{prose_html(text)}</h4>"
+            case Paragraph(text):
+                yield f"<p>{prose_html(text)}</p>"
+            case Display(lines):
+                yield from (self._equation(line, line.tag or str(next(equations))) for line in lines)
+            case Formulas(items):
+                yield from (f"<p>{tex(row, True)}</p>" for row in displays.centred(items, ROOM))
+            case Table():
+                yield _table(block)
+            case Picture(figure, caption):
+                name, alt = word("figure", self.lang, n=next(figures)), escape(clean(prose_text(caption)))
+                image = f'<img src="{self.base}{self._image(figure)}" alt="{alt}" width="450" style="max-width:100%">'
+                yield f"<p>{image}<br><strong>{name}</strong> {prose_html(caption)}</p>"
+
+    def _equation(self, equation: Equation, tag: str) -> str:
+        rows = r" \\ ".join(displays.aligned(equation, ROOM, displays.indent([equation]), ""))
+        note = text_html(word("note", self.lang, note=equation.note)) if equation.note else ""
+        return "<p>" + tex(rf"\begin{{aligned}} {rows} \end{{aligned}} \tag{{{tag}}}", True) + f"{note}</p>"
+
+    def _image(self, figure: Figure) -> str:
+        if repr(figure) not in self._names:
+            content = figure_png(figure)
+            name = self._names[repr(figure)] = f"{sha256(content).hexdigest()[:16]}.png"
+            self.images[name] = content
+        return self._names[repr(figure)]
+
+
+def _table(table: Table) -> str:
+    def row(cells: tuple[Prose, ...], tag: str) -> str:
+        style = "padding:0.2em 0.8em;text-align:center;border-bottom:1px solid #ccc"
+        return "<tr>" + "".join(f'<{tag} style="{style}">{prose_html(cell)}</{tag}>' for cell in cells) + "</tr>"
+
+    caption = f"<p>{prose_html(table.caption)}</p>" if table.caption else ""
+    body = "".join(row(cells, "td") for cells in table.rows)
+    return f'{caption}<table style="border-collapse:collapse">{row(table.head, "th")}{body}</table>'

@@ -1,0 +1,97 @@
+"""For each exercise, the variants from which a quiz draws, and what it cannot ask."""
+
+import hmac
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+
+from symbayes.course import draws
+from symbayes.course.assignments import Entry
+from symbayes.course.folder import ClassFolder, numbers_key
+from symbayes.course.records import Problem, part_number
+from symbayes.course.variants import Variants
+from symbayes.errors import InputError
+from symbayes.exports.asking import Asked, ask
+from symbayes.wording import Phrase, phrase
+
+# After this many draws in a row that give nothing new, the exercise is taken to have no more variants.
+PATIENCE = 50
+
+
+class Variant(NamedTuple):
+    """``asked`` is keyed by the part's place in the problem."""
+
+    problem: Problem
+    asked: dict[int, Asked]
+
+    @property
+    def blind(self) -> bool:
+        return any(asked.blind for asked in self.asked.values())
+
+
+class Pool(NamedTuple):
+    """``place`` is the exercise's in the assignment. Every variant asks the same parts."""
+
+    place: int
+    variants: list[Variant]
+
+
+def pools(folder: ClassFolder, size: int, smallest: float) -> tuple[list[Pool], list[Phrase]]:
+    """The pools of the exercises that have a part to ask, and what is lost."""
+    found, losses = [], [phrase("exports.quiz")]
+    for place, entry in enumerate(folder.assignment.entries):
+        pool = Pool(place, _alike((_variant(folder, p, smallest) for p in _problems(folder, entry, size)), size))
+        losses += _losses(pool)
+        if pool.variants[0].asked:
+            found.append(pool)
+            if len(pool.variants) < size and not entry.textbook:
+                losses.append(phrase("exports.few-variants", exercise=entry.exercise.name, count=len(pool.variants)))
+    if not found:
+        raise InputError(phrase("exports.nothing-to-ask"), folder.path)
+    return found, losses
+
+
+def _problems(folder: ClassFolder, entry: Entry, size: int) -> Iterator[Problem]:
+    """Those that were issued, then new ones, with some to spare."""
+    name, most = entry.exercise.name, 3 * size + 10
+    issued = folder.variants(name, most)
+    yield from issued
+    if entry.textbook or not draws.varies(entry.exercise.keys):
+        return
+    seen, variants, idle, n = set(map(numbers_key, issued)), Variants(entry.exercise), 0, 0
+    while len(seen) < most and idle < PATIENCE:
+        problem = variants.draw(hmac.digest(folder.secret.encode(), f"pool:{name}/{n}".encode(), "sha256").hex())
+        n, idle = n + 1, idle + 1
+        if numbers_key(problem) not in seen:
+            seen.add(numbers_key(problem))
+            idle = 0
+            yield problem
+
+
+def _variant(folder: ClassFolder, problem: Problem, smallest: float) -> Variant:
+    asked = (ask(problem, part, folder.rules.language, smallest) for part in problem.parts)
+    return Variant(problem, {n: one for n, one in enumerate(asked) if one})
+
+
+def _alike(variants: Iterator[Variant], size: int) -> list[Variant]:
+    """Variants that ask what most can, without those in which a mistake passes, unless that is all of them."""
+    first = list(islice(variants, size))
+    [(usual, _)] = Counter(tuple(variant.asked) for variant in first).most_common(1)
+    fit = (variant for variant in chain(first, variants) if tuple(variant.asked) == usual and not variant.blind)
+    return list(islice(fit, size)) or [variant for variant in first if tuple(variant.asked) == usual]
+
+
+def _losses(pool: Pool) -> Iterator[Phrase]:
+    problem, asked = pool.variants[0]
+    for n, part in enumerate(problem.parts):
+        names = {"number": part_number(pool.place, n), "part": problem.part_id(part)}
+        if n not in asked:
+            yield phrase("exports.left-out", points=f"{part.points:g}", **names)
+            continue
+        if part.kind == "working":
+            yield phrase("exports.last-line", **names)
+        if part.form == "exact" or part.digits != asked[n].part.digits:
+            yield phrase("exports.as-decimal", **names)
+        if any(variant.asked[n].blind for variant in pool.variants):
+            yield phrase("exports.blind", **names)

@@ -1,0 +1,123 @@
+"""In every exercise of the library, the exports accept the key and refuse each named mistake."""
+
+import re
+from decimal import Decimal
+from html import unescape
+
+import pytest
+
+from symbayes.course.assignments import Credit
+from symbayes.course.exercises import library
+from symbayes.course.folder import ClassFolder
+from symbayes.course.judge import mark_problem
+from symbayes.course.records import part_number
+from symbayes.errors import InputError
+from symbayes.exports.pools import pools
+from symbayes.exports.shapes import shape_of
+from symbayes.tables.records import Cell
+
+VARIANTS = 2
+
+
+def by_part(gaps):
+    found = {}
+    for gap in gaps:
+        if number := re.search(r"<strong>(1[a-z])</strong>", gap.before):
+            own = found[number[1]] = []
+        own.append(gap)
+    return found
+
+
+def typed(value, power, part, digits):
+    """As a student would round it."""
+    value = Decimal(value).scaleb(-power)
+    if part.digits is not None and part.digits <= 4:
+        return f"{value:.{part.digits}f}"
+    return f"{value:.{11 if part.tolerance else digits - 1}e}"
+
+
+def earns_all(gaps, filled, part, digits):
+    boxes = [gap for gap in gaps if gap.kind == "NUMERICAL"]
+    shares = [gap.mark(typed(x, gap.power, part, digits))[0] for gap, x in zip(boxes, filled.numbers, strict=True)]
+    right = {n for gap in gaps[len(boxes) :] for n, option in enumerate(gap.options) if option.share == 1}
+    return all(share == 1 for share in shares) and right == filled.picks
+
+
+def written_out(gaps, choices):
+    """Moodle's right answers put into the form that the question prints: an answer for our own marking."""
+    values = [str(Decimal(gap.shown).scaleb(gap.power)) for gap in gaps if gap.kind == "NUMERICAL"]
+    labels = [re.findall(r"\\\(([^()]*) =\\\) $", gap.before) for gap in gaps]
+    form = re.search(
+        r"(?:Write the answer as|0\\\), where|in order, as) \\\((.*?)\\\)\.", gaps[0].before.split("</strong>")[-1]
+    )
+    picked = [n + 1 for n, option in enumerate(gaps[-1].options) if option.share == 1]
+    if gaps[0].kind == "MULTIRESPONSE":
+        return "{" + gaps[0].shown.replace(";", ",") + "}"
+    if not values:
+        return str(picked[0]) if picked[0] <= choices else gaps[0].shown
+    if gaps[-1].kind == "NUMERICAL" and (not form or r"\lt" in form[1]):
+        return ", ".join(values)
+    if gaps[-1].kind == "NUMERICAL":
+        text = form[1] if form[1].endswith("= 0") else form[1].rpartition(" = ")[2]
+    else:
+        text = gaps[-1].shown.replace("f", form[1].removeprefix("f = ")) if form else gaps[-1].shown
+    text = re.sub("[₁-₉]", lambda digit: f"_{{{ord(digit[0]) - ord('₀')}}}", unescape(text))
+    for [label], value in zip(labels, values, strict=False):
+        text = text.replace(label, f"({value})")
+    return text
+
+
+@pytest.mark.parametrize("name", library())
+def test_exercise(name, issue, moodle, canvas):
+    folder = issue(name, textbook=False)
+    try:
+        cloze, quiz = moodle(folder, VARIANTS), canvas(folder, VARIANTS)
+    except InputError as error:
+        assert error.cause.code == "exports.nothing-to-ask"
+        kinds = {part.kind for part in ClassFolder(folder).variants(name)[0].parts}
+        assert not kinds & {"number", "class"}
+        return
+    assert "earns the points" not in cloze.losses + quiz.losses
+    [pool], _ = pools(ClassFolder(folder), VARIANTS, 0)
+    for v, ((problem, _), (_, gaps)) in enumerate(zip(pool.variants, cloze.content, strict=True)):
+        asked = by_part(gaps)
+        for n, part in enumerate(problem.parts):
+            number = part_number(0, n)
+            if number not in asked:
+                assert f"{number} ({problem.part_id(part)}) cannot be asked" in cloze.losses
+                continue
+            shape = shape_of(problem, part, "en")
+            items = [
+                item
+                for group, items in quiz.content
+                for element, item in zip(group.iterfind("{*}item"), items, strict=True)
+                if re.fullmatch(rf"{number} .* {v + 1:03}", element.get("title"))
+            ]
+            check_key(problem, part, asked[number])
+            key = shape.fill(problem.derivation[part.name].result.tree)
+            for digits in (3, 4, 5, 9):
+                assert earns_all(asked[number], key, part, digits), (part.name, digits)
+                assert items
+                assert all(passes(item, shape, key, key, part, digits) for item in items), (part.name, digits)
+                for slip in filter(None, (shape.fill(slip.answer.tree) for slip in part.slips)):
+                    assert not earns_all(asked[number], slip, part, digits), (part.name, slip)
+                    assert not all(passes(item, shape, key, slip, part, digits) for item in items), (part.name, slip)
+
+
+def check_key(problem, part, gaps):
+    if part.form == "exact" or part.kind == "working":
+        return
+    answer = written_out(gaps, len(problem.derivation.choices))
+    marks = mark_problem(problem, {problem.part_id(part): Cell(answer)}, Credit())
+    assert marks[problem.parts.index(part)].status == "correct", (part.name, answer)
+
+
+def passes(item, shape, key, filled, part, digits):
+    if not item.ranges:
+        return filled.picks == key.picks
+    scaled = re.search(
+        r"<p>(?:\\\((.*) =\\\))? \\\(N\\\) \\\(\\times 10\^\{(-?\d+)\}", item.html.rpartition("</strong> ")[0][-300:]
+    )
+    label = scaled[1] if scaled else "".join(re.findall(r"<strong>Enter \\\((.*)\\\)\.", item.html))
+    n = shape.labels.index(label) if len(shape.labels) > 1 else 0
+    return item.accepts(typed(filled.numbers[n], int(scaled[2]) if scaled else 0, part, digits))
