@@ -18,6 +18,7 @@ from symbayes.formula.tree import (
     Group,
     Integral,
     Logic,
+    Matrix,
     Mul,
     Name,
     Neg,
@@ -56,6 +57,13 @@ class Doubt(ArithmeticError):
     """The working precision cannot tell whether there is a value."""
 
 
+def as_double(value: Any) -> Any:
+    """A fraction that is too large becomes infinite. Anything else is left for NumPy or ``float`` to take."""
+    if type(value) is not Fraction:
+        return value
+    return float(value) if abs(value) < 1e308 else math.inf if value > 0 else -math.inf
+
+
 def odd_root(exponent: Expr) -> int:
     """The sign of (-1)^exponent when that is written as a fraction with an odd denominator, else 0."""
     match exponent:
@@ -74,6 +82,8 @@ class Doubles:
     """One pass over a tree that carries a running bound on the rounding error."""
 
     eps: Any = _EPS
+    zero: Any = 0.0
+    one: Any = 1.0
     tiny = _TINY
     last = False  # Whether no more digits are to be had, so that what may be zero is zero.
 
@@ -81,8 +91,8 @@ class Doubles:
         self.values = values
 
     def convert(self, value: Any) -> Any:
-        result = float(value)
-        if value and abs(result) < _TINY:
+        result = value.numerator / value.denominator if type(value) is Fraction else float(value)
+        if -_TINY < result < _TINY and value:
             raise Doubt
         return result
 
@@ -102,15 +112,15 @@ class Doubles:
         return result
 
     def of(self, tree: Expr) -> Estimate:
-        rule = _RULES.get(type(tree))
-        if rule is None:
-            raise NotReal
-        return rule(self, tree)
+        return _RULES[type(tree)](self, tree)
+
+    def refuse(self, tree: Expr) -> Estimate:
+        raise NotReal
 
     def num(self, tree: Num) -> Estimate:
         top, bottom = tree.value.as_integer_ratio()
         if bottom == 1 and -1e15 < top < 1e15:
-            return self.convert(top), 0
+            return self.one * top, 0
         value = self.convert(tree.value)
         return value, abs(value) * self.eps
 
@@ -127,7 +137,7 @@ class Doubles:
         return -value, error
 
     def add(self, tree: Add) -> Estimate:
-        total = error = size = self.convert(0)
+        total = error = size = self.zero
         for term in tree.terms:
             value, slack = self.of(term)
             total += value
@@ -136,7 +146,7 @@ class Doubles:
         return total, error + size * self.eps
 
     def mul(self, tree: Mul) -> Estimate:
-        total, error = self.convert(1), 0
+        total, error = self.one, 0
         for factor in tree.factors:
             value, slack = self.of(factor)
             error = error * (abs(value) + slack) + slack * abs(total)
@@ -163,12 +173,12 @@ class Doubles:
         if error and abs(value) <= 2 * error < math.inf:
             if not self.last:
                 raise Doubt
-            return self.convert(0), 0
+            return self.zero, 0
         return value, error
 
     def pow(self, tree: Pow) -> Estimate:
         exponent, above = self.of(tree.exponent)
-        if type(tree.exponent) is Num and tree.exponent.value == 2:
+        if exponent == 2 and not above:
             base, below = self.of(tree.base)
             value = self.raised(base, 2)
             return value, below * (2 * abs(base) + below) + value * self.eps
@@ -239,7 +249,7 @@ class Doubles:
         from symbayes.formula.numeric import evaluate, sample
         from symbayes.formula.quadrature import integrate
 
-        values = {name: float(value) for name, value in self.values.items()}
+        values = {name: float(as_double(value)) for name, value in self.values.items()}
         low, high = evaluate(tree.low, values), evaluate(tree.high, values)
         marks = [evaluate(node) for node in walk(tree.body) if isinstance(node, Num)] + list(values.values())
         value, error = integrate(lambda t: sample(tree.body, {**values, tree.variable: t}), low, high, marks)
@@ -251,7 +261,7 @@ class Doubles:
 _RULES: dict[type, Callable[[Any, Any], Estimate]] = {
     node: getattr(Doubles, node.__name__.lower())
     for node in (Num, Name, Const, Neg, Add, Mul, Div, Pow, Call, Integral)
-}
+} | dict.fromkeys((Matrix, Group, Relation, Logic), Doubles.refuse)
 
 
 class Digits(Doubles):
@@ -263,7 +273,7 @@ class Digits(Doubles):
         super().__init__(values)
         self.mp = context()
         self.mp.dps = digits
-        self.eps, self.last = +self.mp.eps, last
+        self.eps, self.last, self.zero, self.one = +self.mp.eps, last, self.mp.zero, self.mp.one
 
     def convert(self, value: Any) -> Any:
         return self.mp.mpf(value.numerator) / value.denominator if type(value) is Fraction else self.mp.mpf(value)

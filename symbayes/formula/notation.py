@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from symbayes.formula.functions import FUNCTIONS
-from symbayes.formula.grammar import REALS
+from symbayes.formula.nodes import REALS
 from symbayes.formula.tree import EMPTY, INF, Const
 
 GREEK = dict(
@@ -49,6 +49,7 @@ _LOOK_ALIKES = {
     " ": "\u200b\u200c\u200d\u2060\u2061\u2062\ufeff\u3000\xa0\r\t$",
 }
 _SAME = {ord(char): plain for plain, chars in _LOOK_ALIKES.items() for char in chars}
+_UNLIKE = re.compile(f"[{re.escape(''.join(_LOOK_ALIKES.values()))}]")
 _STYLED = re.compile("[\uff01-\uff5e\U0001d400-\U0001d7ff]")
 _FONTS = r"text(?:rm|bf|it|normal)?|math(?:rm|bf|it|sf|cal|op)|operatorname\*?|mbox|boldsymbol|bm|vec"
 _FONT = re.compile(rf"\\(?:{_FONTS})\s*\{{([^{{}}]*)\}}")
@@ -69,7 +70,7 @@ def normalise(text: str) -> str:
         from unicodedata import normalize
 
         text = _STYLED.sub(lambda found: normalize("NFKC", found[0]), text)
-    text = text.translate(_SAME)
+    text = text.translate(_SAME) if _UNLIKE.search(text) else text
     if "\\" in text:
         text = _FONT.sub(lambda found: f"{found[1]} ".rjust(len(found[0])), text)
         text = _LAYOUT.sub(lambda found: found[1] or " " * len(found[0]), text)

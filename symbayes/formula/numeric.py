@@ -13,6 +13,7 @@ from symbayes.formula.estimators import (
     Estimate,
     NotReal,
     Values,
+    as_double,
     context,
     odd_root,
 )
@@ -32,11 +33,13 @@ from symbayes.formula.tree import (
     Num,
     Pow,
     Relation,
+    names,
 )
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+_NO_VALUES: Values = {}
 MAX_DIGITS = 500  # What cancels through this many digits is zero.
 
 
@@ -71,14 +74,14 @@ def refine(tree: Expr, values: Values, digits: int, most: int = MAX_DIGITS) -> E
     return mp.nan, 0
 
 
-def precise(tree: Expr, values: Values = {}, digits: int = 50) -> Any:
+def precise(tree: Expr, values: Values = _NO_VALUES, digits: int = 50) -> Any:
     """An mpf, nan where the value is not real. An integral is good to about twelve digits."""
     import mpmath
 
     return mpmath.mp.make_mpf(refine(tree, values, digits)[0]._mpf_)
 
 
-def evaluate(tree: Expr, values: Values = {}) -> float:
+def evaluate(tree: Expr, values: Values = _NO_VALUES) -> float:
     """The value as a double, good to about thirteen digits whatever happens on the way; nan where it is not real."""
     value, error = estimate(tree, values)
     if value != value or error <= 1e-13 * abs(value):
@@ -90,7 +93,7 @@ def sample(tree: Expr, values: Values) -> "NDArray[Any]":
     """The values at many points at once, nan where not real. Relations give booleans."""
     import numpy as np
 
-    arrays = {name: np.asarray(value, dtype=float) for name, value in values.items()}
+    arrays = {name: np.asarray(as_double(value), dtype=float) for name, value in values.items()}
     with np.errstate(all="ignore"):
         result = _sampled(tree, arrays, np)
     shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
@@ -130,6 +133,7 @@ def _sampled(tree: Expr, values: Values, np: Any) -> Any:
         case Group("{}", ()):
             return np.False_
         case Integral():
+            values = {name: values[name] for name in names(tree)}
             each = np.vectorize(lambda *point: evaluate(tree, dict(zip(values, point, strict=True))), otypes=[float])
             return each(*values.values()) if values else np.float64(evaluate(tree))
     return np.float64(np.nan)

@@ -7,8 +7,9 @@ from itertools import product
 
 from symbayes.formula.brackets import pair_up
 from symbayes.formula.functions import FUNCTIONS
-from symbayes.formula.grammar import AMBIGUOUS, MAX_NESTING, PLUS_MINUS, build
+from symbayes.formula.grammar import MAX_NESTING, build
 from symbayes.formula.lexer import tokenise
+from symbayes.formula.nodes import AMBIGUOUS, PLUS_MINUS
 from symbayes.formula.notation import GREEK, normalise
 from symbayes.formula.tokens import Head, Token, Unreadable, numeral, unreadable
 from symbayes.formula.tree import (
@@ -30,7 +31,7 @@ from symbayes.formula.tree import (
     walk,
 )
 
-__all__ = ["Unreadable", "parse", "parse_authored", "readings", "check_length"]
+__all__ = ["Unreadable", "check_length", "parse", "parse_authored", "readings"]
 
 MAX_LENGTH = 3000
 MAX_TOKENS = 1000
@@ -38,6 +39,7 @@ MAX_DEPTH = 60
 MAX_MIXED = 3  # Up to this many ambiguous divisors are read each in its own way; more are read all alike.
 
 _STORED = re.compile(r"((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|([^\W\d]\w*)(\s*\()?|(\*\*|[<>!]=|\S)")
+_BRACKETED = re.compile(r"\s*(?:(\[)[^\[\]]*\]|\\?\{[^{}]*\})\s*")
 _CALLS = {name: Head(name) for name in (*FUNCTIONS, *OPERATIONS, "integral")}
 _CONSTANTS = {"pi": Const("pi"), "e": Const("e"), "inf": Const("inf")}
 _CONSTANTS |= {"tie": Const("tie"), "indeterminate": Const("indeterminate")}
@@ -94,7 +96,7 @@ def _authored(text: str, known: tuple[str, ...]) -> Expr:
     if others:
         raise unreadable("ambiguous")
     # Brackets around the whole of a teacher's formula make a vector or a set, even of one item.
-    alone = re.fullmatch(r"\s*(?:(\[)[^\[\]]*\]|\\?\{[^{}]*\})\s*", text)
+    alone = _BRACKETED.fullmatch(text)
     if alone and not isinstance(tree, Matrix | Relation | Logic) and not (isinstance(tree, Group) and "," not in text):
         if alone[1]:
             return Matrix(((tree,),))
@@ -125,7 +127,7 @@ def readings(text: str, known: tuple[str, ...], *, teacher: bool = False, matric
         raise unreadable(code, text=token.text, column=token.column, names=", ".join(known))
     signs = {token.value for token in tokens if token.type in ("TIMES", "SIGN")}
     trees = _divisions(tree) if "/" in signs else [tree]
-    return [_both_signs(tree) for tree in trees] if signs & {"±", "∓"} else trees
+    return [_both_signs(tree) for tree in trees] if "±" in signs or "∓" in signs else trees
 
 
 def _depth(tree: Expr) -> int:

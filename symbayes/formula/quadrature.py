@@ -66,4 +66,4 @@ def integrate(f: Callable[[Array], Array], low: float, high: float, marks: Itera
                 break
             left, right, whole = (array[np.tile(rough, 2)] for array in (left, right, halves))
     error = 4 * (error + beyond) + ACCURACY * size
-    return (float(total), float(error)) if size and error <= 1e-6 * size < math.inf or not size else (math.nan, 0.0)
+    return (float(total), float(error)) if not size or error <= 1e-6 * size < math.inf else (math.nan, 0.0)

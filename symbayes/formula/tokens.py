@@ -40,5 +40,5 @@ class Head(Struct, frozen=True):
 def numeral(text: str) -> Num:
     """Whole numbers are exact as they stand; any other keeps its digits."""
     if text.isdigit():
-        return Num(Fraction(int(Decimal(text))))
+        return Num(Fraction(int(text) if len(text) < 100 else int(Decimal(text))))
     return Num(Fraction(*Decimal(text).as_integer_ratio()), text)

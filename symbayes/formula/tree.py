@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from typing import Literal
+from operator import attrgetter
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -124,47 +125,43 @@ def vector(entries: Iterable[Expr]) -> Matrix:
     return Matrix(tuple((entry,) for entry in entries))
 
 
+_CHILDREN: dict[type, Callable[[Any], tuple[Expr, ...]]] = {
+    **dict.fromkeys((Num, Name, Const), lambda _: ()),
+    Neg: lambda tree: (tree.arg,),
+    Add: attrgetter("terms"),
+    Mul: attrgetter("factors"),
+    Div: attrgetter("top", "bottom"),
+    Pow: attrgetter("base", "exponent"),
+    Call: attrgetter("args"),
+    Integral: attrgetter("body", "low", "high"),
+    Matrix: attrgetter("entries"),
+    Group: attrgetter("items"),
+    Relation: attrgetter("sides"),
+    Logic: attrgetter("parts"),
+}
+_REBUILT: dict[type, Callable[[Any, Callable[[Expr], Expr]], Expr]] = {
+    **dict.fromkeys((Num, Name, Const), lambda tree, _: tree),
+    Neg: lambda tree, change: Neg(change(tree.arg)),
+    Add: lambda tree, change: Add(tuple(map(change, tree.terms))),
+    Mul: lambda tree, change: Mul(tuple(map(change, tree.factors))),
+    Div: lambda tree, change: Div(change(tree.top), change(tree.bottom)),
+    Pow: lambda tree, change: Pow(change(tree.base), change(tree.exponent)),
+    Call: lambda tree, change: Call(tree.function, tuple(map(change, tree.args))),
+    Integral: lambda tree, change: Integral(change(tree.body), tree.variable, change(tree.low), change(tree.high)),
+    Matrix: lambda tree, change: Matrix(tuple(tuple(map(change, row)) for row in tree.rows)),
+    Group: lambda tree, change: Group(tree.brackets, tuple(map(change, tree.items))),
+    Relation: lambda tree, change: Relation(tuple(map(change, tree.sides)), tree.signs),
+    Logic: lambda tree, change: Logic(tree.op, tuple(map(change, tree.parts))),
+}
+
+
 def children(tree: Expr) -> tuple[Expr, ...]:
-    match tree:
-        case Num() | Name() | Const():
-            return ()
-        case Add(items) | Mul(items) | Call(_, items) | Group(_, items) | Relation(items) | Logic(_, items):
-            return items
-        case Div(first, second) | Pow(first, second):
-            return first, second
-        case Neg(arg):
-            return (arg,)
-        case Integral(body, _, low, high):
-            return body, low, high
-        case Matrix():
-            return tree.entries
-    raise TypeError(tree)
+    return _CHILDREN[type(tree)](tree)
 
 
 def rebuild(tree: Expr, change: Callable[[Expr], Expr]) -> Expr:
     """The same node, with ``change`` applied to each child."""
-    match tree:
-        case Add(items) | Mul(items):
-            return (Add if isinstance(tree, Add) else Mul)(tuple(map(change, items)))
-        case Div(top, bottom):
-            return Div(change(top), change(bottom))
-        case Neg(arg):
-            return Neg(change(arg))
-        case Pow(base, exponent):
-            return Pow(change(base), change(exponent))
-        case Call(function, items):
-            return Call(function, tuple(map(change, items)))
-        case Relation(items, signs):
-            return Relation(tuple(map(change, items)), signs)
-        case Matrix(rows):
-            return Matrix(tuple(tuple(map(change, row)) for row in rows))
-        case Group(brackets, items):
-            return Group(brackets, tuple(map(change, items)))
-        case Logic(op, items):
-            return Logic(op, tuple(map(change, items)))
-        case Integral(body, variable, low, high):
-            return Integral(change(body), variable, change(low), change(high))
-    return tree
+    return _REBUILT[type(tree)](tree, change)
 
 
 def walk(tree: Expr) -> Iterator[Expr]:
@@ -173,7 +170,7 @@ def walk(tree: Expr) -> Iterator[Expr]:
     while stack:
         node = stack.pop()
         yield node
-        stack += reversed(children(node))
+        stack += _CHILDREN[type(node)](node)[::-1]
 
 
 def names(tree: Expr) -> set[str]:

@@ -172,4 +172,5 @@ def same_tree(answer: Expr, key: Expr, question: Question) -> bool:
             return False
         if not all(isinstance(node, Num) or (isinstance(node, Group) and len(node.items) == 2) for node in nodes):
             return False
-    return identical(*(reduce(Call("tests", (tree, vector(question.priors)))) for tree in (answer, key)))
+    ours, theirs = (reduce(Call("tests", (tree, vector(question.priors)))) for tree in (answer, key))
+    return identical(ours, theirs)

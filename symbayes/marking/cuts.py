@@ -30,7 +30,7 @@ from symbayes.formula.tree import (
     walk,
 )
 from symbayes.marking.effort import TooCostly, spend
-from symbayes.marking.gauge import Gauge, Point
+from symbayes.marking.gauge import Gauge, Point, gauge
 from symbayes.marking.points import centres, draws
 from symbayes.marking.records import Question
 
@@ -47,13 +47,13 @@ class Line(NamedTuple):
     origin: Point
     direction: Mapping[str, float]
 
-    def at(self, t: Any) -> dict[str, Any]:
+    def at(self, t: Any) -> Point:
         return {**self.origin, **{name: self.origin[name] + step * t for name, step in self.direction.items()}}
 
 
 def cuts(tree: Expr, line: Line, inner: bool = False) -> list[float]:
     """With ``inner``, only the places where the outermost function turns a corner or ends."""
-    line = Line({**Gauge(tree).numbers, **line.origin}, line.direction)
+    line = Line({**gauge(tree).numbers, **line.origin}, line.direction)
     found = _inside(tree, line) if inner else _cuts(tree, line)
     return sorted({cut for cut in found if abs(cut) < 1e150} | {0.0 for cut in found if abs(cut) < _NOISE})
 
@@ -162,7 +162,7 @@ def _scan(tree: Expr, line: Line, seeds: list[float]) -> list[float]:
     nodes = list(walk(tree))
     if any(type(node) is Integral and not names(node).isdisjoint(line.direction) for node in nodes):
         raise TooCostly
-    spend(100 * len(nodes) + 700)
+    spend(100 * len(nodes) + 8 * Gauge(tree).cost + 700)
     middles = np.array([0.0, *sorted(set(filter(isfinite, seeds)), key=abs)[:8]])
     steps = np.concatenate(
         [10.0 ** np.arange(-12, -2, 0.5), 1.12 ** np.arange(-40, 62), 10.0 ** np.arange(3.25, 13, 0.25)]
@@ -204,18 +204,25 @@ def lines(trees: Sequence[Expr], question: Question, fixed: Point, count: int) -
     """
     used = set().union(*map(names, trees))
     features = [name for name in question.features if name in used] or list(question.features[:1])
-    starts = draws(question, features, centres(trees))
-    rng = Random(0)
     origin: Point = {**fixed, **dict.fromkeys(features, 0.0)}
-    for turn in range(count if len(features) > 1 else 1):
-        if len(features) > 1 and turn % 4 == 0:
+
+    def cut(line: Line) -> list[float]:
+        return sorted({place for tree in trees for place in cuts(tree, line)})
+
+    if len(features) == 1:
+        line = Line(origin, {features[0]: 1.0})
+        yield line, cut(line)
+        return
+    starts, rng = draws(question, features, centres(trees)), Random(0)
+    for turn in range(count):
+        if turn % 4 == 0:
             scale = _SCALES[turn // 4 % len(_SCALES)]
             origin = {**origin, **{name: scale * value for name, value in next(starts, {}).items()}}
         along = features[(turn + turn // 4) % len(features)]
         line = Line({**origin, along: 0.0}, {along: 1.0})
         if turn % 4 == 3:
             line = Line(origin, {name: rng.gauss(0, 1) for name in features})
-        places = sorted({cut for tree in trees for cut in cuts(tree, line)})
+        places = cut(line)
         yield line, places
         if near := [t for t in between(places)[1:-1] or places if abs(t) < 1e6]:
             origin = line.at(rng.choice(near) + rng.uniform(-1e-3, 1e-3))
@@ -224,4 +231,4 @@ def lines(trees: Sequence[Expr], question: Question, fixed: Point, count: int) -
 def beside(place: float, line: Line, places: Sequence[float]) -> float:
     """A step from a cut that doubles can see, and that is far smaller than any rounding."""
     size = max(abs(place), *(abs(line.origin[name]) for name in line.direction))
-    return 1e-10 * (size or min((abs(other) for other in (1.0, *places) if abs(other) > _NOISE)))
+    return 1e-10 * (size or min(abs(other) for other in (1.0, *places) if abs(other) > _NOISE))

@@ -1,12 +1,13 @@
 """Limits on work. It is counted and never timed, so the same answer always meets the same limit, in any thread."""
 
+import re
 from collections.abc import Callable
 from contextvars import ContextVar
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from symbayes.formula.arithmetic import MAX_FOLDED_BITS, bits
 from symbayes.formula.polynomial import MAX_DEGREE
-from symbayes.formula.tree import Add, Div, Expr, Mul, Name, Neg, Num, Pow, children
+from symbayes.formula.tree import Add, Expr, Name, Neg, Num, Pow, children
 
 T = TypeVar("T")
 
@@ -14,6 +15,7 @@ BUDGET = 200_000  # In nodes worked out in doubles; about a microsecond each.
 MAX_BITS = 60_000  # In all the exact numbers of an answer together, with its powers worked out.
 MAX_TERMS = 1500  # A product that would expand into more is compared at points instead.
 
+_MAY_BE_HEAVY = re.compile(r"\^|\*\*|[eE][-+]?\d\d|[^\0-\x7f]")
 _left: ContextVar[list[int]] = ContextVar("left")
 
 
@@ -36,34 +38,34 @@ def spend(cost: int) -> None:
         raise TooCostly
 
 
-class Bulk(NamedTuple):
-    """Upper bounds on what exact arithmetic can make of a tree. A tree with no names counts as no terms."""
+def require_light(tree: Expr, text: str) -> None:
+    """Refuse a formula whose exact numbers would grow too long. Only powers can do that."""
+    if _MAY_BE_HEAVY.search(text) and bulk(tree)[0] > MAX_BITS:
+        raise TooCostly
 
-    bits: int
-    terms: int
 
-
-def bulk(tree: Expr) -> Bulk:
+def bulk(tree: Expr) -> tuple[int, int]:
+    """Bounds on the bits and the terms that exact arithmetic can make of a tree. With no names it has no terms."""
     if type(tree) is Num:
-        return Bulk(bits(tree.value), 0)
+        return bits(tree.value), 0
     if type(tree) is Name:
-        return Bulk(0, 1)
-    parts = [bulk(child) for child in children(tree)]
-    size, terms = sum(part.bits for part in parts), max((part.terms for part in parts), default=0)
+        return 0, 1
     if type(tree) is Pow:
-        written = tree.exponent.arg if type(tree.exponent) is Neg else tree.exponent
-        times = int(abs(written.value)) + 1 if type(written) is Num else 2 ** min(parts[1].bits, 15)
-        if not terms:
-            return Bulk(max(size, min(parts[0].bits * times, MAX_FOLDED_BITS)), 0)
-        if times <= MAX_DEGREE + 1 or type(written) is not Num:
-            times = 1 if parts[1].terms else min(max(times - 1, 1), MAX_DEGREE)
-            size, terms = parts[0].bits * times + parts[1].bits, max(parts[0].terms, 1) ** times
-    elif terms and type(tree) is Add:
-        terms = sum(part.terms or 1 for part in parts)
-    elif terms and type(tree) is Mul:
-        terms = 1
-        for part in parts:
-            terms *= part.terms or 1
-    elif terms and type(tree) is Div:
-        terms = (parts[0].terms or 1) * (parts[1].terms or 1)
-    return Bulk(size, min(terms, MAX_TERMS + 1))
+        return _power_bulk(tree)
+    size, named, total, product = 0, False, 0, 1
+    for child in children(tree):
+        weight, terms = bulk(child)
+        size, named, total, product = size + weight, named or terms > 0, total + (terms or 1), product * (terms or 1)
+    return size, min(total if type(tree) is Add else product, MAX_TERMS + 1) * named
+
+
+def _power_bulk(tree: Pow) -> tuple[int, int]:
+    (size, terms), (weight, named) = bulk(tree.base), bulk(tree.exponent)
+    written = tree.exponent.arg if type(tree.exponent) is Neg else tree.exponent
+    times = abs(int(written.value)) or 1 if type(written) is Num else 2 ** min(weight, 15)
+    if named:
+        return size + weight, terms or 1
+    if not terms:
+        return max(size + weight, min(size * times, MAX_FOLDED_BITS)), 0
+    times = times if times <= MAX_DEGREE and type(written) is Num else 1
+    return size * times + weight, min(terms**times, MAX_TERMS + 1)

@@ -47,8 +47,8 @@ def vanishing(equation: Expr) -> Expr:
 def same_boundary(answer: Expr, key: Expr, question: Question) -> Grade:
     if isinstance(answer, Relation) and len(answer.sides) > 2:  # In a = b = 0 each side is the function again.
         links = [Relation((side, answer.sides[-1]), ("=",)) for side in answer.sides[:-1]]
-        grades = [same_boundary(link, key, question) for link in links if names(link) & set(question.features)]
-        return min(grades, default=WRONG)
+        moving = (link for link in links if not names(link).isdisjoint(question.features))
+        return min((same_boundary(link, key, question) for link in moving), default=WRONG)
     if isinstance(answer, Logic) and question.form != "exact":
         answer = rebuild(answer, lambda part: with_rounded_end(part) if isinstance(part, Relation) else part)
     typed, true, features = vanishing(answer), vanishing(key), question.features
@@ -81,6 +81,7 @@ def _over_one_line(tree: Expr, features: set[str]) -> tuple[Expr, Expr]:
         return Add((times(first[0], second[1]), times(second[0], first[1]))), times(first[1], second[1])
 
     def split(node: Expr) -> tuple[Expr, Expr]:
+        result: tuple[Expr, Expr]
         match node:
             case Neg(arg):
                 top, bottom = split(arg)

@@ -18,7 +18,8 @@ def fits(gaps: Callable[[Point], Sequence[float]], noise: Sequence[float], reach
     width = (high - low) / 2
 
     def at(shares: Sequence[float]) -> "np.typing.NDArray[np.float64]":
-        return np.array(gaps({name: moved_to(name, float(s)) for name, s in zip(names, shares, strict=True)}))
+        found = np.array(gaps({name: moved_to(name, float(s)) for name, s in zip(names, shares, strict=True)}))
+        return np.where(abs(found) < 1e100, found, np.nan)
 
     shares = np.zeros(len(names))
     gap = at(shares.tolist())

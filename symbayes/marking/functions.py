@@ -139,8 +139,8 @@ def _samples(answer: Gauge, key: Gauge, question: Question, fixed: Point) -> Ite
     for turn, share in enumerate((0.4637, 0.1709, 0.8311, 0.6421, 0.3019)):
         for line, places in gaps if not turn or found < SMOOTH_POINTS else ():
             for t in between(places, share):
-                if allowed(question, point := line.at(t)):
-                    yield from visit(point)
+                if allowed(question, inside := line.at(t)):
+                    yield from visit(inside)
     for point in doubtful[: max(0, SMOOTH_POINTS - found) * 2]:
         if sample := _sample(answer, key, point, (0.0, inf), (0.0, inf)):
             yield sample

@@ -12,6 +12,7 @@ from symbayes.formula.reduce import reduce
 from symbayes.formula.tree import Add, Call, Expr, Integral, Name, Neg, Num, Pow, children, walk
 from symbayes.marking.effort import spend
 from symbayes.marking.precision import KEYED, TYPED, Reach, Stretch, rounded, spread
+from symbayes.marking.records import RIGHT, Grade
 
 Point = Mapping[str, Any]
 NOWHERE: Point = {}
@@ -32,6 +33,9 @@ class Band(NamedTuple):
     tight: Stretch
     loose: Stretch
     nil: bool = False  # Whether rounding may account for all of it, as in 0.693 - ln(2).
+
+    def earning(self, grade: Grade) -> Stretch:
+        return self.tight if grade is RIGHT else self.loose
 
 
 class Gauge:

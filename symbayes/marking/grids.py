@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import reduce
 
 from symbayes.formula.matrices import diagonal, transpose
+from symbayes.formula.tokens import Unreadable
 from symbayes.formula.tree import (
     ONE,
     ZERO,
@@ -17,7 +18,6 @@ from symbayes.formula.tree import (
     Mul,
     Name,
     Neg,
-    Num,
     Pow,
     children,
     rebuild,
@@ -68,11 +68,12 @@ def matrix(tree: Expr, question: Question) -> Expr:
 
 def function(tree: Expr, question: Question) -> Expr:
     """One formula, in which vectors may be multiplied out, as in ``[1, 2](x - [3, 4])``."""
-    if type(tree) not in (Num, Name) and any(type(node) in (Matrix, Group) for node in walk(tree)):
-        tree = _grid(tree, question)
-    if len(question.features) > 1 and POINT.id not in question.variables and POINT in walk(tree):
-        raise unfit(f"not-{question.kind}")
-    return scalar(tree, question)
+    try:
+        return scalar(tree, question)
+    except Unreadable:
+        if not any(type(node) in (Matrix, Group) for node in walk(tree)):
+            raise
+    return scalar(_grid(tree, question), question)
 
 
 def _grid(tree: Expr, question: Question) -> Expr:

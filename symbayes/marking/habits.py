@@ -7,7 +7,8 @@ from symbayes.marking.records import Question
 
 _NOTHING = re.compile(r"\s*(?:none|empty(?: set)?|no (?:solution|threshold|root)s?|无解?|没有|空集|不存在)\s*", re.I)
 _EVERYTHING = re.compile(
-    r"\s*(?:(?:x *(?:∈|\\?in) *)?(?:R|ℝ|\\mathbb\{R\})(?:\^\d|[²³])?|(?i:all(?: x| reals?(?: numbers)?)?|everywhere)|全体实数)\s*"
+    r"\s*(?:(?:x *(?:∈|\\?in) *)?(?:R|ℝ|\\mathbb\{R\})(?:\^\d|[²³])?"
+    r"|(?i:all(?: x| reals?(?: numbers)?)?|everywhere)|全体实数)\s*"
 )
 _CROSS = re.compile(r"(?<=[\d) ])[xX](?= *[\d(])")
 _SPACED = re.compile(r"\s*-?[\d.]+(?: +-?[\d.]+)+\s*")

@@ -1,8 +1,9 @@
 """A teacher's key, as typed, to a question."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
-from typing import get_args
+from typing import TypeVar, get_args
 
 from msgspec.structs import replace
 
@@ -23,20 +24,22 @@ from symbayes.formula.tree import (
     Name,
     Num,
     Relation,
-    children,
     names,
     natural,
     walk,
 )
 from symbayes.marking.classes import Choices, is_pairs, read_class, read_pairs, read_tree
-from symbayes.marking.effort import MAX_BITS, TooCostly, budgeted, bulk
+from symbayes.marking.effort import TooCostly, budgeted, require_light
 from symbayes.marking.labels import sides, statement
 from symbayes.marking.records import Form, Question
 from symbayes.marking.shapes import shaped
-from symbayes.marking.statements import is_equation
+from symbayes.marking.statements import is_equation, is_statement
 from symbayes.wording import phrase
 
+T = TypeVar("T")
+
 KINDS: tuple[Kind, ...] = get_args(Kind)
+FORMS: tuple[Form, ...] = get_args(Form)
 MAX_PLACES = 30
 
 _CLASS = re.compile(
@@ -60,20 +63,21 @@ def question_of(
 ) -> Question:
     """Raises InputError, naming the argument that is at fault."""
     _require_settings(kind, digits, tolerance, form)
-    with within("variables"):
-        known = tuple(dict.fromkeys(map(_name, variables or ())))
-    with within("positive"):
-        positive = tuple(_name(name) for name in positive)
-    with within("priors"):
-        weights = tuple(map(_prior, priors))
-    with within("start"):
-        first = None if start is None else parse_authored(start, known)
-    with within("key"):
-        check_length(key)
-        kind = kind or _kind_of_text(key, choices, weights)
-        asked = Question(kind or "expression", EMPTY, known, positive, choices, weights, digits, tolerance, form, first)
+    known, positive = _each("variables", _name, variables or ()), _each("positive", _name, positive)
+    weights = _each("priors", _prior, priors)
+    first = _each("start", lambda text: parse_authored(text, known), () if start is None else (start,))
+    kind = kind or _kind_of_text(key, choices, weights)
+    settings = known, positive, choices, weights, digits, tolerance, form, next(iter(first), None)
+    asked = Question(kind or "expression", EMPTY, *settings)
+    return _each("key", lambda text: _with_key(text, asked, kind is None, variables is None), (key,))[0]
+
+
+def _each(place: str, work: Callable[[str], T], texts: tuple[str, ...]) -> tuple[T, ...]:
+    if not texts:
+        return ()
+    with within(place):
         try:
-            return budgeted(lambda: _with_key(key, asked, kind is None, variables is None))
+            return budgeted(lambda: tuple(map(work, texts)))
         except TooCostly:
             raise InputError(phrase("marking.too-involved")) from None
 
@@ -81,8 +85,8 @@ def question_of(
 def _require_settings(kind: str | None, digits: int | None, tolerance: float | None, form: str | None) -> None:
     if kind not in (None, *KINDS):
         raise InputError(phrase("marking.one-of", value=kind, choices=", ".join(KINDS)), "kind")
-    if form not in (None, *get_args(Form)):
-        raise InputError(phrase("marking.one-of", value=form, choices=", ".join(get_args(Form))), "form")
+    if form not in (None, *FORMS):
+        raise InputError(phrase("marking.one-of", value=form, choices=", ".join(FORMS)), "form")
     if digits is not None and digits not in range(MAX_PLACES + 1):
         raise InputError(phrase("marking.bad-digits", limit=MAX_PLACES), "digits")
     if tolerance is not None and not (isinstance(tolerance, int | float) and 0 <= tolerance < 0.999):
@@ -97,7 +101,7 @@ def _name(text: str) -> str:
 
 
 def _prior(text: str) -> Expr:
-    tree = budgeted(lambda: shaped(parse_authored(text), Question("number", ZERO)))
+    tree = shaped(parse_authored(text), Question("number", ZERO))
     if names(tree):
         raise InputError(phrase("marking.not-number"))
     return tree
@@ -109,11 +113,14 @@ def _kind_of_text(key: str, choices: Choices, priors: tuple[Expr, ...]) -> Kind 
 
 
 def _kind_of(tree: Expr) -> Kind:
-    inner = [node for node in walk(tree) if isinstance(node, Matrix | Group)]
     if is_equation(tree) or (isinstance(tree, Group) and tree.items and all(map(is_equation, tree.items))):
         return "boundary"
-    if isinstance(tree, Relation | Logic) or any(isinstance(child, Relation) for child in children(tree)):
+    if isinstance(tree, Relation | Logic) or (
+        type(tree) is Group and any(map(is_statement, tree.items)) and EMPTY not in tree.items
+    ):
         return "region"
+    nodes = list(walk(tree))
+    inner = [node for node in nodes if type(node) in (Matrix, Group)]
     if isinstance(tree, Group):
         if tree.brackets in ("", "{}"):
             return "set"
@@ -122,7 +129,7 @@ def _kind_of(tree: Expr) -> Kind:
         if len(inner) > 1:
             leaves = sorted(node.value for node in walk(tree) if isinstance(node, Num))
             return "tree" if leaves == list(range(1, len(leaves) + 1)) else "matrix"
-    if any(isinstance(node, Call) and node.function == "diag" for node in walk(tree)):
+    if any(type(node) is Call and node.function == "diag" for node in nodes):
         return "matrix"
     if inner:
         return "matrix" if isinstance(inner[0], Matrix) and 1 not in inner[0].shape else "vector"
@@ -130,14 +137,14 @@ def _kind_of(tree: Expr) -> Kind:
 
 
 def _with_key(key: str, asked: Question, infer_kind: bool, infer_names: bool) -> Question:
+    check_length(key)
     if asked.kind == "class":
         return _with_class(key, asked)
     tree = _tree_of(normalise(key), asked, infer_kind)
     kind = _kind_of(tree) if infer_kind else asked.kind
     if kind == "tree":
         return _with_tree(read_tree(key, asked.choices), replace(asked, kind=kind))
-    if bulk(tree).bits > MAX_BITS:
-        raise TooCostly
+    require_light(tree, key)
     asked = replace(asked, kind=kind, key=tree)
     if kind == "set" and isinstance(tree, Group) and is_pairs(tree):
         return replace(asked, key=read_pairs(key, asked.choices))
@@ -164,7 +171,7 @@ def _tree_of(key: str, asked: Question, infer_kind: bool) -> Expr:
         return EMPTY
     if asked.kind in ("boundary", "region", "working"):
         key = statement(key, asked) if ":" in key or "|" in key else key
-    elif not infer_kind or _NAMED.fullmatch(key) and key.lstrip()[0] in "Pp":
+    elif not infer_kind or (_NAMED.fullmatch(key) and key.lstrip()[0] in "Pp"):
         key = sides(key, asked)[0]
     if asked.kind == "set" and re.fullmatch(r"[\s,]*(?:\d+-\d+[\s,]*){2,}", key):
         return read_pairs(key, asked.choices)

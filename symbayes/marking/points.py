@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import count, islice
+from itertools import count, cycle, islice
 from random import Random
 
 from symbayes.formula.numeric import estimate, evaluate
-from symbayes.formula.tree import ONE, ZERO, Add, Call, Div, Expr, Name, Neg, Num, Pow, names, walk
+from symbayes.formula.tree import ONE, ZERO, Add, Call, Div, Expr, Mul, Name, Neg, Num, Pow, children, names, walk
 from symbayes.marking.gauge import Gauge, Point
 from symbayes.marking.precision import KEYED, TYPED
 from symbayes.marking.records import Question
 
 MAX_DRAWS = 120
 MAX_CENTRES = 8
+_CHANCES = tuple(map(Random.random, [Random(0)] * 1009))
 # Each point's range of sizes, and the chance that a value is negative.
 _OPENING = ((0.2, 0.9, 0), (1, 3, 0), (0.3, 3, 1), (0.1, 1, 0.5), (4, 12, 0.5), (1e-3, 1e-2, 0.5), (20, 60, 0))
 _LATER = ((0.05, 1, 0), (0.5, 6, 0.5), (0.1, 1, 0.5), (2, 20, 0.5), (0.02, 0.4, 0), (0.01, 300, 0.5), (100, 1e4, 0.5))
@@ -27,7 +28,7 @@ def variables_in(tree: Expr) -> set[str]:
 
 def kinks(trees: Sequence[Expr]) -> list[Expr]:
     """The parts at which a function may turn a corner, jump, or stop being real."""
-    found = []
+    found: list[Expr] = []
     for tree in trees:
         for node in walk(tree):
             if type(node) is Call and node.function not in _SMOOTH and variables_in(node):
@@ -44,26 +45,33 @@ def centres(trees: Sequence[Expr]) -> dict[str, list[float]]:
     found: dict[str, dict[float, None]] = defaultdict(dict)
     for tree in trees:
         for node in walk(tree):
-            if type(node) is Add and len(node.terms) == 2 and len(inside := variables_in(node)) == 1:
-                name = inside.pop()
-                if any(_is_multiple(term, name) for term in node.terms):
-                    numbers = Gauge(node).numbers
-                    start, end = (estimate(node, {**numbers, name: x})[0] for x in (0.0, 1.0))
-                    if start != end and 3 < abs(centre := start / (start - end)) < 1e100:
-                        found[name][float(f"{centre:.12g}")] = None
+            if type(node) is Add and len(node.terms) == 2 and (centre := _centre(node)):
+                found[centre[0]][float(f"{centre[1]:.12g}")] = None
     return {name: list(values)[:MAX_CENTRES] for name, values in found.items()}
 
 
-def _is_multiple(term: Expr, name: str) -> bool:
-    return term == Name(name) or (type(term) in (Neg, Div) and Name(name) in walk(term))
+def _centre(node: Add) -> tuple[str, float] | None:
+    """Where a sum such as ``x - 170`` or ``x/5 - 34`` is zero, if that is out of the way."""
+    inside = variables_in(node)
+    if len(inside) != 1 or not all(map(_is_linear, node.terms)):
+        return None
+    name, numbers = inside.pop(), Gauge(node).numbers
+    start, end = (estimate(node, {**numbers, name: x})[0] for x in (0.0, 1.0))
+    return (name, start / (start - end)) if start != end and 3 < abs(start / (start - end)) < 1e100 else None
+
+
+def _is_linear(term: Expr) -> bool:
+    if type(term) in (Neg, Mul, Div):
+        return all(map(_is_linear, children(term)))
+    return type(term) in (Num, Name) or not variables_in(term)
 
 
 def draws(question: Question, variables: Sequence[str], near: Mapping[str, list[float]]) -> Iterator[dict[str, float]]:
     """A few ordinary points, then one beside each centre, then more of every sort."""
-    rng = Random(len(variables))
+    chance = cycle(_CHANCES).__next__
 
     def draw(low: float, high: float, minus: float) -> dict[str, float]:
-        return {name: low * (high / low) ** rng.random() * (-1 if rng.random() < minus else 1) for name in variables}
+        return {name: low * (high / low) ** chance() * (-1 if chance() < minus else 1) for name in variables}
 
     def beside(place: int) -> dict[str, float]:
         point = draw(0.2, 2, 0.5)
@@ -85,6 +93,8 @@ def draws(question: Question, variables: Sequence[str], near: Mapping[str, list[
 
 
 def allowed(question: Question, point: Point) -> bool:
+    if not (question.positive or question.assumptions):
+        return True
     return all(point.get(name, 1) > 0 for name in question.positive) and all(
         evaluate(Call("cases", (condition, ONE, ZERO)), point) == 1
         for condition in question.assumptions
@@ -94,8 +104,7 @@ def allowed(question: Question, point: Point) -> bool:
 
 def settings(question: Question, trees: Sequence[Expr], most: int = 10) -> Iterator[Point]:
     """Values for the symbols, at which these trees are real somewhere."""
-    used = set().union(*map(variables_in, trees))
-    if used.isdisjoint(question.symbols):
+    if not question.symbols or all(names(tree).isdisjoint(question.symbols) for tree in trees):
         yield {}
         return
     features = set(question.features)

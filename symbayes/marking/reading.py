@@ -7,7 +7,7 @@ from symbayes.formula.parse import check_length, readings
 from symbayes.formula.tokens import Unreadable, numeral, unreadable
 from symbayes.formula.tree import Expr, Group, Neg, names
 from symbayes.marking.classes import class_latex, is_pairs, read_class, read_pairs, read_tree
-from symbayes.marking.effort import MAX_BITS, TooCostly, budgeted, bulk
+from symbayes.marking.effort import TooCostly, budgeted, require_light
 from symbayes.marking.habits import in_grammar, vocabulary
 from symbayes.marking.labels import sides, statement, trimmed
 from symbayes.marking.records import Answer, Invalid, Question, Readings, unfit
@@ -19,7 +19,6 @@ from symbayes.wording import phrase
 MAX_LINES = 30
 
 _DECIMAL = re.compile(r" *(-?)([0-9]{1,20}(?:\.[0-9]{1,20})?(?:e[-+]?[0-9]{1,2})?) *")
-_MAY_BE_BULKY = re.compile(r"\^|\*\*|[eE][-+]?\d\d|[^\0-\x7f]|.{200}", re.S)
 _NEXT_LINE = re.compile(
     r"\n|;|\\\\|<==?>|==?>|->|[⇒⇔⟹⟺→∴]|\\(?:implies|iff|therefore|(?:Long|Left|Longleft)?[rR]ightarrow)(?![A-Za-z])"
     r"|\b(?:[sS]o|[hH]ence|[tT]hus|[tT]herefore|[tT]hen)\b|所以|因此|解?得|[即故]"
@@ -66,11 +65,14 @@ def _line(text: str, question: Question) -> Readings:
     """A reading that is of the wrong kind is dropped, if another is left."""
     text = in_grammar(text, question)
     found, failure = [], None
-    for tree in readings(text, vocabulary(text, question), matrices=question.kind in ("vector", "matrix")):
-        if _MAY_BE_BULKY.search(text) and bulk(tree).bits > MAX_BITS:
-            raise TooCostly
+    known = vocabulary(text, question)
+    for tree in readings(text, known, matrices=question.kind in ("vector", "matrix")):
+        require_light(tree, text)
         try:
-            found.append(shaped(tree, question))
+            tree = shaped(tree, question)
+            if known != question.variables and question.kind != "region" and known[-1] in names(tree):
+                raise unfit(f"not-{question.kind}")
+            found.append(tree)
         except Unreadable as error:
             failure = error
     if failure and not found:

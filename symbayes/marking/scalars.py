@@ -41,17 +41,19 @@ def scalar(tree: Expr, question: Question) -> Expr:
     stack, closed, tens, integrals, size = [tree], True, False, [], 0
     while stack:
         node, size = stack.pop(), size + 1
-        if type(node) is Name:
-            closed = False
+        if type(node) in (Num, Name):
+            closed = closed and type(node) is Num
         elif type(node) is Call and node.function == "cases" and len(node.args) % 2:
             stack += [*node.args[1::2], node.args[-1]]
             stack += [side for condition in node.args[:-1:2] for side in _compared(condition, question)]
         elif type(node) in COMPOUND or (type(node) is Call and node.function in OPERATIONS):
             raise unfit(f"not-{question.kind}")
-        elif type(node) is not Num:
+        else:
             stack += children(node)
-            tens = tens or (type(node) is Pow and type(node.base) is Num)
-            integrals += [node] * (type(node) is Integral)
+            if type(node) is Integral:
+                integrals.append(node)
+            elif type(node) is Pow and type(node.base) is Num:
+                tens = True
     spend(2 * size)
     _require_cheap(integrals)
     tree = _scientific(tree) if tens else tree
@@ -68,7 +70,7 @@ def _compared(condition: Expr, question: Question) -> list[Expr]:
     return list(condition.sides)
 
 
-def _require_cheap(integrals: list[Expr]) -> None:
+def _require_cheap(integrals: list[Integral]) -> None:
     for integral in integrals:
         inside = [type(node) for node in walk(integral)][1:]
         if len(integrals) > MAX_INTEGRALS or Integral in inside or len(inside) > MAX_INTEGRAND:

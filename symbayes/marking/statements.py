@@ -1,6 +1,6 @@
 """Equations and regions, however they were typed."""
 
-from symbayes.formula.grammar import membership
+from symbayes.formula.nodes import membership
 from symbayes.formula.tree import EMPTY, ZERO, Expr, Group, Logic, Matrix, Name, Relation, names, walk
 from symbayes.marking.grids import POINT, few, function
 from symbayes.marking.precision import KEYED, marked

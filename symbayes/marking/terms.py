@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from symbayes.formula.arithmetic import Undefined, mul
 from symbayes.formula.polynomial import Monomial, coefficients
-from symbayes.formula.reduce import reduce
 from symbayes.formula.tree import ZERO, Expr, Num, walk
 from symbayes.marking.effort import MAX_TERMS, bulk
 from symbayes.marking.functions import same_functions
@@ -48,12 +47,10 @@ class Match(NamedTuple):
 @lru_cache(maxsize=2048)
 def terms(tree: Expr, variables: tuple[str, ...]) -> Terms | None:
     """None for a tree that is no polynomial in these variables, or that is too bulky to expand."""
-    if bulk(tree).terms > MAX_TERMS:
+    if bulk(tree)[1] > MAX_TERMS:
         return None
     try:
         found = coefficients(tree, variables)
-        if found is None:
-            found = coefficients(reduce(tree), variables)
     except Undefined:
         return None
     return None if found is None else Terms({monomial: Gauge(value) for monomial, value in found.items()}, tree)
@@ -131,14 +128,16 @@ def proportion(pairs: Sequence[Pair]) -> Match:
         pair for pair in live if pair.monomial and abs(pair.answer.value) < 1e15 and pair.answer.value % 1 == 0
     ]
     anchor = min(round_ones, key=lambda pair: abs(pair.answer.value), default=None)
-    for grade, level, share in ((RIGHT, 1, MAX_RESCALED), (LOOSE, 2, 1.0)):
-        stretches = [(capped(pair.answer[level], pair.answer.value, share), pair.key[level]) for pair in live]
+    for grade, share in ((RIGHT, MAX_RESCALED), (LOOSE, 1.0)):
+        stretches = [
+            (capped(pair.answer.earning(grade), pair.answer.value, share), pair.key.earning(grade)) for pair in live
+        ]
         if anchor:
-            stretches.append(((anchor.answer.value,) * 2, anchor.key[level]))
+            stretches.append(((anchor.answer.value,) * 2, anchor.key.earning(grade)))
         low, high = _factors(stretches)
         if low <= high:
             return Match(grade, sign)
-        low, high = _factors((pair.answer[level], pair.key[level]) for pair in live)
+        low, high = _factors((pair.answer.earning(grade), pair.key.earning(grade)) for pair in live)
         if low <= 1 <= high:
             return Match(grade, sign)
     return Match(WRONG)
@@ -156,7 +155,7 @@ def _factors(stretches: Iterable[tuple[Stretch, Stretch]]) -> Stretch:
 
 def proportional(answer: Terms, key: Terms, question: Question) -> Match:
     """The same polynomial up to a factor, which may hold the symbols but not the features."""
-    found = []
+    found: list[Match] = []
     symbolic = any(value.free for side in (answer, key) for value in side.of.values())
     for point in settings(question, (answer.tree, key.tree)) if symbolic else (NOWHERE,):
         pairs = paired(answer, key, question, point)

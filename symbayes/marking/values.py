@@ -34,6 +34,8 @@ def answer_band(typed: Gauge, question: Question, point: Point = NOWHERE, whole:
     elif typed.numbers and not name:
         nil = -NEAR_NIL < tight[0] <= 0 <= tight[1] < NEAR_NIL
         tight, loose = capped(tight, value, NEAR_RIGHT), capped(loose, value, NEAR_LOOSE)
+    elif not name and question.tolerance is None and (question.digits is None or whole is None):
+        return Band(value, tight, loose)
     if question.form == "exact":
         error = typed.at(point if typed.free else NOWHERE)[1]
         return Band(value, (value - error, value + error), loose)

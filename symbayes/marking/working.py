@@ -32,10 +32,9 @@ def graded_working(answer: Answer, question: Question, key: Expr) -> Grade | Phr
         sound = [way for way in ways if all(_follows(b, a, plainly, domain) for a, b in pairwise(way))]
         after = [way[-1] for way in sound if not before or any(_follows(way[0], a, plainly, domain) for a in before)]
         if not after:
-            turned = opposite(ways[0][0])
-            if before and is_statement(before[0]) and not is_equation(before[0]):
-                if _follows(turned, before[0], plainly, domain):
-                    return phrase("marking.line-reversed", line=n)
+            unequal = [last for last in before if is_statement(last) and not is_equation(last)]
+            if unequal and _follows(opposite(ways[0][0]), unequal[0], plainly, domain):
+                return phrase("marking.line-reversed", line=n)
             return phrase("marking.start-fails" if n == 1 and question.start else "marking.line-fails", line=n)
         before = after
     return max(_is_end(last, key, question) for last in before) or phrase("marking.unfinished")
