@@ -12,11 +12,12 @@ from symbayes.derivation.habits import Habit, in_decimals
 from symbayes.derivation.rework import Reworking, lone_number
 from symbayes.derivation.run import rests_on
 from symbayes.derivation.steps import Derivation
+from symbayes.formula.arithmetic import sub
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.plain import plain
-from symbayes.formula.polynomial import coefficients
+from symbayes.formula.polynomial import Monomial, coefficients
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import EMPTY, TIE, ZERO, Expr, Relation, names
+from symbayes.formula.tree import EMPTY, TIE, Expr, Relation, names
 from symbayes.marking import Invalid, compare, read, rounding_interval
 
 SHAPES = ("tie", "close-call", "empty-region")
@@ -51,52 +52,62 @@ def with_slips(problem: Problem) -> tuple[Problem, set[Flaw]]:
     decision, the decision could be guessed.
     """
     derivation = problem.derivation
-    sources = {part.name: rests_on(derivation, part.name) for part in problem.parts}
-    slips: dict[str, list[Slip]] = {part.name: [] for part in problem.parts}
+    keys = [_Key(problem, part) for part in problem.parts]
     kept, flaws, ways = [], set(), Counter[str]()
     for mistake in derivation.mistakes:
         work = Reworking(derivation, swapped=mistake.formulas)
-        touched = [part for part in problem.parts if not sources[part.name].isdisjoint(mistake.formulas)]
-        values = [(part, value) for part in touched if (value := work.value(part.name)) is not None]
-        shown = [(part, value) for part, value in values if not _passes(problem, part, value)]
-        for part, value in shown:
-            slips[part.name].append(Slip(len(kept), Formula(value), None if part.kind == "class" else signature(value)))
+        touched = [key for key in keys if not key.sources.isdisjoint(mistake.formulas)]
+        values = [(key, value) for key in touched if (value := work.value(key.part.name)) is not None]
+        shown = [(key, value) for key, value in values if not key.passes(value)]
+        for key, value in shown:
+            key.slips.append(Slip(len(kept), Formula(value), None if key.part.kind == "class" else signature(value)))
         if shown:
             kept.append(mistake)
-        elif any(part.kind != "class" for part, _ in values):
+        elif any(key.part.kind != "class" for key, _ in values):
             flaws.add(Flaw(mistake.code, ways[mistake.code]))
         ways[mistake.code] += 1
-    parts = tuple(replace(part, slips=tuple(slips[part.name])) for part in problem.parts)
+    parts = tuple(replace(key.part, slips=tuple(key.slips)) for key in keys)
     return replace(problem, parts=parts, derivation=replace(derivation, mistakes=tuple(kept))), flaws
 
 
-def _passes(problem: Problem, part: Part, value: Expr) -> bool:
-    """Whether this is the right answer, or rounds to it; or is no real number at all."""
-    key, features = problem.derivation[part.name].result.tree, problem.derivation.features
-    if value == key or part.kind == "class":
-        return value == key
-    if part.kind == "number" and lone_number(value) is None:
-        return True
-    if pairs := _side_by_side(key, value, part, features):
-        stretches = ([rounding_interval(x, part.digits, part.tolerance) for x in pair] for pair in pairs)
-        return all(low <= most and least <= high for (low, high), (least, most) in stretches)
-    asked = replace(question(problem, part), form=None, start=None)
-    answer = read(plain(value if part.kind == "tree" else in_decimals(value, 3, features)), asked)
-    return not isinstance(answer, Invalid) and compare(answer, asked).status != "incorrect"
+class _Key:
+    def __init__(self, problem: Problem, part: Part) -> None:
+        self.problem, self.part, self.tree = problem, part, problem.derivation[part.name].result.tree
+        self.sources = rests_on(problem.derivation, part.name)
+        self.numbers = self._numbers(self.tree)
+        self.slips: list[Slip] = []
 
+    def passes(self, value: Expr) -> bool:
+        """Whether this is the right answer, or rounds to it; or is no real number at all."""
+        part = self.part
+        if value == self.tree or part.kind == "class":
+            return value == self.tree
+        if self.numbers and (found := self._numbers(value)):
+            lead = max(self.numbers, key=lambda term: (bool(term), abs(self.numbers[term])))
+            if lead and not found.get(lead):
+                return False
+            scale = self.numbers[lead] / found[lead] if lead else 1
+            return all(self._alike(self.numbers.get(t, 0), found.get(t, 0) * scale) for t in self.numbers | found)
+        if part.kind == "number" and lone_number(value) is None:
+            return True
+        asked = replace(question(self.problem, part), form=None, start=None)
+        rounded = value if part.kind == "tree" else in_decimals(value, 3, self.problem.derivation.features)
+        answer = read(plain(rounded), asked)
+        return not isinstance(answer, Invalid) and compare(answer, asked).status != "incorrect"
 
-def _side_by_side(key: Expr, value: Expr, part: Part, features: tuple[str, ...]) -> list[tuple[float, float]]:
-    """The numbers in both, for a lone number or for a boundary's coefficients at the key's scale; else none."""
-    if part.kind in ("number", "set"):
-        true, found = lone_number(key), lone_number(value)
-        return [(true, found)] if true and found else []
-    if part.kind != "boundary" or not all(isinstance(t, Relation) and t.sides[1:] == (ZERO,) for t in (key, value)):
-        return []
-    assert isinstance(key, Relation)
-    assert isinstance(value, Relation)
-    ours, theirs = (coefficients(tree.sides[0], features) for tree in (key, value))
-    if not ours or not theirs or not (names(key) | names(value)).issubset(features):
-        return []
-    pairs = {term: (evaluate(ours.get(term, ZERO)), evaluate(theirs.get(term, ZERO))) for term in ours | theirs}
-    lead, other = max((pair for term, pair in pairs.items() if term), key=lambda pair: abs(pair[0]), default=(0, 0))
-    return [(true, found * lead / other) for true, found in pairs.values()] if other else []
+    def _alike(self, true: float, found: float) -> bool:
+        digits, tolerance = self.part.digits, self.part.tolerance
+        if digits is None and not tolerance and abs(true - found) > 0.03 * abs(true) + 1e-9:
+            return False
+        (low, high), (least, most) = (rounding_interval(x, digits, tolerance) for x in (true, found))
+        return low <= most and least <= high
+
+    def _numbers(self, tree: Expr) -> dict[Monomial, float]:
+        """A lone number, or the coefficients of a boundary; else nothing."""
+        features = self.problem.derivation.features
+        if self.part.kind in ("number", "set"):
+            return {(): number} if (number := lone_number(tree)) else {}
+        if self.part.kind == "boundary" and isinstance(tree, Relation) and names(tree).issubset(features):
+            terms = coefficients(sub(tree.sides[0], tree.sides[-1]), features) or {}
+            return {term: evaluate(value) for term, value in terms.items()} if any(terms) else {}
+        return {}

@@ -22,6 +22,8 @@ from symbayes.wording import Phrase, phrase
 REACH = 0.5
 # and one that is this far is not that one rounded to three digits.
 ROUNDED_REACH = 0.03
+# Of the answers that known mistakes give, only those nearest to the student's are tried.
+NEAREST = 3
 
 
 class _Finding(NamedTuple):
@@ -128,7 +130,7 @@ class _Judge:
         for slip in slips:
             alike.setdefault(slip.answer.text if slip.signature is None else f"{slip.signature:.9g}", []).append(slip)
         loose: list[int] = []
-        for group in alike.values():
+        for group in list(alike.values())[: None if self.signature is None else NEAREST]:
             statuses = [(slip.mistake, self.against(slip.answer.tree)) for slip in group]
             if exact := tuple(mistake for mistake, status in statuses if status == "correct"):
                 return exact, ()

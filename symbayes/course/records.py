@@ -10,7 +10,7 @@ from symbayes.tables.records import Student
 from symbayes.wording import Language, Phrase
 
 
-class Slip(Struct, frozen=True, array_like=True):
+class Slip(Struct, frozen=True, array_like=True, gc=False):
     """What a known mistake gives in one part."""
 
     mistake: int  # its place in the derivation's list

@@ -10,7 +10,7 @@ from symbayes.wording import Phrase
 Status = Literal["correct", "follow-through", "imprecise", "incorrect", "invalid", "blank"]
 
 
-class Mark(Struct, frozen=True):
+class Mark(Struct, frozen=True, gc=False):
     part: str  # its id, such as "cell.posterior_1"
     answer: str  # as typed
     status: Status

@@ -4,7 +4,7 @@ from math import isfinite, nan
 
 from symbayes.formula.arithmetic import sub
 from symbayes.formula.numeric import evaluate
-from symbayes.formula.tree import Expr, Group, Logic, Matrix, Name, Relation, children, names
+from symbayes.formula.tree import Expr, Group, Logic, Matrix, Relation, children, names
 
 
 def signature(tree: Expr) -> float | None:
@@ -21,7 +21,7 @@ def _of(tree: Expr) -> float:
     if isinstance(tree, Relation):
         gaps = [sub(left, right) for left, right in zip(tree.sides, tree.sides[1:], strict=False)]
         return sum(_crossing(gap) for gap in gaps)
-    return _at(tree, 0.37) if isinstance(tree, Name) or names(tree) else evaluate(tree)
+    return _at(tree, 0.37) if names(tree) else evaluate(tree)
 
 
 def _crossing(gap: Expr) -> float:

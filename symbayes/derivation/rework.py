@@ -7,9 +7,10 @@ import numpy as np
 from symbayes.derivation.habits import EXACTLY, Habit
 from symbayes.derivation.run import NONE, Pins, Swaps, members, rests_on, run, spread
 from symbayes.derivation.steps import Derivation
-from symbayes.formula.doubles import Double, Unsure, compile_tree, compiled
+from symbayes.formula.doubles import Double, Terms, Unsure, compile_tree, compiled
 from symbayes.formula.numeric import evaluate
-from symbayes.formula.tree import Expr, Group, Matrix, Num, decimal, names, number
+from symbayes.formula.polynomial import assemble
+from symbayes.formula.tree import ZERO, Expr, Group, Matrix, Num, Relation, decimal, names, number
 
 
 class Reworking:
@@ -36,6 +37,9 @@ class Reworking:
             return changes.get(target, self.derivation[target].result.tree)
         if self.derivation[target].kind == "class":
             return number(int(found))
+        if isinstance(found, Terms):
+            left = assemble({term: _written(value) for term, value in found.of.items() if value})
+            return Relation((left, ZERO), ("=",)) if self.derivation[target].kind == "boundary" else left
         if isinstance(found, tuple):
             return Group("{}", tuple(map(_written, found)))
         if isinstance(found, np.ndarray):
@@ -53,13 +57,18 @@ class Reworking:
 
     def _in_doubles(self, target: str, habit: Habit) -> Double | None:
         step = self.derivation[target]
-        if step.kind not in ("number", "class", "set", "vector", "matrix") or self.derivation.symbols:
+        if step.kind in ("region", "discriminants", "tree") or self.derivation.symbols:
             return None
         try:
             found = _Scope(self, habit, (target, *members(self.derivation, target))).value(target)
         except (ArithmeticError, ValueError):
             return None
-        return found if (isfinite(found) if type(found) is float else np.isfinite(found).all()) else None
+        if type(found) is Terms:
+            return found if step.kind in ("boundary", "expression") and all(map(isfinite, found.of.values())) else None
+        plain = [found] if type(found) is float else np.ravel(found).tolist()
+        return (
+            found if step.kind != "boundary" and all(type(x) in (float, int) and isfinite(x) for x in plain) else None
+        )
 
 
 def lone_number(tree: Expr) -> float | None:
@@ -99,7 +108,9 @@ class _Scope:
         if name in self.values:
             return self.values[name]
         if place is None:
-            raise Unsure
+            if name not in work.derivation.features:
+                raise Unsure
+            return Terms({(name,): 1.0})
         if name in work.pins:
             value = work.compiled[name](_Typed(self))
         else:
@@ -113,8 +124,10 @@ class _Scope:
 
     def _carried(self, value: Double, kind: str) -> Double:
         if isinstance(value, np.ndarray):
-            return np.array([self.habit.carry(entry) for entry in value.ravel().tolist()]).reshape(value.shape)
-        return self.habit.carry(value) if kind == "number" else value
+            return np.array([self._carried(entry, "number") for entry in value.ravel().tolist()]).reshape(value.shape)
+        if isinstance(value, Terms):
+            return Terms({term: self.habit.carry(weight) for term, weight in value.of.items()})
+        return self.habit.carry(value) if kind == "number" and type(value) is float else value
 
 
 class _Typed:

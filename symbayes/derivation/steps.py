@@ -21,7 +21,7 @@ Kind = Literal[
 Range = Literal["any", "probability", "positive", "nonnegative", "covariance"]
 
 
-class Check(Struct, frozen=True):
+class Check(Struct, frozen=True, gc=False):
     """How a step was confirmed from the definitions, and the relative gap that was found."""
 
     method: Phrase
@@ -37,7 +37,7 @@ class Table(Struct, frozen=True):
     rows: tuple[tuple[str | Phrase, ...], ...]
 
 
-class Step(Struct, frozen=True, omit_defaults=True):
+class Step(Struct, frozen=True, omit_defaults=True, gc=False):
     """One line of a derivation, printed as: label = definition = formula = formula with numbers = result.
 
     A given is a step whose formula names no other step.
@@ -108,7 +108,7 @@ def _value(tree: Expr, whole: bool) -> Any:
     return result if isfinite(result) else None
 
 
-class Mistake(Struct, frozen=True):
+class Mistake(Struct, frozen=True, gc=False):
     """A known slip: other formulas for some steps. Several may share a code, as the ways of making one slip."""
 
     code: str

@@ -13,6 +13,7 @@ import numpy as np
 from symbayes.formula.estimators import COMPARISONS
 from symbayes.formula.functions import FUNCTIONS
 from symbayes.formula.parse import parse
+from symbayes.formula.polynomial import Monomial, degree
 from symbayes.formula.tree import (
     Add,
     Call,
@@ -31,7 +32,7 @@ from symbayes.formula.tree import (
     children,
 )
 
-# A float; an array with two axes for a matrix; an int for a decision; a tuple for a set; a bool for a condition.
+# A float or Terms; a 2-D array for a matrix; an int for a decision; a tuple for a set; a bool for a condition.
 Double = Any
 # Values that agree to this share may be equal, and a sum that keeps only this share of its terms is mostly noise.
 DOUBT = 1e-6
@@ -40,6 +41,35 @@ TINY = 1e-290
 
 class Unsure(ArithmeticError):
     """Doubles cannot be trusted with this, or it is no number at all."""
+
+
+class Terms:
+    """A polynomial in the features, of degree two at most."""
+
+    __array_ufunc__ = None
+
+    def __init__(self, of: dict[Monomial, float]) -> None:
+        self.of = of
+
+    def __add__(self, other: Double) -> "Terms":
+        total = dict(self.of)
+        for term, value in (other.of if type(other) is Terms else {(): _scalar(other)}).items():
+            before = total.get(term, 0.0)
+            total[term] = 0.0 if before == -value else _sum([before, value])
+        return Terms(total)
+
+    def __mul__(self, other: Double) -> "Terms":
+        if type(other) is not Terms:
+            return Terms({term: value * _scalar(other) for term, value in self.of.items()})
+        if degree(self.of) + degree(other.of) > 2:
+            raise Unsure
+        rows = [Terms({tuple(sorted(m + n)): a * b for n, b in other.of.items()}) for m, a in self.of.items()]
+        return sum(rows[1:], rows[0])
+
+    def __neg__(self) -> "Terms":
+        return self * -1.0
+
+    __radd__, __rmul__ = __add__, __mul__
 
 
 class Scope(Protocol):
@@ -90,7 +120,7 @@ def _compile(tree: Expr) -> Compiled:
         case Pow():
             return lambda scope: _power(parts[0](scope), _scalar(parts[1](scope)))
         case Matrix():
-            return lambda scope: np.array([_scalar(part(scope)) for part in parts]).reshape(tree.shape)
+            return lambda scope: np.array([_entry(part(scope)) for part in parts]).reshape(tree.shape)
         case Group("{}"):
             return lambda scope: tuple(_scalar(part(scope)) for part in parts)
         case Relation(_, signs):
@@ -103,9 +133,9 @@ def _compile(tree: Expr) -> Compiled:
         case Call("cases") if len(parts) % 2:
             pairs = list(zip(parts[::2], parts[1::2], strict=False))
             return lambda scope: next((then for test, then in pairs if test(scope) is True), parts[-1])(scope)
-        case Call(name) if name in _OPERATIONS:
+        case Call(name) if name in _OPERATIONS and (len(parts) == 1 or name.startswith("arg")):
             return lambda scope: _OPERATIONS[name](*[part(scope) for part in parts])
-        case Call(name) if name in FUNCTIONS:
+        case Call(name) if name in FUNCTIONS and (len(parts) == 1 or FUNCTIONS[name].variadic):
             return lambda scope: _call(scope, name, [_scalar(part(scope)) for part in parts])
     return _give_up
 
@@ -120,12 +150,16 @@ def _scalar(value: Double) -> float:
     return value
 
 
+def _entry(value: Double) -> Double:
+    return value if type(value) is Terms else _scalar(value)
+
+
 def _sum(terms: list[Double]) -> Double:
     total = sum(terms[1:], terms[0])
     if type(total) is float:
         if abs(total) < DOUBT * max(map(abs, terms)) and not all(term == round(term) for term in terms):
             raise Unsure
-    elif len({np.shape(term) for term in terms}) > 1:
+    elif type(total) is not Terms and len({np.shape(term) for term in terms}) > 1:
         raise Unsure
     return total
 
@@ -137,7 +171,7 @@ def _product(factors: list[Double]) -> Double:
             if product and factor and not TINY < abs(product * factor) < 1 / TINY:
                 raise Unsure
             product *= factor
-        elif type(product) is float or type(factor) is float:
+        elif type(product) is not np.ndarray or type(factor) is not np.ndarray:
             product = product * factor
         else:
             product = product @ factor
@@ -146,7 +180,9 @@ def _product(factors: list[Double]) -> Double:
 
 
 def _power(base: Double, exponent: float) -> Double:
-    if type(base) is not float and exponent == -1:
+    if type(base) is Terms and exponent == 2:
+        return base * base
+    if type(base) is np.ndarray and exponent == -1:
         return _inverse(base)
     result = math.pow(_scalar(base), exponent)
     if base and abs(result) < TINY:
@@ -180,8 +216,14 @@ def _leader(*scores: Double) -> int:
     return scores.index(ranked[-1]) + 1
 
 
+def _numbers(matrix: Double) -> Double:
+    if np.asarray(matrix).dtype != float:
+        raise Unsure
+    return matrix
+
+
 def _determinant(matrix: Double) -> float:
-    value = float(np.linalg.det(matrix))
+    value = float(np.linalg.det(_numbers(matrix)))
     if abs(value) <= DOUBT * abs(np.diagonal(matrix).prod()):
         raise Unsure
     return value
@@ -193,11 +235,11 @@ def _inverse(matrix: Double) -> Double:
 
 
 _OPERATIONS: dict[str, Callable[..., Double]] = {
-    "transpose": lambda matrix: matrix if type(matrix) is float else matrix.T,
+    "transpose": lambda matrix: matrix.T if type(matrix) is np.ndarray else _entry(matrix),
     "inv": _inverse,
     "det": _determinant,
-    "trace": lambda matrix: float(np.trace(matrix)),
-    "norm": lambda matrix: math.hypot(*np.ravel(matrix)),
+    "trace": lambda matrix: float(np.trace(_numbers(matrix))),
+    "norm": lambda matrix: math.hypot(*np.ravel(_numbers(matrix))),
     "argmax": _leader,
     "argmin": lambda *scores: _leader(*(-score for score in scores)),
 }

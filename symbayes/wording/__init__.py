@@ -19,7 +19,7 @@ PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}")
 _MATH = re.compile(r"(?<!\\)\$(.+?)(?<!\\)\$", re.DOTALL)
 
 
-class Phrase(Struct, frozen=True, omit_defaults=True):
+class Phrase(Struct, frozen=True, omit_defaults=True, gc=False):
     """A sentence whose language is not chosen yet. With no code, ``args`` holds the prose itself, by language."""
 
     code: str = ""

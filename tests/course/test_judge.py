@@ -99,7 +99,11 @@ def test_z_looked_up_at_two_decimals(marked, exercise):
 
 
 def test_three_digits_carried_into_a_risk(marked, exercise):
-    model = "[model]\nloss = [[0, 6], [1, 0]]\nclass = [{ prior = 0.9, likelihood = 0.2 }, { prior = 0.1, likelihood = 0.4 }]"
+    model = """
+        [model]
+        loss = [[0, 6], [1, 0]]
+        class = [{ prior = 0.9, likelihood = 0.2 }, { prior = 0.1, likelihood = 0.4 }]
+    """
     risk = exercise(model, "risk_1")
     assert [*marked(risk, "1.091"), *marked(risk, "1.092"), *marked(risk, "1.12")] == [RIGHT, RIGHT, WRONG]
 
