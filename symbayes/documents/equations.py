@@ -30,7 +30,7 @@ from symbayes.formula.tree import (
 from symbayes.wording import Language
 
 # Past these sizes the line with the numbers in is left out.
-MOST_NODES, MOST_LETTERS = 200, 20_000
+MOST_NODES, MOST_SYMBOLIC_NODES, MOST_ENTRIES, MOST_LETTERS = 130, 50, 9, 3000
 _ARGUMENT = re.compile(r"\((x|\\mathbf\{x\})\)$")
 ONE_LINE = 18  # ems: a longer chain of equivalent statements has a line for each
 
@@ -45,6 +45,11 @@ class Form(NamedTuple):
 def in_line(equation: Equation) -> str:
     links = (rf"\colon\ {latex}" if sign == ":" else f" {sign} {latex}" for sign, latex in equation.links)
     return equation.label + "".join(links)
+
+
+def is_trivial(equation: Equation) -> bool:
+    """Whether it only says that a symbol is itself."""
+    return all(_bare(link.latex) == _bare(equation.label) for link in equation.links)
 
 
 @cache
@@ -123,14 +128,16 @@ class Equations:
             return [] if step.numerical and isinstance(formula, Num | Matrix | Group) else [Form(formula, False)]
         forms = [Form(in_symbols(formula, self.point), False)]
         repeats = step.kind == "region" and all(other.kind == "expression" for other in used)
-        large = any(is_large(other.result.tree) for other in used)
+        trees = [other.result.tree for other in used]
+        large = any(isinstance(tree, Matrix) and len(tree.entries) > MOST_ENTRIES for tree in trees)
         if repeats or large or sum(len(other.result.text) for other in used) > MOST_LETTERS:
             return forms
         # One rounded number in a line is a reason to round them all.
         rounded = any(other.numerical or not self._stays_exact(other, step) for other in used)
         values = {other.name: self._carried(other) if rounded else other.result.tree for other in used}
         filled = spelt_out(substitute(formula, values))
-        if not any(n > MOST_NODES for n, _ in enumerate(walk(filled))):
+        symbolic = not step.result.names.isdisjoint(self.derivation.symbols)
+        if sum(1 for _ in walk(filled)) <= (MOST_SYMBOLIC_NODES if symbolic else MOST_NODES):
             forms.append(Form(filled, rounded and step.kind != "class"))
         return forms
 
@@ -183,4 +190,4 @@ def _is_statement(tree: Expr) -> bool:
 
 
 def _readable(exact: str, decimal: Expr) -> bool:
-    return len(exact) <= 36 + 2 * len(plain(decimal)) and not re.search(r"\d{9}", exact)
+    return len(exact) <= 36 + 2 * len(plain(decimal)) and not re.search(r"\d{9}|/\d{6}", exact)

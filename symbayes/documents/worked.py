@@ -1,7 +1,7 @@
 """A derivation as a worked solution."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from msgspec.structs import replace
 
@@ -24,7 +24,7 @@ from symbayes.documents.blocks import (
     Table,
     single,
 )
-from symbayes.documents.equations import Equations, in_line
+from symbayes.documents.equations import Equations, in_line, is_trivial
 from symbayes.documents.maths.widths import width
 from symbayes.documents.words import formula, joined, ours, paragraphs, prose, text, word
 from symbayes.formula.latex import number_latex
@@ -32,7 +32,7 @@ from symbayes.wording import Language, Phrase
 
 # The part that a step answers, and its number on the sheet.
 Asked = Mapping[str, tuple[Part, str]]
-SHORT = 16  # ems: givens no wider than this share a line
+SHORT = 22  # ems: givens no wider than this share a line
 
 
 def derivation_document(derivation: Derivation, lang: Language = "en") -> Document:
@@ -124,16 +124,18 @@ def _section(members: Sequence[Step], equations: Equations, asked: Asked) -> Ite
 
 
 def _displays(waiting: list[Equation]) -> Iterator[Block]:
-    """The equations that wait, which are then cleared. Short givens share a line, and have no numbers."""
-    for given, group in groupby(waiting, _is_given):
-        equations = tuple(group)
-        yield Formulas(tuple(map(in_line, equations))) if given else Display(equations)
+    """The equations that wait, which are then cleared. Givens at their head share a line, and have no numbers."""
+    givens = list(takewhile(_is_given, waiting))
+    if givens:
+        yield Formulas(tuple(given.label if is_trivial(given) else in_line(given) for given in givens))
+    if rest := waiting[len(givens) :]:
+        yield Display(tuple(rest))
     waiting.clear()
 
 
 def _is_given(equation: Equation) -> bool:
-    plain = not (equation.boxed or equation.note or equation.links[0].sign == ":")
-    return plain and all(link.sign != "=" for link in equation.links[1:]) and width(in_line(equation)) <= SHORT
+    (sign, _), *others = equation.links
+    return not (others or sign == ":" or equation.boxed or equation.note) and width(in_line(equation)) <= SHORT
 
 
 def _table(table: steps.Table, lang: Language) -> Table:

@@ -1,11 +1,12 @@
 """The frame of a figure: its scales, its axes and their ticks."""
 
+from itertools import pairwise
 from math import ceil, floor, log10
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from symbayes.derivation.figures import Figure, Point
+from symbayes.derivation.figures import Figure, Point, Text
 from symbayes.documents.drawing.geometry import rectangle
 from symbayes.documents.drawing.scene import INK, TYPE_SIZE, Label, Path, Points
 from symbayes.documents.maths.widths import width
@@ -31,6 +32,19 @@ def round_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
     return [(value, number_latex(f"{value:.12g}")) for value in values]
 
 
+def _node_room(figure: Figure) -> float:
+    """The least scale of x at which a diagram's nodes do not touch."""
+    nodes = sorted((m.at[::-1], max(label_width(m.label) + 8, 17)) for m in figure.marks if isinstance(m, Text))
+    return max(
+        (
+            (first + second + 6) / 2 / (x2 - x1)
+            for ((y1, x1), first), ((y2, x2), second) in pairwise(nodes)
+            if y1 == y2 and x1 < x2
+        ),
+        default=0,
+    )
+
+
 class Frame:
     """``low`` and ``high`` are the corners of the plotting area on the page."""
 
@@ -45,8 +59,12 @@ class Frame:
             right, bottom, top = 14 + (0 if self.name_below else label_width(figure.axes[0])), 17.0, 23.0
             bottom += 13 * self.name_below
         else:
-            left = right = bottom = top = 12.0
+            ends = [label_width(mark.label) / 2 + 6 for mark in figure.marks if isinstance(mark, Text)]
+            left = right = max([12.0, *ends])
+            bottom = top = 12.0
         size = np.array([WIDTH - left - right, GRAPH_HEIGHT if figure.axes else min(max(38 * span[1], 70), 260)])
+        if not figure.axes:
+            size[0] = min(max(size[0], _node_room(figure) * span[0]), 3 * WIDTH)
         if figure.square:
             size = span * min(size[0] / span[0], PLANE_HEIGHT / span[1])
         self.low = np.array([left, bottom])

@@ -25,10 +25,12 @@ def figure_png(figure: Figure) -> bytes:
     return png(_scene(figure))
 
 
-def figure_tikz(figure: Figure) -> str:
+def figure_tikz(figure: Figure, room: float, zoom: float = 1.0) -> str:
+    """Enlarged by ``zoom``, but to no more than ``room`` points."""
     from symbayes.documents.drawing.tikz import tikz
 
-    return tikz(_scene(figure))
+    scene = _scene(figure)
+    return tikz(scene, min(zoom, room / scene.width))
 
 
 def _scene(figure: Figure) -> "Scene":

@@ -7,10 +7,12 @@ from symbayes.documents.drawing.scene import DASH, TYPE_SIZE, Colour, Disc, Labe
 _ANCHORS = {"start": "base west", "middle": "base", "end": "base east"}
 
 
-def tikz(scene: Scene) -> str:
+def tikz(scene: Scene, zoom: float) -> str:
     font = rf"\fontsize{{{TYPE_SIZE:g}}}{{{TYPE_SIZE + 2:g}}}\selectfont"
+    scale = f"scale={zoom:.3f}, transform shape, " * (abs(zoom - 1) > 0.001)
     lines = [
-        rf"\begin{{tikzpicture}}[x=1pt, y=1pt, line join=round, even odd rule, inner sep=0pt, font={font}]",
+        rf"\begin{{tikzpicture}}[x=1pt, y=1pt, {scale}line join=round, even odd rule, inner sep=0pt,",
+        f"  font={font}]",
         rf"\useasboundingbox (0,0) rectangle ({scene.width:.1f},{scene.height:.1f});",
         *(fill(_shape(shape), 120, subsequent_indent="  ", break_on_hyphens=False) for shape in scene.shapes),
         *map(_label, scene.labels),

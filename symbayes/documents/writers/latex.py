@@ -50,6 +50,7 @@ _PACKAGES = r"""\usepackage{amsmath,amssymb,array,booktabs,longtable,needspace,p
 \renewcommand{\floatpagefraction}{0.8}
 \allowdisplaybreaks[1]
 \raggedbottom
+\clubpenalty=9000 \widowpenalty=9000 \displaywidowpenalty=9000
 \tracinglostchars=1"""
 _CHINESE = r"""\usepackage[scheme=plain]{ctex}
 \ifXeTeX
@@ -181,12 +182,14 @@ class _Writer:
     def picture(self, picture: Picture) -> str:
         if self.fragment:
             caption = rf"\caption{{{_prose(picture.caption)}}}"
-            return f"\\begin{{figure}}[htbp]\n\\centering\n{figure_tikz(picture.figure)}\n{caption}\n\\end{{figure}}"
+            return (
+                f"\\begin{{figure}}[htbp]\n\\centering\n{figure_tikz(picture.figure, 300)}\n{caption}\n\\end{{figure}}"
+            )
         name = word("figure", self.lang, n=next(self.figures))
         caption = rf"\textbf{{{name}}}\quad {_prose(picture.caption)}"
         if prose_width(picture.caption) > 0.8 * PAGE:
             caption = rf"\parbox{{0.86\linewidth}}{{\small {caption}}}"
-        image = f"\\scalebox{{1.1}}{{{figure_tikz(picture.figure)}}}"
+        image = figure_tikz(picture.figure, 430, 1.1)
         return f"\\begin{{figure}}[!htb]\n\\centering\\small\n{image}\n\n\\medskip{caption}\n\\end{{figure}}"
 
     def question(self, question: Question, more: str = "") -> str:
@@ -226,7 +229,7 @@ class _Writer:
             grid = [rf"\begin{{longtable}}{{{layout}}}", *head, r"\endhead", *body, r"\end{longtable}"]
         else:
             grid = [rf"\begin{{tabular}}{{{layout}}}", *head, *body, r"\end{tabular}"]
-        return "\n".join([r"\begin{center}\small", *caption, *grid, r"\end{center}"])
+        return "\n".join([r"\nopagebreak[3]\medskip{\centering\small", *caption, *grid, r"\par}\medskip"])
 
 
 def _row(row: str) -> str:
