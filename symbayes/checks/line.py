@@ -23,8 +23,8 @@ from symbayes.checks.densities import log_likelihoods, log_weights, priors
 from symbayes.checks.masses import Landscape
 from symbayes.checks.sides import fitted
 from symbayes.derivation.steps import Check
-from symbayes.formula.numeric import sample
-from symbayes.formula.tree import Expr, children
+from symbayes.formula.numeric import evaluate, sample
+from symbayes.formula.tree import Call, Expr, Neg, children
 from symbayes.models.model import Model
 from symbayes.wording import Phrase
 
@@ -86,12 +86,12 @@ def _functions(model: Model, claims: Claims, land: Landscape) -> Checks:
         both = (logs > -300).all(axis=0)
         gap = logs[1, both] - logs[0, both]
         size = 1 + abs(logs[:, both]).sum(axis=0)
-        with np.errstate(all="ignore"):
-            for name, claimed in (
-                ("ratio", -np.log(_at(claims["ratio"], x))),
-                ("minus_log", _at(claims["minus_log"], x)),
-            ):
-                yield name, close("line.by-density", claimed[both] / size, gap / size, 1, land.expanded_tolerance)
+        for name, tree in (("ratio", Neg(Call("ln", (claims["ratio"],)))), ("minus_log", claims["minus_log"])):
+            if land.expanded_tolerance < 2 * TOLERANCE:
+                claimed = _at(tree, x[both])
+            else:
+                claimed = np.array([evaluate(tree, {"x": float(point)}) for point in x[both]])
+            yield name, close("line.by-density", claimed / size, gap / size, 1, 2 * tolerance)
     if "g_1" not in claims:
         return
     actions = len(model.loss.rows) if model.loss else len(logs)
@@ -129,7 +129,8 @@ def _boundaries(model: Model, claims: Claims, land: Landscape, cuts: Floats, tak
         if not check.passed and len(shared):
             step = 1e3 * TOLERANCE * (land.spread + 1e-3 * abs(shared))
             sides = _at(left, shared + step) - _at(left, shared - step)
-            check = close("line.by-sides", _at(left, shared) / abs(sides), 0 * shared, 1e3, land.expanded_tolerance)
+            size = 1e3 * abs(sides) + 1e-5 * abs(_at(left, 0 * shared))
+            check = close("line.by-sides", _at(left, shared) / size, 0 * shared, 1, land.expanded_tolerance)
         yield f"H_{i}_{j}", check
 
 

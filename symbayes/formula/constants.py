@@ -14,7 +14,7 @@ from symbayes.formula.arithmetic import MAX_FOLDED_BITS, bits, mul, power
 from symbayes.formula.choices import order
 from symbayes.formula.folding import quotient
 from symbayes.formula.plain import plain
-from symbayes.formula.rationals import as_power, joined_logarithms, square_and_rest
+from symbayes.formula.rationals import as_power, common_measure, joined_logarithms, square_and_rest
 from symbayes.formula.tree import ONE, ZERO, Add, Call, Const, Div, Expr, Mul, Neg, Num, Pow, number
 
 PI, HALF, UNIT = Const("pi"), Fraction(1, 2), Fraction(1)
@@ -203,7 +203,8 @@ def _power(terms: _Sum, exponent: Fraction) -> _Sum:
     if len(terms) > 1 or not (whole or (size > 0 and _is_positive(term))):
         if not whole and order(_tree(terms), ZERO) < 0:
             raise _Unusual
-        return _atom(_tree(terms), exponent)
+        unit = common_measure(terms.values()) if len(terms) > 1 and exponent.denominator == 2 else UNIT
+        return _product(_root(unit, exponent), _atom(_tree(_scaled(terms, 1 / unit)), exponent))
     parts = [_scaled(_root(abs(size), exponent), -UNIT if size < 0 and exponent.numerator % 2 else UNIT)]
     parts += [_root(Fraction(term.surd), exponent / 2)] if term.surd > 1 else []
     parts += [_exp(_scaled(_read(term.exponent), exponent))] if term.exponent else []
@@ -228,6 +229,8 @@ def _ln(terms: _Sum) -> _Sum:
     if size <= 0 or len(terms) > 1 or len(bases) < len(term.powers):
         if not (len(terms) == 1 and size > 0 and _is_positive(term)) and order(_tree(terms), ZERO) <= 0:
             raise _Unusual
+        if len(terms) == 1 and all(n < 0 for _, n in term.powers):
+            return _scaled(_ln(_power(terms, -UNIT)), -UNIT)
         return _atom(Call("ln", (_tree(terms),)))
     logs = [{_log(base): n} for base, n in ((size, UNIT), (Fraction(term.surd), HALF), *bases) if base != 1]
     return _total([*logs, _read(term.exponent) if term.exponent else {}])

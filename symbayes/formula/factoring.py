@@ -33,7 +33,7 @@ from symbayes.formula.tree import (
 MAX_NODES = 400
 
 
-def _size(tree: Expr) -> int:
+def size(tree: Expr) -> int:
     return sum(1 for _ in walk(tree))
 
 
@@ -65,7 +65,7 @@ def factored(tree: Expr, positive: Collection[str] = ()) -> Expr:
         return tree
     rational, parts = _rational(_oriented(tree))
     terms = coefficients(rational, parts)
-    if terms is None or _size(rational) > MAX_NODES:
+    if terms is None or size(rational) > MAX_NODES:
         return tree
     parts = {name: rebuild(part, lambda arg: factored(arg, positive)) for name, part in parts.items()}
     products = []
@@ -79,7 +79,7 @@ def factored(tree: Expr, positive: Collection[str] = ()) -> Expr:
 def _shortest(value: Any) -> Expr:
     """As it stands, or as one fraction whose top and bottom are each factorised or multiplied out."""
     scale, rest = sympy.factor(value).as_coeff_Mul()
-    sides = [min(map(from_sympy, (sympy.expand(side), side)), key=_size) for side in sympy.fraction(rest)]
+    sides = [min(map(from_sympy, (sympy.expand(side), side)), key=size) for side in sympy.fraction(rest)]
     forms = [fold(Mul((from_sympy(scale), Div(*sides))))]
     for k, side in enumerate(sides) if scale < 0 else ():
         for m, part in enumerate(factors := side.factors if isinstance(side, Mul) else (side,)):
@@ -87,13 +87,13 @@ def _shortest(value: Any) -> Expr:
                 turned = Add(tuple(fold(Neg(term)) for term in reversed(part.terms)))
                 top, bottom = (Mul((*factors[:m], turned, *factors[m + 1 :])) if n == k else sides[n] for n in (0, 1))
                 forms.append(fold(Mul((from_sympy(-scale), Div(top, bottom)))))
-    return min((fold(from_sympy(value)), *forms), key=_size)
+    return min((fold(from_sympy(value)), *forms), key=size)
 
 
 def deciding_sides(gap: Expr, positive: Collection[str]) -> list[tuple[Expr, Expr]]:
     """For each factor whose sign is not evident, what is added in it and what is taken away."""
     rational, parts = _rational(fold(gap))
-    if _size(rational) > MAX_NODES:
+    if size(rational) > MAX_NODES:
         return [(gap, ZERO)]
     sure = {*positive, *(name for name, p in parts.items() if isinstance(p, Call) and p.function in ("sqrt", "exp"))}
     sides = []

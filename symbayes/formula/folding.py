@@ -41,6 +41,10 @@ def fold(tree: Expr) -> Expr:
             return _sum(terms)
         case Neg(Add(terms)):
             return _sum(tuple(fold(Neg(term)) for term in terms))
+        case Mul(factors) | Neg(Mul(factors)) if not any(isinstance(node, Div) for node in factors):
+            factor, above, below = _cancelled(*_parts(tree))
+            product = mul((Num(abs(factor)), *above))
+            return quotient(factor, above, below) if below else neg(product) if factor < 0 else product
         case Mul() | Div() | Neg():
             return quotient(*_cancelled(*_parts(tree)))
         case Pow(Call("sqrt", (inside,)), exponent) if is_number(exponent, 2):

@@ -6,7 +6,6 @@ from symbayes.errors import InputError
 from symbayes.formula.arithmetic import add, div, is_number
 from symbayes.formula.constants import constant
 from symbayes.formula.folding import fold
-from symbayes.formula.matrices import transpose
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import (
     ONE,
@@ -25,6 +24,7 @@ from symbayes.formula.tree import (
     walk,
 )
 from symbayes.models.model import Model
+from symbayes.topics.criteria.losses import misread
 from symbayes.topics.notation import feature, listed, omega
 from symbayes.topics.sides import SHOWN_CLASSES
 from symbayes.topics.stage import Stage
@@ -166,12 +166,8 @@ def _least_risk(board: Board, model: Model, weight: str) -> None:
         board.add(name, rf"R(\alpha_{{{i}}}{given})", formula, reason=reason)
     least = f"argmin({', '.join(risks(model.loss))})"
     board.add("decision", r"\hat\alpha", least, "kept", kind="class", reason=phrase("observation.least-risk"))
-    count = len(model.classes)
-    square = Matrix(model.loss.rows[:count])
-    zero_one = Matrix(tuple(tuple(ZERO if i == j else ONE for j in range(count)) for i in range(count)))
-    for code, wrong in (("loss-transposed", transpose(square)), ("loss-ignored", zero_one)):
-        if wrong != square and isinstance(wrong, Matrix):
-            board.mistake(f"observation.{code}", risks(wrong))
+    for code, wrong in misread(model).items():
+        board.mistake(code, risks(wrong))
 
 
 def _priors_alone(board: Board, model: Model) -> None:

@@ -16,6 +16,8 @@ from symbayes.topics.ratio import RatioOf
 from symbayes.topics.stage import Stage
 from symbayes.wording import phrase
 
+BY_RATIO = "argmax(likelihood_1, ratio_threshold*likelihood_2)"
+
 
 def by_ratio(model: Model) -> bool:
     """Whether the rule is l(x) > θ, for a θ that is not just the ratio of the priors."""
@@ -40,8 +42,7 @@ def _before(ratio_of: RatioOf, board: Board, model: Model) -> None:
     write_threshold(board, model, ratio_of)
     if "likelihood_1" in board and "decision" not in board:
         board.section = phrase("observation.decision")
-        formula = "argmax(likelihood_1, ratio_threshold*likelihood_2)"
-        board.add("decision", r"\hat\omega", formula, "kept", kind="class", reason=phrase("criteria.decision"))
+        board.add("decision", r"\hat\omega", BY_RATIO, "kept", kind="class", reason=phrase("criteria.decision"))
 
 
 def _risks(board: Board, model: Model) -> None:

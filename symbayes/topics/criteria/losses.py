@@ -41,5 +41,8 @@ def assume_sensible(board: Board, loss: Matrix) -> None:
 def misread(model: Model) -> dict[str, Matrix]:
     """The losses as each known mistake takes them, by its wording code."""
     assert model.loss
-    wrong = {"transposed": as_matrix(transpose(model.loss)), "ignored": Matrix(((ZERO, ONE), (ONE, ZERO)))}
-    return {f"observation.loss-{way}": loss for way, loss in wrong.items() if loss != model.loss and is_sensible(loss)}
+    size = range(len(model.classes))
+    square = Matrix(model.loss.rows[: len(size)])
+    zero_one = Matrix(tuple(tuple(ZERO if i == j else ONE for j in size) for i in size))
+    wrong = {"observation.loss-transposed": as_matrix(transpose(square)), "observation.loss-ignored": zero_one}
+    return {code: Matrix(loss.rows + model.loss.rows[len(size) :]) for code, loss in wrong.items() if loss != square}

@@ -138,7 +138,8 @@ def least_risk(board: Board, model: Model, loss: Matrix) -> None:
         range="positive",
     )
     for code, wrong in misread(model).items():
-        board.mistake(code, {"ratio_threshold": with_losses(RATIO, wrong), "risk": overall_risk(wrong)})
+        if is_sensible(wrong):
+            board.mistake(code, {"ratio_threshold": with_losses(RATIO, wrong), "risk": overall_risk(wrong)})
 
 
 def overall_risk(loss: Matrix) -> Expr:
@@ -173,7 +174,7 @@ def minimax(board: Board, model: Model, loss: Matrix, ratio: Ratio) -> None:
     rest = with_losses("(l21 - l11)*ratio_threshold/(l12 - l22 + (l21 - l11)*ratio_threshold)", loss)
     board.add("worst_prior_2", r"P^*(\omega_2)", rest, "factored", routes=["1 - worst_prior_1"], range="probability")
     for code, wrong in misread(model).items() if not model.symbols else ():
-        if _balances(board, ratio, wrong):
+        if is_sensible(wrong) and _balances(board, ratio, wrong):
             _slip(board, code, equaliser(wrong))
 
 

@@ -2,20 +2,22 @@
 
 from symbayes.checks.line import check_rule
 from symbayes.derivation.board import Board
-from symbayes.formula.tree import INF, ZERO
+from symbayes.formula.tree import INF, ZERO, Group
 from symbayes.models.model import Model
 from symbayes.topics import criteria
 from symbayes.topics.bounds import BOUNDS
+from symbayes.topics.criteria.losses import misread
 from symbayes.topics.criteria.threshold import write_threshold
 from symbayes.topics.learning import LEARNING
 from symbayes.topics.line import discriminants, errors, regions
 from symbayes.topics.line.contests import NoFormula, Stretch, winners
 from symbayes.topics.line.densities import DENSITIES
 from symbayes.topics.line.figures import figures
-from symbayes.topics.line.layout import Layout
+from symbayes.topics.line.layout import END, START, Cut, Layout
 from symbayes.topics.line.ratios import by_quantiles, ratio_of, shared_out
 from symbayes.topics.line.slips import rule_slips
 from symbayes.topics.observation import POSTERIORS
+from symbayes.topics.sides import SHOWN_CLASSES
 from symbayes.topics.stage import Stage
 from symbayes.wording import phrase
 
@@ -31,10 +33,25 @@ def _criterion(layout: Layout) -> list[Stretch]:
 
 
 def _stretches(layout: Layout, actions: int) -> list[Stretch]:
-    board, stretches = layout.board, winners(layout, discriminants.duel(layout), actions, layout.support)
+    board, stretches = (
+        layout.board,
+        winners(layout, discriminants.duel(layout, layout.model.loss), actions, layout.support),
+    )
     if "tie_share" in board:
         return shared_out(layout, stretches, board["tie_share"], not board.steps["tie_share"].numerical)
     return stretches
+
+
+def _loss_slips(layout: Layout) -> None:
+    """The regions that a misread loss matrix gives."""
+    for code, loss in (
+        misread(layout.model).items() if not layout.model.symbols and len(layout.spans) <= SHOWN_CLASSES else ()
+    ):
+        stretches = winners(layout, discriminants.duel(layout, loss), len(loss.rows), layout.support)
+        cuts, actions = regions.changes(layout, stretches)
+        partition = regions.Partition([START, *(Cut(cut.value, cut.value) for cut in cuts), END], actions)
+        formulas = {f"region_{i}": partition.region(i) for i in range(1, len(loss.rows) + 1)}
+        layout.board.mistake(code, {"thresholds": Group("{}", tuple(cut.value for cut in cuts)), **formulas})
 
 
 def _rule(board: Board, model: Model) -> None:
@@ -65,6 +82,7 @@ def _rule(board: Board, model: Model) -> None:
     errors.errors(layout, partition)
     if not discriminants.by_weights(board, model):
         errors.chances(layout, partition)
+        _loss_slips(layout)
     if not model.symbols:
         figures(layout, partition)
 

@@ -1,28 +1,19 @@
 """Which action wins where. Each action in turn challenges the winners so far."""
 
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 from typing import NamedTuple
 
-import numpy as np
-
-from symbayes.checks.agree import log_of
-from symbayes.formula.arithmetic import neg, sub
-from symbayes.formula.numeric import sample
+from symbayes.formula.arithmetic import sub
 from symbayes.formula.parse import parse
-from symbayes.formula.polynomial import assemble, coefficients
 from symbayes.formula.reduce import reduce
-from symbayes.formula.tree import INF, ZERO, Add, Call, Div, Expr, Mul, Name, Num, decimal, names, substitute
-from symbayes.numerics.roots import Floats, Gap, grid, narrow, sign_changes
+from symbayes.formula.tree import INF, ZERO, Add, Div, Expr, Mul, names, substitute
+from symbayes.topics.line.crossings import NUMERICAL, Crossings, Side
 from symbayes.topics.line.equations import GENERAL, NORMAL_RADICAND, Equation, Term
-from symbayes.topics.line.families import Piece, kind, own
+from symbayes.topics.line.families import kind, own
 from symbayes.topics.line.layout import Cut, Layout
 
 # For two actions, the terms that speak for the first and those that speak for the second.
 Duel = Callable[[int, int], tuple[list[Term], list[Term]]]
-_Side = list[tuple[Term, Piece]]
-# A root this near to where a density starts, in spreads, is found again as its distance from there.
-NEAR_EDGE = 1e-3
 
 
 class NoFormula(Exception):
@@ -41,32 +32,57 @@ class Stretch(NamedTuple):
 def winners(layout: Layout, duel: Duel, actions: int, within: list[tuple[Cut, Cut]]) -> list[Stretch]:
     """In order. Some class must be able to occur everywhere ``within``."""
     stretches = [Stretch(low, high, 1) for low, high in within]
+    crossings = Crossings(layout)
     for rival in range(2, actions + 1):
-        parts = [part for held in stretches for part in _challenge(layout, held, rival, *duel(held.winner, rival))]
-        stretches = parts[:1]
-        for part in parts[1:]:
-            last = stretches[-1]
-            if last.high is part.low and (last.winner, last.tied) == (part.winner, part.tied):
-                stretches[-1] = last._replace(high=part.high)
-            else:
-                stretches.append(part)
+        parts = [part for held in stretches for part in _challenge(crossings, held, rival, *duel(held.winner, rival))]
+        stretches = _merged(_without_slivers(layout, _merged(parts)))
     return stretches
 
 
-def _challenge(layout: Layout, held: Stretch, rival: int, ours: list[Term], theirs: list[Term]) -> Iterator[Stretch]:
+def _merged(parts: list[Stretch]) -> list[Stretch]:
+    stretches = parts[:1]
+    for part in parts[1:]:
+        last = stretches[-1]
+        if last.high is part.low and (last.winner, last.tied) == (part.winner, part.tied):
+            stretches[-1] = last._replace(high=part.high)
+        else:
+            stretches.append(part)
+    return stretches
+
+
+def _without_slivers(layout: Layout, parts: list[Stretch]) -> list[Stretch]:
+    """A stretch beside a numerical root goes to its neighbour if doubles cannot tell its ends apart."""
+    kept = list(parts)
+    for k in reversed(range(1, len(parts) - 1)):
+        before, part, after = kept[k - 1 : k + 2]
+        if NUMERICAL in (part.low.origin, part.high.origin) and before.high is part.low and part.high is after.low:
+            low, high = layout.signs.number(part.low.value), layout.signs.number(part.high.value)
+            if high - low <= 1e-13 * abs(low) + 1e-290:
+                cut = part.high if part.low.origin == NUMERICAL else part.low
+                kept[k - 1 : k + 2] = before._replace(high=cut), after._replace(low=cut)
+    return kept
+
+
+def _challenge(
+    crossings: Crossings, held: Stretch, rival: int, ours: list[Term], theirs: list[Term]
+) -> Iterator[Stretch]:
+    layout = crossings.layout
     for low, high in layout.cells([term.number for term in ours + theirs], held.low, held.high):
         first, second = (
             [(term, piece) for term in terms if (piece := layout.piece(term.number, low, high))]
             for terms in (ours, theirs)
         )
-        sign, roots = _contest(layout, first, second, low, high)
+        exact = _contest(layout, first, second, low, high)
+        if not exact and layout.model.symbols:
+            raise NoFormula
+        sign, roots = exact or crossings.find(first, second, low, high)
         for start, end in zip([low, *roots], [*roots, high], strict=True):
             yield Stretch(start, end, rival if sign < 0 else held.winner, not sign or (held.tied and sign > 0))
             sign = -sign
 
 
-def _contest(layout: Layout, first: _Side, second: _Side, low: Cut, high: Cut) -> tuple[int, list[Cut]]:
-    """The sign of first − second at the start of a cell, and the points inside at which it changes."""
+def _contest(layout: Layout, first: Side, second: Side, low: Cut, high: Cut) -> tuple[int, list[Cut]] | None:
+    """The sign of first − second at the start of a cell and where it changes, if formulas can tell."""
     if not (first and second):
         return bool(first) - bool(second), []
     if len(first) == len(second) == 1:
@@ -78,7 +94,7 @@ def _contest(layout: Layout, first: _Side, second: _Side, low: Cut, high: Cut) -
             return _polynomial(layout, equation, formulas, low, high)
     elif all(piece.exponent == "0" and piece.bottom == "1" for _, piece in first + second):
         return _straight(layout, first, second, low, high)
-    return _numerical(layout, first, second, low, high)
+    return None
 
 
 def _within(layout: Layout, lead: int, roots: list[Cut], low: Cut, high: Cut) -> tuple[int, list[Cut]]:
@@ -109,7 +125,7 @@ def _polynomial(layout: Layout, equation: Equation, formulas: list[Expr], low: C
     return _within(layout, lead, roots[::-1] if turned else roots, low, high)
 
 
-def _straight(layout: Layout, first: _Side, second: _Side, low: Cut, high: Cut) -> tuple[int, list[Cut]]:
+def _straight(layout: Layout, first: Side, second: Side, low: Cut, high: Cut) -> tuple[int, list[Cut]]:
     """Several uniform or triangular densities add up to a straight line."""
     ours, theirs = (
         Add(tuple(Mul((term.weight, own(piece.density, term.number))) for term, piece in side))
@@ -121,49 +137,3 @@ def _straight(layout: Layout, first: _Side, second: _Side, low: Cut, high: Cut) 
         return layout.signs.order(at_zero, ZERO), []
     root = layout.board.work(Div(at_zero, sub(at_zero, at_one)))
     return _within(layout, lead, [Cut(root, root, "line.at-equal-risks")], low, high)
-
-
-def _gap(layout: Layout, first: _Side, second: _Side, x: Expr) -> Gap:
-    """ln(first) − ln(second) as a function of u, where the feature is the formula ``x`` in u."""
-
-    def logarithm(term: Term, piece: Piece) -> Expr:
-        # Multiplied out, so that a top which is zero at an edge loses no digits beside it.
-        top = assemble(coefficients(layout.value(substitute(own(piece.top, term.number), {"x": x})), ["x"]) or {})
-        rest = own(f"ln(({piece.constant})/({piece.bottom})) + ({piece.exponent})", term.number)
-        logarithms = Call("ln", (top,)), Num(Fraction(log_of(layout.value(term.weight))))
-        return Add((layout.value(substitute(rest, {"x": x})), *logarithms))
-
-    sides = [[logarithm(*part) for part in side] for side in (first, second)]
-
-    def gap(points: Floats) -> Floats:
-        with np.errstate(invalid="ignore"):
-            ours, theirs = (np.logaddexp.reduce([sample(tree, {"x": points}) for tree in side]) for side in sides)
-            lead = ours - theirs
-            return np.where(np.isinf(lead) | (abs(lead) > 1e-15 * (4 + abs(ours) + abs(theirs))), lead, 0)
-
-    return gap
-
-
-def _numerical(layout: Layout, first: _Side, second: _Side, low: Cut, high: Cut) -> tuple[int, list[Cut]]:
-    if layout.model.symbols:
-        raise NoFormula
-    start, end = layout.signs.number(low.value), layout.signs.number(high.value)
-    places = [layout.place(term.number) for term, _ in first + second]
-    sign, points = sign_changes(_gap(layout, first, second, Name("x")), grid(start, end, places))
-    near, roots = NEAR_EDGE * min(end - start, *(spread for _, spread in places)), []
-    for k, point in enumerate(points):
-        root: Expr = decimal(point)
-        alone = all(abs(other - point) > 4 * near for other in points if other != point)
-        for edge, place, way in ((low, start, 1), (high, end, -1)):
-            if alone and abs(point - place) < near:
-                root = _beside(layout, first, second, edge, way * 2 * near, way * sign * (-1) ** k)
-        roots.append(Cut(reduce(root), root, "line.at-numerical"))
-    return sign, roots
-
-
-def _beside(layout: Layout, first: _Side, second: _Side, edge: Cut, reach: float, sign: int) -> Expr:
-    """A root so near to an edge that a double might not tell them apart, as the edge plus a small number."""
-    gap, way = _gap(layout, first, second, Add((edge.value, Name("x")))), np.sign(reach)
-    offset = decimal(np.exp(narrow(lambda logs: gap(way * np.exp(logs)), -690, np.log(abs(reach)), sign)))
-    step = offset if way > 0 else neg(offset)
-    return step if edge.value == ZERO else Add((edge.value, step))

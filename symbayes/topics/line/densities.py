@@ -5,7 +5,7 @@ from symbayes.derivation.board import Board
 from symbayes.formula.folding import fold
 from symbayes.formula.tree import INF, ZERO, Call, Expr, Logic, Name, Relation, substitute
 from symbayes.models.model import Model
-from symbayes.topics.line.families import FAMILIES, kind, own
+from symbayes.topics.line.families import FAMILIES, X, kind, own
 from symbayes.topics.line.layout import Cut, Layout
 from symbayes.topics.line.signs import ENDS
 from symbayes.topics.line.slips import density_slips, spread_slips
@@ -13,8 +13,6 @@ from symbayes.topics.notation import omega
 from symbayes.topics.sides import SHOWN_CLASSES
 from symbayes.topics.stage import Stage
 from symbayes.wording import phrase
-
-X = Name("x")
 
 
 def between(low: Expr, high: Expr, sign: str = "<") -> Relation:

@@ -15,6 +15,7 @@ from symbayes.formula.tree import (
     Call,
     Div,
     Expr,
+    Matrix,
     Mul,
     Name,
     Neg,
@@ -47,8 +48,8 @@ def in_logs(layout: Layout) -> bool:
     return alike and by_weights(layout.board, layout.model)
 
 
-def duel(layout: Layout) -> Duel:
-    board, loss = layout.board, layout.model.loss
+def duel(layout: Layout, loss: Matrix | None) -> Duel:
+    board = layout.board
     if by_weights(board, layout.model) or not loss:
         terms = [Term(i, parse(weight)) for i, weight in enumerate(weights(board, layout.model), 1)]
         return lambda first, second: ([terms[first - 1]], [terms[second - 1]])
@@ -108,6 +109,7 @@ def expansions(layout: Layout) -> dict[int, Polynomial]:
 def equivalent_forms(layout: Layout, expanded: dict[int, Polynomial]) -> None:
     board = layout.board
     reason = phrase("line.four-forms" if layout.model.rule == "min-error" else "line.ratio-rule")
+    reason = phrase("line.at-any-x") if "prior_ratio" in board else reason
     if in_logs(layout):
         gap = assemble(_gap(board, expanded[2], expanded[1])) if len(expanded) == 2 else None
         minus_log = fold(gap) if gap else _apart(board, _log_gap(layout, 2, 1))

@@ -97,8 +97,11 @@ def errors(layout: Layout, partition: Partition) -> None:
     weighted = []
     for i in model.numbers:
         reason = phrase("line.class-errors-phi" if "sd_1" in board else "line.class-errors") if i == 1 else None
+        boxed = bool(model.alpha) and i != model.constrain
         runs, hidden = partition.runs(others[i]), i > SHOWN_CLASSES
-        limits = _write(layout, f"error_{i}", f"P_{{{i}}}(e)", i, runs, reason=reason, hidden=hidden).limits
+        limits = _write(
+            layout, f"error_{i}", f"P_{{{i}}}(e)", i, runs, reason=reason, hidden=hidden, boxed=boxed
+        ).limits
         written = board.steps[f"error_{i}"].definition
         weighted += [f"P({omega(i)})" + (rf"\left({written}\right)" if limits[1:] else written)] if limits else []
     board.add(
@@ -109,7 +112,7 @@ def errors(layout: Layout, partition: Partition) -> None:
         definition=" + ".join(weighted) if len(model.classes) <= 3 else "",
         reason=phrase("line.error"),
         range="probability",
-        boxed=True,
+        boxed=model.rule == "min-error",
     )
     wrong = {f"error_{i}": sub(ONE, board.steps[f"error_{i}"].formula.tree) for i in model.numbers}
     for names in [wrong.keys(), *(([name] for name in wrong) if len(wrong) == 2 else ())]:

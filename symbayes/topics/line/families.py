@@ -8,6 +8,8 @@ from symbayes.formula.parse import parse
 from symbayes.formula.tree import Expr, Name, names, substitute
 from symbayes.models.model import Pattern
 
+X = Name("x")
+
 
 class Piece(NamedTuple):
     """From ``low`` to ``high`` the density is ``density``, which is constant · top/bottom · exp(exponent).

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import mul, sub
+from symbayes.formula.factoring import size
 from symbayes.formula.folding import decimals
 from symbayes.formula.latex import latex
 from symbayes.formula.parse import parse
@@ -26,9 +27,11 @@ from symbayes.formula.tree import (
     number,
     substitute,
 )
+from symbayes.topics.criteria import BY_RATIO
 from symbayes.topics.line.contests import Stretch
-from symbayes.topics.line.densities import X, any_of, between, folded
+from symbayes.topics.line.densities import any_of, between, folded
 from symbayes.topics.line.equations import GENERAL, Equation
+from symbayes.topics.line.families import X
 from symbayes.topics.line.layout import END, START, Cut, Layout
 from symbayes.topics.sides import SHOWN_CLASSES, pair_label
 from symbayes.wording import Phrase, phrase
@@ -118,7 +121,7 @@ def _threshold(layout: Layout, k: int, cut: Cut, formula: Expr, **details: Any) 
     elif any(board.steps[name].numerical for name in names(formula)):
         result = decimals(cut.value)  # The formula's own steps are rounded, and may cancel.
     elif layout.model.symbols and cut.equation and cut.equation.solved:
-        result = folded(board, formula)
+        result = min(folded(board, formula), board.work(formula, "factored"), key=size)
     routes = _by_boundary(board, cut.equation, cut.upper) if cut.equation else ()
     label, hidden = details.pop("label"), k > SHOWN_THRESHOLDS
     board.add(f"threshold_{k}", label, formula, "factored", result, routes, hidden=hidden, **details)
@@ -169,7 +172,7 @@ def _ties(layout: Layout, stretches: list[Stretch]) -> Phrase | None:
 def _less(value: Expr) -> Expr:
     """x − value, term by term."""
     terms = map(unsigned, value.terms if isinstance(value, Add) else (value,))
-    return X if value == ZERO else Add((X, *(size if minus else Neg(size) for minus, size in terms)))
+    return X if value == ZERO else Add((X, *(term if minus else Neg(term) for minus, term in terms)))
 
 
 def point_boundaries(board: Board, partition: Partition) -> None:
@@ -222,7 +225,10 @@ def _decision(board: Board, partition: Partition, actions: int) -> None:
     formula = Call("cases", (*rows, last)) if rows else last
     if "decision" in board:
         board.route("decision", formula)
-    else:
-        board.add("decision", r"\hat\omega", formula, "kept", kind="class", reason=phrase("line.decision"))
+    else:  # The regions settle what the ratio leaves open.
+        tied = board.work(BY_RATIO, "kept") == TIE
+        reason = phrase("line.decision" if tied else "criteria.decision")
+        details = {"routes": [] if tied else [formula], "kind": "class", "reason": reason}
+        board.add("decision", r"\hat\omega", formula if tied else BY_RATIO, "kept", **details)
     if "g_1" in board:
         board.route("decision", f"argmax({', '.join(f'at(g_{i}, observation)' for i in range(1, actions + 1))})")

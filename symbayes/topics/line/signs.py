@@ -58,9 +58,10 @@ def _usual(model: Model) -> dict[str, Expr]:
     for i, pattern in enumerate(model.classes):
         wishes = [(value, _USUAL.get(key, (1, 0))) for key, value in pattern.params.items()]
         for value, (first, step) in [*wishes, (pattern.prior, (1 / len(model.classes), 0))]:
-            values = dict.fromkeys(sorted(names(value)), first + i * step) | values
+            values = dict.fromkeys(names(value), first + i * step) | values if len(names(value)) == 1 else values
     for i, row in enumerate(model.loss.rows if model.loss else ()):
         for j, cost in enumerate(row):
             values = dict.fromkeys(sorted(names(cost)), 1 if i != j and i < len(row) else 0.1) | values
+    values = dict.fromkeys(model.symbols, 0.8) | values
     noise = {name: Fraction((k * k * 37 + 11) % 101 + 1, 10007) for k, name in enumerate(model.symbols)}
     return {name: Num(Fraction(value).limit_denominator(100) + noise[name]) for name, value in values.items()}
