@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -15,7 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for name, command in {
+_COMMANDS: dict[str, Callable[..., None]] = {
     "demo": classes.demo,
     "solve": single.solve,
     "check": single.check,
@@ -28,7 +29,8 @@ for name, command in {
     "grade": classes.grade,
     "export": classes.export,
     "serve": classes.serve,
-}.items():
+}
+for name, command in _COMMANDS.items():
     # An answer may begin with a minus sign.
     app.command(name, help=words(name), context_settings={"ignore_unknown_options": name == "check"})(told(command))
 

@@ -20,7 +20,7 @@ Template = Annotated[Path | None, option("template", metavar="FILE")]
 class Output(NamedTuple):
     """With no format, the file's ending decides."""
 
-    format: Written | None
+    format: str | None
     out: Path | None
     preamble: Path | None
     template: Path | None

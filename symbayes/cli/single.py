@@ -2,12 +2,15 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, cast
 
 import typer
 
 from symbayes.cli.output import Out, Output, Preamble, Template, deliver
 from symbayes.cli.terminal import Lang, argument, language, option, show
+
+if TYPE_CHECKING:
+    from symbayes.derivation.steps import Kind
 
 Solved = Literal["text", "json", "latex", "fragment", "markdown", "html", "pdf"]
 
@@ -57,7 +60,7 @@ def check(
     verdict = check(
         answer,
         key,
-        kind=kind,
+        kind=cast("Kind | None", kind),  # check names an unknown kind
         variables=_listed(variables) or None,
         positive=_listed(positive),
         classes=_listed(classes),

@@ -14,13 +14,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from symbayes.errors import InputError, Stopped
-from symbayes.wording import Language, Phrase, phrase, say, spans
+from symbayes.wording import LANGUAGES, Language, Phrase, phrase, say, spans
 
 if TYPE_CHECKING:
     from symbayes.jobs.parallel import Progress
 
 OWN_FAULT = 3
-_CHOSEN: Language | None = {"en": "en", "zh": "zh"}.get(os.environ.get("SYMBAYES_LANG", "")[:2].lower())  # type: ignore[assignment]
+_CHOSEN = next((lang for lang in LANGUAGES if os.environ.get("SYMBAYES_LANG", "").lower().startswith(lang)), None)
 _language: ContextVar[Language | None] = ContextVar("language", default=_CHOSEN)
 # A name or an answer must not be able to steer the terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -75,7 +75,10 @@ def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for row in rows:
         grid.add_row(*(_CONTROL.sub("\ufffd", str(cell)) for cell in row))
     width = None if sys.stdout.isatty() else 200
-    Console(markup=False, highlight=False, emoji=False, width=width).print(grid)
+    console = Console(markup=False, highlight=False, emoji=False, width=width)
+    with console.capture() as drawn:
+        console.print(grid)
+    print("\n".join(line.rstrip() for line in drawn.get().splitlines()))
 
 
 def told(command: Callable[..., None]) -> Callable[..., None]:

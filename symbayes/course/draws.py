@@ -16,6 +16,7 @@ from symbayes.formula.plain import plain
 from symbayes.formula.reduce import reduce
 from symbayes.formula.tidy import tidy
 from symbayes.formula.tree import Expr, Group, Matrix, Num, names, substitute, vector, walk
+from symbayes.models.schema import Value
 from symbayes.models.values import is_feature
 from symbayes.wording import phrase
 
@@ -43,7 +44,7 @@ def require_small(tree: Expr, place: str) -> Expr:
     return tree
 
 
-def _value(option: Option, numbers: Numbers, place: str) -> Expr:
+def _value(option: Option | list[Value], numbers: Numbers, place: str) -> Expr:
     if isinstance(option, list):
         rows = [[_value(cell, numbers, place) for cell in row] for row in option if isinstance(row, list)]
         if not option or (rows and (len(rows) < len(option) or len({len(row) for row in rows}) > 1 or not rows[0])):

@@ -76,7 +76,7 @@ class _Index:
         # A variant that is near in enough parts is in one of the shortest few stretches.
         rows = np.unique(np.concatenate(sorted(found, key=len)[: len(found) - self.needed + 1]))
         given = np.array(list(wrong.values()))
-        gaps = abs(self.keys[np.ix_(rows, list(wrong))] - given) / np.maximum(abs(given), 1e-300)
+        gaps = abs(self.keys[rows][:, [*wrong]] - given) / np.maximum(abs(given), 1e-300)
         near = gaps <= NEAR
         ranked = np.lexsort((np.where(near, gaps, 0).sum(axis=1), -near.sum(axis=1)))[:MOST_TRIED]
         return [int(rows[k]) for k in ranked if near[k].sum() >= self.needed]

@@ -11,7 +11,7 @@ from symbayes.course.signatures import signature
 from symbayes.derivation.habits import Habit, in_decimals
 from symbayes.derivation.rework import Reworking, lone_number
 from symbayes.derivation.run import rests_on
-from symbayes.derivation.steps import Derivation
+from symbayes.derivation.steps import Derivation, Mistake
 from symbayes.formula.arithmetic import sub
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.plain import plain
@@ -53,7 +53,8 @@ def with_slips(problem: Problem) -> tuple[Problem, set[Flaw]]:
     """
     derivation = problem.derivation
     keys = [_Key(problem, part) for part in problem.parts]
-    kept, flaws, ways = [], set(), Counter[str]()
+    kept: list[Mistake] = []
+    flaws, ways = set(), Counter[str]()
     for mistake in derivation.mistakes:
         work = Reworking(derivation, swapped=mistake.formulas)
         touched = [key for key in keys if not key.sources.isdisjoint(mistake.formulas)]

@@ -69,7 +69,7 @@ def vet(maths: str, place: str) -> None:
     bare = re.sub(r"\\[^A-Za-z]", " ", maths)
     if sign := re.search(r"\^\^|[%#$]|[^ -~\s]", re.sub(r"\\text\{[^{}\\^%#$]*\}", "", bare)):
         raise InputError(phrase("course.not-in-maths", sign=sign[0]), place)
-    opened = []
+    opened: list[str] = []
     for found in re.finditer(r"\\(begin|end)\b\s*(?:\{([^{}]*)\})?|\\(left|right)(?![A-Za-z])|[{}&]", bare):
         if found[1] and found[2] not in ENVIRONMENTS:
             raise InputError(phrase("course.not-in-maths", sign=found[0]), place)

@@ -19,6 +19,6 @@ def question(problem: Problem, part: Part) -> Question:
         digits=part.digits,
         tolerance=part.tolerance,
         form=part.form,
-        start=part.start and part.start.tree,
+        start=part.start.tree if part.start else None,
         assumptions=tuple(condition.tree for condition in (*derivation.assumptions, *support)),
     )

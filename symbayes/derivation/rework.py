@@ -51,7 +51,7 @@ class Reworking:
         found = self._in_doubles(target, habit)
         if found is None:
             tree = self.value(target, habit)
-            return tree and lone_number(tree)
+            return lone_number(tree) if tree else None
         [only, *more] = found if isinstance(found, tuple) and found else [found]
         return only if isinstance(only, float) and not more else None
 

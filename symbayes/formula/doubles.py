@@ -155,7 +155,7 @@ def _entry(value: Double) -> Double:
 
 
 def _sum(terms: list[Double]) -> Double:
-    total = sum(terms[1:], terms[0])
+    total: Double = sum(terms[1:], terms[0])
     if type(total) is float:
         if abs(total) < DOUBT * max(map(abs, terms)) and not all(term == round(term) for term in terms):
             raise Unsure
