@@ -1,21 +1,23 @@
 """The blackboard on which a topic writes. Each step is worked out as it is added, so the topic can branch on it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
 from symbayes.derivation.figures import Figure
 from symbayes.derivation.steps import Check, Mistake, Step
+from symbayes.errors import InputError
 from symbayes.formula.folding import decimals
 from symbayes.formula.stored import Formula
 from symbayes.formula.tidy import Form, tidy
 from symbayes.formula.tree import Expr, substitute
-from symbayes.wording import Phrase
+from symbayes.wording import Phrase, phrase
 
 
 class Board:
-    def __init__(self, features: Sequence[str], positive: Iterable[str]) -> None:
+    def __init__(self, features: Sequence[str], positive: Iterable[str], symbols: Collection[str] = ()) -> None:
+        self.symbols = symbols
         self.features = tuple(features)
         self.positive = set(positive)
         self.section = Phrase()
@@ -50,6 +52,8 @@ class Board:
 
         ``result`` is for a value that the topic has in a better form, or found faster; it must equal the formula's.
         """
+        if name in self.symbols:
+            raise InputError(phrase("models.symbol-is-step", name=name))
         if name in self.steps:
             raise KeyError(f"the step {name} is written twice")
         written = Formula(formula)

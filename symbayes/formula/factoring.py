@@ -72,7 +72,7 @@ def factored(tree: Expr, positive: Collection[str] = ()) -> Expr:
     for monomial, coefficient in sorted(terms.items()):
         powers = (power(parts[name], number(monomial.count(name))) for name in dict.fromkeys(monomial))
         if not is_number(shortest := _shortest(to_sympy(coefficient, positive)), 0):
-            products.append(fold(Mul((shortest, *powers))))
+            products.append(fold(Mul((shortest, *powers))) if monomial else shortest)
     return fold(Add(tuple(products))) if products else ZERO
 
 
@@ -80,13 +80,13 @@ def _shortest(value: Any) -> Expr:
     """As it stands, or as one fraction whose top and bottom are each factorised or multiplied out."""
     scale, rest = sympy.factor(value).as_coeff_Mul()
     sides = [min(map(from_sympy, (sympy.expand(side), side)), key=size) for side in sympy.fraction(rest)]
-    forms = [fold(Mul((from_sympy(scale), Div(*sides))))]
+    forms = [fold(Div(Mul((from_sympy(scale), sides[0])), sides[1]))]
     for k, side in enumerate(sides) if scale < 0 else ():
         for m, part in enumerate(factors := side.factors if isinstance(side, Mul) else (side,)):
             if isinstance(part, Add) and unsigned(part.terms[-1])[0]:  # −(μ1 − μ2) is better written μ2 − μ1.
                 turned = Add(tuple(fold(Neg(term)) for term in reversed(part.terms)))
                 top, bottom = (Mul((*factors[:m], turned, *factors[m + 1 :])) if n == k else sides[n] for n in (0, 1))
-                forms.append(fold(Mul((from_sympy(-scale), Div(top, bottom)))))
+                forms.append(fold(Div(Mul((from_sympy(-scale), top)), bottom)))
     return min((fold(from_sympy(value)), *forms), key=size)
 
 

@@ -44,7 +44,13 @@ def fold(tree: Expr) -> Expr:
         case Mul(factors) | Neg(Mul(factors)) if not any(isinstance(node, Div) for node in factors):
             factor, above, below = _cancelled(*_parts(tree))
             product = mul((Num(abs(factor)), *above))
-            return quotient(factor, above, below) if below else neg(product) if factor < 0 else product
+            return (
+                quotient(factor, above, below)
+                if below or _has_logarithm(above)
+                else neg(product)
+                if factor < 0
+                else product
+            )
         case Mul() | Div() | Neg():
             return quotient(*_cancelled(*_parts(tree)))
         case Pow(Call("sqrt", (inside,)), exponent) if is_number(exponent, 2):
@@ -115,6 +121,11 @@ def _cancelled(factor: Fraction, above: list[Expr], below: list[Expr]) -> _Parts
     return factor, [*others, Call("exp", (exponent,))], [part for part in below if part not in shrinking]
 
 
+def _has_logarithm(factors: list[Expr]) -> bool:
+    """A book writes ½·ln 2, though it writes 0.5·Φ(z)."""
+    return any(isinstance(factor, Call) and factor.function == "ln" for factor in factors)
+
+
 def quotient(factor: Fraction, above: list[Expr], below: list[Expr]) -> Expr:
     """A rational times some factors, over some others."""
     if not factor or not (above or below):
@@ -123,7 +134,7 @@ def quotient(factor: Fraction, above: list[Expr], below: list[Expr]) -> Expr:
     beside = [part for part in above if isinstance(part, Call) and part.function not in ("sqrt", "abs", "cases")]
     above = [part for part in above if part not in beside]
     size = abs(factor)
-    if below or (above and size.denominator > 1):
+    if below or (size.denominator > 1 and (above or (size.denominator < 10 and _has_logarithm(beside)))):
         front: Expr = Div(mul((number(size.numerator), *above)), mul((number(size.denominator), *below)))
     else:
         front = mul((Num(size), *above))

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from symbayes.checks.agree import Checker, Claims
 from symbayes.derivation.board import Board
 from symbayes.derivation.steps import Choice, Derivation
-from symbayes.errors import CheckFailed, InputError
+from symbayes.errors import CheckFailed
 from symbayes.formula.reduce import reduce
 from symbayes.formula.tree import substitute
 from symbayes.models.model import Model, with_numbers
@@ -21,7 +21,7 @@ def derive(model: Model, wanted: Collection[str] = (), last: Stage | None = None
 
     ``last`` holds an exercise's own steps.
     """
-    board = Board(model.features, model.positive)
+    board = Board(model.features, model.positive, model.symbols)
     for assumption in model.assumptions:
         board.assume(assumption)
     checkers: list[Checker] = []
@@ -34,9 +34,6 @@ def derive(model: Model, wanted: Collection[str] = (), last: Stage | None = None
     if last:
         last.derive(board, model)
         checkers += [last.check] if last.check else []
-    for name in model.symbols:
-        if name in board:
-            raise InputError(phrase("models.symbol-is-step", name=name))
     _confirm(board, model, checkers)
     return Derivation(
         title=phrase(f"common.{model.rule}"),

@@ -147,7 +147,7 @@ def _discriminant(layout: Layout, i: int) -> tuple[Expr, Expr]:
     terms = formula.terms if isinstance(formula, Add) else (formula,)
     varying = [folded(board, term) for term in terms if "x" in names(term)]
     constant = substitute(Add(tuple(term for term in terms if "x" not in names(term))), board.results)
-    constant = decimals(constant) if _is_numerical(board) and i == 2 else tidy(constant, positive=board.positive)
+    constant = decimals(constant) if _is_numerical(board) and i == 2 else fold(tidy(constant, positive=board.positive))
     return formula, Add((*varying, *(constant.terms if isinstance(constant, Add) else [constant] * (constant != ZERO))))
 
 

@@ -42,6 +42,10 @@ def _window(layout: Layout, cuts: list[float]) -> Point:
     return min(edges) - margin, max(edges) + margin
 
 
+def _distance(span: Point, layout: Layout, i: int) -> float:
+    return max(span[0] - layout.place(i)[0], layout.place(i)[0] - span[1])
+
+
 def _densities(layout: Layout, partition: Partition, cuts: list[float], window: Point) -> list[AnyMark]:
     board, model = layout.board, layout.model
     plain = model.rule in ("neyman-pearson", "minimax")
@@ -53,9 +57,13 @@ def _densities(layout: Layout, partition: Partition, cuts: list[float], window: 
         formula = Formula(layout.value(density if plain else Mul((parse(factors[i - 1]), density))))
         start, end = _ends(layout, i)
         start, end = max(start, window[0]), min(end, window[1])
-        for (low, high), winner in zip(pairwise([start, *cuts, end]), partition.winners, strict=True):
-            if i != winner <= len(model.classes) and max(low, start) < min(high, end):
-                marks.append(Curve(formula, (max(low, start), min(high, end)), filled=True, tone=i))
+        stretches = zip(pairwise([start, *cuts, end]), partition.winners, strict=True)
+        wrong = [(max(low, start), min(high, end)) for (low, high), k in stretches if i != k <= len(model.classes)]
+        wrong = sorted((span for span in wrong if span[0] < span[1]), key=lambda span: _distance(span, layout, i))
+        weighted = "" if plain else f"P({omega(i)})" if factors[i - 1].startswith("prior") else None
+        for k, span in enumerate(wrong):
+            named = not k and weighted is not None and len(model.classes) == 2
+            marks.append(Curve(formula, span, filled=True, label=f"{weighted}P_{{{i}}}(e)" if named else "", tone=i))
         label = rf"p(x \mid {omega(i)})"
         if not plain and factors[i - 1] != "1":
             label = board.steps[factors[i - 1]].label + r"\," + label

@@ -118,7 +118,7 @@ def _threshold(layout: Layout, k: int, cut: Cut, formula: Expr, **details: Any) 
     board, result = layout.board, None
     if cut.origin.startswith("line.at-numerical"):
         result, details["numerical"] = formula, True
-    elif any(board.steps[name].numerical for name in names(formula)):
+    elif any(board.steps[name].numerical for name in names(formula) if name in board):
         result = decimals(cut.value)  # The formula's own steps are rounded, and may cancel.
     elif layout.model.symbols and cut.equation and cut.equation.solved:
         result = min(folded(board, formula), board.work(formula, "factored"), key=size)

@@ -6,9 +6,10 @@ from random import Random
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import neg, sub
 from symbayes.formula.choices import order
-from symbayes.formula.factoring import deciding_sides
+from symbayes.formula.factoring import deciding_sides, size
+from symbayes.formula.folding import fold
 from symbayes.formula.numeric import evaluate
-from symbayes.formula.tree import INF, Expr, Num, Relation, names, substitute
+from symbayes.formula.tree import INF, Add, Expr, Num, Relation, names, substitute
 from symbayes.models.model import Model
 from symbayes.topics.witnesses import witness
 
@@ -39,7 +40,9 @@ class Signs:
             return 1 if ends > 0 else -1
         sign = order(self.example(left), self.example(right))
         if self.board.example and (names(left) or names(right)):
-            for sides in deciding_sides(sub(left, right), self.board.positive):
+            factors, whole = deciding_sides(sub(left, right), self.board.positive), (fold(left), fold(right))
+            longer = any(size(Add(sides)) > size(Add(whole)) for sides in factors)
+            for sides in [whole] if longer else factors:
                 self._assume(sides)
         return sign
 
