@@ -6,7 +6,7 @@ from math import ceil, floor, log10
 import numpy as np
 from numpy.typing import ArrayLike
 
-from symbayes.derivation.figures import Figure, Point, Text
+from symbayes.derivation.figures import Bars, Curve, Figure, Point, Text
 from symbayes.documents.drawing.geometry import rectangle
 from symbayes.documents.drawing.scene import INK, TYPE_SIZE, Label, Path, Points
 from symbayes.documents.maths.widths import width
@@ -14,7 +14,7 @@ from symbayes.formula.latex import number_latex
 
 # A Beamer slide's text is 307 points wide.
 WIDTH = 300.0
-GRAPH_HEIGHT, PLANE_HEIGHT = 140.0, 205.0
+LINE_HEIGHT, GRAPH_HEIGHT, PLANE_HEIGHT = 50.0, 140.0, 205.0
 
 
 def label_width(latex: str) -> float:
@@ -52,9 +52,11 @@ class Frame:
         self.figure = figure
         self.start, self.end = np.array([figure.x_range, y_range], dtype=float).T
         span = self.end - self.start
-        self.y_ticks = round_ticks(*y_range, 7 if figure.square else 5) if figure.axes else []
+        # A picture of the line has heights only to lay its marks out.
+        self.flat = not any(isinstance(m, Curve | Bars) for m in figure.marks) and not (figure.axes and figure.axes[1])
+        self.y_ticks = round_ticks(*y_range, 7 if figure.square else 6) if figure.axes and not self.flat else []
         if figure.axes:
-            left = 8 + max(label_width(text) for _, text in self.y_ticks)
+            left = 8 + max((label_width(text) for _, text in self.y_ticks), default=4)
             self.name_below = label_width(figure.axes[0]) > 32
             right, bottom, top = 14 + (0 if self.name_below else label_width(figure.axes[0])), 17.0, 23.0
             bottom += 13 * self.name_below
@@ -62,9 +64,9 @@ class Frame:
             ends = [label_width(mark.label) / 2 + 6 for mark in figure.marks if isinstance(mark, Text)]
             left = right = max([12.0, *ends])
             bottom = top = 12.0
-        size = np.array([WIDTH - left - right, GRAPH_HEIGHT if figure.axes else min(max(38 * span[1], 70), 260)])
+        size = np.array([WIDTH - left - right, LINE_HEIGHT if self.flat else GRAPH_HEIGHT])
         if not figure.axes:
-            size[0] = min(max(size[0], _node_room(figure) * span[0]), 3 * WIDTH)
+            size = np.clip([_node_room(figure) * span[0], 38 * span[1]], [size[0], 70], [3 * WIDTH, 260])
         if figure.square:
             size = span * min(size[0] / span[0], PLANE_HEIGHT / span[1])
         self.low = np.array([left, bottom])
@@ -83,7 +85,7 @@ class Frame:
             return [], []
         (left, bottom), (right, top) = self.low, self.high
         x_name, y_name = self.figure.axes
-        lines = [np.array([(left, top + 7), (left, bottom), (right + 7, bottom)])]
+        lines = [np.array([(left, top + 7), (left, bottom), (right + 7, bottom)])[int(self.flat) :]]
         labels = [Label(y_name, max(left - label_width(y_name) / 2, 1), top + 15, anchor="start")]
         if self.name_below:
             labels.append(Label(x_name, (left + right) / 2, bottom - 23))
@@ -101,7 +103,7 @@ class Frame:
             lines.append(np.array([(left, y), (left - 2.5, y)]))
             labels.append(Label(text, left - 5, y, anchor="end"))
         head = np.array([(0, 1.7), (4.5, 0), (0, -1.7)])
-        heads = [head + np.array([right + 5, bottom]), head[:, ::-1] + (left, top + 5)]
+        heads = [head + np.array([right + 5, bottom]), head[:, ::-1] + (left, top + 5)][: 2 - self.flat]
         border = [Path([rectangle(left, bottom, right, top)], (200, 200, 200), 0.4)] if self.figure.square else []
         return [*border, Path(lines, INK, 0.5), Path(heads, fill=INK)], labels
 

@@ -80,7 +80,7 @@ def _letter(letter: str) -> tuple[Outline, float]:
     if letter.isspace():
         return Outline(np.zeros((0, 2))), 0.25
     face = next((face for first, last, face in _FACES if first <= ord(letter) <= last), {})
-    font = FontProperties(["STIXGeneral", "DejaVu Sans"], size=100, **face)
+    font = FontProperties(family=["STIXGeneral", "DejaVu Sans"], size=100, **face)
     advance = text_to_path.get_text_width_height_descent(f"|{letter}|", font, False)[0]
     advance -= text_to_path.get_text_width_height_descent("||", font, False)[0]
     return TextPath((0, 0), letter, prop=font).transformed(Affine2D().scale(0.01)), advance / 100

@@ -126,7 +126,7 @@ class _Writer:
             runs_on = isinstance(block, Display | Formulas) and isinstance(before, Paragraph) and not before.small
             if isinstance(block, Display | Formulas) and not runs_on:
                 # A display that starts a paragraph would leave an empty line over itself.
-                yield "\n" + r"\nopagebreak\vspace{-\baselineskip}\vspace{-\parskip}\noindent"
+                yield "\n" + r"\vspace{-\abovedisplayskip}\noindent"
                 yield self.block(block)
             else:
                 yield ("" if runs_on else "\n") + self.block(block)

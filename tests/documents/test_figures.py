@@ -1,0 +1,110 @@
+"""What is drawn lies where the mathematics puts it, and labels keep clear of one another."""
+
+from io import BytesIO
+from itertools import combinations
+from xml.etree.ElementTree import fromstring
+
+import numpy as np
+import pytest
+from matplotlib.image import imread
+
+from symbayes.course.exercises import library
+from symbayes.derivation.figures import Area, Contour, Curve, Dots, Figure, Line, Winners
+from symbayes.documents.drawing.compose import scene
+from symbayes.documents.drawing.frame import Frame, label_width, round_ticks
+from symbayes.documents.drawing.geometry import along, inside
+from symbayes.documents.drawing.images import figure_png, figure_svg
+from symbayes.documents.drawing.scene import Path, colour, tint
+from symbayes.formula.stored import Formula
+from symbayes.wording import Phrase
+
+
+def drawn(*marks):
+    """The scene of some marks in the square from −2 to 2, and the way back from the page to that square."""
+    figure = Figure("f", Phrase(), "", marks, (-2, 2), (-2, 2), ("x_1", "x_2"), True)
+    frame = Frame(figure, (-2, 2))
+    return scene(figure), lambda points: (points - frame.low) / frame.scale - 2
+
+
+def runs(picture, **style):
+    paths = [shape for shape in picture.shapes if isinstance(shape, Path)]
+    return [run for path in paths if all(getattr(path, k) == v for k, v in style.items()) for run in path.runs]
+
+
+@pytest.mark.parametrize(
+    ("mark", "gap"),
+    [
+        (Curve(Formula("x^3"), tone=2), lambda x, y: (y - x**3) / np.hypot(1, 3 * x**2)),
+        (Contour(Formula("x1^2 + x2^2"), (1.0,), tone=2), lambda x, y: np.hypot(x, y) - 1),
+        (Line(((-1e9, -1e9), (1e9, 1e9)), tone=2), lambda x, y: y - x),
+    ],
+)
+def test_a_stroke_follows_its_formula_inside_the_frame(mark, gap):
+    picture, back = drawn(mark)
+    points = back(np.vstack([along(run, 1) for run in runs(picture, stroke=colour(2))]))
+    assert len(points) > 200
+    assert abs(gap(*points.T)).max() < 0.005
+    assert abs(points).max() < 2.001
+
+
+def test_each_point_has_the_tint_of_its_winner():
+    formulas = ["1 - x1^2 - x2^2", "0", "x1 - 1.5"]
+    picture, back = drawn(Winners(tuple(map(Formula, formulas)), ("a", "b", "c")))
+    points = np.random.default_rng(0).uniform(30, 210, (400, 2))
+    x, y = back(points).T
+    heights = np.sort([1 - x**2 - y**2, 0 * x, x - 1.5], axis=0)
+    winner = np.argmax([1 - x**2 - y**2, 0 * x, x - 1.5], axis=0)
+    clear = heights[2] - heights[1] > 0.02
+    for n, name in enumerate("abc"):
+        rings = runs(picture, fill=tint(n + 1, 0.13))
+        assert (inside(points, rings) == (winner == n))[clear].all()
+        (label,) = [label for label in picture.labels if label.latex == name]
+        assert inside(np.array([[label.x, label.y]]), rings)[0]
+
+
+def test_what_lies_outside_is_left_out():
+    marks = Area(((5, 5), (6, 5), (6, 6)), label="a"), Dots(((9, 9),), label="b"), Line(((3, 0), (4, 0)), label="c")
+    picture, _ = drawn(*marks, Curve(Formula("sqrt(-1 - x^2)"), label="d"), Contour(Formula("1"), label="e"))
+    assert {label.latex for label in picture.labels}.isdisjoint("abcde")
+
+
+@pytest.mark.parametrize(
+    ("span", "labels"),
+    [
+        ((0, 1.04), ["0", "0.2", "0.4", "0.6", "0.8", "1.0"]),
+        ((136, 190), ["140", "150", "160", "170", "180", "190"]),
+        (
+            (0, 2.5e-9),
+            [
+                "0",
+                *(
+                    rf"{n} \times 10^{{-{p}}}".replace("1 \\times ", "")
+                    for n, p in [(5, 10), (1, 9), (1.5, 9), (2, 9), (2.5, 9)]
+                ),
+            ],
+        ),
+    ],
+)
+def test_ticks(span, labels):
+    assert [label for _, label in round_ticks(*span, 6)] == labels
+
+
+@pytest.mark.parametrize("name", library())
+def test_the_librarys_labels_are_apart_and_on_the_page(name, problem):
+    for figure in problem(name).derivation.figures:
+        picture, boxes = scene(figure), []
+        for label in filter(lambda label: label.latex, picture.labels):
+            size = label_width(label.latex)
+            left = label.x - size * {"start": 0, "middle": 0.5, "end": 1}[label.anchor]
+            boxes.append((left, left + size, label.y, label.latex))
+            assert -1 < left < picture.width - size + 1 and 3 < label.y < picture.height - 3, label
+        for a, b in combinations(boxes, 2):
+            assert a[1] < b[0] + 1 or b[1] < a[0] + 1 or abs(a[2] - b[2]) > 7, (a, b)
+        assert fromstring(figure_svg(figure, "a <b>")).get("aria-label") == "a <b>"
+
+
+def test_png_shades_both_errors(problem):
+    pixels = imread(BytesIO(figure_png(problem("height-error").derivation.figures[0])))
+    assert pixels.shape[1] == 900
+    for tone in (1, 2):
+        assert ((pixels[..., :3] * 255).round() == tint(tone, 0.34)).all(axis=-1).sum() > 2000

@@ -1,0 +1,118 @@
+"""What we write compiles, with no missing character and no overfull line."""
+
+import re
+import subprocess
+
+import pytest
+
+import symbayes
+from symbayes import InputError
+from symbayes.course.exercises import library
+from symbayes.course.results import PartSummary, Report
+from symbayes.documents.blocks import Document
+from symbayes.documents.feedback import feedback
+from symbayes.documents.papers import keys, sheets, solutions
+from symbayes.documents.render import MissingGlyphs, render
+from symbayes.documents.report import report
+from symbayes.documents.worked import derivation_document
+from symbayes.documents.writers.pdf import typeset
+from symbayes.tables.records import Notice
+from symbayes.wording import phrase
+
+pytestmark = pytest.mark.tex
+
+
+def compiled(source):
+    """The PDF. A fault is shown with the line of the source at which TeX found it."""
+    pdf, log = typeset(source)
+    lines = source.splitlines()
+    faults = re.findall(r"^((?:Overfull \\hbox|Missing character).*?(\d*))$", log, re.MULTILINE)
+    assert [(fault, lines[int(line) - 3 : int(line)] if line else "") for fault, line in faults] == []
+    return pdf
+
+
+def together(*documents):
+    handouts = tuple(handout for document in documents for handout in document.handouts)
+    return render(Document(documents[0].title, documents[0].lang, handouts), "latex").decode()
+
+
+def pages(pdf):
+    return subprocess.check_output(["pdftotext", "-", "-"], input=pdf).decode().split("\f")[:-1]
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_the_library(lang, paper):
+    papers = [paper(*library(), lang=lang)]
+    text = "".join(pages(compiled(together(sheets(papers), solutions(papers), keys(papers)))))
+    assert text.count("0.8182") >= 2
+
+
+@pytest.mark.parametrize("lang", ["en", "zh"])
+def test_whole_derivations(lang):
+    """They have steps, such as the bounds, that no part asks for."""
+    names = library()[lang == "zh" :: 2]
+    text = "".join(pages(compiled(together(*(derivation_document(symbayes.solve(name), lang) for name in names)))))
+    assert text.count({"en": "Numerical checks", "zh": "数值验证"}[lang]) == len(names)
+
+
+@pytest.mark.parametrize(
+    ("opening", "frame", "lang"),
+    [
+        (r"\documentclass{article}", "%s", "en"),
+        (r"\documentclass{beamer}", r"\begin{frame}[allowframebreaks]{Example}\input{%s}\end{frame}", "en"),
+        (r"\documentclass{beamer}\usepackage{ctex}", r"\begin{frame}[allowframebreaks]{例}\input{%s}\end{frame}", "zh"),
+    ],
+)
+def test_fragments(opening, frame, lang, paper, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    documents = [
+        derivation_document(symbayes.solve(name), lang) for name in ("height-weight", "height-error", "huffman")
+    ]
+    documents += [make([paper("cell", "height-weight", lang=lang)]) for make in (sheets, keys)]
+    for n, document in enumerate(documents):
+        (tmp_path / f"{n}.tex").write_bytes(render(document, "fragment"))
+    body = "\n".join(frame.replace("%s", r"\input{%s}" if frame == "%s" else "%s") % n for n in range(len(documents)))
+    pdf = compiled(opening + r"\usepackage{amsmath,amssymb,booktabs,tikz}\begin{document}" + body + r"\end{document}")
+    assert "0.08076" in "".join(pages(pdf))
+
+
+def test_english_needs_only_pdflatex(paper, tmp_path):
+    own = paper("height-error", student=("1", "Zoë Łukasiewicz"))
+    (tmp_path / "a.tex").write_text(together(sheets([own]), solutions([own])), encoding="utf-8")
+    subprocess.run(["pdflatex", "-halt-on-error", "a"], cwd=tmp_path, check=True, capture_output=True, input=b"")
+    assert "0.08076" in "".join(pages((tmp_path / "a.pdf").read_bytes()))
+
+
+def test_names_print_as_they_are_and_each_starts_a_leaf(paper):
+    names = ["O'Neil_&%", "王玥", r"\a{b}#$~^<|>", "Nguyễn", "Наталья", "a--b"]
+    found = pages(compiled(together(sheets([paper(student=(str(n), name)) for n, name in enumerate(names)]))))
+    assert len(found) == 2 * len(names)
+    for name, page in zip(names, found[::2], strict=True):
+        assert name in page.replace(" ", "")
+
+
+def test_wild_answers_and_long_lists(paper, marked):
+    own = paper("cell", "height-weight")
+    typed = ["x" * 300, "ω₂ ≤ √2 × 10⁻³ ½ 【1】", "+".join(["1/3"] * 60), "]\\\\ \\end{document}\n\n%"]
+    result = marked(own, dict(zip([f"cell.{part.name}" for part in own.problems[0].parts], typed, strict=True)))
+    notices = [
+        Notice("invalid", "1" * 12, "cell.evidence", phrase("files.missing-key", key=text), "a/" * 30) for text in typed
+    ]
+    parts = [PartSummary(f"exercise.part_{n}", f"{n}a", 1, 0.5, 0.2, {}) for n in range(40)]
+    summary = Report("Homework", 40, 3, [1, 20, 39.5], parts, [], [], notices * 10, [])
+    assert "end{document}" in "".join(pages(compiled(together(feedback(own, result), report(summary)))))
+
+
+def test_a_missing_glyph_is_reported(paper):
+    with pytest.warns(MissingGlyphs, match=r"U\+13000"):
+        assert render(sheets([paper(student=("1", "A\U00013000"))]), "pdf").startswith(b"%PDF")
+
+
+def test_a_preamble_is_used_and_has_no_shell(paper):
+    preamble = r"\AtEndDocument{shell escape is \the\shellescape}"
+    assert "shell escape is 0" in "".join(pages(render(sheets([paper()]), "pdf", preamble)))
+
+
+def test_a_bad_preamble_is_named(paper):
+    with pytest.raises(InputError, match=r"LaTeX stopped: Undefined control sequence.*\\nonsense"):
+        render(sheets([paper()]), "pdf", r"\nonsense")
