@@ -116,6 +116,7 @@ class _Pass:
             raise unreadable("mismatched", opened=opening.column, text=token.text, column=token.column)
         before = self.out[level.start - 2] if level.start > 1 else opening
         spaced = level.rows or (kind == "[" and self.matrices) or (level.clash and (kind == "[" or self.matrices))
+        spaced = level.clash if kind == "rows" else spaced
         self.finish(level, split=bool(spaced) and not level.commas and before.type not in ("CALL", "_POWER", "_ROOT"))
         if kind in "[{" and not level.commas and not level.rows and len(self.out) > level.start:
             inner = self.out[level.start]

@@ -63,7 +63,8 @@ def _vocabulary(choices: Choices) -> tuple[re.Pattern[str], dict[str, Expr]]:
 
 
 def _folded(text: str) -> str:
-    return normalise(text).lower().translate(SUBSCRIPTS)
+    text = normalise(text).lower().translate(SUBSCRIPTS)
+    return re.sub(r"\\(?:\}|rbrace)", "}", re.sub(r"\\(?:\{|lbrace)", "{", text)) if "\\" in text else text
 
 
 def _mentions(text: str, choices: Choices) -> tuple[list[Expr], str]:
@@ -117,7 +118,7 @@ def is_pairs(key: Expr) -> bool:
 
 def read_pairs(text: str, choices: Choices) -> Expr:
     """``{(1,2), (2,3)}``, ``1-2, 2-3`` or ``H12, H23``."""
-    text = _LABELLED.sub("", _folded(text)).replace("\\{", "{").replace("\\}", "}")
+    text = _LABELLED.sub("", _folded(text))
     if re.fullmatch(r"\s*(\{\s*\}|∅|\\emptyset|none|无|没有)\s*", text):
         return EMPTY
     text = re.sub(r"h *_? *(?:\{ *(\d+) *,? *(\d+) *\}|(\d+)[_,](\d+)|(\d)(\d))", _as_pair, text)
@@ -145,9 +146,9 @@ def _as_pair(found: re.Match[str]) -> str:
 
 def read_tree(text: str, choices: Choices) -> Expr:
     named, rest = _mentions(_LABELLED.sub("", _folded(text)), choices)
-    if not _numbers(named) or re.search(r"[^#\s,()\[\]{}]", rest.replace("\\{", "{").replace("\\}", "}")):
+    if not _numbers(named) or re.search(r"[^#\s,()\[\]{}]", rest):
         raise unfit("not-tree")
-    rest = re.sub(r"(?<=[#)])\s*(?=[#(])", ",", re.sub(r"\\?[\[{]", "(", re.sub(r"\\?[\]}]", ")", rest)))
+    rest = re.sub(r"(?<=[#)])\s*(?=[#(])", ",", re.sub(r"[\[{]", "(", re.sub(r"[\]}]", ")", rest)))
     leaves = iter(_numbers(named))
     tree = readings(re.sub("#", lambda _: str(next(leaves)), rest), ())[0]
     if not isinstance(tree, Group):

@@ -3,7 +3,7 @@
 They only say where to look. What a formula does there is always decided by working it out.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise, zip_longest
 from math import copysign, inf, isfinite, sqrt
 from random import Random
@@ -197,10 +197,12 @@ def between(places: Sequence[float], share: float = 0.4637) -> list[float]:
     return [low - share * (1.5 + abs(low)), *inner, high + share * (1.5 + abs(high))]
 
 
-def lines(trees: Sequence[Expr], question: Question, fixed: Point, count: int) -> Iterator[tuple[Line, list[float]]]:
+def lines(
+    trees: Sequence[Expr], question: Question, fixed: Point, count: int, chosen: Iterable[Line] = ()
+) -> Iterator[tuple[Line, list[float]]]:
     """Lines through the feature space, with the trees' cuts on each.
 
-    Most start between the cuts of the line before, which leads them to the middle of an ellipse however far it lies.
+    After those that are ``chosen``, most start between the cuts of the line before, which keeps them near the curves.
     """
     used = set().union(*map(names, trees))
     features = [name for name in question.features if name in used] or list(question.features[:1])
@@ -213,6 +215,7 @@ def lines(trees: Sequence[Expr], question: Question, fixed: Point, count: int) -
         line = Line(origin, {features[0]: 1.0})
         yield line, cut(line)
         return
+    yield from ((line, cut(line)) for line in chosen)
     starts, rng = draws(question, features, centres(trees)), Random(0)
     for turn in range(count):
         if turn % 4 == 0:

@@ -10,13 +10,14 @@ from symbayes.marking.cuts import Line, beside, between, lines
 from symbayes.marking.effort import spend
 from symbayes.marking.functions import same_functions
 from symbayes.marking.gauge import ROUGH, Gauge, Point, gauge, lone
+from symbayes.marking.landmarks import Landmarks
 from symbayes.marking.points import allowed, settings
 from symbayes.marking.precision import TYPED
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade, Question
 from symbayes.marking.terms import proportional, terms
 from symbayes.marking.values import MAX_WHOLE, whole_number
 
-LINES = 12
+LINES = 10
 
 
 def gap(left: Expr, right: Expr) -> Expr:
@@ -109,7 +110,8 @@ def same_zeros(answer: Gauge, key: Gauge, question: Question, domain: Sequence[G
     grade, shared = RIGHT, False
     trees = answer.tree, key.tree
     for fixed in settings(question, (*trees, *(part.tree for part in domain)), 3):
-        for line, places in lines(trees, question, fixed, LINES // 2 if fixed else LINES):
+        marks = Landmarks(trees, question, fixed)
+        for line, places in lines(trees, question, fixed, LINES // 2 if fixed else LINES, marks.through_middles()):
             for point in map(line.at, between(places)):
                 zeros = [side.at(point, ROUGH)[0] == 0 for side in (answer, key)]
                 if any(zeros) and within(point, question, domain):
@@ -119,6 +121,8 @@ def same_zeros(answer: Gauge, key: Gauge, question: Question, domain: Sequence[G
             inside = [t for t in places if within(line.at(t), question, domain)]
             ours, theirs = ({t for t in inside if _is_root(side, line, t, places)} for side in (answer, key))
             for t in ours ^ theirs:
+                if _is_end(key if t in ours else answer, line, t, places):
+                    continue
                 # A line that grazes the curve may meet one side twice, and just miss the other.
                 others = (theirs or ours - {t}) if t in ours else (ours or theirs - {t})
                 partner = min(others, key=lambda other: abs(other - t), default=None)
@@ -142,6 +146,13 @@ def _is_root(side: Gauge, line: Line, t: float, places: Sequence[float]) -> bool
             return False
         real = real or near <= far
     return real
+
+
+def _is_end(side: Gauge, line: Line, t: float, places: Sequence[float]) -> bool:
+    """Whether the function stops being real here, as ln y does at 0. In the plane it may cross zero there unseen."""
+    step = 10 * beside(t, line, places)
+    near = [abs(side.at(line.at(t + way), 0.1)[0]) for way in (step, -step)]
+    return len(line.origin) > 1 and sum(value == value for value in near) == 1
 
 
 def _one_root(sides: Sequence[Gauge], line: Line, t: float, partner: float) -> Grade:

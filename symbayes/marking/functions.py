@@ -141,6 +141,9 @@ def _samples(answer: Gauge, key: Gauge, question: Question, fixed: Point) -> Ite
             for t in between(places, share):
                 if allowed(question, inside := line.at(t)):
                     yield from visit(inside)
+    for whole in range(-3, 9) if found + len(doubtful) < FEWEST_POINTS else ():  # (-1)^n is real only at these.
+        if allowed(question, point := {**fixed, **{name: whole + n * n % 5 for n, name in enumerate(variables)}}):
+            yield from visit(point)
     for point in doubtful[: max(0, SMOOTH_POINTS - found) * 2]:
         if sample := _sample(answer, key, point, (0.0, inf), (0.0, inf)):
             yield sample
@@ -154,6 +157,8 @@ def _sample(answer: Gauge, key: Gauge, point: Point, *rough: tuple[float, float]
     if not (abs(value) < inf and abs(true) < inf):
         return None
     if not (value and true):
+        if value != true and abs(value - true) <= error + slack:
+            return None
         return Sample(answer, key, point, true, None if value == true else _ratio(value, true), 0.0)
     return Sample(answer, key, point, true, _ratio(value, true), float(error / abs(value) + slack / abs(true)) + 1e-15)
 

@@ -93,7 +93,8 @@ class Gauge:
             spend(8 * self.slow)
             found, slack = refine(self.tree, values, _WORKING_DIGITS, most)
         if not found or found != found or abs(found) == float("inf"):
-            return float(found), 0.0
+            # At a point, fewer digits are tried, so a value that cancelled through them all may yet be there.
+            return float(found), float(slack) if most == _WORKING_DIGITS else 0.0
         slack += abs(found) * 1e-15
         return (float(found), float(slack)) if 1e-150 < abs(found) < 1e150 else (found, slack)
 

@@ -3,25 +3,25 @@
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import combinations, islice, product
+from itertools import chain, product
 from math import inf
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from symbayes.formula.tree import Expr, Neg, names
+from symbayes.formula.tree import Expr, Neg
 from symbayes.marking.cells import Shape, Signs, shape_of
 from symbayes.marking.cuts import beside, between, lines
 from symbayes.marking.effort import spend
 from symbayes.marking.equations import may_vanish, within
 from symbayes.marking.gauge import Gauge, Point, gauge
+from symbayes.marking.landmarks import Landmarks
 from symbayes.marking.points import settings
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade, Question
-from symbayes.marking.terms import NOTHING, proportional, terms
+from symbayes.marking.terms import proportional, terms
 
-LINES = 16
+LINES = 12
 MAX_TABLE = 7  # With more edges than this, no table of all their sides is made.
-MAX_CORNERS = 200
 
 
 class Twin(NamedTuple):
@@ -86,7 +86,7 @@ def _at_points(answer: Shape, key: Shape, question: Question, domain: Sequence[G
         for cell, on_edge in _cells(edges, answer.thin or key.thin, question, fixed):
             excuses = [RIGHT, RIGHT]  # The rounding of one side must explain all that differs in a cell.
             for point in (point for point in cell if within(point, question, domain)):
-                seen, signs = True, [[_sign(edge, point, on_edge) for edge in side] for side in gauges]
+                seen, signs = True, _signs(gauges, point, on_edge)
                 if answer.holds(signs[0]) == key.holds(signs[1]):
                     continue
                 at_edge = 0 in signs[0] + signs[1] and (on_edge or _is_on_edge(gauges, signs, point, question))
@@ -96,6 +96,11 @@ def _at_points(answer: Shape, key: Shape, question: Question, domain: Sequence[G
                 if not grade:
                     return WRONG
     return grade if seen else WRONG
+
+
+def _signs(gauges: list[list[Gauge]], point: Point, on_edge: bool) -> list[list[int | None]]:
+    found = {edge: _sign(edge, point, on_edge) for edge in {*gauges[0], *gauges[1]}}
+    return [[found[edge] for edge in side] for side in gauges]
 
 
 def _sign(edge: Gauge, point: Point, on_edge: bool) -> int | None:
@@ -132,37 +137,17 @@ def _excuse(shape: Shape, edges: list[Gauge], signs: Signs, point: Point) -> Gra
 
 def _cells(edges: list[Expr], thin: bool, question: Question, fixed: Point) -> Iterator[tuple[list[Point], bool]]:
     """Points of every cell that the edges make; and, flagged, points on the edges if the regions may be ``thin``."""
-    corners = _corner_points(edges, question, fixed)
-    for n, (line, places) in enumerate(lines(edges, question, fixed, LINES // 2 if corners or fixed else LINES)):
+    marks = Landmarks(edges, question, fixed)
+    count = LINES // 2 if marks.all_flat or fixed else LINES
+    if marks.all_flat and not any(gauge(edge).numbers for edge in edges):
+        count = 2
+    for n, (line, places) in enumerate(
+        lines(edges, question, fixed, count, chain(marks.through_middles(), marks.along_planes()))
+    ):
         ends = [t + way * beside(t, line, places) for t in places for way in (-1, 1)]
         cells: dict[int, list[Point]] = defaultdict(list)
         for t in (*between(places), *ends):
             cells[bisect(places, t)].append(line.at(t))
         yield from ((cell, False) for cell in cells.values())
         yield from (([line.at(t)], True) for t in places if thin)
-        yield from (([point], False) for point in corners if not n)
-
-
-def _corner_points(edges: list[Expr], question: Question, fixed: Point) -> list[Point]:
-    """If all the edges are flat, a point just inside each corner: every cell has one, however small or far it is."""
-    features = [name for name in question.features if any(name in names(edge) for edge in edges)]
-    found = [polynomial for edge in edges if (polynomial := terms(edge, question.features))]
-    if min(len(features), len(edges)) < 2 or len(found) < len(edges) or any(len(m) > 1 for p in found for m in p.of):
-        return []
-    import numpy as np
-
-    monomials = [*((name,) for name in features), ()]
-    rows = np.array([[float(p.of.get(monomial, NOTHING).at(fixed)[0]) for monomial in monomials] for p in found])
-    rows = rows[(abs(rows) < 1e100).all(axis=1) & (abs(rows[:, :-1]) > 1e-100).any(axis=1)]
-    if not len(rows):
-        return []
-    rows /= np.linalg.norm(rows[:, :-1], axis=1)[:, None]
-    rank, points = int(np.linalg.matrix_rank(rows[:, :-1])), []
-    ways = np.array(list(islice(product((-1.0, 1.1), repeat=rank), 64)))
-    for chosen in islice(combinations(rows, rank), MAX_CORNERS):
-        spend(100 + len(features) ** 2)
-        planes = np.array(chosen)
-        inverse = np.linalg.pinv(planes[:, :-1], rcond=1e-12)
-        corner = -inverse @ planes[:, -1]
-        points += (corner + 1e-7 * (1e-3 + abs(corner).max()) * ways @ inverse.T).tolist()
-    return [{**fixed, **dict(zip(features, point, strict=True))} for point in points]
+        yield from (([point], False) for point in (() if n else marks.corners()))

@@ -123,16 +123,11 @@ def proportion(pairs: Sequence[Pair]) -> Match:
     sign = 1 if (live[0].answer.value > 0) == (live[0].key.value > 0) else -1
     if any(((typed.value > 0) == (true.value > 0)) != (sign > 0) for _, typed, true in live):
         return Match(WRONG)
-    # The 100 of 100x = 16300 is no rounded 100.4, unless the key itself has that.
-    round_ones = [
-        pair for pair in live if pair.monomial and abs(pair.answer.value) < 1e15 and pair.answer.value % 1 == 0
-    ]
-    anchor = min(round_ones, key=lambda pair: abs(pair.answer.value), default=None)
     for grade, share in ((RIGHT, MAX_RESCALED), (LOOSE, 1.0)):
         stretches = [
             (capped(pair.answer.earning(grade), pair.answer.value, share), pair.key.earning(grade)) for pair in live
         ]
-        if anchor:
+        if anchor := _anchor(live, grade):
             stretches.append(((anchor.answer.value,) * 2, anchor.key.earning(grade)))
         low, high = _factors(stretches)
         if low <= high:
@@ -141,6 +136,26 @@ def proportion(pairs: Sequence[Pair]) -> Match:
         if low <= 1 <= high:
             return Match(grade, sign)
     return Match(WRONG)
+
+
+def _anchor(pairs: Sequence[Pair], grade: Grade) -> Pair | None:
+    """The weight that is surely meant exactly, and so fixes the factor.
+
+    The 100 of ``100x = 16300`` is no rounded 100.4, nor the 0.56 of ``0.56x1 + 0.76x2 = 133.66`` a rounded 0.564.
+    """
+    weights = [pair for pair in pairs if pair.monomial]
+    factors = [pair.answer.value / pair.key.value for pair in weights]
+    alike = all(abs(factor - factors[0]) <= 1e-12 * abs(factor) for factor in factors)
+    whole = [pair for pair in pairs if pair.answer.tight[1] - pair.answer.tight[0] < 2 and pair.answer.value % 1 == 0]
+    sure = [
+        pair
+        for pair in whole
+        if pair.monomial
+        and (len(whole) == len(pairs) or abs(pair.answer.value) == 1 or (alike and not pair.answer.value % 10))
+    ]
+    if grade is LOOSE and alike and any(not m and a.tight == a.loose and not is_sharp(a) for m, a, _ in pairs):
+        sure = sure or weights
+    return min(sure, key=lambda pair: abs(pair.answer.value), default=None)
 
 
 def _factors(stretches: Iterable[tuple[Stretch, Stretch]]) -> Stretch:

@@ -47,7 +47,8 @@ def answer_band(typed: Gauge, question: Question, point: Point = NOWHERE, whole:
         asked.append(spread(value, (share / (1 + share), share / (1 - share))))
     if asked:
         tight = hull(asked[0], asked[-1])
-        loose = hull(tight, loose)
+        short = question.tolerance is not None or (rounded(name).exponent if name else 0) > -(question.digits or 0)
+        loose = hull(tight, loose) if short else tight
     return Band(value, tight, loose, nil)
 
 

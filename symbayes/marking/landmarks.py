@@ -1,0 +1,92 @@
+"""Places in several dimensions that lines drawn at random would miss: corners, middles, and the sides of flat edges."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, islice, product
+from typing import Any
+
+from symbayes.formula.polynomial import degree
+from symbayes.formula.tree import Add, Expr, children, names
+from symbayes.marking.cuts import Line
+from symbayes.marking.effort import spend
+from symbayes.marking.gauge import Point
+from symbayes.marking.records import Question
+from symbayes.marking.terms import Terms, terms
+
+MAX_CORNERS = 200
+MAX_QUADRICS = 8
+_HAIR = 1e-7
+
+
+class Landmarks:
+    """Of some trees, with the symbols ``fixed``."""
+
+    def __init__(self, trees: Sequence[Expr], question: Question, fixed: Point) -> None:
+        used = set().union(*map(names, trees))
+        self.features = [name for name in question.features if name in used]
+        self.question, self.trees, self.fixed = question, trees, fixed
+        found = [terms(tree, question.features) for tree in trees] if len(self.features) > 1 else []
+        self.flat = [polynomial for polynomial in found if polynomial and degree(polynomial.of) == 1]
+        self.all_flat = len(self.flat) == len(trees)
+
+    def point(self, coordinates: Sequence[float]) -> Point:
+        return {**self.fixed, **dict(zip(self.features, coordinates, strict=True))}
+
+    def weights(self, polynomial: Terms, monomials: Sequence[tuple[str, ...]]) -> list[float]:
+        return [float(polynomial.of[m].at(self.fixed)[0]) if m in polynomial.of else 0.0 for m in monomials]
+
+    def planes(self) -> Any:
+        """A row for each flat edge: its unit normal, and its offset."""
+        import numpy as np
+
+        monomials = [*((name,) for name in self.features), ()]
+        rows = np.array([self.weights(polynomial, monomials) for polynomial in self.flat])
+        rows = rows[(abs(rows) < 1e100).all(axis=1) & (abs(rows[:, :-1]) > 1e-100).any(axis=1)]
+        return rows / np.linalg.norm(rows[:, :-1], axis=1)[:, None]
+
+    def corners(self) -> Iterator[Point]:
+        """If all edges are flat, a point just inside each corner: every cell has one, however small or far it is."""
+        if not (self.all_flat and len(self.flat) > 1 and len(rows := self.planes())):
+            return
+        import numpy as np
+
+        rank = int(np.linalg.matrix_rank(rows[:, :-1]))
+        ways = np.array(list(islice(product((-1.0, 1.1), repeat=rank), 64)))
+        for chosen in islice(combinations(rows, rank), MAX_CORNERS):
+            spend(100 + len(self.features) ** 2)
+            inverse = np.linalg.pinv(np.array(chosen)[:, :-1], rcond=1e-12)
+            corner = -inverse @ np.array(chosen)[:, -1]
+            yield from map(self.point, (corner + _HAIR * (1e-3 + abs(corner).max()) * ways @ inverse.T).tolist())
+
+    def through_middles(self) -> Iterator[Line]:
+        """Lines through the middle of each quadric."""
+        if self.all_flat or len(self.features) < 2:
+            return
+        quadrics = dict.fromkeys(found for tree in self.trees for found in self.middles(tree))
+        for middle in islice(quadrics, MAX_QUADRICS):
+            origin = self.point(middle)
+            yield from (Line({**origin, name: 0.0}, {name: 1.0}) for name in self.features[:3])
+
+    def along_planes(self) -> Iterator[Line]:
+        """Where other edges are curved, a line along each side of each flat one."""
+        for *normal, offset in self.planes().tolist() if self.flat and not self.all_flat else ():
+            i, j = sorted(range(len(normal)), key=lambda n: abs(normal[n]))[-2:]
+            along = {self.features[i]: normal[j], self.features[j]: -normal[i]}
+            for side in (-_HAIR, _HAIR):
+                yield Line(self.point([(side * (1 + abs(offset)) - offset) * n for n in normal]), along)
+
+    def middles(self, tree: Expr) -> Iterator[tuple[float, ...]]:
+        """Where each quadric in the tree is level, give or take a little, so that no line lies along an edge."""
+        polynomial = terms(tree, self.question.features) if type(tree) is Add else None
+        if not polynomial or degree(polynomial.of) > 2:
+            yield from (middle for child in children(tree) for middle in self.middles(child))
+        elif degree(polynomial.of) == 2:
+            import numpy as np
+
+            spend(100 + 5 * len(self.features) ** 2)
+            square = np.array(
+                [self.weights(polynomial, [tuple(sorted((a, b))) for b in self.features]) for a in self.features]
+            )
+            slope = np.array(self.weights(polynomial, [(name,) for name in self.features]))
+            if (abs(square) < 1e100).all() and (abs(slope) < 1e100).all():
+                middle = np.linalg.lstsq(square + np.diag(square.diagonal()), -slope)[0].clip(-1e100, 1e100)
+                yield tuple(float(f"{x:.9g}") + 1e-5 / n for n, x in enumerate(middle, 2))
