@@ -82,7 +82,7 @@ def responses(room: Classroom) -> bytes:
     for student, work in everyone(room).items():
         if work.last:
             time = None if room.over(student, work.last) else work.last.astimezone(room.rules.zone).isoformat(" ")
-            answers = (for_sheet(part.text, part.mark) for part in _parts(work))
+            answers = (for_sheet(part.text) for part in _parts(work))
             rows.append([student, room.folder.students[student].name, time, *answers])
     return csv_bytes(["id", "name", "time", *(part.id for part in room.folder.parts)], rows)
 

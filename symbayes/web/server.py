@@ -48,6 +48,8 @@ def serve(
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every request that waits
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         local = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        if url:
+            tell(phrase("web.for-proxy", url=local))
         if site.watch:
             secret = site.watch.store.make_secret(new_secret)
             tell(phrase("web.secret", secret=secret) if secret else phrase("web.secret-known"))

@@ -4,9 +4,9 @@ import re
 
 from symbayes.course.questions import question
 from symbayes.course.records import Part, Problem
-from symbayes.course.results import Mark
 from symbayes.marking import Answer, Invalid, read
 from symbayes.tables.cells import answer_cell, damage
+from symbayes.tables.moodle import gaps
 from symbayes.tables.records import Cell
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
@@ -27,6 +27,7 @@ def reading(problem: Problem, part: Part, text: str) -> Answer | Invalid:
     return read(cell(text).text, question(problem, part))
 
 
-def for_sheet(text: str, mark: Mark) -> str:
-    """Brackets keep a readable answer such as 1/2/25 from being taken for a date that a spreadsheet made."""
-    return f"({mark.answer})" if mark.status != "invalid" and damage(mark.answer) else text
+def for_sheet(text: str) -> str:
+    """Dollars mean nothing to the marker, and keep a sheet's reader from taking text for a date or for Moodle's."""
+    marked = cell(text).text
+    return f"${marked}$" if damage(marked) or gaps(marked) != [marked] else text
