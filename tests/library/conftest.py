@@ -1,0 +1,25 @@
+import runpy
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from symbayes.formula.numeric import evaluate
+from symbayes.formula.tree import Matrix
+
+
+@pytest.fixture(scope="session")
+def worked():
+    """Gives a problem's answers as the files worked_*.py find them from its drawn numbers."""
+    solvers = {}
+    for path in Path(__file__).parent.glob("worked_*.py"):
+        solvers |= runpy.run_path(str(path))
+    return lambda problem: solvers[problem.name.replace("-", "_")](numbers_of(problem))
+
+
+def numbers_of(problem):
+    def number(tree):
+        return np.array(list(map(evaluate, tree.entries))) if isinstance(tree, Matrix) else evaluate(tree)
+
+    return SimpleNamespace(**{name: number(value.tree) for name, value in problem.numbers.items()})
