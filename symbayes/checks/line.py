@@ -1,7 +1,7 @@
 """One dimension, from the log densities alone: the best action at many points, and errors by quadrature."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, pairwise
 from math import inf
 
 import numpy as np
@@ -110,7 +110,7 @@ def _functions(model: Model, claims: Claims, land: Landscape) -> Checks:
 
 
 def _boundaries(model: Model, claims: Claims, land: Landscape, cuts: Floats, taken: list[int]) -> Checks:
-    """H_ij is a multiple of the gap between two weighted log densities, or is zero at the thresholds between the two."""
+    """H_ij is a multiple of the gap between two weighted log densities, or is zero at their thresholds."""
     weights = log_weights(model, claims).clip(-1e100, 1e100)
     for i, j in combinations(range(1, (len(model.loss.rows) if model.loss else len(model.classes)) + 1), 2):
         if f"H_{i}_{j}" not in claims:
@@ -125,7 +125,7 @@ def _boundaries(model: Model, claims: Claims, land: Landscape, cuts: Floats, tak
             if len(x) > 3:
                 claimed, found = (_at(left, x) - _at(right, x)) / size, (joint[0] - joint[1]) / size
                 check = close("line.by-density", fitted(claimed, found), found, 1, land.expanded_tolerance)
-        shared = cuts[[{*pair} == {i, j} for pair in zip(taken, taken[1:], strict=False)]]
+        shared = cuts[[{*pair} == {i, j} for pair in pairwise(taken)]]
         if not check.passed and len(shared):
             step = 1e3 * TOLERANCE * (land.spread + 1e-3 * abs(shared))
             sides = _at(left, shared + step) - _at(left, shared - step)

@@ -58,7 +58,7 @@ class Landscape:
             at[:, None] + way * step for at, step in zip((self.centres, cuts), steps, strict=True) for way in (1, -1)
         ]
         x = np.concatenate([part.ravel() for part in parts])
-        return x[(abs(x - cuts[:, None]) > near[:, None]).all(axis=0)]
+        return np.asarray(x[(abs(x - cuts[:, None]) > near[:, None]).all(axis=0)])
 
     def log_masses(self, cuts: Floats) -> tuple[Floats, Floats]:
         """ln of each class's probability between neighbouring cuts, and of how much their rounding could change it."""

@@ -3,6 +3,7 @@
 SymPy would turn 1/(5·√(2π)) into √2/(10·√π), and (μ1 + μ2)/2 into μ1/2 + μ2/2.
 """
 
+from collections.abc import Iterable
 from fractions import Fraction
 from math import isqrt
 
@@ -121,7 +122,7 @@ def _cancelled(factor: Fraction, above: list[Expr], below: list[Expr]) -> _Parts
     return factor, [*others, Call("exp", (exponent,))], [part for part in below if part not in shrinking]
 
 
-def _has_logarithm(factors: list[Expr]) -> bool:
+def _has_logarithm(factors: Iterable[Expr]) -> bool:
     """A book writes ½·ln 2, though it writes 0.5·Φ(z)."""
     return any(isinstance(factor, Call) and factor.function == "ln" for factor in factors)
 

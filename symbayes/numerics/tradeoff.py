@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from heapq import heappop, heappush
-from math import inf, log
+from math import erfc, inf, log, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,11 @@ Errors = tuple[float, float]
 SAME_LEVEL = 1e-11
 MAX_LOG = 2.0**40
 CURVE_POINTS = 48
+
+
+def normal_errors(distance: float, c: float) -> Errors:
+    """Where ln l is N(±r²/2, r²), as it is for two normals with one covariance and the Mahalanobis distance r."""
+    return erfc((distance / 2 - c / distance) / sqrt(2)) / 2, erfc((distance / 2 + c / distance) / sqrt(2)) / 2
 
 
 class Goal(NamedTuple):

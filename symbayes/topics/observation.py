@@ -1,5 +1,7 @@
 """Priors, and Bayes' rule at one observation: posteriors, conditional risks and the decision."""
 
+from typing import Any
+
 from symbayes.checks.observation import check_posteriors, check_priors
 from symbayes.derivation.board import Board
 from symbayes.errors import InputError
@@ -90,7 +92,7 @@ def _posteriors(board: Board, model: Model) -> None:
         board.add(f"joint_{i}", label, formula, result=_worked(board, formula), hidden=True, range="nonnegative")
     evidence = listed("likelihood_{i}*prior_{i}", model, " + ")
     routes = [listed("joint_{i}", model, " + ")]
-    details = {"reason": phrase("observation.evidence"), "range": "positive"}
+    details: dict[str, Any] = {"reason": phrase("observation.evidence"), "range": "positive"}
     board.add("evidence", f"p({x})", evidence, result=_worked(board, routes[0]), routes=routes, **details)
     for i, result in enumerate(_shares(board, model), 1):
         others = " - ".join(f"posterior_{j}" for j in model.numbers if j != i)

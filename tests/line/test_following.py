@@ -45,3 +45,34 @@ def test_what_each_mistake_gives(solve, classes, code, step, expected):
     derivation = solve(*classes)
     ways = [run(derivation, swapped=m.formulas).get(step) for m in derivation.mistakes if m.code == code]
     assert pytest.approx(expected, abs=1e-6) in [numbers(way) for way in ways if way]
+
+
+@pytest.mark.parametrize(
+    ("keys", "code", "expected"),
+    [
+        ({"loss": [[0, 4], [1, 0]]}, "loss-transposed", [1.693147]),
+        ({"loss": [[0, 4], [1, 0]]}, "loss-ignored", [1]),
+        ({"loss": [[0, 4], [1, 0], [0.5, 0.5]]}, "loss-transposed", [1, 1.972955]),
+        ({"rule": "neyman-pearson", "alpha": 0.05}, "wrong-error-held", [0.355146]),
+        ({"rule": "neyman-pearson", "alpha": 0.05}, "wrong-tail", [-1.644854]),
+        ({"rule": "minimax", "loss": [[0, 1], [3, 0]]}, "loss-ignored", [1]),
+    ],
+)
+def test_mistakes_in_the_other_criteria(solve, keys, code, expected):
+    derivation = solve(*A, **keys)
+    ways = [run(derivation, swapped=m.formulas).get("thresholds") for m in derivation.mistakes if m.code == code]
+    assert pytest.approx(expected, abs=1e-6) in [numbers(way) for way in ways if way]
+
+
+@pytest.mark.parametrize(
+    ("classes", "pinned", "answer", "step", "expected"),
+    [
+        (A, "H_1_2", "2*x - 3 = 0", "threshold_1", 1.5),
+        (WIDE, "H_1_2", "x^2 - 24*x + 128 = 0", "threshold_2", 16),
+        (("triangular 1 2 3", "triangular 2 3 4"), "thresholds", "{1.5}", "error_1", 0.875),
+    ],
+)
+def test_other_routes_from_a_students_answer(solve, classes, pinned, answer, step, expected):
+    derivation = solve(*classes)
+    (route,) = derivation[step].routes
+    assert evaluate(run(derivation, {pinned: parse(answer)}, {step: route})[step]) == pytest.approx(expected)

@@ -1,5 +1,6 @@
 """The threshold θ on the likelihood ratio that each criterion sets."""
 
+from functools import partial
 from math import exp, isinf, log
 from typing import NamedTuple
 
@@ -10,17 +11,18 @@ from symbayes.errors import InputError
 from symbayes.formula.arithmetic import add, is_number, sub
 from symbayes.formula.choices import order
 from symbayes.formula.folding import fold
-from symbayes.formula.functions import FUNCTIONS
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
 from symbayes.formula.reduce import reduce
 from symbayes.formula.tree import INF, ONE, ZERO, Call, Div, Expr, Matrix, decimal, names, substitute
 from symbayes.models.model import Model
-from symbayes.numerics.tradeoff import SAME_LEVEL, Errors, Goal, Tradeoff
+from symbayes.numerics.tradeoff import SAME_LEVEL, Goal, Tradeoff, normal_errors
 from symbayes.topics.criteria.losses import CLASS_RISKS, RATIO, assume_sensible, is_sensible, misread, with_losses
 from symbayes.topics.ratio import Level, Ratio, RatioOf
 from symbayes.wording import phrase
 
+# What an error on each class costs beyond the right choice.
+_FIRST, _SECOND = r"\lambda_{21} - \lambda_{11}", r"\lambda_{12} - \lambda_{22}"
 # The share of a level that makes first·e1 − second·e2 = target, from the errors elsewhere and the level's masses.
 _SHARE = "(first*(e1 + m1) - second*e2 - target)/(first*m1 + second*m2)"
 
@@ -32,6 +34,7 @@ class Test(NamedTuple):
     share: Expr = ONE
     exact: bool = True
     exact_share: bool = True
+    short: bool = False  # whether one class's error reaches zero before the goal is met
 
 
 def _finite(ratio: Ratio) -> list[Level]:
@@ -39,17 +42,14 @@ def _finite(ratio: Ratio) -> list[Level]:
 
 
 def tradeoff(board: Board, ratio: Ratio) -> Tradeoff:
-    def normal(c: float) -> Errors:
-        r, phi = evaluate(board[ratio.distance]), FUNCTIONS["Phi"].double
-        return phi(c / r - r / 2), phi(-c / r - r / 2)
-
     levels = _finite(ratio)
     masses = np.array([[evaluate(mass) for mass in level] for level in levels]).reshape(-1, 2).T
     logs = [
         log(first / second) if min(first, second) > 1e-290 else evaluate(Call("ln", (Div(*level),)))
         for level, (first, second) in zip(levels, masses.T, strict=True)
     ]
-    return Tradeoff(normal if ratio.distance else ratio.errors or (lambda _: (0, 0)), np.array(logs), masses)
+    smooth = partial(normal_errors, evaluate(board[ratio.distance])) if ratio.distance else ratio.errors
+    return Tradeoff(smooth or (lambda _: (0, 0)), np.array(logs), masses)
 
 
 def held(alpha: Expr, constrain: int) -> dict[str, Expr]:
@@ -69,10 +69,10 @@ def solve(board: Board, ratio: Ratio, goal: dict[str, Expr]) -> Test:
     curve, levels = tradeoff(board, ratio), _finite(ratio)
     c = curve.threshold(Goal(*map(evaluate, goal.values())))
     if isinf(c) and (ratio.errors or ratio.distance):
-        return Test(INF if c > 0 else ZERO)
-    if isinf(c):  # One class's error is already zero, so there is nothing to gain by going on.
+        return Test(INF if c > 0 else ZERO, short=True)
+    if isinf(c):
         last = levels[int((curve.levels * np.sign(c)).argmax())] if levels else Level(ONE, ONE)
-        return Test(board.work(Div(*last)), ZERO if c > 0 and levels else ONE)
+        return Test(board.work(Div(*last)), ZERO if c > 0 and levels else ONE, short=True)
     tied = [level for level, place in zip(levels, curve.levels, strict=True) if abs(place - c) <= SAME_LEVEL]
     if not tied:
         return Test(ONE) if not (c or ratio.errors or ratio.distance) else Test(_exponential(c), exact=False)
@@ -132,7 +132,7 @@ def least_risk(board: Board, model: Model, loss: Matrix) -> None:
         r"\theta",
         with_losses(RATIO, loss),
         "factored",
-        definition=r"\frac{(\lambda_{12} - \lambda_{22})P(\omega_2)}{(\lambda_{21} - \lambda_{11})P(\omega_1)}",
+        definition=rf"\frac{{({_SECOND})P(\omega_2)}}{{({_FIRST})P(\omega_1)}}",
         reason=phrase("criteria.least-risk"),
         after=("loss",),
         range="positive",
@@ -154,10 +154,14 @@ def minimax(board: Board, model: Model, loss: Matrix, ratio: Ratio) -> None:
         return Test(ONE) if alike and untied else solve(board, ratio, _equalised(loss))
 
     test = equaliser(loss)
-    if not _balances(board, ratio, loss):
+    if not _balances(test, loss):
         raise InputError(phrase("criteria.no-equaliser"), "loss")
     how = phrase(
-        "criteria.by-symmetry" if test == Test(ONE) else "criteria.exactly" if test.exact else "criteria.by-search"
+        "criteria.by-symmetry"
+        if test[:2] == (ONE, ONE) and test.exact
+        else "criteria.exactly"
+        if test.exact
+        else "criteria.by-search"
     )
     write(board, test, reason=phrase("criteria.minimax", how=how), range="positive")
     board.section = phrase("criteria.worst-section")
@@ -166,7 +170,7 @@ def minimax(board: Board, model: Model, loss: Matrix, ratio: Ratio) -> None:
         r"P^*(\omega_1)",
         with_losses("(l12 - l22)/(l12 - l22 + (l21 - l11)*ratio_threshold)", loss),
         "factored",
-        definition=r"\frac{\lambda_{12} - \lambda_{22}}{\lambda_{12} - \lambda_{22} + (\lambda_{21} - \lambda_{11})\theta}",
+        definition=rf"\frac{{{_SECOND}}}{{{_SECOND} + ({_FIRST})\theta}}",
         reason=phrase("criteria.worst-prior"),
         range="probability",
         boxed=True,
@@ -174,16 +178,13 @@ def minimax(board: Board, model: Model, loss: Matrix, ratio: Ratio) -> None:
     rest = with_losses("(l21 - l11)*ratio_threshold/(l12 - l22 + (l21 - l11)*ratio_threshold)", loss)
     board.add("worst_prior_2", r"P^*(\omega_2)", rest, "factored", routes=["1 - worst_prior_1"], range="probability")
     for code, wrong in misread(model).items() if not model.symbols else ():
-        if is_sensible(wrong) and _balances(board, ratio, wrong):
-            _slip(board, code, equaliser(wrong))
+        if is_sensible(wrong) and _balances(slip := equaliser(wrong), wrong):
+            _slip(board, code, slip)
 
 
-def _balances(board: Board, ratio: Ratio, loss: Matrix) -> bool:
-    """Whether some test of the ratio gives both classes the same risk."""
-    goal = _equalised(loss)
-    if is_number(goal["target"], 0):
-        return True
-    return not isinf(tradeoff(board, ratio).threshold(Goal(*map(evaluate, goal.values()))))
+def _balances(test: Test, loss: Matrix) -> bool:
+    """Whether both classes get the same risk. They do if neither has errors, and the right choices cost alike."""
+    return not test.short or loss.rows[0][0] == loss.rows[1][1]
 
 
 def state_limit(board: Board, model: Model) -> None:
@@ -201,9 +202,13 @@ def neyman_pearson(board: Board, model: Model, ratio: Ratio) -> None:
         board.mistake("criteria.wrong-error-held", {"ratio_threshold": formulas[other]})
         return
     test = solve(board, ratio, held(board["error_limit"], own))
-    slack = isinf(tradeoff(board, ratio).threshold(Goal(*map(evaluate, held(board["error_limit"], own).values()))))
     reason = phrase("criteria.held", held=own, how=phrase("criteria.exactly" if test.exact else "criteria.by-search"))
-    write(board, test, reason=phrase("criteria.slack", held=own, free=other) if slack else reason, range="nonnegative")
+    write(
+        board,
+        test,
+        reason=phrase("criteria.slack", held=own, free=other) if test.short else reason,
+        range="nonnegative",
+    )
     _slip(board, "criteria.wrong-error-held", solve(board, ratio, held(board["error_limit"], other)))
 
 

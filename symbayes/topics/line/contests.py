@@ -121,7 +121,7 @@ def _polynomial(layout: Layout, equation: Equation, formulas: list[Expr], low: C
             return lead, []
     found = [*map(layout.value, equation.solved)] or [reduce(substitute(parse(t), values)) for t in GENERAL[degree]]
     turned = degree == 2 and layout.signs.number(sub(*found)) > 0
-    roots = [Cut(value, None, "line.at-root", equation, k, bool(k) != turned) for k, value in enumerate(found)]
+    roots = [Cut(value, ZERO, "line.at-root", equation, k, bool(k) != turned) for k, value in enumerate(found)]
     return _within(layout, lead, roots[::-1] if turned else roots, low, high)
 
 

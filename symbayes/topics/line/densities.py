@@ -12,7 +12,7 @@ from symbayes.topics.line.slips import density_slips, spread_slips
 from symbayes.topics.notation import omega
 from symbayes.topics.sides import SHOWN_CLASSES
 from symbayes.topics.stage import Stage
-from symbayes.wording import phrase
+from symbayes.wording import Phrase, phrase
 
 
 def between(low: Expr, high: Expr, sign: str = "<") -> Relation:
@@ -33,7 +33,7 @@ def folded(board: Board, formula: Expr) -> Expr:
 def _parameters(board: Board, model: Model) -> None:
     for i, pattern in enumerate(model.classes, 1):
         hidden, family = i > SHOWN_CLASSES, kind(pattern)
-        reason = phrase(f"line.{family}", i=i)
+        reason: Phrase | None = phrase(f"line.{family}", i=i)
         for key, label in FAMILIES[family].labels.items() if pattern.family != "samples" else ():
             values = "positive" if key in ("variance", "scale", "rate") else "any"
             board.given(

@@ -1,6 +1,7 @@
 """The rule in its equivalent forms, the discriminant functions and their boundaries."""
 
 from itertools import combinations
+from typing import Any
 
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import add, div, is_number, mul, neg, sub
@@ -158,7 +159,7 @@ def discriminants(layout: Layout, actions: int) -> None:
     for i in range(1, actions + 1):
         formula, result = _discriminant(layout, i)
         reason = phrase(f"line.g-{way}" + "-ratio" * theta) if i == 1 else None
-        details = {"kind": "expression", "reason": reason, "hidden": i > SHOWN_CLASSES}
+        details: dict[str, Any] = {"kind": "expression", "reason": reason, "hidden": i > SHOWN_CLASSES}
         board.add(
             f"g_{i}", f"g_{{{i}}}(x)", formula, result=result, after=("support",) * ("support" in board), **details
         )
@@ -178,7 +179,7 @@ def boundaries(layout: Layout, expanded: dict[int, Polynomial]) -> None:
         terms = _gap(board, expanded[i], expanded[j], lead) if i in expanded and j in expanded else None
         if terms is None and "x" in names(left := _apart(board, add((_log_gap(layout, i, j), lead)))):
             result, label = Relation((left, ZERO), ("=",)), f"H_{{{pair_label(i, j)}}}"
-            details = {"kind": "boundary", "reason": reason, "hidden": j > SHOWN_CLASSES}
+            details: dict[str, Any] = {"kind": "boundary", "reason": reason, "hidden": j > SHOWN_CLASSES}
             board.add(f"H_{i}_{j}", label, f"g_{i} - g_{j} = 0", result=result, **details)
         elif terms and degree(terms):
             terms = {m: decimals(value) for m, value in terms.items()} if _is_numerical(board) else terms

@@ -28,7 +28,7 @@ class Mass(NamedTuple):
 def _tail(layout: Layout, i: int, cut: Cut, side: str) -> Expr:
     """Class i's probability "below" or "above" a point inside its support."""
     piece = layout.piece(i, cut, cut)
-    return substitute(own(getattr(piece, side), i), {"x": cut.formula or ZERO})
+    return substitute(own(getattr(piece, side), i), {"x": cut.formula})
 
 
 def mass(layout: Layout, i: int, runs: list[tuple[Cut, Cut]]) -> Mass:
@@ -39,7 +39,7 @@ def mass(layout: Layout, i: int, runs: list[tuple[Cut, Cut]]) -> Mass:
         if layout.order(high, first) <= 0 or layout.order(last, low) <= 0:
             continue
         from_start, to_end = layout.order(low, first) <= 0, layout.order(last, high) <= 0
-        limits.append(((first if from_start else low).formula or ZERO, (last if to_end else high).formula or ZERO))
+        limits.append(((first if from_start else low).formula, (last if to_end else high).formula))
         if from_start:
             terms.append(ONE if to_end else _tail(layout, i, high, "below"))
         elif to_end:
@@ -62,7 +62,7 @@ def _anywhere(layout: Layout, i: int, runs: list[tuple[Cut, Cut]]) -> list[Expr]
             return ONE if ENDS[cut.value] > 0 else ZERO
         rows = [(spans[0].piece.low, "0"), *((span.piece.high, span.piece.below) for span in spans)]
         parts = [part for end, value in rows for part in (Relation((parse("x"), own(end, i)), ("<=",)), own(value, i))]
-        return substitute(Call("cases", (*parts, ONE)), {"x": cut.formula or ZERO})
+        return substitute(Call("cases", (*parts, ONE)), {"x": cut.formula})
 
     return [add(sub(below(high), below(low)) for low, high in runs)]
 
@@ -125,7 +125,7 @@ def _one_root(layout: Layout, partition: Partition) -> None:
     if len(partition.winners) != 3 or len(layout.model.classes) != 2 or set(partition.winners) != {1, 2}:
         return
     for missed in (partition.without(0), partition.without(1)):
-        formulas: dict[str, Expr] = {"thresholds": Group("{}", (missed.cuts[1].formula or ZERO,))}
+        formulas: dict[str, Expr] = {"thresholds": Group("{}", (missed.cuts[1].formula,))}
         for i in (1, 2):
             formulas[f"region_{i}"] = missed.region(i)
             formulas[f"error_{i}"] = mass(layout, i, missed.runs({3 - i})).formula
@@ -137,7 +137,8 @@ def chances(layout: Layout, partition: Partition) -> None:
     board, model = layout.board, layout.model
     assert model.loss
     board.section = phrase("criteria.risk")
-    terms, reason = [], phrase("line.chances")
+    terms: list[tuple[int, Expr, Expr]] = []
+    reason = phrase("line.chances")
     for action, costs in enumerate(model.loss.rows, 1):
         for j, cost in enumerate(costs, 1):
             if action in partition.winners and (cost != ZERO or action > len(costs)):

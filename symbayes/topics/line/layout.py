@@ -8,7 +8,7 @@ from typing import NamedTuple
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import neg
 from symbayes.formula.reduce import reduce
-from symbayes.formula.tree import INF, Expr, substitute
+from symbayes.formula.tree import INF, ZERO, Expr, substitute
 from symbayes.models.model import Model
 from symbayes.topics.line.equations import Equation
 from symbayes.topics.line.families import FAMILIES, Family, Piece, kind, own
@@ -22,7 +22,7 @@ class Cut(NamedTuple):
     """
 
     value: Expr
-    formula: Expr | None = None
+    formula: Expr = ZERO
     origin: str = "line.at-edge"
     equation: Equation | None = None
     branch: int = 0

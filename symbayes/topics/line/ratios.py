@@ -1,6 +1,7 @@
 """Tests of the likelihood ratio on the line: how l(x) is distributed, and where a criterion's θ puts the thresholds."""
 
 from functools import partial
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -12,13 +13,14 @@ from symbayes.formula.parse import parse
 from symbayes.formula.reduce import reduce
 from symbayes.formula.tree import ONE, ZERO, Call, Div, Expr, Mul, Name, decimal, substitute
 from symbayes.models.model import Model, with_numbers
+from symbayes.numerics.tradeoff import normal_errors
 from symbayes.topics.criteria import threshold
 from symbayes.topics.criteria.threshold import Test
 from symbayes.topics.line.contests import Stretch, winners
 from symbayes.topics.line.densities import folded
 from symbayes.topics.line.equations import Term
 from symbayes.topics.line.errors import mass
-from symbayes.topics.line.families import kind, own
+from symbayes.topics.line.families import FAMILIES, kind, own
 from symbayes.topics.line.layout import END, START, Cut, Layout
 from symbayes.topics.line.regions import changes
 from symbayes.topics.ratio import Level, Ratio
@@ -45,11 +47,14 @@ def _errors(layout: Layout, cells: list[tuple[Cut, Cut]], c: float) -> tuple[flo
 
 
 def ratio_of(board: Board, model: Model) -> Ratio:
-    first, second = (pattern.params for pattern in model.classes)
-    shifted = {key for key in first if first[key] != second.get(key)} in ({"mean"}, {"location"})
-    mirrored = shifted and len(model.families) == 1
+    family, *others = {kind(pattern) for pattern in model.classes}
+    first, second = ({key: board[f"{key}_{i}"] for key in FAMILIES[family].labels if not others} for i in (1, 2))
+    mirrored = {key for key in first if first[key] != second[key]} in ({"mean"}, {"location"})
     if model.symbols:
         return Ratio(mirrored=mirrored)
+    if mirrored and family == "normal":
+        distance = abs(evaluate(Div(sub(first["mean"], second["mean"]), board["sd_1"])))
+        return Ratio(partial(normal_errors, distance), mirrored=True)
     layout = Layout(board, model)
     if model.families == {"triangular"}:
         axis = add((first["mode"], second["mode"]))
@@ -107,11 +112,11 @@ def _with_numbers(layout: Layout) -> Layout:
 
 
 def _tails(layout: Layout, guide: Layout, held: int, test: Test) -> tuple[list[Expr], list[int]]:
-    """If the error that is held lies in one tail, or evenly in both or about the centre: the quantiles, and the winners."""
+    """The quantiles that bound the held error, if it lies in one tail or evenly about the centre; and the winners."""
     cuts, actions = changes(guide, shared_out(guide, _against(guide, test.threshold, guide.support), test.share, False))
     model, limit = layout.model, Name("error_limit")
     centred = len({layout.value(own(family.centre, i)) for i, family in layout.families.items()}) == 1
-    tails = [(limit, parse("1 - error_limit"))]
+    tails: list[tuple[Expr, Expr]] = [(limit, parse("1 - error_limit"))]
     if len(cuts) == 2 and centred and all(kind(c) in _SYMMETRIC for c in model.classes) and test.share == ONE:
         below = parse("error_limit/2" if actions[0] != held else "(1 - error_limit)/2")
         above = parse("1 - error_limit/2" if actions[0] != held else "(1 + error_limit)/2")
@@ -147,7 +152,7 @@ def by_quantiles(layout: Layout) -> list[Stretch]:
         reason = phrase(f"line.quantile-{len(names)}", held=model.constrain) if k == 1 else None
         board.add(name, r"x_\alpha" if len(names) == 1 else rf"x_{{\alpha,{k}}}", formula, "factored", reason=reason)
         cuts.append(layout.cut(Name(name), "line.at-quantile"))
-    _ratio_at(layout, cuts[-1], guide)
+    _ratio_at(layout, names[-1], guide)
     if len(wrong) == len(names):
         board.mistake("criteria.wrong-error-held", dict(zip(names, wrong, strict=True)))
     if len(names) == 1:
@@ -157,11 +162,14 @@ def by_quantiles(layout: Layout) -> list[Stretch]:
     return [Stretch(*row) for row in zip([START, *cuts], [*cuts, END], actions, strict=True)]
 
 
-def _ratio_at(layout: Layout, cut: Cut, guide: Layout) -> None:
-    here = Cut(reduce(layout.signs.example(cut.value)))
+def _ratio_at(layout: Layout, name: str, guide: Layout) -> None:
+    here = Cut(reduce(layout.signs.example(layout.board[name])))
     pieces = {i: guide.piece(i, here, here) for i in (1, 2)}
     top, bottom = (own(layout.families[i].density or (p.density if p else "0"), i) for i, p in pieces.items())
-    formula = substitute(Div(top, bottom), {"x": cut.formula or ZERO})
-    details = {"reason": phrase("line.ratio-there"), "definition": f"l({layout.board.steps[cut.formula.id].label})"}
+    formula = substitute(Div(top, bottom), {"x": Name(name)})
+    details: dict[str, Any] = {
+        "reason": phrase("line.ratio-there"),
+        "definition": f"l({layout.board.steps[name].label})",
+    }
     result = layout.board.work(folded(layout.board, formula), "factored")
     layout.board.add("ratio_threshold", r"\theta", formula, result=result, range="nonnegative", **details)

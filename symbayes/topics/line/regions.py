@@ -55,7 +55,7 @@ class Partition(NamedTuple):
         return found
 
     def region(self, action: int) -> Expr:
-        parts = [between(low.formula or ZERO, high.formula or ZERO) for low, high in self.runs({action})]
+        parts = [between(low.formula, high.formula) for low, high in self.runs({action})]
         return any_of(parts) if parts else EMPTY
 
     def without(self, k: int) -> "Partition":
@@ -66,7 +66,7 @@ class Partition(NamedTuple):
 def support(layout: Layout) -> None:
     if layout.support[0][0].value == START.value:
         return
-    formula = any_of([between(low.formula or ZERO, high.formula or ZERO) for low, high in layout.support])
+    formula = any_of([between(low.formula, high.formula) for low, high in layout.support])
     result, reason = folded(layout.board, formula), phrase("line.support")
     layout.board.add("support", r"\mathcal{X}", formula, result=result, kind="region", reason=reason)
 
@@ -76,7 +76,7 @@ def changes(layout: Layout, stretches: list[Stretch]) -> tuple[list[Cut], list[i
     cuts, actions = [], [stretches[0].winner]
     for before, after in pairwise(stretches):
         if before.winner != after.winner:
-            middle = Div(Add((before.high.formula or ZERO, after.low.formula or ZERO)), number(2))
+            middle = Div(Add((before.high.formula, after.low.formula)), number(2))
             cuts.append(before.high if before.high is after.low else layout.cut(middle, "line.at-gap"))
             actions.append(after.winner)
     return cuts, actions
@@ -134,7 +134,7 @@ def thresholds(layout: Layout, stretches: list[Stretch]) -> Partition:
     steps: dict[Equation, dict[str, Expr]] = {}
     said = ""
     for k, cut in enumerate(cuts, 1):
-        formula, origin = cut.formula or ZERO, cut.origin
+        formula, origin = cut.formula, cut.origin
         if (equation := cut.equation) and equation.solved:
             formula, origin = equation.solved[cut.branch], f"line.solved-{equation.family}-{equation.degree}"
         elif equation:
@@ -164,7 +164,7 @@ def thresholds(layout: Layout, stretches: list[Stretch]) -> Partition:
 
 def _ties(layout: Layout, stretches: list[Stretch]) -> Phrase | None:
     board = layout.board
-    tied = [between(*(board.work(cut.value) for cut in s[:2] if isinstance(cut, Cut))) for s in stretches if s.tied]
+    tied = [between(board.work(s.low.value), board.work(s.high.value)) for s in stretches if s.tied]
     code = "line.ties-split" if layout.model.rule in ("minimax", "neyman-pearson") else "line.ties"
     return phrase(code, where=latex(any_of(tied), {"or": r"\cup"})) if tied else None
 
@@ -190,7 +190,7 @@ def point_boundaries(board: Board, partition: Partition) -> None:
         else:
             formula = Relation((mul(sub(X, Name(f"threshold_{k}")) for k in places), ZERO), ("=",))
             result = Relation((mul(_less(board[f"threshold_{k}"]) for k in places), ZERO), ("=",))
-        details = {"kind": "boundary", "reason": reason, "hidden": j > SHOWN_CLASSES}
+        details: dict[str, Any] = {"kind": "boundary", "reason": reason, "hidden": j > SHOWN_CLASSES}
         board.add(f"H_{i}_{j}", f"H_{{{pair_label(i, j)}}}", formula, result=result, **details)
         reason = None
 
@@ -219,7 +219,7 @@ def _decision(board: Board, partition: Partition, actions: int) -> None:
     """The decision from the side of each threshold on which the observation lies, or from the discriminants."""
     rows: list[Expr] = []
     for cut, winner in zip(partition.cuts[1:-1], partition.winners, strict=False):
-        sides = Name("observation"), cut.formula or ZERO
+        sides = Name("observation"), cut.formula
         rows += Relation(sides, ("<",)), number(winner), Relation(sides, ("=",)), TIE
     last = number(partition.winners[-1])
     formula = Call("cases", (*rows, last)) if rows else last
@@ -228,7 +228,7 @@ def _decision(board: Board, partition: Partition, actions: int) -> None:
     else:  # The regions settle what the ratio leaves open.
         tied = board.work(BY_RATIO, "kept") == TIE
         reason = phrase("line.decision" if tied else "criteria.decision")
-        details = {"routes": [] if tied else [formula], "kind": "class", "reason": reason}
+        details: dict[str, Any] = {"routes": [] if tied else [formula], "kind": "class", "reason": reason}
         board.add("decision", r"\hat\omega", formula if tied else BY_RATIO, "kept", **details)
     if "g_1" in board:
         board.route("decision", f"argmax({', '.join(f'at(g_{i}, observation)' for i in range(1, actions + 1))})")

@@ -1,0 +1,115 @@
+"""A broken formula is caught, and sound ones pass for any model."""
+
+from random import Random
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from symbayes.derivation.board import Board
+from symbayes.errors import CheckFailed
+from symbayes.formula.numeric import evaluate
+from symbayes.formula.parse import parse
+from symbayes.formula.reduce import reduce
+from symbayes.formula.stored import Formula
+from symbayes.formula.tree import Mul, substitute
+from symbayes.topics.line import equations
+
+NP = {"rule": "neyman-pearson", "alpha": 0.05}
+MODELS = [
+    (("normal 156 25 @0.2", "normal 170 36 @0.8"), {"at": 160}),
+    (("triangular 1 2 3", "triangular 2 3 5"), {"loss": [[0, 1], [2, 0], [0.3, 0.3]]}),
+    (("laplace 1 1", "cauchy 2 1/2"), {"loss": [[0, 2], [1, 0]]}),
+    (("normal -1 1", "normal 1 1"), NP),
+    (("exponential 1", "exponential 3"), {"rule": "minimax", "loss": [[0, 1], [3, 0]]}),
+]
+
+
+def test_a_wrong_formula_for_the_threshold_is_caught(solve, monkeypatch):
+    wrong = "(mean_i + mean_j)/2 + variance_i/(mean_j - mean_i)*ln(weight_j/weight_i)"
+    monkeypatch.setitem(equations.SOLVED, ("normal", 1), (wrong,))
+    for classes in (("normal 0 1 @2/3", "normal 2 1 @1/3"), ("normal mu1 v @P1", "normal mu2 v @P2")):
+        with pytest.raises(CheckFailed, match="threshold"):
+            solve(*classes)
+
+
+@pytest.mark.parametrize(("classes", "keys"), MODELS)
+def test_any_number_that_is_off_by_a_millionth_is_caught(solve, monkeypatch, classes, keys):
+    steps = [s.name for s in solve(*classes, **keys).steps if s.kind == "number" and s.value]
+    add = Board.add
+    for broken in (name for name in steps if not name.startswith(("chernoff", "bhatta"))):
+
+        def slipping(board, name, label, formula, form="simple", result=None, *rest, broken=broken, **details):
+            if name == broken:
+                result = reduce(Mul((result or board.work(formula), parse("0.999999"))))
+            return add(board, name, label, formula, form, result, *rest, **details)
+
+        monkeypatch.setattr(Board, "add", slipping)
+        with pytest.raises(CheckFailed):
+            solve(*classes, **keys)
+
+
+def random_class(rng, family):
+    """A class, and the same distribution from SciPy."""
+    place, width = rng.randint(-6, 6) / 2, rng.choice([0.5, 1, 1, 2, 3])
+    peak = rng.choice([0, 0.25, 0.5, 1])
+    return {
+        "normal": (f"{place} {width**2}", stats.norm(place, width)),
+        "uniform": (f"{place} {place + width}", stats.uniform(place, width)),
+        "triangular": (f"{place} {place + peak * width} {place + width}", stats.triang(peak, place, width)),
+        "exponential": (f"{width}", stats.expon(0, 1 / width)),
+        "laplace": (f"{place} {width}", stats.laplace(place, width)),
+        "cauchy": (f"{place} {width}", stats.cauchy(place, width)),
+        "rayleigh": (f"{width}", stats.rayleigh(0, width)),
+    }[family]
+
+
+def random_classes(rng, count):
+    names = ["normal", "uniform", "triangular", "exponential", "laplace", "cauchy", "rayleigh"]
+    families = rng.choices(names, k=count) if rng.random() < 0.5 else [rng.choice(names)] * count
+    shares = [rng.randint(1, 4) for _ in families]
+    texts, laws = zip(*(random_class(rng, family) for family in families), strict=True)
+    classes = [f"{f} {text} @{share}/{sum(shares)}" for f, text, share in zip(families, texts, shares, strict=True)]
+    return classes, laws, np.array(shares) / sum(shares)
+
+
+def least_risk(laws, priors, loss):
+    """Of the best rule that is constant on each of many small cells."""
+    edges = np.unique([law.ppf(np.linspace(0, 1, 4001)) for law in laws])
+    masses = np.diff([law.cdf(edges) for law in laws]) * priors[:, None]
+    return (np.array(loss) @ masses).min(axis=0).sum()
+
+
+@pytest.mark.parametrize("seed", range(80))
+def test_random_models_against_brute_force(solve, seed):
+    rng = Random(seed)
+    classes, laws, priors = random_classes(rng, count := rng.choice([2, 2, 3, 4]))
+    loss = [[0 if i == j else rng.randint(1, 4) if seed % 2 else 1 for j in range(count)] for i in range(count)]
+    loss += [[0.4] * count] * (seed % 4 == 1)
+    derivation = solve(*classes, **({"loss": loss} if seed % 2 else {}))
+    assert derivation["risk" if seed % 2 else "error"].value == pytest.approx(least_risk(laws, priors, loss), abs=1e-4)
+    results = {step.name: step.result.tree for step in derivation.steps}
+    for step in (step for step in derivation.steps if step.kind == "number"):
+        assert evaluate(Formula(step.result.text).tree) == pytest.approx(step.value)
+        for formula in (step.formula, *step.routes):
+            assert evaluate(reduce(substitute(formula.tree, results))) == pytest.approx(step.value), step.name
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_random_tests_of_the_ratio_against_brute_force(solve, seed):
+    classes, laws, _ = random_classes(Random(seed), 2)
+    if seed % 2:
+        derivation = solve(*classes, rule="minimax")
+        worst = np.array([derivation[f"worst_prior_{i}"].value for i in (1, 2)])
+        assert derivation["risk"].value == pytest.approx(least_risk(laws, worst, 1 - np.eye(2)), abs=1e-4)
+        return
+    first, second = np.diff([law.cdf(np.unique([law.ppf(np.linspace(0, 1, 4001)) for law in laws])) for law in laws])
+    ranked = np.argsort(np.arctan2(first, second))
+    power = np.interp(0.05, np.cumsum([0, *first[ranked]]), np.cumsum([0, *second[ranked]]))
+    assert solve(*classes, **NP)["error_2"].value == pytest.approx(1 - power, abs=1e-3)
+
+
+def test_fifty_classes(solve):
+    derivation = solve(*(f"normal {2 * k} 1" for k in range(50)), at=40.5)
+    assert (derivation["thresholds"].value, derivation["decision"].value) == (list(range(1, 99, 2)), 21)
+    assert derivation["error"].value == pytest.approx(98 / 50 * stats.norm.cdf(-1))
