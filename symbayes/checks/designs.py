@@ -25,7 +25,7 @@ def check_huffman(model: Model, claims: Claims) -> Checks:
     yield "tree", confirmed("trees.by-siblings", binary and bool((np.diff(ordered) >= -TOLERANCE * ordered[1:]).all()))
     for k, total in enumerate(sorted(map(sum, siblings)), 1):
         yield f"merge_{k}", agrees("trees.by-siblings", claims[f"merge_{k}"], total)
-    entropy = -(shares @ np.log(shares, out=0 * shares, where=shares > 0)) / np.log(2)
+    entropy = -shares @ np.log2(shares)
     yield "entropy", agrees("trees.by-summing", claims["entropy"], entropy, 1e-6)
     yield (
         "balanced_tests",

@@ -27,7 +27,7 @@ def read_parameters(family: str, raw: Any, values: Values, place: str) -> tuple[
         case "normal":
             return _normal(raw, values, place)
         case "likelihood":
-            value = values.scalar(raw, place)
+            value = values.scalar(raw, place, least=1e-300)
             values.require(value, ">=", ZERO, phrase("models.negative", value=plain(value)), place)
             values.positive |= {value.id} if isinstance(value, Name) else set()
             return {family: value}, 0

@@ -11,7 +11,7 @@ from symbayes.formula.plain import plain
 from symbayes.formula.tree import Expr, Num, names, natural
 from symbayes.models.rules import require_dimension
 from symbayes.models.schema import Value
-from symbayes.models.values import MAX_MAGNITUDE, Values, is_feature
+from symbayes.models.values import MAX_MAGNITUDE, MIN_MAGNITUDE, Values, is_feature
 from symbayes.wording import phrase
 
 MAX_PIECES_IN_PLANE = 200
@@ -50,7 +50,7 @@ def require_linear(formula: Expr, values: Values, place: str, boundary: bool) ->
         raise InputError(phrase("models.not-linear", formula=plain(formula)), place)
     row = row_of(formula, used)
     for entry in row:
-        if not isinstance(entry, Num) or abs(entry.value) > MAX_MAGNITUDE:
+        if not isinstance(entry, Num) or not MIN_MAGNITUDE <= abs(entry.value or 1) <= MAX_MAGNITUDE:
             values.scalar(plain(entry), place)
     if boundary and all(map(vanishes, row[:-1])):
         raise InputError(phrase("models.no-feature", formula=plain(formula)), place)

@@ -20,7 +20,7 @@ from symbayes.models.model import Model, Pattern, Rule
 from symbayes.models.rules import MAX_CLASSES, read_family, read_rule, require_dimension
 from symbayes.models.schema import ModelKeys
 from symbayes.models.trees import read_tree
-from symbayes.models.values import Values, is_feature
+from symbayes.models.values import MAX_MAGNITUDE, Values, is_feature
 from symbayes.wording import phrase
 
 MAX_SYMBOLS = 24
@@ -53,12 +53,20 @@ def read_model(data: Mapping[str, Any]) -> Model:
 
 def _keys(data: Mapping[str, Any]) -> ModelKeys:
     try:
-        loose = msgspec.to_builtins(dict(data), enc_hook=_builtin, str_keys=True, builtin_types=(date, time, datetime))
-        return convert(loose, ModelKeys)
+        return convert(_loose(data), ModelKeys)
     except RecursionError:
         raise InputError(phrase("models.too-nested")) from None
+
+
+def _loose(data: Mapping[str, Any]) -> Any:
+    try:
+        loose = msgspec.to_builtins(dict(data), enc_hook=_builtin, str_keys=True, builtin_types=(date, time, datetime))
+        repr(loose)  # Python refuses to print a whole number of thousands of digits, and so would our messages.
     except TypeError:
         raise InputError(phrase("models.key-not-text")) from None
+    except ValueError:
+        raise InputError(phrase("models.long-number")) from None
+    return loose
 
 
 def _builtin(value: Any) -> Any:
@@ -97,6 +105,8 @@ def _priors(keys: ModelKeys, values: Values) -> list[Expr]:
     for n, raw in enumerate(classes, 1):
         if raw.prior is not None and raw.count is not None:
             raise InputError(phrase("models.prior-and-count"), f"class[{n}]")
+        if (raw.count or 0) > MAX_MAGNITUDE:
+            raise InputError(phrase("models.not-a-number", value=raw.count), f"class[{n}].count")
         if key and getattr(raw, key) is None:
             raise InputError(phrase("models.prior-missing", key=key), f"class[{n}]")
     if key != "prior":

@@ -1,19 +1,25 @@
 """Reading a model's values, and holding them to the conditions that make it a model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from itertools import islice
 from math import isfinite
+from random import Random
 
 from symbayes.errors import InputError
-from symbayes.formula.arithmetic import Undefined, add
+from symbayes.formula.arithmetic import Undefined, add, sub
 from symbayes.formula.choices import holds
-from symbayes.formula.numeric import evaluate
+from symbayes.formula.numeric import evaluate, precise
 from symbayes.formula.parse import Unreadable, parse_authored
 from symbayes.formula.plain import plain
 from symbayes.formula.reduce import reduce
+from symbayes.formula.shape import unsigned
 from symbayes.formula.tree import (
+    INF,
     ONE,
     ZERO,
+    Add,
+    Call,
     Const,
     Expr,
     Group,
@@ -25,13 +31,16 @@ from symbayes.formula.tree import (
     Pow,
     Relation,
     names,
+    rebuild,
     vector,
     walk,
 )
 from symbayes.models.schema import Value
 from symbayes.wording import Phrase, phrase
 
-MAX_MAGNITUDE = 1e100
+# Within these, the squares and quotients that the checks take are still doubles.
+MIN_MAGNITUDE, MAX_MAGNITUDE = 1e-100, 1e100
+TRIALS = 500
 
 
 class Values:
@@ -55,7 +64,8 @@ class Values:
         self.symbols |= names(tree)
         return tree
 
-    def scalar(self, value: Value, place: str) -> Expr:
+    def scalar(self, value: Value, place: str, least: float = MIN_MAGNITUDE) -> Expr:
+        """A real number, or a formula in symbols for one. One that is zero in disguise is read as 0."""
         tree = self.formula(value, place)
         for node in walk(tree):
             finite = not isinstance(node, Const) or node.id in ("pi", "e")
@@ -63,9 +73,25 @@ class Values:
                 raise InputError(phrase("models.not-a-number", value=value), place)
             if isinstance(node, Name) and is_feature(node.id):
                 raise InputError(phrase("models.feature-as-symbol", name=node.id), place)
-        if not names(tree) and not abs(evaluate(tree)) <= MAX_MAGNITUDE:
+        if names(tree):
+            return self._symbolic(tree, value, place)
+        size = abs(evaluate(tree))
+        if not size <= MAX_MAGNITUDE:
             raise InputError(phrase("models.not-a-number", value=value), place)
-        return tree
+        if size < least and (tree.value if isinstance(tree, Num) else precise(tree)):
+            raise InputError(phrase("models.too-small", value=value, limit=least), place)
+        return _plus_first(tree) if size else ZERO
+
+    def _symbolic(self, tree: Expr, value: Value, place: str) -> Expr:
+        if isinstance(tree, Name):
+            return tree
+        sizes = filter(isfinite, (evaluate(tree, point) for point in _trials(tree)))
+        first = next(sizes, None)
+        if first is None:
+            raise InputError(phrase("models.not-a-number", value=value), place)
+        if any(isinstance(node, Call | Pow) for node in walk(tree)):
+            self.conditions.append(Relation((tree, INF), ("<",)))  # which holds only where it is real
+        return _plus_first(tree) if first or any(islice(sizes, 20)) else ZERO
 
     def vector(self, values: Value | Sequence[Value], place: str) -> Matrix:
         if isinstance(values, Value):
@@ -81,10 +107,10 @@ class Values:
 
     def require(self, left: Expr, sign: str, right: Expr, cause: Phrase, place: str) -> None:
         condition = Relation((left, right), (sign,))
+        if not (_can_hold(condition) if names(condition) else holds(condition)):
+            raise InputError(cause, place)
         if names(condition):
             self.conditions.append(condition)
-        elif not holds(condition):
-            raise InputError(cause, place)
 
     def above_zero(self, value: Expr, place: str) -> None:
         self.require(value, ">", ZERO, phrase("models.not-positive", value=plain(value)), place)
@@ -102,6 +128,30 @@ class Values:
     def sum_to_one(self, values: Iterable[Expr], code: str, place: str) -> None:
         total = add(values)
         self.require(total, "=", ONE, phrase(code, total=plain(total)), place)
+
+
+def _trials(tree: Expr) -> Iterator[dict[str, float]]:
+    """Seeded numbers of all sizes and both signs for a formula's symbols."""
+    rng, symbols = Random(0), sorted(names(tree))
+    for n in range(TRIALS):
+        yield {name: rng.choice((1, 1, 1, -1)) * 10 ** rng.uniform(-1 - n / 80, n / 80) for name in symbols}
+
+
+def _can_hold(condition: Relation) -> bool:
+    """False only for an inequality in one symbol that no trial meets."""
+    if condition.signs == ("=",) or len(names(condition)) > 1:
+        return True
+    gap, sense = sub(*condition.sides), 1 if ">" in condition.signs[0] else -1
+    leads = (sense * evaluate(gap, point) for point in _trials(condition))
+    return any(lead > 0 or (lead == 0 and "=" in condition.signs[0]) for lead in leads)
+
+
+def _plus_first(tree: Expr) -> Expr:
+    """1 − p, as it was written, and not −p + 1."""
+    tree = rebuild(tree, _plus_first)
+    if isinstance(tree, Add) and unsigned(tree.terms[0])[0] and not unsigned(tree.terms[-1])[0]:
+        return Add((tree.terms[-1], *tree.terms[:-1]))
+    return tree
 
 
 def is_feature(name: str) -> bool:

@@ -112,7 +112,7 @@ def _yardsticks(board: Board, model: Model) -> None:
     count, alike = len(model.classes), Counter(pattern.prior for pattern in model.classes)
     if numerical := len(alike) > SHOWN_CLASSES:
         shares = [float(rational(prior)) for prior in alike.elements()]
-        entropy: Expr = decimal(-fsum(share * log2(share) for share in shares if share))
+        entropy: Expr = decimal(-fsum(share * log2(share) for share in shares))
     else:
         entropy = add(neg(mul((number(times), prior, _log2(prior)))) for prior, times in alike.items())
     board.add(
