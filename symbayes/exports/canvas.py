@@ -66,7 +66,7 @@ def _telling(asked: Asked) -> tuple[list[Field], int]:
 
 
 def _groups(quiz: Element, ident: str, pool: Pool, pages: Pages) -> Iterator[Phrase]:
-    texts = [(pages.statement(problem), pages.solution(problem, pool.place)) for problem, _ in pool.variants]
+    texts = [(pages.statement(variant.problem), pages.solution(variant, pool.place)) for variant in pool.variants]
     problem, first = pool.variants[0]
     for n, asked in first.items():
         number, ranked = part_number(pool.place, n), [_telling(variant.asked[n]) for variant in pool.variants]

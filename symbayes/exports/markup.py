@@ -15,9 +15,13 @@ from symbayes.documents.maths.unicode import prose_text
 from symbayes.documents.words import prose, word
 from symbayes.documents.writers import displays
 from symbayes.exports.asking import Asked, Box
+from symbayes.exports.pools import Variant
+from symbayes.formula.latex import number_latex
 from symbayes.wording import Language, Phrase, phrase
 
 ROOM = 30  # ems: a quiz's column is narrow
+# MathJax has no escapes inside \text, so TeX's own signs become their full-width forms.
+_IN_TEXT = {ord(sign): ord(sign) + 0xFEE0 for sign in "\\{}$#%&<>"}
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -70,8 +74,16 @@ class Pages:
     def statement(self, problem: Problem) -> str:
         return self._blocks(papers.statement(problem, self.lang))
 
-    def solution(self, problem: Problem, place: int) -> str:
-        return self._blocks(worked.solution(problem, self.lang, place))
+    def solution(self, variant: Variant, place: int) -> str:
+        """The worked solution, then the numbers of each answer that the quiz asks for in a form of its own."""
+        lines = [self._blocks(worked.solution(variant.problem, self.lang, place))]
+        for n, asked in variant.asked.items():
+            boxes = [field for field in asked.fields if isinstance(field, Box)]
+            if asked.lead and boxes:
+                values = (tex(f"{b.label} = {number_latex(f'{float(b.key.scaleb(b.power)):.6g}')}") for b in boxes)
+                lead = self.said(phrase("exports.as-asked", number=part_number(place, n)))
+                lines.append(f"<p>{lead}{word('comma', self.lang).join(values)}</p>")
+        return "\n".join(lines)
 
     def prompt(self, asked: Asked, place: int, n: int) -> str:
         question = f"<p><strong>{part_number(place, n)}</strong> {prose_html(papers.prompt(asked.part, self.lang))}</p>"
@@ -104,9 +116,9 @@ class Pages:
                 yield f"<p>{image}<br><strong>{name}</strong> {prose_html(caption)}</p>"
 
     def _equation(self, equation: Equation, tag: str) -> str:
-        rows = r" \\ ".join(displays.aligned(equation, ROOM, displays.indent([equation]), ""))
-        note = text_html(word("note", self.lang, note=equation.note)) if equation.note else ""
-        return "<p>" + tex(rf"\begin{{aligned}} {rows} \end{{aligned}} \tag{{{tag}}}", True) + f"{note}</p>"
+        note = word("note", self.lang, note=equation.note).strip().translate(_IN_TEXT) if equation.note else ""
+        rows = r" \\ ".join(displays.aligned(equation, ROOM, displays.indent([equation]), note))
+        return "<p>" + tex(rf"\begin{{aligned}} {rows} \end{{aligned}} \tag{{{tag}}}", True) + "</p>"
 
     def _image(self, figure: Figure) -> str:
         if repr(figure) not in self._names:

@@ -32,7 +32,7 @@ def moodle(folder: ClassFolder, size: int) -> tuple[bytes, list[Phrase]]:
             question = SubElement(quiz, "question", type="cloze")
             _text(question, "name", f"{problem.name} {n:03}")
             _html(question, "questiontext", "\n".join(_Cloze(variant, rules, pages).lines(place)), pages)
-            _html(question, "generalfeedback", pages.solution(variant.problem, place), pages)
+            _html(question, "generalfeedback", pages.solution(variant, place), pages)
             SubElement(question, "penalty").text = "0"
         points = sum(one.part.points for one in asked.values())
         losses.append(phrase("exports.random-question", category=category, points=f"{points:g}"))

@@ -81,7 +81,8 @@ def test_a_named_mistake_gets_its_hint_and_no_points(authored, moodle):
 
 def test_the_lectures_height_and_weight(issue, moodle):
     """H12 is 14 x1 + 17 x2 = 3242.5 − 25 ln 4; without the priors the constant is only 1.08% away."""
-    [(_, (density, _, slope, constant, decision))] = moodle(issue("height-weight")).content
+    [(question, (density, _, slope, constant, decision))] = moodle(issue("height-weight")).content
+    assert "c_{2} = -229.132" in question.findtext("generalfeedback/text")
     assert (density.power, density.mark("2.94")[0], density.mark("0")[0]) == (-14, 1, 0)
     assert (slope.mark("1.21")[0], constant.mark("-229.13")[0], constant.mark("-229")[0]) == (1, 1, 1)
     assert constant.mark(-3242.5 / 14)[0] == 0

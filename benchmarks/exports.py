@@ -1,0 +1,59 @@
+"""Exports of the sample homework, for a small and a large class. No other tool does this job, so there is no peer."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import get_args
+from zipfile import ZipFile
+
+import symbayes
+from benchmarks.harness import Row, timed
+from symbayes.course.answers import right_answers
+from symbayes.course.exercises import LIBRARY
+from symbayes.course.folder import ClassFolder
+from symbayes.exports import Platform
+
+ASSIGNMENT = LIBRARY / "assignments" / "homework-1.toml"
+# Students, and variants in a pool.
+SIZES = ((10, 10), (300, 60))
+
+
+def measure() -> Iterator[Row]:
+    for students, variants in SIZES:
+        with TemporaryDirectory() as scratch:
+            root = Path(scratch)
+            symbayes.generate(ASSIGNMENT, root / "class", count=students)
+            for platform in get_args(Platform):
+                seconds, _ = timed(partial(_in_new_process, root, variants), [platform])
+                size = f"{students} students" if platform == "gradescope" else f"{variants} variants of 3 exercises"
+                megabytes = (root / f"{platform}.out").stat().st_size / 1e6
+                yield Row(f"Export to {platform.title()}, {size}", seconds, note=f"{megabytes:.1f} MB")
+            yield Row(f"Autograde one submission, {students} students", _autograde(root), note="with Python's start")
+
+
+def _in_new_process(root: Path, variants: int, platform: Platform) -> None:
+    """So that no cache is left from the export before."""
+    options = ["--to", platform, "--out", str(root / f"{platform}.out"), "--variants", str(variants)]
+    subprocess.run(
+        [sys.executable, "-m", "symbayes", "export", root / "class", *options], check=True, capture_output=True
+    )
+
+
+def _autograde(root: Path) -> float:
+    folder = ClassFolder(root / "class")
+    paper = folder.paper(next(iter(folder.students.values())))
+    with ZipFile(root / "gradescope.out") as archive:
+        archive.extractall(root / "source")
+    (root / "venv").symlink_to(sys.prefix)
+    (root / "submission").mkdir()
+    lines = [f"{part}: {text}\n" for problem in paper.problems for part, text in right_answers(problem).items()]
+    (root / "submission" / "answers.txt").write_text("".join(lines), encoding="utf-8")
+    (root / "submission_metadata.json").write_text(json.dumps({"users": [{"sid": paper.student.id}]}))
+    command = ["env", f"AUTOGRADER={root}", "bash", str(root / "source" / "run_autograder")]
+    seconds, _ = timed(partial(subprocess.run, check=True), [command] * 3)
+    assert json.loads((root / "results" / "results.json").read_bytes())["score"] == paper.out_of
+    return seconds
