@@ -1,6 +1,8 @@
 """A region as ``and`` and ``or`` of the sides of its edges. An edge is a function that is zero on it."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import and_, or_
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -12,7 +14,7 @@ from symbayes.marking.gauge import gauge
 
 # The sign of each edge at a point; None where it is not real.
 Signs = Sequence[int | None]
-EVERYTHING = Logic("and", ())
+_EVERYTHING = Logic("and", ())
 _FAR = {INF: 1, Neg(INF): -1}
 
 
@@ -40,6 +42,20 @@ class Shape(Struct, frozen=True):
 
     def holds(self, signs: Signs) -> bool:
         return _holds(self.logic, signs)
+
+    def table(self, positive: Sequence[int], everywhere: int) -> int:
+        """The truth table, as bits: given the rows in which each edge is positive, those that are in the region."""
+
+        def rows(logic: Join | Side) -> int:
+            if isinstance(logic, Side):
+                return positive[logic.edge] ^ (0 if ">" in logic.sign else everywhere)
+            return (
+                reduce(and_, map(rows, logic.parts), everywhere)
+                if logic.every
+                else reduce(or_, map(rows, logic.parts), 0)
+            )
+
+        return rows(self.logic)
 
     def is_isolated(self, signs: Signs) -> bool:
         """Whether an equation puts this point of an edge in the region, though neither side of the edge is in it."""
@@ -82,6 +98,6 @@ def opposite(region: Expr) -> Expr:
     if isinstance(region, Logic):
         return Logic("or" if region.op == "and" else "and", tuple(map(opposite, region.parts)))
     if not isinstance(region, Relation):
-        return EVERYTHING
+        return _EVERYTHING
     links = zip(region.sides, region.sides[1:], region.signs, strict=False)
     return Logic("or", tuple(Relation((right, left), (sign,)) for left, right, sign in links))

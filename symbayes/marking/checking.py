@@ -1,10 +1,12 @@
 """``symbayes.check``: one answer against one key, both as text."""
 
 from collections.abc import Iterable, Sequence
+from typing import Final
 
 from symbayes.derivation.steps import Kind
 from symbayes.errors import InputError
 from symbayes.marking.comparing import compare
+from symbayes.marking.effort import TOO_INVOLVED
 from symbayes.marking.keys import question_of
 from symbayes.marking.reading import read
 from symbayes.marking.records import Form, Invalid, Verdict
@@ -51,7 +53,8 @@ def check(
     if isinstance(found, Invalid):
         return Verdict("invalid", say(found.cause, lang))
     outcome = compare(found, question)
-    return Verdict(outcome.status, say(outcome.note or phrase(f"marking.{outcome.status}"), lang), found.latex)
+    status: Final = "invalid" if outcome.note == TOO_INVOLVED else outcome.status
+    return Verdict(status, say(outcome.note or phrase(f"marking.{outcome.status}"), lang), found.latex)
 
 
 def _listed(names: Iterable[str]) -> tuple[str, ...]:

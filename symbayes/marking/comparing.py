@@ -10,7 +10,7 @@ from symbayes.formula.tree import Expr, Group, Matrix, Name, Num, children, name
 from symbayes.marking.cells import opposite
 from symbayes.marking.classes import is_pairs, same_tree, unordered
 from symbayes.marking.discriminants import same_discriminants
-from symbayes.marking.effort import TooCostly, budgeted
+from symbayes.marking.effort import TOO_INVOLVED, TooCostly, budgeted
 from symbayes.marking.equations import same_boundary
 from symbayes.marking.expressions import same_expression
 from symbayes.marking.grids import POINT
@@ -33,7 +33,7 @@ def compare(answer: Answer, question: Question, key: Expr | None = None) -> Outc
     try:
         return budgeted(lambda: _outcome(answer, question, true, explain=key is None))
     except TooCostly:
-        return Outcome("incorrect", phrase("marking.too-involved"))
+        return Outcome("incorrect", TOO_INVOLVED)
 
 
 def _outcome(answer: Answer, question: Question, key: Expr, explain: bool) -> Outcome:

@@ -8,10 +8,12 @@ from typing import TypeVar
 from symbayes.formula.arithmetic import MAX_FOLDED_BITS, bits
 from symbayes.formula.polynomial import MAX_DEGREE
 from symbayes.formula.tree import Add, Expr, Name, Neg, Num, Pow, children
+from symbayes.wording import phrase
 
 T = TypeVar("T")
 
-BUDGET = 200_000  # In nodes worked out in doubles; about a microsecond each.
+TOO_INVOLVED = phrase("marking.too-involved")
+BUDGET = 250_000  # In nodes worked out in doubles; about a microsecond each.
 MAX_BITS = 60_000  # In all the exact numbers of an answer together, with its powers worked out.
 MAX_TERMS = 1500  # A product that would expand into more is compared at points instead.
 

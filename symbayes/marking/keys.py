@@ -29,7 +29,7 @@ from symbayes.formula.tree import (
     walk,
 )
 from symbayes.marking.classes import Choices, is_pairs, read_class, read_pairs, read_tree
-from symbayes.marking.effort import TooCostly, budgeted, require_light
+from symbayes.marking.effort import TOO_INVOLVED, TooCostly, budgeted, require_light
 from symbayes.marking.labels import sides, statement
 from symbayes.marking.records import Form, Question
 from symbayes.marking.shapes import shaped
@@ -79,7 +79,7 @@ def _each(place: str, work: Callable[[str], T], texts: tuple[str, ...]) -> tuple
         try:
             return budgeted(lambda: tuple(map(work, texts)))
         except TooCostly:
-            raise InputError(phrase("marking.too-involved")) from None
+            raise InputError(TOO_INVOLVED) from None
 
 
 def _require_settings(kind: str | None, digits: int | None, tolerance: float | None, form: str | None) -> None:

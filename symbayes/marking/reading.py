@@ -7,14 +7,13 @@ from symbayes.formula.parse import check_length, readings
 from symbayes.formula.tokens import Unreadable, numeral, unreadable
 from symbayes.formula.tree import Expr, Group, Neg, names
 from symbayes.marking.classes import class_latex, is_pairs, read_class, read_pairs, read_tree
-from symbayes.marking.effort import TooCostly, budgeted, require_light
+from symbayes.marking.effort import TOO_INVOLVED, TooCostly, budgeted, require_light
 from symbayes.marking.habits import in_grammar, vocabulary
 from symbayes.marking.labels import sides, statement, trimmed
 from symbayes.marking.records import Answer, Invalid, Question, Readings, unfit
 from symbayes.marking.shapes import shaped
 from symbayes.marking.statements import is_statement
 from symbayes.marking.values import is_decimal
-from symbayes.wording import phrase
 
 MAX_LINES = 30
 
@@ -35,7 +34,7 @@ def read(text: str, question: Question) -> Answer | Invalid:
     except Unreadable as error:
         return Invalid(error.cause)
     except TooCostly:
-        return Invalid(phrase("marking.too-involved"))
+        return Invalid(TOO_INVOLVED)
 
 
 def _answer(text: str, question: Question) -> Answer:

@@ -3,7 +3,7 @@
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, product
+from itertools import chain
 from math import inf
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade, Question
 from symbayes.marking.terms import proportional, terms
 
 LINES = 12
-MAX_TABLE = 7  # With more edges than this, no table of all their sides is made.
+MAX_TABLE = 18  # With more edges than this, no table of all their sides is made.
 
 
 class Twin(NamedTuple):
@@ -37,21 +37,31 @@ def same_region(answer: Expr, key: Expr, question: Question, domain: Sequence[Ga
     typed, true = shape_of(answer), shape_of(key)
     if question.counts and len(question.variables) == 1:
         return RIGHT if _same_counts(typed, true, question) else WRONG
-    spend(40 * len(typed.edges) * len(true.edges))
     twins = [_twin(edge, true.edges, question) for edge in typed.edges]
     known = [twin for twin in twins if twin]
     grade = min((twin.grade for twin in known), default=RIGHT)
-    if len(known) == len(twins) and not (typed.thin or true.thin) and len(true.edges) <= MAX_TABLE:
-        spend(2 ** len(true.edges) * (len(typed.sides) + len(true.sides)))
-        table = product((-1, 1), repeat=len(true.edges))
-        if all(true.holds(signs) == typed.holds([signs[t.edge] * t.sign for t in known]) for signs in table):
-            return grade
+    if len(known) == len(twins) and _same_table(typed, true, known):
+        return grade
     # An edge that is one of the key's, rounded, is taken as that edge: the slivers between the two mean nothing.
     edges = shape_of(answer, rounded_ends=True).edges
     for n, twin in enumerate(twins):
         if twin:
             edges[n] = true.edges[twin.edge] if twin.sign > 0 else Neg(true.edges[twin.edge])
     return min(grade, _at_points(replace(typed, edges=edges), true, question, domain))
+
+
+def _same_table(answer: Shape, key: Shape, twins: Sequence[Twin]) -> bool:
+    """Whether the two agree however the key's edges lie."""
+    if answer.thin or key.thin:
+        return False
+    if len(key.edges) > MAX_TABLE:
+        return answer.logic == key.logic and all(twin[1:] == (n, 1) for n, twin in enumerate(twins))
+    positive: list[int] = []
+    for n in range(len(key.edges)):
+        positive = [*(rows | rows << 2**n for rows in positive), (1 << 2**n) - 1]
+    everywhere = (1 << 2 ** len(positive)) - 1
+    mapped = [positive[twin.edge] ^ (0 if twin.sign > 0 else everywhere) for twin in twins]
+    return key.table(positive, everywhere) == answer.table(mapped, everywhere)
 
 
 def _same_counts(answer: Shape, key: Shape, question: Question) -> bool:
@@ -64,6 +74,9 @@ def _same_counts(answer: Shape, key: Shape, question: Question) -> bool:
 
 
 def _twin(edge: Expr, others: Sequence[Expr], question: Question) -> Twin | None:
+    if edge in others:
+        return Twin(RIGHT, others.index(edge), 1)
+    spend(40 * len(others))
     features = question.features
     typed = terms(edge, features)
     matches = [
