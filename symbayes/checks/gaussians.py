@@ -1,5 +1,6 @@
 """The algebra of normal classes, against Cholesky factors and the log densities at seeded points."""
 
+from functools import lru_cache
 from itertools import combinations
 from math import log, pi
 from typing import NamedTuple
@@ -27,9 +28,27 @@ class Normal(NamedTuple):
         )
 
 
+class _Same:
+    """A key that is its model and no other: hashing fifty covariances would cost as much as reading them."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    def __hash__(self) -> int:
+        return id(self.model)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.model is self.model
+
+
 def normals(model: Model) -> list[Normal]:
+    return _normals(_Same(model))
+
+
+@lru_cache(maxsize=1)
+def _normals(key: _Same) -> list[Normal]:
     found = []
-    for pattern in model.classes:
+    for pattern in key.model.classes:
         mean, cov = moments(pattern)
         spread = np.sqrt(np.outer(cov.diagonal(), cov.diagonal()))
         inverse = np.linalg.inv(cov / spread)

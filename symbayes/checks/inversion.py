@@ -27,6 +27,11 @@ class Overlap(NamedTuple):
         shift = s * (1 - s) * ((1 / mixed) @ self.mean**2)
         return np.asarray(((1 - s) * np.log(self.variance).sum() - logs.sum(axis=1) - shift) / 2)
 
+    def stationary(self) -> float:
+        """The value of ln l where it is level along every axis on which it curves."""
+        mean, variance = (part[self.variance != 1] for part in self)
+        return float((np.log(variance) + mean**2 / (variance - 1)).sum() / 2)
+
     def tail(self, level: float, side: int) -> float:
         """P(ln l < level) if ``side`` is 1 and P(ln l > level) if it is −1, under the first class."""
         if abs(level) == inf:
@@ -36,8 +41,8 @@ class Overlap(NamedTuple):
             return np.asarray(side * u * level + self.log_integral(side * u) - np.log(u))
 
         with np.errstate(all="ignore"):
-            limit = 1 / max((side * (1 - 1 / self.variance)).max(), 1e-13)
-            low, high = -45.0, 14.0
+            limit = 1 / max((side * (1 - 1 / self.variance)).max(), 1e-19)
+            low, high = -max(np.log(limit), 0) - 25, 14.0
             for _ in range(3):
                 odds = np.linspace(low, high, 30)
                 least = np.nanargmin(heights := exponent(places := limit / (1 + np.exp(-odds))))

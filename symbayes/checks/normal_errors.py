@@ -42,18 +42,22 @@ def _two(model: Model, claims: Claims, classes: list[Normal]) -> Checks:
     # ln l is known only as well as the doubles that went into it, and a level may be moved by that much.
     noise = 1e-15 * max(normal.size(normal.mean[None])[0] ** 0.5 for normal in classes) * model.dimension
     spread = float(np.sqrt(overlaps[0].mean @ overlaps[0].mean + ((overlaps[0].variance - 1) ** 2).sum()))
+    # Where a boundary is about to vanish, the error changes ever so fast with the level.
+    brink = overlaps[0].stationary()
+    nudges = (-2e-14, 2e-14) if any(abs(level - brink) < 1e-4 for level in levels) else (0,)
 
     def bounds(j: int, mask: Mask) -> tuple[float, float]:
         if not spread:
             risks = losses(model, claims).sum(axis=1)
             best = risks <= risks.min() + 1e-12 * abs(rule).max()
             return float(mask[best].all()), float(mask[best].any())
-        total = 0.0
+        totals = [0.0] * len(nudges)
         for low, high in pairwise(levels):
             inside = (low + high) / 2 if high - low < inf else low + 1 if low > -inf else min(0, high - 1)
-            if mask[(rule @ [1, exp(min(shift - inside, 700))]).argmin()]:
-                total += _between(overlaps[0], low, high) if j == 0 else _between(overlaps[1], -high, -low)
-        return total, total
+            for n, nudge in enumerate(nudges if mask[(rule @ [1, exp(min(shift - inside, 700))]).argmin()] else ()):
+                ends = (low + nudge, high + nudge) if j == 0 else (-high - nudge, -low - nudge)
+                totals[n] += _between(overlaps[j], *ends)
+        return min(totals), max(totals)
 
     tolerance = max(normal.tolerance for normal in classes) + 40 * noise / min(1, spread or 1)
     yield from check_totals(model, claims, bounds, "gaussians.by-inversion", tolerance)

@@ -91,7 +91,7 @@ def check_sampled(
         least, most = known(j) if hits < 100 and "chance_1_1" not in claims else (0, 1)
         return max(low, least), min(high, most)
 
-    yield from check_totals(model, claims, bounds, "totals.by-sampling", 1e-7)
+    yield from check_totals(model, claims, bounds, "totals.by-sampling", 1e-4)
     widest = 0.1 * max(1, np.ptp(floats(model.loss))) if model.loss else 0.1
     for name in claims:
         if name.endswith("_margin"):

@@ -35,7 +35,21 @@ class Pair(NamedTuple):
 
 
 class Form(NamedTuple):
-    """Σ (a z² + b z) + c, with the squares of b."""
+    """Σ (a z² + b z + h) + c, with the squares of b.
+
+    A term's part in K(s) is s (h + e s)/(1 − 2as) − ½ ln(1 − 2as), where e = b²/2 − 2ah. Given e, nothing cancels in
+    that, however narrow one class is beside the other.
+    """
+
+    a: Floats
+    b2: Floats
+    h: Floats
+    e: Floats
+    c: float
+
+
+class Tilted(NamedTuple):
+    """K about its saddle: c u + Σ (b2 u²/(1 − a u) − ½ ln(1 − a u))."""
 
     a: Floats
     b2: Floats
@@ -63,11 +77,11 @@ def log_variances(pair: Pair) -> Floats:
 def log_ratio(pair: Pair, truth: int) -> Form:
     """ln l(x) = ln p(x|ω1) − ln p(x|ω2), for x drawn from class ``truth``."""
     mean, variance, excess, _ = pair
-    half, squares = float(log_variances(pair).sum()) / 2, mean * mean
+    half, squares = float(log_variances(pair).sum()) / 2, mean * mean / 2
     if truth == 1:
         reach = squares / variance
-        return Form(excess / (-2 * variance), reach / variance, half + float(reach.sum()) / 2)
-    return Form(excess / -2, squares * variance, half - float(squares.sum()) / 2)
+        return Form(excess / (-2 * variance), 2 * reach / variance, reach, reach, half)
+    return Form(excess / -2, 2 * squares * variance, -squares, squares, half)
 
 
 def errors(pair: Pair, level: float) -> tuple[float, float]:
@@ -85,45 +99,43 @@ def tails(form: Form, level: float) -> tuple[float, float]:
     """P(Q < level) and P(Q > level)."""
     if abs(level) == inf:
         return float(level > 0), float(level < 0)
-    a, b2, c = form.a, form.b2, form.c - level
-    mean, spread = c + float(a.sum()), sqrt(float(2 * (a @ a) + b2.sum()))
+    a, b2, h, e, c = form._replace(c=form.c - level)
+    mean, spread = c + float((a + h).sum()), sqrt(float(2 * (a @ a) + b2.sum()))
     if not spread:
         return float(c < 0), float(c > 0)
     unit = spread if mean < 0 else -spread
-    small = _above_zero(Form(a / unit, b2 / spread**2, c / unit), abs(mean) / spread)
+    small = _above_zero(Form(a / unit, b2 / unit**2, h / unit, e / unit**2, c / unit), abs(mean) / spread)
     return (1 - small, small) if mean < 0 else (small, 1 - small)
 
 
 def _above_zero(form: Form, distance: float) -> float:
     """P(Q > 0), where Q has variance 1 and its mean is ``distance`` below zero."""
-    a, b2, c = form
+    a, b2, h, e, c = form
     found = _saddle(form, distance)
     if found is None:
         return 0.0
     s, width = found
     # About the saddle, K has the same shape again: it is the cumulant function of the tilted distribution.
     room = 1 - 2 * s * a
-    reach = b2 / room
-    peak = s * c + float(s * s * reach.sum() - np.log(room).sum()) / 2
-    slope = c + s * float((reach * (1 + 1 / room)).sum()) / 2
-    tilted = Form(a * (2 * width / room), reach * (width / room) ** 2 / 2, slope * width)
+    peak = s * c + float((s * (h + s * e) / room - np.log(room) / 2).sum())
+    slope = c + float(((h + s * e * (1 + room)) / room**2).sum())
+    tilted = Tilted(a * (2 * width / room), b2 / room * (width / room) ** 2 / 2, slope * width)
     return exp(peak) * width / s * _integral(lambda u: _exponent(tilted, u) - np.log(1 + u * (width / s)), tilted) / pi
 
 
 def _saddle(form: Form, distance: float) -> tuple[float, float] | None:
     """Near where K(s) − ln s is least, and the width of that dip; None if P(Q > 0) is too small for a double."""
-    terms = list(zip(form.a.tolist(), form.b2.tolist(), strict=True))
+    terms = list(zip(form.a.tolist(), form.b2.tolist(), form.h.tolist(), form.e.tolist(), strict=True))
     top = max(terms)[0]
     low, high = 0.0, 1 / (2 * top) if top > 0 else inf
     s = min((distance + sqrt(distance**2 + 4)) / 2, 0.7 * high)
     for _ in range(200):
         value, slope, curve = s * form.c, form.c - 1 / s, 1 / s**2
-        for a, b2 in terms:
+        for a, b2, h, e in terms:
             over = 1 / (1 - 2 * a * s)
-            reach = b2 * over
-            value += (s * s * reach + log(over)) / 2
-            slope += a * over + s * reach * (1 + over) / 2
-            curve += (2 * a * a + reach) * over * over
+            value += s * (h + s * e) * over + log(over) / 2
+            slope += (a + s * e + (h + s * e) * over) * over
+            curve += (2 * a * a + b2 * over) * over * over
         if value < UNDERFLOW or s > 1e40:
             return None
         if slope * slope < 0.02 * curve:
@@ -135,7 +147,7 @@ def _saddle(form: Form, distance: float) -> tuple[float, float] | None:
     return s, 1.5 / sqrt(curve)
 
 
-def _exponent(tilted: Form, u: NDArray[np.complex128]) -> NDArray[np.complex128]:
+def _exponent(tilted: Tilted, u: NDArray[np.complex128]) -> NDArray[np.complex128]:
     """K(saddle + width·u) − K(saddle). Real logarithms and angles are several times faster than complex logarithms."""
     real, imaginary = 1 - tilted.a[:, None] * u.real, tilted.a[:, None] * -u.imag
     size = real * real + imaginary * imaginary
@@ -146,7 +158,7 @@ def _exponent(tilted: Form, u: NDArray[np.complex128]) -> NDArray[np.complex128]
 Exponent = Callable[[NDArray[np.complex128]], NDArray[np.complex128]]
 
 
-def _integral(exponent: Exponent, tilted: Form) -> float:
+def _integral(exponent: Exponent, tilted: Tilted) -> float:
     """Im ∫ exp(exponent(u)) du over the upper half of the hyperbola."""
     # Far out, K is linear in u. Terms that are nearly normal would mislead: they never get that far.
     felt = (tilted.b2 < 40 * tilted.a**2) & (tilted.a != 0)

@@ -11,7 +11,12 @@ def sample_normals(means: Floats, covs: Floats, regrets: Floats) -> list[Sample]
     roots = np.linalg.cholesky(covs)
     whiten, heights = np.linalg.inv(roots), np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
 
+    shared = (covs == covs[0]).all()
+
     def log_densities(points: Floats) -> Floats:
+        if shared:  # What is common to all classes can be left out.
+            centres = means @ whiten[0].T
+            return np.asarray(centres @ whiten[0] @ points.T - (centres**2).sum(axis=1)[:, None] / 2)
         whites = ((points - mean) @ matrix.T for mean, matrix in zip(means, whiten, strict=True))
         return np.asarray(np.array([np.einsum("ij,ij->i", z, z) for z in whites]) / -2 - heights[:, None])
 

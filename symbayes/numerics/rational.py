@@ -24,9 +24,6 @@ class Scaled(NamedTuple):
         rows = tuple(tuple(map(entry.__getitem__, row)) for row in self.top.tolist())
         return rows[0][0] if self.top.size == 1 else Matrix(rows)
 
-    def floats(self) -> NDArray[np.float64]:
-        return np.asarray(self.top / self.bottom, dtype=float)
-
     def bits(self) -> int:
         return int(max(abs(self.top).max(), self.bottom).bit_length())
 

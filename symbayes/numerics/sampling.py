@@ -16,7 +16,7 @@ Floats = NDArray[np.float64]
 
 CONFIDENCE, Z = 0.99, 2.576
 OWN_SHARE = 0.25
-FEWEST, MOST, WORK = 4000, 200_000, 4e7
+FEWEST, MOST, WORK = 2000, 200_000, 4e7
 # Risks that agree this closely are tied, and the first of the actions is taken.
 TIED = 1e-11
 _GRID = np.linspace(0, 1, 65)

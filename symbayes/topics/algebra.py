@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 from symbayes.derivation.board import Board
 from symbayes.formula.exact import inverse_and_determinant
 from symbayes.formula.folding import decimals
-from symbayes.formula.matrices import as_matrix
+from symbayes.formula.matrices import as_matrix, diagonal
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
 from symbayes.formula.reduce import reduce
-from symbayes.formula.tree import Add, Expr, Matrix, Neg, Num, decimal, names, rebuild, walk
+from symbayes.formula.tidy import tidy
+from symbayes.formula.tree import ONE, Add, Div, Expr, Matrix, Mul, Neg, Num, decimal, names, rebuild, walk
 from symbayes.numerics.contour import Pair, diagonalise
 from symbayes.numerics.rational import fold, invert, is_diagonal, scaled
 
@@ -24,6 +25,7 @@ MEAN, COV = r"\boldsymbol{\mu}", r"\boldsymbol{\Sigma}"
 # An exact inverse has entries of about dimension × bits. Past either limit, inverses are found in doubles.
 MAX_EXACT_BITS = 4000
 MAX_EXACT_WORK = 3e6
+MAX_SYMBOLIC_SIZE = 4
 
 
 def write(board: Board, name: str, label: str, formula: str, result: Expr | None = None, **details: Any) -> Expr:
@@ -50,10 +52,29 @@ def inverses(matrices: Sequence[Expr], positive: Collection[str]) -> tuple[list[
     whole = [scaled(matrix) for matrix in matrices]
     sizes = [(len(m.top), len(m.top) * m.bits()) for m in whole if m and not is_diagonal(m)]
     work = sum(size**3 * (1 + (bits / 600) ** 2) for size, bits in sizes)
-    if all(whole) and (work > MAX_EXACT_WORK or any(bits > MAX_EXACT_BITS for _, bits in sizes)):
-        return [_in_doubles(m.floats()) for m in whole if m], True
+    tangled = any(is_tangled(as_matrix(tree)) for m, tree in zip(whole, matrices, strict=True) if not m)
+    dear = tangled or work > MAX_EXACT_WORK or any(bits > MAX_EXACT_BITS for _, bits in sizes)
+    if dear and not any(map(names, matrices)):
+        return [_in_doubles(array(matrix)) for matrix in matrices], True
     pairs = zip(whole, matrices, strict=True)
-    return [invert(m) if m else inverse_and_determinant(as_matrix(tree), positive) for m, tree in pairs], False
+    return [invert(m) if m else _by_sympy(as_matrix(tree), positive) for m, tree in pairs], False
+
+
+def _diagonal_of(matrix: Matrix) -> list[Expr] | None:
+    entries = [row[k] for k, row in enumerate(matrix.rows)]
+    return entries if matrix == diagonal(entries) else None
+
+
+def is_tangled(matrix: Matrix) -> bool:
+    """Whether a matrix with symbols or irrational numbers is too large to invert in closed form."""
+    return len(matrix.rows) > MAX_SYMBOLIC_SIZE and not _diagonal_of(matrix)
+
+
+def _by_sympy(matrix: Matrix, positive: Collection[str]) -> tuple[Expr, Expr]:
+    if entries := _diagonal_of(matrix):
+        inverted = {entry: tidy(Div(ONE, entry), positive=positive) for entry in set(entries)}
+        return diagonal([inverted[entry] for entry in entries]), tidy(Mul(tuple(entries)), positive=positive)
+    return inverse_and_determinant(matrix, positive)
 
 
 def _in_doubles(cov: NDArray[np.float64]) -> tuple[Expr, Expr]:

@@ -1,6 +1,7 @@
 """The Bhattacharyya and Chernoff bounds on the least error between two normal classes, in any dimension."""
 
 from math import log
+from typing import Any
 
 from symbayes.checks.bounds import check_bounds
 from symbayes.derivation.board import Board
@@ -63,7 +64,12 @@ def _pooled(board: Board) -> str:
 
 
 def _chernoff(board: Board, model: Model, squared: str, definition: str) -> None:
-    details = {"definition": definition, "range": "nonnegative", "after": ("chernoff_s",)}
+    details: dict[str, Any] = {
+        "definition": definition,
+        "range": "nonnegative",
+        "after": ("chernoff_s",),
+        "hidden": False,
+    }
     exponent = bound = None
     if not squared:
         pair, reason = diagonalised(board), phrase("bounds.chernoff", how=phrase("bounds.numerically"))
@@ -72,16 +78,18 @@ def _chernoff(board: Board, model: Model, squared: str, definition: str) -> None
         found = decimal(max(0.0, float(chernoff_exponent(pair, s))))
         board.given("chernoff_exponent", "k(s^*)", found, numerical=True, **details)
     else:
-        if _shared_power(board, squared):
+        # With symbols nobody knows whether unequal priors push s to an end, and the formulas that say so fill a page.
+        details["hidden"] = bool(model.symbols) and board["prior_1"] != board["prior_2"]
+        if _shared_power(board, squared, details["hidden"]):
             shift = worked(board, f"ln(prior_2/prior_1)^2/(2*{squared})")
             exponent = sub(board["bhattacharyya_distance"], shift)
             decay = Call("exp", (neg(add((board["bhattacharyya_distance"], shift))),))
             bound = mul((worked(board, "sqrt(prior_1*prior_2)"), decay))
         write(board, "chernoff_exponent", "k(s^*)", f"chernoff_s*(1 - chernoff_s)/2*{squared}", exponent, **details)
-    write(board, "chernoff_bound", r"\varepsilon_C", _BOUND, bound, range="probability")
+    write(board, "chernoff_bound", r"\varepsilon_C", _BOUND, bound, range="probability", hidden=details["hidden"])
 
 
-def _shared_power(board: Board, squared: str) -> bool:
+def _shared_power(board: Board, squared: str, hidden: bool) -> bool:
     """Write the best s. True if unequal priors move it, but not as far as 0 or 1."""
     formula, moved = f"1/2 + ln(prior_2/prior_1)/{squared}", board["prior_1"] != board["prior_2"]
     if is_number(board.work(squared, "kept"), 0):
@@ -89,7 +97,7 @@ def _shared_power(board: Board, squared: str) -> bool:
     elif moved and (names(best := board.work(formula, "kept")) or not 0 <= evaluate(best) <= 1):
         formula, moved = f"min(1, max(0, {formula}))", False
     reason = phrase("bounds.chernoff", how=phrase("bounds.parabola"))
-    write(board, "chernoff_s", "s^*", formula, reason=reason, range="probability")
+    write(board, "chernoff_s", "s^*", formula, reason=reason, range="probability", hidden=hidden)
     return moved
 
 

@@ -48,15 +48,21 @@ def _estimate(board: Board, model: Model, i: int, samples: Matrix) -> str:
     count, many, x = len(samples.rows), model.dimension > 1, feature(model)
     mean, whole = rf"\hat{{{MEAN}}}_{{{i}}}" if many else rf"\hat\mu_{{{i}}}", scaled(samples)
     point, square = ({"kind": kind if many else "number", "hidden": i > SHOWN_CLASSES} for kind in ("vector", "matrix"))
-    gap, total = f"({x}_{{{i}k}} - {mean})", rf"\sum_{{k=1}}^{{{count}}}"
+    gap, total = f"({x}_{{{i},k}} - {mean})", rf"\sum_{{k=1}}^{{{count}}}"
     if whole and (count > LISTED_SAMPLES or count * model.dimension > LISTED_NUMBERS):
         summed, scatter = _sums(whole)
         reason = phrase("learning.summed", i=i, count=count)
-        board.given(f"sum_{i}", rf"{total} {x}_{{{i}k}}", summed, reason=reason, **point)
+        board.given(f"sum_{i}", rf"{total} {x}_{{{i},k}}", summed, reason=reason, **point)
         formulas: tuple[str, str | Expr] = f"1/{count}*sum_{i}", scatter
     else:
         formulas = _listed(board, i, samples, x, point)
-    board.add(f"mean_{i}", mean, formulas[0], reason=phrase("learning.estimates"), **point)
+    board.add(
+        f"mean_{i}",
+        mean,
+        formulas[0],
+        reason=phrase("learning.likewise" if any(f"scatter_{k}" in board for k in range(i)) else "learning.estimates"),
+        **point,
+    )
     definition = f"{total} {gap}{gap}^T" if many else f"{total} {gap}^2"
     result = formulas[1] if isinstance(formulas[1], Expr) else None
     label = rf"\mathbf{{S}}_{{{i}}}" if many else f"S_{{{i}}}"

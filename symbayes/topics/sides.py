@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import add, is_number, mul, neg, sub
 from symbayes.formula.folding import decimals
+from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
 from symbayes.formula.polynomial import Polynomial, assemble, in_order
 from symbayes.formula.tidy import primitive_factor
-from symbayes.formula.tree import EMPTY, INF, ZERO, Add, Expr, Logic, Name, Num, Relation
+from symbayes.formula.tree import EMPTY, INF, ZERO, Add, Expr, Logic, Name, Num, Relation, names
 from symbayes.models.model import Model
 from symbayes.numerics.rational import fold
 from symbayes.topics.algebra import worked
@@ -53,7 +54,10 @@ def scaled_left(board: Board, terms: Polynomial, sources: Collection[int]) -> tu
     The terms come from the discriminants of the classes ``sources``.
     """
     rough = [board.steps[f"g_{i}"].numerical for i in sources]
-    factor = Fraction(1) if all(rough) else primitive_factor([terms[m] for m in in_order(terms) if m])
+    ordered = [terms[monomial] for monomial in in_order(terms) if monomial]
+    factor = Fraction(1) if all(rough) else primitive_factor(ordered)
+    if factor == 1 and ordered and not all(rough) and not names(ordered[0]) and evaluate(ordered[0]) < 0:
+        factor = -factor
     if factor != 1:
         terms = {m: Num(c.value * factor) if isinstance(c, Num) else _times(board, factor, c) for m, c in terms.items()}
     if any(rough):

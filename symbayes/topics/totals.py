@@ -1,6 +1,7 @@
 """From the chance of each action under each class to the error, the reject rate and the risk of a whole rule."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ from symbayes.topics.notation import feature, listed, omega
 from symbayes.topics.sides import SHOWN_CLASSES
 from symbayes.topics.weights import general_loss, is_columnar
 from symbayes.wording import Phrase, phrase
+
+DIGITS, SAMPLED_DIGITS = 13, 5
 
 
 class Event(NamedTuple):
@@ -35,7 +38,7 @@ class Chance(NamedTuple):
     numerical: bool = False
 
 
-def found(value: float, digits: int = 14) -> Chance:
+def found(value: float, digits: int = DIGITS) -> Chance:
     """A chance that was found numerically, cut to the digits that mean something."""
     rounded = decimal(float(f"{value:.{digits}g}"))
     return Chance(rounded, rounded, True)
@@ -61,7 +64,12 @@ def events(board: Board, model: Model) -> list[Event]:
 
 
 def write_chances(
-    board: Board, model: Model, chance: Callable[[Event], Chance], reason: Phrase, discrete: bool = False
+    board: Board,
+    model: Model,
+    chance: Callable[[Event], Chance],
+    reason: Phrase,
+    discrete: bool = False,
+    digits: int = DIGITS,
 ) -> None:
     """Write every event's chance, and the totals."""
     x, opening = feature(model), {"reason": reason}
@@ -84,41 +92,43 @@ def write_chances(
             **details,
         )
         opening = {}
-    _totals(board, model)
+    _totals(board, model, partial(_total, board, digits))
 
 
 def _sum(terms: list[Expr]) -> Expr:
     return Add(tuple(terms)) if len(terms) > 1 else add(terms)
 
 
-def _total(board: Board, name: str, label: str, formula: str | Expr, **details: Any) -> None:
+def _total(board: Board, digits: int, name: str, label: str, formula: str | Expr, **details: Any) -> None:
     """A sum of decimals is written as one."""
     parts, result = Formula(formula).names, board.work(formula, "kept")
     if any(board.steps[part].numerical for part in parts if part in board):
-        board.add(name, label, formula, result=found(evaluate(result)).result, **details)
+        board.add(name, label, formula, result=found(evaluate(result), digits).result, **details)
     else:
         board.add(name, label, formula, result=worked(board, result), **details)
 
 
-def _totals(board: Board, model: Model) -> None:
+def _totals(board: Board, model: Model, write: Callable[..., None]) -> None:
     loss, count = general_loss(board, model), len(model.classes)
     for j in model.numbers if by_action(board, model) else ():
         wrong = _sum([Name(f"chance_{a}_{j}") for a in model.numbers if a != j])
         reason = phrase("totals.class-errors") if j == 1 else None
         details = {"reason": reason, "range": "probability", "hidden": j > SHOWN_CLASSES}
-        _total(board, f"error_{j}", f"P_{{{j}}}(e)", wrong, **details)
+        write(f"error_{j}", f"P_{{{j}}}(e)", wrong, **details)
     formula, reason = listed("prior_{i}*error_{i}", model, " + "), phrase("totals.error")
-    _total(board, "error", "P(e)", formula, reason=reason, range="probability", boxed=model.rule == "min-error")
+    write("error", "P(e)", formula, reason=reason, range="probability", boxed=model.rule == "min-error")
+    if board.steps["error"].numerical and not evaluate(board["error"]):
+        board.remark("error", phrase("totals.underflow"))
     if not all(is_number(board[f"error_{j}"], 0) for j in model.numbers):
         board.mistake("slips.tails-without-priors", {"error": listed("error_{i}", model, " + ")})
     if not loss:
         return
     if extra := range(count + 1, len(loss.rows) + 1):
         terms = [Mul((Name(f"prior_{j}"), _sum([Name(f"chance_{a}_{j}") for a in extra]))) for j in model.numbers]
-        _total(board, "reject_rate", "P(r)", Add(tuple(terms)), reason=phrase("totals.reject"), range="probability")
+        write("reject_rate", "P(r)", Add(tuple(terms)), reason=phrase("totals.reject"), range="probability")
     risks = [(j, _class_risk(board, loss, j)) for j in model.numbers]
     total = _sum([Mul((Name(f"prior_{j}"), risk)) for j, risk in risks if not is_number(risk, 0)])
-    _total(board, "risk", "R", total, reason=phrase("totals.risk"), boxed=True)
+    write("risk", "R", total, reason=phrase("totals.risk"), boxed=True)
     board.mistake("observation.loss-ignored", {"risk": "error"})
 
 
@@ -136,7 +146,9 @@ def write_sampled(board: Board, model: Model, samples: list[Sample], discrete: b
     every = events(board, model)
     estimates = {e.name: samples[e.truth - 1].estimate(np.isin(actions, list(e.actions))) for e in every}
     reason = phrase("totals.sampled", count=f"{len(samples[0].actions):,}")
-    write_chances(board, model, lambda event: found(estimates[event.name][0], 8), reason, discrete)
+    write_chances(
+        board, model, lambda event: found(estimates[event.name][0], SAMPLED_DIGITS), reason, discrete, SAMPLED_DIGITS
+    )
     for event in every:
         _margin(board, event.name, estimates[event.name][1])
     costs = {"error": [(actions != j) & (actions <= len(samples)) for j in model.numbers]}

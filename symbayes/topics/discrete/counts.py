@@ -10,13 +10,15 @@ from symbayes.checks.discrete import check_counts, check_linear
 from symbayes.checks.discrete_errors import check_count_errors
 from symbayes.derivation.board import Board
 from symbayes.errors import InputError
-from symbayes.formula.arithmetic import div, is_number, mul, neg, power, sub
+from symbayes.formula.arithmetic import is_number, mul, neg, power, sub
+from symbayes.formula.folding import fold
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import (
     EMPTY,
     ONE,
     Add,
     Call,
+    Div,
     Expr,
     Group,
     Logic,
@@ -29,7 +31,7 @@ from symbayes.formula.tree import (
 )
 from symbayes.models.model import Model
 from symbayes.numerics.sampling import choose
-from symbayes.topics.algebra import write
+from symbayes.topics.algebra import worked, write
 from symbayes.topics.discrete.outcomes import TOSS, share
 from symbayes.topics.discrete.picture import WEIGHTED, draw_bars
 from symbayes.topics.notation import omega
@@ -65,7 +67,7 @@ def _log_mass(rate: float, count: int) -> float:
 
 
 def _term(rate: Expr, count: int) -> Expr:
-    return div(power(rate, number(count)), number(factorial(count))) if count else ONE
+    return Div(power(rate, number(count)), number(factorial(count))) if count > 1 else rate if count else ONE
 
 
 def ratio_of(board: Board, model: Model) -> Ratio:
@@ -128,9 +130,13 @@ def _discriminants(board: Board, model: Model) -> None:
 def _thresholds(board: Board, model: Model, changes: list[tuple[int, int]]) -> None:
     weight, listed = weights(board, model), [f"threshold_{k}" for k in range(1, len(changes) + 1)]
     for k, (name, (i, j)) in enumerate(zip(listed, changes, strict=True), 1):
-        formula = f"(rate_{j} - rate_{i} + ln({weight[i - 1]}/{weight[j - 1]}))/ln(rate_{j}/rate_{i})"
-        reason = phrase("discrete.thresholds") if k == 1 else None
-        write(board, name, f"t_{{{k}}}", formula, reason=reason, after=(f"H_{min(i, j)}_{max(i, j)}",))
+        top, bottom = f"rate_{j} - rate_{i} + ln({weight[i - 1]}/{weight[j - 1]})", f"ln(rate_{j}/rate_{i})"
+        details = {
+            "reason": phrase("discrete.thresholds") if k == 1 else None,
+            "after": (f"H_{min(i, j)}_{max(i, j)}",),
+        }
+        whole = None if "tie_share" in board else fold(Div(worked(board, top), worked(board, bottom)))
+        write(board, name, f"t_{{{k}}}", f"({top})/{bottom}", whole, **details)
     result = Group("{}", tuple(board[name] for name in listed))
     board.add("thresholds", "T", Group("{}", tuple(map(Name, listed))), result=result, kind="set", hidden=bool(listed))
     if model.rule == "min-error" and any(board[f"prior_{i}"] != board[f"prior_{j}"] for i, j in changes):

@@ -10,12 +10,13 @@ from symbayes.formula.matrices import as_matrix
 from symbayes.formula.parse import parse
 from symbayes.formula.tree import substitute
 from symbayes.models.model import Model
+from symbayes.topics.actions import scores
 from symbayes.topics.algebra import write
 from symbayes.topics.faces import walls
 from symbayes.topics.gaussians.parameters import case, own, squared_distance
 from symbayes.topics.gaussians.picture import draw_regions
 from symbayes.topics.gaussians.surfaces import Surface, surface
-from symbayes.topics.rivals import boundaries, scores
+from symbayes.topics.rivals import boundaries, no_walls
 from symbayes.topics.sides import (
     SHOWN_CLASSES,
     pair_label,
@@ -63,11 +64,12 @@ def _boundaries(board: Board, model: Model) -> None:
         name, side = pair_surface(board, model, i, j)
         return phrase(f"surfaces.{name}", pair=pair_label(i, j), winner=i if side > 0 else j), side
 
-    boundaries(board, model, describe, walls)
+    boundaries(board, model, describe, no_walls if case(board) == "arbitrary" else walls)
     if case(board) != "arbitrary" and not general_loss(board, model):
         _normal_forms(board, model)
     if "region_1" in board:
-        draw_regions(board, model, scores(board, model), "H_1_2" if "H_1_2" in board else "region_1")
+        after = next(name for name in ("H_1_2", "region_1", "g_1") if name in board and not board.steps[name].hidden)
+        draw_regions(board, model, scores(board, model), after)
 
 
 def _normal_forms(board: Board, model: Model) -> None:

@@ -4,10 +4,12 @@ from typing import Literal
 
 from symbayes.checks.gaussians import check_likelihoods, check_parameters
 from symbayes.derivation.board import Board
+from symbayes.errors import InputError
 from symbayes.formula.matrices import as_matrix, diagonal
-from symbayes.formula.tree import Call, Div, Expr, Mul, number
+from symbayes.formula.tree import Call, Div, Expr, Mul, names, number
 from symbayes.models.model import Model
-from symbayes.topics.algebra import COV, MEAN, inverses, write
+from symbayes.numerics.rational import scaled
+from symbayes.topics.algebra import COV, MAX_SYMBOLIC_SIZE, MEAN, inverses, is_tangled, write
 from symbayes.topics.notation import omega
 from symbayes.topics.sides import SHOWN_CLASSES
 from symbayes.topics.stage import Stage
@@ -37,6 +39,9 @@ def _parameters(board: Board, model: Model) -> None:
         else pattern.params.get("cov") or pattern.params["variance"]
         for i, pattern in enumerate(model.classes, 1)
     ]
+    for i, cov in enumerate(covs, 1):
+        if model.symbols and not scaled(cov) and is_tangled(as_matrix(cov)) and any(map(names, covs)):
+            raise InputError(phrase("gaussians.tangled", limit=MAX_SYMBOLIC_SIZE), f"class[{i}]")
     shared = all(cov == covs[0] for cov in covs)
     board.section = phrase("gaussians.densities")
     reason = phrase("gaussians.normal")
