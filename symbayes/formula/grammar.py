@@ -17,7 +17,7 @@ from typing import Any
 
 from symbayes.formula.nodes import AMBIGUOUS, COMMANDS, applied, bracketed, factors_of, marked, product, related, signed
 from symbayes.formula.tokens import Token, Unreadable, unreadable
-from symbayes.formula.tree import ONE, Add, Call, Div, Expr, Group, Integral, Logic, Name, Pow
+from symbayes.formula.tree import ONE, Add, Call, Const, Div, Expr, Group, Integral, Logic, Name, Num, Pow
 
 MAX_NESTING = 40
 # The tokens that can begin an operand.
@@ -143,7 +143,8 @@ class _Parser:
             return tree
         self.take()
         exponent = self.exponent()
-        return Call("transpose", (tree,)) if exponent == _TRANSPOSE else Pow(tree, exponent)
+        transposed = exponent == _TRANSPOSE and type(tree) not in (Num, Const)
+        return Call("transpose", (tree,)) if transposed else Pow(tree, exponent)
 
     def exponent(self) -> Expr:
         depth = self.depth

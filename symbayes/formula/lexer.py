@@ -14,7 +14,9 @@ from symbayes.formula.tree import OPERATIONS, Const, Div, Expr, Name, Neg, numbe
 MAX_EXPONENT = 4000
 MAX_WORD = 40
 
-_LONG_SIGNS = [sign for sign in (*SIGNS, *notation.ROOTS) if len(sign) > 1 and not re.fullmatch(r"\\[A-Za-z]+", sign)]
+_LONG_SIGNS = [
+    sign for sign in (*SIGNS, *notation.FUNCTION_SIGNS) if len(sign) > 1 and not re.fullmatch(r"\\[A-Za-z]+", sign)
+]
 _TOKEN = re.compile(
     r"([^\S\n]*)(?:(?P<number>(?:[0-9]+\.[0-9]+ (?=[eE][-+][0-9])|[0-9]+\.?[0-9]*|\.[0-9]+)"
     r"(?:[eE](?P<exponent>[-+]?[0-9]+))?)"
@@ -31,6 +33,7 @@ _BASE = re.compile(
 )
 _HEAD_POWER = re.compile(rf"({RAISED})| *\^ *(-?[0-9]|\{{ *-?[0-9] *\}}|\( *-?[0-9] *\))")
 _BRACKET = re.compile(r" *([(\[{]|\\\{)")
+_OPENING = re.compile(r" *[(\[][^()\[\]]*(?:\([^()]*\)[^()\[\]]*)*,| *\\?\{")
 _DIFFERENTIAL = re.compile(r"d *([A-Za-z])(?![A-Za-z])|, *([A-Za-z]) *,")
 _STUDENT_CALLS = {"phi": "Phi", "cases": "cases"}
 _GREEK_NAMES = frozenset(GREEK.values())
@@ -121,8 +124,8 @@ class _Lexer:
             self.add("OPEN", text, column, "{")
             self.tokens += _Lexer(inner, self.words).run()
             self.add("CLOSE", text, column, "}")
-        elif text in notation.ROOTS:
-            self.function(notation.ROOTS[text], text, column)
+        elif text in notation.FUNCTION_SIGNS:
+            self.function(notation.FUNCTION_SIGNS[text], text, column)
         elif text in "¼½¾⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞":
             ratio = Fraction(numeric(text)).limit_denominator(10)
             self.add("VALUE", text, column, Div(number(ratio.numerator), number(ratio.denominator)))
@@ -174,8 +177,10 @@ class _Lexer:
         return self.add("VALUE", self.text[column - 1 : self.at], column, constant or Name(name))
 
     def is_keyword(self, word: str) -> bool:
-        """``U`` is a union only between brackets."""
-        return word != "U" or bool(self.tokens and self.tokens[-1].type == "CLOSE")
+        """``U`` is a union only between intervals or sets."""
+        return word not in ("U", "u") or bool(
+            self.tokens and self.tokens[-1].type == "CLOSE" and _OPENING.match(self.text, self.at)
+        )
 
     def is_call(self, word: str, text: str, column: int) -> bool:
         """Q, Phi and the operations can be plain names too, so they need their bracket."""

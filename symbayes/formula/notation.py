@@ -51,6 +51,9 @@ _LOOK_ALIKES = {
 _SAME = {ord(char): plain for plain, chars in _LOOK_ALIKES.items() for char in chars}
 _UNLIKE = re.compile(f"[{re.escape(''.join(_LOOK_ALIKES.values()))}]")
 _STYLED = re.compile("[\uff01-\uff5e\U0001d400-\U0001d7ff]")
+_POWER_FIRST = re.compile(
+    rf"(?<=[A-Za-z{''.join(GREEK)}])(?<!\\int)(\^(?:\d|\{{[^{{}}]*\}})|{RAISED})(_(?:\d|\{{[^{{}}]*\}})|{LOWERED})"
+)
 _FONTS = r"text(?:rm|bf|it|normal)?|math(?:rm|bf|it|sf|cal|op)|operatorname\*?|mbox|boldsymbol|bm|vec"
 _FONT = re.compile(rf"\\(?:{_FONTS})\s*\{{([^{{}}]*)\}}")
 _LAYOUT = re.compile(
@@ -62,7 +65,8 @@ _LAYOUT = re.compile(
 
 
 def normalise(text: str) -> str:
-    """One spelling for look-alikes, and blanks for LaTeX's fonts and spacing. Every character keeps its column.
+    """One spelling for look-alikes, and blanks for LaTeX's fonts and spacing. Every character keeps its column,
+    except that the subscript of σ²₁ is put first.
 
     NFKC is applied only to full-width and styled letters, since it would turn x² into x2.
     """
@@ -74,7 +78,7 @@ def normalise(text: str) -> str:
     if "\\" in text:
         text = _FONT.sub(lambda found: f"{found[1]} ".rjust(len(found[0])), text)
         text = _LAYOUT.sub(lambda found: found[1] or " " * len(found[0]), text)
-    return text
+    return text if text.isascii() and "_" not in text else _POWER_FIRST.sub(r"\2\1", text)
 
 
 def _spelt(kind: str, meanings: dict[Any, str]) -> dict[str, tuple[str, Any]]:
@@ -117,7 +121,7 @@ SIGNS: dict[str, tuple[str, Any]] = {
     **_spelt("VALUE", {INF: r"∞ \infty", EMPTY: r"∅ Ø ø \emptyset \varnothing", REALS: r"ℝ \mathbb{R} \R"}),
 }
 WORDS: dict[str, tuple[str, Any]] = {
-    **_spelt("JOIN", {"and": "and And AND", "or": "or Or OR U union"}),
+    **_spelt("JOIN", {"and": "and And AND", "or": "or Or OR U u union"}),
     **_spelt("COMPARE", {"in": "in"}),
     **_spelt("VALUE", {INF: "inf Inf INF infty infinity Infinity oo", Const("pi"): "pi Pi PI", Const("e"): "e"}),
 }
@@ -129,6 +133,6 @@ CALLS = {
     for spelling in row.spellings
     if spelling.isalpha()
     for variant in (spelling, spelling.title(), spelling.upper())
-} | {"cbrt": "cbrt", "Qinv": "Qinv", "integral": "integral"}
+} | {"cbrt": "cbrt", "Qinv": "Qinv", "integral": "integral", "In": "ln"}
 MATRIX_CALLS = {name: name for name in ("transpose", "inv", "det", "trace", "norm", "diag")} | {"tr": "trace"}
-ROOTS = {"√": "sqrt", "根号": "sqrt", "∛": "cbrt"}
+FUNCTION_SIGNS = {"√": "sqrt", "根号": "sqrt", "∛": "cbrt", "㏑": "ln", "㏒": "ln"}

@@ -46,6 +46,9 @@ _FILLER = re.compile(
     r"|answer|region|sample|i\.e|w)(?![a-z])|\\(?:in|hat|to|rightarrow)|\\?(?:omega|alpha)"
     r"|应该?|属于|判[别定断决]?为?|决策|归[为入]|分为|选择?|采取|样本|答案|区域?|类别?|[第该为是即ωα∈→=:.,(){}\s]|->"
 )
+_NOUN = re.compile(
+    r"#(?: (?!not|never|wrong|false|or\b)[a-z]{3,12}|[^\W\d不非否错或吗没a-z]{1,2})\s*$"
+)  # "abnormal cell"
 _LABELLED = re.compile(r"^[^\d(\[{]*[=:]")
 _PAIR = re.compile(r"[(\[{] *#[ ,]+# *[)\]}]|# *(?:-|~|<->|↔|&|/|and|与|和) *#")
 
@@ -91,6 +94,8 @@ def read_class(text: str, choices: Choices) -> Expr:
     named, rest = _mentions(_folded(text), choices)
     if len(set(named)) > 1:
         raise unfit("several-classes")
+    if choices and not re.search(r"\d", text):
+        rest = _NOUN.sub("#", rest)
     if not named or _FILLER.sub("", rest).strip("#") or "#.#" in rest:
         listed = ", ".join(name for own in choices for name in own)
         raise unfit("not-class-or-name", names=listed) if listed else unfit("not-class")

@@ -37,7 +37,7 @@ from symbayes.marking.records import Question
 _NOISE = 1e-13  # A cut this near zero may well be at zero.
 MAX_CUTS = 16  # Of one scan; those nearest the line's origin are kept.
 _KEEP_ZEROS = ("sqrt", "abs", "sign", "atan", "sinh", "tanh", "asinh", "erf")
-_SCALES = (1, 3000, 1, 30, 1, 0.01)
+_SCALES = (1, 500, 1, 30, 1, 0.01)
 _BOUNDED = ("asin", "acos", "atanh", "acosh", "asec", "acsc", "Phiinv")
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import reduce
-from math import inf
+from math import inf, prod
 
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import ONE, ZERO, Add, Div, Expr, Logic, Mul, Name, Neg, Num, Pow, Relation, names, rebuild
@@ -139,13 +139,13 @@ def within(point: Point, question: Question, domain: Sequence[Gauge]) -> bool:
 
 def _is_root(side: Gauge, line: Line, t: float, places: Sequence[float]) -> bool:
     """Whether the function shrinks towards this place from each side on which it is real."""
-    step, real = 10 * beside(t, line, places), False
+    step, shrinking = 10 * beside(t, line, places), []
     for way in (step, -step):
-        near, far = (abs(side.at(line.at(t + way * times), 0.1)[0]) for times in (1, 300))
-        if near > far / 3:
-            return False
-        real = real or near <= far
-    return real
+        near, far = (abs(side.at(line.at(t + way * times), 0.1)[0]) for times in (1, 100))
+        if near == near and far == far:
+            shrinking.append(near / far if far else inf if near else 0)
+    # In the product of the two sides, the slope of a steep exponential factor cancels.
+    return bool(shrinking) and bool(prod(shrinking) <= 0.3 ** len(shrinking))
 
 
 def _is_end(side: Gauge, line: Line, t: float, places: Sequence[float]) -> bool:

@@ -20,6 +20,7 @@ from symbayes.formula.tree import (
     Neg,
     Pow,
     children,
+    number,
     rebuild,
     vector,
     walk,
@@ -98,6 +99,8 @@ def _grid(tree: Expr, question: Question) -> Expr:
             return rebuild(tree, lambda _: next(done))
         case Call("transpose"):
             return transpose(grids[0])
+        case Call("norm") if 1 in grids[0].shape:
+            return Call("sqrt", (Add(tuple(Pow(entry, number(2)) for entry in grids[0].entries)),))
         case Neg():
             return rebuild(grids[0], lambda entry: entry if entry == ZERO else Neg(entry))
         case Div() if not isinstance(parts[1], Matrix):

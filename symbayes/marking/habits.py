@@ -2,6 +2,7 @@
 
 import re
 
+from symbayes.formula.notation import SUBSCRIPTS
 from symbayes.marking.grids import IDENTITY, POINT
 from symbayes.marking.records import Question
 
@@ -11,6 +12,8 @@ _EVERYTHING = re.compile(
     r"|(?i:all(?: x| reals?(?: numbers)?)?|everywhere)|全体实数)\s*"
 )
 _CROSS = re.compile(r"(?<=[\d) ])[xX](?= *[\d(])")
+_PRIOR = re.compile(r"[Pp] *\( *(?:w|ω|\\?omega)_?\{?([\d₀-₉]+)\}? *\)")
+_TRANSPOSED = re.compile(r"(?<=[)\]])(?:\.?T|\^t|ᵗ)(?![A-Za-z])")
 _SPACED = re.compile(r"\s*-?[\d.]+(?: +-?[\d.]+)+\s*")
 _ANGLED = re.compile(r"(\s*)<([^<>]*)>")
 _COMPARING = re.compile(r"[<>≤≥]|\\[lg][eqt]")
@@ -21,10 +24,19 @@ _SYSTEM = re.compile(
 _OTHERWISE = re.compile(r"\s*(?:otherwise|else|elsewhere|其[他它余])\s*")
 
 
+def unstacked(text: str, question: Question) -> str:
+    """Without LaTeX's stacks: the rows of a system become a list, and those of a function become ``cases(…)``."""
+    if "\\begin" not in text or question.kind in ("vector", "matrix"):
+        return text
+    return _SYSTEM.sub(_piecewise if question.kind == "expression" else _system, text)
+
+
 def in_grammar(text: str, question: Question) -> str:
     kind = question.kind
-    if "\\begin" in text and kind not in ("vector", "matrix"):
-        text = _SYSTEM.sub(_piecewise if kind == "expression" else _system, text)
+    if "P" in text or "p" in text:
+        text = _PRIOR.sub(lambda found: _prior(found, question), text)
+    if "+-" in text:
+        text = text.replace("+-", " ±") if kind == "set" else re.sub(r"(= *)\+-", r"\1 ±", text)
     if ("x" in text or "X" in text) and not any(name[0] in "xX" for name in question.variables):
         text = _CROSS.sub("*", text)
     if kind in ("set", "region", "working") and _NOTHING.fullmatch(text):
@@ -32,6 +44,7 @@ def in_grammar(text: str, question: Question) -> str:
     if kind == "region":
         return _region(text)
     if kind in ("vector", "matrix"):
+        text = _TRANSPOSED.sub(lambda found: "'".ljust(len(found[0])), text)
         if found := _ANGLED.match(text):
             text = f"{found[1]}[{found[2]}]{text[found.end() :]}"
         if not re.search(r"[(\[{]", text) and re.search(r"\S\s+\S|;", text):
@@ -43,7 +56,17 @@ def _region(text: str) -> str:
     """和 lists the pieces of a region, as "and" does between intervals."""
     if _EVERYTHING.fullmatch(text):
         return "(-inf, inf)"
+    text = text.replace("=>", ">=")
+    if "|" in text and all(map(_COMPARING.search, parts := re.split(r"\|\|?", text))):
+        text = "∨".join(parts)
     return text.replace("和", ",") if _COMPARING.search(text) else re.sub(r"[和与及]|\band\b", _comma, text)
+
+
+def _prior(found: re.Match[str], question: Question) -> str:
+    """P(ω1) is the symbol for that prior, where there is one."""
+    index = found[1].translate(SUBSCRIPTS)
+    name = min((name for name in question.variables if name.replace("_", "").lower() == f"p{index}"), default="")
+    return f" {name}".ljust(len(found[0])) if name else found[0]
 
 
 def _comma(found: re.Match[str]) -> str:
@@ -55,6 +78,8 @@ def _system(found: re.Match[str]) -> str:
 
 
 def _piecewise(found: re.Match[str]) -> str:
+    if "aligned" in found[0]:
+        return _system(found)
     args, otherwise = [], "0"
     for row in filter(str.strip, found[1].split("\\\\")):
         value, _, condition = (part.strip(" ,.\n") for part in row.partition("&"))

@@ -30,8 +30,10 @@ from symbayes.formula.tree import (
 )
 from symbayes.marking.classes import Choices, is_pairs, read_class, read_pairs, read_tree
 from symbayes.marking.effort import TOO_INVOLVED, TooCostly, budgeted, require_light
+from symbayes.marking.habits import unstacked
 from symbayes.marking.labels import sides, statement
 from symbayes.marking.records import Form, Question
+from symbayes.marking.scalars import COMPOUND
 from symbayes.marking.shapes import shaped
 from symbayes.marking.statements import is_equation, is_statement
 from symbayes.wording import phrase
@@ -140,7 +142,7 @@ def _with_key(key: str, asked: Question, infer_kind: bool, infer_names: bool) ->
     check_length(key)
     if asked.kind == "class":
         return _with_class(key, asked)
-    tree = _tree_of(normalise(key), asked, infer_kind)
+    tree = _tree_of(unstacked(normalise(key), asked), asked, infer_kind)
     kind = _kind_of(tree) if infer_kind else asked.kind
     if kind == "tree":
         return _with_tree(read_tree(key, asked.choices), replace(asked, kind=kind))
@@ -158,6 +160,8 @@ def _with_key(key: str, asked: Question, infer_kind: bool, infer_names: bool) ->
         raise InputError(phrase("marking.not-a-variable", name=strangers[0]))
     if kind in ("boundary", "region") and not asked.variables:
         asked = replace(asked, variables=("x",))
+    if kind == "boundary" and type(tree) not in COMPOUND and not names(tree).isdisjoint(asked.features):
+        tree = Relation((tree, ZERO), ("=",))
     listing = kind == "working" and _kind_of(tree) == "set"
     asked = replace(asked, key=shaped(tree, replace(asked, kind="set") if listing else asked))
     if asked.start:
@@ -170,7 +174,7 @@ def _tree_of(key: str, asked: Question, infer_kind: bool) -> Expr:
     if asked.kind == "tree":
         return EMPTY
     if asked.kind in ("boundary", "region", "working"):
-        key = statement(key, asked) if ":" in key or "|" in key else key
+        key = statement(key, asked) if ":" in key or "{" in key and "=" not in key.partition("{")[0] else key
     elif not infer_kind or (_NAMED.fullmatch(key) and key.lstrip()[0] in "Pp"):
         key = sides(key, asked)[0]
     if asked.kind == "set" and re.fullmatch(r"[\s,]*(?:\d+-\d+[\s,]*){2,}", key):

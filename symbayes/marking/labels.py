@@ -29,8 +29,12 @@ _LABEL = re.compile(
 )
 _APPLIED = re.compile(r"\s*[A-Za-z]\w* *\([^-+*/^()]*\)\s*")
 _PROBABILITY = re.compile(r"(?<![A-Za-z])[Pp] *\(")
+_DISCRIMINANT = re.compile(r"(?<![A-Za-z])[gd][\w{}]* *\(")
 _INDEX = re.compile(r"(\d+)\D*$")
-_SET_BUILDER = re.compile(r"\s*\\?\{[^<>≤≥|:{}]*?(?:\{[\w ]*\}[^<>≤≥|:{}]*?)*(?:[|:]|\\mid(?![a-z]))")
+_SET_BUILDER = re.compile(
+    r"(?<![\w}^_\\])(\\?\{|\\lbrace) *(?:[a-z]\w*|\([\w,{} ]{1,60}\)) *(?:(?:∈|\\in)[^|:<>]{1,20}?)?(?:[|:]|\\mid(?![a-z]))"
+)
+_THRESHOLD = re.compile(r" *(?:[tTθ]|\\?theta|x(?:_?\{?[0₀tB]\}?|\^?\{?\*\}?)) *")
 _STATEMENT = re.compile(r"[=<>≤≥∈]|\\(?:[lg][eqt]|in\b)")
 _SET = re.compile(r"\s*(?:[(\[{∅ℝ]|\\(?:\{|emptyset|varnothing))")
 
@@ -143,9 +147,10 @@ def statement(text: str, question: Question) -> str:
             break
         label, rest = text[: mark.start()], text[mark.end() :]
         whole = _STATEMENT.search(rest) or mark[0] == ":" or (question.kind == "region" and _SET.match(rest))
-        if not ((whole or _APPLIED.fullmatch(label)) and is_label(label, question)):
+        named = (whole or _APPLIED.fullmatch(label)) and is_label(label, question)
+        quoted = whole and _DISCRIMINANT.search(label) and _is_foreign(label, question)
+        point = question.features == ("x",) and "x" not in rest and _THRESHOLD.fullmatch(label)
+        if not (named or quoted or (point and question.kind == "boundary" and label.strip() not in question.variables)):
             break
         text = only(text, Piece(mark.end(), len(text)))
-    if "{" in text and (found := _SET_BUILDER.match(text)) and (end := re.search(r"\\?\}\s*$", text)):
-        text = only(text, Piece(found.end(), end.start()))
-    return text
+    return _SET_BUILDER.sub(lambda found: found[1].ljust(len(found[0])), text) if "{" in text or "\\" in text else text

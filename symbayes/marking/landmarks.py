@@ -5,7 +5,7 @@ from itertools import combinations, islice, product
 from typing import Any
 
 from symbayes.formula.polynomial import degree
-from symbayes.formula.tree import Add, Expr, children, names
+from symbayes.formula.tree import Add, Expr, Integral, children, names
 from symbayes.marking.cuts import Line
 from symbayes.marking.effort import spend
 from symbayes.marking.gauge import Point
@@ -78,7 +78,9 @@ class Landmarks:
         """Where each quadric in the tree is level, give or take a little, so that no line lies along an edge."""
         polynomial = terms(tree, self.question.features) if type(tree) is Add else None
         if not polynomial or degree(polynomial.of) > 2:
-            yield from (middle for child in children(tree) for middle in self.middles(child))
+            yield from (
+                middle for child in children(tree) if type(tree) is not Integral for middle in self.middles(child)
+            )
         elif degree(polynomial.of) == 2:
             import numpy as np
 

@@ -6,7 +6,23 @@ from itertools import count, cycle, islice
 from random import Random
 
 from symbayes.formula.numeric import estimate, evaluate
-from symbayes.formula.tree import ONE, ZERO, Add, Call, Div, Expr, Mul, Name, Neg, Num, Pow, children, names, walk
+from symbayes.formula.tree import (
+    ONE,
+    ZERO,
+    Add,
+    Call,
+    Div,
+    Expr,
+    Integral,
+    Mul,
+    Name,
+    Neg,
+    Num,
+    Pow,
+    children,
+    names,
+    walk,
+)
 from symbayes.marking.gauge import Gauge, Point
 from symbayes.marking.precision import KEYED, TYPED
 from symbayes.marking.records import Question
@@ -29,14 +45,16 @@ def variables_in(tree: Expr) -> set[str]:
 def kinks(trees: Sequence[Expr]) -> list[Expr]:
     """The parts at which a function may turn a corner, jump, or stop being real."""
     found: list[Expr] = []
-    for tree in trees:
-        for node in walk(tree):
-            if type(node) is Call and node.function not in _SMOOTH and variables_in(node):
+    stack = list(trees)
+    while stack:
+        node = stack.pop()
+        stack += () if type(node) is Integral else children(node)
+        if type(node) is Call and node.function not in _SMOOTH and variables_in(node):
+            found.append(node)
+        elif type(node) is Pow:
+            exponent = node.exponent.arg if type(node.exponent) is Neg else node.exponent
+            if (type(exponent) is not Num or exponent.value.denominator > 1) and variables_in(node.base):
                 found.append(node)
-            elif type(node) is Pow and variables_in(node.base):
-                exponent = node.exponent.arg if type(node.exponent) is Neg else node.exponent
-                if type(exponent) is not Num or exponent.value.denominator > 1:
-                    found.append(node)
     return found
 
 

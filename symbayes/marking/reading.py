@@ -8,7 +8,7 @@ from symbayes.formula.tokens import Unreadable, numeral, unreadable
 from symbayes.formula.tree import Expr, Group, Neg, names
 from symbayes.marking.classes import class_latex, is_pairs, read_class, read_pairs, read_tree
 from symbayes.marking.effort import TOO_INVOLVED, TooCostly, budgeted, require_light
-from symbayes.marking.habits import in_grammar, vocabulary
+from symbayes.marking.habits import in_grammar, unstacked, vocabulary
 from symbayes.marking.labels import sides, statement, trimmed
 from symbayes.marking.records import Answer, Invalid, Question, Readings, unfit
 from symbayes.marking.shapes import shaped
@@ -39,7 +39,7 @@ def read(text: str, question: Question) -> Answer | Invalid:
 
 def _answer(text: str, question: Question) -> Answer:
     check_length(text)
-    text, kind = trimmed(normalise(text)), question.kind
+    text, kind = trimmed(unstacked(normalise(text), question)), question.kind
     if not text.strip():
         raise unreadable("empty")
     if kind == "class":

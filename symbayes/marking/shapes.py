@@ -18,7 +18,7 @@ def _number(tree: Expr, question: Question) -> Expr:
         tree = tree.items[0]
     if isinstance(tree, Group) and not tree.brackets and all(type(item) is Num for item in tree.items[1:]):
         raise unfit("commas")
-    return scalar(tree, question)
+    return function(tree, question)
 
 
 def _set(tree: Expr, question: Question) -> Expr:

@@ -1,7 +1,7 @@
 """Equations and regions, however they were typed."""
 
 from symbayes.formula.nodes import membership
-from symbayes.formula.tree import EMPTY, ZERO, Expr, Group, Logic, Matrix, Name, Relation, names, walk
+from symbayes.formula.tree import EMPTY, Expr, Group, Logic, Matrix, Name, Relation, names, walk
 from symbayes.marking.grids import POINT, few, function
 from symbayes.marking.precision import KEYED, marked
 from symbayes.marking.records import Question, unfit
@@ -33,9 +33,7 @@ def boundary(tree: Expr, question: Question) -> Expr:
             raise unfit("not-boundary")
     if on_line and question.features[0] not in names(tree):
         return Relation((Name(question.features[0]), scalar(tree, question)), ("=",))
-    if isinstance(question.key, Relation | Logic):
-        raise unfit("not-boundary")
-    return Relation((function(tree, question), ZERO), ("=",))
+    raise unfit("not-boundary")
 
 
 def region(tree: Expr, question: Question) -> Expr:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from symbayes.formula.tree import EMPTY, Expr, Group, Logic, Name, Relation, children, names, walk
+from symbayes.formula.tree import EMPTY, Call, Expr, Group, Logic, Mul, Name, Relation, children, names, walk
 from symbayes.marking.cells import opposite
 from symbayes.marking.equations import same_boundary, same_zeros, vanishing
 from symbayes.marking.expressions import same_expression
@@ -25,18 +25,17 @@ def graded_working(answer: Answer, question: Question, key: Expr) -> Grade | Phr
     plainly = replace(question, digits=None, tolerance=None, form=None)
     key = marked(_as_statement(key, question) if is_statement(answer.lines[0][0]) else key, KEYED)
     before = [marked(question.start, KEYED)] if question.start else []
-    domain = _domain(before[0]) if before else None
+    domain = _domain(before[0]) if before else []
     for n, line in zip(answer.numbers, answer.lines, strict=True):
         ways = [_unchained(marked(reading), question) for reading in line]
-        domain = _domain(ways[0][0]) if domain is None else domain
-        sound = [way for way in ways if all(_follows(b, a, plainly, domain) for a, b in pairwise(way))]
+        sound = [way for way in ways if all(_follows(b, a, plainly, domain + _domain(a)) for a, b in pairwise(way))]
         after = [way[-1] for way in sound if not before or any(_follows(way[0], a, plainly, domain) for a in before)]
         if not after:
             unequal = [last for last in before if is_statement(last) and not is_equation(last)]
             if unequal and _follows(opposite(ways[0][0]), unequal[0], plainly, domain):
                 return phrase("marking.line-reversed", line=n)
             return phrase("marking.start-fails" if n == 1 and question.start else "marking.line-fails", line=n)
-        before = after
+        before, domain = after, [*domain, *_domain(after[0])][:MAX_DOMAIN]
     return max(_is_end(last, key, question) for last in before) or phrase("marking.unfinished")
 
 
@@ -51,9 +50,14 @@ def _as_statement(key: Expr, question: Question) -> Expr:
 
 
 def _domain(line: Expr) -> list[Gauge]:
-    """The logarithms and roots of the first line. Later lines need agree only where these are real."""
-    sides = [side for node in walk(line) if isinstance(node, Relation) for side in node.sides]
-    return [gauge(part) for part in kinks(sides)[:MAX_DOMAIN]]
+    """What must be real wherever a line holds. Later lines need agree only there.
+
+    That is its logarithms and roots; and, since it may be squared next, that its two sides have the same sign.
+    """
+    parts = kinks([side for node in walk(line) if isinstance(node, Relation) for side in node.sides])
+    if parts and isinstance(line, Relation) and line.signs == ("=",):
+        parts = [Call("sqrt", (Mul(line.sides),)), *parts]
+    return [gauge(part) for part in parts[:MAX_DOMAIN]] if not isinstance(line, Logic) or line.op == "and" else []
 
 
 def _unchained(line: Expr, question: Question) -> list[Expr]:
