@@ -11,7 +11,7 @@ from symbayes.course.rounding import SMALL_EFFECT, bands, landings
 from symbayes.derivation.habits import in_decimals
 from symbayes.derivation.rework import Reworking
 from symbayes.exports.shapes import Filled, Shape, shape_of
-from symbayes.exports.stretches import Stretch, around, merged, overlap, without
+from symbayes.exports.stretches import Stretch, around, merged, overlap, typed_as, without
 from symbayes.formula.tree import decimal
 from symbayes.marking import Invalid, Question, compare, read
 from symbayes.wording import Language, Phrase
@@ -58,8 +58,7 @@ def ask(problem: Problem, part: Part, lang: Language, smallest: float) -> Asked 
         return None
     part = replace(part, form=None, digits=None if (part.digits or 0) > MAX_PLACES else part.digits)
     slips = {slip.mistake: filled for slip in part.slips if (filled := shape.fill(slip.answer.tree))}
-    spans = _honest(problem, part, shape, key)
-    right = [merged(around(*span, part.digits, part.tolerance) for span in column) for column in spans]
+    right = list(_accepted(problem, part, shape, key))
     wrong = {m: [around(x, x, part.digits, part.tolerance) for x in slip.numbers] for m, slip in slips.items()}
     for mistake, stretches in wrong.items():
         if slips[mistake].picks == key.picks and all(map(overlap, right, stretches)):
@@ -75,6 +74,24 @@ def ask(problem: Problem, part: Part, lang: Language, smallest: float) -> Asked 
     return Asked(part, shape.lead, fields, blind)
 
 
+def _accepted(problem: Problem, part: Part, shape: Shape, key: Filled) -> Iterator[list[Stretch]]:
+    """What each box accepts.
+
+    Students divide an equation's rounded coefficients by one another, at any scale. So there a box also accepts what
+    lies between the right decimals, except the values of mistakes that come too near the key to be named.
+    """
+    derivation, rules = problem.derivation, (part.digits, part.tolerance)
+    near = []
+    if shape.divided:
+        values = (Reworking(derivation, swapped=mistake.formulas).value(part.name) for mistake in derivation.mistakes)
+        near = [filled for value in values if value and (filled := shape.fill(value))]
+    for n, spans in enumerate(_honest(problem, part, shape, key)):
+        between = [around(*span, *rules) for span in spans if shape.divided]
+        for hole in (hole for slip in near for hole in typed_as(slip.numbers[n], slip.numbers[n], *rules)):
+            between = without(between, hole)
+        yield merged([*between, *(stretch for span in spans for stretch in typed_as(*span, *rules))])
+
+
 def _honest(problem: Problem, part: Part, shape: Shape, key: Filled) -> list[list[tuple[float, float]]]:
     """For each box, the values that honest rounding along the way can reach."""
     derivation, step = problem.derivation, problem.derivation[part.name]
@@ -83,7 +100,7 @@ def _honest(problem: Problem, part: Part, shape: Shape, key: Filled) -> list[lis
     if step.kind in ("number", "set") and len(key.numbers) == 1:
         return [[(key.numbers[0], key.numbers[0]), *bands(Reworking(derivation), part.name)]]
     trees = [step.result.tree, *landings(Reworking(derivation), part.name)]
-    if step.kind in ("boundary", "region") and part.digits is None:  # rounded first, and then divided
+    if shape.divided and part.digits is None:
         trees += [in_decimals(trees[0], digits, derivation.features) for digits in (3, 4)]
     reached = [filled.numbers for tree in trees if (filled := shape.fill(tree))]
     spans = []
@@ -96,8 +113,8 @@ def _honest(problem: Problem, part: Part, shape: Shape, key: Filled) -> list[lis
 def _cleared(part: Part, key: Filled, right: list[list[Stretch]], slip: list[Stretch]) -> Iterator[list[Stretch]]:
     """Rounding along the way never takes in a known mistake. The key's own rounding always stays."""
     for true, stretches, hole in zip(key.numbers, right, slip, strict=True):
-        core = around(true, true, part.digits, part.tolerance)
-        yield stretches if overlap([core], hole) else merged([core, *without(stretches, hole)])
+        core = typed_as(true, true, part.digits, part.tolerance)
+        yield stretches if overlap(core, hole) else without(stretches, hole)
 
 
 def _box(part: Part, label: str, true: float, right: list[Stretch], wrong: dict[int, Stretch], smallest: float) -> Box:

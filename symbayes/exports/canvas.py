@@ -135,7 +135,8 @@ def _numerical(shown: Element, marking: Element, box: Box) -> None:
     response = _add(shown, "response_str", ident=_RESPONSE, rcardinality="Single")
     _add(_add(response, "render_fib", fibtype="Decimal"), "response_label", ident="answer1")
     # Canvas rounds an entry to four places before marking it, and its app cuts it there.
-    ranges = merged([*((_stored(low), _stored(high)) for low, high in box.right), (_stored(box.key, ROUND_DOWN),) * 2])
+    kept = [*((_stored(low), _stored(high)) for low, high in box.right), (_stored(box.key, ROUND_DOWN),) * 2]
+    ranges = merged(kept, Decimal(1).scaleb(-MAX_PLACES))
     for low, high in sorted(ranges, key=lambda ends: not ends[0] <= _stored(box.key) <= ends[1]):
         either = _add(_right_if(marking), "or")
         _add(either, "varequal", written((low + high) / 2), respident=_RESPONSE)

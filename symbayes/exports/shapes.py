@@ -51,6 +51,7 @@ class Shape(NamedTuple):
     lead: Phrase | None = None
     options: tuple[Phrase, ...] = ()
     many: bool = False
+    divided: bool = False  # the numbers are an equation's coefficients over its first
 
 
 def shape_of(problem: Problem, part: Part, lang: Language) -> Shape | None:
@@ -162,7 +163,7 @@ def _terms(tree: Expr, features: Sequence[str]) -> dict[Monomial, float] | None:
 
 def _polynomial(features: Sequence[str], label: str, key: Expr, others: list[Expr], letter: str) -> Shape | None:
     """An equation or an inequality is divided by its first coefficient. A box that is 0 keeps the form from telling."""
-    if not (terms := _terms(key, features)):
+    if not (terms := _terms(key, features)) or not degree(terms):
         return None
     wrong = {m for other in others for m in _terms(other, features) or ()}
     monomials = in_order({*terms, *wrong, (), *((name,) for name in features)})
@@ -182,9 +183,9 @@ def _polynomial(features: Sequence[str], label: str, key: Expr, others: list[Exp
 
     if sided:
         options = (maths("f > 0"), maths("f < 0"))
-        return Shape(fill, tuple(labels.values()), phrase("exports.sided", form=f"f = {form}"), options)
-    form = f"{label} = {form}" if lead is None else f"{form} = 0"
-    return Shape(fill, tuple(labels.values()), phrase("exports.write-as", form=form)) if lead != () else None
+        return Shape(fill, tuple(labels.values()), phrase("exports.sided", form=f"f = {form}"), options, divided=True)
+    said = phrase("exports.write-as", form=f"{label} = {form}" if lead is None else f"{form} = 0")
+    return Shape(fill, tuple(labels.values()), said, divided=lead is not None)
 
 
 def _intervals(derivation: Derivation, key: Expr, letter: str) -> Shape | None:

@@ -1,9 +1,10 @@
 """The stretches of decimals that a box accepts, with ends short enough to print."""
 
 from collections.abc import Iterable
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from decimal import ROUND_CEILING, ROUND_DOWN, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
 
 from symbayes.marking import rounding_interval
+from symbayes.marking.precision import CLOSE, DIGITS
 
 Stretch = tuple[Decimal, Decimal]
 _DOWN, _UP = Context(8, ROUND_FLOOR), Context(8, ROUND_CEILING)
@@ -12,17 +13,31 @@ _DOWN, _UP = Context(8, ROUND_FLOOR), Context(8, ROUND_CEILING)
 def around(low: float, high: float, digits: int | None, tolerance: float | None) -> Stretch:
     """Where a number between ``low`` and ``high`` may land when it is rounded by a part's rules."""
     least, most = rounding_interval(low, digits, tolerance)[0], rounding_interval(high, digits, tolerance)[1]
-    return _DOWN.create_decimal(f"{least:.12e}"), _UP.create_decimal(f"{most:.12e}")
+    return _outwards(least, most)
+
+
+def typed_as(low: float, high: float, digits: int | None, tolerance: float | None) -> list[Stretch]:
+    """Only the decimals in that stretch that are right: for 164.66 these are 164 and 165, and not 164.2."""
+    if digits is not None or tolerance or low <= 0 <= high:
+        return [around(low, high, digits, tolerance)]
+    ways = [Context(figures, mode) for figures in (DIGITS, DIGITS + 1) for mode in (ROUND_HALF_UP, ROUND_DOWN)]
+    points = {way.create_decimal(f"{end:.12e}") for way in ways for end in (low, high)}
+    return merged([_outwards(low - CLOSE * abs(low), high + CLOSE * abs(high)), *((x, x) for x in points)])
+
+
+def _outwards(low: float, high: float) -> Stretch:
+    return _DOWN.create_decimal(f"{low:.12e}"), _UP.create_decimal(f"{high:.12e}")
 
 
 def overlap(stretches: Iterable[Stretch], other: Stretch) -> bool:
     return any(low <= other[1] and other[0] <= high for low, high in stretches)
 
 
-def merged(stretches: Iterable[Stretch]) -> list[Stretch]:
+def merged(stretches: Iterable[Stretch], gap: Decimal = Decimal(0)) -> list[Stretch]:
+    """In order, with those joined that are no more than ``gap`` apart."""
     found: list[Stretch] = []
     for low, high in sorted(stretches):
-        if found and low <= found[-1][1]:
+        if found and low <= found[-1][1] + gap:
             found[-1] = found[-1][0], max(high, found[-1][1])
         else:
             found.append((low, high))

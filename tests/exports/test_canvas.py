@@ -55,8 +55,9 @@ def read_back(path):
 
 def test_an_independent_reader_finds_the_questions_and_their_keys(issue, canvas):
     key = read_back(canvas(issue("cell", rules="language = 'zh'", title="作业 1")).path)
-    numbers = [float(text) for text in re.findall(r"\\begin\{solution\}\s*([\d.]+)\s*\\end", key)]
-    assert numbers == pytest.approx([0.22, 9 / 11, 2 / 11], abs=5e-4)
+    solutions = re.findall(r"\\begin\{solution\}([\d.\s/]+)\\end", key)
+    for solution, true in zip(solutions, [0.22, 9 / 11, 2 / 11], strict=True):
+        assert all(float(accepted) == pytest.approx(true, rel=0.01) for accepted in solution.split("/"))
     assert re.findall(r"\\CorrectChoice (.*)", key) == ["ω₁（正常）"]
     assert (key.count(r"\question[1]"), "作业 1" in key, "先验概率" in key) == (4, True, True)
 

@@ -1,7 +1,7 @@
 """In every exercise of the library, the exports accept the key and refuse each named mistake."""
 
 import re
-from decimal import Decimal
+from decimal import Context, Decimal
 from html import unescape
 
 import pytest
@@ -17,6 +17,7 @@ from symbayes.exports.shapes import shape_of
 from symbayes.tables.records import Cell
 
 VARIANTS = 2
+SHIFTS = (-40, -7, 3, 20)  # in parts of 10,000
 
 
 def by_part(gaps):
@@ -94,6 +95,8 @@ def test_exercise(name, issue, moodle, canvas):
                 if re.fullmatch(rf"{number} .* {v + 1:03}", element.get("title"))
             ]
             check_key(problem, part, asked[number])
+            if part.kind == "number" and part.form != "exact":
+                check_neighbours(problem, part, *asked[number])
             key = shape.fill(problem.derivation[part.name].result.tree)
             for digits in (3, 4, 5, 9):
                 assert earns_all(asked[number], key, part, digits), (part.name, digits)
@@ -110,6 +113,22 @@ def check_key(problem, part, gaps):
     answer = written_out(gaps, len(problem.derivation.choices))
     marks = mark_problem(problem, {problem.part_id(part): Cell(answer)}, Credit())
     assert marks[problem.parts.index(part)].status == "correct", (part.name, answer)
+
+
+def check_neighbours(problem, part, gap):
+    """Near the key, Moodle gives full marks where our own marking does. It cannot see a trailing zero."""
+    for shift in SHIFTS:
+        for digits in (3, 4, 5):
+            text = f"{Decimal(gap.shown) * (1 + Decimal(shift) / 10_000):.{digits - 1}e}"
+            if not text.partition("e")[0].endswith("0"):
+                cell = Cell(f"{Decimal(text).scaleb(gap.power):e}")
+                mark = mark_problem(problem, {problem.part_id(part): cell}, Credit())[problem.parts.index(part)]
+                # Our marking also takes a value reached by rounding, less one unit, for that value cut.
+                above = Context(digits).next_toward(Decimal(text), 2 * Decimal(text))
+                accepted = gap.mark(text)[0] == 1 or (
+                    mark.comment and gap.mark(above)[0] == 1 and mark.points == part.points
+                )
+                assert bool(accepted) == (mark.status == "correct"), (part.name, gap.shown, text, mark)
 
 
 def passes(item, shape, key, filled, part, digits):
