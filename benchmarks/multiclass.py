@@ -25,7 +25,7 @@ def _forget() -> None:
 def _rows(count: int, size: int) -> list[list[int]]:
     """The weights of a minimum-distance classifier, doubled so that they are whole."""
     centres = _rng.integers(-999, 1000, (count, size))
-    return np.column_stack([2 * centres, -(centres**2).sum(axis=1)]).tolist()
+    return [[*(2 * centre).tolist(), -int(centre @ centre)] for centre in centres]
 
 
 def _machine(count: int, size: int) -> Model:

@@ -64,14 +64,17 @@ def check_adjacency(model: Model, claims: Claims) -> Checks:
     def said(a: int, b: int) -> bool:
         return f"H_{sheets[a]}_{sheets[b]}" in claims if model.piecewise else pair(owners[a], owners[b]) in listed
 
-    bordered = {k for a, b in combinations(twins, 2) if said(a, b) for k in (a, b)}
+    shared = {k for k in twins if len(twins[k]) > 1}
+    bordered = set(twins) if shared else {k for a, b in combinations(twins, 2) if said(a, b) for k in (a, b)}
     live = [k for k in twins if g.meet([(k, m) for m in twins if m != k], k in bordered or None)]
     faces = [
         (a, b)
         for a, b in combinations(live, 2)
-        if twins[a] != twins[b] and g.meet([(a, m) for m in live if m not in (a, b)], said(a, b), (a, b))
+        if twins[a] != twins[b]
+        and (model.dimension == 1 or not shared & {a, b})
+        and g.meet([(a, m) for m in live if m not in (a, b)], said(a, b) or bool(shared & {a, b}), (a, b))
     ]
-    real = [(a, b) for a, b in faces if len(twins[a]) == len(twins[b]) == 1]
+    real = [(a, b) for a, b in faces if not shared & {a, b}]
     yield from lists_pairs(claims, {pair(owners[a], owners[b]) for a, b in real})
     if "piece_count" in claims:
         yield "piece_count", confirmed("machines.by-witnesses", claims["piece_count"] == number(len(real)))

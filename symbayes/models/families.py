@@ -19,6 +19,8 @@ CONTINUOUS = ("normal", "uniform", "triangular", "exponential", "laplace", "cauc
 DISCRETE = ("table", "bernoulli", "poisson")
 # Past this ratio of largest to smallest eigenvalue of the correlations, doubles cannot check a derivation.
 MAX_CONDITION = 1e10
+# The most rows of a covariance that has symbols and is not diagonal.
+MAX_SYMBOLIC_SIZE = 4
 
 
 def read_parameters(family: str, raw: Any, values: Values, place: str) -> tuple[dict[str, Expr], int]:
@@ -87,6 +89,8 @@ def require_covariance(cov: Matrix, values: Values, place: str) -> None:
                 raise InputError(phrase("models.not-symmetric", i=j + 1, j=i + 1), place)
     if names(cov):
         off_diagonal = any(entry != ZERO for i, row in enumerate(cov.rows) for entry in row[:i])
+        if off_diagonal and len(cov.rows) > MAX_SYMBOLIC_SIZE:
+            raise InputError(phrase("gaussians.tangled", limit=MAX_SYMBOLIC_SIZE), place)
         for size in range(2, len(cov.rows) + 1) if off_diagonal else ():
             minor = determinant_and_adjugate(Matrix(tuple(row[:size] for row in cov.rows[:size])))[0]
             values.require(minor, ">", ZERO, phrase("models.not-definite"), place)

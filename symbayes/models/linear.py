@@ -50,7 +50,7 @@ def require_linear(formula: Expr, values: Values, place: str, boundary: bool) ->
         raise InputError(phrase("models.not-linear", formula=plain(formula)), place)
     row = row_of(formula, used)
     for entry in row:
-        if not isinstance(entry, Num) or not MIN_MAGNITUDE <= abs(entry.value or 1) <= MAX_MAGNITUDE:
+        if not isinstance(entry, Num) or (entry.value and not MIN_MAGNITUDE <= abs(entry.value) <= MAX_MAGNITUDE):
             values.scalar(plain(entry), place)
     if boundary and all(map(vanishes, row[:-1])):
         raise InputError(phrase("models.no-feature", formula=plain(formula)), place)

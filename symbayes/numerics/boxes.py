@@ -22,8 +22,8 @@ def box_chance(low: Floats, high: Floats, correlation: Floats) -> tuple[float, i
     from scipy.special import ndtr
 
     order = np.argsort(np.minimum(ndtr(high) - ndtr(low), ndtr(-low) - ndtr(-high)))
-    limits = low[order], high[order], np.linalg.cholesky(correlation[np.ix_(order, order)])
-    fine, rough = (float(weights @ _integrand(points, *limits)) for points, weights in _rules(len(low) - 1))
+    limits = low[order], high[order], np.linalg.cholesky(correlation[np.ix_(order, order)]).astype(float)
+    fine, rough = (float(np.dot(weights, _integrand(points, *limits))) for points, weights in _rules(len(low) - 1))
     gap = abs(fine - rough) / fine if fine else 0
     return fine, max(2, floor(-log10(gap + 1e-10)))
 

@@ -116,6 +116,9 @@ def test_the_message_names_file_key_and_cause(tmp_path, text, key, cause):
     assert caught.value.text("zh") != caught.value.text("en")
 
 
+BANDED = [[f"r^{abs(i - j)}" if i != j else 1 for j in range(12)] for i in range(12)]
+
+
 def chain(depth):
     node = 1
     for k in range(depth):
@@ -146,6 +149,7 @@ def test_limits_come_before_values(model, cause):
         ({"class": [{"discriminant": "x99999999999"}] * 2}, "limit is 64"),
         ({"class": [{"prototypes": [[1, 2, 3]] * 51}] * 2}, "limit here is 100"),
         ({"class": [{"likelihood": f"a{k}"} for k in range(25)]}, "at most 24 symbols"),
+        ({"class": [{"normal": {"mean": [0] * 12, "cov": BANDED}}] * 2}, "at most 4 rows"),
         (chain(65), "at most 64 tests deep"),
         (chain(5000), "nested too deeply"),
         ({"class": [{}, {}], "pairs": {(1, 2): "x"}}, "must be text"),

@@ -1,7 +1,7 @@
 import heapq
 from fractions import Fraction
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
 from math import log, log2, sqrt
 from random import Random
 
@@ -74,6 +74,22 @@ def test_no_tree_is_better(solve, seed):
     least = best(frozenset(range(len(counts))))
     assert d["expected_tests"].result.tree.value == Fraction(least, sum(counts))
     assert sum(counts[i - 1] for members in groups(d["tree"].value) for i in members) == least
+
+
+def test_every_best_tree_and_no_other_is_marked_right(solve):
+    def trees(members):
+        first, *others = members
+        for part in (part for size in range(len(others)) for part in combinations(others, size)):
+            rest = [i for i in others if i not in part]
+            yield from product(trees([first, *part]), trees(rest))
+        yield from [first] * (not others)
+
+    key, right = solve(huffman("prior", LECTURE))["tree"].result.text, 0
+    for tree in trees(range(1, 7)):
+        best = sum(round(100 * LECTURE[i - 1]) for members in groups(tree) for i in members) == 220
+        assert (check(str(tree), key, kind="tree", priors=LECTURE).status == "correct") == best
+        right += best
+    assert right > 1
 
 
 def test_four_thousand_characters(solve):

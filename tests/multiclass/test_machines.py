@@ -193,6 +193,11 @@ def test_a_prototype_that_two_classes_share_is_a_tie(nearest):
     assert same(d["region_1"], "x1 > 2")
 
 
+def test_a_narrow_tie_beside_a_far_prototype(nearest):
+    d = nearest(["1 + 1e-14"], ["1 + 1e-14", 1], [10**12])
+    assert d["thresholds"].value == pytest.approx([1, 5e11])
+
+
 def test_a_discriminant_may_be_a_maximum(machine):
     d = machine("max(x1, -x1)", "1", at=[-3, 0])
     assert (d["decision"].value, d["piece_count"].value) == (1, 2)

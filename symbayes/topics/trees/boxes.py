@@ -132,7 +132,9 @@ def _draw(board: Board, model: Model, found: Sequence[Leaf]) -> None:
     spans = {name: _span([evaluate(t.threshold) for t in on[name]], seen.get(name)) for name in axes}
     for n, sides in enumerate(product(*cells), 1):
         fixed = [split for side in sides for split in side if split]
-        marks = [mark for leaf in found for mark in _tile(Leaf(leaf.label, (*leaf.path, *fixed)), spans)]
+        marks = [
+            mark for k, leaf in enumerate(found, 1) for mark in _tile(k, Leaf(leaf.label, (*leaf.path, *fixed)), spans)
+        ]
         if seen and all(holds(Relation((entries(model)[s.feature], s.threshold), (s.sign,))) for s in fixed):
             marks.append(Dots(((seen[axes[0]], seen[axes[1]] if axes[1:] else 0.5),), "star", label=r"\mathbf{x}_0"))
         where = r",\ ".join(latex(inequality(side)) for side in sides)
@@ -165,7 +167,7 @@ def _span(thresholds: list[float], seen: float | None) -> tuple[float, float]:
     return min(places) - room, max(places) + room
 
 
-def _tile(leaf: Leaf, spans: dict[str, tuple[float, float]]) -> list[AnyMark]:
+def _tile(n: int, leaf: Leaf, spans: dict[str, tuple[float, float]]) -> list[AnyMark]:
     if (box := leaf.box) is None:
         return []
     ends = [
@@ -174,7 +176,7 @@ def _tile(leaf: Leaf, spans: dict[str, tuple[float, float]]) -> list[AnyMark]:
     ]
     (left, right), (bottom, top), *_ = *ends, (0.0, 1.0)
     corners = (left, bottom), (right, bottom), (right, top), (left, top)
-    return [Area(corners, tone=leaf.label, label=omega(leaf.label)), Line((*corners, corners[0]))]
+    return [Area(corners, tone=leaf.label, label=rf"B_{{{n}}}\colon {omega(leaf.label)}"), Line((*corners, corners[0]))]
 
 
 BOXES = Stage(_boxes, check_boxes)

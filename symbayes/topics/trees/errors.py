@@ -25,7 +25,7 @@ from symbayes.topics.stage import Stage
 from symbayes.topics.totals import Chance, Event, found, write_chances
 from symbayes.topics.trees.boxes import SHOWN_LEAVES, Side, has_boxes, leaves_of
 from symbayes.topics.trees.shape import brief
-from symbayes.wording import maths, phrase
+from symbayes.wording import Phrase, maths, phrase
 
 Box = dict[str, Side]
 SHOWN_CHANCES = 16
@@ -68,7 +68,7 @@ def _standard(board: Board, limit: Expr, mean: Expr, variance: Expr) -> Expr:
 def _between(low: Expr | None, high: Expr | None) -> Expr:
     """The chance that a standard normal lies between the limits, from its smaller tails."""
     if low and (not high or (not names(low) and evaluate(low) > 0)):
-        low, high = high and neg(high), neg(low)
+        low, high = neg(high) if high else None, neg(low)
     upper, lower = (Call("Phi", (z,)) if z else ZERO for z in (high, low))
     return sub(upper, lower)
 
@@ -146,7 +146,7 @@ def _write_leaves(board: Board, model: Model, chances: dict[tuple[int, int], Cha
 
 
 def _table(board: Board, model: Model, count: int) -> Table:
-    head = ("", *(maths(omega(i)) for i in model.numbers))
+    head: tuple[str | Phrase, ...] = ("", *(maths(omega(i)) for i in model.numbers))
     rows = tuple(
         (maths(f"B_{{{n}}}"), *(maths(brief(board[f"inside_{n}_{i}"])) for i in model.numbers))
         for n in range(1, count + 1)

@@ -5,6 +5,7 @@ from itertools import combinations
 
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import sub
+from symbayes.formula.folding import decimals
 from symbayes.formula.matrices import as_matrix, transpose
 from symbayes.formula.parse import parse
 from symbayes.formula.tree import Add, Call, Div, Expr, Matrix, Mul, number, rebuild, vector, walk
@@ -12,7 +13,7 @@ from symbayes.models.families import require_covariance
 from symbayes.models.model import Model, Pattern
 from symbayes.models.values import Values
 from symbayes.numerics.rational import fold
-from symbayes.topics.algebra import COV, decimals, inverses, worked
+from symbayes.topics.algebra import COV, inverses, worked
 from symbayes.topics.machines.sheets import indexed
 from symbayes.wording import phrase
 
