@@ -7,7 +7,8 @@ the side where the integrand dies away. The trapezoid rule then converges geomet
 """
 
 from collections.abc import Callable
-from math import cos, exp, inf, log, pi, sin, sqrt
+from functools import lru_cache
+from math import cos, exp, inf, pi, sin, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -117,26 +118,31 @@ def _above_zero(form: Form, distance: float) -> float:
     s, width = found
     # About the saddle, K has the same shape again: it is the cumulant function of the tilted distribution.
     room = 1 - 2 * s * a
-    peak = s * c + float((s * (h + s * e) / room - np.log(room) / 2).sum())
+    if (peak := _cumulant(form, s)) < UNDERFLOW:
+        return 0.0
     slope = c + float(((h + s * e * (1 + room)) / room**2).sum())
     tilted = Tilted(a * (2 * width / room), b2 / room * (width / room) ** 2 / 2, slope * width)
     return exp(peak) * width / s * _integral(lambda u: _exponent(tilted, u) - np.log(1 + u * (width / s)), tilted) / pi
 
 
+def _cumulant(form: Form, s: float) -> float:
+    room = 1 - 2 * s * form.a
+    return s * (form.c + float((form.h + s * form.e) @ (1 / room))) - float(np.log(room).sum()) / 2
+
+
 def _saddle(form: Form, distance: float) -> tuple[float, float] | None:
     """Near where K(s) − ln s is least, and the width of that dip; None if P(Q > 0) is too small for a double."""
-    terms = list(zip(form.a.tolist(), form.b2.tolist(), form.h.tolist(), form.e.tolist(), strict=True))
+    terms = list(zip((2 * form.a).tolist(), form.b2.tolist(), form.h.tolist(), form.e.tolist(), strict=True))
     top = max(terms)[0]
-    low, high = 0.0, 1 / (2 * top) if top > 0 else inf
+    low, high = 0.0, 1 / top if top > 0 else inf
     s = min((distance + sqrt(distance**2 + 4)) / 2, 0.7 * high)
-    for _ in range(200):
-        value, slope, curve = s * form.c, form.c - 1 / s, 1 / s**2
-        for a, b2, h, e in terms:
-            over = 1 / (1 - 2 * a * s)
-            value += s * (h + s * e) * over + log(over) / 2
-            slope += (a + s * e + (h + s * e) * over) * over
-            curve += (2 * a * a + b2 * over) * over * over
-        if value < UNDERFLOW or s > 1e40:
+    for turn in range(200):
+        slope, curve = form.c - 1 / s, 1 / s**2
+        for twice, b2, h, e in terms:
+            over = 1 / (1 - twice * s)
+            slope += (twice / 2 + s * e + (h + s * e) * over) * over
+            curve += (twice * twice / 2 + b2 * over) * over * over
+        if s > 1e40 or (turn > 3 and _cumulant(form, s) < UNDERFLOW):
             return None
         if slope * slope < 0.02 * curve:
             break
@@ -163,32 +169,40 @@ def _integral(exponent: Exponent, tilted: Tilted) -> float:
     # Far out, K is linear in u. Terms that are nearly normal would mislead: they never get that far.
     felt = (tilted.b2 < 40 * tilted.a**2) & (tilted.a != 0)
     side = 1 if tilted.c < (tilted.b2[felt] / tilted.a[felt]).sum() else -1
-    logs = _walk(exponent, side)
+    reach = 3.25 if len(felt) > 24 else 5  # The more terms, the sooner the integrand dies.
+    logs = _walk(exponent, side, reach)
     if logs.real.max() > 1:
-        other = _walk(exponent, -side)
+        other = _walk(exponent, -side, reach)
         side, logs = (side, logs) if logs.real.max() < other.real.max() else (-side, other)
     heights, step, count = np.exp(logs).imag, STEP, len(logs) - 1
     total = step * (heights.sum() - heights[0] / 2)
     coarse = 2 * step * (heights[::2].sum() - heights[0] / 2)
     while abs(total - coarse) > 1e-7 * abs(total) and count < 20_000:
-        middles = np.exp(_along(exponent, side, step * (np.arange(count) + 0.5))).imag
+        middles = np.exp(_along(exponent, side, step / 2, step, count)).imag
         coarse, total, step, count = total, (total + step * middles.sum()) / 2, step / 2, 2 * count
     return float(total)
 
 
-def _walk(exponent: Exponent, side: int) -> NDArray[np.complex128]:
+def _walk(exponent: Exponent, side: int, reach: float) -> NDArray[np.complex128]:
     """The integrand's logarithm at each node, until it is negligible or has grown past use."""
-    for reach in (5, 12, 90):
-        logs = _along(exponent, side, np.arange(0, reach, STEP))
+    for end in (reach, 12, 90):
+        logs = _along(exponent, side, 0, STEP, int(end / STEP))
         ended = (logs.real < NEGLIGIBLE) | (logs.real > 30)
-        if ended.any():
-            return logs[: ended.argmax() + 1]
+        if ended[last := ended.argmax()]:
+            return logs[: last + 1]
     return logs
 
 
-def _along(exponent: Exponent, side: int, t: Floats) -> NDArray[np.complex128]:
+def _along(exponent: Exponent, side: int, start: float, step: float, count: int) -> NDArray[np.complex128]:
+    nodes, log_speeds = _hyperbola(side, start, step, count)
+    return exponent(nodes) + log_speeds
+
+
+@lru_cache(maxsize=64)
+def _hyperbola(side: int, start: float, step: float, count: int) -> tuple[NDArray[np.complex128], ...]:
+    t = start + step * np.arange(count)
     across, up, sinh, cosh = side * sin(BEND), 1j * cos(BEND), np.sinh(t), np.cosh(t)
-    return np.asarray(exponent(across * (cosh - 1) + up * sinh) + np.log(across * sinh + up * cosh))
+    return across * (cosh - 1) + up * sinh, np.log(across * sinh + up * cosh)
 
 
 def chernoff_exponent(pair: Pair, powers: ArrayLike) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symbayes.formula.matrices import as_matrix, diagonal
-from symbayes.formula.tree import Add, Call, Div, Expr, Matrix, Mul, Name, Neg, Num, Pow, rebuild
+from symbayes.formula.tree import Add, Call, Div, Expr, Matrix, Mul, Name, Neg, Num, Pow, children, rebuild
 
 
 class Scaled(NamedTuple):
@@ -20,16 +20,13 @@ class Scaled(NamedTuple):
     bottom: int
 
     def tree(self) -> Expr:
+        if self.top.size == 1:
+            return Num(Fraction(self.top.item(), self.bottom))
         entry = {top: Num(Fraction(top, self.bottom)) for top in set(self.top.flat)}
-        rows = tuple(tuple(map(entry.__getitem__, row)) for row in self.top.tolist())
-        return rows[0][0] if self.top.size == 1 else Matrix(rows)
+        return Matrix(tuple(tuple(map(entry.__getitem__, row)) for row in self.top.tolist()))
 
     def bits(self) -> int:
         return int(max(abs(self.top).max(), self.bottom).bit_length())
-
-
-class _NotRational(Exception):
-    pass
 
 
 def scaled(tree: Expr) -> Scaled | None:
@@ -46,38 +43,44 @@ def scaled(tree: Expr) -> Scaled | None:
 
 def fold(tree: Expr, values: Mapping[str, Expr]) -> Expr:
     """The formula with every rational sum and product in it carried out."""
-    try:
-        return _of(tree, values).tree()
-    except _NotRational:
-        return rebuild(tree, lambda child: fold(child, values))
+    found = _of(tree, values)
+    return found.tree() if isinstance(found, Scaled) else found
 
 
-def _of(tree: Expr, values: Mapping[str, Expr]) -> Scaled:
+def _of(tree: Expr, values: Mapping[str, Expr]) -> Scaled | Expr:
     match tree:
-        case Num() | Matrix() | Name():
-            found = scaled(values.get(tree.id, tree) if isinstance(tree, Name) else tree)
-            if found:
-                return found
-        case Neg(arg):
-            top, bottom = _of(arg, values)
-            return Scaled(-top, bottom)
-        case Add(terms):
-            parts = [_of(term, values) for term in terms]
+        case Num(value):
+            return Scaled(np.array([[value.numerator]], object), value.denominator)
+        case Name(name):
+            return (name in values and scaled(values[name])) or tree
+        case Matrix():
+            return scaled(tree) or rebuild(tree, lambda entry: fold(entry, values))
+        case Pow(Call("norm", (arg,)), Num(exponent)) if exponent == 2 and isinstance(
+            inner := _of(arg, values), Scaled
+        ):
+            return Scaled(inner.top.T @ inner.top, inner.bottom**2)
+    parts = [_of(child, values) for child in children(tree)]
+    whole = [part for part in parts if isinstance(part, Scaled)]
+    if len(whole) == len(parts) and (result := _joined(tree, whole)):
+        return result
+    written = (part.tree() if isinstance(part, Scaled) else part for part in parts)
+    return rebuild(tree, lambda _: next(written))
+
+
+def _joined(node: Expr, parts: list[Scaled]) -> Scaled | None:
+    match node:
+        case Neg():
+            return Scaled(-parts[0].top, parts[0].bottom)
+        case Add():
             bottom = lcm(*(part.bottom for part in parts))
             return Scaled(reduce(np.add, (part.top * (bottom // part.bottom) for part in parts)), bottom)
-        case Mul(factors):
-            return reduce(_times, [_of(factor, values) for factor in factors])
-        case Div(above, below):
-            top, bottom = _of(below, values)
-            if top.item():
-                return _times(_of(above, values), Scaled(np.array([[bottom]], object), top.item()))
-        case Call("transpose", (arg,)):
-            top, bottom = _of(arg, values)
-            return Scaled(top.T, bottom)
-        case Pow(Call("norm", (arg,)), Num(exponent)) if exponent == 2:
-            top, bottom = _of(arg, values)
-            return Scaled(top.T @ top, bottom**2)
-    raise _NotRational
+        case Mul():
+            return reduce(_times, parts)
+        case Div() if divisor := parts[1].top.item():
+            return _times(parts[0], Scaled(np.array([[parts[1].bottom]], object), divisor))
+        case Call("transpose"):
+            return Scaled(parts[0].top.T, parts[0].bottom)
+    return None
 
 
 def _times(left: Scaled, right: Scaled) -> Scaled:

@@ -16,8 +16,9 @@ from symbayes.formula.matrices import as_matrix, diagonal
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
 from symbayes.formula.reduce import reduce
+from symbayes.formula.stored import Formula
 from symbayes.formula.tidy import tidy
-from symbayes.formula.tree import ONE, Add, Div, Expr, Matrix, Mul, Neg, Num, decimal, names, rebuild, walk
+from symbayes.formula.tree import ONE, Add, Div, Expr, Matrix, Mul, Neg, Num, decimal, names, rebuild, substitute, walk
 from symbayes.numerics.contour import Pair, diagonalise
 from symbayes.numerics.rational import fold, invert, is_diagonal, scaled
 
@@ -41,10 +42,12 @@ def write(board: Board, name: str, label: str, formula: str, result: Expr | None
 
 def worked(board: Board, formula: str | Expr) -> Expr:
     """``board.work``, with symbols over one denominator. Long numbers stay as they are: SymPy would factorise them."""
-    kept = board.work(formula, "kept")
+    kept = reduce(substitute(Formula(formula).tree, board.results))
     if isinstance(kept, Matrix):
         return rebuild(kept, partial(worked, board))
-    return kept if isinstance(kept, Num) or is_long(kept) else board.work(kept, "factored" if names(kept) else "simple")
+    if isinstance(kept, Num) or is_long(kept):
+        return kept
+    return tidy(kept, "factored" if names(kept) else "simple", positive=board.positive)
 
 
 def inverses(matrices: Sequence[Expr], positive: Collection[str]) -> tuple[list[tuple[Expr, Expr]], bool]:

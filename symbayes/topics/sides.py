@@ -5,13 +5,13 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from symbayes.derivation.board import Board
-from symbayes.formula.arithmetic import add, is_number, mul, neg, sub
-from symbayes.formula.folding import decimals
+from symbayes.formula import folding
+from symbayes.formula.arithmetic import add, is_number, neg, sub
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
 from symbayes.formula.polynomial import Polynomial, assemble, in_order
 from symbayes.formula.tidy import primitive_factor
-from symbayes.formula.tree import EMPTY, INF, ZERO, Add, Expr, Logic, Name, Num, Relation, names
+from symbayes.formula.tree import EMPTY, INF, ZERO, Add, Expr, Logic, Mul, Name, Num, Relation, names
 from symbayes.models.model import Model
 from symbayes.numerics.rational import fold
 from symbayes.topics.algebra import worked
@@ -61,13 +61,15 @@ def scaled_left(board: Board, terms: Polynomial, sources: Collection[int]) -> tu
     if factor != 1:
         terms = {m: Num(c.value * factor) if isinstance(c, Num) else _times(board, factor, c) for m, c in terms.items()}
     if any(rough):
-        terms = {m: decimals(c) if all(rough) or not m else c for m, c in terms.items()}
+        terms = {m: folding.decimals(c) if all(rough) or not m else c for m, c in terms.items()}
     return factor, assemble(terms)
 
 
 def _times(board: Board, factor: Fraction, value: Expr) -> Expr:
-    terms = value.terms if isinstance(value, Add) else (value,)
-    return worked(board, add(mul((Num(factor), term)) for term in terms))
+    terms = [Mul((Num(factor), term)) for term in (value.terms if isinstance(value, Add) else (value,))]
+    if names(value):
+        return worked(board, add(terms))
+    return Add(tuple(map(folding.fold, terms))) if len(terms) > 1 else folding.fold(terms[0])
 
 
 def boundary(board: Board, model: Model, i: int, j: int, terms: Polynomial, **details: Any) -> Divide:

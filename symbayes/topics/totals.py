@@ -16,7 +16,7 @@ from symbayes.numerics.sampling import CONFIDENCE, Sample
 from symbayes.topics.algebra import worked
 from symbayes.topics.notation import feature, listed, omega
 from symbayes.topics.sides import SHOWN_CLASSES
-from symbayes.topics.weights import general_loss, is_columnar
+from symbayes.topics.weights import action_count, general_loss, is_columnar
 from symbayes.wording import Phrase, phrase
 
 DIGITS, SAMPLED_DIGITS = 13, 5
@@ -142,7 +142,7 @@ def _class_risk(board: Board, loss: Matrix, j: int) -> Expr:
 
 def write_sampled(board: Board, model: Model, samples: list[Sample], discrete: bool = False) -> None:
     """Write the chances and the totals as estimates, each with the half-width of its interval."""
-    actions = np.arange(1, (len(model.loss.rows) if model.loss else len(model.classes)) + 1)
+    actions = np.arange(1, action_count(board, model) + 1)
     every = events(board, model)
     estimates = {e.name: samples[e.truth - 1].estimate(np.isin(actions, list(e.actions))) for e in every}
     reason = phrase("totals.sampled", count=f"{len(samples[0].actions):,}")

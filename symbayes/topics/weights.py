@@ -39,6 +39,10 @@ def general_loss(board: Board, model: Model) -> Matrix | None:
     return None if "ratio_threshold" in board else model.loss
 
 
+def action_count(board: Board, model: Model) -> int:
+    return len(loss.rows) if (loss := general_loss(board, model)) else len(model.classes)
+
+
 def is_columnar(loss: Matrix) -> bool:
     """Whether there is an action for each class and no other, and all errors on one class cost the same."""
     if loss.shape[0] != loss.shape[1] or names(loss):

@@ -92,6 +92,7 @@ def _densities(board: Board, model: Model) -> None:
         formula = "*".join(f"p_{i}_{k}" if one else f"(1 - p_{i}_{k})" for k, one in enumerate(ones, 1))
         present[f"likelihood_{i}"] = "*".join(f"p_{i}_{k}" for k, one in enumerate(ones, 1) if one) or "1"
         details = {"reason": phrase("discrete.products") if i == 1 else None, "hidden": i > SHOWN_CLASSES}
+        details |= {"after": ("observation",)}
         write(
             board, f"likelihood_{i}", rf"P({feature(model)} \mid {omega(i)})", formula, range="probability", **details
         )
@@ -123,6 +124,9 @@ def _discriminants(board: Board, model: Model) -> None:
         write(board, "w_1_2_0", "w_0", "w_1_0 - w_2_0")
     prior_mistakes(board, model, rests)
     board.mistake("discrete.absent-features-ignored", bare)
+    board.mistake(
+        "slips.log10-for-ln", {name: board.steps[name].formula.text.replace("ln(", "log10(") for name in bare}
+    )
     boundaries(board, model)
 
 

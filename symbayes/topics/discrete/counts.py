@@ -1,5 +1,6 @@
 """A count that is Poisson in each class."""
 
+from fractions import Fraction
 from itertools import combinations, pairwise
 from math import factorial, inf, lgamma, log, sqrt
 from typing import NamedTuple
@@ -40,7 +41,7 @@ from symbayes.topics.rivals import boundaries, constant_label, discriminants, pr
 from symbayes.topics.sides import SHOWN_CLASSES
 from symbayes.topics.stage import Stage
 from symbayes.topics.totals import Chance, Event, found, write_chances
-from symbayes.topics.weights import general_loss, plus_log, regrets, weights
+from symbayes.topics.weights import action_count, general_loss, plus_log, regrets, weights
 from symbayes.wording import phrase
 
 MAX_COUNT = 100_000
@@ -67,7 +68,11 @@ def _log_mass(rate: float, count: int) -> float:
 
 
 def _term(rate: Expr, count: int) -> Expr:
-    return Div(power(rate, number(count)), number(factorial(count))) if count > 1 else rate if count else ONE
+    return Div(power(rate, number(count)), Call("factorial", (number(count),))) if count > 1 else rate if count else ONE
+
+
+def _mass(rate: Expr, count: int) -> Expr:
+    return mul((Num(Fraction(1, factorial(count))), power(rate, number(count)), Call("exp", (neg(rate),))))
 
 
 def ratio_of(board: Board, model: Model) -> Ratio:
@@ -77,7 +82,7 @@ def ratio_of(board: Board, model: Model) -> Ratio:
     if last > MAX_LEVELS:
         raise InputError(phrase("discrete.many-levels", rule=model.rule), "class")
     rates = board["rate_1"], board["rate_2"]
-    return Ratio(levels=[Level(*(mul((_term(r, k), Call("exp", (neg(r),)))) for r in rates)) for k in range(last)])
+    return Ratio(levels=[Level(*(_mass(rate, k) for rate in rates)) for k in range(last)])
 
 
 def _densities(board: Board, model: Model) -> None:
@@ -123,6 +128,7 @@ def _discriminants(board: Board, model: Model) -> None:
         boundaries(board, model)
         if len(model.classes) == 2 and "H_1_2" in board and not general_loss(board, model):
             _thresholds(board, model, [(1, 2)])
+            _threshold_mistakes(board, model, [(1, 2)], {})
     elif not general_loss(board, model):
         boundaries(board, model, walls=None)
 
@@ -139,10 +145,16 @@ def _thresholds(board: Board, model: Model, changes: list[tuple[int, int]]) -> N
         write(board, name, f"t_{{{k}}}", f"({top})/{bottom}", whole, **details)
     result = Group("{}", tuple(board[name] for name in listed))
     board.add("thresholds", "T", Group("{}", tuple(map(Name, listed))), result=result, kind="set", hidden=bool(listed))
+
+
+def _threshold_mistakes(board: Board, model: Model, changes: list[tuple[int, int]], errors: dict[str, str]) -> None:
+    listed = [f"threshold_{k}" for k in range(1, len(changes) + 1)]
     if model.rule == "min-error" and any(board[f"prior_{i}"] != board[f"prior_{j}"] for i, j in changes):
         for code, term in (("observation.priors-ignored", "0"), ("slips.prior-term-sign", "ln(prior_{j}/prior_{i})")):
             template = "(rate_{j} - rate_{i} + " + term + ")/ln(rate_{j}/rate_{i})"
-            board.mistake(code, {name: template.format(i=i, j=j) for name, (i, j) in zip(listed, changes, strict=True)})
+            board.mistake(
+                code, {name: template.format(i=i, j=j) for name, (i, j) in zip(listed, changes, strict=True)} | errors
+            )
 
 
 def _runs(board: Board, model: Model) -> list[Run]:
@@ -185,7 +197,7 @@ def _rule(board: Board, model: Model) -> None:
         actions = [3 - actions[0], *actions] if runs[0].action == TOSS and actions else actions
         _thresholds(board, model, list(pairwise(actions)))
     ties = phrase("discrete.tossed") if any(run.action == TOSS for run in runs) else ""
-    for a in range(1, len(loss.rows if loss else model.classes) + 1):
+    for a in range(1, action_count(board, model) + 1):
         reason = phrase("discrete.count-risks" if loss else "discrete.count-regions", ties=ties) if a == 1 else None
         details = {"kind": "region", "after": () if loss else ("thresholds",), "hidden": a > SHOWN_CLASSES}
         region = _region([run for run in runs if run.action == a])
@@ -193,6 +205,11 @@ def _rule(board: Board, model: Model) -> None:
     exact = runs[-1].first <= EXACT_TERMS
     reason = phrase("discrete.sums" if exact else "discrete.sums-numerical")
     write_chances(board, model, lambda e: _series(e, runs) if exact else _tails(board, e, runs), reason, discrete=True)
+    if not loss:
+        errors = _by_thresholds(runs) if exact and "tie_share" not in board else {}
+        for name, route in errors.items():
+            board.route(name, route)
+        _threshold_mistakes(board, model, list(pairwise(actions)), errors)
     _draw(board, model, runs)
 
 
@@ -208,6 +225,17 @@ def _series(event: Event, runs: list[Run]) -> Chance:
         return Chance(endless)
     total = mul((Call("exp", (neg(rate),)), Add(tuple(terms)) if len(terms) > 1 else terms[0]))
     return Chance(Add((ONE, neg(total))) if endless == ONE else total)
+
+
+def _by_thresholds(runs: list[Run]) -> dict[str, str]:
+    """The errors for a student whose thresholds lie between other counts."""
+    errors, counts = {}, range(2 * runs[-1].first + 12)
+    for n, run in enumerate(runs if len(runs) > 1 else ()):
+        low, high, rate = f"threshold_{n} < " * (n > 0), f" <= threshold_{n + 1}", f"rate_{run.action}"
+        chosen = f"{{k}} <= threshold_{n}" if run.last == inf else f"{low}{{k}}{high}"
+        terms = " + ".join(f"cases({chosen.format(k=k)}, {rate}^{k}/{factorial(k)}, 0)" for k in counts)
+        errors[f"error_{run.action}"] = "1 - " * (run.last < inf) + f"exp(-{rate})*({terms})"
+    return errors
 
 
 def _tails(board: Board, event: Event, runs: list[Run]) -> Chance:

@@ -18,7 +18,7 @@ from symbayes.topics.ratio import Level, Ratio
 from symbayes.topics.sides import SHOWN_CLASSES
 from symbayes.topics.stage import Stage
 from symbayes.topics.totals import Chance, events, write_chances
-from symbayes.topics.weights import general_loss, weights
+from symbayes.topics.weights import action_count, general_loss, weights
 from symbayes.wording import maths, phrase
 
 MAX_ENTRIES = 20_000
@@ -89,6 +89,8 @@ def _rule(board: Board, model: Model) -> None:
 
     formulas = chances(actions)
     write_chances(board, model, lambda event: Chance(formulas[event.name]), phrase("discrete.sums"), discrete=True)
+    if len(masses) <= SHOWN_OUTCOMES and "tie_share" not in board:
+        _routes(board, model)
     if model.rule == "min-error" and (likeliest := list(map(decider(board, model, False), values))) != actions:
         decisions = {f"decision_at_{k}": Call("argmax", tuple(row)) for k, row in enumerate(masses, 1)}
         board.mistake("observation.priors-ignored", decisions | _regions(board, model, likeliest) | chances(likeliest))
@@ -97,12 +99,21 @@ def _rule(board: Board, model: Model) -> None:
     draw_bars(board, phrase("discrete.bars"), "region_1", places, heights, ("x", WEIGHTED), labels)
 
 
+def _routes(board: Board, model: Model) -> None:
+    """The chances from a student's own regions, or decisions."""
+    numbered, every = list(enumerate(_numbered(model)[0], 1)), frozenset(range(1, action_count(board, model) + 1))
+    for event in events(board, model) if len(every) <= SHOWN_CLASSES else ():
+        for actions, start in ((event.actions, ""), (every - event.actions, "1 - ")):
+            for test in ("cases(decision_at_{k} = {a}, 1, 0)",):
+                tests = [(k, test.format(place=place, a=a, k=k)) for k, place in numbered for a in sorted(actions)]
+                board.route(event.name, start + f"({' + '.join(f'{t}*mass_{event.truth}_{k}' for k, t in tests)})")
+
+
 def _regions(board: Board, model: Model, actions: list[int]) -> dict[str, Expr]:
-    loss = general_loss(board, model)
     members = sorted(zip(_numbered(model)[0], actions, strict=True))
     return {
         f"region_{a}": Group("{}", tuple(number(place) for place, action in members if action == a))
-        for a in range(1, len(loss.rows if loss else model.classes) + 1)
+        for a in range(1, action_count(board, model) + 1)
     }
 
 

@@ -85,6 +85,8 @@ def _normal_forms(board: Board, model: Model) -> None:
         middle, ratio = f"1/2*(mean_{i} + mean_{j})", f"{weight[i - 1]}/{weight[j - 1]}"
         label = rf"\mathbf{{x}}_{{0{',' + pair_label(i, j) if index else ''}}}"
         write(board, f"x0_{i}_{j}", label, f"{middle} - {shift}*ln({ratio})*({gap})", kind="vector")
+        if not spherical:
+            board.route(f"x0_{i}_{j}", f"{middle} - ln({ratio})/(transpose(w_{i}_{j})*({gap}))*({gap})")
         sign = "" if board.steps[f"H_{i}_{j}"].formula.text.startswith(f"g_{i} ") else "-"
         board.route(f"H_{i}_{j}", f"{sign}transpose(w_{i}_{j})*({point(model)} - x0_{i}_{j}) = 0")
         reason = None

@@ -21,7 +21,7 @@ from symbayes.topics.gaussians.parameters import case, own
 from symbayes.topics.ratio import Level, Ratio
 from symbayes.topics.stage import Stage
 from symbayes.topics.totals import Chance, Event, by_action, found, write_chances, write_sampled
-from symbayes.topics.weights import Span, general_loss, regrets, spans
+from symbayes.topics.weights import Span, action_count, general_loss, regrets, spans
 from symbayes.wording import phrase
 
 # Up to this dimension, the χ² tail is short enough to write out.
@@ -48,8 +48,7 @@ def _symbolic(board: Board) -> bool:
 
 def _errors(board: Board, model: Model) -> None:
     loss = general_loss(board, model)
-    actions = range(1, len(loss.rows) + 1) if loss else model.numbers
-    live = [a for a in actions if board.results.get(f"region_{a}") != EMPTY]
+    live = [a for a in range(1, action_count(board, model) + 1) if board.results.get(f"region_{a}") != EMPTY]
     if len(live) == 1:
         write_chances(board, model, partial(_one_region, board, live[0]), phrase("totals.one-region"))
     elif len(model.classes) == 2 and case(board) != "arbitrary" and not (loss and names(loss)):
