@@ -20,12 +20,6 @@ EXERCISES = {name: load_exercise(name) for name in library()}
 each_exercise = pytest.mark.parametrize("name", EXERCISES)
 
 
-def marks(problem, answers):
-    cells = {f"{problem.name}.{part}": Cell(text) for part, text in answers.items()}
-    found = zip(problem.parts, mark_problem(problem, cells, Credit()), strict=True)
-    return {part.name: mark for part, mark in found if part.name in answers}
-
-
 @each_exercise
 def test_every_text_is_in_both_languages_with_the_same_numbers(name):
     keys = EXERCISES[name].keys
@@ -55,7 +49,8 @@ def test_keys_agree_with_an_independent_solution(name, drawn, worked):
     for part in problem.parts:
         answer = answers[part.name]
         if isinstance(answer, str):
-            assert marks(problem, {part.name: answer})[part.name].status == "correct", (part.name, answer)
+            marks = mark_problem(problem, {problem.part_id(part): Cell(answer)}, Credit())
+            assert [mark.status for mark in marks if mark.answer] == ["correct"], (part.name, answer)
         else:
             key = problem.derivation[part.name].value
             np.testing.assert_allclose(key, answer, 1e-6, 0 if np.all(key) else 1e-12, err_msg=part.name)

@@ -56,9 +56,12 @@ def pairwise(n):
 def linear_machine(n):
     rows = np.array([[-n.a, 1, n.c1], [n.b, n.c, n.c2], [0, -n.k, 0]])
     g, gaps = list(map(typed, rows)), rows[1:] - rows[0]
+    vertex = np.linalg.solve(gaps[:, :2], -gaps[:, 2])
+    further_right = vertex + np.array([1, -n.b / (n.c + n.k)])  # along H_23
     return {
         **{f"H_{i + 1}_{j + 1}": f"{g[i]} = {g[j]}" for i, j in combinations(range(3), 2)},
-        "vertex_1_2_3": np.linalg.solve(gaps[:, :2], -gaps[:, 2]),
+        "vertex_1_2_3": vertex,
+        "edge_2_3": f"x1 {'>' if gaps[0] @ [*further_right, 1] > 0 else '<'} {vertex[0]:.8f}",
         "region_2": f"{g[1]} > {g[0]} and {g[1]} > {g[2]}",
         "decision": 1 + (rows @ [n.u1, n.u2, 1]).argmax(),
     }
