@@ -40,11 +40,11 @@ class Browser:
     """One connection that is kept open. It does little work of its own, since it shares the machine."""
 
     def __init__(self, port: int) -> None:
-        self.port, self.cookie = port, ""
+        self.port, self.cookie, self.used = port, "", 0.0
         self.streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
 
     async def ask(self, path: str, expected: int, form: dict[str, str] | None = None) -> str:
-        if not self.streams or self.streams[0].at_eof():
+        if not self.streams or perf_counter() - self.used > 25:  # the server closes idle connections
             self.streams = await asyncio.open_connection("127.0.0.1", self.port)
         reader, writer = self.streams
         body = urlencode(form or {})
@@ -56,6 +56,7 @@ class Browser:
         content = await reader.readexactly(int(re.findall(r"Content-Length: (\d+)", head)[0]))
         assert int(head.split()[1]) == expected, head
         self.cookie = next(iter(re.findall(r"Set-Cookie: ([^;]+)", head)), self.cookie)
+        self.used = perf_counter()
         return content.decode("utf-8-sig")
 
 
@@ -72,15 +73,19 @@ class Student(Browser):
         await self.ask(link[link.index("/enter") :], 303)
         self.token = re.findall(r'name="token" value="(\w+)"', await self.ask("/", 200))[0]
 
+    def wrong(self, n: int) -> str:
+        key = self.paper.problems[n].derivation[self.hard[n].partition(".")[2]].value
+        return f"{key * self.rng.uniform(0.3, 0.8):.8g}"
+
     async def submit(self, due: float, previews: int) -> float:
         n = self.rng.randrange(len(self.hard))
-        path, problem, text = f"/problem/{n + 1}", self.paper.problems[n], f"{self.rng.uniform(0.01, 0.9):.7f}"
+        path, problem, text = f"/problem/{n + 1}", self.paper.problems[n], self.wrong(n)
         async with self.busy:
             for cut in range(previews, 0, -1):
-                typing = {"token": self.token, "field": f"answer:{self.hard[n]}", "text": text[:-cut]}
+                typing = {"token": self.token, "field": f"answer:{self.hard[n]}", "text": text[: -2 * cut]}
                 await self.ask(f"{path}/preview", 200, typing)
             answers = {name: self.unsent.pop(name, "") for name in map(problem.part_id, problem.parts)}
-            answers[self.hard[n]] = f"{text}*1.01" if self.rng.random() < 0.2 else text
+            answers[self.hard[n]] = text
             await self.ask(path, 303, {"token": self.token} | {f"answer:{k}": v for k, v in answers.items()})
             assert text in await self.ask(path, 200)
         return perf_counter() - due
