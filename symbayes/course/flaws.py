@@ -1,6 +1,7 @@
 """What makes a variant unfit to be issued, and what each known mistake gives in it."""
 
 from collections import Counter
+from math import isnan
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -17,7 +18,7 @@ from symbayes.formula.numeric import evaluate
 from symbayes.formula.plain import plain
 from symbayes.formula.polynomial import Monomial, coefficients
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import EMPTY, TIE, Expr, Relation, names
+from symbayes.formula.tree import EMPTY, TIE, Const, Expr, Group, Logic, Matrix, Num, Relation, children, names
 from symbayes.marking import Invalid, compare, read, rounding_interval
 
 SHAPES = ("tie", "close-call", "empty-region")
@@ -58,7 +59,7 @@ def with_slips(problem: Problem) -> tuple[Problem, set[Flaw]]:
     for mistake in derivation.mistakes:
         work = Reworking(derivation, swapped=mistake.formulas)
         touched = [key for key in keys if not key.sources.isdisjoint(mistake.formulas)]
-        values = [(key, value) for key in touched if (value := work.value(key.part.name)) is not None]
+        values = [(key, value) for key in touched if (value := work.value(key.part.name)) and _real(value)]
         shown = [(key, value) for key, value in values if not key.passes(value)]
         for key, value in shown:
             key.slips.append(Slip(len(kept), Formula(value), None if key.part.kind == "class" else signature(value)))
@@ -71,6 +72,13 @@ def with_slips(problem: Problem) -> tuple[Problem, set[Flaw]]:
     return replace(problem, parts=parts, derivation=replace(derivation, mistakes=tuple(kept))), flaws
 
 
+def _real(tree: Expr) -> bool:
+    """False where a mistake leads to the root or the logarithm of a negative number, which nobody would hand in."""
+    if isinstance(tree, Group | Matrix | Relation | Logic) or names(tree):
+        return all(map(_real, children(tree)))
+    return isinstance(tree, Num | Const) or not isnan(evaluate(tree))
+
+
 class _Key:
     def __init__(self, problem: Problem, part: Part) -> None:
         self.problem, self.part, self.tree = problem, part, problem.derivation[part.name].result.tree
@@ -79,7 +87,7 @@ class _Key:
         self.slips: list[Slip] = []
 
     def passes(self, value: Expr) -> bool:
-        """Whether this is the right answer, or rounds to it; or is no real number at all."""
+        """Whether this is the right answer, or rounds to it."""
         part = self.part
         if value == self.tree or part.kind == "class":
             return value == self.tree
@@ -89,8 +97,6 @@ class _Key:
                 return False
             scale = self.numbers[lead] / found[lead] if lead else 1
             return all(self._alike(self.numbers.get(t, 0), found.get(t, 0) * scale) for t in self.numbers | found)
-        if part.kind == "number" and lone_number(value) is None:
-            return True
         asked = replace(question(self.problem, part), form=None, start=None)
         rounded = value if part.kind == "tree" else in_decimals(value, 3, self.problem.derivation.features)
         answer = read(plain(rounded), asked)

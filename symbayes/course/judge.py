@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from math import isfinite
+from math import isclose, isfinite
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from symbayes.course.assignments import Credit
 from symbayes.course.following import Trail, Way, possible
 from symbayes.course.questions import question
 from symbayes.course.records import Part, Problem, Slip
 from symbayes.course.results import Mark, Status
-from symbayes.course.rounding import bands, landings
+from symbayes.course.rounding import bands, from_tables, landings
 from symbayes.course.signatures import signature
-from symbayes.derivation.rework import Reworking, lone_number
-from symbayes.formula.tree import Expr, Group, Num, decimal, walk
+from symbayes.derivation.rework import Reworking, lone_number, written
+from symbayes.formula.tree import Expr, Group, Num, walk
 from symbayes.marking import Answer, Invalid, Question, compare, read, value
 from symbayes.tables.records import Cell
 from symbayes.wording import Phrase, phrase
@@ -105,11 +107,14 @@ class _Judge:
         if followed:
             return followed
         if direct.status == "imprecise":
-            return _Finding("imprecise", direct.note)
-        if loosely := self.follow_loosely():
+            tabled = self.from_table(Reworking(self.derivation))
+            return _Finding("correct", phrase("course.from-table")) if tabled else _Finding("imprecise", direct.note)
+        if loosely := self.follow_loosely(mistaken=bool(exact)):
             return loosely
         if found := self.credible(exact or loose or tuple(self.second_mistakes()) or tuple(self.rounded_mistakes())):
-            return _Finding("incorrect", self.derivation.mistakes[found[0]].hint, found)
+            hint = self.derivation.mistakes[found[0]].hint
+            both = self.part.kind == "working" and direct.note
+            return _Finding("incorrect", phrase("course.both", first=direct.note, second=hint) if both else hint, found)
         return _Finding("incorrect", direct.note)
 
     def near(self, number: float | None, reach: float = REACH) -> bool:
@@ -117,9 +122,20 @@ class _Judge:
             return True
         return abs(self.number - number) <= reach * abs(number) or not number or not isfinite(number)
 
-    def against(self, key: Expr) -> str:
+    def against(self, key: Expr, ending: bool = False) -> str:
+        """Of a working, the ``ending`` is its last line alone; and it may start from the student's own results."""
+        if self.part.kind == "working":
+            lines = replace(self.answer, lines=self.answer.lines[-1:]) if ending else self.answer
+            lines = replace(lines, numbers=lines.numbers[-len(lines.lines) :])
+            return compare(lines, replace(self.question, start=None), key).status
         far = self.number is not None and not self.near(lone_number(key))
         return "incorrect" if far else compare(self.answer, self.question, key).status
+
+    def from_table(self, work: Reworking) -> bool:
+        """A table gives 0.0094, and no third digit."""
+        if not self.number or self.part.digits is not None or self.part.tolerance or self.part.form == "exact":
+            return False
+        return any(found and isclose(found, self.number) for found in from_tables(work, self.part.name))
 
     def known_mistakes(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
         """The nearest that give this answer; or else those that it agrees with to too few digits."""
@@ -131,7 +147,7 @@ class _Judge:
             alike.setdefault(slip.answer.text if slip.signature is None else f"{slip.signature:.9g}", []).append(slip)
         loose: list[int] = []
         for group in list(alike.values())[: None if self.signature is None else NEAREST]:
-            statuses = [(slip.mistake, self.against(slip.answer.tree)) for slip in group]
+            statuses = [(slip.mistake, self.against(slip.answer.tree, ending=True)) for slip in group]
             if exact := tuple(mistake for mistake, status in statuses if status == "correct"):
                 return exact, ()
             loose += [mistake for mistake, status in statuses if status == "imprecise"]
@@ -152,7 +168,7 @@ class _Judge:
         for low, high in bands(work, self.part.name):
             nearest = min(max(self.number, low), high) if rounded else low
             if isfinite(nearest) and self.near(nearest, ROUNDED_REACH):
-                key = decimal(nearest)
+                key = written(nearest)
                 if self.against(Group("{}", (key,)) if self.part.kind == "set" else key) == "correct":
                     return True
         return False
@@ -160,7 +176,8 @@ class _Judge:
     def follow(self, mistakes: tuple[int, ...]) -> _Finding | None:
         """Right by the student's own earlier answers, or by a mistake for which they have already lost the marks."""
         for way in self.trail.ways(self.part.name):
-            status = self.against(way.value)
+            # A working that fails against the key has a fault of its own, unless it starts from a wrong answer.
+            status = self.against(way.value) if way.wrong or self.part.kind != "working" else "incorrect"
             self.followed.append((way, status))
             if status == "correct":
                 return _Finding("follow-through", self.from_own(way.used))
@@ -169,9 +186,11 @@ class _Judge:
             return _Finding("follow-through", phrase("course.carried-on"), carried)
         return None
 
-    def follow_loosely(self) -> _Finding | None:
-        for way, _ in self.followed[:2]:
-            if way.wrong and self.rounded_from(way.work, way.value):
+    def follow_loosely(self, mistaken: bool) -> _Finding | None:
+        for way, status in self.followed[:2]:
+            if mistaken and not way.wrong:
+                continue
+            if self.from_table(way.work) if status == "imprecise" else self.rounded_from(way.work, way.value):
                 return _Finding("follow-through", self.from_own(way.used))
         if any(status == "imprecise" for _, status in self.followed):
             return _Finding("imprecise", phrase("course.follows-imprecisely"))

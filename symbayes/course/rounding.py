@@ -1,6 +1,7 @@
 """Honest rounding along the way: where a student may land who carries three or four digits, or uses a table."""
 
 from decimal import ROUND_DOWN
+from itertools import product
 
 from symbayes.derivation.habits import Habit
 from symbayes.derivation.rework import Reworking
@@ -21,6 +22,10 @@ HABITS = (
     ),
     Habit(table=True),
 )
+TABLE = Habit(table=True, inner=4)
+# A z that falls about halfway between two entries is looked up either way, and some always cut it.
+_LEANS = [*product((-0.0015, 0.0015), repeat=2), (-0.005, -0.005)]
+LOOKUPS = (TABLE, *(TABLE._replace(leans=leans) for leans in _LEANS))
 # A step whose rounding moves the answer by more than this is tried on its own, and does not widen the band.
 SMALL_EFFECT = 0.005
 
@@ -30,13 +35,23 @@ def landings(work: Reworking, target: str) -> list[Expr]:
     return list(dict.fromkeys(filter(None, (work.value(target, habit) for habit in HABITS))))
 
 
+def from_tables(work: Reworking, target: str) -> set[float | None]:
+    """What a four-decimal table of Φ gives, if the step needs one."""
+    formulas = (
+        work.swapped.get(name, work.derivation[name].formula) for name in work.rests_on(target) - work.pins.keys()
+    )
+    if not any("Phi(" in formula.text or "Q(" in formula.text for formula in formulas):
+        return set()
+    return {work.number(target, habit) for habit in LOOKUPS}
+
+
 def bands(work: Reworking, target: str) -> list[tuple[float, float]]:
     """The stretches that a number can reach by any mix of the habits. The first holds its exact value."""
     centre, derivation = work.number(target), work.derivation
     if centre is None:
         return []
     below = above = 0.0
-    reached = [work.number(target, habit) for habit in HABITS]
+    reached = [*(work.number(target, habit) for habit in HABITS), *from_tables(work, target)]
     for name in sorted(work.rests_on(target) - {target, *work.pins}):
         if Habit(3).rounds(derivation, derivation[name]):
             moved = [work.number(target, Habit(digits, only=name)) for digits in (3, 4)]

@@ -45,6 +45,9 @@ def excerpt(derivation: Derivation, wanted: Iterable[str], shown: Collection[str
         for mistake in mistakes
     ]
     figures = tuple(figure for figure in derivation.figures if figure.after in kept or figure.name in shown)
+    if not figures and any(derivation[name].kind in ("boundary", "region") for name in wanted):
+        last = [step.name for step in steps if not step.hidden][-1]
+        figures = tuple(replace(figure, after=last) for figure in derivation.figures[:1])
     return replace(derivation, steps=tuple(steps), mistakes=tuple(mistakes), figures=figures)
 
 

@@ -21,11 +21,13 @@ from symbayes.formula.tree import (
     Logic,
     Matrix,
     Name,
+    Neg,
     Num,
     Relation,
     decimal,
     names,
     rebuild,
+    substitute,
 )
 
 _context = cache(Context)
@@ -38,6 +40,7 @@ class Habit(NamedTuple):
     mode: str = ROUND_HALF_UP
     table: bool = False  # z is looked up at two decimals
     inner: int | None = None  # significant digits of π and of functions; with these, Φ has four decimals
+    leans: tuple[float, float] = (0, 0)  # added to the size of a z below, and above, zero before it is rounded
     only: str = ""  # the one step that is rounded, if not all are
 
     def rounds(self, derivation: Derivation, step: Step) -> bool:
@@ -52,8 +55,9 @@ class Habit(NamedTuple):
     def function(self, name: str, *args: float) -> float:
         """A row of the function table, or π."""
         if self.table and name in ("Phi", "Q"):
-            value = FUNCTIONS[name].double(_places(args[0], 2))
-            return _places(value, 4) if self.inner and abs(args[0]) < 3.5 else value
+            [z] = args
+            value = FUNCTIONS[name].double(_places(z + (self.leans[1] if z > 0 else -self.leans[0]), 2))
+            return _places(value, 4) if self.inner and abs(z) < 3.5 else value
         value = float(FUNCTIONS[name].double(*args)) if args else pi
         if self.table and name == "Phiinv":
             return _places(value, 3 if self.inner == 4 else 2)
@@ -106,4 +110,14 @@ def in_decimals(tree: Expr, digits: int, variables: Collection[str] = (), mode: 
             return Num(exact)
         return Num(exact, f"{rounded:g}" if rounded.as_tuple().exponent != 0 else str(rounded))
     terms = coefficients(tree, variables) if not names(tree).isdisjoint(variables) else None
-    return assemble({monomial: again(value) for monomial, value in terms.items()}) if terms else rebuild(tree, again)
+    if not terms:
+        return rebuild(tree, again)
+    # A decimal goes in under a name, since arithmetic would forget its last zeros.
+    sizes: dict[str, Expr] = {}
+    for monomial, weight in terms.items():
+        terms[monomial] = weight = again(weight)
+        if isinstance(weight, Num) and weight.text:
+            name = Name(f"#{len(sizes)}")
+            sizes[name.id] = Num(abs(weight.value), weight.text.removeprefix("-"))
+            terms[monomial] = name if weight.value > 0 else Neg(name)
+    return substitute(assemble(terms), sizes)

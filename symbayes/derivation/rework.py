@@ -1,5 +1,6 @@
 """One step's value under pins, swaps and rounding: in doubles where they can be trusted, and else by ``run``."""
 
+from fractions import Fraction
 from math import isfinite
 
 import numpy as np
@@ -38,13 +39,13 @@ class Reworking:
         if self.derivation[target].kind == "class":
             return number(int(found))
         if isinstance(found, Terms):
-            left = assemble({term: _written(value) for term, value in found.of.items() if value})
+            left = assemble({term: written(value) for term, value in found.of.items() if value})
             return Relation((left, ZERO), ("=",)) if self.derivation[target].kind == "boundary" else left
         if isinstance(found, tuple):
-            return Group("{}", tuple(map(_written, found)))
+            return Group("{}", tuple(map(written, found)))
         if isinstance(found, np.ndarray):
-            return Matrix(tuple(tuple(map(_written, row)) for row in found.tolist()))
-        return _written(found)
+            return Matrix(tuple(tuple(map(written, row)) for row in found.tolist()))
+        return written(found)
 
     def number(self, target: str, habit: Habit = EXACTLY) -> float | None:
         """The value of a step that is a number, or a set of one."""
@@ -81,9 +82,10 @@ def lone_number(tree: Expr) -> float | None:
     return value if value == value else None
 
 
-def _written(value: float) -> Num:
-    """Without the last digits, which are noise."""
-    return decimal(float(f"{value:.13g}")) if value != round(value) else number(int(value))
+def written(value: float) -> Num:
+    """Without the last digits, which are noise. What then ends early is taken as exact."""
+    digits = f"{value:.13g}"
+    return Num(Fraction(digits)) if float(digits) == float(f"{value:.9g}") else decimal(float(digits))
 
 
 class _Scope:

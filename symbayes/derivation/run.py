@@ -6,9 +6,23 @@ from typing import Any
 from symbayes.derivation.habits import EXACTLY, Habit, in_decimals
 from symbayes.derivation.steps import Derivation
 from symbayes.formula.arithmetic import Undefined
+from symbayes.formula.numeric import evaluate
 from symbayes.formula.reduce import reduce
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import Expr, Group, Matrix, Name, children, substitute
+from symbayes.formula.tree import (
+    INF,
+    Expr,
+    Group,
+    Logic,
+    Matrix,
+    Name,
+    Neg,
+    Relation,
+    children,
+    names,
+    natural,
+    substitute,
+)
 
 # The steps whose values differ from the key's; None for one that has no value.
 Changes = dict[str, Expr | None]
@@ -70,19 +84,41 @@ def rests_on(derivation: Derivation, target: str, pins: Pins = NONE, swapped: Sw
 
 
 def members(derivation: Derivation, name: str) -> list[str]:
-    """The steps that this one only lists, as ``thresholds = {t_1, t_2}`` does."""
-    formula = derivation[name].formula
-    if not formula.names or not isinstance(formula.tree, Group | Matrix):
+    """The steps that this one only lists, as ``thresholds = {t_1, t_2}`` does, and the region ``t_1 < x < t_2``."""
+    step = derivation[name]
+    if step.kind not in ("set", "vector", "matrix", "region") or not step.formula.names:
         return []
-    items = children(formula.tree)
+    items = _listed(step.formula.tree, derivation.features)
     listed = [item.id for item in items if isinstance(item, Name) and item.id in derivation]
+    if step.kind == "region":
+        listed = listed if all(derivation[end].kind == "number" for end in listed) else []
+        items = [item for item in items if names(item)]
     return listed if len(listed) == len(items) else []
 
 
+def _listed(tree: Expr, features: tuple[str, ...]) -> list[Expr]:
+    """The items of a list, or the finite ends of intervals of the one feature, as they are written."""
+    if isinstance(tree, Group | Matrix):
+        return list(children(tree))
+    if isinstance(tree, Logic):
+        return [end for part in tree.parts for end in _listed(part, features)]
+    if not isinstance(tree, Relation) or len(features) != 1 or Name(features[0]) not in tree.sides:
+        return []
+    return [side for side in tree.sides if side not in (Name(features[0]), INF, Neg(INF))]
+
+
 def spread(derivation: Derivation, pinned: Pins) -> dict[str, Expr]:
-    """Pinning a list pins each of its members, if the answer has as many."""
+    """Pinning a list pins each of its members, if the answer has as many. A region's ends are taken in order."""
     pins: dict[str, Expr] = {}
     for name, value in pinned.items():
-        if isinstance(value, Group | Matrix) and len(listed := members(derivation, name)) == len(children(value)):
-            pins |= dict(zip(listed, children(value), strict=True))
+        listed = members(derivation, name)
+        items = _listed(value, derivation.features) if listed else []
+        if derivation[name].kind == "region" and listed:
+            fixed = [
+                evaluate(end) for end in _listed(derivation[name].formula.tree, derivation.features) if not names(end)
+            ]
+            ends = [] if any(map(names, items)) else [end for end in items if evaluate(end) not in fixed]
+            listed, items = sorted(listed, key=natural), sorted(ends, key=evaluate)
+        if len(listed) == len(items):
+            pins |= dict(zip(listed, items, strict=True))
     return pins | dict(pinned)

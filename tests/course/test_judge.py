@@ -144,3 +144,31 @@ def test_an_authors_own_step_and_mistake(marked, exercise):
     assert marked(odds, "9/11", "4.5") == [RIGHT, RIGHT]
     assert marked(odds, "9/11", "0.222") == [RIGHT, "incorrect/upside-down"]
     assert marked(odds, "0.75", "3") == [WRONG, FOLLOWS]
+
+
+def test_a_z_halfway_between_two_entries_is_read_either_way(marked, exercise):
+    """z = 1.565: a table has Q(1.56) = 0.0594, Q(1.57) = 0.0582 and Q(1.58) = 0.0571."""
+    own = exercise(normals("1/2", "1/2").replace("mean = 2", "mean = 3.13"), "error_1")
+    assert [marked(own, typed)[0] for typed in ("0.0594", "0.0582", "0.0571")] == [RIGHT, RIGHT, WRONG]
+
+
+def test_a_table_has_only_four_decimals(marked, exercise):
+    """Q(2.35) = 0.009387."""
+    own = exercise(normals("1/2", "1/2").replace("mean = 2", "mean = 4.7"), "error_1")
+    assert [marked(own, typed)[0] for typed in ("0.0094", "0.0093", "0.009")] == [RIGHT, "imprecise", "imprecise"]
+
+
+@pytest.mark.parametrize("region", ["x < 1.5", "1.5 >= x", "(-inf, 1.5)"])
+def test_the_error_follows_the_end_of_a_region(marked, exercise, region):
+    assert marked(exercise(normals("1/2", "1/2"), "region_1", "error_1"), region, "0.0668") == [WRONG, FOLLOWS]
+
+
+def test_a_working_is_diagnosed_by_where_it_ends(marked, exercise):
+    own = exercise(normals("2/3", "1/3"), 'region_1 kind = "working"\nstart = "g_1 > g_2"')
+    assert marked(own, "-x^2/2 + ln2 > -(x-2)^2/2\n-2x > -2 - ln2\nx < 1 + ln2/2") == [RIGHT]
+    assert marked(own, "-2x > -2 - ln2\nx > 1 + ln2/2") == ["incorrect/inequality-reversed"]
+    assert marked(own, "-2x > -2\nx < 1 + ln2/2") == [WRONG]
+
+
+def test_rounding_on_the_way_does_not_stretch_an_exact_key(marked):
+    assert marked("cell", "0.2199") == [WRONG]
