@@ -93,8 +93,10 @@ class Equations:
         links = self._links(step, forms, step.definition if working else "")
         claim = _is_statement(result)
         note = self._note(step, claim and forms[-1].rounded)
-        # An equation's box goes round its exact form, and the rounded one follows.
-        spare = claim and len(forms) > 1 and forms[-2] == Form(result, False) and not (part and part.form)
+        # A formula's box goes round its exact form, and the rounded one follows.
+        spare = (
+            bool(step.result.names) and len(forms) > 1 and forms[-2] == Form(result, False) and not (part and part.form)
+        )
         stacked = claim and sum(width(link.latex) for link in links) > ONE_LINE
         return Equation(step.label, links, note, step.boxed and working, stacked, spare=spare and len(links) > 1)
 

@@ -67,11 +67,18 @@ def spelt_out(tree: Expr) -> Expr:
             return Add(terms)
         case Add() if entries := _column(tree):
             return vector(entries)
-        case Div(top, bottom) if _is_fraction(unsigned(top)[1]) or any(isinstance(n, Matrix) for n in walk(top)):
+        case Div(top, bottom) if _too_tall(top, bottom):
             minus, rest = unsigned(top)
             scaled = Mul((Div(ONE, bottom), rest))
             return Neg(scaled) if minus else scaled
     return tree
+
+
+def _too_tall(top: Expr, bottom: Expr) -> bool:
+    """Whether a quotient reads better with its divisor in front, as ½ × 5/7."""
+    if any(isinstance(node, Matrix) for node in walk(top)):
+        return True
+    return _is_fraction(unsigned(top)[1]) and isinstance(bottom, Num) and bottom.value > 0 and not _is_fraction(bottom)
 
 
 def _is_fraction(tree: Expr) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from symbayes.derivation.steps import Derivation
 from symbayes.wording import Language
@@ -37,4 +37,4 @@ class Displayed(Derivation, frozen=True, dict=True):
 
 
 def displayed(derivation: Derivation, lang: Language = "en") -> Displayed:
-    return Displayed(**asdict(derivation) | {"lang": lang})
+    return replace(Displayed(**asdict(derivation)), lang=lang)

@@ -26,7 +26,7 @@ def compiled(source):
     """The PDF. A fault is shown with the line of the source at which TeX found it."""
     pdf, log = typeset(source)
     lines = source.splitlines()
-    faults = re.findall(r"^((?:Overfull \\hbox|Missing character).*?(\d*))$", log, re.MULTILINE)
+    faults = re.findall(r"^((?:Overfull \\[hv]box|Missing character).*?(\d*))$", log, re.MULTILINE)
     assert [(fault, lines[int(line) - 3 : int(line)] if line else "") for fault, line in faults] == []
     return pdf
 
@@ -58,10 +58,11 @@ def test_whole_derivations(lang):
 @pytest.mark.parametrize(
     ("opening", "frame", "lang"),
     [
-        (r"\documentclass{article}", "%s", "en"),
+        (r"\documentclass{article}", r"\input{%s}", "en"),
         (r"\documentclass{beamer}", r"\begin{frame}[allowframebreaks]{Example}\input{%s}\end{frame}", "en"),
         (r"\documentclass{beamer}\usepackage{ctex}", r"\begin{frame}[allowframebreaks]{例}\input{%s}\end{frame}", "zh"),
     ],
+    ids=["article", "beamer", "beamer-zh"],
 )
 def test_fragments(opening, frame, lang, paper, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -71,9 +72,9 @@ def test_fragments(opening, frame, lang, paper, tmp_path, monkeypatch):
     documents += [make([paper("cell", "height-weight", lang=lang)]) for make in (sheets, keys)]
     for n, document in enumerate(documents):
         (tmp_path / f"{n}.tex").write_bytes(render(document, "fragment"))
-    body = "\n".join(frame.replace("%s", r"\input{%s}" if frame == "%s" else "%s") % n for n in range(len(documents)))
+    body = "\n".join(frame % n for n in range(len(documents)))
     pdf = compiled(opening + r"\usepackage{amsmath,amssymb,booktabs,tikz}\begin{document}" + body + r"\end{document}")
-    assert "0.08076" in "".join(pages(pdf))
+    assert "".join(pages(pdf)).count({"en": "Relative gap", "zh": "相对偏差"}[lang]) == 3
 
 
 def test_english_needs_only_pdflatex(paper, tmp_path):
@@ -86,7 +87,7 @@ def test_english_needs_only_pdflatex(paper, tmp_path):
 def test_names_print_as_they_are_and_each_starts_a_leaf(paper):
     names = ["O'Neil_&%", "王玥", r"\a{b}#$~^<|>", "Nguyễn", "Наталья", "a--b"]
     found = pages(compiled(together(sheets([paper(student=(str(n), name)) for n, name in enumerate(names)]))))
-    assert len(found) == 2 * len(names)
+    assert len(found) == 2 * len(names) - 1
     for name, page in zip(names, found[::2], strict=True):
         assert name in page.replace(" ", "")
 

@@ -117,8 +117,10 @@ class _Drawing:
         self.stroke(runs, mark.tone, style)
         if mark.label:
             points = along(max((along(run, 3) for run in runs), key=len), 6)
-            # A boundary is named near its upper end, and a branch of a diagram at its middle.
-            share = (0.88 if points[-1, 1] >= points[0, 1] else 0.12) if self.figure.axes else 0.5
+            # A boundary is named near its outer end, or its upper one, and a branch of a diagram at its middle.
+            ends = (points[[0, -1]] - self.frame.low) / (self.frame.high - self.frame.low)
+            outer = (abs(ends - 0.5).max(axis=1) + 0.01 * ends[:, 1]).argmax()
+            share = (0.12, 0.88)[outer] if self.figure.axes else 0.5
             order = np.argsort(abs(np.linspace(0, 1, len(points)) - share))
             self.wishes.append(Wish(mark.label, colour(mark.tone), points[order]))
 
@@ -135,7 +137,7 @@ class _Drawing:
         elif runs := self.seen(points):
             self.stroke(runs, mark.tone)
             spots = np.vstack([along(run, 5) for run in runs])
-            self.wishes.append(Wish(mark.label, colour(mark.tone), spots[np.argsort(-spots[:, 1])[:60]]))
+            self.wishes.append(Wish(mark.label, colour(mark.tone), spots[np.argsort(-spots[:, 1])]))
 
     def rule(self, mark: figures.Rule) -> None:
         x = self.frame.x_at(mark.x)

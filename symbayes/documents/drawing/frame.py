@@ -6,7 +6,7 @@ from math import ceil, floor, log10
 import numpy as np
 from numpy.typing import ArrayLike
 
-from symbayes.derivation.figures import Bars, Curve, Figure, Point, Text
+from symbayes.derivation.figures import Area, Figure, Point, Text
 from symbayes.documents.drawing.geometry import rectangle
 from symbayes.documents.drawing.scene import INK, TYPE_SIZE, Label, Path, Points
 from symbayes.documents.maths.widths import width
@@ -53,7 +53,7 @@ class Frame:
         self.start, self.end = np.array([figure.x_range, y_range], dtype=float).T
         span = self.end - self.start
         # A picture of the line has heights only to lay its marks out.
-        self.flat = not any(isinstance(m, Curve | Bars) for m in figure.marks) and not (figure.axes and figure.axes[1])
+        self.flat = any(isinstance(m, Area) for m in figure.marks) and not (figure.axes and figure.axes[1])
         self.y_ticks = round_ticks(*y_range, 7 if figure.square else 6) if figure.axes and not self.flat else []
         if figure.axes:
             left = 8 + max((label_width(text) for _, text in self.y_ticks), default=4)

@@ -64,7 +64,7 @@ class Page:
     def _astray(self, centres: Points, half: Points) -> Points:
         """How far each box reaches out of the plotting area, over which there is room for one line."""
         slack = np.array([0, 0]) if self.frame.figure.axes else self.frame.low
-        over = np.maximum(self.frame.low - slack - centres + half, centres + half - self.frame.high - slack - (0, 12))
+        over = np.maximum(self.frame.low - slack - centres + half, centres + half - self.frame.high - slack - (0, 16))
         return np.asarray(np.maximum(over, 0).sum(axis=1))
 
     def place(self, wish: Wish) -> None:
@@ -77,9 +77,9 @@ class Page:
             centre = self._within(wish, half)
         self.write(Label(wish.latex, centre[0], centre[1], wish.colour))
 
-    def _best(self, centres: Points, half: Points) -> Points:
+    def _best(self, centres: Points, half: Points, toll: Points | float = 0) -> Points:
         under, near = self._covered(centres, half, (0, 3))
-        cost = under + 0.04 * near + 3 * self._astray(centres, half) + np.linspace(0, 0.7, len(centres))
+        cost = toll + under + 0.04 * near + 3 * self._astray(centres, half) + np.linspace(0, 0.7, len(centres))
         return np.asarray(centres[cost.argmin()])
 
     def _within(self, wish: Wish, half: Points) -> Points:
@@ -100,10 +100,12 @@ class Page:
         turns = np.radians([90, 70, 110, 50, 130, 30, 150, 10, 170, -30, -150, -60, -120, -90])
         ways = np.column_stack([np.cos(turns), np.sin(turns)])
         centres = np.vstack([target + ways * (half + reach) for reach in (12, 22, 34, 48, 64, 84)])
-        centre = self._best(centres, half)
+        # A leader may cross a curve, but no label or other leader.
+        x, y = self._cells(np.linspace(target, centres, 40).reshape(-1, 2)).T
+        centre = self._best(centres, half, 2.0 * (self.ink[x, y].reshape(40, -1) > 1).sum(axis=0))
         leader = np.array([target, centre + (target - centre) / max(abs(target - centre) / (half + 1))])
         self.leaders.append(Path([leader], colour, 0.35))
-        self.mark(along(leader, CELL))
+        self.mark(along(leader, CELL), 1.5)
         return centre
 
 

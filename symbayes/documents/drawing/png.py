@@ -30,7 +30,8 @@ _FACES: tuple[tuple[int, int, dict[str, Any]], ...] = (
 
 
 def png(scene: Scene) -> bytes:
-    canvas = RendererAgg(round(scene.width * PIXELS), round(scene.height * PIXELS), 72 * PIXELS)
+    size = round(scene.width * PIXELS), round(scene.height * PIXELS)
+    canvas: Any = RendererAgg(*size, 72 * PIXELS)  # type: ignore[no-untyped-call]
     page = Outline.unit_rectangle().transformed(Affine2D().scale(scene.width + 1, scene.height + 1))
     _paint(canvas, page, Path([], fill=(255, 255, 255)))
     for shape in scene.shapes:
@@ -50,7 +51,7 @@ def _shade(colour: Colour) -> tuple[float, float, float]:
     return colour[0] / 255, colour[1] / 255, colour[2] / 255
 
 
-def _paint(canvas: RendererAgg, outline: Outline, style: Path) -> None:
+def _paint(canvas: Any, outline: Outline, style: Path) -> None:
     pen = canvas.new_gc()
     pen.set_linewidth(style.width if style.stroke else 0)
     pen.set_foreground(_shade(style.stroke or (0, 0, 0)))

@@ -69,10 +69,11 @@ def boxes(latex: str) -> Box:
     source = latex
     for pattern, replacement in _RESPELT:
         source = pattern.sub(replacement, source)
-    faults = [fault for fault in vars(exceptions).values() if isinstance(fault, type)]
+    faults: tuple[type[Exception], ...] = (StopIteration, IndexError, ValueError)
+    faults += tuple(fault for fault in vars(exceptions).values() if isinstance(fault, type))
     try:
         return _box(convert_to_element(source if source.strip() else "{}")[0])
-    except (*faults, StopIteration, IndexError, ValueError):
+    except faults:
         raise InputError(phrase("documents.bad-maths", latex=latex)) from None
 
 

@@ -37,8 +37,11 @@ def _runs(box: Box, rise: int) -> Iterator[Run]:
             yield Run(box.text, rise)
         case "msub" | "msup" | "msubsup":
             yield from _runs(box.parts[0], rise)
-            for script, way in zip(box.parts[1:], (1,) if box.tag == "msup" else (-1, 1), strict=False):
-                yield from _runs(script, way)
+            yield from _runs(box.parts[1], 1 if box.tag == "msup" else -1)
+            for raised in box.parts[2:]:
+                # Back over the subscript, whose letters are about a third of an em wide.
+                yield Run("", 1, -0.36 * min(len(spell(box.parts[1])), len(spell(raised))))
+                yield from _runs(raised, 1)
         case "mrow":
             for before, part in zip((None, *box.parts), box.parts, strict=False):
                 if before and not rise and gap(before, part):

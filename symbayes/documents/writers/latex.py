@@ -1,6 +1,5 @@
 """LaTeX: a whole document, or a fragment for notes and slides. Both hold their own figures."""
 
-import re
 from collections.abc import Iterator
 from itertools import count
 
@@ -14,23 +13,20 @@ from symbayes.documents.blocks import (
     Marked,
     Paragraph,
     Picture,
-    Prose,
     Question,
     Table,
 )
 from symbayes.documents.drawing.images import figure_tikz
-from symbayes.documents.maths.breaks import pieces
 from symbayes.documents.maths.widths import prose_width
 from symbayes.documents.words import word
 from symbayes.documents.writers import displays
-from symbayes.documents.writers.columns import shares
 from symbayes.documents.writers.escapes import CHINESE, OTHER_FONT, escaped
+from symbayes.documents.writers.latex_prose import prose_latex, spaced
+from symbayes.documents.writers.latex_tables import FIT, table
 from symbayes.wording import Language
 
 # The width of the text in ems: of our page, and of a Beamer slide.
 PAGE, SLIDE = 39.5, 27.5
-LONG_TABLE = 24
-_MATRIX = re.compile(r"\\begin\{(\wmatrix|cases)\}.*?\\end\{\1\}")
 
 TEMPLATE = r"""% !TEX program = xelatex
 \documentclass[11pt,a4paper]{article}
@@ -48,7 +44,6 @@ _PACKAGES = r"""\usepackage{amsmath,amssymb,array,booktabs,longtable,needspace,p
 \setlength{\jot}{5pt}
 \renewcommand{\topfraction}{0.9}
 \renewcommand{\floatpagefraction}{0.8}
-\allowdisplaybreaks[1]
 \raggedbottom
 \clubpenalty=9000 \widowpenalty=9000 \displaywidowpenalty=9000
 \tracinglostchars=1"""
@@ -68,6 +63,12 @@ _OTHER = rf"""\ifPDFTeX\else
   \IfFontExistsTF{{Times New Roman}}{{\newfontfamily\symbayesfont{{Times New Roman}}}}{{}}}}\fi
 \providecommand\symbayesfont{{}}
 \newcommand{OTHER_FONT}[1]{{{{\symbayesfont #1}}}}"""
+_FRAGMENT_MACROS = {
+    OTHER_FONT: rf"\providecommand{OTHER_FONT}{{}}",
+    FIT: rf"""% What is too tall for a slide is set smaller.
+\providecommand{FIT}[1]{{\sbox0{{#1}}%
+  \ifdim\dimexpr\ht0+\dp0>0.6\textheight\resizebox*{{!}}{{0.6\textheight}}{{#1}}\else\usebox0\fi}}""",
+}
 _NEW_LEAF = r"""\clearpage\ifodd\value{page}\else\null\thispagestyle{empty}\clearpage\fi
 \setcounter{page}{1}\setcounter{equation}{0}"""
 
@@ -76,30 +77,20 @@ def slots(document: Document, preamble: str) -> dict[str, str]:
     body = f"\n\n{_NEW_LEAF}\n".join("\n".join(_Writer(one.lang, False).handout(one)) for one in document.handouts)
     chinese = [_CHINESE, _SETTINGS[document.lang]] if CHINESE.search(body + preamble) else []
     needs = [_PACKAGES, *chinese, _OTHER * (OTHER_FONT in body), preamble]
-    return {"title": _prose(document.title), "preamble": "\n".join(filter(None, needs)), "body": body}
+    return {"title": prose_latex(document.title), "preamble": "\n".join(filter(None, needs)), "body": body}
 
 
 def fragment(document: Document) -> str:
     """It sets no page style and no counter. A lone derivation has no title, since the notes have their own."""
-    parts = []
+    parts: list[str] = []
     for one in document.handouts:
         writer = _Writer(one.lang, True)
         title = [Heading(one.title, aside=one.owner)] if one.owner or one.subtitle else []
         parts += writer.blocks([*title, *one.blocks])
     body = "\n".join(parts)
-    packages = "amsmath, amssymb, booktabs" + ", tikz" * ("tikzpicture" in body) + ", ctex" * bool(CHINESE.search(body))
-    other = rf"\providecommand{OTHER_FONT}{{}}" + "\n" if OTHER_FONT in body else ""
-    return f"% {word('fragment-needs', 'en', packages=packages)}\n{other}{body}\n"
-
-
-def _prose(prose: Prose, typed: bool = False, room: float = 14) -> str:
-    """A wide formula is set as several, between which the line can break."""
-    return "".join(
-        r"\allowbreak".join(f"${piece}$" for piece in pieces(span.text, room, max(room, SLIDE - 6)))
-        if span.math
-        else escaped(span.text, typed)
-        for span in prose
-    )
+    packages = "amsmath, amssymb, booktabs, tikz" + ", ctex" * bool(CHINESE.search(body))
+    macros = [definition for name, definition in _FRAGMENT_MACROS.items() if name in body]
+    return "\n".join([f"% {word('fragment-needs', 'en', packages=packages)}", *macros, body, ""])
 
 
 class _Writer:
@@ -109,10 +100,10 @@ class _Writer:
         self.figures = count(1)
 
     def handout(self, handout: Handout) -> Iterator[str]:
-        owner = rf"\normalfont\small {escaped(handout.owner[:60], True) or _prose(handout.title)}"
+        owner = rf"\normalfont\small {escaped(handout.owner[:60], True) or prose_latex(handout.title)}"
         yield rf"\pagestyle{{myheadings}}\markright{{\protect{owner}}}\thispagestyle{{plain}}"
         subtitle = rf"\large {escaped(handout.subtitle)}" if handout.subtitle else ""
-        yield rf"{{\centering{{\Large\bfseries\boldmath {_prose(handout.title)}\par}}{subtitle}\par}}"
+        yield rf"{{\centering{{\Large\bfseries\boldmath {prose_latex(handout.title)}\par}}{subtitle}\par}}"
         colon = word("colon", self.lang)
         blank = r"\rule[-2pt]{7em}{0.4pt}"
         fields = [rf"\mbox{{{name}{colon.strip()}}}~{escaped(value, True) or blank}" for name, value in handout.fields]
@@ -136,30 +127,36 @@ class _Writer:
             case Heading():
                 return self.heading(block)
             case Paragraph(text, small):
-                return rf"{{\small {_prose(text)}\par}}" if small else r"\noindent " * self.fragment + _prose(text)
+                return (
+                    rf"{{\small {prose_latex(text)}\par}}"
+                    if small
+                    else r"\noindent " * self.fragment + prose_latex(text)
+                )
             case Display():
                 return self.display(block)
             case Formulas(items):
                 rows = displays.centred(items, self.room, displays.TEX)
-                return "\\begin{gather*}\n" + " \\\\\n".join(map(_row, rows)) + "\n\\end{gather*}"
+                return "\\begin{gather*}\n" + " \\displaybreak[1]\\\\\n".join(map(spaced, rows)) + "\n\\end{gather*}"
             case Table():
-                return self.table(block)
+                return table(block, self.room, self.fragment)
             case Picture():
                 return self.picture(block)
             case Question():
                 return self.question(block)
             case Marked(question, _, verdict, facts):
                 colon = word("colon", self.lang)
-                said = [rf"\texttt{{{_prose(text, True)}}}" if typed else _prose(text) for _, text, typed in facts]
+                said = [
+                    rf"\texttt{{{prose_latex(text, True)}}}" if typed else prose_latex(text) for _, text, typed in facts
+                ]
                 rows = [f"{fact.name}{colon}{text}" for fact, text in zip(facts, said, strict=True)]
                 return self.question(question, "\\\\\n".join(["", rf"\textbf{{{verdict}}}", *rows]))
 
     def heading(self, heading: Heading) -> str:
         aside = rf"\hfill{{\normalfont\small {escaped(heading.aside)}}}" if heading.aside else ""
         text = (
-            rf"\boldmath {_prose(heading.text)}{aside}"
+            rf"\boldmath {prose_latex(heading.text)}{aside}"
             if any(s.math for s in heading.text)
-            else _prose(heading.text) + aside
+            else prose_latex(heading.text) + aside
         )
         if self.fragment:
             return rf"\medskip\noindent{{\bfseries {text}}}\par\nopagebreak"
@@ -174,19 +171,19 @@ class _Writer:
             note = escaped(word("note", self.lang, note=equation.note).strip()) if equation.note else ""
             rows = displays.aligned(equation, self.room, labels, note, displays.TEX)
             tag = rf" \tag{{\textbf{{{equation.tag}}}}}" if equation.tag else ""
-            end = r" \notag\\" + "*" * (len(rows) <= 6) + "\n  "  # the star keeps the rows on one page
-            equations.append(end.join(map(_row, rows)) + tag)
+            # A page may end between equations, and inside only a long one.
+            end = r" \notag" + r"\displaybreak[1]" * (len(rows) > (3 if self.fragment else 5)) + "\\\\\n  "
+            equations.append(end.join(map(spaced, rows)) + tag)
         apart = "[0.8ex]" * any("\n" in equation for equation in equations)
-        return "\\begin{align}\n" + f" \\\\{apart}\n".join(equations) + "\n\\end{align}"
+        return "\\begin{align}\n" + f" \\displaybreak[1]\\\\{apart}\n".join(equations) + "\n\\end{align}"
 
     def picture(self, picture: Picture) -> str:
         if self.fragment:
-            caption = rf"\caption{{{_prose(picture.caption)}}}"
-            return (
-                f"\\begin{{figure}}[htbp]\n\\centering\n{figure_tikz(picture.figure, 300)}\n{caption}\n\\end{{figure}}"
-            )
+            caption = rf"\caption{{{prose_latex(picture.caption)}}}"
+            image = f"{FIT}{{{figure_tikz(picture.figure, 300)}}}"
+            return f"\\begin{{figure}}[htbp]\n\\centering\n{image}\n{caption}\n\\end{{figure}}"
         name = word("figure", self.lang, n=next(self.figures))
-        caption = rf"\textbf{{{name}}}\quad {_prose(picture.caption)}"
+        caption = rf"\textbf{{{name}}}\quad {prose_latex(picture.caption)}"
         if prose_width(picture.caption) > 0.8 * PAGE:
             caption = rf"\parbox{{0.86\linewidth}}{{\small {caption}}}"
         image = figure_tikz(picture.figure, 430, 1.1)
@@ -199,43 +196,5 @@ class _Writer:
             line = rf"\mbox{{{word('answer', self.lang)}~\rule[-2pt]{{0.42\linewidth}}{{0.4pt}}}}"
             more = rf"\par\nopagebreak\vspace{{{question.room}\baselineskip}}\nopagebreak{name}\hfill{line}\medskip"
         shape = r"\leftmargin=2.4em \labelwidth=1.9em \labelsep=0.5em \topsep=0pt \partopsep=0pt \interlinepenalty=9000"
-        item = rf"\item[\textbf{{{question.number}}}\hfill] {_prose(question.prompt)}{points}{more}"
+        item = rf"\item[\textbf{{{question.number}}}\hfill] {prose_latex(question.prompt)}{points}{more}"
         return f"\\begin{{list}}{{}}{{{shape}}}\n{item}\n\\end{{list}}"
-
-    def table(self, table: Table) -> str:
-        columns = list(zip(table.head, *table.rows, strict=True))
-        wanted = [
-            max(0.53 * len(cell[0].text) if side == "t" and cell else 1.04 * prose_width(cell) for cell in column)
-            for column, side in zip(columns, table.align, strict=True)
-        ]
-        room = 1.08 * self.room - 1.25 * len(columns)
-        given = shares(wanted, room)
-        sides = {"l": "raggedright", "t": "raggedright", "c": "centering", "r": "raggedleft"}
-
-        def row(cells: tuple[Prose, ...], head: bool = False) -> str:
-            texts = []
-            for cell, side, size, most in zip(cells, table.align, given, wanted, strict=True):
-                text = _prose(cell, side == "t" and not head, min(size, 14))
-                text = rf"\texttt{{{text}}}" if side == "t" and not head else text
-                wrap = size < most and (side == "t" or 1.04 * prose_width(cell) > size)
-                texts.append(rf"\parbox[t]{{{size:.1f}em}}{{\{sides[side]}\strut {text}\strut}}" if wrap else text)
-            tall = any(re.search(r"\\frac|\\begin", text) for text in texts)
-            return " & ".join(texts) + r" \\" + r" \addlinespace[3pt]" * tall
-
-        head = [r"\toprule", row(table.head, True), r"\midrule"]
-        body, layout = [*map(row, table.rows), r"\bottomrule"], table.align.replace("t", "l")
-        caption = [rf"{_prose(table.caption)}\par\nopagebreak\smallskip"] if table.caption else []
-        if len(table.rows) > LONG_TABLE and not self.fragment:
-            grid = [rf"\begin{{longtable}}{{{layout}}}", *head, r"\endhead", *body, r"\end{longtable}"]
-        else:
-            grid = [rf"\begin{{tabular}}{{{layout}}}", *head, *body, r"\end{tabular}"]
-        return "\n".join([r"\nopagebreak[3]\medskip{\centering\small", *caption, *grid, r"\par}\medskip"])
-
-
-def _row(row: str) -> str:
-    """After a line's end, LaTeX would take a square bracket for a length. Rows of fractions need more room."""
-    row = row.replace(r"}\ -", r"}\ {-}")  # after a word, a minus is a sign
-    row = _MATRIX.sub(
-        lambda found: found[0].replace(r" \\ ", r" \\[0.6ex] ") if r"\frac" in found[0] else found[0], row
-    )
-    return "{}" + row if row.startswith(("[", "*")) else row

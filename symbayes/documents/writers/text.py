@@ -93,8 +93,8 @@ class _Writer:
             case Question(number, prompt, points, _, name):
                 return _hanging(f"{number:5}", f"{prose_text(prompt)} [{points}]" + (f"  {name}" if name else ""))
             case Marked(question, _, verdict, facts):
-                rows = [_hanging(f"     {name}{self.colon}", prose_text(words)) for name, words, _ in facts]
-                return "\n".join([self.block(question), f"     {verdict}", *rows])
+                said = [_hanging(f"     {name}{self.colon}", prose_text(words)) for name, words, _ in facts]
+                return "\n".join([self.block(question), f"     {verdict}", *said])
         return ""
 
     def equation(self, equation: Equation, size: int) -> Iterator[str]:
