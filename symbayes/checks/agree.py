@@ -37,7 +37,7 @@ def close(method: str, claimed: ArrayLike, found: ArrayLike, scale: float = 0, t
     with np.errstate(all="ignore"):
         gaps = np.where(ours == theirs, 0, abs(ours - theirs) / np.maximum(abs(theirs), scale))
     gap = float(gaps.max(initial=0))
-    return Check(Phrase(method), inf if isnan(gap) else gap, gap <= tolerance)
+    return Check(Phrase(method), inf if isnan(gap) else gap, bool(gap <= tolerance))
 
 
 def agrees(method: str, claim: Expr, found: ArrayLike, scale: float = 0, tolerance: float = TOLERANCE) -> Check:
@@ -59,7 +59,7 @@ def agrees_in_logs(method: str, claim: Expr, found_log: float, scale: float = 1)
 
 def confirmed(method: str, true: bool) -> Check:
     """For a claim that is simply right or wrong."""
-    return Check(Phrase(method), 0.0 if true else inf, true)
+    return Check(Phrase(method), 0.0 if true else inf, bool(true))
 
 
 def picks_largest(method: str, claim: Expr, scores: Floats, scale: float = 0) -> Check:

@@ -6,9 +6,13 @@ from math import lgamma, log, pi
 import numpy as np
 
 from symbayes.checks.agree import Claims, Floats, floats, log_of
+from symbayes.formula.arithmetic import sub
 from symbayes.formula.numeric import evaluate
-from symbayes.formula.tree import ZERO
+from symbayes.formula.tree import ZERO, Expr, Matrix
 from symbayes.models.model import Model, Pattern
+
+# The parameters that are points of the line, in ascending order.
+PLACES = ("low", "mode", "high", "mean", "location")
 
 
 def priors(model: Model) -> Floats:
@@ -81,4 +85,12 @@ def log_likelihoods(model: Model) -> Floats:
             return np.log([evaluate(pattern.params.get(str(key), ZERO)) for pattern in model.classes])
     if not family or at is None or isinstance(at, str):
         return np.zeros(len(model.classes))
-    return np.array([log_density(pattern, floats(at).reshape(1, -1))[0] for pattern in model.classes])
+    return np.array([_log_likelihood(pattern, at) for pattern in model.classes])
+
+
+def _log_likelihood(pattern: Pattern, at: Expr) -> float:
+    """A density on the line is moved so that the observation is at 0, before its places are rounded to doubles."""
+    if isinstance(at, Matrix) or pattern.params.keys().isdisjoint(PLACES):
+        return float(log_density(pattern, floats(at).reshape(1, -1))[0])
+    p = {key: evaluate(sub(value, at) if key in PLACES else value) for key, value in pattern.params.items()}
+    return float(log_line(pattern.family, p, np.zeros(1))[0])

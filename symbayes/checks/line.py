@@ -102,7 +102,8 @@ def _functions(model: Model, claims: Claims, land: Landscape) -> Checks:
         check = close("line.by-density", claimed / size, -loss @ np.exp(joint) / size, 1, 1e3 * tolerance)
     else:
         check = close("line.by-density", claimed, joint, 1, tolerance)
-        check = check if check.passed else close("line.by-density", claimed, np.exp(joint), 1e-280, 1e3 * tolerance)
+        with np.errstate(over="ignore"):
+            check = check if check.passed else close("line.by-density", claimed, np.exp(joint), 1e-280, 1e3 * tolerance)
     yield from ((f"g_{i}", check) for i in range(1, actions + 1))
     if "discriminants" in claims:
         same = children(claims["discriminants"]) == tuple(claims[f"g_{i}"] for i in model.numbers)

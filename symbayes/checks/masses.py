@@ -5,15 +5,16 @@ from math import inf, sqrt
 import numpy as np
 
 from symbayes.checks.agree import TOLERANCE, Floats, floats
-from symbayes.checks.densities import log_line, moments
+from symbayes.checks.densities import PLACES, log_line, moments
 from symbayes.models.model import Model, Pattern
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(14)
 # Panels double in width away from each end, so that neither a steep tail nor a heavy one is missed.
 _WIDTHS = np.concatenate([[0], 2.0 ** np.arange(-22, 6), 4.0 ** np.arange(3, 32)])
 _HEAVY_WIDTHS = np.concatenate([[0], 2.0 ** np.arange(-4, 100)])
-_PROBES = np.array([-4.13, -2.41, -1.57, -0.83, -0.19, 0.11, 0.53, 0.97, 1.71, 2.29, 4.37])
-_GRID = np.concatenate([np.linspace(0.013, 8.013, 50), np.geomspace(8.5, 1e5, 40)])
+_ODD = sqrt(1.01)  # so that no point falls just on the edge of a density
+_PROBES = np.array([-4.13, -2.41, -1.57, -0.83, -0.19, 0.11, 0.53, 0.97, 1.71, 2.29, 4.37]) * _ODD
+_GRID = np.concatenate([np.linspace(0.013, 8.013, 50), np.geomspace(8.5, 1e5, 40)]) * _ODD
 
 
 def _parameters(pattern: Pattern) -> dict[str, float]:
@@ -31,7 +32,7 @@ class Landscape:
         self.parameters = [_parameters(pattern) for pattern in model.classes]
         self.marks, spreads = [], []
         for p in self.parameters:
-            self.marks.append([p[key] for key in ("low", "mode", "high", "mean", "location") if key in p] or [0.0])
+            self.marks.append([p[key] for key in PLACES if key in p] or [0.0])
             spreads.append(
                 p.get("sd") or p.get("scale") or (1 / p["rate"] if "rate" in p else (p["high"] - p["low"]) / 4)
             )

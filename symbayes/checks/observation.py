@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from symbayes.checks.agree import Checks, Claims, agrees, agrees_in_logs, floats, picks_largest
+from symbayes.checks.agree import TOLERANCE, Checks, Claims, agrees, agrees_in_logs, floats, picks_largest
 from symbayes.checks.densities import log_likelihoods, priors
+from symbayes.checks.gaussians import normals
 from symbayes.models.model import Model
 
 
@@ -16,12 +17,21 @@ def check_priors(model: Model, claims: Claims) -> Checks:
         yield "loss", agrees("observation.by-reading", claims["loss"], floats(model.loss))
 
 
+def _doubt(model: Model, size: float) -> float:
+    """How far doubles may miss a log density of this size, given how the model is conditioned."""
+    if not model.families <= {"normal", "samples"}:
+        return 0
+    tolerance = max(normal.tolerance for normal in normals(model))
+    return tolerance * max(1, size) if tolerance > TOLERANCE else 0
+
+
 def check_posteriors(model: Model, claims: Claims) -> Checks:
     likelihoods, log_priors = log_likelihoods(model), np.log(priors(model))
     joint = likelihoods + log_priors
     evidence = np.logaddexp.reduce(joint)
     posteriors = joint - evidence
     size = abs(joint[np.isfinite(joint)]).max()
+    size = max(size, 1e4 * _doubt(model, size) / TOLERANCE)
     logs = {"evidence": evidence, "conditional_error": np.logaddexp.reduce(np.sort(posteriors)[:-1])}
     if "likelihood_ratio" in claims:
         logs |= {"likelihood_ratio": likelihoods[0] - likelihoods[1], "prior_ratio": log_priors[1] - log_priors[0]}
@@ -32,11 +42,14 @@ def check_posteriors(model: Model, claims: Claims) -> Checks:
     if "minus_log_ratio" in claims:
         found = -logs["likelihood_ratio"]
         yield "minus_log_ratio", agrees("observation.by-logs", claims["minus_log_ratio"], found, max(1, size / 1e4))
-    scores, scale = joint, 1.0
+    scores, scale, tolerance = joint, max(1, size / 1e4), TOLERANCE * max(1, size / 1e4)
     if model.loss and model.rule == "min-risk":
         loss = floats(model.loss)
         scores, scale = -loss @ np.exp(posteriors), 0.0
         for i, terms in enumerate(abs(loss) @ np.exp(posteriors), 1):
-            yield f"risk_{i}", agrees("observation.by-expectation", claims[f"risk_{i}"], -scores[i - 1], terms)
+            yield (
+                f"risk_{i}",
+                agrees("observation.by-expectation", claims[f"risk_{i}"], -scores[i - 1], terms, tolerance),
+            )
     if model.rule in ("min-error", "min-risk"):
         yield "decision", picks_largest("observation.by-comparing", claims["decision"], scores, scale)

@@ -249,8 +249,12 @@ def _call(function: str, args: list[_Sum]) -> _Sum:
         case "Phi":
             return _atom(Call(function, (_tree(terms),))) if terms else _rational(HALF)
         case "Phiinv" if value and 0 < value < 1:
-            return _scaled(
-                _atom(Call(function, (Num(max(value, 1 - value)),))), Fraction((value > HALF) - (value < HALF))
+            # As tables give it, above 1/2; but a double could not tell a tail that is very small from 1.
+            listed = (max if min(value, 1 - value) > 1e-6 else min)(value, 1 - value)
+            return (
+                _scaled(_atom(Call(function, (Num(listed),))), UNIT if listed == value else -UNIT)
+                if value != HALF
+                else {}
             )
         case "atan" if not terms or value in (1, -1):
             return _scaled(_atom(PI), (value or Fraction(0)) / 4)

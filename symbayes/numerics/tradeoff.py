@@ -30,7 +30,9 @@ class Goal(NamedTuple):
     target: float
 
     def miss(self, errors: Errors) -> float:
-        return self.first * errors[0] - self.second * errors[1] - self.target
+        """By how much the errors overshoot; 0 where that is only rounding."""
+        terms = self.first * errors[0], -self.second * errors[1], -self.target
+        return sum(terms) if abs(sum(terms)) > 1e-15 * sum(map(abs, terms)) else 0
 
 
 class Tradeoff(NamedTuple):
@@ -55,8 +57,8 @@ class Tradeoff(NamedTuple):
         start, end = 0, len(levels)
         while start < end:
             middle = (start + end) // 2
-            start, end = (middle + 1, end) if goal.miss(self.errors(levels[middle], 0)) < -1e-15 else (start, middle)
-        if start < len(levels) and goal.miss(self.errors(levels[start], 1)) <= 1e-15:
+            start, end = (middle + 1, end) if goal.miss(self.errors(levels[middle], 0)) < 0 else (start, middle)
+        if start < len(levels) and goal.miss(self.errors(levels[start], 1)) <= 0:
             return float(levels[start])
 
         def miss(c: float) -> float:

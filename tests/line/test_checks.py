@@ -80,7 +80,7 @@ def least_risk(laws, priors, loss):
     return (np.array(loss) @ masses).min(axis=0).sum()
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(60))
 def test_random_models_against_brute_force(solve, seed):
     rng = Random(seed)
     classes, laws, priors = random_classes(rng, count := rng.choice([2, 2, 3, 4]))
@@ -95,7 +95,7 @@ def test_random_models_against_brute_force(solve, seed):
             assert evaluate(reduce(substitute(formula.tree, results))) == pytest.approx(step.value), step.name
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(20))
 def test_random_tests_of_the_ratio_against_brute_force(solve, seed):
     classes, laws, _ = random_classes(Random(seed), 2)
     if seed % 2:

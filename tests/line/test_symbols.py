@@ -63,6 +63,7 @@ def test_symbols_stop_where_formulas_do(solve):
         (("normal 0 1", "normal 2 1"), {"rule": "minimax", "loss": [[0, "a"], ["b", 0]]}, "criteria.needs-numbers"),
         (("normal 0 1", "normal 2 1"), {"rule": "minimax", "loss": [[1, 0], [0, 1]]}, "criteria.errors-must-cost"),
         (("normal 0 1", "normal 2 1"), {"rule": "minimax", "loss": [[5, 1], [6, 0]]}, "criteria.no-equaliser"),
+        (("normal 0 1", "normal 100 1"), {"rule": "minimax", "loss": [[0, 1], [3, 0]]}, "criteria.too-far"),
         (("uniform 0 1", "uniform 2 3"), {"at": 1.5}, "observation.impossible"),
         (("normal error 1", "normal 2 1"), {}, "models.symbol-is-step"),
     ],

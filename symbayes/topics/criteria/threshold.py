@@ -68,6 +68,8 @@ def solve(board: Board, ratio: Ratio, goal: dict[str, Expr]) -> Test:
         raise InputError(phrase("criteria.needs-numbers"), "rule")
     curve, levels = tradeoff(board, ratio), _finite(ratio)
     c = curve.threshold(Goal(*map(evaluate, goal.values())))
+    if not c and (ratio.errors or ratio.distance) and max(curve.errors(0)) < 1e-290:
+        raise InputError(phrase("criteria.too-far"), "rule")
     if isinf(c) and (ratio.errors or ratio.distance):
         return Test(INF if c > 0 else ZERO, short=True)
     if isinf(c):

@@ -15,7 +15,6 @@ from symbayes.formula.tree import ONE, ZERO, Call, Div, Expr, Mul, Name, decimal
 from symbayes.models.model import Model, with_numbers
 from symbayes.numerics.tradeoff import normal_errors
 from symbayes.topics.criteria import threshold
-from symbayes.topics.criteria.threshold import Test
 from symbayes.topics.line.contests import Stretch, winners
 from symbayes.topics.line.densities import folded
 from symbayes.topics.line.equations import Term
@@ -111,25 +110,39 @@ def _with_numbers(layout: Layout) -> Layout:
     return Layout(board, replace(with_numbers(layout.model, example), symbols=()))
 
 
-def _tails(layout: Layout, guide: Layout, held: int, test: Test) -> tuple[list[Expr], list[int]]:
+def _monotone(guide: Layout) -> list[int]:
+    """The classes from left to right, if their family is one in which l(x) is known never to turn back."""
+    (centre, spread), (other, width) = guide.place(1), guide.place(2)
+    families = {kind(pattern) for pattern in guide.model.classes}
+    alike = len({guide.value(own(family.spread, i)) for i, family in guide.families.items()}) == 1
+    shifted = alike and families in ({"normal"}, {"laplace"})
+    lead = other - centre if shifted else width - spread if families in ({"exponential"}, {"rayleigh"}) else 0
+    return [] if not lead else [1, 2] if lead > 0 else [2, 1]
+
+
+def _tails(layout: Layout, guide: Layout, held: int) -> tuple[list[Expr], list[int]]:
     """The quantiles that bound the held error, if it lies in one tail or evenly about the centre; and the winners."""
+
+    def quantile(below: str, above: str) -> Expr:
+        return _quantile(layout, held, parse(below), parse(above), guide)
+
+    def one_tail(actions: list[int]) -> list[Expr]:
+        shares = "error_limit", "1 - error_limit"
+        return [quantile(*(shares[::-1] if actions[0] == held else shares))]
+
+    if actions := _monotone(guide):
+        return one_tail(actions), actions
+    goal = threshold.held(guide.board["error_limit"], held)
+    test = threshold.solve(guide.board, ratio_of(guide.board, guide.model), goal)
     cuts, actions = changes(guide, shared_out(guide, _against(guide, test.threshold, guide.support), test.share, False))
-    model, limit = layout.model, Name("error_limit")
+    if test.short or len(cuts) == 1:
+        return [] if test.short else one_tail(actions), actions
     centred = len({layout.value(own(family.centre, i)) for i, family in layout.families.items()}) == 1
-    tails: list[tuple[Expr, Expr]] = [(limit, parse("1 - error_limit"))]
-    if len(cuts) == 2 and centred and all(kind(c) in _SYMMETRIC for c in model.classes) and test.share == ONE:
-        below = parse("error_limit/2" if actions[0] != held else "(1 - error_limit)/2")
-        above = parse("1 - error_limit/2" if actions[0] != held else "(1 + error_limit)/2")
-        tails = [(below, above), (above, below)]
-    elif len(cuts) != 1:
-        return [], actions
-    elif actions[0] == held:
-        tails = [tails[0][::-1]]
-    formulas = [_quantile(layout, held, below, above, guide) for below, above in tails]
-    # A test that has no use for all of α stops short of the quantile.
-    spread = guide.place(held)[1]
-    met = all(abs(evaluate(sub(guide.value(f), c.value))) < 1e-6 * spread for f, c in zip(formulas, cuts, strict=True))
-    return formulas if met else [], actions
+    if len(cuts) == 2 and centred and all(kind(c) in _SYMMETRIC for c in layout.model.classes) and test.share == ONE:
+        outside = "error_limit/2", "1 - error_limit/2"
+        below, above = outside if actions[0] != held else ("(1 - error_limit)/2", "(1 + error_limit)/2")
+        return [quantile(below, above), quantile(above, below)], actions
+    return [], actions
 
 
 def by_quantiles(layout: Layout) -> list[Stretch]:
@@ -138,11 +151,7 @@ def by_quantiles(layout: Layout) -> list[Stretch]:
     if model.symbols and not (len(model.families) == 1 and model.families <= set(_REGULAR)):
         return []
     guide = _with_numbers(layout)
-    ratio, limit = ratio_of(guide.board, guide.model), guide.board["error_limit"]
-    (formulas, actions), (wrong, _) = (
-        _tails(layout, guide, held, threshold.solve(guide.board, ratio, threshold.held(limit, held)))
-        for held in (model.constrain, 3 - model.constrain)
-    )
+    formulas, actions = _tails(layout, guide, model.constrain)
     if not formulas:
         return []
     for key in layout.families[1].labels if model.symbols else ():
@@ -153,7 +162,7 @@ def by_quantiles(layout: Layout) -> list[Stretch]:
         board.add(name, r"x_\alpha" if len(names) == 1 else rf"x_{{\alpha,{k}}}", formula, "factored", reason=reason)
         cuts.append(layout.cut(Name(name), "line.at-quantile"))
     _ratio_at(layout, names[-1], guide)
-    if len(wrong) == len(names):
+    if len(wrong := _tails(layout, guide, 3 - model.constrain)[0]) == len(names):
         board.mistake("criteria.wrong-error-held", dict(zip(names, wrong, strict=True)))
     if len(names) == 1:
         board.mistake(
