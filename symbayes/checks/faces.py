@@ -1,7 +1,7 @@
 """Distances, faces and edges, against the discriminants, which an earlier check has held to the model."""
 
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -67,19 +67,15 @@ def check_adjacency(model: Model, claims: Claims) -> Checks:
     shared = {k for k in twins if len(twins[k]) > 1}
     bordered = set(twins) if shared else {k for a, b in combinations(twins, 2) if said(a, b) for k in (a, b)}
     live = [k for k in twins if g.meet([(k, m) for m in twins if m != k], k in bordered or None)]
-    faces = [
-        (a, b)
-        for a, b in combinations(live, 2)
-        if twins[a] != twins[b]
-        and (model.dimension == 1 or not shared & {a, b})
-        and g.meet([(a, m) for m in live if m not in (a, b)], said(a, b) or bool(shared & {a, b}), (a, b))
-    ]
-    real = [(a, b) for a, b in faces if not shared & {a, b}]
+    rivals = [(a, b) for a, b in combinations(live, 2) if owners[a] != owners[b] and not shared & {a, b}]
+    real = [(a, b) for a, b in rivals if g.meet([(a, m) for m in live if m not in (a, b)], said(a, b), (a, b))]
     yield from lists_pairs(claims, {pair(owners[a], owners[b]) for a, b in real})
     if "piece_count" in claims:
         yield "piece_count", confirmed("machines.by-witnesses", claims["piece_count"] == number(len(real)))
     if model.dimension == 1 and "thresholds" in claims:
-        roots = sorted(-float(Fraction(*(g.whole[a] - g.whole[b])[::-1])) for a, b in faces)
+        # From left to right, the functions lead in the order of their slopes.
+        turns = pairwise(sorted(live, key=lambda k: g.whole[k, 0]))
+        roots = [-float(Fraction(*(g.whole[a] - g.whole[b])[::-1])) for a, b in turns if twins[a] != twins[b]]
         yield (
             "thresholds",
             agrees("machines.by-witnesses", claims["thresholds"], roots, max(map(abs, roots), default=0)),

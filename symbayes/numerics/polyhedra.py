@@ -50,7 +50,15 @@ def arrange(rows: tuple[Row, ...], owners: tuple[int, ...] = ()) -> Arrangement:
     for i, owner in enumerate(owners or range(len(rows))):
         first = next((j for j in twins if not _differences(whole, i, [j], exact).any()), i)
         twins.setdefault(first, set()).add(owner)
-    live = [i for i in twins if _Cone(_differences(whole, i, [j for j in twins if j != i], exact), exact).solid]
+    walls = _walls(whole, list(twins), exact)
+    alone = {i: found for i, found in walls.items() if len(twins[i]) == 1}
+    return Arrangement(alone, {i: found for i, found in walls.items() if i not in alone})
+
+
+def _walls(whole: Whole, distinct: list[int], exact: bool) -> dict[int, list[int]]:
+    if len(distinct) == 2 and _differences(whole, distinct[0], distinct[1:], exact)[0, :-1].any():
+        return {distinct[0]: distinct[1:], distinct[1]: distinct[:1]}  # which spares two classes the import of SciPy
+    live = [i for i in distinct if _Cone(_differences(whole, i, [j for j in distinct if j != i], exact), exact).solid]
     walls: dict[int, list[int]] = {i: [] for i in live}
     for place, i in enumerate(live):
         others = [j for j in live if j != i]
@@ -59,8 +67,7 @@ def arrange(rows: tuple[Row, ...], owners: tuple[int, ...] = ()) -> Arrangement:
             if cone.needs(n):
                 walls[i].append(others[n])
                 walls[others[n]].append(i)
-    alone = {i: found for i, found in walls.items() if len(twins[i]) == 1}
-    return Arrangement(alone, {i: found for i, found in walls.items() if i not in alone})
+    return walls
 
 
 def facets(rows: Sequence[Row]) -> list[int] | None:

@@ -8,6 +8,7 @@ from itertools import combinations
 
 from symbayes.checks.faces import check_adjacency, check_distances, pair
 from symbayes.derivation.board import Board
+from symbayes.derivation.steps import Table
 from symbayes.formula.affine import Row, rational
 from symbayes.formula.arithmetic import div, neg
 from symbayes.formula.tree import Group, number
@@ -40,7 +41,7 @@ def adjacent(
     pairs: Iterable[tuple[int, int]],
     reason: Phrase,
     after: Iterable[str],
-    **details: object,
+    table: Table | None = None,
 ) -> None:
     found, every = sorted(set(pairs)), list(combinations(model.numbers, 2))
     count = phrase("machines.adjacent-count", count=len(found), total=len(every))
@@ -53,8 +54,8 @@ def adjacent(
         reason=reason,
         remark=count if len(model.classes) > 2 else None,
         after=tuple(name for name in after if name in board),
-        hidden=len(found) > SHOWN_PAIRS,
-        **details,
+        table=table,
+        hidden=len(found) > SHOWN_PAIRS or (found == every == [(1, 2)] and not table),
     )
     if len(found) > SHOWN_PAIRS:
         many = phrase("machines.many-adjacent", total=len(every))

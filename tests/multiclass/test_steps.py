@@ -157,6 +157,21 @@ def test_mistakes(solve, name, code, step, expected):
 @pytest.mark.parametrize(
     ("name", "pinned", "step", "expected"),
     [
+        ("machine", {"H_1_2": "x1 - 2 = 0"}, "vertex_1_2_3", "[2, 1]"),
+        ("machine", {"H_1_2": "x1 - 3 = 0"}, "distance_1_2", "2"),
+        ("pieces", {"H_1_2_2_1": "x1 + 4*x2 - 9 = 0"}, "region_1", "3*x1 - x2 < 4 or x1 + 4*x2 > 9"),
+        ("huffman", {"tree": "(1, (2, (3, (4, 5))))"}, "expected_tests", "2.31"),
+        ("huffman", {"tree": "(1, (2, (3, (4, 5))))"}, "depth_3", "3"),
+    ],
+)
+def test_follow_through_by_another_route(solve, name, pinned, step, expected):
+    d, pins = solve(MODELS[name]), {key: parse(text) for key, text in pinned.items()}
+    assert alike(d[step], run(d, pins, {step: d[step].routes[0]})[step], reduce(parse(expected)))
+
+
+@pytest.mark.parametrize(
+    ("name", "pinned", "step", "expected"),
+    [
         ("machine", {"value_1": "5"}, "decision", 1),
         ("machine", {"normal_1_3": "[3, 4]"}, "distance_1_3", 0.6),
         ("pairs", {"value_1_2": "2", "value_1_3": "1"}, "decision", 1),

@@ -75,6 +75,7 @@ def _vertices(
             rf"\mathbf{{v}}_{{{n if model.piecewise else (',' * (members[2] > 8)).join(met[:3])}}}",
             _crossing(board, minus(board, rows[a], rows[b]), minus(board, rows[a], rows[end.wall])),
             kind="vector",
+            definition=r" \cap ".join(board.steps[line].label for line in lines[:2]) if lines[1:] else "",
             routes=() if hidden else [_solved(model, *two) for two in combinations(lines[:3], 2)],
             reason=None if printed or hidden else phrase("machines.vertices"),
             remark=phrase("machines.crowded", count=len(met)) if len(met) > 3 else None,

@@ -123,7 +123,9 @@ def draw_machine(board: Board, model: Model) -> None:
     anchors = [*points_of(board, "vertex_").values(), *points_of(board, "prototype_").values()]
     frame = frame_for(board, anchors, [wall for cell in cells for wall in cell.walls])
     caption = phrase("machines.figure-ties" if found.ties else "machines.figure")
-    draw_regions(board, frame, cells, dict(lines), caption, "adjacent", bool(found.ties))
+    draw_regions(
+        board, frame, cells, dict(lines), caption, "adjacent" if len(rows) > 2 else "region_2", bool(found.ties)
+    )
 
 
 def _graphs(board: Board, model: Model, rows: list[Row]) -> None:

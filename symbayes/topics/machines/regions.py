@@ -8,7 +8,8 @@ from symbayes.derivation.board import Board
 from symbayes.formula.affine import Row, function_of, vanishes
 from symbayes.formula.arithmetic import sub
 from symbayes.formula.choices import order
-from symbayes.formula.tree import EMPTY, TIE, ZERO, Expr, Logic, Relation, names
+from symbayes.formula.parse import parse
+from symbayes.formula.tree import EMPTY, TIE, ZERO, Call, Expr, Logic, Name, Relation, names
 from symbayes.models.model import Model
 from symbayes.numerics.polyhedra import Arrangement, facets
 from symbayes.topics import sides
@@ -21,10 +22,14 @@ from symbayes.topics.stage import Stage
 from symbayes.wording import Phrase, phrase
 
 
+def positive_side(board: Board, model: Model, row: Row) -> Relation:
+    side = board.work(Relation((function_of(row, model.features), ZERO), (">",)), "primitive")
+    assert isinstance(side, Relation)
+    return side
+
+
 def intersection(board: Board, model: Model, rows: Sequence[Row]) -> Expr:
-    """The region in which every row is positive."""
-    parts = (board.work(Relation((function_of(row, model.features), ZERO), (">",)), "primitive") for row in rows)
-    return all_of([part for part in parts if isinstance(part, Relation)], model)
+    return all_of([positive_side(board, model, row) for row in rows], model)
 
 
 def any_of(parts: Sequence[Expr]) -> Expr:
@@ -80,27 +85,45 @@ def _pieces(board: Board, model: Model, rows: list[Row], found: Arrangement | No
         equation = Relation((sub(board[f"g_{i}"], board[f"g_{j}"]), ZERO), ("=",))
         label = indexed("H", str(i), str(j))
         board.add(f"H_{i}_{j}", label, f"g_{i} - g_{j} = 0", result=equation, kind="boundary", hidden=True)
+    hidden = len(model.classes) > SHOWN_CLASSES or len(rows) > SHOWN_PIECES
     for i in model.numbers:
-        formula = " and ".join(f"g_{i} > g_{j}" for j in model.numbers if j != i)
+        cells = _cells(board, model, rows, found, i) if found else []
+        route = None if hidden or not cells else any_of([_by_equations(board, model, cell) for cell in cells])
         board.add(
             f"region_{i}",
             rf"\mathcal{{R}}_{{{i}}}",
-            formula,
+            " and ".join(f"g_{i} > g_{j}" for j in model.numbers if j != i),
             "kept",
-            result=_union(board, model, rows, found, i) if found else None,
+            result=any_of([all_of(list(cell.values()), model) for cell in cells]) if found else None,
+            routes=[route] if route else (),
             kind="region",
             reason=phrase("machines.unions") if i == 1 else None,
-            hidden=len(model.classes) > SHOWN_CLASSES or len(rows) > SHOWN_PIECES,
+            after=tuple(sorted(name for name in names(route or ZERO) if name in board)),
+            hidden=hidden,
         )
 
 
-def _union(board: Board, model: Model, rows: list[Row], found: Arrangement, i: int) -> Expr:
-    """Where one of the class's sheets beats all the rival sheets that border on the class."""
-    owners = list(model.sheets.values())
+def _cells(board: Board, model: Model, rows: list[Row], found: Arrangement, i: int) -> list[dict[str, Relation]]:
+    """Where each of the class's sheets beats the rivals that border on the class. Each side goes by its plane's name."""
+    sheets, owners = list(model.sheets), list(model.sheets.values())
     own = [a for a in found.walls if owners[a] == i]
     rivals = sorted({b for a in own for b in found.walls[a]}.difference(own))
-    cells = [[minus(board, rows[a], rows[b]) for b in rivals] for a in own]
-    return any_of([intersection(board, model, [cell[n] for n in (cell and facets(cell)) or ()]) for cell in cells])
+    cells = []
+    for a in own:
+        leads = [minus(board, rows[a], rows[b]) for b in rivals]
+        planes = [f"H_{sheets[min(a, b)]}_{sheets[max(a, b)]}" for b in rivals]
+        cells.append({planes[n]: positive_side(board, model, leads[n]) for n in (leads and facets(leads)) or ()})
+    return cells
+
+
+def _by_equations(board: Board, model: Model, cell: dict[str, Relation]) -> Expr:
+    """A cell, from a student's own pieces of the boundary."""
+    x = parse(sides.point(model))
+    parts = [
+        Relation((Call("at", (Name(plane), x)), ZERO), side.signs) if plane in board else side
+        for plane, side in cell.items()
+    ]
+    return all_of(parts, model)
 
 
 def _decision(board: Board, model: Model) -> None:
@@ -141,5 +164,6 @@ def _nearest(board: Board, model: Model) -> None:
     board.route("decision", f"argmin({', '.join(nearest)})")
 
 
-BOUNDARIES = Stage(_boundaries, check_boundaries)
+# The figure of the regions is drawn once their edges are known.
+BOUNDARIES = Stage(_boundaries, check_boundaries, ("adjacent",))
 DECISION = Stage(_decision, check_decision)

@@ -254,6 +254,6 @@ def _picture(board: Board, model: Model, sides: _Sides, walls: dict[int, list[Si
     draw_regions(board, frame, cells, dict(lines), phrase("schemes.figure"), "indeterminate_region", gaps=True)
 
 
-REGIONS = Stage(_regions, check_regions)
+REGIONS = Stage(_regions, check_regions, ("adjacent",))
 DECISION = Stage(_decision, check_decision)
 ADJACENCY = Stage(_adjacency, check_adjacent)
