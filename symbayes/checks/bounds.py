@@ -20,7 +20,7 @@ def check_bounds(model: Model, claims: Claims) -> Checks:
         """k at each s. The product of the densities is a normal one, whose precision is the mixture of theirs."""
         own, other = s[:, None, None] * first.precision, (1 - s)[:, None, None] * second.precision
         reach = ((own @ gap)[:, None] @ np.linalg.solve(own + other, (other @ gap)[:, :, None])).ravel()
-        return np.asarray(reach + np.linalg.slogdet(own + other)[1] - s * sizes[0] - (1 - s) * sizes[1]) / 2
+        return np.asarray((reach + np.linalg.slogdet(own + other)[1] - s * sizes[0] - (1 - s) * sizes[1]) / 2)
 
     best = evaluate(claims["chernoff_s"]) if "chernoff_s" in claims else 0.5
     s = np.array([0.5, best, best - 1e-4, best + 1e-4]).clip(0, 1)

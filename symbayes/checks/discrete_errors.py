@@ -71,7 +71,7 @@ def check_count_errors(model: Model, claims: Claims) -> Checks:
         yield from _thresholds(claims, rates, log_weights(model, claims), "error_1" not in claims)
     if "error_1" in claims:
         rule = losses(model, claims)
-        inside = [at(claims[f"region_{a}"], model, counts[:, None] * 1.0) for a in range(1, len(rule) + 1)]
+        inside = [at(claims[f"region_{a}"], model, counts[:, None].astype(float)) for a in range(1, len(rule) + 1)]
         yield from _placed(np.array(inside, bool), best_actions(rule, kernel, DOUBT), "tie_share" in claims)
         yield from _sums(model, claims, kernel - [lgamma(count + 1) for count in counts.tolist()])
 

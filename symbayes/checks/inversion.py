@@ -45,7 +45,7 @@ class Overlap(NamedTuple):
             low, high = -max(np.log(limit), 0) - 25, 14.0
             for _ in range(3):
                 odds = np.linspace(low, high, 30)
-                least = np.nanargmin(heights := exponent(places := limit / (1 + np.exp(-odds))))
+                least = int(np.nanargmin(heights := exponent(places := limit / (1 + np.exp(-odds)))))
                 low, high = odds[max(least - 1, 0)], odds[min(least + 1, 29)]
             start, peak = places[least], heights[least]
             if peak + np.log(start) < -700:

@@ -77,7 +77,7 @@ def _landmarks(forms: Floats) -> Floats:
     x, owners = np.linalg.eigvals(companions).ravel(), np.concatenate([j, np.arange(len(forms))]).repeat(4)
     real = (abs(x.imag) < 1e-4) & (abs(x.real) < FAR)
     x, owners = x.real[real], owners[real]
-    a, b, c = _in_y(forms, x[:, None])
+    a, b, c = _in_y(forms, x[:, None].astype(float))
     y = _roots(*(part[np.arange(len(x)), owners] for part in (a, b, c)))[:, :, None]
     leads = ((a * y + 2 * b) * y + c) / (abs(a * y * y) + abs(b * y) + abs(c) + 1e-6)
     return np.asarray(x[(leads > -1e-3).all(axis=2).any(axis=0)])

@@ -51,7 +51,7 @@ def check_totals(model: Model, claims: Claims, bounds: Bounds, method: str, tole
     actions = np.arange(len(model.loss.rows) if model.loss else count)
     chances = np.zeros((len(actions), count))
     for j in range(count):
-        listed = [(f"chance_{a + 1}_{j + 1}", a, actions == a) for a in actions if "chance_1_1" in claims]
+        listed = [(f"chance_{a + 1}_{j + 1}", a, actions == a) for a in actions.tolist() if "chance_1_1" in claims]
         for name, a, mask in listed or [(f"error_{j + 1}", j - 1, actions != j)]:
             claimed, (low, high) = evaluate(claims[name]), bounds(j, mask)
             slack = 2.5 * evaluate(claims[f"{name}_margin"]) if f"{name}_margin" in claims else 0

@@ -40,7 +40,7 @@ def enumerated(p: Floats, sizes: list[int], regrets: Floats) -> Floats | None:
         return None
     logs = _log_masses(p, sizes)
     actions = choose(regrets, logs)
-    return np.array([np.bincount(actions, np.exp(row), len(regrets)) for row in logs]).T
+    return np.array([np.bincount(actions, np.exp(row), len(regrets)) for row in logs], float).T
 
 
 def by_halves(p: Floats, sizes: list[int], regrets: Floats) -> Floats | None:

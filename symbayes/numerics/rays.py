@@ -120,12 +120,12 @@ def _on_outline(conics: Conics, angles: Floats, rivals: NDArray[np.intp], ties: 
     own = np.arange(angles.size), rivals.repeat(angles.shape[1])
     with np.errstate(all="ignore"):
         vertex = np.nan_to_num(-b[own] / (2 * a[own])).clip(-6, 6)
-    kept, sizes = np.zeros(angles.size, bool), (abs(conics.A).max(axis=(1, 2)), abs(conics.b).max(axis=1))
+    kept, sizes = np.full(angles.size, len(c) < FEW_RIVALS), (abs(conics.A).max(axis=(1, 2)), abs(conics.b).max(axis=1))
     for radii in _crossings(a[own], b[own], c[own[1]]) if ties else [vertex]:
         r = np.where(abs(radii) < FAR, radii, np.nan)[:, None]
         lead, doubt = (a * r + b) * r + c, 1e-4 * (sizes[0] * r * r + sizes[1] * abs(r) + abs(c) + 1e-9)
         kept |= (lead > -doubt).all(axis=1) & ((lead < doubt).sum(axis=1) >= ties)
-    return angles.ravel()[kept | (len(c) < FEW_RIVALS)]
+    return angles.ravel()[kept]
 
 
 def _zeros(values: Floats) -> Floats:

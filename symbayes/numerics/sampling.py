@@ -75,7 +75,7 @@ def sample_classes(
     rng, samples = np.random.default_rng(2026), []
     for i in range(size):
         rivals = np.flatnonzero(np.arange(size) != i)
-        masses = np.array([bridges[i, j].log_mass(_GRID) for j in rivals])
+        masses = np.array([bridges[i, j].log_mass(_GRID) for j in rivals.tolist()])
         bounds = masses + np.outer(log_stakes[rivals] - log_stakes[i], _GRID)
         best, least = bounds.argmin(axis=1), bounds.min(axis=1).clip(-1e300)
         shares = np.exp(least - least.max()) * np.isfinite(masses[:, 32])

@@ -1,7 +1,7 @@
 """The regions of actions under a loss that is more than a weight for each class, from the discriminants g_j."""
 
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import add, div, is_number, mul, neg, sub
@@ -51,7 +51,7 @@ def between_actions(board: Board, model: Model, loss: Matrix, g: dict[int, Polyn
         leads[b, a] = lead._replace(side=-lead.side)
         if lead.forms:
             formula, result = (Relation((form, ZERO), ("=",)) for form in lead.forms)
-            details = {
+            details: dict[str, Any] = {
                 "kind": "boundary",
                 "hidden": lead.long,
                 "reason": reason.pop() if reason and not lead.long else None,
@@ -64,9 +64,9 @@ def between_actions(board: Board, model: Model, loss: Matrix, g: dict[int, Polyn
         own = [lead for (first, _), lead in leads.items() if first == a]
         empty = any(lead.side < 0 and not lead.forms for lead in own) or (live is not None and a not in live)
         parts = [[Relation((form, ZERO), (">" if lead.side > 0 else "<",)) for form in lead.forms] for lead in own]
-        formula, result = (EMPTY if empty else all_of([part[n] for part in parts if part], model) for n in (0, 1))
+        region, solved = (EMPTY if empty else all_of([part[n] for part in parts if part], model) for n in (0, 1))
         details = {"kind": "region", "hidden": long, "reason": phrase("gaussians.action-regions") if a == 1 else None}
-        board.add(f"region_{a}", rf"\mathcal{{R}}_{{{a}}}", formula, result=result, **details)
+        board.add(f"region_{a}", rf"\mathcal{{R}}_{{{a}}}", region, result=solved, **details)
 
 
 def _touch(first: Span, second: Span) -> bool:

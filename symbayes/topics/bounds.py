@@ -30,7 +30,7 @@ def _bounds(board: Board, model: Model) -> None:
         formula = f"(mean_2 - mean_1)^2/(4*{total}) + 1/2*ln({total}/(2*sqrt(variance_1*variance_2)))"
     else:
         formula = _pooled(board)
-    details = {"reason": reason, "definition": definition, "range": "nonnegative"}
+    details: dict[str, Any] = {"reason": reason, "definition": definition, "range": "nonnegative"}
     write(board, "bhattacharyya_distance", "k(1/2)", formula, **details)
     bound = "sqrt(prior_1*prior_2)*exp(-bhattacharyya_distance)"
     write(board, "bhattacharyya_bound", r"\varepsilon_B", bound, range="probability")
@@ -55,7 +55,7 @@ def _pooled(board: Board) -> str:
     label, reason = rf"\bar{{{COV}}}", phrase("bounds.pooled")
     pooled = write(board, "pooled_cov", label, "1/2*(cov_1 + cov_2)", kind="matrix", reason=reason, range="covariance")
     ((inverse, determinant),), numerical = inverses([pooled], board.positive)
-    details = {"result": determinant, "numerical": numerical, "range": "positive"}
+    details: dict[str, Any] = {"result": determinant, "numerical": numerical, "range": "positive"}
     board.add("pooled_determinant", rf"\lvert {label} \rvert", "det(pooled_cov)", **details)
     details = {"result": inverse, "numerical": numerical, "range": "covariance", "kind": "matrix"}
     board.add("pooled_inverse", f"{label}^{{-1}}", "inv(pooled_cov)", **details)

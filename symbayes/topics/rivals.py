@@ -111,8 +111,8 @@ def boundaries(
     if loss := general_loss(board, model):
         return between_actions(board, model, loss, g) if len(loss.rows) <= SHOWN_CLASSES else None
     g |= {i: polynomial(board, model, i) for i in model.numbers[SHOWN_CLASSES:] if everything}
-    divides, reason = {}, phrase("gaussians.equal-discriminants" if everything else "gaussians.first-boundaries")
-    twins = False
+    reason: Phrase | None = phrase("gaussians.equal-discriminants" if everything else "gaussians.first-boundaries")
+    divides, twins = {}, False
     for i, j in combinations(g, 2):
         terms = difference(board, g[i], g[j])
         if not degree(terms) and not names(constant := terms.get((), ZERO)):

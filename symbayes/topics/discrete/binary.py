@@ -3,6 +3,7 @@
 from collections import Counter
 from itertools import product
 from math import comb, prod
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import INF, ONE, ZERO, Add, Expr, Name, Num, number, vector
 from symbayes.models.model import Model
 from symbayes.numerics import binary
+from symbayes.numerics.sampling import Floats
 from symbayes.topics.algebra import array, is_long, worked, write
 from symbayes.topics.discrete.outcomes import decider, in_symbols, summed
 from symbayes.topics.discrete.picture import draw_bars
@@ -91,7 +93,10 @@ def _densities(board: Board, model: Model) -> None:
     for i in model.numbers:
         formula = "*".join(f"p_{i}_{k}" if one else f"(1 - p_{i}_{k})" for k, one in enumerate(ones, 1))
         present[f"likelihood_{i}"] = "*".join(f"p_{i}_{k}" for k, one in enumerate(ones, 1) if one) or "1"
-        details = {"reason": phrase("discrete.products") if i == 1 else None, "hidden": i > SHOWN_CLASSES}
+        details: dict[str, Any] = {
+            "reason": phrase("discrete.products") if i == 1 else None,
+            "hidden": i > SHOWN_CLASSES,
+        }
         details |= {"after": ("observation",)}
         write(
             board, f"likelihood_{i}", rf"P({feature(model)} \mid {omega(i)})", formula, range="probability", **details
@@ -107,7 +112,8 @@ def _discriminants(board: Board, model: Model) -> None:
     if ends or board.results.get("ratio_threshold") in (ZERO, INF):
         return
     board.section, features = phrase("gaussians.discriminants"), range(1, model.dimension + 1)
-    rests, bare = [" + ".join(f"ln(1 - p_{i}_{k})" for k in features) for i in model.numbers], {}
+    rests = [" + ".join(f"ln(1 - p_{i}_{k})" for k in features) for i in model.numbers]
+    bare: dict[str, str] = {}
     for i, weight in enumerate(weights(board, model), 1):
         reason = phrase("discrete.binary-form", rule=rule_in_logs(board, model)) if i == 1 else None
         odds, hidden = _listed([f"ln(p_{i}_{k}/(1 - p_{i}_{k}))" for k in features]), i > SHOWN_CLASSES
@@ -119,7 +125,7 @@ def _discriminants(board: Board, model: Model) -> None:
     discriminants(board, model)
     if len(model.classes) == 2 and not general_loss(board, model):
         odds = _listed([f"ln(p_1_{k}*(1 - p_2_{k})/(p_2_{k}*(1 - p_1_{k})))" for k in features])
-        details = {"kind": board.steps["p_1"].kind, "reason": phrase("discrete.one-discriminant")}
+        details: dict[str, Any] = {"kind": board.steps["p_1"].kind, "reason": phrase("discrete.one-discriminant")}
         write(board, "w_1_2", r"\mathbf{w}", "w_1 - w_2", worked(board, odds), **details)
         write(board, "w_1_2_0", "w_0", "w_1_0 - w_2_0")
     prior_mistakes(board, model, rests)
@@ -159,7 +165,7 @@ def _exactly(board: Board, model: Model, groups: dict[int, int], formulas: list[
     write_chances(board, model, chance, phrase("discrete.sums"), discrete=True)
 
 
-def _numerically(board: Board, model: Model, p: binary.Floats, groups: dict[int, int]) -> None:
+def _numerically(board: Board, model: Model, p: Floats, groups: dict[int, int]) -> None:
     rule, grouped, sizes = regrets(board, model), p[:, [k - 1 for k in groups]], list(groups.values())
     chances = binary.enumerated(grouped, sizes, rule)
     if chances is None and len(p) == 2 and not by_action(board, model):

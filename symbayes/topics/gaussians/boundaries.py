@@ -1,6 +1,7 @@
 """The surfaces H_ij between normal classes, and the regions that they bound."""
 
 from itertools import combinations
+from typing import Any
 
 from symbayes.checks.gaussians import check_separations
 from symbayes.checks.sides import check_boundaries
@@ -43,7 +44,7 @@ def _separations(board: Board, model: Model) -> None:
         reason = phrase("gaussians.between-means") if j == 2 else None
         formula = squared_distance(board, f"mean_{i} - mean_{j}", i)
         write(board, name, f"{label}^2", formula, reason=reason, range="nonnegative")
-        details = {"range": "nonnegative", "hidden": len(model.classes) > 2}
+        details: dict[str, Any] = {"range": "nonnegative", "hidden": len(model.classes) > 2}
         write(board, f"mahalanobis_{i}_{j}", label, f"sqrt({name})", **details)
 
 
@@ -74,7 +75,8 @@ def _boundaries(board: Board, model: Model) -> None:
 
 def _normal_forms(board: Board, model: Model) -> None:
     """Each hyperplane as wᵀ(x − x0) = 0."""
-    reason, weight, spherical = phrase(f"gaussians.{case(board)}-plane"), weights(board, model), "variance" in board
+    reason: Phrase | None = phrase(f"gaussians.{case(board)}-plane")
+    weight, spherical = weights(board, model), "variance" in board
     for i, j in _shown_pairs(model):
         if is_number(board[f"squared_distance_{i}_{j}"], 0):
             continue

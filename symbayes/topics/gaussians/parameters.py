@@ -1,6 +1,6 @@
 """Means and covariances, which of the three cases they make, and the densities at the observation."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from symbayes.checks.gaussians import check_likelihoods, check_parameters
 from symbayes.derivation.board import Board
@@ -13,7 +13,7 @@ from symbayes.topics.algebra import COV, MAX_SYMBOLIC_SIZE, MEAN, inverses, is_t
 from symbayes.topics.notation import omega
 from symbayes.topics.sides import SHOWN_CLASSES
 from symbayes.topics.stage import Stage
-from symbayes.wording import phrase
+from symbayes.wording import Phrase, phrase
 
 Case = Literal["spherical", "shared", "arbitrary"]
 
@@ -44,7 +44,7 @@ def _parameters(board: Board, model: Model) -> None:
             raise InputError(phrase("gaussians.tangled", limit=MAX_SYMBOLIC_SIZE), f"class[{i}]")
     shared = all(cov == covs[0] for cov in covs)
     board.section = phrase("gaussians.densities")
-    reason = phrase("gaussians.normal")
+    reason: Phrase | None = phrase("gaussians.normal")
     for i, (pattern, cov) in enumerate(zip(model.classes, covs, strict=True), 1):
         if pattern.family == "normal":
             many = i > SHOWN_CLASSES
@@ -60,7 +60,7 @@ def _parameters(board: Board, model: Model) -> None:
 
 def _shared(board: Board, model: Model, cov: Expr) -> None:
     learnt = "cov_1" in board
-    details = {"kind": "matrix", "range": "covariance", "reason": phrase("gaussians.shared")}
+    details: dict[str, Any] = {"kind": "matrix", "range": "covariance", "reason": phrase("gaussians.shared")}
     board.add("cov", COV, "cov_1" if learnt else cov, result=cov, **details)
     first = as_matrix(cov).rows[0][0]
     if as_matrix(cov) == diagonal([first] * model.dimension):
@@ -87,7 +87,7 @@ def _inverses(board: Board, model: Model) -> None:
             numerical=numerical,
             hidden=hidden,
         )
-        details = {"kind": "matrix", "range": "covariance", "numerical": numerical, "hidden": hidden}
+        details: dict[str, Any] = {"kind": "matrix", "range": "covariance", "numerical": numerical, "hidden": hidden}
         board.add(own(board, "inverse", i), f"{label}^{{-1}}", f"inv({cov})", result=inverse, **details)
     _covariance_mistakes(board, model)
 
@@ -99,7 +99,8 @@ def _covariance_mistakes(board: Board, model: Model) -> None:
         return
     steps = [[own(board, stem, i) for stem in ("cov", "inverse", "determinant")] for i in owners(board, model)]
     board.mistake("gaussians.cov-for-inverse", {inverse: cov for cov, inverse, _ in steps})
-    bare, roots = {}, {}
+    bare: dict[str, Expr] = {}
+    roots: dict[str, Expr] = {}
     for cov, inverse, determinant in steps:
         matrix = as_matrix(board[cov])
         entries = tuple(row[k] for k, row in enumerate(matrix.rows))

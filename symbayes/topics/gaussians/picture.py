@@ -34,14 +34,18 @@ def draw_regions(board: Board, model: Model, scores: list[Expr], after: str) -> 
         marks.append(Contour(_squared_distance(board, i), (1.0, 4.0), "faint", tone=i))
         if pattern.family == "samples":
             corners += list(samples := array(pattern.params["samples"]))
-            marks.append(Dots(tuple(map(tuple, samples.tolist())), tone=i))
-        marks.append(Dots((tuple(mean.tolist()),), "cross", label=omega(i), tone=i))
+            marks.append(Dots(_points(samples), tone=i))
+        marks.append(Dots(_points(mean), "cross", label=omega(i), tone=i))
     if "observation" in board:
         corners.append(point := array(board["observation"]).ravel())
-        marks.append(Dots((tuple(point.tolist()),), "star", label=r"\mathbf{x}"))
+        marks.append(Dots(_points(point), "star", label=r"\mathbf{x}"))
     x_range, y_range, square = _frame(np.array(corners))
     caption = phrase("gaussians.plane")
     board.figures.append(Figure("regions", caption, after, tuple(marks), x_range, y_range, ("x_1", "x_2"), square))
+
+
+def _points(rows: np.typing.NDArray[np.float64]) -> tuple[Point, ...]:
+    return tuple((x, y) for x, y in rows.reshape(-1, 2).tolist())
 
 
 def _squared_distance(board: Board, i: int) -> Formula:
