@@ -2,11 +2,14 @@
 
 from msgspec.structs import replace
 
+from symbayes.checks.agree import Checks, Claims
 from symbayes.checks.observation import check_priors
 from symbayes.derivation.board import Board
 from symbayes.errors import InputError
 from symbayes.models.model import Model
 from symbayes.topics import bayes, faces
+from symbayes.topics.gaussians.discriminants import DISCRIMINANTS
+from symbayes.topics.gaussians.parameters import PARAMETERS
 from symbayes.topics.line.densities import DENSITIES
 from symbayes.topics.machines import functions, pictures, regions, schemes
 from symbayes.topics.observation import PRIORS
@@ -38,8 +41,13 @@ def stages(model: Model) -> list[Stage]:
             return _given_tree(model)
     if model.families == {"normal"}:
         return _gaussian_machine(model)
-    opening = [*unused, functions.FUNCTIONS, regions.BOUNDARIES, *[regions.DECISION] * observed]
-    return [*opening, faces.DISTANCES, faces.ADJACENCY._replace(derive=_adjacency_drawn)]
+    return [*unused, functions.FUNCTIONS, *_machine(model)]
+
+
+def _machine(model: Model) -> list[Stage]:
+    """All that follows the discriminants."""
+    decision = [regions.DECISION] * (model.at is not None)
+    return [regions.BOUNDARIES, *decision, faces.DISTANCES, faces.ADJACENCY._replace(derive=_adjacency_drawn)]
 
 
 def _adjacency_drawn(board: Board, model: Model) -> None:
@@ -67,7 +75,23 @@ def _gaussian_machine(model: Model) -> list[Stage]:
     for n, pattern in enumerate(model.classes, 1):
         if pattern.params[key] != model.classes[0].params[key]:
             raise InputError(phrase("machines.shared-covariance"), f"class[{n}].normal.{key}")
-    return [_changed(stage, rule="min-error") for stage in bayes.stages(replace(model, rule="min-error"))]
+    if model.dimension > 1:
+        return [_changed(stage, rule="min-error") for stage in bayes.stages(replace(model, rule="min-error"))]
+    opening = [_changed(stage, rule="min-error") for stage in (PRIORS, PARAMETERS, DISCRIMINANTS)]
+    return [*opening, *map(_from_claims, _machine(model))]
+
+
+def _from_claims(stage: Stage) -> Stage:
+    """The stage, checked as if the model had given the discriminants that are on the board, and already checked."""
+
+    def check(model: Model, claims: Claims) -> Checks:
+        given = tuple(
+            replace(pattern, family="discriminant", params={"discriminant": claims[f"g_{i}"]})
+            for i, pattern in enumerate(model.classes, 1)
+        )
+        return stage.check(replace(model, classes=given), claims) if stage.check else ()
+
+    return stage._replace(check=check)
 
 
 def _changed(stage: Stage, **changes: object) -> Stage:

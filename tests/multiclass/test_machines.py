@@ -204,9 +204,10 @@ def test_a_discriminant_may_be_a_maximum(machine):
     assert same(d["region_2"], "-1 < x1 < 1")
 
 
-def test_gaussians_with_one_covariance_are_a_machine(solve):
-    classes = [{"prior": p, "normal": {"mean": [m, 0], "variance": 2}} for p, m in ((0.25, 0), (0.5, 2), (0.25, 6))]
-    d = solve({"rule": "linear-machine", "class": classes, "at": [3, 7]})
+@pytest.mark.parametrize("more", [[], [7]])
+def test_gaussians_with_one_covariance_are_a_machine(solve, more):
+    classes = [{"prior": p, "normal": {"mean": [m, *more], "variance": 2}} for p, m in ((0.25, 0), (0.5, 2), (0.25, 6))]
+    d = solve({"rule": "linear-machine", "class": classes, "at": [3, *more]})
     assert (d["decision"].value, d["adjacent"].value) == (2, [[1, 2], [2, 3]])
     assert d["distance_1_2"].value == pytest.approx((1 - log(2)) - 3)
 

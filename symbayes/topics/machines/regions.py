@@ -104,7 +104,7 @@ def _pieces(board: Board, model: Model, rows: list[Row], found: Arrangement | No
 
 
 def _cells(board: Board, model: Model, rows: list[Row], found: Arrangement, i: int) -> list[dict[str, Relation]]:
-    """Where each of the class's sheets beats the rivals that border on the class. Each side goes by its plane's name."""
+    """Where each of the class's sheets beats the rivals that border on the class. A side has its plane's name."""
     sheets, owners = list(model.sheets), list(model.sheets.values())
     own = [a for a in found.walls if owners[a] == i]
     rivals = sorted({b for a in own for b in found.walls[a]}.difference(own))

@@ -68,7 +68,7 @@ def _standard(board: Board, limit: Expr, mean: Expr, variance: Expr) -> Expr:
 def _between(low: Expr | None, high: Expr | None) -> Expr:
     """The chance that a standard normal lies between the limits, from its smaller tails."""
     if low and (not high or (not names(low) and evaluate(low) > 0)):
-        low, high = neg(high) if high else None, neg(low)
+        return sub(Call("Phi", (neg(low),)), Call("Phi", (neg(high),)) if high else ZERO)
     upper, lower = (Call("Phi", (z,)) if z else ZERO for z in (high, low))
     return sub(upper, lower)
 
