@@ -61,7 +61,10 @@ def as_double(value: Any) -> Any:
     """A fraction that is too large becomes infinite. Anything else is left for NumPy or ``float`` to take."""
     if type(value) is not Fraction:
         return value
-    return float(value) if abs(value) < 1e308 else math.inf if value > 0 else -math.inf
+    try:
+        return value.numerator / value.denominator
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
 
 
 def odd_root(exponent: Expr) -> int:
@@ -191,6 +194,8 @@ class Doubles:
                 raise NotReal
             return self.convert(not exponent), 0
         value = self.raised(abs(base), exponent)
+        if value == math.inf:
+            return sign * value, 0
         relative = 2 * abs(exponent * below / base) if below else 0
         if above:
             relative += 2 * above * abs(self.function("ln", abs(base)))
@@ -221,7 +226,7 @@ class Doubles:
         if name in _STEPS and self.last and abs(x) < MAX_ARGUMENT and abs(x - round(x)) <= error:
             x, error = self.convert(round(x)), 0
         value = self.function(name, x)
-        if abs(x) == math.inf:
+        if abs(x) == math.inf or (abs(value) == math.inf and abs(x) > MAX_ARGUMENT):
             return value, self.eps if value else 0
         slack = 0 if name in _STEPS else abs(value) * self.eps * (4 + 2 * x * x if name in ("Phi", "Q") else 4)
         if error:

@@ -50,8 +50,9 @@ class Vocabulary:
         self.teacher = teacher
         self.spelt = {_squashed(name): name for name in known}
         if not teacher:
-            self.spelt = {name.swapcase(): spelt for name, spelt in self.spelt.items() if len(name) < 4} | self.spelt
-            self.spelt.pop("T" if "T" not in known else "", None)
+            # X1 will do for x1; but Q, e and T keep their own meanings beside q, E and t.
+            folded = {name.swapcase(): spelt for name, spelt in self.spelt.items() if len(name) < 4}
+            self.spelt = {n: spelt for n, spelt in folded.items() if n not in (*CALLS, *WORDS, "T")} | self.spelt
         self.stems = {re.split(r"[\d_]", name)[0] for name in (*known, *self.spelt)}
         self.calls = (
             CALLS | notation.MATRIX_CALLS | ({name: name for name in OPERATIONS} if teacher else _STUDENT_CALLS)

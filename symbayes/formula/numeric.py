@@ -83,6 +83,8 @@ def precise(tree: Expr, values: Values = _NO_VALUES, digits: int = 50) -> Any:
 
 def evaluate(tree: Expr, values: Values = _NO_VALUES) -> float:
     """The value as a double, good to about thirteen digits whatever happens on the way; nan where it is not real."""
+    if type(tree) is Num:
+        return float(as_double(tree.value))
     value, error = estimate(tree, values)
     if value != value or error <= 1e-13 * abs(value):
         return float(value)

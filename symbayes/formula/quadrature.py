@@ -45,6 +45,8 @@ def integrate(f: Callable[[Array], Array], low: float, high: float, marks: Itera
             value, error = integrate(f, high, low, marks)
             return -value, error
         return (0.0 if low == high else math.nan), 0.0
+    if low >= _FAR or high <= -_FAR:
+        return math.nan, 0.0
     edges = _edges(max(low, -_FAR), min(high, _FAR), marks)
     left, right = edges[:-1], edges[1:]
     total = size = error = 0.0

@@ -57,12 +57,16 @@ _PAIR = re.compile(r"[(\[{] *#[ ,]+# *[)\]}]|# *(?:-|~|<->|↔|&|/|and|与|和) 
 def _vocabulary(choices: Choices) -> tuple[re.Pattern[str], dict[str, Expr]]:
     meanings = {word: decision for decision, words in _DECISIONS.items() for word in words.split(",")}
     for n, own in enumerate(choices, 1):
-        spelt = [" ".join(_folded(name).split()) for name in own]
+        spelt = [_spaced(_folded(name)) for name in own]
         if any(meanings.get(name) == REJECT for name in spelt):
             meanings |= dict.fromkeys(_DECISIONS[REJECT].split(","), number(n))
         meanings |= {name: number(n) for name in spelt if name and not name.isdigit()}
-    words = "|".join(re.escape(word).replace(r"\ ", " +") for word in sorted(meanings, key=len, reverse=True))
+    words = "|".join(re.escape(word).replace(r"\ ", "[- ]+") for word in sorted(meanings, key=len, reverse=True))
     return re.compile(rf"(?<![a-z])(?P<name>{words})(?![a-z\d])|{_NUMBERED}"), meanings
+
+
+def _spaced(name: str) -> str:
+    return " ".join(name.replace("-", " ").split())
 
 
 def _folded(text: str) -> str:
@@ -79,7 +83,7 @@ def _mentions(text: str, choices: Choices) -> tuple[list[Expr], str]:
         sort = found.lastgroup or ""
         word = found[sort]
         if sort == "name":
-            named.append(meanings[" ".join(word.split())])
+            named.append(meanings[_spaced(word)])
             return "#"
         n = _COUNTED.get(word) or _ORDINALS.get(word) or int(word)
         if not n or (choices and n > len(choices)):

@@ -149,7 +149,7 @@ def _is_root(side: Gauge, line: Line, t: float, places: Sequence[float]) -> bool
 
 
 def _is_end(side: Gauge, line: Line, t: float, places: Sequence[float]) -> bool:
-    """Whether the function stops being real here, as ln y does at 0. In the plane it may cross zero there unseen."""
+    """Whether the function stops being real here, as ln y does at 0. In the plane it may cross zero unseen."""
     step = 10 * beside(t, line, places)
     near = [abs(side.at(line.at(t + way), 0.1)[0]) for way in (step, -step)]
     return len(line.origin) > 1 and sum(value == value for value in near) == 1

@@ -5,6 +5,7 @@ import re
 from symbayes.formula.notation import SUBSCRIPTS
 from symbayes.marking.grids import IDENTITY, POINT
 from symbayes.marking.records import Question
+from symbayes.wording import LANGUAGES, say
 
 _NOTHING = re.compile(r"\s*(?:none|empty(?: set)?|no (?:solution|threshold|root)s?|无解?|没有|空集|不存在)\s*", re.I)
 _EVERYTHING = re.compile(
@@ -14,6 +15,17 @@ _EVERYTHING = re.compile(
 _CROSS = re.compile(r"(?<=[\d) ])[xX](?= *[\d(])")
 _PRIOR = re.compile(r"[Pp] *\( *(?:w|ω|\\?omega)_?\{?([\d₀-₉]+)\}? *\)")
 _TRANSPOSED = re.compile(r"(?<=[)\]])(?:\.?T|\^t|ᵗ)(?![A-Za-z])")
+_CLASS = re.compile(r"(?:(?<![A-Za-z])w|ω|\\?omega)_?(\{\d+\}|[\d₀-₉]+)")
+_UNITS = (
+    "cm|centimet(?:re|er)s?|厘米|公分", "mm|millimet(?:re|er)s?|毫米", "km|kilomet(?:re|er)s?|千米|公里",
+    "kg|kilograms?|千克|公斤", "mg|milligrams?|毫克", "g|grams?|(?<![千毫])克", "ms|milliseconds?|毫秒",
+    "μs|us|microseconds?|微秒", "seconds?|(?<![毫微])秒", "minutes?|分钟", "hours?|小时", "days?|天", "years?|年",
+    "bits?|比特", "tests?|comparisons?|次", "times|倍", "yuan|元", "dB|分贝", "mV|毫伏", "volts?|(?<!毫)伏",
+)  # fmt: skip
+_UNIT = re.compile(rf"(?<=[\d)]) *({'|'.join(_UNITS)})(?![A-Za-z\d])")
+_CONSTRUCTOR = re.compile(r"(?<![\w{])(?:np\.)?(?:array|[mM]atrix)(?=\()")
+_NUMBERED_ROOT = re.compile(r"x_?(?:\d|\{\d\}|[₁-₉])(?= *=)")
+_DIFFERENTIAL_ON_TOP = re.compile(r"\\[dt]?frac\{([^{}]*?)(d *[a-z]) *\}(\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})")
 _SPACED = re.compile(r"\s*-?[\d.]+(?: +-?[\d.]+)+\s*")
 _ANGLED = re.compile(r"(\s*)<([^<>]*)>")
 _COMPARING = re.compile(r"[<>≤≥]|\\[lg][eqt]")
@@ -35,6 +47,14 @@ def in_grammar(text: str, question: Question) -> str:
     kind = question.kind
     if "P" in text or "p" in text:
         text = _PRIOR.sub(lambda found: _prior(found, question), text)
+    if question.prose and kind in ("number", "set", "region"):
+        text = _UNIT.sub(lambda found: _without_unit(found, question), text)
+    if kind == "set" and not any(name.startswith(("w", "omega")) for name in question.variables):
+        text = _CLASS.sub(lambda found: found[1].translate(SUBSCRIPTS).rjust(len(found[0])), text)
+    if "frac" in text and ("\\int" in text or "∫" in text):
+        text = _DIFFERENTIAL_ON_TOP.sub(lambda found: f"\\frac{{{found[1].strip() or 1}}}{found[3]} {found[2]}", text)
+    if kind in ("boundary", "working") and question.features == ("x",) and text.count("=") > 1:
+        text = _NUMBERED_ROOT.sub(lambda found: "x".ljust(len(found[0])), text)
     if "+-" in text:
         text = text.replace("+-", " ±") if kind == "set" else re.sub(r"(= *)\+-", r"\1 ±", text)
     if ("x" in text or "X" in text) and not any(name[0] in "xX" for name in question.variables):
@@ -44,6 +64,7 @@ def in_grammar(text: str, question: Question) -> str:
     if kind == "region":
         return _region(text)
     if kind in ("vector", "matrix"):
+        text = _CONSTRUCTOR.sub(lambda found: " " * len(found[0]), text)
         text = _TRANSPOSED.sub(lambda found: "'".ljust(len(found[0])), text)
         if found := _ANGLED.match(text):
             text = f"{found[1]}[{found[2]}]{text[found.end() :]}"
@@ -67,6 +88,14 @@ def _prior(found: re.Match[str], question: Question) -> str:
     index = found[1].translate(SUBSCRIPTS)
     name = min((name for name in question.variables if name.replace("_", "").lower() == f"p{index}"), default="")
     return f" {name}".ljust(len(found[0])) if name else found[0]
+
+
+def _without_unit(found: re.Match[str], question: Question) -> str:
+    """163 cm is 163 only in a problem that is set in centimetres."""
+    spellings = next(row for row in _UNITS if re.fullmatch(row, found[1]))
+    words = " ".join(say(said, lang) for said in question.prose for lang in LANGUAGES)
+    used = re.search(rf"(?<![A-Za-z'’])(?:{spellings})(?![A-Za-z])", words)
+    return " " * len(found[0]) if used and found[1] not in question.variables else found[0]
 
 
 def _comma(found: re.Match[str]) -> str:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from symbayes.derivation.steps import Kind
 from symbayes.errors import InputError, within
 from symbayes.formula.notation import normalise
-from symbayes.formula.parse import check_length, parse_authored
+from symbayes.formula.parse import MAX_LENGTH, check_length, parse_authored
 from symbayes.formula.tokens import Unreadable
 from symbayes.formula.tree import (
     EMPTY,
@@ -47,7 +47,9 @@ MAX_PLACES = 30
 _CLASS = re.compile(
     r"\s*(?:x\s*(?:∈|\\?in)\s*)?(?:(?:w|ω|\\?omega|class)[\s_{]*[\d₀-₉]+\}?|reject|indeterminate|tie)\s*"
 )
-_NAMED = re.compile(r"[^=]*[A-Za-z]\w* *\([^=]*\) *=[^=<>]*")
+_NAMED = re.compile(r"\s*[Ppfgdh][\w{}]*\s*\([^-+*/^()]*\)\s*[=≈]")
+_FUNCTIONS = re.compile(r"\s*[gd][_{]*[1₁]\}?(?:\([^()]*\))?\s*=.*[,;\n]\s*[gd][_{]*[2₂].*", re.S)
+_DASHED_PAIRS = re.compile(r"\s*\d+-\d+(?:[\s,]+\d+-\d+)+\s*")
 
 
 @lru_cache(maxsize=1024)
@@ -68,7 +70,7 @@ def question_of(
     known, positive = _each("variables", _name, variables or ()), _each("positive", _name, positive)
     weights = _each("priors", _prior, priors)
     first = _each("start", lambda text: parse_authored(text, known), () if start is None else (start,))
-    kind = kind or _kind_of_text(key, choices, weights)
+    kind = kind or _kind_of_text(key[:MAX_LENGTH], choices, weights)
     settings = known, positive, choices, weights, digits, tolerance, form, next(iter(first), None)
     asked = Question(kind or "expression", EMPTY, *settings)
     return _each("key", lambda text: _with_key(text, asked, kind is None, variables is None), (key,))[0]
@@ -111,7 +113,9 @@ def _prior(text: str) -> Expr:
 
 def _kind_of_text(key: str, choices: Choices, priors: tuple[Expr, ...]) -> Kind | None:
     named = any(key.strip() in own for own in choices) or (choices and key.strip().isdecimal())
-    return "class" if named or _CLASS.fullmatch(key) else "tree" if priors else None
+    if named or _CLASS.fullmatch(key):
+        return "class"
+    return "tree" if priors else "discriminants" if _FUNCTIONS.fullmatch(key) else None
 
 
 def _kind_of(tree: Expr) -> Kind:
@@ -150,16 +154,7 @@ def _with_key(key: str, asked: Question, infer_kind: bool, infer_names: bool) ->
     asked = replace(asked, kind=kind, key=tree)
     if kind == "set" and isinstance(tree, Group) and is_pairs(tree):
         return replace(asked, key=read_pairs(key, asked.choices))
-    used = names(tree) | (names(asked.start) if asked.start else set())
-    if kind == "set":
-        used = names(shaped(tree, asked))
-    if infer_names:
-        line = ("x",) if kind in ("region", "boundary", "working") and not used else ()
-        asked = replace(asked, variables=tuple(sorted({*used, *asked.positive, *line}, key=natural)))
-    elif strangers := sorted(used.difference(asked.variables)):
-        raise InputError(phrase("marking.not-a-variable", name=strangers[0]))
-    if kind in ("boundary", "region") and not asked.variables:
-        asked = replace(asked, variables=("x",))
+    asked = replace(asked, variables=_variables(asked, infer_names))
     if kind == "boundary" and type(tree) not in COMPOUND and not names(tree).isdisjoint(asked.features):
         tree = Relation((tree, ZERO), ("=",))
     listing = kind == "working" and _kind_of(tree) == "set"
@@ -169,17 +164,29 @@ def _with_key(key: str, asked: Question, infer_kind: bool, infer_names: bool) ->
     return asked
 
 
+def _variables(asked: Question, infer: bool) -> tuple[str, ...]:
+    """Those that are given, or those of the key. A set of points on a line is one of x, if nothing else is named."""
+    used = names(shaped(asked.key, asked) if asked.kind == "set" else asked.key)
+    used |= names(asked.start) if asked.start else set()
+    if not infer and (strangers := sorted(used.difference(asked.variables))):
+        raise InputError(phrase("marking.not-a-variable", name=strangers[0]))
+    found = tuple(sorted({*used, *asked.positive}, key=natural)) if infer else asked.variables
+    return found or ("x",) * (asked.kind in ("region", "boundary", "working"))
+
+
 def _tree_of(key: str, asked: Question, infer_kind: bool) -> Expr:
     """The key may carry a label too."""
     if asked.kind == "tree":
         return EMPTY
-    if asked.kind in ("boundary", "region", "working"):
-        key = statement(key, asked) if ":" in key or "{" in key and "=" not in key.partition("{")[0] else key
-    elif not infer_kind or (_NAMED.fullmatch(key) and key.lstrip()[0] in "Pp"):
-        key = sides(key, asked)[0]
-    if asked.kind == "set" and re.fullmatch(r"[\s,]*(?:\d+-\d+[\s,]*){2,}", key):
+    if asked.kind == "set" and _DASHED_PAIRS.fullmatch(key):
         return read_pairs(key, asked.choices)
-    return parse_authored(key, asked.variables)
+    if not infer_kind and asked.kind not in ("boundary", "region", "working"):
+        return parse_authored(sides(key, asked)[0], asked.variables)
+    key = _NAMED.sub(lambda found: " " * len(found[0]), key, count=1) if _NAMED.match(key) else key
+    try:
+        return parse_authored(key, asked.variables)
+    except Unreadable:
+        return parse_authored(statement(key, asked), asked.variables)
 
 
 def _with_class(key: str, asked: Question) -> Question:

@@ -18,7 +18,8 @@ _LISTS = ("number", "set", "vector")  # Where even a variable is a label: x = 16
 
 _EQUALS = r"(?<![<>!=~])(?:==?|~=)(?![<>=])|[≈≃≐≒]|:=?|\\(?:approx|simeq|doteq)(?![A-Za-z])|约等于|等于|约为"
 _MARKS = re.compile(
-    r"(?P<open>[(\[{]|\\begin)|(?P<close>[)\]}]|\\end)|(?P<part>[,;\n]|\\\\|(?<![A-Za-z])(?:or|and)(?![A-Za-z])|或者?|和)"
+    r"(?P<open>[(\[{]|\\begin)|(?P<close>[)\]}]|\\end)"
+    r"|(?P<part>[,;\n]|\\\\|(?<![A-Za-z])(?:or|and)(?![A-Za-z])|或者?|和)"
     rf"|(?P<equals>{_EQUALS})"
 )
 _ANY_EQUALS = re.compile(_EQUALS)
@@ -32,9 +33,11 @@ _PROBABILITY = re.compile(r"(?<![A-Za-z])[Pp] *\(")
 _DISCRIMINANT = re.compile(r"(?<![A-Za-z])[gd][\w{}]* *\(")
 _INDEX = re.compile(r"(\d+)\D*$")
 _SET_BUILDER = re.compile(
-    r"(?<![\w}^_\\])(\\?\{|\\lbrace) *(?:[a-z]\w*|\([\w,{} ]{1,60}\)) *(?:(?:∈|\\in)[^|:<>]{1,20}?)?(?:[|:]|\\mid(?![a-z]))"
+    r"(?<![\w}^_\\])(\\?\{|\\lbrace) *(?:[a-z]\w*|\([\w,{} ]{1,60}\))"
+    r" *(?:(?:∈|\\in)[^|:<>]{1,20}?)?(?:[|:]|\\mid(?![a-z]))"
 )
 _THRESHOLD = re.compile(r" *(?:[tTθ]|\\?theta|x(?:_?\{?[0₀tB]\}?|\^?\{?\*\}?)) *")
+_FIRST_ROOT = re.compile(r" *x_?\{?[1₁]\}? *")
 _STATEMENT = re.compile(r"[=<>≤≥∈]|\\(?:[lg][eqt]|in\b)")
 _SET = re.compile(r"\s*(?:[(\[{∅ℝ]|\\(?:\{|emptyset|varnothing))")
 
@@ -140,17 +143,24 @@ def _unlabelled(text: str, item: list[Piece], question: Question) -> tuple[int, 
 
 
 def statement(text: str, question: Question) -> str:
-    """An equation or a region, without ``H12:``, ``g(x) =`` or the braces of ``{x | …}``."""
+    """An equation or a region, without ``H12:``, ``g(x) =`` or the ``x |`` of ``{x | …}``."""
     for _ in range(3):
         mark = next(top_level(text), None) if _ANY_EQUALS.search(text) else None
-        if not mark or mark.lastgroup != "equals":
-            break
-        label, rest = text[: mark.start()], text[mark.end() :]
-        whole = _STATEMENT.search(rest) or mark[0] == ":" or (question.kind == "region" and _SET.match(rest))
-        named = (whole or _APPLIED.fullmatch(label)) and is_label(label, question)
-        quoted = whole and _DISCRIMINANT.search(label) and _is_foreign(label, question)
-        point = question.features == ("x",) and "x" not in rest and _THRESHOLD.fullmatch(label)
-        if not (named or quoted or (point and question.kind == "boundary" and label.strip() not in question.variables)):
+        if not mark or mark.lastgroup != "equals" or not _introduces(mark, question):
             break
         text = only(text, Piece(mark.end(), len(text)))
     return _SET_BUILDER.sub(lambda found: found[1].ljust(len(found[0])), text) if "{" in text or "\\" in text else text
+
+
+def _introduces(mark: re.Match[str], question: Question) -> bool:
+    """Whether what stands before this equals sign or colon is no part of the statement."""
+    label, rest = mark.string[: mark.start()], mark.string[mark.end() :]
+    if question.features == ("x",) and label.strip() not in question.variables:
+        if _FIRST_ROOT.fullmatch(label):
+            return False
+        if question.kind == "boundary" and "x" not in rest and _THRESHOLD.fullmatch(label):
+            return True
+    whole = _STATEMENT.search(rest) or mark[0] == ":" or (question.kind == "region" and _SET.match(rest))
+    if whole and _DISCRIMINANT.search(label):
+        return _is_foreign(label, question)
+    return bool(whole or _APPLIED.fullmatch(label)) and is_label(label, question)

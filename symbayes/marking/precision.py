@@ -62,7 +62,7 @@ def marked(tree: Expr, sign: str = TYPED) -> Expr:
     def mark(node: Expr) -> Expr:
         if type(node) is Num:
             text = node.text.removeprefix("-")
-            if not text or not node.value or (sign == KEYED and rounded(sign + text).digits < KEY_DIGITS):
+            if not text or not node.value or (sign == KEYED and _is_short(text)):
                 return node
             return Name(sign + text) if text == node.text else Neg(Name(sign + text))
         if type(node) is Name:
@@ -72,6 +72,10 @@ def marked(tree: Expr, sign: str = TYPED) -> Expr:
         return rebuild(node, mark)
 
     return mark(tree)
+
+
+def _is_short(text: str) -> bool:
+    return len(text.lower().partition("e")[0].replace(".", "").strip("0")) < KEY_DIGITS
 
 
 def spread(value: Any, reach: Reach) -> Stretch:

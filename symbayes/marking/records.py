@@ -41,6 +41,7 @@ class Question(Struct, frozen=True):
     start: Expr | None = None  # what the first line of a working must follow from
     assumptions: tuple[Expr, ...] = ()  # where answers are compared: mu1 < mu2, or the support x > 0
     counts: bool = False  # the one feature is 0, 1, 2, …, so x < 5 and x <= 4 are one region
+    prose: tuple[Phrase, ...] = ()  # the problem's words: a unit that they use may follow a number
 
     @property
     def features(self) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from symbayes.formula.polynomial import degree
 from symbayes.formula.tree import Expr, Neg
 from symbayes.marking.cells import Shape, Signs, shape_of
 from symbayes.marking.cuts import beside, between, lines
@@ -47,7 +48,12 @@ def same_region(answer: Expr, key: Expr, question: Question, domain: Sequence[Ga
     for n, twin in enumerate(twins):
         if twin:
             edges[n] = true.edges[twin.edge] if twin.sign > 0 else Neg(true.edges[twin.edge])
-    return min(grade, _at_points(replace(typed, edges=edges), true, question, domain))
+    found = _at_points(replace(typed, edges=edges), true, question, domain)
+    # A flat edge that agrees loosely has been found by its coefficients, which say more than points can.
+    flat = all(
+        (polynomial := terms(edge, question.features)) and degree(polynomial.of) < 2 for edge in edges + true.edges
+    )
+    return WRONG if found is LOOSE and flat and question.form != "exact" else min(grade, found)
 
 
 def _same_table(answer: Shape, key: Shape, twins: Sequence[Twin]) -> bool:

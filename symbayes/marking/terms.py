@@ -7,17 +7,18 @@ from math import inf
 from typing import NamedTuple
 
 from symbayes.formula.arithmetic import Undefined, mul
-from symbayes.formula.polynomial import Monomial, coefficients
-from symbayes.formula.tree import ZERO, Expr, Num, walk
+from symbayes.formula.polynomial import Monomial, coefficients, degree
+from symbayes.formula.tree import ZERO, Add, Expr, Num, walk
 from symbayes.marking.effort import MAX_TERMS, bulk
 from symbayes.marking.functions import same_functions
 from symbayes.marking.gauge import NOWHERE, Band, Gauge, Point, gauge, identical, lone
-from symbayes.marking.points import settings
+from symbayes.marking.points import settings, variables_in
 from symbayes.marking.precision import DIGITS, TYPED, Stretch
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade, Question
 from symbayes.marking.values import answer_band, capped, is_sharp, overlap, whole_number
 
 NOTHING = Gauge(ZERO)
+LONG = 10 ** (DIGITS - 1)
 # Two decimal places say little of 0.01x1 + 0.01x2, so a rescaled coefficient must also be this near.
 MAX_RESCALED = 0.05
 
@@ -57,15 +58,27 @@ def terms(tree: Expr, variables: tuple[str, ...]) -> Terms | None:
 
 
 def coefficient_band(answer: Terms, monomial: Monomial, question: Question, point: Point) -> Band:
-    """A whole number may be a rounded one if it was typed as it is, with three digits, or as in ``x = 12``."""
     typed = answer.of.get(monomial, NOTHING)
-    whole = whole_number(typed.tree)
-    if whole is not None:
-        solved = not monomial and question.kind != "expression" and _is_solved(answer)
-        long = whole >= 10 ** (DIGITS - 1) or (solved and (whole >= 10 or question.digits is not None))
-        if not (long and any(type(node) is Num and abs(node.value) == whole for node in walk(answer.tree))):
-            whole = None
+    whole = _rounded_whole(answer, monomial, question) if type(typed.tree) is Num and typed is not NOTHING else None
     return answer_band(typed, question, point, whole)
+
+
+def _rounded_whole(answer: Terms, monomial: Monomial, question: Question) -> int | None:
+    """The whole number behind an exact coefficient, if it may be a rounded one.
+
+    It must have been typed as it is and have three digits, or stand alone as in ``x = 12``.
+    """
+    whole = whole_number(answer.of[monomial].tree)
+    solved = not monomial and question.kind != "expression" and _is_solved(answer)
+    least = LONG if not solved else 10 if question.digits is None else 0
+    if whole and whole >= least and any(type(n) is Num and abs(n.value) == whole for n in walk(answer.tree)):
+        return whole
+    if monomial or question.digits is not None or degree(answer.of) > 1:
+        return None
+    # The one constant of x2 = (3208 - 14*x1)/17.
+    sums = (node.terms for node in walk(answer.tree) if type(node) is Add)
+    constants = [whole_number(term) for parts in sums for term in parts if term != ZERO and not variables_in(term)]
+    return constants[0] if len(constants) == 1 and (constants[0] or 0) >= LONG else None
 
 
 def _is_solved(answer: Terms) -> bool:

@@ -58,9 +58,15 @@ def capped(stretch: Stretch, value: Any, share: float) -> Stretch:
 
 
 def overlap(answer: Band, key: Band) -> Grade:
-    if (answer.nil and not key.value) or (answer.tight[0] <= key.tight[1] and key.tight[0] <= answer.tight[1]):
+    """A key's own rounding counts only against an answer that is sharper than it."""
+    if answer.nil and not key.value:
         return RIGHT
-    return LOOSE if answer.loose[0] <= key.loose[1] and key.loose[0] <= answer.loose[1] else WRONG
+    error = 1e-11 * abs(key.value)
+    for grade in (RIGHT, LOOSE):
+        (low, high), (least, most) = answer.earning(grade), key.earning(grade)
+        if low - error <= key.value <= high + error or (most - least > high - low and low <= most and least <= high):
+            return grade
+    return WRONG
 
 
 def is_sharp(band: Band) -> bool:
