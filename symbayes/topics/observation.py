@@ -48,7 +48,8 @@ def _priors(board: Board, model: Model) -> None:
     if model.loss:
         board.given("loss", r"\boldsymbol{\Lambda}", model.loss, kind="matrix", reason=phrase("observation.loss"))
     if model.rule == "min-error" and model.families != {""} and not model.symbols:
-        board.add("prior_decision", r"\hat\omega_0", f"argmax({listed('prior_{i}', model)})", kind="class", hidden=True)
+        formula, reason = f"argmax({listed('prior_{i}', model)})", phrase("observation.largest-prior")
+        board.add("prior_decision", r"\hat\omega_0", formula, kind="class", reason=reason, hidden=True)
 
 
 def _given_likelihoods(board: Board, model: Model) -> None:
@@ -151,6 +152,10 @@ def _least_error(board: Board, model: Model) -> None:
         board.add("likelihood_ratio", f"l({x})", formula, result=result, reason=reason, range="positive")
         board.add("prior_ratio", r"\theta", "prior_2/prior_1", range="positive")
         board.add("minus_log_ratio", f"h({x})", "-ln(likelihood_ratio)", "factored")
+        board.route("decision", "argmax(likelihood_ratio, prior_ratio)")
+        board.route("decision", "argmin(minus_log_ratio, -ln(prior_ratio))")
+        board.route("posterior_1", "likelihood_ratio/(likelihood_ratio + prior_ratio)")
+        board.route("posterior_2", "prior_ratio/(likelihood_ratio + prior_ratio)")
 
 
 def _least_risk(board: Board, model: Model, weight: str) -> None:

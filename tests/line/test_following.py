@@ -76,3 +76,25 @@ def test_other_routes_from_a_students_answer(solve, classes, pinned, answer, ste
     derivation = solve(*classes)
     (route,) = derivation[step].routes
     assert evaluate(run(derivation, {pinned: parse(answer)}, {step: route})[step]) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("classes", "keys", "pinned", "via", "step", "expected"),
+    [
+        (("likelihood 0.2 @0.9", "likelihood 0.4 @0.1"), {}, {"prior_ratio": "9"}, "decision", "decision", 2),
+        (A, {"loss": [[0, 5], [5, 0], [1, 1]]}, {"error": "0.04", "reject_rate": "0.3"}, "risk", "risk", 0.5),
+        # l(t) = 2·e^(−t) is 1 at t = ln 2, and then the worst prior is 1/(1 + 3).
+        (
+            ("exponential 2", "exponential 1"),
+            {"rule": "minimax", "loss": [[0, 1], [3, 0]]},
+            {"thresholds": "{ln(2)}"},
+            "ratio_threshold",
+            "worst_prior_1",
+            0.25,
+        ),
+    ],
+)
+def test_the_way_that_is_taken_by_hand(solve, classes, keys, pinned, via, step, expected):
+    derivation, pins = solve(*classes, **keys), {name: parse(answer) for name, answer in pinned.items()}
+    ways = [run(derivation, pins, {via: way})[step] for way in (derivation[via].formula, *derivation[via].routes)]
+    assert pytest.approx(expected) in map(evaluate, ways)

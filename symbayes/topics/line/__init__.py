@@ -14,7 +14,7 @@ from symbayes.topics.line.contests import NoFormula, Stretch, winners
 from symbayes.topics.line.densities import DENSITIES
 from symbayes.topics.line.figures import figures
 from symbayes.topics.line.layout import END, START, Cut, Layout
-from symbayes.topics.line.ratios import by_quantiles, ratio_of, shared_out
+from symbayes.topics.line.ratios import by_quantiles, by_threshold, ratio_of, shared_out
 from symbayes.topics.line.slips import rule_slips
 from symbayes.topics.observation import POSTERIORS
 from symbayes.topics.sides import SHOWN_CLASSES
@@ -83,6 +83,8 @@ def _rule(board: Board, model: Model) -> None:
     if not discriminants.by_weights(board, model):
         errors.chances(layout, partition)
         _loss_slips(layout)
+    elif criteria.needs(model):
+        by_threshold(layout)
     if not model.symbols:
         figures(layout, partition)
 

@@ -25,6 +25,7 @@ from symbayes.formula.tree import (
     names,
     substitute,
     vector,
+    walk,
 )
 from symbayes.models.model import Model
 from symbayes.topics.line.contests import Duel
@@ -114,7 +115,10 @@ def equivalent_forms(layout: Layout, expanded: dict[int, Polynomial]) -> None:
     if in_logs(layout):
         gap = assemble(_gap(board, expanded[2], expanded[1])) if len(expanded) == 2 else None
         minus_log = fold(gap) if gap else _apart(board, _log_gap(layout, 2, 1))
-        ratio = fold(Call("exp", (Neg(minus_log),)))
+        terms = minus_log.terms if isinstance(minus_log, Add) else (minus_log,)
+        logs = [term for term in terms if "x" not in names(term) and any(isinstance(n, Call) for n in walk(term))]
+        factor = board.work(Call("exp", (neg(add(logs)),)))
+        ratio = fold(Mul((factor, Call("exp", (Neg(add(term for term in terms if term not in logs)),)))))
     else:
         ratio = fold(Div(board["density_1"], board["density_2"]))
         ratio = board.work(ratio) if layout.model.families == {"cauchy"} else ratio

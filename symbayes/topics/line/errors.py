@@ -6,7 +6,7 @@ from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import add, mul, sub
 from symbayes.formula.latex import latex
 from symbayes.formula.parse import parse
-from symbayes.formula.tree import ONE, ZERO, Add, Call, Expr, Group, Neg, Relation, substitute
+from symbayes.formula.tree import ONE, ZERO, Add, Call, Expr, Group, Matrix, Name, Neg, Relation, substitute
 from symbayes.topics.line.families import own
 from symbayes.topics.line.layout import Cut, Layout
 from symbayes.topics.line.regions import Partition
@@ -132,22 +132,41 @@ def _one_root(layout: Layout, partition: Partition) -> None:
         layout.board.mistake("line.one-root", formulas)
 
 
+def _class_costs(loss: Matrix) -> list[Expr] | None:
+    """The cost of an error on each class, if that is all there is to the losses, but for one cost of rejecting."""
+    count = loss.shape[1]
+    wrong = [{row[j] for i, row in enumerate(loss.rows[:count]) if i != j} for j in range(count)]
+    rejections = {cost for row in loss.rows[count:] for cost in row}
+    simple = len(rejections) < 2 and all(len(wrong[j]) == 1 and loss.rows[j][j] == ZERO for j in range(count))
+    return [costs.pop() for costs in wrong] if simple else None
+
+
 def chances(layout: Layout, partition: Partition) -> None:
     """The chance of each action under each class, and from them the risk of a rule with any losses."""
-    board, model = layout.board, layout.model
+    board, model, count = layout.board, layout.model, len(layout.model.classes)
     assert model.loss
     board.section = phrase("criteria.risk")
+    by_class = _class_costs(model.loss)
     terms: list[tuple[int, Expr, Expr]] = []
-    reason = phrase("line.chances")
-    for action, costs in enumerate(model.loss.rows, 1):
-        for j, cost in enumerate(costs, 1):
-            if action in partition.winners and (cost != ZERO or action > len(costs)):
+    for action in sorted({*partition.winners}):
+        for j, cost in enumerate(model.loss.rows[action - 1], 1):
+            if action > count or (cost != ZERO and not by_class):
                 name, label = f"chance_{action}_{j}", rf"P(\alpha_{{{action}}} \mid {omega(j)})"
-                details = {"reason": None if terms else reason, "hidden": len(costs) > SHOWN_CHANCES}
+                details = {"reason": None if terms else phrase("line.chances"), "hidden": count > SHOWN_CHANCES}
                 _write(layout, name, label, j, partition.runs({action}), **details)
+                if count == 2 and action == 3 - j:
+                    board.route(name, f"error_{j}")
                 terms.append((action, cost, parse(f"prior_{j}*{name}")))
-    if len(model.loss.rows) > len(model.classes):
-        rejected = add(term for action, _, term in terms if action > len(model.classes))
-        board.add("reject_rate", "P(r)", rejected, "factored", reason=phrase("line.reject-rate"), range="probability")
+    routes: list[Expr] = []
     risk = add(mul((cost, term)) for _, cost, term in terms)
-    board.add("risk", "R", risk, "factored", reason=phrase("criteria.overall"), boxed=True)
+    rejecting: Expr = ZERO
+    if len(model.loss.rows) > count:
+        rejected = add(term for action, _, term in terms if action > count)
+        board.add("reject_rate", "P(r)", rejected, "factored", reason=phrase("line.reject-rate"), range="probability")
+        rejecting = mul((model.loss.rows[-1][0], Name("reject_rate")))
+    if by_class:
+        errors = add(mul((cost, parse(f"prior_{j}*error_{j}"))) for j, cost in enumerate(by_class, 1))
+        routes, risk = [add((errors, risk)), add((errors, rejecting))], add((errors, rejecting))
+        risk = add((mul((by_class[0], Name("error"))), rejecting)) if len(set(by_class)) == 1 else risk
+    routes = [route for route in routes if route != risk]
+    board.add("risk", "R", risk, "factored", None, routes, reason=phrase("criteria.overall"), boxed=True)

@@ -1,20 +1,22 @@
 """Tests of the likelihood ratio on the line: how l(x) is distributed, and where a criterion's θ puts the thresholds."""
 
 from functools import partial
-from typing import Any
 
 from msgspec.structs import replace
 
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import add, sub
 from symbayes.formula.choices import order
+from symbayes.formula.folding import fold
+from symbayes.formula.latex import latex
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
 from symbayes.formula.reduce import reduce
-from symbayes.formula.tree import ONE, ZERO, Call, Div, Expr, Mul, Name, decimal, substitute
+from symbayes.formula.tree import ONE, ZERO, Call, Div, Expr, Mul, Name, Relation, decimal, substitute
 from symbayes.models.model import Model, with_numbers
 from symbayes.numerics.tradeoff import normal_errors
 from symbayes.topics.criteria import threshold
+from symbayes.topics.criteria.losses import CLASS_RISKS, with_losses
 from symbayes.topics.line.contests import Stretch, winners
 from symbayes.topics.line.densities import folded
 from symbayes.topics.line.equations import Term
@@ -159,9 +161,26 @@ def by_quantiles(layout: Layout) -> list[Stretch]:
     cuts, names = [], [f"quantile_{k}" for k in range(1, len(formulas) + 1)]
     for k, (name, formula) in enumerate(zip(names, formulas, strict=True), 1):
         reason = phrase(f"line.quantile-{len(names)}", held=model.constrain) if k == 1 else None
-        board.add(name, r"x_\alpha" if len(names) == 1 else rf"x_{{\alpha,{k}}}", formula, "factored", reason=reason)
+        board.add(
+            name,
+            r"x_\alpha" if len(names) == 1 else rf"x_{{\alpha,{k}}}",
+            formula,
+            "factored",
+            reason=reason,
+            after=("density_1", "density_2"),
+        )
         cuts.append(layout.cut(Name(name), "line.at-quantile"))
-    _ratio_at(layout, names[-1], guide)
+    formula, point = _ratio_formula(layout, names[-1], guide) or ZERO, board.steps[names[-1]].label
+    result, reason = board.work(folded(board, formula), "factored"), phrase("line.ratio-there")
+    board.add(
+        "ratio_threshold",
+        r"\theta",
+        formula,
+        result=result,
+        reason=reason,
+        definition=f"l({point})",
+        range="nonnegative",
+    )
     if len(wrong := _tails(layout, guide, 3 - model.constrain)[0]) == len(names):
         board.mistake("criteria.wrong-error-held", dict(zip(names, wrong, strict=True)))
     if len(names) == 1:
@@ -171,14 +190,29 @@ def by_quantiles(layout: Layout) -> list[Stretch]:
     return [Stretch(*row) for row in zip([START, *cuts], [*cuts, END], actions, strict=True)]
 
 
-def _ratio_at(layout: Layout, name: str, guide: Layout) -> None:
+def _ratio_formula(layout: Layout, name: str, guide: Layout) -> Expr | None:
+    """l(x) at the point that a step holds; None if a class cannot occur there."""
     here = Cut(reduce(layout.signs.example(layout.board[name])))
-    pieces = {i: guide.piece(i, here, here) for i in (1, 2)}
-    top, bottom = (own(layout.families[i].density or (p.density if p else "0"), i) for i, p in pieces.items())
-    formula = substitute(Div(top, bottom), {"x": Name(name)})
-    details: dict[str, Any] = {
-        "reason": phrase("line.ratio-there"),
-        "definition": f"l({layout.board.steps[name].label})",
-    }
-    result = layout.board.work(folded(layout.board, formula), "factored")
-    layout.board.add("ratio_threshold", r"\theta", formula, result=result, range="nonnegative", **details)
+    first, second = (guide.piece(i, here, here) for i in (1, 2))
+    if not (first and second):
+        return None
+    top, bottom = (own(layout.families[i].density or piece.density, i) for i, piece in ((1, first), (2, second)))
+    return substitute(Div(top, bottom), {"x": Name(name)})
+
+
+def by_threshold(layout: Layout) -> None:
+    """By hand, a test with one threshold is solved for that threshold, and θ is l(x) there."""
+    board, loss = layout.board, layout.model.loss
+    if "threshold_2" in board or "threshold_1" not in board or "tie_share" in board:
+        return
+    guide = _with_numbers(layout)
+    formula = _ratio_formula(layout, "threshold_1", guide)
+    edges = (cut.value for spans in layout.spans.values() for span in spans for cut in (span.low, span.high))
+    if not formula or board["threshold_1"] in edges:
+        return
+    board.route("ratio_threshold", formula)
+    if loss and board.steps["ratio_threshold"].numerical:
+        errors = {f"error_{i}": board.steps[f"error_{i}"].formula.tree for i in (1, 2)}
+        risks = Relation(tuple(substitute(with_losses(risk, loss), errors) for risk in CLASS_RISKS), ("=",))
+        equation = fold(substitute(risks, board.results | {"threshold_1": Name("t")}))
+        board.remark("ratio_threshold", phrase("line.balance", equation=latex(equation)))

@@ -114,6 +114,12 @@ def _by_boundary(board: Board, equation: Equation, upper: bool) -> list[str]:
     return [f"{centre} {'-+'[upper]} sqrt(({centre})^2 - 2*{middle}/{twice})"]
 
 
+def _weighed(board: Board, equation: Equation) -> str:
+    labels = {name: step.label for name, step in board.steps.items()}
+    sides = (mul((term.weight, Name(f"density_{term.number}"))) for term in (equation.first, equation.second))
+    return latex(Relation(tuple(sides), ("=",)), labels)
+
+
 def _threshold(layout: Layout, k: int, cut: Cut, formula: Expr, **details: Any) -> None:
     board, result = layout.board, None
     if cut.origin.startswith("line.at-numerical"):
@@ -144,7 +150,10 @@ def thresholds(layout: Layout, stretches: list[Stretch]) -> Partition:
         i, j = sorted(actions[k - 1 : k + 1])
         after = tuple(name for name in (f"g_{i}", f"g_{j}", f"H_{i}_{j}") if name in board)
         label, reason = "t" if len(cuts) == 1 else f"t_{{{k}}}", phrase(origin) if origin != said else None
-        _threshold(layout, k, cut, formula, label=label, reason=reason, after=after)
+        if equation and equation.solved and layout.model.loss and "ratio_threshold" not in board:
+            reason = phrase("line.equal-risks", i=i, j=j, equation=_weighed(board, equation), then=phrase(origin))
+        after = () if origin == "line.at-quantile" else after
+        _threshold(layout, k, cut, formula, label=label, reason=reason, after=after, boxed=len(cuts) == 1)
         said = origin
     named = [cut._replace(formula=Name(f"threshold_{k}")) for k, cut in enumerate(cuts, 1)]
     formula = Group("{}", tuple(Name(f"threshold_{k}") for k in range(1, len(cuts) + 1)))
@@ -158,6 +167,7 @@ def thresholds(layout: Layout, stretches: list[Stretch]) -> Partition:
         remark=_ties(layout, stretches),
         after=() if cuts else tuple(name for name in ("g_1", "g_2", "H_1_2") if name in board),
         boxed=True,
+        hidden=len(cuts) == 1 and not any(stretch.tied for stretch in stretches),
     )
     return Partition([START, *named, END], actions)
 
