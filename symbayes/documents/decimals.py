@@ -50,6 +50,14 @@ def in_decimals(tree: Expr) -> Expr:
     return rebuild(tree, in_decimals)
 
 
+def for_the_table(tree: Expr) -> Expr:
+    """The tree with each argument of Φ worked out, as it is looked up."""
+    match tree:
+        case Call("Phi" | "Q", (arg,)) if not names(arg):
+            return rebuild(tree, in_decimals)
+    return rebuild(tree, for_the_table)
+
+
 def to_places(tree: Expr, places: int) -> Expr:
     if isinstance(tree, _HOLDERS):
         return rebuild(tree, lambda item: to_places(item, places))

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from symbayes.course.records import Part
 from symbayes.derivation.steps import Derivation, Step
 from symbayes.documents.blocks import Equation, Link
-from symbayes.documents.decimals import in_decimals, to_places
-from symbayes.documents.maths.widths import width
+from symbayes.documents.decimals import for_the_table, in_decimals, to_places
+from symbayes.documents.maths.widths import rough_width
 from symbayes.documents.notation import SIGNS, abridged, as_choices, in_symbols, is_large, spelt_out
 from symbayes.documents.words import word
 from symbayes.formula.latex import latex
@@ -89,16 +89,23 @@ class Equations:
         else:
             shown = not (step.numerical or is_large(result) or any(form.rounded for form in forms))
             shown = shown and _readable(step.result.text, decimal)
-            forms += [Form(result, False)] * shown + [Form(decimal, True)]
+            forms += [Form(result, False)] * shown
+            if (
+                working
+                and forms
+                and not step.result.names
+                and (entry := for_the_table(forms[-1].tree)) != forms[-1].tree
+            ):
+                forms.append(Form(entry, True))
+            forms.append(Form(decimal, True))
         links = self._links(step, forms, step.definition if working else "")
         claim = _is_statement(result)
         note = self._note(step, claim and forms[-1].rounded)
         # A formula's box goes round its exact form, and the rounded one follows.
-        spare = (
-            bool(step.result.names) and len(forms) > 1 and forms[-2] == Form(result, False) and not (part and part.form)
-        )
-        stacked = claim and sum(width(link.latex) for link in links) > ONE_LINE
-        return Equation(step.label, links, note, step.boxed and working, stacked, spare=spare and len(links) > 1)
+        spare = bool(step.result.names) and forms[-1].rounded and not (part and (part.form or part.digits is not None))
+        spare = spare and len(links) > 1 and links[-2].latex == self.latex(result)
+        stacked = claim and sum(rough_width(link.latex) for link in links) > ONE_LINE
+        return Equation(step.label, links, note, step.boxed and working, stacked, spare=spare)
 
     def decimal(self, step: Step) -> Expr | None:
         """The result in decimals, where that is of use and is not the result itself."""
@@ -151,7 +158,7 @@ class Equations:
         if earlier.result.names or step.result.names:
             return _readable(earlier.result.text, decimal)
         entries = children(result) if isinstance(result, Matrix | Group) else (result,)
-        return all(len(plain(entry)) <= (8 if isinstance(entry, Num) else 12) for entry in entries)
+        return all(len(plain(entry)) <= (8 if isinstance(entry, Num) else 10) for entry in entries)
 
     def _carried(self, earlier: Step) -> Expr:
         result = earlier.result.tree

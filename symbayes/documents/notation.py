@@ -82,7 +82,7 @@ def _too_tall(top: Expr, bottom: Expr) -> bool:
 
 
 def _is_fraction(tree: Expr) -> bool:
-    return isinstance(tree, Num) and not (tree.text or as_decimal(tree.value))
+    return isinstance(tree, Div) or (isinstance(tree, Num) and not (tree.text or as_decimal(tree.value)))
 
 
 def is_large(tree: Expr) -> bool:

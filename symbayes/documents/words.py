@@ -2,17 +2,26 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from symbayes.documents.blocks import Block, Formulas, Paragraph, Prose
 from symbayes.wording import Language, Phrase, Span, phrase, say, spans
 
 _BLANK_LINE = re.compile(r"\n\s*\n")
-# A line break between two Chinese characters is no space.
-_CHINESE_WRAP = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\s*\n\s*(?=[\u3000-\u9fff\uff00-\uffef])")
+# Between two Chinese characters, or after a Chinese stop, the end of an author's line is no space.
+_CHINESE_WRAP = re.compile(
+    r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff\uff00-\uffef])|(?<=[，。；：、？！])\n"
+)
 
 
 def prose(said: Phrase, lang: Language) -> Prose:
-    return tuple(spans(said, lang))
+    return tuple(map(_unwrapped, spans(said, lang)))
+
+
+def _unwrapped(span: Span) -> Span:
+    if "\n" not in span.text:
+        return span
+    return Span(_CHINESE_WRAP.sub("", re.sub(r"\s*\n\s*", "\n", span.text)).replace("\n", " "), span.math)
 
 
 def text(words: object) -> Prose:
@@ -28,7 +37,8 @@ def ours(key: str, lang: Language, /, **args: object) -> Prose:
     return prose(phrase(f"documents.{key}", **args), lang)
 
 
-def word(key: str, lang: Language, /, **args: object) -> str:
+@lru_cache(maxsize=1024, typed=True)
+def word(key: str, lang: Language, /, **args: str | float) -> str:
     """An entry of documents.toml that holds no mathematics."""
     return say(phrase(f"documents.{key}", **args), lang)
 
@@ -50,7 +60,7 @@ def paragraphs(said: Phrase, lang: Language) -> Iterator[Block]:
     """A blank line parts paragraphs, and a paragraph that is one formula is displayed."""
     found: list[list[Span]] = [[]]
     for span in spans(said, lang):
-        first, *others = [span.text] if span.math else _BLANK_LINE.split(_CHINESE_WRAP.sub("", span.text))
+        first, *others = [span.text] if span.math else _BLANK_LINE.split(span.text)
         found[-1].append(Span(first, span.math))
         found += [[Span(other)] for other in others]
     for paragraph in found:
@@ -66,7 +76,7 @@ def paragraphs(said: Phrase, lang: Language) -> Iterator[Block]:
 
 
 def _trimmed(paragraph: list[Span]) -> Prose:
-    even = [Span(re.sub(r"\s+", " ", span.text), span.math) for span in paragraph]
+    even = list(map(_unwrapped, paragraph))
     even[0] = Span(even[0].text.lstrip(), even[0].math)
     even[-1] = Span(even[-1].text.rstrip(), even[-1].math)
     return tuple(span for span in even if span.text)

@@ -25,7 +25,7 @@ from symbayes.documents.blocks import (
     single,
 )
 from symbayes.documents.equations import Equations, in_line, is_trivial
-from symbayes.documents.maths.widths import width
+from symbayes.documents.maths.widths import rough_width
 from symbayes.documents.words import formula, joined, ours, paragraphs, prose, text, word
 from symbayes.formula.latex import number_latex
 from symbayes.wording import Language, Phrase
@@ -80,6 +80,7 @@ def _working(derivation: Derivation, lang: Language, figures: Sequence[Figure], 
             yield from _opening(equations, named=not (asked or derivation.preface))
             opened = True
         yield from blocks
+    yield from (picture(figure, lang) for figure in figures if figure.after not in derivation)
 
 
 def _opening(equations: Equations, named: bool) -> Iterator[Block]:
@@ -135,7 +136,7 @@ def _displays(waiting: list[Equation]) -> Iterator[Block]:
 
 def _is_given(equation: Equation) -> bool:
     (sign, _), *others = equation.links
-    return not (others or sign == ":" or equation.boxed or equation.note) and width(in_line(equation)) <= SHORT
+    return not (others or sign == ":" or equation.boxed or equation.note) and rough_width(in_line(equation)) <= SHORT
 
 
 def _table(table: steps.Table, lang: Language) -> Table:

@@ -8,15 +8,20 @@ from markupsafe import Markup
 from msgspec.structs import replace
 
 import symbayes
+from symbayes.course.exercises import library
+from symbayes.course.records import part_number
 from symbayes.course.results import Change, Echo, MistakeSummary, PartSummary, Report
 from symbayes.documents import pieces
 from symbayes.documents.answers import printed_answers
 from symbayes.documents.feedback import feedback
+from symbayes.documents.maths.unicode import prose_text
 from symbayes.documents.papers import EXAMPLES, keys, sheets, solutions
 from symbayes.documents.render import render
 from symbayes.documents.report import report
+from symbayes.documents.words import paragraphs
+from symbayes.documents.worked import solution
 from symbayes.tables.records import Notice
-from symbayes.wording import phrase
+from symbayes.wording import Phrase, phrase
 
 FORMATS = ["text", "latex", "fragment", "markdown", "html"]
 MARKUP = "<script>alert(1)</script> \\input{x} $a$ [b](c) {{body}} \x1b[2J"
@@ -42,9 +47,9 @@ class Tags(HTMLParser):
 @pytest.mark.parametrize("format", FORMATS)
 def test_a_sheet_holds_no_key(format, paper):
     papers = [paper("cell", "height-weight", "height-error")]
-    sheet, solution = words(sheets(papers), format), words(solutions(papers), format)
+    sheet, solved = words(sheets(papers), format), words(solutions(papers), format)
     for key in ("0.22", "0.8182", "2.943", "3242.5", "163", "0.08076"):
-        assert key in solution
+        assert key in solved
         assert key not in sheet
 
 
@@ -84,6 +89,13 @@ def test_the_sheets_examples_can_be_read(kind, example):
     assert symbayes.check(example, key, kind=kind).status == "correct"
 
 
+def test_chinese_paragraphs_part_at_blank_lines_and_nowhere_else():
+    said = Phrase("", {"zh": "先验\n概率，\n$x$ 已知。\n\n求后验概率。\n\n$y = 1$。"})
+    first, second, third = paragraphs(said, "zh")
+    assert (prose_text(first.text), prose_text(second.text)) == ("先验概率，x 已知。", "求后验概率。")
+    assert third.items == ("y = 1.",)
+
+
 def test_a_sheet_explains_only_its_own_kinds(paper):
     text = words(sheets([paper("cell")]))
     assert "A number" in text
@@ -98,6 +110,17 @@ def test_exam_versions_have_lines_for_a_name_and_keys_of_their_own(paper):
 
 def test_a_solution_tags_each_answer_with_its_part(paper):
     assert re.findall(r"◀ \((\w+)\)", words(solutions([paper("cell")]))) == ["1a", "1b", "1c", "1d"]
+
+
+@pytest.mark.parametrize("name", library())
+def test_the_box_holds_an_answer_of_the_key(name, problem):
+    own = problem(name)
+    boxed = {
+        e.tag: e.links[e.box].latex for b in solution(own, "en", 0) for e in getattr(b, "equations", ()) if e.boxed
+    }
+    assert len(boxed) == len(own.parts)
+    for n, part in enumerate(own.parts):
+        assert boxed[part_number(0, n)] in printed_answers(own, part)
 
 
 def test_feedback(paper, marked):

@@ -1,6 +1,8 @@
 """A formula's LaTeX, its Unicode, its MathML and its line breaks."""
 
 import re
+from math import isfinite
+from random import Random
 from xml.etree.ElementTree import fromstring
 
 import pytest
@@ -13,7 +15,8 @@ from symbayes.documents.maths.unicode import unicode, unicode_lines
 from symbayes.documents.maths.widths import width
 from symbayes.documents.notation import SIGNS, abridged, spelt_out
 from symbayes.formula.latex import latex
-from symbayes.formula.parse import parse
+from symbayes.formula.numeric import evaluate
+from symbayes.formula.parse import parse, parse_authored
 from symbayes.formula.plain import plain
 
 
@@ -99,6 +102,7 @@ def test_a_large_matrix_has_dots():
         (r"-x^{2} - 3", "−x² − 3"),
         (r"\left(\frac{a}{b}\right)^{2}", "(a/b)²"),
         (r"\frac{\frac{a}{b}}{c}", "(a/b)/c"),
+        (r"\frac{b}{a (1 - p)}", "b/(a(1 − p))"),
         (r"e^{-26.1}", "e^(−26.1)"),
         (r"\begin{pmatrix} 1 \\ 2 \end{pmatrix}", "(1, 2)ᵀ"),
         (r"\begin{pmatrix} 1 & 0 \\ 0 & 2 \end{pmatrix}", "[1, 0; 0, 2]"),
@@ -107,6 +111,30 @@ def test_a_large_matrix_has_dots():
 )
 def test_unicode(source, text):
     assert unicode(source) == text
+
+
+def random_formula(rng, depth):
+    if not depth:
+        return rng.choice(["a", "b", "x1", "pi", "2", "7", "0.5", "(-3)", "(1/3)"])
+    shape = rng.choice(
+        ["{} + {}", "{} - {}", "{}*{}", "{}*{}", "{}/{}", "{}/{}", "-{}", "{}^2", "sqrt({})", "ln({})", "exp({})"]
+    )
+    return shape.format(*(f"({random_formula(rng, rng.randrange(depth))})" for _ in range(2)))
+
+
+def test_what_is_printed_reads_back_with_its_value():
+    rng, values, compared = Random(0), {"a": 1.3, "b": 0.7, "x1": 2.1}, 0
+    for _ in range(1500):
+        tree = parse(random_formula(rng, 4))
+        wanted = evaluate(tree, values)
+        if isfinite(wanted) and 1e-6 < abs(wanted) < 1e6:
+            compared += 1
+            for text in (latex(tree), unicode(latex(tree))):
+                assert evaluate(parse_authored(text, values), values) == pytest.approx(wanted, rel=1e-9), (
+                    plain(tree),
+                    text,
+                )
+    assert compared > 1000
 
 
 def test_a_matrix_has_rows_in_a_terminal():

@@ -61,7 +61,12 @@ def _grouped(text: str, single: str) -> str:
 
 
 _MARKS = "".join({*_LOWERED.values(), *_RAISED.values()} - {","}) + "\u0302\u0303\u0304"
-_ONE_THING = rf"√?([\d.]+|[^\W\d]•?|•)[{_MARKS}]*(?:(?<=[{_MARKS}])•)?!?"
+_ONE_THING = rf"√?(([\d.]+|[^\W\d]•?|•)[{_MARKS}]*|[^\W\d][₀-₉]+•)!?"
+
+
+def _factor(text: str) -> str:
+    """Brackets, unless the text is one thing. p(x|ω) is one, and p(1 − q) is a product."""
+    return f"({text})" if re.match(r"[^(|‖]+\(.*[+−/]", text.removeprefix("√")) else _grouped(text, _ONE_THING)
 
 
 class _Speller:
@@ -77,11 +82,12 @@ class _Speller:
                 return "".join(_PLAIN.get(letter) or _unstyled(letter) for letter in box.text)
             case "mfrac":
                 top, bottom = (self.show(part, tight) for part in parts)
-                return f"{_grouped(top, '−?[^ /+−]+')}/{_grouped(bottom, _ONE_THING)}"
+                return f"{_grouped(top, '−?[^ /+−]+')}/{_factor(bottom)}"
             case "msqrt":
-                return "√" + _grouped(self.row(parts, tight), _ONE_THING)
+                text = self.row(parts, tight)
+                return "√" + (f"({text})" if text[-1:] in _RAISED.values() else _factor(text))
             case "mroot":
-                return f"{_grouped(self.show(parts[0], tight), _ONE_THING)}^(1/{self.show(parts[1], True)})"
+                return f"{_factor(self.show(parts[0], tight))}^(1/{self.show(parts[1], True)})"
             case "mover" if parts[1].text in _ACCENTS:
                 return self.show(parts[0], tight) + _ACCENTS[parts[1].text]
             case "msub" | "munder":
@@ -105,7 +111,7 @@ class _Speller:
             beside = (before and before.role in ("plain", "close", "function") and line) or (
                 after and after.role in ("plain", "open", "function")
             )
-            if box.tag == "mfrac" and beside:
+            if box.tag == "mfrac" and (beside or (text.startswith("−") and line.endswith(("−", "+")))):
                 text = f"({text})"
             if before and not tight and _spaced(before, box, line, text):
                 line = line.rstrip(" ") + " "
@@ -146,7 +152,7 @@ def _script(box: Box, small: dict[str, str], sign: str) -> str:
     text = _Speller(False).show(box, tight=True)
     if all(letter in small for letter in text):
         return "".join(small[letter] for letter in text)
-    return sign + _grouped(text, r"[\w∞]+")
+    return sign + _grouped(text, r"[\w∞]+" if sign == "_" else r"\d+|\D[₀-₉]*")
 
 
 def unicode_width(latex: str) -> float:

@@ -1,5 +1,6 @@
 """About how wide TeX sets a formula or a line of text, in ems of Computer Modern."""
 
+import re
 import unicodedata
 from functools import lru_cache
 from itertools import pairwise
@@ -8,6 +9,7 @@ from symbayes.documents.blocks import Prose
 from symbayes.documents.maths.boxes import SCRIPTS, Box, boxes, ems, gap
 
 _ALIKE = str.maketrans("123456789", "0" * 9)
+_NUMBER = re.compile(r"\d[\d.]+")
 _SCRIPT = 0.78
 _WIDTHS = {
     **dict.fromkeys("0123456789{}‖/", 0.5),
@@ -23,6 +25,11 @@ _WIDTHS = {
 
 def width(latex: str) -> float:
     return _width(latex.translate(_ALIKE))
+
+
+def rough_width(latex: str) -> float:
+    """As if every number were as long as any other, so that a class's variants share one measurement."""
+    return _width(_NUMBER.sub("00.0", latex).translate(_ALIKE))
 
 
 @lru_cache(maxsize=16384)

@@ -27,6 +27,7 @@ from symbayes.documents.drawing.images import figure_svg
 from symbayes.documents.maths.breaks import pieces
 from symbayes.documents.maths.mathml import mathml
 from symbayes.documents.maths.unicode import prose_text
+from symbayes.documents.maths.widths import rough_width
 from symbayes.documents.words import word
 from symbayes.wording import Language
 
@@ -109,7 +110,9 @@ def maths_html(latex: str, display: bool = False) -> str:
 
 def _stretches(latex: str, display: bool) -> list[str]:
     """Browsers break no formula, so a wide one is set as several, between which a line can wrap."""
-    return [mathml(piece, display) for piece in (pieces(latex, PHONE, DESK) if len(latex) > 24 else [latex])]
+    return [
+        mathml(piece, display) for piece in (pieces(latex, PHONE, DESK, rough_width) if len(latex) > 24 else [latex])
+    ]
 
 
 class _Writer:

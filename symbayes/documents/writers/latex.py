@@ -22,11 +22,12 @@ from symbayes.documents.words import word
 from symbayes.documents.writers import displays
 from symbayes.documents.writers.escapes import CHINESE, OTHER_FONT, escaped
 from symbayes.documents.writers.latex_prose import prose_latex, spaced
-from symbayes.documents.writers.latex_tables import FIT, table
+from symbayes.documents.writers.latex_tables import table
 from symbayes.wording import Language
 
 # The width of the text in ems: of our page, and of a Beamer slide.
 PAGE, SLIDE = 39.5, 27.5
+FIT = r"\symbayesfit"
 
 TEMPLATE = r"""% !TEX program = xelatex
 \documentclass[11pt,a4paper]{article}
@@ -65,9 +66,9 @@ _OTHER = rf"""\ifPDFTeX\else
 \newcommand{OTHER_FONT}[1]{{{{\symbayesfont #1}}}}"""
 _FRAGMENT_MACROS = {
     OTHER_FONT: rf"\providecommand{OTHER_FONT}{{}}",
-    FIT: rf"""% What is too tall for a slide is set smaller.
+    FIT: rf"""% A figure that is too tall for a slide is set smaller.
 \providecommand{FIT}[1]{{\sbox0{{#1}}%
-  \ifdim\dimexpr\ht0+\dp0>0.6\textheight\resizebox*{{!}}{{0.6\textheight}}{{#1}}\else\usebox0\fi}}""",
+  \ifdim\dimexpr\ht0+\dp0>0.64\textheight\resizebox*{{!}}{{0.64\textheight}}{{#1}}\else\usebox0\fi}}""",
 }
 _NEW_LEAF = r"""\clearpage\ifodd\value{page}\else\null\thispagestyle{empty}\clearpage\fi
 \setcounter{page}{1}\setcounter{equation}{0}"""

@@ -29,7 +29,7 @@ COLUMNS = 88
 _STYLE = Style(unicode_width, "\n\\quad ".join)
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # A Chinese line may break after any character, but not before a stop.
-_WORD = re.compile(r"\s*(?:（?[\u3400-\u9fff]|[^\s\u3400-\u9fff]{1,30})[，。；：、）！？]*")
+_WORD = re.compile(r"\s*(?:（?[\u3400-\u9fff]|[^\s\u3400-\u9fff]{1,30})[，。；：、）！？\]]*")
 
 
 def text(document: Document) -> str:
@@ -99,7 +99,7 @@ class _Writer:
 
     def equation(self, equation: Equation, size: int) -> Iterator[str]:
         label = "    " + padded(unicode(equation.label), size, "r") + " "
-        room = COLUMNS - cell_len(label) - 9
+        room = COLUMNS - cell_len(label) - 12
         tail = self.noted(equation.note) + "  ◀" * equation.boxed
         *rows, last = "\n".join(equation_lines(equation, room, _STYLE, cell_len(self.noted(equation.note)))).split("\n")
         for row in rows:
