@@ -1,7 +1,8 @@
 """The last minutes before a deadline: a class submits to the real server, on loopback.
 
-Submissions arrive at random at a fixed rate, however slow the server is. Each is timed from the moment when it was due
-until the page with its verdict has arrived. Every one holds a new wrong answer, which is the most work to mark.
+Submissions arrive at random at a fixed rate, however slow the server is, and are sent as the page's script sends them.
+Each is timed from the moment when it was due until its verdict has arrived. Every one holds a new wrong answer, which
+is the most work to mark.
 """
 
 import asyncio
@@ -86,8 +87,8 @@ class Student(Browser):
                 await self.ask(f"{path}/preview", 200, typing)
             answers = {name: self.unsent.pop(name, "") for name in map(problem.part_id, problem.parts)}
             answers[self.hard[n]] = text
-            await self.ask(path, 303, {"token": self.token} | {f"answer:{k}": v for k, v in answers.items()})
-            assert text in await self.ask(path, 200)
+            form = {"token": self.token, "fragment": ""} | {f"answer:{k}": v for k, v in answers.items()}
+            assert text in await self.ask(path, 200, form)
         return perf_counter() - due
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from flask import Flask, current_app, g, make_response, request
 from jinja2 import StrictUndefined
+from markupsafe import Markup
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
@@ -40,13 +41,15 @@ def create_app(site: Site) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.extensions["site"] = site
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY
+    app.url_map.strict_slashes = False
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True, "undefined": StrictUndefined}
     app.jinja_env.globals.update(
         t=_word,
         said=pieces.phrase_html,
         maths=pieces.formula_html,
-        verdict=verdict,
-        points_of=points_of,
+        verdict=cache(verdict),
+        dots=lambda standing, lang: _dots(tuple(part.mark.status for part in standing.parts), lang),
+        points_of=lru_cache(256)(points_of),
         tags=LANGUAGE_TAGS,
         version=digest("".join(map(_asset, _TYPES)))[:10],
     )
@@ -69,6 +72,15 @@ def create_app(site: Site) -> Flask:
 @lru_cache(4096)
 def _word(key: str, lang: Language, /, **args: object) -> str:
     return say(phrase(f"web.{key}", **args), lang)
+
+
+@lru_cache(4096)
+def _dots(statuses: tuple[str, ...], lang: Language) -> Markup:
+    """A sign for each part's verdict."""
+    dot = Markup('<i class="{0}" role="img" title="{1}"></i>')
+    return Markup('<span class="dots">{}</span>').format(
+        Markup().join(dot.format(s, verdict(s, lang)) for s in statuses)
+    )
 
 
 def _time(time: datetime, form: str = "%Y-%m-%d %H:%M") -> str:

@@ -18,11 +18,10 @@ from symbayes.tables.deadlines import read_extensions
 from symbayes.tables.records import Override
 from symbayes.web.attempts import Referee, Standing
 from symbayes.web.sheets import Sheet
-from symbayes.web.store import Store, Turn
+from symbayes.web.store import Stamp, Store, Turn, stamp
 
 T = TypeVar("T")
 PAPERS_KEPT = 2048
-Stamp = tuple[int, int, int] | None
 
 
 class Work(NamedTuple):
@@ -54,7 +53,7 @@ class Issue:
     """The class folder between two runs of ``generate``."""
 
     def __init__(self, path: Path) -> None:
-        self.stamp = _stamp(record_path(path))
+        self.stamp = stamp(record_path(path))
         self.folder = folder = ClassFolder(path)
         self.places = {entry.exercise.name: n for n, entry in enumerate(folder.assignment.entries)}
         self.paper: Callable[[str], Paper] = lru_cache(PAPERS_KEPT)(lambda who: folder.paper(folder.students[who]))
@@ -188,13 +187,5 @@ class Watch:
         self.store.require_class(issue.folder)
         return issue
 
-    def _stamped(self) -> list[Stamp]:
-        return [_stamp(path) for path in self._files]
-
-
-def _stamp(path: Path) -> Stamp:
-    try:
-        found = path.stat()
-    except FileNotFoundError:
-        return None
-    return found.st_ino, found.st_mtime_ns, found.st_size
+    def _stamped(self) -> list[Stamp | None]:
+        return [stamp(path) for path in self._files]

@@ -10,8 +10,8 @@ from symbayes.course.exercises import LIBRARY, Exercise, load_exercise
 from symbayes.course.folder import ClassFolder, freeze, thaw
 from symbayes.course.records import Problem
 from symbayes.errors import InputError
-from symbayes.web.classroom import Stamp
 from symbayes.web.sheets import Sheet
+from symbayes.web.store import Stamp
 from symbayes.web.worker import Worker
 from symbayes.wording import Language
 
@@ -25,7 +25,7 @@ class Source(NamedTuple):
 
     name: str
     folder: Path | None = None
-    stamp: Stamp = None
+    stamp: Stamp | None = None
 
 
 class Stock:

@@ -1,11 +1,13 @@
 """Running the site on waitress."""
 
+import gc
 import logging
 import signal
 import socket
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from waitress.server import create_server
@@ -46,6 +48,8 @@ def serve(
             **_proxied(url, host),
         )
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every request that waits
+        # A full collection stops every request for a fifth of a second, and the site makes few cycles.
+        gc.set_threshold(20_000, 5, 1000)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         local = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         if url:
@@ -68,7 +72,7 @@ def _public(url: str) -> str:
     return url.rstrip("/")
 
 
-def _proxied(url: str, host: str) -> dict[str, object]:
+def _proxied(url: str, host: str) -> dict[str, Any]:
     if not url:
         return {}
     return {

@@ -2,12 +2,13 @@
 
 import secrets
 import sqlite3
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
-from threading import Lock
+from threading import Lock, RLock
 from typing import Any, NamedTuple
 
 import msgspec
@@ -46,6 +47,30 @@ class Logged(NamedTuple):
     details: dict[str, str]
 
 
+class Stamp(NamedTuple):
+    """Differs once a file has been changed."""
+
+    inode: int
+    time: int
+    size: int
+
+
+def stamp(path: Path) -> Stamp | None:
+    try:
+        found = path.stat()
+    except FileNotFoundError:
+        return None
+    return Stamp(found.st_ino, found.st_mtime_ns, found.st_size)
+
+
+class _Pending:
+    """A turn's row on its way to the disk."""
+
+    def __init__(self, *row: object) -> None:
+        self.row = row
+        self.kept: bool | None = None
+
+
 def digest(text: str) -> str:
     return sha256(text.encode(errors="replace")).hexdigest()
 
@@ -60,7 +85,8 @@ class Store:
 
     def __init__(self, folder: ClassFolder) -> None:
         self.path = folder.staff / "site.sqlite"
-        self._writing, self._reading = Lock(), Lock()
+        self._writing, self._reading = RLock(), Lock()
+        self._pending: deque[_Pending] = deque()
         with self._guarded():
             self._writer, self._reader = _connect(self.path), _connect(self.path)
         with self._transaction() as db:
@@ -71,7 +97,7 @@ class Store:
                 for statement in (*_SCHEMA.split(";"), f"PRAGMA user_version = {FORMAT}"):
                     db.execute(statement)
                 db.execute("INSERT INTO site (class) VALUES (?)", (digest(folder.secret),))
-        self._file = self.path.stat().st_ino
+        self._inode = self.path.stat().st_ino
 
     def close(self) -> None:
         with self._writing, self._reading:
@@ -106,11 +132,24 @@ class Store:
 
     def add_turn(self, student: str, number: int, turn: Turn, marks: Scores) -> bool:
         """False if the student has a turn of this number already: another request came first."""
+        own = _Pending(student, number, turn.exercise, _iso(turn.time), _json(turn.answers), _json(marks))
+        self._pending.append(own)
+        with self._writing:
+            if own.kept is None:
+                self._commit([*dict.fromkeys([*(self._pending.popleft() for _ in range(len(self._pending))), own])])
+        return bool(own.kept)
+
+    def _commit(self, batch: list[_Pending]) -> None:
+        """Turns that arrive during one wait for the disk share the next, so a slow disk sets no limit on the rate."""
         # SQLite would go on writing to a file that was deleted or replaced, and those answers would be lost.
-        if not self.path.exists() or self.path.stat().st_ino != self._file:
+        if not (now := stamp(self.path)) or now.inode != self._inode:
             raise InputError(phrase("web.replaced"), self.path)
-        values = student, number, turn.exercise, _stamp(turn.time), _json(turn.answers), _json(marks)
-        return bool(self._change("INSERT OR IGNORE INTO turns VALUES (?, ?, ?, ?, ?, ?)", *values))
+        with self._transaction() as db:
+            counts = [
+                db.execute("INSERT OR IGNORE INTO turns VALUES (?, ?, ?, ?, ?, ?)", p.row).rowcount for p in batch
+            ]
+        for pending, count in zip(batch, counts, strict=True):
+            pending.kept = bool(count)
 
     def turns(self, student: str, first: int) -> list[Turn]:
         query = "SELECT exercise, time, answers FROM turns WHERE student = ? AND number >= ? ORDER BY number"
@@ -127,12 +166,12 @@ class Store:
         with self._transaction() as db:
             rows = ((_json(scores), student, number) for student, number, scores in marks)
             db.executemany("UPDATE turns SET marks = ? WHERE student = ? AND number = ?", rows)
-            logged = ((_stamp(time), action, student, _json(details)) for time, action, student, details in entries)
+            logged = ((_iso(time), action, student, _json(details)) for time, action, student, details in entries)
             db.executemany("INSERT INTO log VALUES (?, ?, ?, ?)", logged)
 
     def add_late(self, student: str, turn: Turn) -> None:
         """Only the first for each problem is kept: it is the one that staff may be asked about."""
-        values = student, turn.exercise, _stamp(turn.time), _json(turn.answers)
+        values = student, turn.exercise, _iso(turn.time), _json(turn.answers)
         self._change("INSERT OR IGNORE INTO late VALUES (?, ?, ?, ?)", *values)
 
     def late(self) -> list[tuple[str, Turn]]:
@@ -176,10 +215,10 @@ class Store:
     def open_session(self, secret: str, until: datetime) -> str | None:
         key = new_key()
         change = "INSERT INTO sessions SELECT ?, ? FROM site WHERE staff_secret = ?"
-        return key if self._change(change, digest(key), _stamp(until), digest(secret)) else None
+        return key if self._change(change, digest(key), _iso(until), digest(secret)) else None
 
     def in_session(self, key: str, now: datetime) -> bool:
-        return bool(self._rows("SELECT 1 FROM sessions WHERE digest = ? AND until > ?", digest(key), _stamp(now)))
+        return bool(self._rows("SELECT 1 FROM sessions WHERE digest = ? AND until > ?", digest(key), _iso(now)))
 
     def close_session(self, key: str) -> None:
         self._change("DELETE FROM sessions WHERE digest = ?", digest(key))
@@ -191,7 +230,7 @@ def _connect(path: Path) -> sqlite3.Connection:
     return db
 
 
-def _stamp(time: datetime) -> str:
+def _iso(time: datetime) -> str:
     return time.astimezone(UTC).isoformat(timespec="microseconds")
 
 

@@ -54,7 +54,7 @@ def _problem(n: int, refused: dict[str, str]) -> str:
     work = room.work(student)
     standing = work.standings[n]
     return page(
-        "problem",
+        "answers" if "fragment" in request.form else "problem",
         n=n,
         sheet=room.issue.sheet(student, n),
         work=work,
@@ -69,14 +69,14 @@ def _problem(n: int, refused: dict[str, str]) -> str:
 
 @pages.post("/problem/<int:number>")
 def submit(number: int) -> Response | tuple[str, int]:
-    """The redirection is the acknowledgement: it is sent only once the answers are on the disk."""
+    """Any reply is sent only once the answers are on the disk. The page's script gets the new content at once."""
     now, n = visit(), _place(number)
     room, fields = now.room, now.room.issue.sheet(now.student, n).fields
     typed = {field.id: cleaned(request.form.get(field.name, "")) for field in fields}
     turns = request.form.get("turns", 0, type=int)
     changed, refused = room.submit(now.student, n, typed, turns, now.now)
-    if refused:
-        return _problem(n, {part: typed[part] for part in refused}), 409
+    if refused or "fragment" in request.form:
+        return _problem(n, {part: typed[part] for part in refused}), 409 if refused else 200
     first = next((f"part-{field.number}" for field in fields if field.id in changed), "saved")
     return redirect(url_for(".problem", number=number, _anchor=first), 303)
 

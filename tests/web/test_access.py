@@ -117,7 +117,15 @@ def test_names_and_answers_stay_text(served):
 
 def test_bad_requests_get_a_page(served):
     student, staff = served.student(), served.staff()
-    for path in ("/problem/0", "/problem/3", "/nothing", "/assets/app.py", "/practice/none", "/practice/screen/10000"):
+    for path in (
+        "/problem/0",
+        "/problem/3",
+        "/problem/" + "9" * 5000,
+        "/nothing",
+        "/assets/app.py",
+        "/practice/none",
+        "/practice/screen/10000",
+    ):
         assert (student.get(path).status_code, "no such page" in student.read(path)) == (404, True), path
     assert [staff.get(path).status_code for path in ("/staff/files/site.sqlite", "/staff/student?id=x")] == [404, 404]
     assert student.answer(evidence="1" * MAX_BODY).status_code == 413

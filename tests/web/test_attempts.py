@@ -40,6 +40,13 @@ def test_a_refused_answer_is_shown_and_the_others_are_kept(course, serve):
     assert ("Incorrect" in student.part("1a"), "Correct" in student.part("1b")) == (True, True)
 
 
+def test_the_pages_script_gets_the_verdict_in_one_request(course, serve):
+    student = serve(course.issue()).student()
+    response = student.send(student.form(evidence="0.22") | {"fragment": ""})
+    assert response.status_code == 200 and "<html" not in response.text
+    assert "Correct 1 / 1" in student.words(response) and "Correct" in student.part("1a")
+
+
 def test_correcting_an_earlier_part_gives_back_the_attempt_that_followed_it(course, serve):
     student = serve(course.issue("attempts = 2")).student()
     student.answer(evidence="0.25", posterior_1="0.5")

@@ -128,8 +128,9 @@ def test_a_student_by_keyboard_and_then_staff(course, start, visit):
     expect(staff.locator(".facts")).to_contain_text("2099-02-01 18:00")
     staff.get_by_role("button", name="Replace the link").click()
     expect(staff.get_by_label("Private link")).not_to_have_value(link)
-    page.reload()
-    expect(page.get_by_role("alert")).to_contain_text("Open the private link")
+    page.get_by_label("Find the error").fill("0.16")
+    page.keyboard.press("Enter")
+    expect(page.locator("main")).to_contain_text(re.compile("not saved.*Open the private link.*0.16", re.DOTALL))
     page.goto(staff.get_by_label("Private link").input_value())
     expect(page.locator("#total")).to_have_text("6.5 / 7")
 

@@ -1,8 +1,9 @@
-// The live preview, drafts, and the staff's live table. Every page works without them.
+// The live preview, drafts, submitting in place, and the staff's live table. Every page works without them.
 "use strict";
 
 const PAUSE = 300; // ms without a keystroke before a preview is asked for
 const REFRESH = 10000;
+const FIELDS = ".part :is(input, textarea):not([readonly])";
 const DRAFT = "symbayes-draft/";
 
 // A browser may forbid storage, or have none left. The form must work all the same.
@@ -48,9 +49,37 @@ function watch(form, field) {
   field.addEventListener("input", () => edited(PAUSE));
 }
 
-for (const form of document.querySelectorAll("form[data-preview]")) {
-  for (const field of form.querySelectorAll(".part :is(input, textarea):not([readonly])")) watch(form, field);
+// One request in place of two, and the page stays where it is. If that fails, the form is sent in the ordinary way,
+// which shows why; the same answers sent twice are one attempt.
+async function send(event) {
+  const form = event.target;
+  event.preventDefault();
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  const first = form.querySelector(".edited")?.id ?? "saved";
+  const body = new URLSearchParams([...new FormData(form), ["fragment", ""]]);
+  const html = await fetch(form.action, { method: "POST", body })
+    .then((response) => [200, 409].includes(response.status) && response.text())
+    .catch(() => null);
+  form.ariaBusy = null;
+  if (!html) return form.submit();
+  const meanwhile = [...form.querySelectorAll(FIELDS)].filter((field) => field.value !== body.get(field.name));
+  document.getElementById("problem").outerHTML = html;
+  enliven();
+  for (const { id, value } of meanwhile) {
+    const field = document.getElementById(id);
+    if (field && !field.readOnly) Object.assign(field, { value }).dispatchEvent(new Event("input"));
+  }
+  document.getElementById(first).focus();
 }
+
+function enliven() {
+  const form = document.querySelector("form[data-preview]");
+  form?.querySelectorAll(FIELDS).forEach((field) => watch(form, field));
+  form?.matches("[data-marked]") && form.addEventListener("submit", send);
+}
+
+enliven();
 
 document.querySelector("form[data-forget]")?.addEventListener("submit", () =>
   drafts((store) => Object.keys(store).forEach((name) => name.startsWith(DRAFT) && store.removeItem(name))),
