@@ -11,13 +11,20 @@ from symbayes.course.rounding import SMALL_EFFECT, bands, landings
 from symbayes.derivation.habits import in_decimals
 from symbayes.derivation.rework import Reworking
 from symbayes.exports.shapes import Filled, Shape, shape_of
-from symbayes.exports.stretches import Stretch, around, merged, overlap, typed_as, without
+from symbayes.exports.stretches import Stretch, around, blurred, merged, overlap, typed_as, without
 from symbayes.formula.tree import decimal
 from symbayes.marking import Invalid, Question, compare, read
 from symbayes.wording import Language, Phrase
 
 # Canvas keeps what is typed to four decimal places.
 MAX_PLACES = 4
+
+
+class Keypad(NamedTuple):
+    """How a platform takes numbers. One below ``smallest`` is rescaled; a ``coarse`` one keeps only MAX_PLACES."""
+
+    smallest: float
+    coarse: bool = False
 
 
 class Box(NamedTuple):
@@ -50,28 +57,46 @@ class Asked(NamedTuple):
     blind: bool
 
 
-def ask(problem: Problem, part: Part, lang: Language, smallest: float) -> Asked | None:
-    """None where the part cannot be asked. A number below ``smallest`` is asked for in units of a power of ten."""
+def ask(problem: Problem, part: Part, lang: Language, keypad: Keypad) -> Asked | None:
+    """None where the part cannot be asked."""
     shape = shape_of(problem, part, lang)
     key = shape and shape.fill(problem.derivation[part.name].result.tree)
     if not (shape and key):
         return None
     part = replace(part, form=None, digits=None if (part.digits or 0) > MAX_PLACES else part.digits)
     slips = {slip.mistake: filled for slip in part.slips if (filled := shape.fill(slip.answer.tree))}
+    powers = [
+        _decimal(x).adjusted() if 0 < abs(x) < keypad.smallest and part.digits is None else 0 for x in key.numbers
+    ]
     right = list(_accepted(problem, part, shape, key))
-    wrong = {m: [around(x, x, part.digits, part.tolerance) for x in slip.numbers] for m, slip in slips.items()}
-    for mistake, stretches in wrong.items():
-        if slips[mistake].picks == key.picks and all(map(overlap, right, stretches)):
-            right = list(_cleared(part, key, right, stretches))
+    wrong = {mistake: list(_entered(part, slip, powers, keypad)) for mistake, slip in slips.items()}
+    for mistake, entered in wrong.items():
+        if slips[mistake].picks == key.picks and all(map(overlap, right, entered)):
+            right = list(_cleared(part, key, right, entered))
     fields: list[Field] = []
     for n, label in enumerate(shape.labels):
-        caught = {m: stretches[n] for m, stretches in wrong.items() if not overlap(right[n], stretches[n])}
-        fields.append(_box(part, label, key.numbers[n], right[n], caught, smallest))
+        caught = {
+            m: (entered[n][0][0], entered[n][-1][1])
+            for m, entered in wrong.items()
+            if not overlap(right[n], entered[n])
+        }
+        fields.append(_box(part, label, key.numbers[n], right[n], caught, powers[n]))
     if shape.options:
         picked = {mistake: slip.picks for mistake, slip in slips.items() if slip.picks != key.picks}
         fields.append(Choice(shape.options, shape.many, key.picks, picked))
     blind = any(all(mistake not in field.wrong for field in fields) for mistake in slips)
     return Asked(part, shape.lead, fields, blind)
+
+
+def _decimal(value: float) -> Decimal:
+    return Context(10).create_decimal(f"{value:.14e}")
+
+
+def _entered(part: Part, slip: Filled, powers: list[int], keypad: Keypad) -> Iterator[list[Stretch]]:
+    """What the platform may get in each box from someone who makes this mistake."""
+    for value, power in zip(slip.numbers, powers, strict=True):
+        typed = typed_as(value, value, part.digits, part.tolerance)
+        yield [blurred(stretch, MAX_PLACES - power) for stretch in typed] if keypad.coarse else typed
 
 
 def _accepted(problem: Problem, part: Part, shape: Shape, key: Filled) -> Iterator[list[Stretch]]:
@@ -87,8 +112,8 @@ def _accepted(problem: Problem, part: Part, shape: Shape, key: Filled) -> Iterat
         near = [filled for value in values if value and (filled := shape.fill(value))]
     for n, spans in enumerate(_honest(problem, part, shape, key)):
         between = [around(*span, *rules) for span in spans if shape.divided]
-        for hole in (hole for slip in near for hole in typed_as(slip.numbers[n], slip.numbers[n], *rules)):
-            between = without(between, hole)
+        for slip in near:
+            between = without(between, typed_as(slip.numbers[n], slip.numbers[n], *rules))
         yield merged([*between, *(stretch for span in spans for stretch in typed_as(*span, *rules))])
 
 
@@ -110,21 +135,20 @@ def _honest(problem: Problem, part: Part, shape: Shape, key: Filled) -> list[lis
     return spans
 
 
-def _cleared(part: Part, key: Filled, right: list[list[Stretch]], slip: list[Stretch]) -> Iterator[list[Stretch]]:
+def _cleared(part: Part, key: Filled, right: list[list[Stretch]], slip: list[list[Stretch]]) -> Iterator[list[Stretch]]:
     """Rounding along the way never takes in a known mistake. The key's own rounding always stays."""
-    for true, stretches, hole in zip(key.numbers, right, slip, strict=True):
-        core = typed_as(true, true, part.digits, part.tolerance)
-        yield stretches if overlap(core, hole) else without(stretches, hole)
+    for true, stretches, holes in zip(key.numbers, right, slip, strict=True):
+        own = typed_as(true, true, part.digits, part.tolerance)
+        yield stretches if overlap(own, holes) else merged([*own, *without(stretches, holes)])
 
 
-def _box(part: Part, label: str, true: float, right: list[Stretch], wrong: dict[int, Stretch], smallest: float) -> Box:
-    key = Context(10).create_decimal(f"{true:.14e}")
-    power = key.adjusted() if 0 < abs(true) < smallest and part.digits is None else 0
+def _box(part: Part, label: str, true: float, right: list[Stretch], wrong: dict[int, Stretch], power: int) -> Box:
+    key = _decimal(true)
 
     def scaled(stretch: Stretch) -> Stretch:
         return stretch[0].scaleb(-power), stretch[1].scaleb(-power)
 
-    short = [x.scaleb(-power) for x in _imprecise(part, true, key) if not overlap([*right, *wrong.values()], (x, x))]
+    short = [x.scaleb(-power) for x in _imprecise(part, true, key) if not overlap([*right, *wrong.values()], [(x, x)])]
     caught = {mistake: scaled(stretch) for mistake, stretch in wrong.items()}
     return Box(label, power, key.scaleb(-power), list(map(scaled, right)), caught, short)
 

@@ -1,26 +1,27 @@
 """A Canvas QTI 1.2 zip: one quiz, whose groups each draw one question. A question has one box or one choice."""
 
 from collections.abc import Iterator
-from decimal import ROUND_DOWN, ROUND_HALF_UP, Decimal
+from decimal import ROUND_DOWN, Decimal
+from functools import partial
 from hashlib import sha256
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from symbayes.course.folder import ClassFolder
 from symbayes.course.records import part_number
 from symbayes.exports.archive import zipped
-from symbayes.exports.asking import MAX_PLACES, Asked, Box, Choice, Field
+from symbayes.exports.asking import MAX_PLACES, Asked, Box, Choice, Field, Keypad
 from symbayes.exports.markup import Pages, after_box, before_box, clean, plain, tex
 from symbayes.exports.pools import Pool, Variant, pools
-from symbayes.exports.stretches import merged, written
+from symbayes.exports.stretches import merged, to_places, written
 from symbayes.wording import Language, Phrase, phrase
 
-# Below this a number is rescaled, since four decimal places would not hold three digits of it.
-SMALLEST = 0.01
+# Four decimal places would not hold three digits of a smaller number.
+KEYPAD = Keypad(smallest=0.01, coarse=True)
 _RESPONSE = "response1"
 
 
 def canvas(folder: ClassFolder, size: int) -> tuple[bytes, list[Phrase]]:
-    found, losses = pools(folder, size, SMALLEST)
+    found, losses = pools(folder, size, KEYPAD)
     losses.insert(1, phrase("exports.canvas"))
     # Importing the same identifier again replaces that quiz, so each class has its own.
     ident, title = "q" + sha256(f"canvas/{folder.secret}".encode()).hexdigest()[:16], clean(folder.rules.title)
@@ -135,18 +136,15 @@ def _numerical(shown: Element, marking: Element, box: Box) -> None:
     response = _add(shown, "response_str", ident=_RESPONSE, rcardinality="Single")
     _add(_add(response, "render_fib", fibtype="Decimal"), "response_label", ident="answer1")
     # Canvas rounds an entry to four places before marking it, and its app cuts it there.
-    kept = [*((_stored(low), _stored(high)) for low, high in box.right), (_stored(box.key, ROUND_DOWN),) * 2]
+    stored = partial(to_places, places=MAX_PLACES)
+    kept = [*((stored(low), stored(high)) for low, high in box.right), (stored(box.key, mode=ROUND_DOWN),) * 2]
     ranges = merged(kept, Decimal(1).scaleb(-MAX_PLACES))
-    for low, high in sorted(ranges, key=lambda ends: not ends[0] <= _stored(box.key) <= ends[1]):
+    for low, high in sorted(ranges, key=lambda ends: not ends[0] <= stored(box.key) <= ends[1]):
         either = _add(_right_if(marking), "or")
         _add(either, "varequal", written((low + high) / 2), respident=_RESPONSE)
         both = _add(either, "and")
         _add(both, "vargte", written(low), respident=_RESPONSE)
         _add(both, "varlte", written(high), respident=_RESPONSE)
-
-
-def _stored(number: Decimal, mode: str = ROUND_HALF_UP) -> Decimal:
-    return number.scaleb(MAX_PLACES).to_integral_value(mode).scaleb(-MAX_PLACES)
 
 
 def _choice(shown: Element, marking: Element, choice: Choice, lang: Language) -> None:

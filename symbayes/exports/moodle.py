@@ -10,19 +10,19 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from symbayes.course.assignments import Rules
 from symbayes.course.folder import ClassFolder
-from symbayes.exports.asking import Box, Choice
+from symbayes.exports.asking import Box, Choice, Keypad
 from symbayes.exports.markup import Pages, after_box, before_box, clean, plain
 from symbayes.exports.pools import Variant, pools
 from symbayes.exports.stretches import Stretch, written
 from symbayes.wording import Phrase, phrase
 
-# Below this a number is rescaled. Moodle widens every tolerance by 1e-14, and students miscount zeros.
-SMALLEST = 1e-4
+# Moodle widens every tolerance by 1e-14, and students miscount zeros.
+KEYPAD = Keypad(smallest=1e-4)
 _FILES = "@@PLUGINFILE@@/"
 
 
 def moodle(folder: ClassFolder, size: int) -> tuple[bytes, list[Phrase]]:
-    found, losses = pools(folder, size, SMALLEST)
+    found, losses = pools(folder, size, KEYPAD)
     rules, pages, quiz = folder.rules, Pages(folder.rules.language, _FILES), Element("quiz")
     for place, variants in found:
         problem, asked = variants[0]

@@ -12,7 +12,7 @@ from symbayes.course.folder import ClassFolder, numbers_key
 from symbayes.course.records import Problem, part_number
 from symbayes.course.variants import Variants
 from symbayes.errors import InputError
-from symbayes.exports.asking import Asked, ask
+from symbayes.exports.asking import Asked, Keypad, ask
 from symbayes.wording import Phrase, phrase
 
 # After this many draws in a row that give nothing new, the exercise is taken to have no more variants.
@@ -37,11 +37,11 @@ class Pool(NamedTuple):
     variants: list[Variant]
 
 
-def pools(folder: ClassFolder, size: int, smallest: float) -> tuple[list[Pool], list[Phrase]]:
+def pools(folder: ClassFolder, size: int, keypad: Keypad) -> tuple[list[Pool], list[Phrase]]:
     """The pools of the exercises that have a part to ask, and what is lost."""
     found, losses = [], [phrase("exports.quiz")]
     for place, entry in enumerate(folder.assignment.entries):
-        pool = Pool(place, _alike((_variant(folder, p, smallest) for p in _problems(folder, entry, size)), size))
+        pool = Pool(place, _alike((_variant(folder, p, keypad) for p in _problems(folder, entry, size)), size))
         losses += _losses(pool)
         if pool.variants[0].asked:
             found.append(pool)
@@ -69,8 +69,8 @@ def _problems(folder: ClassFolder, entry: Entry, size: int) -> Iterator[Problem]
             yield problem
 
 
-def _variant(folder: ClassFolder, problem: Problem, smallest: float) -> Variant:
-    asked = (ask(problem, part, folder.rules.language, smallest) for part in problem.parts)
+def _variant(folder: ClassFolder, problem: Problem, keypad: Keypad) -> Variant:
+    asked = (ask(problem, part, folder.rules.language, keypad) for part in problem.parts)
     return Variant(problem, {n: one for n, one in enumerate(asked) if one})
 
 

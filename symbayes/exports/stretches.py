@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from decimal import ROUND_CEILING, ROUND_DOWN, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
+from itertools import product
 
 from symbayes.marking import rounding_interval
 from symbayes.marking.precision import CLOSE, DIGITS
@@ -29,8 +30,18 @@ def _outwards(low: float, high: float) -> Stretch:
     return _DOWN.create_decimal(f"{low:.12e}"), _UP.create_decimal(f"{high:.12e}")
 
 
-def overlap(stretches: Iterable[Stretch], other: Stretch) -> bool:
-    return any(low <= other[1] and other[0] <= high for low, high in stretches)
+def overlap(ours: Iterable[Stretch], theirs: Iterable[Stretch]) -> bool:
+    return any(low <= most and least <= high for (low, high), (least, most) in product(ours, theirs))
+
+
+def to_places(number: Decimal, places: int, mode: str = ROUND_HALF_UP) -> Decimal:
+    return number.scaleb(places).to_integral_value(mode).scaleb(-places)
+
+
+def blurred(stretch: Stretch, places: int) -> Stretch:
+    """All that cannot be told from the stretch at so many decimal places."""
+    half = Decimal("0.5").scaleb(-places)
+    return to_places(stretch[0], places) - half, to_places(stretch[1], places) + half
 
 
 def merged(stretches: Iterable[Stretch], gap: Decimal = Decimal(0)) -> list[Stretch]:
@@ -44,11 +55,13 @@ def merged(stretches: Iterable[Stretch], gap: Decimal = Decimal(0)) -> list[Stre
     return found
 
 
-def without(stretches: Iterable[Stretch], hole: Stretch) -> list[Stretch]:
-    margin = max(map(abs, hole)) / 10**6
-    below, above = _DOWN.plus(hole[0] - margin), _UP.plus(hole[1] + margin)
-    pieces = (piece for low, high in stretches for piece in ((low, min(high, below)), (max(low, above), high)))
-    return [(low, high) for low, high in pieces if low <= high]
+def without(stretches: list[Stretch], holes: Iterable[Stretch]) -> list[Stretch]:
+    for hole in holes:
+        margin = max(map(abs, hole)) / 10**6
+        below, above = _DOWN.plus(hole[0] - margin), _UP.plus(hole[1] + margin)
+        pieces = (piece for low, high in stretches for piece in ((low, min(high, below)), (max(low, above), high)))
+        stretches = [(low, high) for low, high in pieces if low <= high]
+    return stretches
 
 
 def written(number: Decimal) -> str:

@@ -109,7 +109,9 @@ class Exported(NamedTuple):
 
 
 @pytest.fixture
-def issue(tmp_path):
+def issue(tmp_path, monkeypatch):
+    monkeypatch.setattr("symbayes.jobs.generate.new_secret", lambda: "the same variants on every run")
+
     def issue(*uses, rules="", textbook=True, title="Homework", **who):
         entries = "".join(f"[[exercise]]\nuse = '{use}'\n" + "numbers = 'textbook'\n" * textbook for use in uses)
         path = tmp_path / "homework.toml"

@@ -3,6 +3,7 @@
 import re
 from decimal import Context, Decimal
 from html import unescape
+from itertools import product
 
 import pytest
 
@@ -12,11 +13,14 @@ from symbayes.course.folder import ClassFolder
 from symbayes.course.judge import mark_problem
 from symbayes.course.records import part_number
 from symbayes.errors import InputError
+from symbayes.exports.canvas import KEYPAD as CANVAS
+from symbayes.exports.moodle import KEYPAD as MOODLE
 from symbayes.exports.pools import pools
 from symbayes.exports.shapes import shape_of
 from symbayes.tables.records import Cell
 
 VARIANTS = 2
+DIGITS = (3, 4, 5, 9)
 SHIFTS = (-40, -7, 3, 20)  # in parts of 10,000
 
 
@@ -69,7 +73,8 @@ def written_out(gaps, choices):
 
 
 @pytest.mark.parametrize("name", library())
-def test_exercise(name, issue, moodle, canvas):
+def test_exercise(name, issue, moodle, canvas, monkeypatch):
+    monkeypatch.setattr("symbayes.exports.markup.figure_png", lambda _: b"")  # most of the time, and no part of a key
     folder = issue(name, textbook=False)
     try:
         cloze, quiz = moodle(folder, VARIANTS), canvas(folder, VARIANTS)
@@ -79,32 +84,50 @@ def test_exercise(name, issue, moodle, canvas):
         assert not kinds & {"number", "class"}
         return
     assert "earns the points" not in cloze.losses + quiz.losses
-    [pool], _ = pools(ClassFolder(folder), VARIANTS, 0)
-    for v, ((problem, _), (_, gaps)) in enumerate(zip(pool.variants, cloze.content, strict=True)):
+    check_moodle(problems(folder, MOODLE), cloze)
+    check_canvas(problems(folder, CANVAS), quiz)
+
+
+def problems(folder, keypad):
+    [pool], _ = pools(ClassFolder(folder), VARIANTS, keypad)
+    return [variant.problem for variant in pool.variants]
+
+
+def entries(problem, part):
+    """The part's shape, and what the key and each mistake put in it."""
+    shape = shape_of(problem, part, "en")
+    key = shape.fill(problem.derivation[part.name].result.tree)
+    return shape, key, list(filter(None, (shape.fill(slip.answer.tree) for slip in part.slips)))
+
+
+def check_moodle(problems, exported):
+    for problem, (_, gaps) in zip(problems, exported.content, strict=True):
         asked = by_part(gaps)
         for n, part in enumerate(problem.parts):
-            number = part_number(0, n)
-            if number not in asked:
-                assert f"{number} ({problem.part_id(part)}) cannot be asked" in cloze.losses
+            if not (own := asked.get(part_number(0, n))):
+                assert f"({problem.part_id(part)}) cannot be asked" in exported.losses
                 continue
-            shape = shape_of(problem, part, "en")
-            items = [
-                item
-                for group, items in quiz.content
-                for element, item in zip(group.iterfind("{*}item"), items, strict=True)
-                if re.fullmatch(rf"{number} .* {v + 1:03}", element.get("title"))
-            ]
-            check_key(problem, part, asked[number])
+            check_key(problem, part, own)
             if part.kind == "number" and part.form != "exact":
-                check_neighbours(problem, part, *asked[number])
-            key = shape.fill(problem.derivation[part.name].result.tree)
-            for digits in (3, 4, 5, 9):
-                assert earns_all(asked[number], key, part, digits), (part.name, digits)
-                assert items
-                assert all(passes(item, shape, key, key, part, digits) for item in items), (part.name, digits)
-                for slip in filter(None, (shape.fill(slip.answer.tree) for slip in part.slips)):
-                    assert not earns_all(asked[number], slip, part, digits), (part.name, slip)
-                    assert not all(passes(item, shape, key, slip, part, digits) for item in items), (part.name, slip)
+                check_neighbours(problem, part, *own)
+            _, key, slips = entries(problem, part)
+            for digits in DIGITS:
+                assert earns_all(own, key, part, digits), (part.name, digits)
+                assert not [slip for slip in slips if earns_all(own, slip, part, digits)], part.name
+
+
+def check_canvas(problems, exported):
+    titled = [pair for group, items in exported.content for pair in zip(group.iterfind("{*}item"), items, strict=True)]
+    for v, problem in enumerate(problems, 1):
+        for n, part in enumerate(problem.parts):
+            own = [item for tag, item in titled if re.fullmatch(rf"{part_number(0, n)} .* {v:03}", tag.get("title"))]
+            if not own:
+                assert f"({problem.part_id(part)}) cannot be asked" in exported.losses
+                continue
+            shape, key, slips = entries(problem, part)
+            for filled, digits in product([key, *slips], DIGITS):
+                passed = all(passes(item, shape, key, filled, part, digits) for item in own)
+                assert passed == (filled is key), (part.name, filled, digits)
 
 
 def check_key(problem, part, gaps):
