@@ -85,7 +85,8 @@ class _Pass:
             and (type(token.value) is Num or token.text.isnumeric())
         ):
             before = {other.type for other in out[-3:-1]}
-            if not before & {"_FRAC", "_BINOM"} and not (level.integrals and "_POWER" in before):
+            raised = "_POWER" in before and (level.integrals or (token.spaced and "." in token.text))
+            if not before & {"_FRAC", "_BINOM"} and not raised:
                 level.clash = level.clash or token
 
     def separate(self, token: Token, following: Token | None, after_operand: bool) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import reduce
+from itertools import product
 from math import inf, prod
 
 from symbayes.formula.numeric import evaluate
@@ -11,7 +12,7 @@ from symbayes.marking.effort import spend
 from symbayes.marking.functions import same_functions
 from symbayes.marking.gauge import ROUGH, Gauge, Point, gauge, lone
 from symbayes.marking.landmarks import Landmarks
-from symbayes.marking.points import allowed, settings
+from symbayes.marking.points import allowed, kinks, settings
 from symbayes.marking.precision import TYPED
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade, Question
 from symbayes.marking.terms import proportional, terms
@@ -67,7 +68,24 @@ def same_boundary(answer: Expr, key: Expr, question: Question) -> Grade:
     if first and second and (grade := proportional(first, second, question).grade):
         return grade
     grades = (same_functions([pair], question, fixed, (1, -1)) for fixed in settings(question, (typed, true), 3))
-    return min(grades, default=WRONG) or same_zeros(*pair, question)
+    grade = min(grades, default=WRONG)
+    if not grade:
+        return same_zeros(*pair, question)
+    return WRONG if kinks((typed, true)) and _has_own_branch(*pair, question) else grade
+
+
+def _has_own_branch(answer: Gauge, key: Gauge, question: Question) -> bool:
+    """Whether one is zero well away from where the other is real, as ``y = ln|x|`` is from ``y = ln x``."""
+    trees = answer.tree, key.tree
+    for fixed in settings(question, trees, 2):
+        for line, places in lines(trees, question, fixed, LINES):
+            for t, (own, other) in product(places, ((answer, key), (key, answer))):
+                ends = [t + (u - t) * 2 for u in places if abs(u - t) <= 0.01 * abs(t)]
+                steps = [t + way * 10 * beside(t, line, places) for way in (-1, 1)]
+                unreal = all((value := other.at(line.at(u), ROUGH)[0]) != value for u in (*ends, *steps))
+                if unreal and allowed(question, line.at(t)) and _is_root(own, line, t, places):
+                    return True
+    return False
 
 
 def _over_one_line(tree: Expr, features: set[str]) -> tuple[Expr, Expr]:
@@ -121,7 +139,7 @@ def same_zeros(answer: Gauge, key: Gauge, question: Question, domain: Sequence[G
             inside = [t for t in places if within(line.at(t), question, domain)]
             ours, theirs = ({t for t in inside if _is_root(side, line, t, places)} for side in (answer, key))
             for t in ours ^ theirs:
-                if _is_end(key if t in ours else answer, line, t, places):
+                if _is_hidden(*((answer, key) if t in ours else (key, answer)), line, t, places):
                     continue
                 # A line that grazes the curve may meet one side twice, and just miss the other.
                 others = (theirs or ours - {t}) if t in ours else (ours or theirs - {t})
@@ -148,11 +166,15 @@ def _is_root(side: Gauge, line: Line, t: float, places: Sequence[float]) -> bool
     return bool(shrinking) and bool(prod(shrinking) <= 0.3 ** len(shrinking))
 
 
-def _is_end(side: Gauge, line: Line, t: float, places: Sequence[float]) -> bool:
-    """Whether the function stops being real here, as ln y does at 0. In the plane it may cross zero unseen."""
+def _is_hidden(own: Gauge, other: Gauge, line: Line, t: float, places: Sequence[float]) -> bool:
+    """Whether a root is too near where a function ends to be judged: in the plane, ln y crosses any value near 0."""
     step = 10 * beside(t, line, places)
-    near = [abs(side.at(line.at(t + way), 0.1)[0]) for way in (step, -step)]
-    return len(line.origin) > 1 and sum(value == value for value in near) == 1
+
+    def ends(side: Gauge, u: float) -> bool:
+        return sum((value := side.at(line.at(u + way), 0.1)[0]) == value for way in (step, -step)) == 1
+
+    near = [u for u in places if abs(u - t) <= 200 * step and len(line.origin) > 1]
+    return any(ends(other, u) or (abs(u - t) > step and ends(own, u)) for u in near)
 
 
 def _one_root(sides: Sequence[Gauge], line: Line, t: float, partner: float) -> Grade:

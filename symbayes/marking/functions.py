@@ -142,8 +142,8 @@ def _samples(answer: Gauge, key: Gauge, question: Question, fixed: Point) -> Ite
                 if allowed(question, inside := line.at(t)):
                     yield from visit(inside)
     for whole in range(-3, 9) if found + len(doubtful) < FEWEST_POINTS else ():  # (-1)^n is real only at these.
-        if allowed(question, point := {**fixed, **{name: whole + n * n % 5 for n, name in enumerate(variables)}}):
-            yield from visit(point)
+        if allowed(question, counts := {**fixed, **{name: whole + n * n % 5 for n, name in enumerate(variables)}}):
+            yield from visit(counts)
     for point in doubtful[: max(0, SMOOTH_POINTS - found) * 2]:
         if sample := _sample(answer, key, point, (0.0, inf), (0.0, inf)):
             yield sample

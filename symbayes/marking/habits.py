@@ -26,6 +26,8 @@ _UNIT = re.compile(rf"(?<=[\d)]) *({'|'.join(_UNITS)})(?![A-Za-z\d])")
 _CONSTRUCTOR = re.compile(r"(?<![\w{])(?:np\.)?(?:array|[mM]atrix)(?=\()")
 _NUMBERED_ROOT = re.compile(r"x_?(?:\d|\{\d\}|[₁-₉])(?= *=)")
 _DIFFERENTIAL_ON_TOP = re.compile(r"\\[dt]?frac\{([^{}]*?)(d *[a-z]) *\}(\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})")
+_CHOOSE = re.compile(r"C(?:\( *(\w+) *, *(\w+) *\)|_\{?(\d+)\}?\^(?:(\d)|\{(\d+)\}))")
+_STACKED_PAIR = re.compile(r"\\[dt]?binom\{([^{}]*)\}\{([^{}]*)\}")
 _SPACED = re.compile(r"\s*-?[\d.]+(?: +-?[\d.]+)+\s*")
 _ANGLED = re.compile(r"(\s*)<([^<>]*)>")
 _COMPARING = re.compile(r"[<>≤≥]|\\[lg][eqt]")
@@ -55,6 +57,8 @@ def in_grammar(text: str, question: Question) -> str:
         text = _DIFFERENTIAL_ON_TOP.sub(lambda found: f"\\frac{{{found[1].strip() or 1}}}{found[3]} {found[2]}", text)
     if kind in ("boundary", "working") and question.features == ("x",) and text.count("=") > 1:
         text = _NUMBERED_ROOT.sub(lambda found: "x".ljust(len(found[0])), text)
+    if "C" in text and "C" not in question.variables:
+        text = _CHOOSE.sub(lambda found: "\\binom{{{}}}{{{}}}".format(*filter(None, found.groups())), text)
     if "+-" in text:
         text = text.replace("+-", " ±") if kind == "set" else re.sub(r"(= *)\+-", r"\1 ±", text)
     if ("x" in text or "X" in text) and not any(name[0] in "xX" for name in question.variables):
@@ -64,6 +68,7 @@ def in_grammar(text: str, question: Question) -> str:
     if kind == "region":
         return _region(text)
     if kind in ("vector", "matrix"):
+        text = _STACKED_PAIR.sub(r"[\1, \2]", text)
         text = _CONSTRUCTOR.sub(lambda found: " " * len(found[0]), text)
         text = _TRANSPOSED.sub(lambda found: "'".ljust(len(found[0])), text)
         if found := _ANGLED.match(text):

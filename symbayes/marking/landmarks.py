@@ -14,7 +14,7 @@ from symbayes.marking.terms import Terms, terms
 
 MAX_CORNERS = 200
 MAX_QUADRICS = 8
-_HAIR = 1e-7
+_HAIR = 1e-10
 
 
 class Landmarks:
@@ -58,20 +58,24 @@ class Landmarks:
             yield from map(self.point, (corner + _HAIR * (1e-3 + abs(corner).max()) * ways @ inverse.T).tolist())
 
     def through_middles(self) -> Iterator[Line]:
-        """Lines through the middle of each quadric."""
+        """Lines through the middle of each quadric: along the axes, and square to each flat edge."""
         if self.all_flat or len(self.features) < 2:
             return
         quadrics = dict.fromkeys(found for tree in self.trees for found in self.middles(tree))
         for middle in islice(quadrics, MAX_QUADRICS):
             origin = self.point(middle)
             yield from (Line({**origin, name: 0.0}, {name: 1.0}) for name in self.features[:3])
+            for *normal, _ in self.planes().tolist()[:MAX_QUADRICS] if self.flat else ():
+                yield Line(origin, dict(zip(self.features, normal, strict=True)))
 
     def along_planes(self) -> Iterator[Line]:
-        """Where other edges are curved, a line along each side of each flat one."""
+        """Where other edges are curved, lines along each side of each flat one; further out too, if it is rounded."""
+        rounded = any(value.numbers for polynomial in self.flat for value in polynomial.of.values())
+        shares = (_HAIR, 1e-3, 1e-2) if rounded else (_HAIR,)
         for *normal, offset in self.planes().tolist() if self.flat and not self.all_flat else ():
             i, j = sorted(range(len(normal)), key=lambda n: abs(normal[n]))[-2:]
             along = {self.features[i]: normal[j], self.features[j]: -normal[i]}
-            for side in (-_HAIR, _HAIR):
+            for side in (way * share for share in shares for way in (-1, 1)):
                 yield Line(self.point([(side * (1 + abs(offset)) - offset) * n for n in normal]), along)
 
     def middles(self, tree: Expr) -> Iterator[tuple[float, ...]]:

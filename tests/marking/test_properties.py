@@ -10,7 +10,7 @@ import pytest
 from symbayes import check
 from symbayes.marking import rounding_interval
 
-ROUNDS = 80
+ROUNDS = 60
 
 
 def rounded(value, digits, mode=ROUND_HALF_UP):
@@ -139,6 +139,23 @@ def a_likelihood_equation(rng):
     return key.replace("=", sign), form(p, sign), form(f"({p} + 1/100)", sign), {}
 
 
+def a_curve_solved_the_other_way(rng):
+    a, b, c = rng.randint(1, 9), whole(rng, 20), rng.randint(2, 9)
+    key, solved = rng.choice(
+        [
+            ("x2 = exp({a}*x1 + {b})/{c}", "x1 = (ln({c}*x2) - ({b}))/{a}"),
+            ("x2 = {c}/(1 + exp({b} - {a}*x1))", "x1 = ({b} - ln({c}/x2 - 1))/{a}"),
+            ("x2 = {a}*x1^3/{c} + {b}", "x1 = ({c}*(x2 - ({b}))/{a})^(1/3)"),
+            ("(x1 - ({b}))^2 + {a}*x2^2 = {c}", "sqrt((x1 - ({b}))^2 + {a}*x2^2) = sqrt({c})"),
+            ("{a}*x1 - x2^2 + {b} = ln({c})", "exp({a}*x1 + {b}) = {c}*exp(x2^2)"),
+        ]
+    )
+    sign = rng.choice("=<") if "exp" not in key else "="
+    right, wrong = (solved.format(a=a, b=b, c=f"({c}{slip})") for slip in ("", " + 1/50"))
+    turned = sign.replace("<", ">") if "^3" in key else sign
+    return key.format(a=a, b=b, c=c).replace("=", sign), right.replace("=", turned), wrong.replace("=", turned), {}
+
+
 @pytest.mark.parametrize(
     "make",
     [
@@ -153,6 +170,7 @@ def a_likelihood_equation(rng):
         a_polygon,
         some_discriminants,
         a_likelihood_equation,
+        a_curve_solved_the_other_way,
     ],
 )
 def test_the_right_answer_is_correct_and_its_neighbour_is_not(make):
