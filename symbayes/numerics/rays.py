@@ -103,7 +103,7 @@ def _turning_angles(conics: Conics) -> Floats:
     j, k = np.triu_indices(len(c), 1)
     linear = b[:, j] * c[k] - b[:, k] * c[j]
     resultants = (a[:, j] * c[k] - a[:, k] * c[j]) ** 2 - (a[:, j] * b[:, k] - a[:, k] * b[:, j]) * linear
-    straight = ~conics.A.any(axis=(1, 2))
+    straight = abs(conics.A).sum(axis=(1, 2)) == 0
     corners = _zeros(np.where(straight[j] & straight[k], linear**2, resultants))
     tangents = _zeros(b * b - 4 * a * c)
     # A needle of a conic may be too thin for its corners to be found, but it lies along an axis.
@@ -125,7 +125,7 @@ def _on_outline(conics: Conics, angles: Floats, rivals: NDArray[np.intp], ties: 
         r = np.where(abs(radii) < FAR, radii, np.nan)[:, None]
         lead, doubt = (a * r + b) * r + c, 1e-4 * (sizes[0] * r * r + sizes[1] * abs(r) + abs(c) + 1e-9)
         kept |= (lead > -doubt).all(axis=1) & ((lead < doubt).sum(axis=1) >= ties)
-    return angles.ravel()[kept]
+    return np.compress(kept, angles)
 
 
 def _zeros(values: Floats) -> Floats:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symbayes.derivation.board import Board
+from symbayes.formula.constants import constant
 from symbayes.formula.exact import inverse_and_determinant
 from symbayes.formula.folding import decimals
 from symbayes.formula.matrices import as_matrix, diagonal
@@ -19,6 +20,7 @@ from symbayes.formula.reduce import reduce
 from symbayes.formula.stored import Formula
 from symbayes.formula.tidy import tidy
 from symbayes.formula.tree import ONE, Add, Div, Expr, Matrix, Mul, Neg, Num, decimal, names, rebuild, substitute, walk
+from symbayes.models.families import MAX_SYMBOLIC_SIZE
 from symbayes.numerics.contour import Pair, diagonalise
 from symbayes.numerics.rational import fold, invert, is_diagonal, scaled
 
@@ -26,7 +28,6 @@ MEAN, COV = r"\boldsymbol{\mu}", r"\boldsymbol{\Sigma}"
 # An exact inverse has entries of about dimension × bits. Past either limit, inverses are found in doubles.
 MAX_EXACT_BITS = 4000
 MAX_EXACT_WORK = 3e6
-MAX_SYMBOLIC_SIZE = 4
 
 
 def write(board: Board, name: str, label: str, formula: str, result: Expr | None = None, **details: Any) -> Expr:
@@ -41,12 +42,14 @@ def write(board: Board, name: str, label: str, formula: str, result: Expr | None
 
 
 def worked(board: Board, formula: str | Expr) -> Expr:
-    """``board.work``, with symbols over one denominator. Long numbers stay as they are: SymPy would factorise them."""
+    """``board.work``, with symbols over one denominator. Long numbers are kept from SymPy, which factorises them."""
     kept = reduce(substitute(Formula(formula).tree, board.results))
     if isinstance(kept, Matrix):
         return rebuild(kept, partial(worked, board))
-    if isinstance(kept, Num) or is_long(kept):
+    if isinstance(kept, Num):
         return kept
+    if is_long(kept):
+        return constant(kept) or kept
     return tidy(kept, "factored" if names(kept) else "simple", positive=board.positive)
 
 

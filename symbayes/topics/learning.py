@@ -48,7 +48,7 @@ def _estimate(board: Board, model: Model, i: int, samples: Matrix) -> str:
     count, many, x = len(samples.rows), model.dimension > 1, feature(model)
     mean, whole = rf"\hat{{{MEAN}}}_{{{i}}}" if many else rf"\hat\mu_{{{i}}}", scaled(samples)
     point: dict[str, Any] = {"kind": "vector" if many else "number", "hidden": i > SHOWN_CLASSES}
-    square = point | {"kind": "matrix" if many else "number"}
+    square: dict[str, Any] = point | {"kind": "matrix" if many else "number"}
     gap, total = f"({x}_{{{i},k}} - {mean})", rf"\sum_{{k=1}}^{{{count}}}"
     if whole and (count > LISTED_SAMPLES or count * model.dimension > LISTED_NUMBERS):
         summed, scatter = _sums(whole)

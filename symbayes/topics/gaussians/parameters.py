@@ -7,9 +7,10 @@ from symbayes.derivation.board import Board
 from symbayes.errors import InputError
 from symbayes.formula.matrices import as_matrix, diagonal
 from symbayes.formula.tree import Call, Div, Expr, Mul, names, number
+from symbayes.models.families import MAX_SYMBOLIC_SIZE
 from symbayes.models.model import Model
 from symbayes.numerics.rational import scaled
-from symbayes.topics.algebra import COV, MAX_SYMBOLIC_SIZE, MEAN, inverses, is_tangled, write
+from symbayes.topics.algebra import COV, MEAN, inverses, is_tangled, write
 from symbayes.topics.notation import omega
 from symbayes.topics.sides import SHOWN_CLASSES
 from symbayes.topics.stage import Stage
