@@ -51,6 +51,7 @@ def check(
     digits: Annotated[int | None, option("digits", metavar="N")] = None,
     tolerance: Annotated[float | None, option("tolerance", metavar="SHARE")] = None,
     form: Annotated[Literal["decimal", "exact"] | None, option("form")] = None,
+    start: Annotated[str | None, option("start", metavar="LINE")] = None,
     format: Annotated[Literal["text", "json"], option("verdict-format")] = "text",
     lang: Lang = None,
 ) -> None:
@@ -68,6 +69,7 @@ def check(
         digits=digits,
         tolerance=tolerance,
         form=form,
+        start=start,
         lang=language(),
     )
     if format == "json":

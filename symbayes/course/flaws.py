@@ -92,15 +92,22 @@ class _Key:
         if value == self.tree or part.kind == "class":
             return value == self.tree
         if self.numbers and (found := self._numbers(value)):
-            lead = max(self.numbers, key=lambda term: (bool(term), abs(self.numbers[term])))
-            if lead and not found.get(lead):
-                return False
-            scale = self.numbers[lead] / found[lead] if lead else 1
-            return all(self._alike(self.numbers.get(t, 0), found.get(t, 0) * scale) for t in self.numbers | found)
-        asked = replace(question(self.problem, part), form=None, start=None)
-        rounded = value if part.kind == "tree" else in_decimals(value, 3, self.problem.derivation.features)
-        answer = read(plain(rounded), asked)
+            # A value that ends after two digits may also pass for the key, given imprecisely.
+            short = sum(x == float(f"{x:.2g}") for x in found.values()) >= max(1, len(found) - 1)
+            return self._in_proportion(found) or (short and self._earns(value))
+        return self._earns(value if part.kind == "tree" else in_decimals(value, 3, self.problem.derivation.features))
+
+    def _earns(self, value: Expr) -> bool:
+        asked = replace(question(self.problem, self.part), form=None, start=None)
+        answer = read(plain(value), asked)
         return not isinstance(answer, Invalid) and compare(answer, asked).status != "incorrect"
+
+    def _in_proportion(self, found: dict[Monomial, float]) -> bool:
+        lead = max(self.numbers, key=lambda term: (bool(term), abs(self.numbers[term])))
+        if lead and not found.get(lead):
+            return False
+        scale = self.numbers[lead] / found[lead] if lead else 1
+        return all(self._alike(self.numbers.get(t, 0), found.get(t, 0) * scale) for t in self.numbers | found)
 
     def _alike(self, true: float, found: float) -> bool:
         digits, tolerance = self.part.digits, self.part.tolerance

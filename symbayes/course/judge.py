@@ -16,7 +16,7 @@ from symbayes.course.rounding import bands, from_tables, landings
 from symbayes.course.signatures import signature
 from symbayes.derivation.rework import Reworking, lone_number, written
 from symbayes.formula.tree import Expr, Group, Num, walk
-from symbayes.marking import Answer, Invalid, Question, compare, read, value
+from symbayes.marking import TOO_INVOLVED, Answer, Invalid, Question, compare, read, value
 from symbayes.tables.records import Cell
 from symbayes.wording import Phrase, phrase
 
@@ -53,7 +53,8 @@ def _mark(problem: Problem, part: Part, cell: Cell | None, trail: Trail, credit:
     if cell.numeric and found.status == "imprecise":
         restored = (_Judge(problem, part, asked, longer, trail).find() for longer in _with_zeros(cell.text, asked))
         found = next((other for other in restored if other.status in ("correct", "follow-through")), found)
-    trail.record(part.name, judge.given, found.status == "correct", found.mistakes)
+    if found.status != "invalid":
+        trail.record(part.name, judge.given, found.status == "correct", found.mistakes)
     share = {"correct": 1, "follow-through": credit.follow_through, "imprecise": credit.imprecise}.get(found.status, 0)
     return Mark(
         name,
@@ -98,6 +99,8 @@ class _Judge:
         direct = compare(self.answer, self.question)
         if direct.status == "correct":
             return _Finding("correct", direct.note)
+        if direct.note == TOO_INVOLVED:
+            return _Finding("invalid", direct.note)
         exact, loose = self.known_mistakes()
         followed = self.follow(exact)
         # An answer that follows from a wrong one is no rounding of the key, however near it falls.

@@ -20,5 +20,6 @@ def question(problem: Problem, part: Part) -> Question:
         tolerance=part.tolerance,
         form=part.form,
         start=part.start.tree if part.start else None,
+        prose=(problem.statement, part.prompt),
         assumptions=tuple(condition.tree for condition in (*derivation.assumptions, *support)),
     )
