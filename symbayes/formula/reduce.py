@@ -4,6 +4,7 @@
 ``argmax(a, b, …)``       the number of the largest, or ``tie``; ``argmin`` likewise
 ``cases(if, then, …, else)``
 ``tests(tree, priors)``   the expected number of tests in a tree of class numbers
+``member(k, set)``        1 if k is in the set, and else 0
 
 A decision that still holds symbols stays as it is written.
 """
@@ -13,7 +14,7 @@ from functools import reduce as fold
 
 from symbayes.formula import matrices
 from symbayes.formula.arithmetic import Undefined, add, div, mul, neg, power, sub
-from symbayes.formula.choices import best, holds
+from symbayes.formula.choices import best, holds, order
 from symbayes.formula.matrices import as_matrix
 from symbayes.formula.tree import (
     OPERATIONS,
@@ -85,6 +86,8 @@ def _call(call: Call) -> Expr:
             return call if names(call) else best(args, 1 if call.function == "argmax" else -1)
         case "tests", (tree, priors):
             return _expected_tests(tree, as_matrix(priors).entries)
+        case "member", (item, Group(_, items)):
+            return number(any(not order(item, other) for other in items))
         case "abs", (Matrix() as matrix,):
             return _OF_MATRIX["det"](matrix)
         case "abs", (Num(value),):

@@ -104,7 +104,7 @@ class Logic(Expr, frozen=True):
 
 
 # Calls that work on whole trees, and that `reduce` carries out. `A^T` is read as transpose(A).
-OPERATIONS = ("transpose", "inv", "det", "trace", "norm", "diag", "at", "argmax", "argmin", "cases", "tests")
+OPERATIONS = ("transpose", "inv", "det", "trace", "norm", "diag", "at", "argmax", "argmin", "cases", "tests", "member")
 
 ZERO, ONE = Num(Fraction(0)), Num(Fraction(1))
 INF, TIE, INDETERMINATE = Const("inf"), Const("tie"), Const("indeterminate")
