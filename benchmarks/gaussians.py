@@ -12,8 +12,11 @@ from sympy.core.cache import clear_cache
 import symbayes
 from benchmarks.harness import Row, timed
 from symbayes.checks.inversion import overlap
+from symbayes.derivation.board import Board
+from symbayes.models.model import Model
 from symbayes.models.read import read_model
 from symbayes.numerics import contour
+from symbayes.topics import bayes
 from symbayes.topics.derive import derive
 
 PRIORS = 0.3, 0.7
@@ -41,6 +44,15 @@ def indefinite(rng: np.random.Generator, size: int) -> Classes:
         signs = np.linalg.eigvalsh(covs[0] - covs[1])
         if signs[0] < 0 < signs[-1]:
             return Classes((rng.normal(size=(2, size)) * 2 / size**0.5).round(3), covs)
+
+
+def derived_boundary(model: Model) -> Any:
+    """The same work as the peer's: no reading and no checks, though with every step on the way and the figure."""
+    board = Board(model.features, model.positive, model.symbols)
+    for stage in bayes.stages(model):
+        if "H_1_2" not in board:
+            stage.derive(board, model)
+    return board["H_1_2"]
 
 
 def our_boundary(classes: Classes) -> Any:
@@ -79,7 +91,7 @@ def true_error(classes: Classes) -> float:
     return PRIORS[0] * overlap(first, second).tail(level, 1) + PRIORS[1] * overlap(second, first).tail(-level, 1)
 
 
-def boundaries(rng: np.random.Generator, size: int, count: int) -> Row:
+def boundaries(rng: np.random.Generator, size: int, count: int) -> Iterator[Row]:
     drawn = [whole_numbers(rng, size) for _ in range(count)]
     seconds, steps = timed(our_boundary, drawn, clear_cache)
     peer_seconds, expected = timed(plain_boundary, drawn, clear_cache)
@@ -87,9 +99,10 @@ def boundaries(rng: np.random.Generator, size: int, count: int) -> Row:
         points = [dict(zip(sympy.symbols(f"x1:{size + 1}"), rng.random(size), strict=True)) for _ in range(3)]
         factors = [float((step.exact.lhs / theirs).evalf(30, subs=point)) for point in points]
         assert all(isclose(factor, factors[0], rel_tol=1e-9) for factor in factors)
-    return Row(
-        f"H_12, full covariances, d = {size}, read and checked", seconds, "`Matrix.inv`, `simplify`", peer_seconds, 30
-    )
+    alone, results = timed(derived_boundary, [read_model(classes.model()) for classes in drawn], clear_cache)
+    assert results == [step.result.tree for step in steps]
+    for work, time in (("derived", alone), ("read, derived and checked", seconds)):
+        yield Row(f"H_12, full covariances, d = {size}, {work}", time, "`Matrix.inv`, `simplify`", peer_seconds, 30)
 
 
 def errors(rng: np.random.Generator, size: int, count: int) -> Iterator[Row]:
@@ -112,6 +125,6 @@ def measure() -> Iterator[Row]:
     for work in (plain_boundary, gx2_error, lambda classes: symbayes.solve(classes.model())):
         work(whole_numbers(rng, 2))
     for size, count in ((2, 20), (5, 8), (10, 4)):
-        yield boundaries(rng, size, count)
+        yield from boundaries(rng, size, count)
     for size in (2, 8, 50):
         yield from errors(rng, size, 30)

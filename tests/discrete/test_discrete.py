@@ -138,6 +138,8 @@ def test_general_formulas():
     [
         (PHOTONS, {"threshold_1": "4.2"}, "error_1", stats.poisson.sf(4, 1)),
         (PHOTONS, {"thresholds": "{1.5}"}, "error_2", stats.poisson.cdf(1, 5)),
+        (SOUNDS, {"region_1": "{0, 2}"}, "error_1", 0.3),
+        (SOUNDS, {"region_1": "{0, 2}"}, "error_2", 0.6),
         (SOUNDS, {"decision_at_2": "2"}, "error_1", 0.5),
     ],
 )

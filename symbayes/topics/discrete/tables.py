@@ -104,7 +104,7 @@ def _routes(board: Board, model: Model) -> None:
     numbered, every = list(enumerate(_numbered(model)[0], 1)), frozenset(range(1, action_count(board, model) + 1))
     for event in events(board, model) if len(every) <= SHOWN_CLASSES else ():
         for actions, start in ((event.actions, ""), (every - event.actions, "1 - ")):
-            for test in ("cases(decision_at_{k} = {a}, 1, 0)",):
+            for test in ("member({place}, region_{a})", "cases(decision_at_{k} = {a}, 1, 0)"):
                 tests = [(k, test.format(place=place, a=a, k=k)) for k, place in numbered for a in sorted(actions)]
                 board.route(event.name, start + f"({' + '.join(f'{t}*mass_{event.truth}_{k}' for k, t in tests)})")
 
