@@ -82,6 +82,8 @@ class Equations:
         elif part and part.form:
             decimal = None if part.form == "exact" else in_decimals(result)
         forms = self._working(step) if working else []
+        if working and part and part.start:
+            forms.insert(0, Form(part.start.tree, False))
         if decimal is None and not step.numerical:
             forms = [*(form for form in forms if not form.rounded), Form(result, False)]
         elif decimal is None:
@@ -166,11 +168,12 @@ class Equations:
         return result if short else self.decimal(earlier) or result
 
     def _links(self, step: Step, forms: list[Form], definition: str) -> tuple[Link, ...]:
-        claim = _is_statement(forms[0].tree)
+        claims = _is_statement(forms[-1].tree)
+        claim = claims or _is_statement(forms[0].tree)
         links = [Link(":" if claim else "=", definition)] if definition else []
         for tree, rounded in forms:
             text = self.latex(as_choices(tree) if step.kind == "class" else tree)
-            if _is_statement(tree):
+            if claims or _is_statement(tree):
                 sign = r"\Leftrightarrow" if links else ":"
             elif claim and links:
                 sign, text = r"\Rightarrow", f"{step.label} = {text}"

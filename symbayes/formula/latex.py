@@ -166,7 +166,7 @@ class _Printer:
     def unbracketed(self, arg: Expr) -> bool:
         """Whether a logarithm's argument needs no brackets."""
         match arg:
-            case Num() | Name() | Const() | Div() | Call("det" | "abs" | "norm"):
+            case Num() | Name() | Const() | Div() | Call("det" | "abs" | "norm" | "sqrt"):
                 return not re.search(r"[-+]|\\times|\^", _outline(self.show(arg)))
         return False
 

@@ -144,6 +144,13 @@ def test_feedback_tells_of_no_submission_and_of_an_override(paper, marked):
     assert "set by staff: on paper" in text
 
 
+@pytest.mark.parametrize("typed", ["1/(" * 25 + "2" + ")" * 25, "sqrt(" * 25 + "2" + ")" * 25, "+".join(["1/3"] * 200)])
+@pytest.mark.parametrize("format", FORMATS)
+def test_feedback_on_a_deep_or_long_answer(typed, format, paper, marked):
+    own = paper("cell")
+    assert "Read as" in words(feedback(own, marked(own, {"cell.evidence": typed})), format)
+
+
 def test_names_and_answers_stay_text(paper, marked):
     own = paper(student=("1", MARKUP), title=MARKUP)
     document = feedback(own, marked(own, {"cell.evidence": MARKUP}))

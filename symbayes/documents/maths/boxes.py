@@ -16,7 +16,10 @@ Role = Literal["plain", "function", "sign", "binary", "relation", "open", "close
 
 
 class Box(Struct):
-    """``tag`` is MathML's. ``size`` is the width of a space, the height of a bracket, or "stretch"."""
+    """``tag`` is MathML's. ``size`` is the width of a space, the height of a bracket, or "stretch".
+
+    ``align`` is a cell's side, or says whether rules set off a table's first column and row.
+    """
 
     tag: str
     text: str = ""
@@ -86,7 +89,8 @@ def _box(element: Element) -> Box:
     if element.tag in SCRIPTS:
         return Box(element.tag, parts=parts, role=parts[0].role, size="accent" if element.get("accent") else "")
     if element.tag in ("mfrac", "mroot", "mtable", "mtr"):
-        return Box(element.tag, parts=parts, size=element.get("linethickness", ""))
+        rules = [side for side in ("columnlines", "rowlines") if element.get(side, "").startswith("solid")]
+        return Box(element.tag, parts=parts, size=element.get("linethickness", ""), align=" ".join(rules))
     if len(parts) == 3 and parts[1].tag == "mtable" and parts[0].tag == "mo":
         parts[0].size = parts[2].size = "stretch"
     _settle(parts)

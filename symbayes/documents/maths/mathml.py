@@ -52,7 +52,7 @@ def _markup(box: Box) -> str:
             tag = "munder" if box.tag == "msub" else "munderover"
             return f"<{tag}>{''.join(map(_markup, box.parts))}</{tag}>"
         case tag if tag in (*SCRIPTS, "mfrac", "mroot", "mtable", "mtr"):
-            rule = ' linethickness="0"' if tag == "mfrac" and box.size else ""
+            rule = ' linethickness="0"' if tag == "mfrac" and box.size else f' class="{box.align}"' * bool(box.align)
             return f"<{tag}{rule}>{''.join(map(_markup, box.parts))}</{tag}>"
         case "mrow" if len(box.parts) == 1:
             return _markup(box.parts[0])
@@ -67,6 +67,8 @@ def _operator(box: Box) -> str:
         return f' stretchy="true" minsize="{ems(box.size):g}em" maxsize="{ems(box.size):g}em" lspace="0" rspace="0"'
     if box.role == "sign" or box.text in "|‖":
         return ' stretchy="false" lspace="0" rspace="0"'
+    if box.text == ":":
+        return ' lspace="0.2em" rspace="0.278em"'
     if box.role in ("binary", "relation"):
         return ' form="infix" stretchy="false"' if box.text in "∣→←↦⇒⇐⇔⟹⟸⟺⟶" else ' form="infix"' * (box.text in "+−±∓")
     return ' stretchy="false"' if box.role in ("open", "close") else ""

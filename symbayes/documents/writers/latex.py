@@ -45,6 +45,7 @@ _PACKAGES = r"""\usepackage{amsmath,amssymb,array,booktabs,longtable,needspace,p
 \setlength{\jot}{5pt}
 \renewcommand{\topfraction}{0.9}
 \renewcommand{\floatpagefraction}{0.8}
+\setcounter{MaxMatrixCols}{100}
 \raggedbottom
 \clubpenalty=9000 \widowpenalty=9000 \displaywidowpenalty=9000
 \tracinglostchars=1"""

@@ -22,7 +22,6 @@ from symbayes.documents.blocks import (
 from symbayes.documents.drawing.images import figure_svg
 from symbayes.documents.words import word
 from symbayes.documents.writers import displays
-from symbayes.documents.writers.escapes import escaped
 from symbayes.wording import Language
 
 ROOM = 36
@@ -73,10 +72,14 @@ class _Writer:
                 yield _prose(text)
             case Display(equations):
                 for equation in equations:
-                    note = escaped(self.noted(equation.note).strip()) if equation.note else ""
+                    # Renderers differ on escapes in \text, so a note that would need one follows the formula.
+                    inside = re.fullmatch(r"([^\W_]|[ ,.-])+", equation.note)
+                    note = self.noted(equation.note).strip() if inside else ""
                     rows = displays.aligned(equation, ROOM, displays.indent([equation]), note)
                     body, tag = " \\\\\n".join(rows), equation.tag or next(self.equations)
                     yield f"$$\n\\begin{{aligned}}\n{body}\n\\end{{aligned}} \\tag{{{tag}}}\n$$"
+                    if equation.note and not inside:
+                        yield self.noted(_text(equation.note)).strip()
             case Formulas(items):
                 yield from (f"$$\n{row}\n$$" for row in displays.centred(items, ROOM))
             case Table():
