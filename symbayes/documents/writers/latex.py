@@ -111,7 +111,7 @@ class _Writer:
         fields = [rf"\mbox{{{name}{colon.strip()}}}~{escaped(value, True) or blank}" for name, value in handout.fields]
         if fields:
             yield r"\medskip\noindent " + r"\hfill\quad ".join(fields) + r"\par"
-        yield r"\vspace{0.6em}\hrule" + "\n"
+        yield r"\vspace{0.6em}\hrule\vspace{0.8em}" + "\n"
         yield from self.blocks(list(handout.blocks))
 
     def blocks(self, blocks: list[Block]) -> Iterator[str]:
