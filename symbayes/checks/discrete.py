@@ -37,6 +37,7 @@ def check_table(model: Model, claims: Claims) -> Checks:
 
 
 def check_counts(model: Model, claims: Claims) -> Checks:
+    yield "least_count", agrees(READ, claims["least_count"], 0)
     for i, pattern in enumerate(model.classes, 1):
         yield f"rate_{i}", agrees(READ, claims[f"rate_{i}"], floats(pattern.params["rate"]))
     yield from _observed(model, claims)

@@ -135,15 +135,19 @@ def all_of(parts: list[Relation], model: Model) -> Expr:
 def values(board: Board, model: Model) -> None:
     """Write each g_i at the observation, from its coefficients."""
     for i in model.numbers if "observation" in board else ():
-        linear = f"transpose(w_{i})*observation + w_{i}_0"
-        found = fold(
-            parse(f"transpose(observation)*W_{i}*observation + " * (f"W_{i}" in board) + linear), board.results
-        )
+        linear = f"transpose(w_{i})*observation + w_{i}_0" if model.dimension > 1 else f"observation*w_{i} + w_{i}_0"
+        ways = [
+            f"at(g_{i}, observation)",
+            f"transpose(observation)*W_{i}*observation + " * (f"W_{i}" in board) + linear,
+        ]
+        # With logarithms for weights, ln 2 · x at x = 4 would read as the logarithm of a product.
+        formula, route = ways if f"mean_{i}" in board else ways[::-1]
         board.add(
             f"value_{i}",
             board.steps[f"g_{i}"].label,
-            f"at(g_{i}, observation)",
-            result=worked(board, found),
+            formula,
+            result=worked(board, fold(parse(ways[1]), board.results)),
+            routes=[route],
             reason=phrase("gaussians.values") if i == 1 else None,
             hidden=i > SHOWN_CLASSES,
         )

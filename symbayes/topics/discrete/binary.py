@@ -24,7 +24,7 @@ from symbayes.topics.discrete.picture import draw_bars
 from symbayes.topics.notation import feature, omega
 from symbayes.topics.ratio import Level, Ratio
 from symbayes.topics.rivals import boundaries, constant_label, discriminants, prior_mistakes, rule_in_logs
-from symbayes.topics.sides import SHOWN_CLASSES
+from symbayes.topics.sides import SHOWN_CLASSES, point
 from symbayes.topics.stage import Stage
 from symbayes.topics.totals import Chance, Event, by_action, found, write_chances, write_sampled
 from symbayes.topics.weights import general_loss, plus_log, regrets, weights
@@ -134,6 +134,11 @@ def _discriminants(board: Board, model: Model) -> None:
         "slips.log10-for-ln", {name: board.steps[name].formula.text.replace("ln(", "log10(") for name in bare}
     )
     boundaries(board, model)
+    if "w_1_2" in board and "H_1_2" in board:
+        sign = "" if board.steps["H_1_2"].formula.text.startswith("g_1") else "-"
+        board.route("H_1_2", f"{sign}(transpose(w_1_2)*{point(model)} + w_1_2_0) = 0")
+    if "w_1_2" in board and "decision" in board and "tie_share" not in board:
+        board.route("decision", "argmax(transpose(w_1_2)*observation + w_1_2_0, 0)")
 
 
 def _rule(board: Board, model: Model) -> None:

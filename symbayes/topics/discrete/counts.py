@@ -17,6 +17,7 @@ from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import (
     EMPTY,
     ONE,
+    ZERO,
     Add,
     Call,
     Div,
@@ -92,6 +93,8 @@ def _densities(board: Board, model: Model) -> None:
         if not names(rate) and evaluate(rate) > MAX_COUNT:
             raise InputError(phrase("discrete.large-rate", limit=MAX_COUNT), f"class[{i}].poisson.rate")
         board.given(f"rate_{i}", rf"\lambda_{{{i}}}", rate, reason=reason, range="positive", hidden=i > SHOWN_CLASSES)
+    # Regions rest on this step, which tells the marker that x < 5 and x <= 4 are the same.
+    board.given("least_count", r"x_{\min}", ZERO, hidden=True)
     if model.at is None:
         return
     if not (isinstance(model.at, Num) and model.at.value.denominator == 1 and 0 <= model.at.value <= 2 * MAX_COUNT):
@@ -199,7 +202,7 @@ def _rule(board: Board, model: Model) -> None:
     ties = phrase("discrete.tossed") if any(run.action == TOSS for run in runs) else ""
     for a in range(1, action_count(board, model) + 1):
         reason = phrase("discrete.count-risks" if loss else "discrete.count-regions", ties=ties) if a == 1 else None
-        details = {"kind": "region", "after": () if loss else ("thresholds",), "hidden": a > SHOWN_CLASSES}
+        details = {"kind": "region", "after": ("least_count", "thresholds"), "hidden": a > SHOWN_CLASSES}
         region = _region([run for run in runs if run.action == a])
         board.given(f"region_{a}", rf"\mathcal{{R}}_{{{a}}}", region, reason=reason, **details)
     exact = runs[-1].first <= EXACT_TERMS
