@@ -17,7 +17,7 @@ _PACKAGE = Path(__file__).parents[1]
 _SCRIPTS = Path(__file__).with_name("scripts")
 # What marking imports. Each is pinned at the version that marks here.
 REQUIREMENTS = (
-    "charset-normalizer", "lark", "latex2mathml", "mpmath", "msgspec", "numpy", "openpyxl", "python-calamine",
+    "charset-normalizer", "latex2mathml", "mpmath", "msgspec", "numpy", "openpyxl", "python-calamine",
     "python-dateutil", "rich", "tzdata",
 )  # fmt: skip
 

@@ -21,6 +21,7 @@ from symbayes.formula.tree import (
     Group,
     Logic,
     Matrix,
+    Name,
     Num,
     Relation,
     decimal,
@@ -75,9 +76,10 @@ def shape_of(problem: Problem, part: Part, lang: Language) -> Shape | None:
             shape = _entries(step.label, key, letter)
         case "number" | "expression", _ if not names(key):
             shape = Shape(lambda tree: _numbers([tree]), (step.label,))
-        case "region", _ if len(derivation.features) == 1:
-            # Among whole numbers, many ends give one region.
-            shape = None if question(problem, part).counts else _intervals(derivation, key, letter)
+        case "region", _ if question(problem, part).counts:  # among whole numbers, many ends give one region
+            return None
+        case "region", _ if len(names(key)) == 1:
+            shape = _intervals(derivation, key, letter)
         case "expression" | "boundary" | "region", _:
             shape = _polynomial(derivation.features, step.label, key, others, letter)
         case _:
@@ -191,15 +193,17 @@ def _polynomial(features: Sequence[str], label: str, key: Expr, others: list[Exp
 def _intervals(derivation: Derivation, key: Expr, letter: str) -> Shape | None:
     """The points where the region begins or ends, and whether it holds what lies below the first."""
     support = derivation["support"].result.tree if "support" in derivation else None
+    [name] = names(key)
+    x = latex(Name(name))
 
     def outline(tree: Expr) -> Filled | None:
-        return _outline(tree, support, derivation.features[0])
+        return _outline(tree, support, name)
 
     if not (found := outline(key)) or not found.numbers:
         return None
     labels = _unknowns(letter, len(found.numbers))
-    stretches = [" < ".join(filter(None, (low, "x", high))) for low, high in pairwise(("", *labels))]
-    stretches.append(f"x > {labels[-1]}")
+    stretches = [" < ".join(filter(None, (low, x, high))) for low, high in pairwise(("", *labels))]
+    stretches.append(f"{x} > {labels[-1]}")
     options = tuple(_either(stretches[first::2]) for first in (0, 1))
     lead = phrase("exports.ends" if support is None else "exports.ends-within", form=" < ".join(labels))
     return Shape(

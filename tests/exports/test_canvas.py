@@ -5,6 +5,8 @@ from zipfile import ZipFile
 
 import pytest
 
+# It would pass each text through pandoc, which has nothing to do with QTI.
+READER = "import qti2latex; qti2latex.html_to_latex = str; qti2latex.main()"
 CHAIN = "rule = 'linear-machine'\nclass = [{ discriminant = '-x1' }, { discriminant = '1' }, { discriminant = 'x1' }]"
 
 
@@ -43,7 +45,7 @@ def read_back(path):
     command = [
         sys.executable,
         "-c",
-        "import qti2latex; qti2latex.main()",
+        READER,
         path,
         "--answer-key",
         "-o",

@@ -85,6 +85,9 @@ def visible(result):
 
 @pytest.mark.network
 def test_both_scripts_give_the_marks_of_grade(course, tmp_path):
+    probe = ["python3", "-m", "pip", "index", "versions", "uv", "--retries", "0", "--timeout", "10"]
+    if subprocess.run(probe, capture_output=True, check=False).returncode:
+        pytest.skip("setup.sh needs pip and a package index")
     uses, overrides = ("cell", "height-weight", "height-error"), "id,part,points\n123,cell.decision,0.25\n"
     site = course(RULES + "credit = { imprecise = 0.3 }", uses, textbook=False, overrides=overrides)
     built = site.script("setup.sh")

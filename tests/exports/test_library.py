@@ -1,7 +1,7 @@
 """In every exercise of the library, the exports accept the key and refuse each named mistake."""
 
 import re
-from decimal import Context, Decimal
+from decimal import Decimal
 from html import unescape
 from itertools import product
 
@@ -146,12 +146,7 @@ def check_neighbours(problem, part, gap):
             if not text.partition("e")[0].endswith("0"):
                 cell = Cell(f"{Decimal(text).scaleb(gap.power):e}")
                 mark = mark_problem(problem, {problem.part_id(part): cell}, Credit())[problem.parts.index(part)]
-                # Our marking also takes a value reached by rounding, less one unit, for that value cut.
-                above = Context(digits).next_toward(Decimal(text), 2 * Decimal(text))
-                accepted = gap.mark(text)[0] == 1 or (
-                    mark.comment and gap.mark(above)[0] == 1 and mark.points == part.points
-                )
-                assert bool(accepted) == (mark.status == "correct"), (part.name, gap.shown, text, mark)
+                assert (gap.mark(text)[0] == 1) == (mark.status == "correct"), (part.name, gap.shown, text, mark)
 
 
 def passes(item, shape, key, filled, part, digits):

@@ -25,6 +25,8 @@ NESTED, CROSSING = classes(normal(0, 1), normal(0, 4)), (8 / 3 * log(2)) ** 0.5
 MACHINE = "rule = 'linear-machine'\n" + classes(
     "discriminant = '6 - x1'", "discriminant = 'x1 + 4*x2'", "discriminant = '3*x1 + 8*x2 - 20'"
 )
+# g1 = g2 on x1 = x2, where both beat g3 from x1 = 1 on.
+CORNER = "rule = 'linear-machine'\n" + classes("discriminant = 'x1'", "discriminant = 'x2'", "discriminant = '1'")
 PLANE = classes(*(f"normal = {{ mean = {mean}, cov = [[2, 1], [1, 2]] }}" for mean in ([0, 0], [3, 0])))
 # Beyond 0, 2 exp(−2x) > exp(−x) up to ln 2.
 WAITING = classes("exponential = { rate = 2 }", "exponential = { rate = 1 }")
@@ -43,6 +45,7 @@ WAITING = classes("exponential = { rate = 2 }", "exponential = { rate = 1 }")
         (MACHINE, "H_1_2", "x_1 + c_{1} x_2 + c_{2} = 0", [2, -3]),
         (MACHINE, "g_1", "= c_{1} x_1 + c_{2} x_2 + c_{3}", [-1, 0, 6]),
         (MACHINE, "adjacent", "Tick", ["(ω₁, ω₂); (ω₂, ω₃)"]),
+        (CORNER, "edge_1_2", "", [1, "x₁ &gt; c₁"]),
         (PLANE, "inverse", r"c_{11} &amp; c_{12} \\ c_{21}", [2 / 3, -1 / 3, -1 / 3, 2 / 3]),
         (PLANE, "w_2", r"c_{1} \\ c_{2}", [2, -1]),
         (PLANE, "region_1", "f = x_1 + c_{1} x_2 + c_{2}", [-0.5, -1.5, "f &lt; 0"]),
