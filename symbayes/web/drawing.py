@@ -59,7 +59,7 @@ def _drawer(source: Source) -> Callable[[int], Problem | None]:
     from symbayes.course.variants import Variants, textbook
 
     if source.folder is None:
-        stock = Variants(load_exercise(str(LIBRARY / f"{source.name}.toml")))
+        stock = Variants(load_exercise(source.name, LIBRARY))
         return lambda number: textbook(stock.exercise) if number == TEXTBOOK else stock.draw(f"practice/{number}")
     folder = ClassFolder(source.folder)
     [variants] = (Variants(e.exercise) for e in folder.assignment.entries if e.exercise.name == source.name)

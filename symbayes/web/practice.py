@@ -8,14 +8,14 @@ from werkzeug import Response
 from symbayes.course.assignments import Credit
 from symbayes.course.exercises import Exercise
 from symbayes.course.judge import mark_problem
-from symbayes.course.prose import authored
+from symbayes.course.prose import authored, in_language
 from symbayes.web.access import require_student
 from symbayes.web.drawing import TEXTBOOK, Source, numbers
 from symbayes.web.sheets import Sheet
 from symbayes.web.site import Refusal, not_found, page, preview, visit
 from symbayes.web.store import digest
 from symbayes.web.typed import cell, cleaned
-from symbayes.wording import phrase, say
+from symbayes.wording import Phrase, phrase
 
 pages = Blueprint("practice", __name__)
 
@@ -52,10 +52,10 @@ def _sheet(name: str, number: int) -> Sheet:
 @pages.get("/practice")
 def index() -> str:
     now = visit()
-    topics: dict[str, list[tuple[Exercise, object, range]]] = {}
+    topics: dict[str, list[tuple[Exercise, Phrase, range]]] = {}
     for exercise in _exercises().values():
         keys = exercise.keys
-        topic = say(authored(keys.topic, {}, "topic"), now.lang) if keys.topic and not now.room else ""
+        topic = "" if now.room else in_language(keys.topic or "", now.lang)
         row = exercise, authored(keys.title, {}, "title"), numbers(exercise, in_class=bool(now.room))
         topics.setdefault(topic, []).append(row)
     return page("exercises", topics=topics, textbook=TEXTBOOK)

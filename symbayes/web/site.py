@@ -8,7 +8,8 @@ from typing import Any, NoReturn, cast
 from flask import current_app, g, render_template, request
 from werkzeug.exceptions import HTTPException
 
-from symbayes.course.exercises import LIBRARY, Exercise, library, load_exercise
+from symbayes.course.exercises import LIBRARY, library, load_exercise
+from symbayes.course.prose import in_language
 from symbayes.marking import Invalid
 from symbayes.web.classroom import Classroom, Watch
 from symbayes.web.drawing import Stock
@@ -25,9 +26,8 @@ class Site:
 
     def __init__(self, folder: Path | None, lang: Language, url: str, worker: Worker) -> None:
         self.watch = Watch(folder) if folder else None
-        self.library: dict[str, Exercise] = (
-            {} if folder else {name: load_exercise(str(LIBRARY / f"{name}.toml")) for name in library()}
-        )
+        stock = [] if folder else [load_exercise(name, LIBRARY) for name in library()]
+        self.library = {e.name: e for e in sorted(stock, key=lambda e: in_language(e.keys.topic or "", "en"))}
         self.lang, self.url, self.worker = lang, url, worker
         self.clock: Callable[[], datetime] = lambda: datetime.now(UTC)
         self.limiter, self.stock, self.gradebook = Limiter(), Stock(worker), Gradebook(worker)
