@@ -114,7 +114,8 @@ def readings(text: str, known: tuple[str, ...], *, teacher: bool = False, matric
     tokens = tokenise(text, known, teacher)
     if len(tokens) > MAX_TOKENS:
         raise unreadable("too-many", limit=MAX_TOKENS)
-    strangers = [] if teacher else [t for t in tokens if type(t.value) is Name and t.value.id not in known]
+    bases = [Token("VALUE", t.value.base.id, t.column, t.value.base) for t in tokens if _has_named_base(t)]
+    strangers = [] if teacher else [t for t in tokens + bases if type(t.value) is Name and t.value.id not in known]
     for token in strangers:
         if len(token.text) > 3 and token.text.isalpha() and token.text not in GREEK.values():
             raise unreadable("prose", text=token.text, column=token.column)
@@ -128,6 +129,10 @@ def readings(text: str, known: tuple[str, ...], *, teacher: bool = False, matric
     signs = {token.value for token in tokens if token.type in ("TIMES", "SIGN")}
     trees = _divisions(tree) if "/" in signs else [tree]
     return [_both_signs(tree) for tree in trees] if "±" in signs or "∓" in signs else trees
+
+
+def _has_named_base(token: Token) -> bool:
+    return type(token.value) is Head and type(token.value.base) is Name
 
 
 def _depth(tree: Expr) -> int:
