@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
+Complexes = NDArray[np.complex128]
 
 # The hyperbola's angle to the vertical: halfway to 45°, past which a normal term would grow.
 BEND = pi / 8
@@ -86,8 +87,17 @@ def log_ratio(pair: Pair, truth: int) -> Form:
 
 
 def errors(pair: Pair, level: float) -> tuple[float, float]:
-    """P(ln l < level | ω1) and P(ln l > level | ω2)."""
-    return tails(log_ratio(pair, 1), level)[0], tails(log_ratio(pair, 2), level)[1]
+    """P(ln l < level | ω1) and P(ln l > level | ω2).
+
+    The second is the first's integral with the pole 1/(1 − s) for 1/s, so one path serves both if it keeps clear of 1.
+    """
+    first = log_ratio(pair, 1)
+    form, unit, distance = _standardised(first, level)
+    if unit < 0 and abs(level) < 100 and (saddle := _saddle(form, distance)) and sum(saddle) < -unit:
+        (own, other), fair = _inverted(form, *saddle, pole=-unit)
+        if fair:
+            return own, other * exp(-level)
+    return tails(first, level)[0], tails(log_ratio(pair, 2), level)[1]
 
 
 def between(form: Form, low: float, high: float) -> float:
@@ -100,29 +110,41 @@ def tails(form: Form, level: float) -> tuple[float, float]:
     """P(Q < level) and P(Q > level)."""
     if abs(level) == inf:
         return float(level > 0), float(level < 0)
+    standard, unit, distance = _standardised(form, level)
+    if not unit:
+        return float(standard.c < 0), float(standard.c > 0)
+    saddle = _saddle(standard, distance)
+    small = _inverted(standard, *saddle)[0][0] if saddle else 0.0
+    return (1 - small, small) if unit > 0 else (small, 1 - small)
+
+
+def _standardised(form: Form, level: float) -> tuple[Form, float, float]:
+    """(Q − level)/unit, which has variance 1 and a mean below zero; the unit; and how far below."""
     a, b2, h, e, c = form._replace(c=form.c - level)
     mean, spread = c + float((a + h).sum()), sqrt(float(2 * (a @ a) + b2.sum()))
     if not spread:
-        return float(c < 0), float(c > 0)
+        return Form(a, b2, h, e, c), 0, 0
     unit = spread if mean < 0 else -spread
-    small = _above_zero(Form(a / unit, b2 / unit**2, h / unit, e / unit**2, c / unit), abs(mean) / spread)
-    return (1 - small, small) if mean < 0 else (small, 1 - small)
+    return Form(a / unit, b2 / unit**2, h / unit, e / unit**2, c / unit), unit, abs(mean) / spread
 
 
-def _above_zero(form: Form, distance: float) -> float:
-    """P(Q > 0), where Q has variance 1 and its mean is ``distance`` below zero."""
+def _inverted(form: Form, s: float, width: float, pole: float = inf) -> tuple[list[float], bool]:
+    """P(Q > 0), and its integral with 1/(pole − s) for 1/s; and whether that one was found without cancelling."""
     a, b2, h, e, c = form
-    found = _saddle(form, distance)
-    if found is None:
-        return 0.0
-    s, width = found
+    if (peak := _cumulant(form, s)) < UNDERFLOW:
+        return [0.0, 0.0], False
     # About the saddle, K has the same shape again: it is the cumulant function of the tilted distribution.
     room = 1 - 2 * s * a
-    if (peak := _cumulant(form, s)) < UNDERFLOW:
-        return 0.0
     slope = c + float(((h + s * e * (1 + room)) / room**2).sum())
     tilted = Tilted(a * (2 * width / room), b2 / room * (width / room) ** 2 / 2, slope * width)
-    return exp(peak) * width / s * _integral(lambda u: _exponent(tilted, u) - np.log(1 + u * (width / s)), tilted) / pi
+
+    def factors(u: Complexes) -> Complexes:
+        place = s + width * u
+        return np.array([np.ones_like(u), place / (pole - place) if pole < inf else 0 * u])
+
+    own, other = _integrals(lambda u: _exponent(tilted, u) - np.log(1 + u * (width / s)), tilted, factors)
+    fair = peak > -600 and other > 0.01 * own * s / (pole - s)
+    return [exp(peak) * width / s * total / pi for total in (own, other)], fair
 
 
 def _cumulant(form: Form, s: float) -> float:
@@ -153,7 +175,7 @@ def _saddle(form: Form, distance: float) -> tuple[float, float] | None:
     return s, 1.5 / sqrt(curve)
 
 
-def _exponent(tilted: Tilted, u: NDArray[np.complex128]) -> NDArray[np.complex128]:
+def _exponent(tilted: Tilted, u: Complexes) -> Complexes:
     """K(saddle + width·u) − K(saddle). Real logarithms and angles are several times faster than complex logarithms."""
     real, imaginary = 1 - tilted.a[:, None] * u.real, tilted.a[:, None] * -u.imag
     size = real * real + imaginary * imaginary
@@ -161,11 +183,11 @@ def _exponent(tilted: Tilted, u: NDArray[np.complex128]) -> NDArray[np.complex12
     return np.asarray(u * (tilted.c + u * (tilted.b2 @ (real / size) - 1j * (tilted.b2 @ (imaginary / size)))) - logs)
 
 
-Exponent = Callable[[NDArray[np.complex128]], NDArray[np.complex128]]
+Exponent = Callable[[Complexes], Complexes]
 
 
-def _integral(exponent: Exponent, tilted: Tilted) -> float:
-    """Im ∫ exp(exponent(u)) du over the upper half of the hyperbola."""
+def _integrals(exponent: Exponent, tilted: Tilted, factors: Exponent) -> list[float]:
+    """Im ∫ exp(exponent(u)) factor(u) du over the upper half of the hyperbola, for each row of factors."""
     # Far out, K is linear in u. Terms that are nearly normal would mislead: they never get that far.
     felt = (tilted.b2 < 40 * tilted.a**2) & (tilted.a != 0)
     side = 1 if tilted.c < (tilted.b2[felt] / tilted.a[felt]).sum() else -1
@@ -174,16 +196,18 @@ def _integral(exponent: Exponent, tilted: Tilted) -> float:
     if logs.real.max() > 1:
         other = _walk(exponent, -side, reach)
         side, logs = (side, logs) if logs.real.max() < other.real.max() else (-side, other)
-    heights, step, count = np.exp(logs).imag, STEP, len(logs) - 1
-    total = step * (heights.sum() - heights[0] / 2)
-    coarse = 2 * step * (heights[::2].sum() - heights[0] / 2)
-    while abs(total - coarse) > 1e-7 * abs(total) and count < 20_000:
-        middles = np.exp(_along(exponent, side, step / 2, step, count)).imag
-        coarse, total, step, count = total, (total + step * middles.sum()) / 2, step / 2, 2 * count
-    return float(total)
+    step, count = STEP, len(logs) - 1
+    heights = (np.exp(logs) * factors(_hyperbola(side, 0, step, count + 1)[0])).imag
+    heights[:, 0] /= 2
+    total, coarse = step * heights.sum(axis=1), 2 * step * heights[:, ::2].sum(axis=1)
+    while (abs(total - coarse) > 1e-7 * abs(total)).any() and count < 20_000:
+        path = side, step / 2, step, count
+        middles = (np.exp(_along(exponent, *path)) * factors(_hyperbola(*path)[0])).imag
+        coarse, total, step, count = total, (total + step * middles.sum(axis=1)) / 2, step / 2, 2 * count
+    return [float(part) for part in total]
 
 
-def _walk(exponent: Exponent, side: int, reach: float) -> NDArray[np.complex128]:
+def _walk(exponent: Exponent, side: int, reach: float) -> Complexes:
     """The integrand's logarithm at each node, until it is negligible or has grown past use."""
     for end in (reach, 12, 90):
         logs = _along(exponent, side, 0, STEP, int(end / STEP))
@@ -193,13 +217,13 @@ def _walk(exponent: Exponent, side: int, reach: float) -> NDArray[np.complex128]
     return logs
 
 
-def _along(exponent: Exponent, side: int, start: float, step: float, count: int) -> NDArray[np.complex128]:
+def _along(exponent: Exponent, side: int, start: float, step: float, count: int) -> Complexes:
     nodes, log_speeds = _hyperbola(side, start, step, count)
     return exponent(nodes) + log_speeds
 
 
 @lru_cache(maxsize=64)
-def _hyperbola(side: int, start: float, step: float, count: int) -> tuple[NDArray[np.complex128], ...]:
+def _hyperbola(side: int, start: float, step: float, count: int) -> tuple[Complexes, ...]:
     t = start + step * np.arange(count)
     across, up, sinh, cosh = side * sin(BEND), 1j * cos(BEND), np.sinh(t), np.cosh(t)
     return across * (cosh - 1) + up * sinh, np.log(across * sinh + up * cosh)

@@ -69,10 +69,14 @@ def _one_region(board: Board, chosen: int, event: Event) -> Chance:
     return Chance(ONE if chosen in event.actions else ZERO)
 
 
+def _threshold(board: Board) -> str:
+    return "ratio_threshold" if "ratio_threshold" in board else "prior_2/prior_1"
+
+
 def _ends(board: Board, model: Model) -> Callable[[Event], Ends | None]:
     """The likelihood ratios between which an event of two classes happens."""
     if not (loss := general_loss(board, model)):
-        threshold = "ratio_threshold" if "ratio_threshold" in board else "prior_2/prior_1"
+        threshold = _threshold(board)
         return lambda event: (threshold, "") if 1 in event.actions else ("", threshold)
 
     def ends(span: Span) -> Ends:
@@ -131,7 +135,7 @@ def _concentric(board: Board, model: Model) -> Expr | None:
 
 
 def _through_chi_square(board: Board, model: Model, factor: Expr) -> None:
-    size, threshold = model.dimension, "ratio_threshold" if "ratio_threshold" in board else "prior_2/prior_1"
+    size, threshold = model.dimension, _threshold(board)
     board.section = phrase("totals.section")
     reason = phrase("gaussians.concentric")
     board.add("cov_ratio", "k", "trace(cov_2)/trace(cov_1)", result=factor, reason=reason, range="positive")
@@ -159,20 +163,22 @@ def _chi_square_tail(t: str, size: int) -> str:
 
 
 def _by_contour(board: Board, model: Model) -> None:
-    pair, ends = diagonalised(board), _ends(board, model)
+    pair, ends, reason = diagonalised(board), _ends(board, model), phrase("gaussians.by-contour")
+
+    def level(ratio: str, otherwise: float) -> float:
+        return evaluate(board.work(f"ln({ratio})", "kept")) if ratio else otherwise
 
     def chance(event: Event) -> Chance:
         if not (span := ends(event)):
             return Chance(ZERO)
-        low, high = (
-            evaluate(board.work(f"ln({end})", "kept")) if end else far
-            for end, far in zip(span, (-inf, inf), strict=True)
-        )
-        return found(contour.between(contour.log_ratio(pair, event.truth), low, high))
+        return found(contour.between(contour.log_ratio(pair, event.truth), level(span[0], -inf), level(span[1], inf)))
 
-    write_chances(board, model, chance, phrase("gaussians.by-contour"))
-    if not general_loss(board, model):
-        _tail_mistakes(board)
+    if general_loss(board, model):
+        write_chances(board, model, chance, reason)
+        return
+    errors = contour.errors(pair, level(_threshold(board), 0))
+    write_chances(board, model, lambda event: found(errors[event.truth - 1]), reason)
+    _tail_mistakes(board)
 
 
 def _several(board: Board, model: Model) -> None:
