@@ -104,7 +104,8 @@ class _Judge:
         exact, loose = self.known_mistakes()
         followed = self.follow(exact)
         # An answer that follows from a wrong one is no rounding of the key, however near it falls.
-        astray = exact or direct.status == "imprecise" or (followed and self.followed[-1][0].wrong)
+        mistaken = not self.refuted().issuperset(exact)
+        astray = mistaken or direct.status == "imprecise" or (followed and self.followed[-1][0].wrong)
         if not astray and self.rounded_from(Reworking(self.derivation), self.question.key):
             return _Finding("correct", phrase("course.rounded-on-the-way"))
         if followed:
@@ -112,7 +113,7 @@ class _Judge:
         if direct.status == "imprecise":
             tabled = self.from_table(Reworking(self.derivation))
             return _Finding("correct", phrase("course.from-table")) if tabled else _Finding("imprecise", direct.note)
-        if loosely := self.follow_loosely(mistaken=bool(exact)):
+        if loosely := self.follow_loosely(mistaken):
             return loosely
         if found := self.credible(exact or loose or tuple(self.second_mistakes()) or tuple(self.rounded_mistakes())):
             hint = self.derivation.mistakes[found[0]].hint
@@ -210,6 +211,11 @@ class _Judge:
                 work = Reworking(self.derivation, swapped=self.derivation.mistakes[slip.mistake].formulas)
                 if self.rounded_from(work, slip.answer.tree):
                     yield slip.mistake
+
+    def refuted(self) -> set[int]:
+        """The mistakes that would have shown in a part which the student got right."""
+        right = self.trail.answered - self.trail.wrong
+        return {slip.mistake for part in self.parts if part.name in right for slip in part.slips}
 
     def credible(self, mistakes: tuple[int, ...]) -> tuple[int, ...]:
         """A wrong class may be a guess, so it is not put down to a mistake that an earlier part would have shown."""

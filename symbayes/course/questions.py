@@ -20,6 +20,7 @@ def question(problem: Problem, part: Part) -> Question:
         tolerance=part.tolerance,
         form=part.form,
         start=part.start.tree if part.start else None,
+        counts="least_count" in derivation,
         prose=(problem.statement, part.prompt),
         assumptions=tuple(condition.tree for condition in (*derivation.assumptions, *support)),
     )

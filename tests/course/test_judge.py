@@ -172,3 +172,9 @@ def test_a_working_is_diagnosed_by_where_it_ends(marked, exercise):
 
 def test_rounding_on_the_way_does_not_stretch_an_exact_key(marked):
     assert marked("cell", "0.2199") == [WRONG]
+
+
+def test_a_region_of_counts_has_only_whole_numbers(marked, exercise):
+    """Rates 2 and 8 part at 6/ln 4 = 4.33."""
+    own = exercise("[model]\nclass = [{ poisson = { rate = 2 } }, { poisson = { rate = 8 } }]", "region_1")
+    assert [marked(own, typed)[0] for typed in ("x <= 4", "x < 5", "x < 4.33", "x < 4")] == [RIGHT] * 3 + [WRONG]
