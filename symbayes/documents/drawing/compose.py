@@ -137,7 +137,10 @@ class _Drawing:
         elif runs := self.seen(points):
             self.stroke(runs, mark.tone)
             spots = np.vstack([along(run, 5) for run in runs])
-            self.wishes.append(Wish(mark.label, colour(mark.tone), spots[np.argsort(-spots[:, 1])]))
+            # In the tails the curves run together, and a label there could be anyone's.
+            heights = spots[:, 1] - spots[:, 1].min()
+            spots = spots[np.argsort(-heights)[: np.count_nonzero(heights >= 0.12 * heights.max())]]
+            self.wishes.append(Wish(mark.label, colour(mark.tone), spots))
 
     def rule(self, mark: figures.Rule) -> None:
         x = self.frame.x_at(mark.x)

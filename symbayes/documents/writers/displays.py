@@ -38,6 +38,7 @@ def aligned(equation: Equation, room: float, labels: float, note: str, style: St
 
 def centred(items: Sequence[str], room: float, style: Style = MATHJAX) -> list[str]:
     """Formulas side by side, in rows of about one length."""
+    room -= 1.5  # widths are estimates, and here no number's margin takes up the error
     items = [f"{item}," for item in items[:-1]] + [items[-1]]
     sizes = [line for item in items for line in lines(item, room, style)]
     measure = (dict(sizes) | {r"\qquad": 2.0}).__getitem__

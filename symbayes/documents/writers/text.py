@@ -86,7 +86,7 @@ class _Writer:
                 return "\n".join(row for equation in equations for row in self.equation(equation, min(size, 24)))
             case Formulas(items):
                 broken = [line for item in items for line, _ in lines(item, COLUMNS - 4, _STYLE)]
-                rows = packed(broken, COLUMNS - 8, unicode_width, r",\qquad")
+                rows = packed(broken, COLUMNS - 6, lambda item: max(unicode_width(item), len(",    ")), r",\qquad")
                 return "\n".join(line for row, _ in rows for line in _set("    ", row))
             case Table():
                 return "\n".join(_table(block))
@@ -101,7 +101,7 @@ class _Writer:
         label = "    " + padded(unicode(equation.label), size, "r") + " "
         room = COLUMNS - cell_len(label) - 12
         tail = self.noted(equation.note) + "  ◀" * equation.boxed
-        *rows, last = "\n".join(equation_lines(equation, room, _STYLE, cell_len(self.noted(equation.note)))).split("\n")
+        *rows, last = "\n".join(equation_lines(equation, room, _STYLE, cell_len(tail))).split("\n")
         for row in rows:
             yield from _set(label, "{}" + row)
             label = " " * cell_len(label)
