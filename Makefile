@@ -22,7 +22,7 @@ bench: .venv/.bench
 sample: .venv/.main
 	$(BIN)/symbayes solve height-error --steps error --out reports/sample/height-error.tex
 	$(BIN)/symbayes solve height-error --steps error --out reports/height-error.pdf
-	pdftoppm -png -r 80 -singlefile reports/height-error.pdf reports/sample/height-error
+	pdftoppm -png -r 80 -f 2 -l 2 -singlefile reports/height-error.pdf reports/sample/height-error
 
 .venv/.main: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -79,7 +79,7 @@ def check(
             )
         )
     else:
-        show(f"{verdict.status}: {verdict.message}")
+        show(verdict.status if verdict.message == verdict.status else f"{verdict.status}: {verdict.message}")
         if verdict.latex:
             show(words("read-as", latex=verdict.latex))
     if verdict.status != "correct":

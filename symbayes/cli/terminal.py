@@ -58,11 +58,11 @@ Lang = Annotated[Language | None, option("lang")]
 
 
 def show(text: str) -> None:
-    print(_CONTROL.sub("\ufffd", text))
+    print(_CONTROL.sub("\ufffd", text), flush=True)
 
 
 def tell(text: str) -> None:
-    print(_CONTROL.sub("\ufffd", text), file=sys.stderr)
+    print(_CONTROL.sub("\ufffd", text), file=sys.stderr, flush=True)
 
 
 def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -78,7 +78,7 @@ def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     console = Console(markup=False, highlight=False, emoji=False, width=width)
     with console.capture() as drawn:
         console.print(grid)
-    print("\n".join(line.rstrip() for line in drawn.get().splitlines()))
+    print("\n".join(line.rstrip() for line in drawn.get().splitlines()), flush=True)
 
 
 def told(command: Callable[..., None]) -> Callable[..., None]:

@@ -15,6 +15,7 @@ class Heading(Struct, frozen=True):
     text: Prose
     minor: bool = False
     aside: str = ""  # at the right margin, as points are
+    apart: bool = False  # earlier figures do not float past it
 
 
 class Paragraph(Struct, frozen=True):

@@ -40,7 +40,7 @@ def derivation_document(derivation: Derivation, lang: Language = "en") -> Docume
         *(paragraphs(derivation.preface, lang) if derivation.preface else ()),
         *_working(derivation, lang, derivation.figures, {}),
         *(paragraphs(derivation.note, lang) if derivation.note else ()),
-        Heading(ours("checks", lang)),
+        Heading(ours("checks", lang), apart=True),
         Paragraph(ours("checks-symbolic" if derivation.symbols else "checks-how", lang)),
         _checks(derivation, lang),
     ]

@@ -71,7 +71,7 @@ CHECKS = [
 @pytest.mark.parametrize(("arguments", "code", "status"), CHECKS)
 def test_check(arguments, code, status):
     result = run("check", *arguments)
-    assert (result.exit_code, result.stdout.split(":")[0]) == (code, status)
+    assert (result.exit_code, result.stdout.split()[0].rstrip(":")) == (code, status)
 
 
 BAD = [
