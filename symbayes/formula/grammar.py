@@ -2,7 +2,7 @@
 
 items     logic (COMMA logic)* COMMA?
 logic     relation (JOIN relation)*
-relation  sum (COMPARE sum)*
+relation  NOT relation | sum (COMPARE sum)*
 sum       term (SIGN term)*
 term      SIGN term | run (TIMES SIGN* run)*
 run       (factor | FUNCTION)+
@@ -15,7 +15,18 @@ atom      VALUE | OPEN (items (ROW items)*)? CLOSE | CALL OPEN items CLOSE | (FR
 from collections.abc import Sequence
 from typing import Any
 
-from symbayes.formula.nodes import AMBIGUOUS, COMMANDS, applied, bracketed, factors_of, marked, product, related, signed
+from symbayes.formula.nodes import (
+    AMBIGUOUS,
+    COMMANDS,
+    applied,
+    bracketed,
+    denied,
+    factors_of,
+    marked,
+    product,
+    related,
+    signed,
+)
 from symbayes.formula.tokens import Token, Unreadable, unreadable
 from symbayes.formula.tree import ONE, Add, Call, Const, Div, Expr, Group, Integral, Logic, Name, Num, Pow
 
@@ -62,7 +73,7 @@ class _Parser:
         found = [self.logic()]
         while self.next == "_COMMA":
             self.take()
-            if self.next not in STARTS and self.next != "SIGN":
+            if self.next not in STARTS and self.next not in ("SIGN", "_NOT"):
                 break
             found.append(self.logic())
         return found
@@ -80,6 +91,11 @@ class _Parser:
         return either[0] if len(either) == 1 else Logic("or", tuple(either))
 
     def relation(self) -> Expr:
+        if self.next == "_NOT":
+            self.descend()
+            tree = denied(self.take(), self.relation())
+            self.depth -= 1
+            return tree
         sides, signs = [self.sum()], []
         while self.next == "COMPARE":
             signs.append(self.take())

@@ -1,15 +1,13 @@
 """Typed text to tokens. Letters that run together are parted into the names and functions that they spell."""
 
 import re
-from fractions import Fraction
 from functools import lru_cache
-from unicodedata import numeric
 
-from symbayes.formula import notation
+from symbayes.formula import notation, numerals
 from symbayes.formula.functions import FUNCTIONS
 from symbayes.formula.notation import CALLS, GREEK, LOWERED, RAISED, SIGNS, SUBSCRIPTS, SUPERSCRIPTS, WORDS
 from symbayes.formula.tokens import Head, Token, numeral, unreadable
-from symbayes.formula.tree import OPERATIONS, Const, Div, Expr, Name, Neg, number
+from symbayes.formula.tree import OPERATIONS, Const, Expr, Name, Neg
 
 MAX_EXPONENT = 4000
 MAX_WORD = 40
@@ -35,6 +33,7 @@ _HEAD_POWER = re.compile(rf"({RAISED})| *\^ *(-?[0-9]|\{{ *-?[0-9] *\}}|\( *-?[0
 _BRACKET = re.compile(r" *([(\[{]|\\\{)")
 _OPENING = re.compile(r" *[(\[][^()\[\]]*(?:\([^()]*\)[^()\[\]]*)*,| *\\?\{")
 _DIFFERENTIAL = re.compile(r"d *([A-Za-z])(?![A-Za-z])|, *([A-Za-z]) *,")
+_BEFORE_TERM = ("SIGN", "COMPARE", "JOIN", "OPEN", "_COMMA", "_ROW")
 _STUDENT_CALLS = {"phi": "Phi", "cases": "cases"}
 _GREEK_NAMES = frozenset(GREEK.values())
 
@@ -86,12 +85,15 @@ class _Lexer:
         self.tokens: list[Token] = []
 
     def run(self) -> list[Token]:
-        tokens = self.tokens
+        tokens, parted = self.tokens, numerals.MAY_HAVE_PARTS.search(self.text)
         while found := _TOKEN.match(self.text, self.at):
             kind, self.at, first = found.lastgroup or "", found.end(), len(tokens)
             text, column = found[kind], found.end(1) + 1
             if text in SIGNS:
                 tokens.append(Token(SIGNS[text][0], text, column, SIGNS[text][1]))
+            elif kind == "number" and parted and (long := numerals.in_parts(self.text, column - 1, self.begins_term())):
+                self.at = long[1]
+                self.add("VALUE", self.text[column - 1 : self.at], column, long[0])
             elif kind == "number":
                 if found["exponent"] and abs(float(found["exponent"])) > MAX_EXPONENT:
                     raise unreadable("too-large", limit=MAX_EXPONENT)
@@ -105,6 +107,10 @@ class _Lexer:
 
     def add(self, kind: str, text: str, column: int, value: object = None) -> None:
         self.tokens.append(Token(kind, text, column, value))
+
+    def begins_term(self) -> bool:
+        before = [token.type for token in self.tokens[-2:]]
+        return not before or ("_POWER" not in before and before[-1] in _BEFORE_TERM)
 
     def take(self, pattern: re.Pattern[str]) -> str:
         """What the pattern finds next in the text, with raised and lowered characters brought to the line."""
@@ -127,9 +133,8 @@ class _Lexer:
             self.add("CLOSE", text, column, "}")
         elif text in notation.FUNCTION_SIGNS:
             self.function(notation.FUNCTION_SIGNS[text], text, column)
-        elif text in "¼½¾⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞":
-            ratio = Fraction(numeric(text)).limit_denominator(10)
-            self.add("VALUE", text, column, Div(number(ratio.numerator), number(ratio.denominator)))
+        elif text in numerals.VULGAR:
+            self.add("VALUE", text, column, numerals.quotient(numerals.vulgar(text)))
         else:
             raise unreadable("prose" if text.isalpha() else "character", text=text, column=column)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from decimal import Decimal
+from itertools import pairwise
 from typing import Any
 
 from symbayes.formula.functions import FUNCTIONS
@@ -32,6 +33,8 @@ from symbayes.formula.tree import (
 # Calls that stand for two trees until `parse` parts them: a/bc as (a, b, c), and ±a.
 AMBIGUOUS, PLUS_MINUS = "/", "±"
 REALS = Group("()", (Neg(INF), INF))
+_PARTS_OF = {"%": 2, "‰": 3}  # Powers of ten.
+_OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 _FENCES = {"|": "abs", "‖": "norm", "⌊": "floor", "⌈": "ceil"}
 _REWRITTEN: dict[str, Callable[[Expr], Expr]] = {
     "cbrt": lambda x: Pow(x, Div(ONE, number(3))),
@@ -97,6 +100,27 @@ def membership(element: Expr, collection: Expr) -> Expr | None:
     return None
 
 
+def opposite(region: Expr) -> Expr:
+    """All that is not in the region."""
+    if isinstance(region, Logic):
+        return Logic("or" if region.op == "and" else "and", tuple(map(opposite, region.parts)))
+    if not isinstance(region, Relation):
+        return Relation((Neg(INF), INF), ("<",))
+    links = zip(pairwise(region.sides), region.signs, strict=True)
+    denials = tuple(Relation(sides, (_OPPOSITES[sign],)) for sides, sign in links)
+    return Logic("or", denials) if len(denials) > 1 else denials[0]
+
+
+def denied(token: Token, statement: Expr) -> Expr:
+    if not _is_stated(statement):
+        raise unreadable("unexpected", text=token.text, column=token.column)
+    return opposite(statement)
+
+
+def _is_stated(tree: Expr) -> bool:
+    return all(map(_is_stated, tree.parts)) if isinstance(tree, Logic) else isinstance(tree, Relation)
+
+
 def _matrix(rows: Sequence[Sequence[Expr]], opening: Token) -> Matrix:
     if len({len(row) for row in rows}) > 1:
         raise unreadable("ragged", column=opening.column)
@@ -125,11 +149,11 @@ def signed(sign: str, tree: Expr) -> Expr:
 
 def marked(tree: Expr, mark: str) -> Expr:
     """``12%``, ``30°``, ``n!`` or ``A'``."""
-    if mark == "%" and isinstance(tree, Num):
+    if (places := _PARTS_OF.get(mark)) and isinstance(tree, Num):
         sign, digits, exponent = Decimal(tree.text or int(tree.value)).as_tuple()
-        return Num(tree.value / 100, str(Decimal((sign, digits, int(exponent) - 2))).lower())
-    if mark == "%":
-        return Div(tree, number(100))
+        return Num(tree.value / 10**places, str(Decimal((sign, digits, int(exponent) - places))).lower())
+    if places:
+        return Div(tree, number(10**places))
     if mark == "°":
         return Div(Mul((tree, Const("pi"))), number(180))
     return Call("factorial" if mark == "!" else "transpose", (tree,))
@@ -137,11 +161,11 @@ def marked(tree: Expr, mark: str) -> Expr:
 
 def related(sides: list[Expr], signs: list[Token]) -> Expr:
     for sign in signs:
-        if sign.value == "in":
+        if sign.value in ("in", "notin"):
             member = membership(*sides) if len(sides) == 2 else None
             if member is None:
                 raise unreadable("membership", column=sign.column)
-            return member
+            return member if sign.value == "in" else opposite(member)
     return Relation(tuple(sides), tuple(sign.value for sign in signs))
 
 

@@ -56,6 +56,7 @@ _POWER_FIRST = re.compile(
 )
 _FONTS = r"text(?:rm|bf|it|normal)?|math(?:rm|bf|it|sf|cal|op)|operatorname\*?|mbox|boldsymbol|bm|vec"
 _FONT = re.compile(rf"\\(?:{_FONTS})\s*\{{([^{{}}]*)\}}")
+_WITHOUT = re.compile(r"(?:(?<=ℝ)|(?<=\bR)|(?<=\{R\}))( *)\\(?= *[(\[{])")
 _LAYOUT = re.compile(
     r"(\\\\)|\\[,;:! ()\[\]]|\\(?:left|right)\.|\\(?:begin|end)\{(?:align|equation|gather|split|eqnarray)\w*\*?\}"
     r"|\\(?:q?quad|displaystyle|textstyle|(?:no)?limits|boxed|[bB]igg?[lrm]?|middle|rm|bf)(?![A-Za-z])"
@@ -76,6 +77,7 @@ def normalise(text: str) -> str:
         text = _STYLED.sub(lambda found: normalize("NFKC", found[0]), text)
     text = text.translate(_SAME) if _UNLIKE.search(text) else text
     if "\\" in text:
+        text = _WITHOUT.sub(r"\1∖", text) if "R" in text or "ℝ" in text else text
         text = _FONT.sub(lambda found: f"{found[1]} ".rjust(len(found[0])), text)
         text = _LAYOUT.sub(lambda found: found[1] or " " * len(found[0]), text)
     return text if text.isascii() and "_" not in text else _POWER_FIRST.sub(r"\2\1", text)
@@ -90,7 +92,7 @@ SIGNS: dict[str, tuple[str, Any]] = {
     **_spelt("TIMES", {"*": r"* \cdot \times \ast", "/": r"/ \div"}),
     **_spelt("_POWER", {None: "^ **"}),
     **_spelt("_SUB", {None: "_"}),
-    **_spelt("MARK", {"!": "!", "%": r"% \%", "°": r"° \degree ^\circ ^{\circ}", "'": "'"}),
+    **_spelt("MARK", {"!": "!", "%": r"% \%", "‰": "‰", "°": r"° \degree ^\circ ^{\circ}", "'": "'"}),
     **_spelt(
         "COMPARE",
         {
@@ -100,13 +102,15 @@ SIGNS: dict[str, tuple[str, Any]] = {
             ">": r"> \gt",
             "<=": r"<= =< ≤ \le \leq \leqslant \leqq",
             ">=": r">= ≥ \ge \geq \geqslant \geqq",
-            "in": r"∈ \in",
+            "in": r"∈ \in 属于",
+            "notin": r"∉ \notin \not\in 不属于",
         },
     ),
     **_spelt(
         "JOIN",
         {"and": r"&& ∧ ∩ 且 并且 而且 和 与 及 \land \wedge \cap", "or": r"∨ ∪ ⋃ 或 或者 \lor \vee \cup \bigcup"},
     ),
+    **_spelt("_NOT", {None: r"¬ \neg \lnot"}),
     **_spelt("OPEN", {"(": "(", "[": r"[ \lbrack", "{": r"{ \{ \lbrace", "⌊": r"⌊ \lfloor", "⌈": r"⌈ \lceil"}),
     **_spelt("OPEN", {"|": r"\left| \lvert", "‖": r"\lVert"}),
     **_spelt("CLOSE", {")": ")", "]": r"] \rbrack", "}": r"} \} \rbrace", "⌋": r"⌋ \rfloor", "⌉": r"⌉ \rceil"}),
@@ -122,7 +126,8 @@ SIGNS: dict[str, tuple[str, Any]] = {
 }
 WORDS: dict[str, tuple[str, Any]] = {
     **_spelt("JOIN", {"and": "and And AND", "or": "or Or OR U u union"}),
-    **_spelt("COMPARE", {"in": "in"}),
+    **_spelt("COMPARE", {"in": "in", "notin": "notin"}),
+    **_spelt("_NOT", {None: "not NOT"}),
     **_spelt("VALUE", {INF: "inf Inf INF infty infinity Infinity oo", Const("pi"): "pi Pi PI", Const("e"): "e"}),
 }
 # Words that only a teacher's formula may use.

@@ -14,7 +14,6 @@ from symbayes.marking.gauge import gauge
 
 # The sign of each edge at a point; None where it is not real.
 Signs = Sequence[int | None]
-_EVERYTHING = Logic("and", ())
 _FAR = {INF: 1, Neg(INF): -1}
 
 
@@ -91,13 +90,3 @@ def shape_of(region: Expr, rounded_ends: bool = False) -> Shape:
         return Join(node.op == "and", tuple(map(build, node.parts))) if isinstance(node, Logic) else Join(False, ())
 
     return Shape(build(region), [written for _, written in edges.values()], sides)
-
-
-def opposite(region: Expr) -> Expr:
-    """All that is not in the region. An equation is left as it is."""
-    if isinstance(region, Logic):
-        return Logic("or" if region.op == "and" else "and", tuple(map(opposite, region.parts)))
-    if not isinstance(region, Relation):
-        return _EVERYTHING
-    links = zip(region.sides, region.sides[1:], region.signs, strict=False)
-    return Logic("or", tuple(Relation((right, left), (sign,)) for left, right, sign in links))

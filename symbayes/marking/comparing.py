@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
+from symbayes.formula.nodes import opposite
 from symbayes.formula.tree import Expr, Group, Matrix, Name, Num, children, names, substitute
-from symbayes.marking.cells import opposite
 from symbayes.marking.classes import is_pairs, same_tree, unordered
 from symbayes.marking.discriminants import same_discriminants
 from symbayes.marking.effort import TOO_INVOLVED, TooCostly, budgeted

@@ -9,7 +9,7 @@ from symbayes.formula.arithmetic import Undefined
 from symbayes.formula.estimators import Doubles, Doubt, Estimate
 from symbayes.formula.numeric import MAX_DIGITS, estimate, refine
 from symbayes.formula.reduce import reduce
-from symbayes.formula.tree import Add, Call, Expr, Integral, Name, Neg, Num, Pow, children, walk
+from symbayes.formula.tree import Add, Call, Expr, Integral, Mul, Name, Neg, Num, Pow, children, walk
 from symbayes.marking.effort import spend
 from symbayes.marking.precision import KEYED, TYPED, Reach, Stretch, rounded, spread
 from symbayes.marking.records import RIGHT, Grade
@@ -99,9 +99,11 @@ class Gauge:
         return (float(found), float(slack)) if 1e-150 < abs(found) < 1e150 else (found, slack)
 
     def reach(self, name: str) -> tuple[Reach, Reach]:
-        """A number's tight and loose reach. One digit, as in ``0.5*ln(2)``, is meant exactly unless it stands alone."""
+        """A number's tight and loose reach. One digit, as in ``0.5*ln(2)``, is meant exactly unless it stands alone
+        or is a whole function's coefficient, as in ``0.4*exp(-x^2/2)``."""
         number = rounded(name)
         alone = number.digits > 1 or name in self.whole or lone(self.tree) == name
+        alone = alone or (self.free and type(self.tree) is Mul and lone(self.tree.factors[0]) == name)
         return number.tight, number.loose if alone else number.tight
 
     def band(self, point: Point = NOWHERE, trusted: float = TRUSTED) -> Band:

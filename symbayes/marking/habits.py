@@ -3,6 +3,8 @@
 import re
 
 from symbayes.formula.notation import SUBSCRIPTS
+from symbayes.formula.numeric import evaluate
+from symbayes.formula.tree import names
 from symbayes.marking.grids import IDENTITY, POINT
 from symbayes.marking.records import Question
 from symbayes.wording import LANGUAGES, say
@@ -35,6 +37,11 @@ _LIST_OF_NUMBERS = re.compile(r"[(\[][^()\[\]]*[,;][^()\[\]]*[)\]]|\[[^\[\]]*\d 
 _SYSTEM = re.compile(
     r"(?:\\\{\s*)?\\begin\{(?:cases|aligned|array\}\s*\{[lcr ]*)\}(.*?)\\end\{(?:cases|aligned|array)\}", re.S
 )
+_THOUSANDS = re.compile(r"\s*-?[1-9]\d{0,2}(?:(?:, {0,2}|\{,\}| {1,2})\d{3})+(?:\.\d+)?\s*")
+_COMPLEMENT = re.compile(
+    r"\s*(?:[a-z] *(?:∈|\\?in) *)?(?:R|ℝ|\\mathbb\{R\}) *(?:[-∖]|\\(?:setminus|backslash))(?= *\\?[(\[{])"
+)
+_OUTWARD = re.compile(r"((?:^|[∪∈∉,=U或]|cup|in|or)\s*)([\[\]])([^\[\],;<>=]+)[,;]([^\[\],;<>=]+)([\[\]])")
 _OTHERWISE = re.compile(r"\s*(?:otherwise|else|elsewhere|其[他它余])\s*")
 
 
@@ -66,7 +73,10 @@ def in_grammar(text: str, question: Question) -> str:
     if kind in ("set", "region", "working") and _NOTHING.fullmatch(text):
         return "∅"
     if kind == "region":
-        return _region(text)
+        return _region(text, question)
+    if kind == "number" and _THOUSANDS.fullmatch(text) and not names(question.key):
+        # Where a small number is asked for, 1,347 is more likely a decimal with a comma.
+        return re.sub(r"[\s,{}]", "", text) if abs(evaluate(question.key)) >= 1000 else text
     if kind in ("vector", "matrix"):
         text = _STACKED_PAIR.sub(r"[\1, \2]", text)
         text = _CONSTRUCTOR.sub(lambda found: " " * len(found[0]), text)
@@ -78,14 +88,22 @@ def in_grammar(text: str, question: Question) -> str:
     return re.sub(r"(?<=\d) (?= *[-\d.])", ",", text) if kind == "set" and _SPACED.fullmatch(text) else text
 
 
-def _region(text: str) -> str:
+def _region(text: str, question: Question) -> str:
     """和 lists the pieces of a region, as "and" does between intervals."""
     if _EVERYTHING.fullmatch(text):
         return "(-inf, inf)"
-    text = text.replace("=>", ">=")
+    text = _OUTWARD.sub(_interval, text.replace("=>", ">=").replace("not in", " notin"))
+    if len(question.features) == 1 and (found := _COMPLEMENT.match(text)):
+        return f"{question.features[0]}∉".rjust(found.end()) + text[found.end() :]
     if "|" in text and all(map(_COMPARING.search, parts := re.split(r"\|\|?", text))):
         text = "∨".join(parts)
     return text.replace("和", ",") if _COMPARING.search(text) else re.sub(r"[和与及]|\band\b", _comma, text)
+
+
+def _interval(found: re.Match[str]) -> str:
+    """A bracket that faces outward, as in ``]0, 1]``, is an open end."""
+    before, opening, low, high, closing = found.groups()
+    return f"{before}{opening.replace(']', '(')}{low},{high}{closing.replace('[', ')')}"
 
 
 def _prior(found: re.Match[str], question: Question) -> str:

@@ -38,7 +38,7 @@ _SET_BUILDER = re.compile(
 )
 _THRESHOLD = re.compile(r" *(?:[tTθ]|\\?theta|x(?:_?\{?[0₀tB]\}?|\^?\{?\*\}?)) *")
 _FIRST_ROOT = re.compile(r" *x_?\{?[1₁]\}? *")
-_STATEMENT = re.compile(r"[=<>≤≥∈]|\\(?:[lg][eqt]|in\b)")
+_STATEMENT = re.compile(r"[=<>≤≥∈∉]|\\(?:[lg][eqt]|(?:not)?in\b)")
 _SET = re.compile(r"\s*(?:[(\[{∅ℝ]|\\(?:\{|emptyset|varnothing))")
 
 

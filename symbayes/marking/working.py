@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
+from symbayes.formula.nodes import opposite
 from symbayes.formula.tree import EMPTY, Call, Expr, Group, Logic, Mul, Name, Relation, children, names, walk
-from symbayes.marking.cells import opposite
 from symbayes.marking.equations import same_boundary, same_zeros, vanishing
 from symbayes.marking.expressions import same_expression
 from symbayes.marking.gauge import Gauge, gauge
