@@ -34,7 +34,7 @@ _BRACKET = re.compile(r" *([(\[{]|\\\{)")
 _OPENING = re.compile(r" *[(\[][^()\[\]]*(?:\([^()]*\)[^()\[\]]*)*,| *\\?\{")
 _DIFFERENTIAL = re.compile(r"d *([A-Za-z])(?![A-Za-z])|, *([A-Za-z]) *,")
 _BEFORE_TERM = ("SIGN", "COMPARE", "JOIN", "OPEN", "_COMMA", "_ROW")
-_STUDENT_CALLS = {"phi": "Phi", "cases": "cases"}
+_STUDENT_CALLS = {"phi": "Phi", "cases": "cases"} | notation.BINARY_CALLS
 _GREEK_NAMES = frozenset(GREEK.values())
 
 

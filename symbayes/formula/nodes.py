@@ -53,6 +53,10 @@ def applied(token: Token, args: Sequence[Expr]) -> Expr:
         if len(args) != 4 or not isinstance(args[1], Name):
             raise unreadable("integral-form", column=token.column)
         return Integral(args[0], args[1].id, args[2], args[3])
+    if function in _BINARY:
+        if len(args) != 2 or head.power is not None:
+            raise unreadable("two-arguments", text=token.text, column=token.column)
+        return _BINARY[function](*args)
     if len(args) == 2 and token.text == "log" and function == "ln":
         *args, base = args
     if len(args) != 1 and (function in _REWRITTEN or (function in FUNCTIONS and not FUNCTIONS[function].variadic)):
@@ -200,4 +204,9 @@ COMMANDS: dict[str, Callable[[Expr, Expr], Expr]] = {
     "_FRAC": Div,
     "_ROOT": lambda index, base: Pow(base, Div(ONE, index)),
     "_BINOM": _binomial,
+}
+_BINARY: dict[str, Callable[[Expr, Expr], Expr]] = {
+    "pow": Pow,
+    "nthroot": lambda base, index: COMMANDS["_ROOT"](index, base),
+    "binomial": _binomial,
 }

@@ -97,11 +97,11 @@ SIGNS: dict[str, tuple[str, Any]] = {
         "COMPARE",
         {
             "=": r"= == ≈ ≃ ≐ ≒ ~= \approx \simeq \doteq",
-            "!=": r"!= ≠ <> \ne \neq",
-            "<": r"< \lt",
-            ">": r"> \gt",
-            "<=": r"<= =< ≤ \le \leq \leqslant \leqq",
-            ">=": r">= ≥ \ge \geq \geqslant \geqq",
+            "!=": r"!= ≠ <> \ne \neq 不等于",
+            "<": r"< \lt 小于",
+            ">": r"> \gt 大于",
+            "<=": r"<= =< ≤ \le \leq \leqslant \leqq 小于等于 不大于",
+            ">=": r">= ≥ \ge \geq \geqslant \geqq 大于等于 不小于",
             "in": r"∈ \in 属于",
             "notin": r"∉ \notin \not\in 不属于",
         },
@@ -112,14 +112,14 @@ SIGNS: dict[str, tuple[str, Any]] = {
     ),
     **_spelt("_NOT", {None: r"¬ \neg \lnot"}),
     **_spelt("OPEN", {"(": "(", "[": r"[ \lbrack", "{": r"{ \{ \lbrace", "⌊": r"⌊ \lfloor", "⌈": r"⌈ \lceil"}),
-    **_spelt("OPEN", {"|": r"\left| \lvert", "‖": r"\lVert"}),
+    **_spelt("OPEN", {"|": r"\left| \lvert", "‖": r"\lVert", "(": r"⟨ \langle"}),
     **_spelt("CLOSE", {")": ")", "]": r"] \rbrack", "}": r"} \} \rbrace", "⌋": r"⌋ \rfloor", "⌉": r"⌉ \rceil"}),
-    **_spelt("CLOSE", {"|": r"\right| \rvert", "‖": r"\rVert"}),
+    **_spelt("CLOSE", {"|": r"\right| \rvert", "‖": r"\rVert", ")": r"⟩ \rangle"}),
     **_spelt("BAR", {"|": r"| \vert", "‖": r"‖ \| \Vert"}),
     **_spelt("_COMMA", {None: ", &"}),
     **_spelt("_ROW", {None: r"; \\"}),
     "\n": ("_ROW", None),
-    **_spelt("_FRAC", {None: r"\frac \dfrac \tfrac \cfrac"}),
+    **_spelt("_FRAC", {None: r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac"}),
     **_spelt("_BINOM", {None: r"\binom \dbinom \tbinom"}),
     **_spelt("_INTEGRAL", {None: r"∫ \int"}),
     **_spelt("VALUE", {INF: r"∞ \infty", EMPTY: r"∅ Ø ø \emptyset \varnothing", REALS: r"ℝ \mathbb{R} \R"}),
@@ -139,5 +139,9 @@ CALLS = {
     if spelling.isalpha()
     for variant in (spelling, spelling.title(), spelling.upper())
 } | {"cbrt": "cbrt", "Qinv": "Qinv", "integral": "integral", "In": "ln"}
+# Functions of two arguments, as programs spell them.
+BINARY_CALLS = {"pow": "pow", "nthroot": "nthroot"} | dict.fromkeys(
+    ("binomial", "nchoosek", "comb", "choose"), "binomial"
+)
 MATRIX_CALLS = {name: name for name in ("transpose", "inv", "det", "trace", "norm", "diag")} | {"tr": "trace"}
 FUNCTION_SIGNS = {"√": "sqrt", "根号": "sqrt", "∛": "cbrt", "㏑": "ln", "㏒": "ln"}

@@ -39,7 +39,7 @@ _ORDINALS = {word: n for n, word in enumerate(("first", "second", "third", "four
 _PREFIX = r"\\?omega|\\?alpha|class|category|action|[wωαacr]"
 _NUMBERED = (
     rf"(?:(?<![a-z])(?:{_PREFIX}) *_? *)?(?:(?<=[a-zωα_ ])\{{ *(?P<braced>\d{{1,4}}) *\}}|(?P<digits>\d{{1,4}})(?!\d))"
-    rf"(?:st|nd|rd|th)?|(?P<counted>[{''.join(_COUNTED)}])|\b(?P<ordinal>{'|'.join(_ORDINALS)})\b"
+    rf"(?:st|nd|rd|th|\.0+(?!\d))?|(?P<counted>[{''.join(_COUNTED)}])|\b(?P<ordinal>{'|'.join(_ORDINALS)})\b"
 )
 _FILLER = re.compile(
     r"(?<![a-z])(?:x|it|the|a|an|is|to|in|as|so|class|action|decide|decision|choose|assign(?:ed)?|belongs?|classif(?:y|ied)"

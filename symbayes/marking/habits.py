@@ -5,6 +5,7 @@ import re
 from symbayes.formula.notation import SUBSCRIPTS
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import names
+from symbayes.marking.dialects import without_dialect
 from symbayes.marking.grids import IDENTITY, POINT
 from symbayes.marking.records import Question
 from symbayes.wording import LANGUAGES, say
@@ -25,12 +26,12 @@ _UNITS = (
     "bits?|比特", "tests?|comparisons?|次", "times|倍", "yuan|元", "dB|分贝", "mV|毫伏", "volts?|(?<!毫)伏",
 )  # fmt: skip
 _UNIT = re.compile(rf"(?<=[\d)]) *({'|'.join(_UNITS)})(?![A-Za-z\d])")
-_CONSTRUCTOR = re.compile(r"(?<![\w{])(?:np\.)?(?:array|[mM]atrix)(?=\()")
+_CONSTRUCTOR = re.compile(r"(?<![\w{])(?:array|[mM]atrix|c(?=\([^()]*,[^()]*\)\s*$))(?=\()")
 _NUMBERED_ROOT = re.compile(r"x_?(?:\d|\{\d\}|[₁-₉])(?= *=)")
 _DIFFERENTIAL_ON_TOP = re.compile(r"\\[dt]?frac\{([^{}]*?)(d *[a-z]) *\}(\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})")
 _CHOOSE = re.compile(r"C(?:\( *(\w+) *, *(\w+) *\)|_\{?(\d+)\}?\^(?:(\d)|\{(\d+)\}))")
 _STACKED_PAIR = re.compile(r"\\[dt]?binom\{([^{}]*)\}\{([^{}]*)\}")
-_SPACED = re.compile(r"\s*-?[\d.]+(?: +-?[\d.]+)+\s*")
+_SPACED = re.compile(r"\s*-?[\d.][\d./]*(?: +-?[\d.][\d./]*)+\s*")
 _ANGLED = re.compile(r"(\s*)<([^<>]*)>")
 _COMPARING = re.compile(r"[<>≤≥]|\\[lg][eqt]")
 _LIST_OF_NUMBERS = re.compile(r"[(\[][^()\[\]]*[,;][^()\[\]]*[)\]]|\[[^\[\]]*\d +-?\d|matrix\}")
@@ -41,6 +42,7 @@ _THOUSANDS = re.compile(r"\s*-?[1-9]\d{0,2}(?:(?:, {0,2}|\{,\}| {1,2})\d{3})+(?:
 _COMPLEMENT = re.compile(
     r"\s*(?:[a-z] *(?:∈|\\?in) *)?(?:R|ℝ|\\mathbb\{R\}) *(?:[-∖]|\\(?:setminus|backslash))(?= *\\?[(\[{])"
 )
+_RANGE = re.compile(r"([-\d. /]+)(?:[~到至]|to)([-+\d. /]+)")
 _OUTWARD = re.compile(r"((?:^|[∪∈∉,=U或]|cup|in|or)\s*)([\[\]])([^\[\],;<>=]+)[,;]([^\[\],;<>=]+)([\[\]])")
 _OTHERWISE = re.compile(r"\s*(?:otherwise|else|elsewhere|其[他它余])\s*")
 
@@ -53,7 +55,7 @@ def unstacked(text: str, question: Question) -> str:
 
 
 def in_grammar(text: str, question: Question) -> str:
-    kind = question.kind
+    kind, text = question.kind, without_dialect(text, question)
     if "P" in text or "p" in text:
         text = _PRIOR.sub(lambda found: _prior(found, question), text)
     if question.prose and kind in ("number", "set", "region"):
@@ -72,6 +74,8 @@ def in_grammar(text: str, question: Question) -> str:
         text = _CROSS.sub("*", text)
     if kind in ("set", "region", "working") and _NOTHING.fullmatch(text):
         return "∅"
+    if kind == "boundary":
+        return text.replace("和", ",")
     if kind == "region":
         return _region(text, question)
     if kind == "number" and _THOUSANDS.fullmatch(text) and not names(question.key):
@@ -79,7 +83,7 @@ def in_grammar(text: str, question: Question) -> str:
         return re.sub(r"[\s,{}]", "", text) if abs(evaluate(question.key)) >= 1000 else text
     if kind in ("vector", "matrix"):
         text = _STACKED_PAIR.sub(r"[\1, \2]", text)
-        text = _CONSTRUCTOR.sub(lambda found: " " * len(found[0]), text)
+        text = _CONSTRUCTOR.sub(lambda found: found[0] if found[0] in question.variables else " " * len(found[0]), text)
         text = _TRANSPOSED.sub(lambda found: "'".ljust(len(found[0])), text)
         if found := _ANGLED.match(text):
             text = f"{found[1]}[{found[2]}]{text[found.end() :]}"
@@ -92,6 +96,8 @@ def _region(text: str, question: Question) -> str:
     """和 lists the pieces of a region, as "and" does between intervals."""
     if _EVERYTHING.fullmatch(text):
         return "(-inf, inf)"
+    if found := _RANGE.fullmatch(text):
+        return f"({found[1]},{found[2]})"
     text = _OUTWARD.sub(_interval, text.replace("=>", ">=").replace("not in", " notin"))
     if len(question.features) == 1 and (found := _COMPLEMENT.match(text)):
         return f"{question.features[0]}∉".rjust(found.end()) + text[found.end() :]

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from symbayes.formula.lexer import tokenise
 from symbayes.formula.notation import SUBSCRIPTS
+from symbayes.formula.numeric import evaluate
+from symbayes.formula.parse import parse_authored
 from symbayes.formula.tokens import Unreadable
 from symbayes.formula.tree import Name
 from symbayes.marking.records import Question, unfit
@@ -16,14 +18,20 @@ from symbayes.marking.records import Question, unfit
 MAX_SIDES = 8
 _LISTS = ("number", "set", "vector")  # Where even a variable is a label: x = 163.
 
-_EQUALS = r"(?<![<>!=~])(?:==?|~=)(?![<>=])|[≈≃≐≒]|:=?|\\(?:approx|simeq|doteq)(?![A-Za-z])|约等于|等于|约为"
+_EQUALS = (
+    r"(?<![<>!=~])(?:==?|~=)(?![<>=])|[≈≃≐≒]|:=?|\\(?:approx|simeq|doteq)(?![A-Za-z])"
+    r"|约等于|约为|(?<![不于])等于|[为是]"
+)
 _MARKS = re.compile(
     r"(?P<open>[(\[{]|\\begin)|(?P<close>[)\]}]|\\end)"
     r"|(?P<part>[,;\n]|\\\\|(?<![A-Za-z])(?:or|and)(?![A-Za-z])|或者?|和)"
     rf"|(?P<equals>{_EQUALS})"
 )
 _ANY_EQUALS = re.compile(_EQUALS)
-_TRIMMED = re.compile(r"^\s*(?:[~≈约]|\\approx(?![A-Za-z]))|(?:[.;]|\.{3}|…+|\\[lc]?dots)\s*$")
+_LEADING = re.compile(r"\s*(?:[~≈约当若∵]|如果|(?:\\approx|\\because|[iI]f|[wW]hen)(?![A-Za-z]))")
+_TRAILING = re.compile(r"(?:[.;时]|\.{3}|…{1,9}|\\[lc]?dots)$")
+_QUOTED = re.compile(r"(\s*(?:\*\*|[\"“`]))(.+?)(?:\*\*|[\"”`])\s*", re.S)
+_HEDGE = re.compile(r"(?:[不没][会能应该可有]*|[大小高低]于或?|至[少多]|\b(?:not|never|at least|at most|than))$")
 _BRACKETED = re.compile(r"\([^()]*\)|\{[^{}]*\}|\[[^\[\]]*\]")
 _LABEL = re.compile(
     r"[|‖]*(?:[^\W\d]|\\[A-Za-z])(?:[\w\\|‖'\0\u0300-\u036f⁻ ]|\^ *-?|(?<=[a-z]{2})-(?=[a-z]{2}))*\*?[\0 ]*"
@@ -31,6 +39,11 @@ _LABEL = re.compile(
 _APPLIED = re.compile(r"\s*[A-Za-z]\w* *\([^-+*/^()]*\)\s*")
 _PROBABILITY = re.compile(r"(?<![A-Za-z])[Pp] *\(")
 _DISCRIMINANT = re.compile(r"(?<![A-Za-z])[gd][\w{}]* *\(")
+_NUMBERING = r"_?\{?[\d₁-₉]\}?(?:\(x\))? *="
+_NUMBERED = re.compile(rf"\s*(\\?[^\W\d_₀-₉]{{1,9}}){_NUMBERING}")
+_ASIDE = re.compile(r"(.+)\( *(?:[=≈约即]|\\approx)([^()]+)\)\s*")
+_PLAIN = r"(-?\d{1,9}(?:\.\d{1,9})?(?:%|/\d{1,9})?)"
+_TWO_NUMBERS = re.compile(rf"(?:[^=≈]*[=≈])? *{_PLAIN}(?: +|(?=.*%))\({_PLAIN}\)\s*")
 _INDEX = re.compile(r"(\d+)\D*$")
 _SET_BUILDER = re.compile(
     r"(?<![\w}^_\\])(\\?\{|\\lbrace) *(?:[a-z]\w*|\([\w,{} ]{1,60}\))"
@@ -38,7 +51,7 @@ _SET_BUILDER = re.compile(
 )
 _THRESHOLD = re.compile(r" *(?:[tTθ]|\\?theta|x(?:_?\{?[0₀tB]\}?|\^?\{?\*\}?)) *")
 _FIRST_ROOT = re.compile(r" *x_?\{?[1₁]\}? *")
-_STATEMENT = re.compile(r"[=<>≤≥∈∉]|\\(?:[lg][eqt]|(?:not)?in\b)")
+STATEMENT = re.compile(r"[=<>≤≥∈∉]|\\(?:[lg][eqt]|(?:not)?in\b)")
 _SET = re.compile(r"\s*(?:[(\[{∅ℝ]|\\(?:\{|emptyset|varnothing))")
 
 
@@ -56,10 +69,15 @@ def only(text: str, *pieces: Piece) -> str:
 
 
 def trimmed(text: str) -> str:
-    """Without a "≈" in front or a full stop behind. The point of ``163.`` is part of the number."""
+    """Without a "≈" in front or a full stop behind, or quotation marks. The point of ``163.`` is part of the number."""
     if text[-2:-1].isdigit() and text[-1] == "." and "." not in text[:-1]:
         return text
-    return _TRIMMED.sub(lambda found: " " * len(found[0]), text)
+    if found := _QUOTED.fullmatch(text):
+        text = only(text, Piece(*found.span(2)))
+    start, end = found.end() if (found := _LEADING.match(text)) else 0, len(text.rstrip())
+    if found := _TRAILING.search(text, max(start, end - 9), end):
+        return text[start : found.start()].rjust(found.start()).ljust(len(text))
+    return text[start:].rjust(len(text))
 
 
 def top_level(text: str) -> Iterator[re.Match[str]]:
@@ -85,7 +103,7 @@ def is_label(text: str, question: Question) -> bool:
     outline = text.strip()
     for _ in range(4):
         outline = _BRACKETED.sub("\0", outline)
-    if len(outline) > 60 or not _LABEL.fullmatch(outline):
+    if len(outline) > 60 or not _LABEL.fullmatch(outline) or _HEDGE.search(outline):
         return False
     if _is_foreign(text, question):
         return True
@@ -99,8 +117,12 @@ def is_label(text: str, question: Question) -> bool:
 
 def sides(text: str, question: Question) -> list[str]:
     """The answer without labels, once for each side of a chain: ``t = 9/11 ≈ 0.82`` gives two texts."""
+    if question.kind == "number" and "(" in text:
+        text = _restated(text)
     if not _ANY_EQUALS.search(text):
         return [text]
+    if question.kind in ("set", "discriminants", "vector") and (first := _NUMBERED.match(text)):
+        text = re.sub(rf"(?<=[0-9a-z)}}₀-₉²])(?<!or)(?<!and) (?= *{re.escape(first[1])}{_NUMBERING})", ",", text)
     if question.kind in ("set", "discriminants") and (found := re.fullmatch(r"\s*\\?\{(.*?)\\?\}\s*", text, re.S)):
         text = only(text, Piece(*found.span(1)))
     items: list[list[Piece]] = [[]]
@@ -123,6 +145,18 @@ def sides(text: str, question: Question) -> list[str]:
     if question.kind != "set" and all(order) and order != sorted(order):
         return [", ".join(text[slice(*piece)] for _, piece in sorted(zip(order, c, strict=True))) for c in chains]
     return [only(text, *sorted((*chain, *joints))) for chain in chains]
+
+
+def _restated(text: str) -> str:
+    """``9/11 (≈ 0.818)`` is a chain, and so is ``0.818 (81.8%)``, which would be an odd product."""
+    if found := _ASIDE.fullmatch(text):
+        return f"{found[1]}={found[2].rjust(found.end(2) - found.end(1) - 1)}"
+    if found := _TWO_NUMBERS.fullmatch(text):
+        first, second = (evaluate(parse_authored(part)) for part in found.groups())
+        forms = {re.sub(r"[-\d.]", "", part) for part in found.groups()}
+        if len(forms) > 1 and abs(first - second) < 0.05 * abs(first):
+            return f"{text[: found.start(2) - 1]}={found[2]}"
+    return text
 
 
 def _unlabelled(text: str, item: list[Piece], question: Question) -> tuple[int, list[Piece]]:
@@ -160,7 +194,7 @@ def _introduces(mark: re.Match[str], question: Question) -> bool:
             return False
         if question.kind == "boundary" and "x" not in rest and _THRESHOLD.fullmatch(label):
             return True
-    whole = _STATEMENT.search(rest) or mark[0] == ":" or (question.kind == "region" and _SET.match(rest))
+    whole = STATEMENT.search(rest) or mark[0] == ":" or (question.kind == "region" and _SET.match(rest))
     if whole and _DISCRIMINANT.search(label):
         return _is_foreign(label, question)
     return bool(whole or _APPLIED.fullmatch(label)) and is_label(label, question)

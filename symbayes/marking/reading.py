@@ -1,15 +1,16 @@
 """Text to an answer of the kind that is asked for. Nothing here depends on whether the answer is right."""
 
 import re
+from itertools import pairwise
 
 from symbayes.formula.notation import normalise
 from symbayes.formula.parse import check_length, readings
 from symbayes.formula.tokens import Unreadable, numeral, unreadable
-from symbayes.formula.tree import Expr, Group, Neg, names
+from symbayes.formula.tree import Expr, Group, Neg, Relation, names, walk
 from symbayes.marking.classes import class_latex, is_pairs, read_class, read_pairs, read_tree
 from symbayes.marking.effort import TOO_INVOLVED, TooCostly, budgeted, require_light
 from symbayes.marking.habits import in_grammar, unstacked, vocabulary
-from symbayes.marking.labels import sides, statement, trimmed
+from symbayes.marking.labels import STATEMENT, sides, statement, top_level, trimmed
 from symbayes.marking.records import Answer, Invalid, Question, Readings, unfit
 from symbayes.marking.shapes import shaped
 from symbayes.marking.statements import is_statement
@@ -86,6 +87,8 @@ def _working(text: str, question: Question) -> Answer:
     written = [
         _LINE_NUMBER.sub(lambda found: " " * len(found[0]), line) for line in _NEXT_LINE.split(text) if line.strip(" ,")
     ]
+    if len(written) == 1:
+        written = _run_on(written[0], question.key)
     if len(written) > MAX_LINES:
         raise unfit("many-lines", limit=MAX_LINES)
     if not written:
@@ -97,6 +100,15 @@ def _working(text: str, question: Question) -> Answer:
         return _lines(written, question, stated=False)
     unknown = rf"(?<![A-Za-z|\\])(?<![Pp]\(){question.features[0]}(?![A-Za-z])"
     return _lines(written, question, stated=bool(re.search(unknown, text)))
+
+
+def _run_on(line: str, key: Expr) -> list[str]:
+    """More statements between commas than the key has conditions are steps, and not a system."""
+    commas = [mark.start() for mark in top_level(line) if mark[0] == ","]
+    steps = [line[start + 1 : end] for start, end in pairwise((-1, *commas, len(line)))]
+    conditions = sum(len(node.signs) for node in walk(key) if isinstance(node, Relation))
+    most = len(key.items) if isinstance(key, Group) else conditions or 1
+    return steps if len(steps) > most and all(map(STATEMENT.search, steps)) else [line]
 
 
 def _lines(written: list[str], question: Question, stated: bool) -> Answer:
