@@ -165,7 +165,9 @@ class _Writer:
         if heading.minor:
             return rf"\Needspace{{5\baselineskip}}\subsubsection*{{{text}}}"
         # A problem's figures stay out of the next problem.
-        return r"\FloatBarrier" * (heading.apart or bool(aside)) + rf"\Needspace{{6\baselineskip}}\subsection*{{{text}}}"
+        return (
+            r"\FloatBarrier" * (heading.apart or bool(aside)) + rf"\Needspace{{6\baselineskip}}\subsection*{{{text}}}"
+        )
 
     def display(self, display: Display) -> str:
         labels, equations = displays.indent(display.equations), []
