@@ -24,7 +24,7 @@ HABITS = (
 )
 TABLE = Habit(table=True, inner=4)
 # A z that falls about halfway between two entries is looked up either way, and some always cut it.
-_LEANS = [*product((-0.0015, 0.0015), repeat=2), (-0.005, -0.005)]
+_LEANS = [*product((-0.0015, 0.0015), (-0.0015, 0.0015)), (-0.005, -0.005)]
 LOOKUPS = (TABLE, *(TABLE._replace(leans=leans) for leans in _LEANS))
 # A step whose rounding moves the answer by more than this is tried on its own, and does not widen the band.
 SMALL_EFFECT = 0.005
