@@ -15,7 +15,7 @@ from symbayes.formula.numeric import evaluate
 from symbayes.formula.plain import plain
 from symbayes.formula.tree import EMPTY, INF, ONE, ZERO, Expr, names
 from symbayes.models.model import Model
-from symbayes.numerics import contour, normals, rays
+from symbayes.numerics import contour, normals, rays, strips
 from symbayes.topics.algebra import array, diagonalised, gap
 from symbayes.topics.gaussians.parameters import case, own
 from symbayes.topics.ratio import Level, Ratio
@@ -185,12 +185,15 @@ def _several(board: Board, model: Model) -> None:
     means = np.array([gap(board["mean_1"], board[f"mean_{i}"]).ravel() for i in model.numbers])
     covs, rule = np.array([array(board[own(board, "cov", i)]) for i in model.numbers]), regrets(board, model)
     flat = means if model.dimension == 2 else None if case(board) == "arbitrary" else normals.in_plane(means, covs[0])
-    if flat is None or by_action(board, model):
+    shapes = covs if model.dimension == 2 else np.array([np.eye(2)] * len(means))
+    if flat is not None and not by_action(board, model):
+        errors = rays.errors(flat, shapes, np.log(rule.max(axis=0)))
+        write_chances(board, model, lambda event: found(errors[event.truth - 1], 12), phrase("gaussians.by-rays"))
+    elif flat is not None and (table := strips.chances(flat, shapes, rule)) is not None:
+        reason = phrase("gaussians.by-strips")
+        write_chances(board, model, lambda e: found(table[min(e.actions) - 1, e.truth - 1], 10), reason, digits=10)
+    else:
         write_sampled(board, model, normals.sample_normals(means, covs, rule))
-        return
-    covs = covs if model.dimension == 2 else np.array([np.eye(2)] * len(means))
-    errors = rays.errors(flat, covs, np.log(rule.max(axis=0)))
-    write_chances(board, model, lambda event: found(errors[event.truth - 1], 12), phrase("gaussians.by-rays"))
 
 
 ERRORS = Stage(_errors, check_errors)
