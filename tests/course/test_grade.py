@@ -76,7 +76,7 @@ def test_an_empty_late_row_does_not_undo_a_full_one(cell):
 
 
 def test_damage_goes_to_review_until_an_override_settles_it(cell):
-    rows = [HEAD, ["1", "0.22", "11-Sep", "#NAME?", "either"], *([n, *RIGHT] for n in "234")]
+    rows = [HEAD, ["1", "0.22", "11-Sep", "#NAME?", "maybe"], *([n, *RIGHT] for n in "234")]
     assert review(cell.grade(rows)) == [("damaged", "1"), ("damaged", "1"), ("invalid", "1")]
     Path("hw/staff/overrides.csv").write_text("id,part,points,reason\n1,cell.posterior_1,1\u3000,Was 9/11\n", "utf-8")
     for changes in (1, 0):
