@@ -1,24 +1,27 @@
 """Reading users' files, and writing ours so that an interruption leaves the earlier ones whole."""
 
 import re
+import sqlite3
 import tomllib
 import unicodedata
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from difflib import get_close_matches
 from pathlib import Path
+from shutil import rmtree
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from time import time
+from typing import Any
 from uuid import uuid4
 
-import msgspec
 from charset_normalizer import from_bytes
 
 from symbayes.errors import InputError
-from symbayes.wording import phrase
+from symbayes.wording import Phrase, phrase
 
-T = TypeVar("T")
 MAX_BYTES = 200_000_000
+# A draft that has lain so many seconds was left by a run that was killed.
+ABANDONED = 6 * 3600
 
 
 def read_bytes(path: Path) -> bytes:
@@ -48,29 +51,25 @@ def read_toml(path: Path) -> dict[str, Any]:
     except RecursionError:
         raise InputError(phrase("files.too-deep"), path) from None
     except ValueError as error:
-        cause = phrase("files.not-toml", cause=error)
-        at = re.search(r"line (\d+), column (\d+)", str(error))
-        sign = lines[int(at[1]) - 1][int(at[2]) - 1 :][:1] if at else ""
-        if not sign.isascii():
-            cause = phrase("files.foreign-sign", cause=cause, sign=sign, name=unicodedata.name(sign, "?").lower())
-        elif "Unescaped '\\'" in str(error) or "hex value" in str(error):
-            cause = phrase("files.backslash", cause=cause)
-        raise InputError(cause, path) from None
+        raise InputError(_not_toml(str(error), lines), path) from None
 
 
-def convert(data: object, shape: type[T]) -> T:
-    """Hold loose data to a record type. The error names the key, counting from 1 as people do."""
-    try:
-        return msgspec.convert(data, shape)
-    except msgspec.ValidationError as error:
-        cause, _, path = str(error).partition(" - at `$")
-        key = re.sub(r"\[(\d+)\]", lambda index: f"[{int(index[1]) + 1}]", path.strip(".`"))
-        if field := re.fullmatch(r"Object contains unknown field `(.*)`", cause):
-            known = re.findall(r"encode_name='(\w+)'", repr(msgspec.inspect.type_info(shape)))
-            raise unknown("files.unknown-key", field[1], known, key) from None
-        if field := re.fullmatch(r"Object missing required field `(.*)`", cause):
-            raise InputError(phrase("files.missing-key", key=field[1]), key) from None
-        raise InputError(phrase("files.wrong-value", cause=cause), key) from None
+def _not_toml(error: str, lines: list[str]) -> Phrase:
+    """The parser's complaint, the likely cure, and the line."""
+    cause = phrase("files.not-toml", cause=error)
+    if not (at := re.search(r"line (\d+), column (\d+)", error)):
+        return cause
+    line = lines[int(at[1]) - 1]
+    sign = line[int(at[2]) - 1 :][:1]
+    if not sign.isascii():
+        cause = phrase("files.foreign-sign", cause=cause, sign=sign, name=unicodedata.name(sign, "?").lower())
+    elif "Unescaped '\\'" in error or "hex value" in error:
+        cause = phrase("files.backslash", cause=cause)
+    elif error.startswith("Cannot declare"):
+        cause = phrase("files.needs-double", cause=cause)
+    elif "=" in line and (sign in set("/*^%+-") or (sign.isalpha() and error.startswith("Invalid value"))):
+        cause = phrase("files.needs-quotes", cause=cause)
+    return phrase("files.on-line", cause=cause, line=line.strip()[:200])
 
 
 def unknown(code: str, name: str, known: list[str], *place: object) -> InputError:
@@ -96,11 +95,14 @@ def make_folder(path: Path, private: bool = False) -> None:
 
 def write(path: Path, content: str | bytes) -> None:
     """Replace the file in one move, making its folder if need be."""
-    draft = path.with_name(f".{uuid4().hex}.part")
+    draft, data = path.parent / f".{uuid4().hex}.part", content.encode() if isinstance(content, str) else content
     with _writing(path):
+        if path.is_symlink() or (path.exists() and not path.is_file()):
+            path.write_bytes(data)  # a link, a pipe or a device is written through, and stays what it is
+            return
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            draft.write_bytes(content.encode() if isinstance(content, str) else content)
+            draft.write_bytes(data)
             draft.replace(path)
         except BaseException:
             draft.unlink(missing_ok=True)
@@ -108,10 +110,28 @@ def write(path: Path, content: str | bytes) -> None:
 
 
 @contextmanager
+def alone(folder: Path) -> Iterator[None]:
+    """Keep other runs out of a folder. The lock is SQLite's, which works everywhere and ends with its process."""
+    with ExitStack() as held:
+        try:
+            lock = held.enter_context(closing(sqlite3.connect(folder / ".lock", timeout=0)))
+            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        except sqlite3.DatabaseError as error:
+            busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+            raise InputError(
+                phrase("files.busy") if busy else phrase("files.unwritable", cause=error), folder
+            ) from None
+        yield
+
+
+@contextmanager
 def drafting(folder: Path, outdated: Iterable[Path] = ()) -> Iterator[Path]:
     """A place to write files that move into ``folder`` only once all are ready. Then the ``outdated`` ones go."""
     make_folder(folder)
     with _writing(folder):
+        for old in folder.glob(".draft-*"):
+            if time() - old.stat().st_mtime > ABANDONED:
+                rmtree(old, ignore_errors=True)
         scratch = TemporaryDirectory(prefix=".draft-", dir=folder)
     with scratch as name:
         yield Path(name)

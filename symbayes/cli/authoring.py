@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 FAILURES_SHOWN = 5
 
 
-def list_exercises(exercise: Annotated[str | None, argument("listed", "[EXERCISE]")] = None, lang: Lang = None) -> None:
+def list_exercises(exercise: Annotated[str | None, argument("listed", "EXERCISE")] = None, lang: Lang = None) -> None:
     from symbayes.course.exercises import library, load_exercise
     from symbayes.course.prose import authored, in_language
 
@@ -33,10 +33,10 @@ def list_exercises(exercise: Annotated[str | None, argument("listed", "[EXERCISE
 
 def _list_steps(use: str) -> None:
     from symbayes.course.exercises import load_exercise
-    from symbayes.course.variants import Variants
+    from symbayes.course.variants import example
 
     exercise = load_exercise(use)
-    derivation, asked = Variants(exercise).example(), {part.step for part in exercise.keys.parts}
+    derivation, asked = example(exercise), {part.step for part in exercise.keys.parts}
     table(
         words("steps-head").split("|"),
         ((step.name, "✓" * (step.name in asked), step.kind, step.formula.text[:200]) for step in derivation.steps),
@@ -58,7 +58,7 @@ def new(
 
 
 def verify(
-    exercises: Annotated[list[str] | None, argument("verified", "[EXERCISE]...")] = None,
+    exercises: Annotated[list[str] | None, argument("verified", "EXERCISE")] = None,
     draws: Annotated[int, option("draws", metavar="N")] = 100,
     lang: Lang = None,
 ) -> None:
@@ -81,6 +81,8 @@ def verify(
 def _tell(found: "Verified") -> None:
     possible = f"{found.possible:,}"
     show(words("variants", name=found.name, draws=found.draws, distinct=found.distinct, possible=possible) + "\n")
+    if found.symbols:
+        show(words("symbols", names=", ".join(found.symbols)) + "\n")
     table(
         words("spread-head").split("|"),
         (

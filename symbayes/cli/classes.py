@@ -11,6 +11,7 @@ from symbayes.cli.terminal import Lang, adopt, argument, language, option, progr
 if TYPE_CHECKING:
     from symbayes.course.folder import ClassFolder
     from symbayes.course.results import Report
+    from symbayes.tables.records import Notice, Student
 
 Folder = Annotated[Path, argument("folder", "DIR")]
 # Of each kind of notice; review.csv and changes.csv have them all.
@@ -111,24 +112,22 @@ def print_class(
 
 def grade(
     folder: Folder,
-    responses: Annotated[list[Path], argument("responses", "RESPONSES...")],
+    responses: Annotated[list[Path], argument("responses", "RESPONSES")],
     out: Annotated[Path, option("out-folder", metavar="DIR")],
     feedback: Annotated[bool | None, option("feedback", "--feedback/--no-feedback")] = None,
     lang: Lang = None,
 ) -> None:
+    from symbayes.course.summary import alike
     from symbayes.jobs.grade import FEEDBACK_UP_TO, grade
     from symbayes.jobs.parallel import all_cores
 
     students = _opened(folder).students
     with progress() as bar:
         report = grade(folder, responses, out, feedback=feedback, workers=all_cores(), progress=bar).report
-    for kind, group in groupby(sorted(report.review, key=lambda n: n.kind), key=lambda n: n.kind):
-        lines = [
-            ": ".join(filter(None, (n.place, n.student and f"{n.student} {students[n.student].name}".strip(), n.part)))
-            + f": {prose(n.cause)}"
-            for n in group
-        ]
-        _tell_some(words(f"review-{kind}", count=len(lines)), lines, out / "review.csv")
+    for kind, found in groupby(alike(report.review), key=lambda same: same[0].kind):
+        groups = list(found)
+        lines = [_review_line(same, students) for same in groups]
+        _tell_some(words(f"review-{kind}", count=sum(map(len, groups))), lines, out / "review.csv")
     changed = [
         f"{c.student}: {c.part}: {c.old_status} {c.old_points:g} → {c.status} {c.points:g}" for c in report.changes
     ]
@@ -139,10 +138,19 @@ def grade(
     terminal.show(words("graded", out=out, review=len(report.review)))
 
 
+def _review_line(same: list["Notice"], students: dict[str, "Student"]) -> str:
+    first = same[0]
+    who = [f"{n.student} {students[n.student].name}".strip() if n.student else n.place for n in same]
+    if len(same) == 1:
+        return ": ".join(filter(None, (first.place, first.student and who[0], first.part, prose(first.cause))))
+    named = ", ".join(who[:LINES_SHOWN]) + ", …" * (len(who) > LINES_SHOWN)
+    return ": ".join(filter(None, (first.part, f"{prose(first.cause)} (×{len(same)})", named)))
+
+
 def _tell_some(heading: str, lines: list[str], rest: Path) -> None:
     if lines:
         more = [words("more", count=len(lines) - LINES_SHOWN, path=rest)] * (len(lines) > LINES_SHOWN)
-        tell("\n  ".join([heading, *(line.removeprefix(": ") for line in lines[:LINES_SHOWN]), *more]))
+        tell("\n  ".join([heading, *lines[:LINES_SHOWN], *more]))
 
 
 def _headline(report: "Report") -> str:
@@ -168,7 +176,7 @@ def export(
 
 
 def serve(
-    folder: Annotated[Path | None, argument("served", "[DIR]")] = None,
+    folder: Annotated[Path | None, argument("served", "DIR")] = None,
     host: Annotated[str, option("host", metavar="H")] = "127.0.0.1",
     port: Annotated[int, option("port", metavar="N")] = 8000,
     url: Annotated[str, option("url", "--url", metavar="URL")] = "",

@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 from symbayes.cli.terminal import option, show, tell, words
+from symbayes.errors import InputError
 from symbayes.files import read_text, write
+from symbayes.wording import phrase
 
 if TYPE_CHECKING:
     from symbayes.documents.blocks import Document
@@ -30,6 +32,8 @@ class Output(NamedTuple):
         from symbayes.documents.render import SUFFIXES, render
 
         ending = self.out.suffix.lower() if self.out else ""
+        if ending and not self.format and ending not in SUFFIXES.values():
+            raise InputError(phrase("cli.no-format", endings=", ".join(dict.fromkeys(SUFFIXES.values()))), self.out)
         chosen = self.format or next((name for name, suffix in SUFFIXES.items() if suffix == ending), "text")
         out = self.out or (Path(f"{stem}.pdf") if chosen == "pdf" and sys.stdout.isatty() else None)
         preamble = read_text(self.preamble) if self.preamble else ""

@@ -21,23 +21,19 @@ def solve(
     lang: Lang = None,
     out: Out = None,
     steps: Annotated[str, option("steps", metavar="NAMES")] = "",
+    checks: Annotated[bool, option("checks", "--checks/--no-checks")] = True,
     preamble: Preamble = None,
     template: Template = None,
 ) -> None:
-    from symbayes.derivation.excerpt import excerpt
     from symbayes.documents.worked import derivation_document
-    from symbayes.files import unknown
     from symbayes.jobs.solve import solve
 
-    derivation = solve(model)
-    if wanted := _listed(steps):
-        for name in sorted(set(wanted) - derivation.named.keys()):
-            raise unknown("course.no-step", name, list(derivation.named), "--steps")
-        derivation = excerpt(derivation, wanted)
+    derivation = solve(model, steps=_listed(steps))
     if format == "json" or (not format and out and out.suffix.lower() == ".json"):
         deliver(f"{json.dumps(derivation.to_dict(), ensure_ascii=False, indent=2)}\n".encode(), out)
     else:
-        Output(format, out, preamble, template).send(derivation_document(derivation, language()), Path(model).stem)
+        document = derivation_document(derivation, language(), checks)
+        Output(format, out, preamble, template).send(document, Path(model).stem)
 
 
 def check(

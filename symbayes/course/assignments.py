@@ -11,8 +11,9 @@ from msgspec.structs import asdict, replace
 
 from symbayes.course.exercises import NAME, Exercise, Points, load_exercise
 from symbayes.errors import InputError, within
-from symbayes.files import convert, read_toml, unknown
+from symbayes.files import read_toml, unknown
 from symbayes.models.schema import Keys
+from symbayes.schemas import convert
 from symbayes.tables.deadlines import read_time
 from symbayes.wording import Language, phrase
 
@@ -70,6 +71,8 @@ class Assignment(Struct, frozen=True):
 def load_assignment(path: Path) -> Assignment:
     data = read_toml(path)
     with within(path):
+        if "exercise" not in data and data.keys() & {"statement", "part", "class"}:
+            raise InputError(phrase("course.not-an-assignment", name=path.name))
         keys = convert(data, AssignmentKeys)
         entries: dict[str, Entry] = {}
         for n, use in enumerate(keys.exercises, 1):

@@ -8,8 +8,9 @@ from msgspec import Meta, Struct, field
 
 from symbayes.derivation.steps import Kind, Range
 from symbayes.errors import InputError, within
-from symbayes.files import convert, read_bytes, read_toml, unknown
+from symbayes.files import read_bytes, read_toml, unknown
 from symbayes.models.schema import Keys, Value
+from symbayes.schemas import convert
 from symbayes.wording import Language, phrase
 
 Word = Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,39}\Z")]
@@ -110,6 +111,10 @@ def load_exercise(use: str, beside: Path = Path()) -> Exercise:
     data = read_toml(path)
     place = use if path.parent == LIBRARY else str(path)
     with within(place):
+        if "exercise" in data:
+            raise InputError(phrase("course.is-an-assignment"))
+        if "class" in data:
+            raise InputError(phrase("course.model-class"))
         keys = convert(data, ExerciseKeys)
         asked = [part.step for part in keys.parts]
         for n, step in enumerate(asked):

@@ -19,6 +19,7 @@ from symbayes.course.assignments import Assignment
 from symbayes.course.records import Paper, Problem, part_number
 from symbayes.errors import InputError
 from symbayes.formula.stored import Formula
+from symbayes.tables.matching import Directory
 from symbayes.tables.records import PartName, Student
 from symbayes.wording import phrase
 
@@ -121,9 +122,9 @@ class ClassFolder:
 
     def student(self, wanted: str) -> Student:
         """By number, or else by a name or an e-mail address that only one student has."""
-        if wanted in self.students:
-            return self.students[wanted]
-        found = [s for s in self.students.values() if wanted.casefold() in (s.name.casefold(), s.email.casefold())]
+        if number := wanted if wanted in self.students else Directory(self.students.values()).find(wanted).student:
+            return self.students[number]
+        found = [s for s in self.students.values() if wanted.casefold() == s.name.casefold()]
         if len(found) != 1 or not wanted:
             raise InputError(phrase("course.no-student", name=wanted), self.path)
         return found[0]

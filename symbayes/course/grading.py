@@ -20,8 +20,7 @@ Overrides = Mapping[str, Override]  # one student's, by part id
 def overrides_in(folder: ClassFolder) -> dict[str, dict[str, Override]]:
     """By student, then by part id."""
     found: dict[str, dict[str, Override]] = {}
-    out_of = {part.id: points for part, points in folder.parts.items()}
-    for override in read_overrides(folder.overrides, list(folder.students.values()), out_of):
+    for override in read_overrides(folder.overrides, list(folder.students.values()), folder.parts):
         found.setdefault(override.student, {})[override.part] = override
     return found
 

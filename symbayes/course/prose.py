@@ -49,8 +49,10 @@ def authored(prose: Prose, values: Mapping[str, Expr], place: str) -> Phrase:
 
     texts: dict[str, str | Phrase] = {}
     for lang in LANGUAGES:
-        pieces = []
-        for text, math in split(in_language(prose, lang).strip().replace("$$", "$")):
+        pieces, written = [], split(in_language(prose, lang).strip().replace("$$", "$"))
+        for text, math in written:
+            _unmangled(text, math, place)
+        for text, math in written:
             if math:
                 vet(PLACEHOLDER.sub("0", text), place)
                 filled = PLACEHOLDER.sub(printed, re.sub(r"\s+", " ", text))
@@ -60,6 +62,16 @@ def authored(prose: Prose, values: Mapping[str, Expr], place: str) -> Phrase:
                 pieces.append(PLACEHOLDER.sub(lambda found: f"${printed(found)}$", text.replace("$", "\\$")))
         texts[lang] = "".join(pieces)
     return Phrase("", texts)
+
+
+def _unmangled(text: str, math: bool, place: str) -> None:
+    """Refuse LaTeX that would reach the sheet as litter."""
+    # In TOML's double quotes, \beta is a backspace and "eta".
+    if re.search(r"[\b\f]|\t(heta|imes|ext|au|ilde|frac|op?\b)|\r(ho|ight|angle)", text):
+        raise InputError(phrase("files.backslash", cause=phrase("course.lost-backslash")), place)
+    for command in () if math else re.findall(r"\\([A-Za-z]+)", text):
+        if command in COMMANDS:
+            raise InputError(phrase("course.outside-dollars", name=command), place)
 
 
 def vet(maths: str, place: str) -> None:

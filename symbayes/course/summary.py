@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import numpy as np
 
 from symbayes.course.results import Change, MistakeSummary, PartSummary, Result
-from symbayes.tables.records import PartName
+from symbayes.tables.records import Notice, PartName
 from symbayes.wording import Phrase
 
 
@@ -46,3 +46,11 @@ def changes(results: Iterable[Result], earlier: Mapping[tuple[str, str], tuple[s
             old = earlier.get((result.student.id, mark.part))
             if old and old != (mark.status, mark.points):
                 yield Change(result.student.id, mark.part, *old, mark.status, mark.points)
+
+
+def alike(notices: Iterable[Notice]) -> list[list[Notice]]:
+    """The review list by kind, with those together that say the same of the same part."""
+    groups: dict[tuple[str, str, str], list[Notice]] = {}
+    for notice in sorted(notices, key=lambda notice: notice.kind):
+        groups.setdefault((notice.kind, notice.part, repr(notice.cause)), []).append(notice)
+    return list(groups.values())

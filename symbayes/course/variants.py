@@ -43,12 +43,27 @@ def derivation_for(exercise: Exercise, numbers: Numbers, wanted: set[str] | None
 
 
 def in_full(exercise: Exercise) -> Derivation:
-    """Every step for the textbook's numbers, with the exercise's own words around them."""
+    """Every step for an example's numbers, with the exercise's own words around them."""
+    numbers = example_numbers(exercise)
     with within(exercise.place):
-        numbers = draws.from_textbook(exercise.keys)
         whole = derivation_for(exercise, numbers)
         problem = _problem(exercise, numbers, whole, note=True)
     return replace(whole, preface=problem.statement, note=problem.note)
+
+
+def example_numbers(exercise: Exercise) -> Numbers:
+    """The textbook's; or where there are none, those of one fair variant."""
+    if draws.has_textbook(exercise.keys):
+        with within(exercise.place):
+            return draws.from_textbook(exercise.keys)
+    return {name: value.tree for name, value in Variants(exercise).draw("example").numbers.items()}
+
+
+def example(exercise: Exercise) -> Derivation:
+    """Every step of one variant, for an author to choose parts from. The parts need not be right yet."""
+    numbers = example_numbers(replace(exercise, keys=replace(exercise.keys, parts=[], figures=[])))
+    with within(exercise.place):
+        return derivation_for(exercise, numbers)
 
 
 def textbook(exercise: Exercise) -> Problem:
@@ -97,6 +112,8 @@ def _part(keys: PartKeys, whole: Derivation, numbers: Numbers, values: Numbers, 
     if keys.step not in whole:
         raise unknown("course.no-step", keys.step, list(whole.named), f"{place}.step")
     step = whole[keys.step]
+    if step.kind == "class" and (symbols := sorted(step.result.names)):
+        raise unknown("course.undrawn", symbols[0], list(numbers), f"{place}.step")
     natural = "expression" if step.kind == "number" and step.result.names else step.kind
     kind = keys.kind or natural
     if kind != natural and (kind != "working" or natural not in ("number", "expression", "boundary", "region")):
@@ -124,6 +141,7 @@ class Variants:
         self._causes: dict[str, Phrase] = {}
         self._tried: dict[tuple[Expr, ...], tuple[Problem, set[Flaw]] | None] = {}
         self._shape: set[Flaw] | None = None
+        self._faults: dict[str, InputError] = {}
 
     def draw(self, seed: str, taken: Callable[[Problem], bool] = lambda _: False) -> Problem:
         """The same seed gives the same problem, unless that one is ``taken``."""
@@ -139,15 +157,6 @@ class Variants:
                 else:
                     return problem
             raise self._exhausted(self.rejected - before)
-
-    def example(self) -> Derivation:
-        """Every step of one variant, for an author to choose parts from. The parts need not be right yet."""
-        keys = self.exercise.keys
-        with within(self.exercise.place):
-            numbers = draws.from_textbook(keys) if draws.has_textbook(keys) else None
-            if numbers is None:
-                numbers = {name: value.tree for name, value in self.draw("example").numbers.items()}
-            return derivation_for(self.exercise, numbers)
 
     def shape(self) -> set[Flaw]:
         if self._shape is None:
@@ -166,6 +175,8 @@ class Variants:
 
     def _exhausted(self, reasons: Counter[str]) -> InputError:
         reason, count = reasons.most_common(1)[0]
+        if reasons.keys() <= self._faults.keys():
+            return self._faults[reason]
         return InputError(phrase("course.no-variant", draws=reasons.total(), count=count, cause=self.cause(reason)))
 
     def _reject(self, cause: Phrase) -> None:
@@ -193,7 +204,9 @@ class Variants:
             whole = derivation_for(self.exercise, numbers, _wanted(self.exercise.keys, numbers))
         except InputError as error:
             # Some draws make no model, such as a covariance that is not positive definite. If none does, this is told.
-            self._reject(phrase("common.placed", place=": ".join(error.place) or "model", cause=error.cause))
+            cause = phrase("common.placed", place=": ".join(error.place) or "model", cause=error.cause)
+            self._faults[repr(cause)] = error
+            self._reject(cause)
             return None
         if not self._required(numbers, whole):
             return None

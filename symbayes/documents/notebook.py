@@ -1,11 +1,22 @@
 """A derivation that shows itself in Jupyter."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec.structs import asdict, replace
 
-from symbayes.derivation.steps import Derivation
+from symbayes.derivation.steps import Derivation, Step
+from symbayes.files import unknown
 from symbayes.wording import Language
+
+
+class DisplayedStep(Step, frozen=True):
+    def __repr__(self) -> str:
+        return f"<{self.name}: {self.result.text}>"
+
+    def _repr_latex_(self) -> str:
+        sign = ":" if self.kind in ("boundary", "region") else r"\approx" if self.numerical else "="
+        return rf"$\displaystyle {self.label} {sign} {self.latex}$"
 
 
 class Displayed(Derivation, frozen=True, dict=True):
@@ -19,6 +30,17 @@ class Displayed(Derivation, frozen=True, dict=True):
         from symbayes.documents.worked import derivation_document
 
         return render(derivation_document(self, lang or self.lang), format).decode()
+
+    def __getitem__(self, name: str) -> Step:
+        if name not in self.named:
+            raise KeyError(str(unknown("documents.no-step", str(name), list(self.named))))
+        return self.named[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.named)
+
+    def __repr__(self) -> str:
+        return f"<Derivation: {', '.join(self)}>"
 
     def __str__(self) -> str:
         return self.render()
@@ -37,4 +59,5 @@ class Displayed(Derivation, frozen=True, dict=True):
 
 
 def displayed(derivation: Derivation, lang: Language = "en") -> Displayed:
-    return replace(Displayed(**asdict(derivation)), lang=lang)
+    steps = tuple(DisplayedStep(**asdict(step)) for step in derivation.steps)
+    return replace(Displayed(**asdict(derivation)), steps=steps, lang=lang)

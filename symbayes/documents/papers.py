@@ -106,7 +106,10 @@ def _bound(papers: Sequence[Paper], handouts: list[Handout]) -> Document:
 
 
 def _sheet(paper: Paper) -> Iterator[Block]:
+    """An exam is written by hand, so it says nothing of typing."""
     lang = paper.language
+    if _is_version(paper):
+        yield Paragraph(ours("writing-how", lang), True)
     for place, problem in enumerate(paper.problems):
         yield problem_heading(problem, place, lang)
         yield from statement(problem, lang)
@@ -114,7 +117,8 @@ def _sheet(paper: Paper) -> Iterator[Block]:
             name = "" if _is_version(paper) else problem.part_id(part)
             points = points_of(part.points, lang)
             yield Question(part_number(place, n), prompt(part, lang), points, _ROOM.get(part.kind, 6), name)
-    yield from typing_help(paper.problems, lang)
+    if not _is_version(paper):
+        yield from typing_help(paper.problems, lang)
 
 
 def _solved(paper: Paper) -> Iterator[Block]:

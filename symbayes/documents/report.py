@@ -7,11 +7,13 @@ from statistics import fmean, pstdev, quantiles
 from typing import get_args
 
 from symbayes.course.results import PartSummary, Report, Status
+from symbayes.course.summary import alike
 from symbayes.derivation.figures import Bars, Figure, Line, Rule
 from symbayes.documents.blocks import Block, Document, Handout, Heading, Paragraph, Prose, Table, single
 from symbayes.documents.feedback import verdict
 from symbayes.documents.words import figure_of, ours, prose, text, word
 from symbayes.documents.worked import picture
+from symbayes.tables.records import Notice
 from symbayes.wording import Language, phrase
 
 MOST_BARS = 25
@@ -93,12 +95,18 @@ def _lists(report: Report, lang: Language) -> Iterator[Block]:
         more = word("more", lang, n=len(names) - MOST_OTHERS) if len(names) > MOST_OTHERS else ""
         return ", ".join(names[:MOST_OTHERS]) + more
 
+    def places(same: list[Notice]) -> str:
+        return others(tuple(dict.fromkeys(notice.place for notice in same if notice.place)))
+
     def marked(status: str, points: float) -> str:
         return verdict(status, lang) + word("note", lang, note=figure_of(points))
 
     mistakes = [(m.exercise, m.code, prose(m.hint, lang), str(m.students)) for m in report.mistakes]
     echoes = [(echo.student, ", ".join(echo.parts), others(echo.others)) for echo in report.echoes]
-    review = [(notice.student, notice.part, prose(notice.cause, lang), notice.place) for notice in report.review]
+    review = [
+        (", ".join(n.student for n in same if n.student), same[0].part, prose(same[0].cause, lang), places(same))
+        for same in alike(report.review)
+    ]
     changes = [
         (c.student, c.part, marked(c.old_status, c.old_points), marked(c.status, c.points)) for c in report.changes
     ]

@@ -35,15 +35,15 @@ Asked = Mapping[str, tuple[Part, str]]
 SHORT = 22  # ems: givens no wider than this share a line
 
 
-def derivation_document(derivation: Derivation, lang: Language = "en") -> Document:
+def derivation_document(derivation: Derivation, lang: Language = "en", checks: bool = True) -> Document:
     blocks = [
         *(paragraphs(derivation.preface, lang) if derivation.preface else ()),
         *_working(derivation, lang, derivation.figures, {}),
         *(paragraphs(derivation.note, lang) if derivation.note else ()),
-        Heading(ours("checks", lang), apart=True),
-        Paragraph(ours("checks-symbolic" if derivation.symbols else "checks-how", lang)),
-        _checks(derivation, lang),
     ]
+    if checks:
+        how = ours("checks-symbolic" if derivation.symbols else "checks-how", lang)
+        blocks += [Heading(ours("checks", lang), apart=True), Paragraph(how), _checks(derivation, lang)]
     return single(Handout(prose(derivation.title, lang), lang, tuple(blocks)))
 
 

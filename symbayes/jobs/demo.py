@@ -43,7 +43,7 @@ def demo(out: Path, lang: Language = "en", progress: Progress | None = None) -> 
     ours = {load_assignment(sample_assignment(other)).rules.title for other in ("en", "zh")}
     if is_issued(home) and ClassFolder(home).rules.title not in ours:
         raise InputError(phrase("jobs.real-class"), home)
-    generate(sample_assignment(lang), home, count=STUDENTS, repair=True, workers=1, progress=progress)
+    generate(sample_assignment(lang), home, count=STUDENTS, repair=is_issued(home), workers=1, progress=progress)
     folder = ClassFolder(home)
     write_simulated(folder, responses)
     graded = grade(home, responses, marks, workers=1, progress=progress)

@@ -14,9 +14,10 @@ from symbayes.course.assignments import Assignment, load_assignment
 from symbayes.course.enrolment import enrol
 from symbayes.course.folder import ClassFolder, Frozen, freeze, is_issued, new_secret, numbers_key, store
 from symbayes.course.records import Problem
+from symbayes.course.told import require_told
 from symbayes.course.variants import Variants, textbook, with_numbers
 from symbayes.errors import InputError, within
-from symbayes.files import make_folder
+from symbayes.files import alone, make_folder
 from symbayes.formula.parse import parse
 from symbayes.jobs.handouts import hand_out
 from symbayes.jobs.parallel import Crew, Progress
@@ -53,11 +54,26 @@ def generate(
     What was issued before stays as it is. With ``repair``, each student's numbers are worked again under the
     assignment and its exercises as they now are.
     """
-    path, crew = Path(out), Crew(workers, progress)
-    wanted = load_assignment(Path(assignment))
+    path, wanted = Path(out), load_assignment(Path(assignment))
+    issued = is_issued(path)
+    if repair and not issued:
+        raise InputError(phrase("course.not-a-class"), path)
+    listed = _listed(roster, count, versions, optional=issued)
+    for entry in wanted.entries if repair or not issued else ():
+        if not entry.textbook:
+            require_told(entry.exercise)
+    make_folder(path)
+    make_folder(path / "staff", private=True)
+    with alone(path / "staff"):
+        return _issue(path, wanted, listed, bool(versions), repair, Crew(workers, progress))
+
+
+def _issue(path: Path, wanted: Assignment, roster: list[Student], versions: bool, repair: bool, crew: Crew) -> Issued:
     before = ClassFolder(path) if is_issued(path) else None
+    if before and _unrelated(before.assignment, wanted):
+        raise InputError(phrase("jobs.other-assignment", title=before.rules.title), path)
     known = before.students if before else {}
-    listed = enrol(known, _listed(roster, count, versions, optional=bool(before)))
+    listed = enrol(known, roster)
     everyone = known | {student.id: student for student in listed}
     if len(everyone) > MAX_STUDENTS:
         raise InputError(phrase("jobs.too-many", limit=MAX_STUDENTS))
@@ -66,26 +82,28 @@ def generate(
     served = {name: {student for group in found.values() for student in group} for name, found in holders.items()}
     lacking = [(student, name) for student in everyone for name in holders if student not in served[name]]
     redone = [(name, numbers) for name, found in holders.items() for numbers in found] if repair else []
+    samples = {name: before.variants(name, 1) for name in holders} if before and repair else {}
     secret = before.secret if before else new_secret()
     drawer = _Drawer(used, secret, {name: set(found) for name, found in holders.items()} if versions else None)
 
-    make_folder(path / "staff", private=True)
     store(
         path,
         secret,
         used,
         listed,
         crew.map(phrase("jobs.repairing"), partial(_repaired, used), redone),
-        (Crew(1, progress) if versions else crew).map(phrase("jobs.drawing"), drawer, lacking),
+        (Crew(1, crew.progress) if versions else crew).map(phrase("jobs.drawing"), drawer, lacking),
     )
     folder = ClassFolder(path)
     hand_out(folder, {s.id for s in everyone.values() if repair or s != known.get(s.id)}, crew)
 
     notices = []
     if _content(used) != _content(wanted):
-        notices.append(phrase("jobs.edited", path=assignment))
+        notices.append(phrase("jobs.edited"))
     if redone:
         notices.append(phrase("jobs.repaired"))
+    if reworded := [name for name, old in samples.items() if _reworded(old, folder.variants(name, 1))]:
+        notices.append(phrase("jobs.reworded", names=", ".join(reworded)))
     if absent := listed and sorted(known.keys() - {student.id for student in listed}):
         notices.append(phrase("jobs.not-listed", count=len(absent), students=", ".join(absent[:20])))
     return Issued(path, used.rules.language, len(everyone), [s for s in everyone if s not in known], notices)
@@ -103,6 +121,16 @@ def _listed(
     if roster is not None:
         return read_roster(Path(roster))
     return [Student(name) for name in ascii_uppercase[: versions or 0] or (f"S{n + 1:03}" for n in range(count or 0))]
+
+
+def _unrelated(issued: Assignment, wanted: Assignment) -> bool:
+    """Next week's assignment, sent to last week's folder."""
+    names = {entry.exercise.name for entry in issued.entries}
+    return issued.rules.title != wanted.rules.title and all(e.exercise.name not in names for e in wanted.entries)
+
+
+def _reworded(old: list[Problem], new: list[Problem]) -> bool:
+    return any(before.statement != after.statement for before, after in zip(old, new, strict=False))
 
 
 def _content(assignment: Assignment) -> object:

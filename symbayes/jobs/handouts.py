@@ -2,15 +2,16 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
+from pathlib import Path
 
 from symbayes.course.answers import right_answers
 from symbayes.course.folder import ClassFolder
 from symbayes.documents.maths.unicode import prose_text
 from symbayes.documents.papers import prompt, sheets
 from symbayes.documents.render import render
-from symbayes.files import write
+from symbayes.files import read_text, write
 from symbayes.jobs.parallel import Crew
-from symbayes.tables.answerfile import template
+from symbayes.tables.answerfile import read_answers, template
 from symbayes.tables.records import Student
 from symbayes.tables.writing import csv_bytes, file_name
 from symbayes.wording import phrase
@@ -29,10 +30,15 @@ def _written(folder: ClassFolder, changed: Collection[str], students: Sequence[S
         if paper.student.id in changed or not sheet.exists():
             write(sheet, render(sheets([paper]), "html"))
         # An answer file that is there already may have been filled in.
-        if not blank.exists():
+        if not blank.exists() or (paper.student.id in changed and _untouched(blank, folder)):
             prompts = [prose_text(prompt(part, paper.language)) for p in paper.problems for part in p.parts]
             write(
                 blank,
                 template(paper.student, paper.title, dict(zip(folder.parts, prompts, strict=True)), paper.language),
             )
         yield [paper.student.id, *(text for problem in paper.problems for text in right_answers(problem).values())]
+
+
+def _untouched(blank: Path, folder: ClassFolder) -> bool:
+    written = read_answers(read_text(blank), list(folder.parts), str(blank))
+    return not (written.notices or any(cell.text for cell in written.answers.values()))

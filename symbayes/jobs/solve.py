@@ -1,27 +1,47 @@
 """Derive and check one model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from os import PathLike, fspath
 from typing import Any
 
+from msgspec.structs import replace
+
 from symbayes.course.exercises import load_exercise, locate
+from symbayes.derivation.excerpt import excerpt
 from symbayes.derivation.steps import Derivation
-from symbayes.documents.notebook import displayed
-from symbayes.errors import within
-from symbayes.files import read_toml
+from symbayes.documents.notebook import Displayed, displayed
+from symbayes.errors import InputError, within
+from symbayes.files import read_toml, unknown
 from symbayes.models.read import read_model
 from symbayes.topics.derive import derive
+from symbayes.wording import LANGUAGES, Language, phrase
+
+Source = str | PathLike[str] | Mapping[str, Any]
 
 
-def solve(model: str | PathLike[str] | Mapping[str, Any]) -> Derivation:
-    """``model`` is a model file or its data; or an exercise's name or file, for its textbook numbers."""
+def solve(model: Source, *, steps: str | Sequence[str] = (), lang: Language = "en") -> Displayed:
+    """``model`` is a model file or its data; or an exercise's name or file, for its textbook numbers.
+
+    With ``steps``, only those and what leads to them are kept. ``lang`` is the language in which it shows itself.
+    """
+    if lang not in LANGUAGES:
+        raise InputError(phrase("files.one-of", name=lang, choices=", ".join(LANGUAGES)), "lang")
+    derivation = _derived(model)
+    if wanted := [steps] if isinstance(steps, str) else steps:
+        for name in sorted(set(wanted) - derivation.named.keys()):
+            raise unknown("course.no-step", name, list(derivation.named), "steps")
+        derivation = replace(excerpt(derivation, wanted), note=None)
+    return displayed(derivation, lang)
+
+
+def _derived(model: Source) -> Derivation:
     if isinstance(model, Mapping):
-        return displayed(derive(read_model(model)))
+        return derive(read_model(model))
     path = locate(fspath(model))
     data = read_toml(path)
-    if data.keys() & {"model", "part", "statement"}:
+    if data.keys() & {"model", "part", "statement", "exercise"}:
         from symbayes.course.variants import in_full
 
-        return displayed(in_full(load_exercise(fspath(model))))
+        return in_full(load_exercise(fspath(model)))
     with within(path):
-        return displayed(derive(read_model(data)))
+        return derive(read_model(data))

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from symbayes.course import draws as drawing
 from symbayes.course.exercises import load_exercise
 from symbayes.course.folder import numbers_key
+from symbayes.course.told import require_told
 from symbayes.course.trials import Trial, trials
-from symbayes.course.variants import Variants, textbook
+from symbayes.course.variants import Variants, example, textbook
 from symbayes.derivation.rework import lone_number
 from symbayes.documents.answers import printed_answers
 from symbayes.errors import InputError
@@ -51,6 +52,7 @@ class Verified(NamedTuple):
     draws: int
     distinct: int
     possible: int
+    symbols: tuple[str, ...]
     spreads: list[Spread]
     tallies: list[Tally]
     redrawn: list[tuple[Phrase, int]]
@@ -72,6 +74,7 @@ def verify(
     if not 1 <= draws <= MAX_DRAWS:
         raise InputError(phrase("jobs.out-of-range", most=MAX_DRAWS), "draws")
     loaded = load_exercise(fspath(exercise))
+    require_told(loaded)
     task = phrase("jobs.verifying", name=loaded.name)
     seeds = [f"verify/{n}" for n in range(draws if drawing.varies(loaded.keys) else 1)]
     drawn = list(Crew(workers, progress).map(task, _Trier(Variants(loaded)), seeds))
@@ -88,6 +91,7 @@ def verify(
         draws=len(drawn),
         distinct=distinct,
         possible=max(distinct, int(float(f"{min(fair, 10**15):.2g}"))),
+        symbols=example(loaded).symbols,
         spreads=[_spread(part.step, [tried.keys[n] for tried in drawn]) for n, part in enumerate(loaded.keys.parts)],
         tallies=_tallies([trial for _, trial in results]),
         redrawn=[(causes[cause], count) for cause, count in redrawn.most_common()],

@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from symbayes.errors import InputError
-from symbayes.files import convert, unknown
+from symbayes.files import unknown
 from symbayes.formula.arithmetic import Undefined
 from symbayes.formula.choices import holds
 from symbayes.formula.tree import ONE, ZERO, Expr, Logic, Matrix, Name, Num, Relation, names, natural, substitute
@@ -21,6 +21,7 @@ from symbayes.models.rules import MAX_CLASSES, read_family, read_rule, require_d
 from symbayes.models.schema import ModelKeys
 from symbayes.models.trees import read_tree
 from symbayes.models.values import MAX_MAGNITUDE, Values, is_feature
+from symbayes.schemas import convert
 from symbayes.wording import phrase
 
 MAX_SYMBOLS = 24

@@ -16,9 +16,9 @@ from symbayes.wording import phrase
 _POINTS = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(?:分|points?|pts?)?", re.IGNORECASE)
 
 
-def read_overrides(path: Path, students: Sequence[Student], out_of: Mapping[str, float]) -> list[Override]:
+def read_overrides(path: Path, students: Sequence[Student], parts: Mapping[PartName, float]) -> list[Override]:
     """The overrides in force: of two rows for one student and part, the later."""
-    finder = PartFinder([PartName(part, part) for part in out_of])
+    finder, out_of = PartFinder(list(parts)), {part.id: points for part, points in parts.items()}
     overrides = {}
     for student, cells, place in read_ledger(path, students, ["part", "points"]):
         part = finder.exactly(cells["part"])

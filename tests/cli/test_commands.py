@@ -79,7 +79,7 @@ BAD = [
     (("solve", "gone.toml"), "gone.toml: there is no such file"),
     (("solve", "bad.toml"), "bad.toml: class[1]: unknown key “prio”; did you mean “prior”?"),
     (("solve", "bad.toml", "--lang", "zh"), "未知的键“prio”"),
-    (("solve", "cell", "--steps", "posterior"), "--steps"),
+    (("solve", "cell", "--steps", "posterior"), "steps: "),
     (("solve", "cell", "--out", "bad.toml/x.txt"), "cannot be written"),
     (("check", "1", "--key", "(("), "key"),
     (("check", "1", "--key", "1", "--kind", "numbr"), "number"),

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -25,7 +26,9 @@ def exercise():
         asked = "".join(
             f'[[part]]\nprompt = "?"\nstep = "{part.partition(" ")[0]}"\n{part.partition(" ")[2]}\n' for part in parts
         )
-        Path(f"{name}.toml").write_text(f'title = "T"\nstatement = "S"\n{head}\n{model}\n{asked}', encoding="utf-8")
+        shown = "".join(f" {{{{{drawn}}}}}" for drawn in re.findall(r"^(\w+) = \{ (?:choose|from)", head, re.MULTILINE))
+        text = f'title = "T"\nstatement = "S{shown}"\n{head}\n{model}\n{asked}'
+        Path(f"{name}.toml").write_text(text, encoding="utf-8")
         return f"{name}.toml"
 
     return write

@@ -2,9 +2,9 @@ import pytest
 
 from symbayes.errors import InputError
 from symbayes.tables.overrides import append_override, read_overrides
-from symbayes.tables.records import Override
+from symbayes.tables.records import Override, PartName
 
-OUT_OF = {"cell.evidence": 10, "cell.decision": 1}
+OUT_OF = {PartName("cell.evidence", "1a"): 10, PartName("cell.decision", "1d"): 1}
 
 
 @pytest.mark.parametrize(
@@ -44,3 +44,9 @@ def test_added_rows_read_back_and_the_later_wins(save, tmp_path, students, befor
     for override in added:
         append_override(path, override)
     assert read_overrides(path, students, OUT_OF) == added
+
+
+@pytest.mark.parametrize("typed", ["1d", "1(d)", "１Ｄ"])
+def test_a_part_may_be_named_by_its_number_on_the_sheet(save, students, typed):
+    [override] = read_overrides(save(f"id,part,points\n123,{typed},1\n"), students, OUT_OF)
+    assert override.part == "cell.decision"

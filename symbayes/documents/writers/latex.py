@@ -95,6 +95,11 @@ def fragment(document: Document) -> str:
     return "\n".join([f"% {word('fragment-needs', 'en', packages=packages)}", *macros, body, ""])
 
 
+def _whole(value: str) -> str:
+    """A date or a name stays on one line, unless it is very long."""
+    return rf"\mbox{{{escaped(value, True)}}}" if 0 < len(value) <= 30 else escaped(value, True)
+
+
 class _Writer:
     def __init__(self, lang: Language, fragment: bool) -> None:
         self.lang, self.fragment = lang, fragment
@@ -108,7 +113,7 @@ class _Writer:
         yield rf"{{\centering{{\Large\bfseries\boldmath {prose_latex(handout.title)}\par}}{subtitle}\par}}"
         colon = word("colon", self.lang)
         blank = r"\rule[-2pt]{7em}{0.4pt}"
-        fields = [rf"\mbox{{{name}{colon.strip()}}}~{escaped(value, True) or blank}" for name, value in handout.fields]
+        fields = [rf"\mbox{{{name}{colon.strip()}}}~{_whole(value) or blank}" for name, value in handout.fields]
         if fields:
             yield r"\medskip\noindent " + r"\hfill\quad ".join(fields) + r"\par"
         yield r"\vspace{0.6em}\hrule\vspace{0.8em}" + "\n"
@@ -196,7 +201,7 @@ class _Writer:
     def question(self, question: Question, more: str = "") -> str:
         points = rf"\nobreak\hfill\penalty50\hskip1em\null\nobreak\hfill\mbox{{\small [{question.points}]}}"
         if question.room:
-            name = rf"{{\footnotesize\ttfamily {escaped(question.id)}}}" if question.id else r"\null"
+            name = rf"{{\footnotesize\ttfamily {escaped(question.id)}}}" if question.id else r"\mbox{}"
             line = rf"\mbox{{{word('answer', self.lang)}~\rule[-2pt]{{0.42\linewidth}}{{0.4pt}}}}"
             more = rf"\par\nopagebreak\vspace{{{question.room}\baselineskip}}\nopagebreak{name}\hfill{line}\medskip"
         shape = r"\leftmargin=2.4em \labelwidth=1.9em \labelsep=0.5em \topsep=0pt \partopsep=0pt \interlinepenalty=9000"
