@@ -10,7 +10,10 @@ from typing import NamedTuple
 from benchmarks.harness import Row, timed
 from symbayes import check
 
-DRAWS = 12  # Of each sort of answer. Half are right.
+DRAWS = 20  # Of each sort of answer. Half are right.
+# Caches that hold nothing of any one answer or key: patterns, grids, and how a variable is spelt and sorted.
+TABLES = {"vocabulary", "_vocabulary", "_parted", "_rank", "_powers", "natural", "name_latex", "_told", "_grids"}
+TABLES |= {"entries", "lazy_string_regex", "lazy_expr_regex", "lazy_latex_regex"}
 
 
 class Case(NamedTuple):
@@ -67,6 +70,11 @@ def _density(rng: Random, slip: int) -> tuple[str, str]:
     return rf"\frac{{e^{{-({m + slip} - x)^2 / {2 * s * s}}}}}{{\sqrt{{{2 * s * s} \pi}}}}", key
 
 
+def _disc(rng: Random, slip: int) -> tuple[str, str]:
+    a, r = rng.randint(1, 9), rng.randint(2, 9)
+    return rf"\sqrt{{(x_1 - {a})^2 + x_2^2}} < {r + slip}", f"x_1^2 + x_2^2 - {2 * a} x_1 < {r * r - a * a}"
+
+
 SORTS = (_decimal, _tail, _threshold, _hyperplane(2), _half_line, _vector, _discriminant, _density)
 
 
@@ -76,11 +84,11 @@ def _cases(*sorts: Callable[[Random, int], tuple[str, str]]) -> list[Case]:
 
 
 def _forget() -> None:
-    """Empty every cache of results. The grammar and the tables of words stay built."""
+    """Empty every cache of results. On both sides, the grammar and the tables of words and names stay built."""
     for name, module in list(sys.modules.items()):
         if name.startswith(("symbayes.marking", "symbayes.formula", "math_verify")):
-            for function in vars(module).values():
-                if hasattr(function, "cache_clear") and function.cache_parameters()["maxsize"] not in (None, 256):
+            for label, function in vars(module).items():
+                if hasattr(function, "cache_clear") and label not in TABLES:
                     function.cache_clear()
     if "sympy" in sys.modules:
         sys.modules["sympy.core.cache"].clear_cache()
@@ -118,4 +126,9 @@ def measure() -> Iterator[Row]:
     yield _race("Read a key and mark an answer, eight sorts mixed", _cases(*SORTS), "Math-Verify", _math_verify, 200)
     yield _race("A decimal against a fraction", _cases(_decimal), "Math-Verify", _math_verify)
     yield _race("A hyperplane in 10 dimensions", _cases(_hyperplane(10)), "Math-Verify", _math_verify)
+    curved = _cases(_disc)
+    _ours(curved[0])
+    seconds, verdicts = timed(_ours, curved, _forget)
+    assert verdicts == [case.right for case in curved]
+    yield Row("A curved region, written with a root", seconds)
     yield _race("Numbers and functions", _cases(_threshold, _discriminant, _density), "simplify(a - b)", _simplify)

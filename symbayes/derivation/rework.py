@@ -1,6 +1,6 @@
 """One step's value under pins, swaps and rounding: in doubles where they can be trusted, and else by ``run``."""
 
-from fractions import Fraction
+from decimal import Decimal
 from math import isfinite
 
 import numpy as np
@@ -8,10 +8,10 @@ import numpy as np
 from symbayes.derivation.habits import EXACTLY, Habit
 from symbayes.derivation.run import NONE, Pins, Swaps, members, rests_on, run, spread
 from symbayes.derivation.steps import Derivation
-from symbayes.formula.doubles import Double, Terms, Unsure, compile_tree, compiled
+from symbayes.formula.doubles import Compiled, Double, Terms, Unsure, compile_tree, compiled
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.polynomial import assemble
-from symbayes.formula.tree import ZERO, Expr, Group, Matrix, Num, Relation, decimal, names, number
+from symbayes.formula.tree import ZERO, Expr, Group, Matrix, Num, Relation, decimal, names, number, ratio
 
 
 class Reworking:
@@ -20,7 +20,7 @@ class Reworking:
     def __init__(self, derivation: Derivation, pinned: Pins = NONE, swapped: Swaps = NONE) -> None:
         self.derivation, self.pinned, self.swapped = derivation, pinned, swapped
         self.pins = spread(derivation, pinned)
-        self.compiled = {name: compile_tree(value) for name, value in self.pins.items()}
+        self.compiled: dict[str, Compiled] = {}  # of the pins that have been needed
 
     def swapping(self, swapped: Swaps) -> "Reworking":
         other = Reworking(self.derivation, swapped=swapped)
@@ -66,7 +66,7 @@ class Reworking:
             return None
         if type(found) is Terms:
             return found if step.kind in ("boundary", "expression") and all(map(isfinite, found.of.values())) else None
-        plain = [found] if type(found) is float else np.ravel(found).tolist()
+        plain = [found] if type(found) is float else found if type(found) is tuple else np.ravel(found).tolist()
         return (
             found if step.kind != "boundary" and all(type(x) in (float, int) and isfinite(x) for x in plain) else None
         )
@@ -74,18 +74,20 @@ class Reworking:
 
 def lone_number(tree: Expr) -> float | None:
     """The value of a number, or of a set with one number in it."""
-    if isinstance(tree, Group) and tree.brackets == "{}" and len(tree.items) == 1:
+    if type(tree) is Group and tree.brackets == "{}" and len(tree.items) == 1:
         tree = tree.items[0]
-    if isinstance(tree, Group | Matrix) or names(tree):
+    if type(tree) in (Group, Matrix) or names(tree):
         return None
-    value = evaluate(tree)
+    value = evaluate(tree, within=1e-10)
     return value if value == value else None
 
 
 def written(value: float) -> Num:
     """Without the last digits, which are noise. What then ends early is taken as exact."""
     digits = f"{value:.13g}"
-    return Num(Fraction(digits)) if float(digits) == float(f"{value:.9g}") else decimal(float(digits))
+    return (
+        ratio(*Decimal(digits).as_integer_ratio()) if float(digits) == float(f"{value:.9g}") else decimal(float(digits))
+    )
 
 
 class _Scope:
@@ -114,6 +116,8 @@ class _Scope:
                 raise Unsure
             return Terms({(name,): 1.0})
         if name in work.pins:
+            if name not in work.compiled:
+                work.compiled[name] = compile_tree(work.pins[name])
             value = work.compiled[name](_Typed(self))
         else:
             step, self.place = self.steps[name], place

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
+from math import gcd
 
-from symbayes.formula.tree import ONE, ZERO, Add, Div, Expr, Mul, Neg, Num, Pow
+from symbayes.formula.tree import ONE, ZERO, Add, Div, Expr, Mul, Neg, Num, Pow, ratio
 
 MAX_FOLDED_BITS = 20_000
 
@@ -13,40 +14,44 @@ class Undefined(ArithmeticError):
 
 
 def is_number(tree: Expr, value: int) -> bool:
-    return isinstance(tree, Num) and tree.value == value
+    return type(tree) is Num and tree.value == value
 
 
 def neg(tree: Expr) -> Expr:
-    if isinstance(tree, Num):
-        return Num(-tree.value)
-    return tree.arg if isinstance(tree, Neg) else Neg(tree)
+    if type(tree) is Num:
+        top, bottom = tree.value.as_integer_ratio()
+        return ratio(-top, bottom)
+    return tree.arg if type(tree) is Neg else Neg(tree)
 
 
 def add(terms: Iterable[Expr]) -> Expr:
-    total, rest = None, []
+    top, bottom, rest = 0, 1, []
     for term in terms:
-        for part in term.terms if isinstance(term, Add) else (term,):
-            if not isinstance(part, Num):
+        for part in term.terms if type(term) is Add else (term,):
+            if type(part) is Num:
+                above, below = part.value.as_integer_ratio()
+                common = gcd(bottom, below)
+                top, bottom = top * (below // common) + above * (bottom // common), bottom // common * below
+            else:
                 rest.append(part)
-            elif part.value:
-                total = part.value if total is None else total + part.value
-    if total:
-        rest.append(Num(total))
+    if top:
+        rest.append(ratio(top, bottom))
     return Add(tuple(rest)) if len(rest) > 1 else rest[0] if rest else ZERO
 
 
 def mul(factors: Iterable[Expr]) -> Expr:
-    product, rest = None, []
+    top, bottom, rest = 1, 1, []
     for factor in factors:
-        for part in factor.factors if isinstance(factor, Mul) else (factor,):
-            if not isinstance(part, Num):
-                rest.append(part)
-            elif not part.value:
-                return ZERO
+        for part in factor.factors if type(factor) is Mul else (factor,):
+            if type(part) is Num:
+                above, below = part.value.as_integer_ratio()
+                if not above:
+                    return ZERO
+                top, bottom = top * above, bottom * below
             else:
-                product = part.value if product is None else product * part.value
-    if product is not None and product != 1:
-        rest.insert(0, Num(product))
+                rest.append(part)
+    if top != bottom:
+        rest.insert(0, ratio(top, bottom))
     return Mul(tuple(rest)) if len(rest) > 1 else rest[0] if rest else ONE
 
 
@@ -59,7 +64,8 @@ def div(top: Expr, bottom: Expr) -> Expr:
         return Div(top, bottom)
     if not bottom.value:
         raise Undefined("division by zero")
-    return mul((Num(1 / bottom.value), top))
+    above, below = bottom.value.as_integer_ratio()
+    return mul((ratio(below, above), top))
 
 
 def power(base: Expr, exponent: Expr) -> Expr:
@@ -74,4 +80,5 @@ def power(base: Expr, exponent: Expr) -> Expr:
 
 
 def bits(value: Fraction) -> int:
-    return max(value.numerator.bit_length(), value.denominator.bit_length())
+    top, bottom = value.as_integer_ratio()
+    return (abs(top) | bottom).bit_length()

@@ -11,6 +11,7 @@ from symbayes.formula.tree import Name, Num
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "⌊": "⌋", "⌈": "⌉", "|": "|", "‖": "‖", "rows": "rows"}
 _ENDS = frozenset(("VALUE", "CLOSE", "MARK", "DIFFERENTIAL"))
+_INFIXES = frozenset(("TIMES", "_POWER", "COMPARE", "JOIN"))
 _D = Name("d")
 
 
@@ -34,10 +35,13 @@ class _Pass:
         self.levels = [_Level(Token("OPEN", "", 0), 0)]
 
     def run(self, tokens: list[Token]) -> list[Token]:
-        waiting = tokens[::-1]
+        waiting, out = tokens[::-1], self.out
         while waiting:
-            token, level = waiting.pop(), self.levels[-1]
-            after_operand = bool(self.out) and self.out[-1].type in _ENDS
+            token = waiting.pop()
+            if token.type in _INFIXES:
+                out.append(token)
+                continue
+            level, after_operand = self.levels[-1], bool(out and out[-1].type in _ENDS)
             if token.type == "BAR":
                 token.type = "CLOSE" if after_operand and level.opening.value == token.value else "OPEN"
             if token.type == "CLOSE":
@@ -46,16 +50,15 @@ class _Pass:
                 self.separate(token, waiting[-1] if waiting else None, after_operand)
             elif level.integrals and token.value == _D and waiting and isinstance(waiting[-1].value, Name):
                 level.integrals.pop()
-                self.out.append(Token("DIFFERENTIAL", token.text, token.column, waiting.pop().value.id))
+                out.append(Token("DIFFERENTIAL", token.text, token.column, waiting.pop().value.id))
             else:
-                self.operand(token, waiting, after_operand)
+                self.operand(token, level, waiting, after_operand)
         if len(self.levels) > 1:
             raise unreadable("unclosed", column=self.levels[-1].opening.column)
         self.finish(self.levels[0], split=False)
         return self.out
 
-    def operand(self, token: Token, waiting: list[Token], after_operand: bool) -> None:
-        level = self.levels[-1]
+    def operand(self, token: Token, level: _Level, waiting: list[Token], after_operand: bool) -> None:
         if level.owed and token.type in ("VALUE", "OPEN"):
             level.owed -= 1
             if token.text.isdecimal() and len(token.text) > 1:
@@ -81,7 +84,7 @@ class _Pass:
             level.gaps.append(len(out))
         if (
             token.type == "VALUE"
-            and isinstance(out[-1].value, Num)
+            and type(out[-1].value) is Num
             and (type(token.value) is Num or token.text.isnumeric())
         ):
             before = {other.type for other in out[-3:-1]}
@@ -118,7 +121,8 @@ class _Pass:
         before = self.out[level.start - 2] if level.start > 1 else opening
         spaced = level.rows or (kind == "[" and self.matrices) or (level.clash and (kind == "[" or self.matrices))
         spaced = level.clash if kind == "rows" else spaced
-        self.finish(level, split=bool(spaced) and not level.commas and before.type not in ("CALL", "_POWER", "_ROOT"))
+        if spaced or level.clash or level.integrals:
+            self.finish(level, bool(spaced) and not level.commas and before.type not in ("CALL", "_POWER", "_ROOT"))
         if kind in "[{" and not level.commas and not level.rows and len(self.out) > level.start:
             inner = self.out[level.start]
             row = kind == "[" and inner.value == "[" and self.out[-1].value == "]"

@@ -94,7 +94,7 @@ class Doubles:
         self.values = values
 
     def convert(self, value: Any) -> Any:
-        result = value.numerator / value.denominator if type(value) is Fraction else float(value)
+        result = operator.truediv(*value.as_integer_ratio()) if type(value) is Fraction else float(value)
         if -_TINY < result < _TINY and value:
             raise Doubt
         return result
@@ -129,6 +129,8 @@ class Doubles:
 
     def name(self, tree: Name) -> Estimate:
         given = self.values[tree.id]
+        if type(given) is float and self.tiny and not -_TINY < given < _TINY:
+            return given, 0
         value = self.convert(given)
         return value, abs(value) * self.eps if type(given) is Fraction else 0
 
@@ -160,7 +162,8 @@ class Doubles:
         return total, error + abs(total) * self.eps * len(tree.factors)
 
     def div(self, tree: Div) -> Estimate:
-        (top, above), (bottom, below) = self.of(tree.top), self.of(tree.bottom)
+        top, above = self.of(tree.top)
+        bottom, below = self.of(tree.bottom)
         if abs(bottom) <= 2 * below < math.inf:
             raise Doubt if below else NotReal
         value = top / bottom

@@ -168,11 +168,11 @@ def _product(coefficient: int | Fraction, factors: list[Expr]) -> Expr:
     return Mul(tuple(ordered)) if len(ordered) > 1 else ordered[0] if ordered else ONE
 
 
-def _leading_names(tree: Expr) -> list[list[str]]:
+def _leading_names(tree: Expr) -> list[tuple[str, ...]]:
     return [natural(tree.id)] if isinstance(tree, Name) else [key for c in children(tree) for key in _leading_names(c)]
 
 
-def _factor_order(factor: Expr) -> tuple[int, list[list[str]]]:
+def _factor_order(factor: Expr) -> tuple[int, list[tuple[str, ...]]]:
     base = factor.base if isinstance(factor, Pow) else factor
     if isinstance(base, Call):
         return 3 if base.function == "sqrt" else 5, _leading_names(base)
@@ -183,7 +183,7 @@ def _has_call(tree: Expr) -> bool:
     return isinstance(tree, Call) or any(map(_has_call, children(tree)))
 
 
-def _term_order(term: Expr) -> tuple[bool, bool, bool, list[list[str]]]:
+def _term_order(term: Expr) -> tuple[bool, bool, bool, list[tuple[str, ...]]]:
     """Plain terms before logarithms and the like; within each, what is added before what is taken away."""
     return _has_call(term), unsigned(term)[0], isinstance(term, Num), _leading_names(term)
 

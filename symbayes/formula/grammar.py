@@ -33,6 +33,7 @@ from symbayes.formula.tree import ONE, Add, Call, Const, Div, Expr, Group, Integ
 MAX_NESTING = 40
 # The tokens that can begin an operand.
 STARTS = frozenset(("VALUE", "OPEN", "CALL", "FUNCTION", "_INTEGRAL", *COMMANDS))
+_AFTER_ITEM = frozenset(("CLOSE", "_COMMA", "_ROW", "END"))
 _END = Token("END", "", 0)
 _TRANSPOSE = Name("T")
 
@@ -46,9 +47,9 @@ class _Parser:
         self.next = self.tokens[0].type
 
     def take(self) -> Token:
-        self.at += 1
-        self.next = self.tokens[self.at].type
-        return self.tokens[self.at - 1]
+        at = self.at = self.at + 1
+        self.next = self.tokens[at].type
+        return self.tokens[at - 1]
 
     def expect(self, kind: str) -> Token:
         if self.next != kind:
@@ -79,6 +80,8 @@ class _Parser:
         return found
 
     def logic(self) -> Expr:
+        if self.next == "VALUE" and self.tokens[self.at + 1].type in _AFTER_ITEM:
+            return self.take().value  # type: ignore[no-any-return]
         first = self.relation()
         if self.next != "JOIN":
             return first

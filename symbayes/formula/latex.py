@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from decimal import Decimal
+from functools import lru_cache
 
 from symbayes.formula import shape
 from symbayes.formula.functions import FUNCTIONS
@@ -38,6 +39,8 @@ _FENCES = {
     "floor": (r"\lfloor ", r"\rfloor "),
 }
 _TALL = re.compile(r"\\frac|\\begin|\\int|\\left")
+_NUMERIC = re.compile(r"[\d.]|\\frac\{[\d.-]")
+_RATIO = re.compile(r"(-?)\\frac\{(\d+)\}\{(\d+)\}")
 _LOGARITHMS = ("ln", "log2", "log10")
 _NESTED = re.compile(r"\([^()]*\)|\{[^{}]*\}|\[[^][]*\]")
 
@@ -47,6 +50,7 @@ def latex(tree: Expr, labels: Mapping[str, str] | None = None) -> str:
     return _Printer(labels or {}).show(tree)
 
 
+@lru_cache(maxsize=256)
 def name_latex(name: str) -> str:
     stem, index = re.fullmatch(r"([^\W\d_]*)_?(.*)", name).groups()  # type: ignore[union-attr]
     head = "\\" + stem if _GREEK.fullmatch(stem) else stem if len(stem) == 1 else rf"\mathit{{{stem}}}"
@@ -59,6 +63,13 @@ def number_latex(text: str) -> str:
     if not exponent:
         return digits
     return ("" if digits == "1" else digits + r" \times ") + f"10^{{{int(exponent)}}}"
+
+
+def _number(node: Num) -> str:
+    if digits := node.text or shape.as_decimal(node.value):
+        return digits if digits.isdigit() else number_latex(digits)
+    top, bottom = node.value.as_integer_ratio()
+    return "-" * (top < 0) + rf"\frac{{{Decimal(abs(top))}}}{{{Decimal(bottom)}}}"
 
 
 def fenced(text: str, left: str = "(", right: str = ")") -> str:
@@ -81,34 +92,33 @@ class _Printer:
 
     def inside(self, node: Expr, level: int) -> str:
         text = self.show(node)
-        compound = isinstance(node, Name) and node.id in self.labels and re.search("[-+]", _outline(text))
+        compound = type(node) is Name and node.id in self.labels and re.search("[-+]", _outline(text))
         return fenced(text) if (shape.SUM if compound else shape.binding(node)) < level else text
 
     def listed(self, items: tuple[Expr, ...]) -> str:
         return r",\ ".join(self.inside(item, shape.OR) for item in items)
 
     def show(self, node: Expr) -> str:
+        if type(node) is Num:
+            return _number(node)
+        if type(node) is Name:
+            return self.labels.get(node.id) or name_latex(node.id)
+        if type(node) is Mul:
+            return self.product(node)
+        if type(node) is Add:
+            return self.inside(node.terms[0], shape.SUM) + "".join(map(self.signed, node.terms[1:]))
+        if type(node) is Div:
+            return rf"\frac{{{self.show(node.top)}}}{{{self.show(node.bottom)}}}"
+        if type(node) is Neg:
+            return "-" + self.inside(node.arg, shape.PRODUCT)
+        if type(node) is Pow:
+            return self.raised(node.base, self.exponent(node.exponent))
+        return self.call(node) if type(node) is Call else self.other(node)
+
+    def other(self, node: Expr) -> str:
         match node:
-            case Num(value, text):
-                if digits := text or shape.as_decimal(value):
-                    return number_latex(digits)
-                return "-" * (value < 0) + rf"\frac{{{Decimal(abs(value.numerator))}}}{{{Decimal(value.denominator)}}}"
-            case Name(name):
-                return self.labels.get(name) or name_latex(name)
             case Const(name):
                 return _CONSTANTS.get(name) or self.word(name)
-            case Add((first, *others)):
-                return self.inside(first, shape.SUM) + "".join(map(self.signed, others))
-            case Neg(arg):
-                return "-" + self.inside(arg, shape.PRODUCT)
-            case Mul():
-                return self.product(node)
-            case Div(top, bottom):
-                return rf"\frac{{{self.show(top)}}}{{{self.show(bottom)}}}"
-            case Pow(base, exponent):
-                return self.raised(base, self.exponent(exponent))
-            case Call():
-                return self.call(node)
             case Integral(body, variable, low, high):
                 limits = f"_{{{self.show(low)}}}^{{{self.show(high)}}}"
                 return rf"\int{limits} {self.inside(body, shape.PRODUCT)}\,d{name_latex(variable)}"
@@ -129,9 +139,9 @@ class _Printer:
         raise TypeError(node)
 
     def signed(self, term: Expr) -> str:
-        if isinstance(term, Neg):
+        if type(term) is Neg:
             return " - " + self.inside(term.arg, shape.PRODUCT)
-        if isinstance(term, Add) and shape.unsigned(term.terms[0])[0]:
+        if type(term) is Add and shape.unsigned(term.terms[0])[0]:
             return "".join(map(self.signed, term.terms))
         minus, rest = shape.unsigned(term)
         return " - " + self.inside(rest, shape.PRODUCT) if minus else " + " + self.inside(rest, shape.SUM)
@@ -140,28 +150,26 @@ class _Printer:
         minus, rest = shape.unsigned(node)
         if minus or not isinstance(rest, Mul):
             return "-" * minus + self.inside(rest, shape.PRODUCT)
-        result, last, open_ended = "", "", False
+        result, last, before = "", "", rest.factors[0]
         for factor in rest.factors:
             text = self.inside(factor, shape.PRODUCT)
             # A number after anything, a fraction after a number and anything after "ln 4" or 0 need the sign written.
-            numeric = re.match(r"[\d.]|\\frac\{[\d.-]", text) or (text.startswith(r"\frac") and result[-1:].isdigit())
+            numeric = _NUMERIC.match(text) or (text.startswith(r"\frac") and result[-1:].isdigit())
             if not result or (result == "1" and not numeric):
                 result = text
             else:
-                dotted = open_ended or (text.startswith(r"\frac") and last.startswith(r"\frac"))
+                dotted = self.open_ended(before) or (text.startswith(r"\frac") and last.startswith(r"\frac"))
                 result += (r" \times " if numeric or result == "0" else r" \cdot " if dotted else " ") + text
-            open_ended = self.open_ended(factor)
-            last = text
+            last, before = text, factor
         return result
 
     def open_ended(self, node: Expr) -> bool:
         """Whether a factor would seem to take in the next one."""
-        match node:
-            case Mul(factors):
-                return self.open_ended(factors[-1])
-            case Call(function, (arg,)) if function in _LOGARITHMS:
-                return self.unbracketed(arg)
-        return isinstance(node, Integral)
+        if type(node) is Mul:
+            return self.open_ended(node.factors[-1])
+        if type(node) is Call:
+            return node.function in _LOGARITHMS and len(node.args) == 1 and self.unbracketed(node.args[0])
+        return type(node) is Integral
 
     def unbracketed(self, arg: Expr) -> bool:
         """Whether a logarithm's argument needs no brackets."""
@@ -172,7 +180,7 @@ class _Printer:
 
     def exponent(self, node: Expr) -> str:
         """A fraction of two whole numbers is written with a slash, which is easier to read in small type."""
-        return re.sub(r"^(-?)\\frac\{(\d+)\}\{(\d+)\}$", r"\1\2/\3", self.show(node))
+        return f"{found[1]}{found[2]}/{found[3]}" if (found := _RATIO.fullmatch(text := self.show(node))) else text
 
     def raised(self, base: Expr, exponent: str) -> str:
         text = self.show(base)
@@ -185,7 +193,7 @@ class _Printer:
                 return bool(re.fullmatch(r"[\d.]+", text))
             case Name():
                 return not re.search(r"[-+^/]|\\frac|\\ln|\0[^\0_]", _outline(text))
-        return isinstance(node, Const | Matrix | Group) or (isinstance(node, Call) and node.function in _FENCES)
+        return type(node) in (Const, Matrix, Group) or (type(node) is Call and node.function in _FENCES)
 
     def call(self, node: Call) -> str:
         match node.function, node.args:

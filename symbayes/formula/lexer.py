@@ -15,6 +15,8 @@ MAX_WORD = 40
 _LONG_SIGNS = [
     sign for sign in (*SIGNS, *notation.FUNCTION_SIGNS) if len(sign) > 1 and not re.fullmatch(r"\\[A-Za-z]+", sign)
 ]
+# Signs that begin no longer one need no pattern.
+_ALONE = {sign: row for sign, row in SIGNS.items() if len(sign) == 1 and all(long[0] != sign for long in _LONG_SIGNS)}
 _TOKEN = re.compile(
     r"([^\S\n]*)(?:(?P<number>(?:[0-9]+\.[0-9]+ (?=[eE][-+][0-9])|[0-9]+\.?[0-9]*|\.[0-9]+)"
     r"(?:[eE](?P<exponent>[-+]?[0-9]+))?)"
@@ -34,6 +36,7 @@ _BRACKET = re.compile(r" *([(\[{]|\\\{)")
 _OPENING = re.compile(r" *[(\[][^()\[\]]*(?:\([^()]*\)[^()\[\]]*)*,| *\\?\{")
 _DIFFERENTIAL = re.compile(r"d *([A-Za-z])(?![A-Za-z])|, *([A-Za-z]) *,")
 _BEFORE_TERM = ("SIGN", "COMPARE", "JOIN", "OPEN", "_COMMA", "_ROW")
+_ON_THE_LINE = SUBSCRIPTS | SUPERSCRIPTS | dict.fromkeys(map(ord, " ,{}()"))
 _STUDENT_CALLS = {"phi": "Phi", "cases": "cases"} | notation.BINARY_CALLS
 _GREEK_NAMES = frozenset(GREEK.values())
 
@@ -64,7 +67,7 @@ class Vocabulary:
 
     def part(self, letters: str) -> list[str]:
         """``2pisigma`` holds pi and sigma. Letters that spell nothing known stay one word."""
-        if letters in self.stems or letters in self.calls or letters in WORDS or len(letters) > MAX_WORD:
+        if not 1 < len(letters) <= MAX_WORD or letters in self.stems or letters in self.calls or letters in WORDS:
             return [letters]
         best: dict[int, list[str]] = {len(letters): []}
         for start in reversed(range(len(letters))):
@@ -82,28 +85,46 @@ class _Lexer:
     def __init__(self, text: str, words: Vocabulary) -> None:
         self.text, self.words = text, words
         self.at = 0
+        self.parted = numerals.MAY_HAVE_PARTS.search(text)
         self.tokens: list[Token] = []
 
     def run(self) -> list[Token]:
-        tokens, parted = self.tokens, numerals.MAY_HAVE_PARTS.search(self.text)
-        while found := _TOKEN.match(self.text, self.at):
-            kind, self.at, first = found.lastgroup or "", found.end(), len(tokens)
-            text, column = found[kind], found.end(1) + 1
-            if text in SIGNS:
-                tokens.append(Token(SIGNS[text][0], text, column, SIGNS[text][1]))
-            elif kind == "number" and parted and (long := numerals.in_parts(self.text, column - 1, self.begins_term())):
-                self.at = long[1]
-                self.add("VALUE", self.text[column - 1 : self.at], column, long[0])
-            elif kind == "number":
-                if found["exponent"] and abs(float(found["exponent"])) > MAX_EXPONENT:
-                    raise unreadable("too-large", limit=MAX_EXPONENT)
-                tokens.append(Token("VALUE", text, column, numeral(text.replace(" ", ""))))
-            elif kind == "word":
-                self.word(text, column)
+        text, tokens, at, spaced = self.text, self.tokens, 0, False
+        end = len(text.rstrip(" "))
+        while at < end:
+            char = text[at]
+            if char == " ":
+                at, spaced = at + 1, True
+                continue
+            if sign := _ALONE.get(char):
+                at += 1
+                tokens.append(Token(sign[0], char, at, sign[1], spaced))
+            elif found := _TOKEN.match(text, at):
+                first = len(tokens)
+                self.token(found)
+                tokens[first].spaced, at = spaced or found.end(1) > at, self.at
             else:
-                self.other(kind, text, column)
-            tokens[first].spaced = bool(found[1])
+                break
+            spaced = False
         return tokens
+
+    def token(self, found: re.Match[str]) -> None:
+        kind, self.at = found.lastgroup or "", found.end()
+        text = found[kind]
+        column = self.at - len(text) + 1
+        if sign := SIGNS.get(text):
+            self.tokens.append(Token(sign[0], text, column, sign[1]))
+        elif kind == "word":
+            self.word(text, column)
+        elif kind != "number":
+            self.other(kind, text, column)
+        elif self.parted and (long := numerals.in_parts(self.text, column - 1, self.begins_term())):
+            self.at = long[1]
+            self.add("VALUE", self.text[column - 1 : self.at], column, long[0])
+        elif found["exponent"] and abs(float(found["exponent"])) > MAX_EXPONENT:
+            raise unreadable("too-large", limit=MAX_EXPONENT)
+        else:
+            self.tokens.append(Token("VALUE", text, column, numeral(text.replace(" ", ""))))
 
     def add(self, kind: str, text: str, column: int, value: object = None) -> None:
         self.tokens.append(Token(kind, text, column, value))
@@ -118,7 +139,7 @@ class _Lexer:
         if not found:
             return ""
         self.at = found.end()
-        return re.sub(r"[ ,{}()]", "", found[found.lastindex or 0]).translate(SUBSCRIPTS | SUPERSCRIPTS)
+        return found[found.lastindex or 0].translate(_ON_THE_LINE)
 
     def other(self, kind: str, text: str, column: int) -> None:
         if kind in ("begin", "end"):
@@ -139,7 +160,7 @@ class _Lexer:
             raise unreadable("prose" if text.isalpha() else "character", text=text, column=column)
 
     def word(self, text: str, column: int) -> None:
-        whole = _IDENTIFIER.match(self.text, column - 1)
+        whole = "_" in self.text and _IDENTIFIER.match(self.text, column - 1)
         if whole and _squashed(whole[0]) in self.words.spelt:
             self.at = whole.end()
             return self.add("VALUE", whole[0], column, Name(self.words.spelt[_squashed(whole[0])]))
@@ -169,7 +190,7 @@ class _Lexer:
         start, words = self.at, self.words
         index = self.take(_INDEX)
         name = words.name(word, index)
-        if word + _squashed(index) not in words.spelt:
+        if (word in words.calls or word in WORDS or text[0] == "\\") and word + _squashed(index) not in words.spelt:
             end, self.at = self.at, start
             if word in words.calls and self.is_call(word, text, column):
                 return self.function(words.calls[word], text, column)

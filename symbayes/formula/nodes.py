@@ -176,6 +176,8 @@ def related(sides: list[Expr], signs: list[Token]) -> Expr:
 def bracketed(opening: Token, rows: list[list[Expr]], closing: Token) -> Expr:
     """The opening token's value is its bracket, or "rows" for a LaTeX matrix, or "group" if it only groups."""
     kind = opening.value
+    if kind in ("(", "group") and len(rows) == 1 == len(rows[0]):
+        return rows[0][0]
     if not rows:
         if kind != "{":
             raise unreadable("empty-brackets", column=opening.column)
@@ -184,8 +186,6 @@ def bracketed(opening: Token, rows: list[list[Expr]], closing: Token) -> Expr:
         matrix = _matrix(rows, opening)
         return Call("det", (matrix,)) if kind == "|" else matrix
     items = rows[0] if len(rows) == 1 else [item for row in rows for item in row]
-    if len(items) == 1 and kind in ("(", "group"):
-        return items[0]
     if kind in _FENCES:
         if len(items) > 1:
             raise unreadable("one-argument", text=opening.text, column=opening.column)

@@ -2,6 +2,7 @@
 
 import re
 from typing import Any
+from unicodedata import normalize
 
 from symbayes.formula.functions import FUNCTIONS
 from symbayes.formula.nodes import REALS
@@ -56,12 +57,12 @@ _POWER_FIRST = re.compile(
 )
 _FONTS = r"text(?:rm|bf|it|normal)?|math(?:rm|bf|it|sf|cal|op)|operatorname\*?|mbox|boldsymbol|bm|vec"
 _FONT = re.compile(rf"\\(?:{_FONTS})\s*\{{([^{{}}]*)\}}")
+_LOW_MINUS = re.compile("-(?=[⁰¹²³⁴⁵⁶⁷⁸⁹])")
 _WITHOUT = re.compile(r"(?:(?<=ℝ)|(?<=\bR)|(?<=\{R\}))( *)\\(?= *[(\[{])")
 _LAYOUT = re.compile(
-    r"(\\\\)|\\[,;:! ()\[\]]|\\(?:left|right)\.|\\(?:begin|end)\{(?:align|equation|gather|split|eqnarray)\w*\*?\}"
-    r"|\\(?:q?quad|displaystyle|textstyle|(?:no)?limits|boxed|[bB]igg?[lrm]?|middle|rm|bf)(?![A-Za-z])"
-    rf"|\\(?:{_FONTS})(?![A-Za-z])"
-    r"|\\(?:left|right)(?![A-Za-z|])"
+    r"\\(?:(\\)|[,;:! ()\[\]]|(?:left|right)(?:\.|(?![A-Za-z|]))"
+    r"|(?:begin|end)\{(?:align|equation|gather|split|eqnarray)\w*\*?\}"
+    rf"|(?:q?quad|displaystyle|textstyle|(?:no)?limits|boxed|[bB]igg?[lrm]?|middle|rm|bf|{_FONTS})(?![A-Za-z]))"
 )
 
 
@@ -72,15 +73,14 @@ def normalise(text: str) -> str:
     NFKC is applied only to full-width and styled letters, since it would turn x² into x2.
     """
     if not text.isascii():
-        from unicodedata import normalize
-
         text = _STYLED.sub(lambda found: normalize("NFKC", found[0]), text)
     text = text.translate(_SAME) if _UNLIKE.search(text) else text
+    text = text if text.isascii() else _LOW_MINUS.sub("⁻", text)
     if "\\" in text:
         text = _WITHOUT.sub(r"\1∖", text) if "R" in text or "ℝ" in text else text
         text = _FONT.sub(lambda found: f"{found[1]} ".rjust(len(found[0])), text)
-        text = _LAYOUT.sub(lambda found: found[1] or " " * len(found[0]), text)
-    return text if text.isascii() and "_" not in text else _POWER_FIRST.sub(r"\2\1", text)
+        text = _LAYOUT.sub(lambda found: found[0] if found[1] else " " * len(found[0]), text)
+    return text if text.isascii() and ("_" not in text or "^" not in text) else _POWER_FIRST.sub(r"\2\1", text)
 
 
 def _spelt(kind: str, meanings: dict[Any, str]) -> dict[str, tuple[str, Any]]:

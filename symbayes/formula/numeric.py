@@ -81,12 +81,12 @@ def precise(tree: Expr, values: Values = _NO_VALUES, digits: int = 50) -> Any:
     return mpmath.mp.make_mpf(refine(tree, values, digits)[0]._mpf_)
 
 
-def evaluate(tree: Expr, values: Values = _NO_VALUES) -> float:
-    """The value as a double, good to about thirteen digits whatever happens on the way; nan where it is not real."""
+def evaluate(tree: Expr, values: Values = _NO_VALUES, within: float = 1e-13) -> float:
+    """The value as a double, good to the share ``within`` of it whatever happens on the way; nan if it is not real."""
     if type(tree) is Num:
         return float(as_double(tree.value))
     value, error = estimate(tree, values)
-    if value != value or error <= 1e-13 * abs(value):
+    if value != value or error <= within * abs(value):
         return float(value)
     return float(refine(tree, values, 17)[0])
 

@@ -38,7 +38,7 @@ MAX_TOKENS = 1000
 MAX_DEPTH = 60
 MAX_MIXED = 3  # Up to this many ambiguous divisors are read each in its own way; more are read all alike.
 
-_STORED = re.compile(r"((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|([^\W\d]\w*)(\s*\()?|(\*\*|[<>!]=|\S)")
+_STORED = re.compile(r"(\s*)(?:((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|([^\W\d]\w*)(\s*\()?|(\*\*|[<>!]=|\S))")
 _BRACKETED = re.compile(r"\s*(?:(\[)[^\[\]]*\]|\\?\{[^{}]*\})\s*")
 _CALLS = {name: Head(name) for name in (*FUNCTIONS, *OPERATIONS, "integral")}
 _CONSTANTS = {"pi": Const("pi"), "e": Const("e"), "inf": Const("inf")}
@@ -62,14 +62,13 @@ _TYPES = {
 @lru_cache(maxsize=8192)
 def parse(text: str) -> Expr:
     """A formula that we wrote or stored. Every identifier is one name, just as it is spelt."""
-    tokens = []
-    for found in _STORED.finditer(text):
-        digits, word, bracket, sign = found.groups()
-        column = found.start() + 1
-        if digits:
-            tokens.append(Token("VALUE", digits, column, numeral(digits)))
-        elif sign in _TYPES:
+    tokens, column = [], 1
+    for space, digits, word, bracket, sign in _STORED.findall(text.rstrip()):
+        column += len(space)
+        if sign in _TYPES:
             tokens.append(Token(_TYPES[sign], sign, column, sign))
+        elif digits:
+            tokens.append(Token("VALUE", digits, column, numeral(digits)))
         elif word in ("and", "or"):
             tokens.append(Token("JOIN", word, column, word))
         elif bracket and word in _CALLS:
@@ -77,9 +76,10 @@ def parse(text: str) -> Expr:
         elif word and not bracket:
             tokens.append(Token("VALUE", word, column, _CONSTANTS.get(word) or Name(word)))
         else:
-            raise unreadable("unexpected", text=found[0], column=column)
+            raise unreadable("unexpected", text=sign or word + bracket, column=column)
+        column += len(sign or digits or word + bracket)
         if bracket:
-            tokens.append(Token("OPEN", "(", found.end(), "("))
+            tokens.append(Token("OPEN", "(", column - 1, "("))
     return build(tokens)
 
 
@@ -114,8 +114,7 @@ def readings(text: str, known: tuple[str, ...], *, teacher: bool = False, matric
     tokens = tokenise(text, known, teacher)
     if len(tokens) > MAX_TOKENS:
         raise unreadable("too-many", limit=MAX_TOKENS)
-    bases = [Token("VALUE", t.value.base.id, t.column, t.value.base) for t in tokens if _has_named_base(t)]
-    strangers = [] if teacher else [t for t in tokens + bases if type(t.value) is Name and t.value.id not in known]
+    strangers = [] if teacher else _strangers(tokens, known)
     for token in strangers:
         if len(token.text) > 3 and token.text.isalpha() and token.text not in GREEK.values():
             raise unreadable("prose", text=token.text, column=token.column)
@@ -131,8 +130,15 @@ def readings(text: str, known: tuple[str, ...], *, teacher: bool = False, matric
     return [_both_signs(tree) for tree in trees] if "±" in signs or "∓" in signs else trees
 
 
-def _has_named_base(token: Token) -> bool:
-    return type(token.value) is Head and type(token.value.base) is Name
+def _strangers(tokens: list[Token], known: tuple[str, ...]) -> list[Token]:
+    """The names that are not known. The base of a logarithm may be one."""
+    found = []
+    for token in tokens:
+        if type(token.value) is Head and type(token.value.base) is Name:
+            token = Token("VALUE", token.value.base.id, token.column, token.value.base)
+        if type(token.value) is Name and token.value.id not in known:
+            found.append(token)
+    return found
 
 
 def _depth(tree: Expr) -> int:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 
 from symbayes.formula.arithmetic import add, div, is_number, mul, neg, power
 from symbayes.formula.tree import ONE, Add, Div, Expr, Mul, Name, Neg, Num, Pow, names, natural, number
@@ -30,40 +31,51 @@ def coefficients(tree: Expr, variables: Collection[str]) -> Polynomial | None:
 
 
 def _expand(tree: Expr, variables: set[str]) -> Polynomial:
-    match tree:
-        case Num():
-            return {(): tree} if tree.value else {}
-        case Name(name):
-            return {(name,): ONE} if name in variables else {(): tree}
-        case Neg(arg):
-            return {monomial: neg(value) for monomial, value in _expand(arg, variables).items()}
-        case Add(terms):
-            return _gather(item for term in terms for item in _expand(term, variables).items())
-        case Mul(factors):
-            return _product([_expand(factor, variables) for factor in factors])
-        case Div(top, bottom) if variables.isdisjoint(names(bottom)):
-            return {monomial: div(value, bottom) for monomial, value in _expand(top, variables).items()}
-        case _ if variables.isdisjoint(names(tree)):
-            return {(): tree}
-        case Pow(base, Num(exponent)) if exponent.denominator == 1 and 0 <= exponent <= MAX_DEGREE:
-            return _product([_expand(base, variables)] * int(exponent))
+    if type(tree) is Num:
+        return {(): tree} if tree.value else {}
+    if type(tree) is Name:
+        return {(tree.id,): ONE} if tree.id in variables else {(): tree}
+    if type(tree) is Neg:
+        return {monomial: neg(value) for monomial, value in _expand(tree.arg, variables).items()}
+    if type(tree) is Add:
+        return _gather([item for term in tree.terms for item in _expand(term, variables).items()])
+    if type(tree) is Mul:
+        return _product([_expand(factor, variables) for factor in tree.factors])
+    if type(tree) is Div and variables.isdisjoint(names(tree.bottom)):
+        return {monomial: div(value, tree.bottom) for monomial, value in _expand(tree.top, variables).items()}
+    if type(tree) is Pow and type(tree.exponent) is Num and not variables.isdisjoint(names(tree.base)):
+        times, root = tree.exponent.value.as_integer_ratio()
+        if root == 1 and 0 <= times <= MAX_DEGREE:
+            return _product([_expand(tree.base, variables)] * times)
+    if variables.isdisjoint(names(tree)):
+        return {(): tree}
     raise _NotPolynomial
 
 
-def _gather(items: Iterable[tuple[Monomial, Expr]]) -> Polynomial:
-    like = defaultdict(list)
-    for monomial, value in items:
-        like[monomial].append(value)
-    sums = ((monomial, values[0] if len(values) == 1 else add(values)) for monomial, values in like.items())
-    return {monomial: value for monomial, value in sums if not is_number(value, 0)}
+def _gather(items: list[tuple[Monomial, Expr]]) -> Polynomial:
+    sums = dict(items)
+    if len(sums) < len(items):
+        like = defaultdict(list)
+        for monomial, value in items:
+            like[monomial].append(value)
+        sums = {monomial: values[0] if len(values) == 1 else add(values) for monomial, values in like.items()}
+    return {monomial: value for monomial, value in sums.items() if type(value) is not Num or value.value}
 
 
 def _product(factors: list[Polynomial]) -> Polynomial:
     result: Polynomial = factors[0] if factors else {(): ONE}
     for factor in factors[1:]:
-        if len(result) * len(factor) > MAX_PRODUCTS or degree(result) + degree(factor) > MAX_DEGREE:
+        if len(factor) == 1 == len(result):
+            ((m, a),), ((n, b),) = result.items(), factor.items()
+            result = {tuple(sorted(m + n)): mul((a, b))}
+            if len(m + n) > MAX_DEGREE:
+                raise _NotPolynomial
+        elif len(result) * len(factor) > MAX_PRODUCTS or degree(result) + degree(factor) > MAX_DEGREE:
             raise _NotPolynomial
-        result = _gather((tuple(sorted(m + n)), mul((a, b))) for m, a in result.items() for n, b in factor.items())
+        else:
+            result = _gather(
+                [(tuple(sorted(m + n)), mul((a, b))) for m, a in result.items() for n, b in factor.items()]
+            )
     return result
 
 
@@ -73,14 +85,23 @@ def degree(polynomial: Mapping[Monomial, object]) -> int:
 
 def in_order(monomials: Iterable[Monomial]) -> list[Monomial]:
     """As a textbook writes them: x1², x1·x2, x2², x1, x2, 1."""
-    return sorted(monomials, key=lambda monomial: (-len(monomial), sorted(map(natural, monomial))))
+    return sorted(monomials, key=_rank)
+
+
+@lru_cache(maxsize=256)
+def _rank(monomial: Monomial) -> tuple[int, list[tuple[str, ...]]]:
+    return -len(monomial), sorted(map(natural, monomial))
+
+
+@lru_cache(maxsize=256)
+def _powers(monomial: Monomial) -> tuple[Expr, ...]:
+    return tuple(power(Name(name), number(monomial.count(name))) for name in sorted(set(monomial), key=natural))
 
 
 def assemble(polynomial: Mapping[Monomial, Expr]) -> Expr:
     terms: list[Expr] = []
     for monomial in in_order(polynomial):
-        powers = [power(Name(name), number(monomial.count(name))) for name in sorted(set(monomial), key=natural)]
-        value = polynomial[monomial]
+        value, powers = polynomial[monomial], _powers(monomial)
         term = neg(mul((value.arg, *powers))) if isinstance(value, Neg) else mul((value, *powers))
         if not is_number(term, 0):
             terms += term.terms if isinstance(term, Add) else (term,)

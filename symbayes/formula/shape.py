@@ -3,16 +3,17 @@
 from decimal import Decimal
 from fractions import Fraction
 
-from symbayes.formula.tree import Add, Div, Expr, Group, Logic, Mul, Neg, Num, Pow, Relation
+from symbayes.formula.tree import ONE, Add, Div, Expr, Group, Logic, Mul, Neg, Num, Pow, Relation
 
 LIST, OR, AND, RELATION, SUM, PRODUCT, POWER, ATOM = range(8)
+_BINDINGS: dict[type, int] = {Add: SUM, Neg: SUM, Div: PRODUCT, Pow: POWER, Relation: RELATION}
 
 
 def as_decimal(value: Fraction) -> str | None:
     """The digits of a number whose decimal ends, unless its fraction is clearly the easier to read."""
-    top, bottom = value.numerator, value.denominator
+    top, bottom = value.as_integer_ratio()
     if bottom == 1:
-        return str(Decimal(top))
+        return str(top if abs(top) < 10**15 else Decimal(top))
     places = bottom.bit_length()
     if pow(10, places, bottom):
         return None
@@ -26,36 +27,26 @@ def as_decimal(value: Fraction) -> str | None:
 
 def unsigned(tree: Expr) -> tuple[bool, Expr]:
     """Whether a term starts with a minus sign, and the term without it."""
-    match tree:
-        case Neg(arg):
-            minus, rest = unsigned(arg)
-            return (True, arg) if not minus else (False, rest)
-        case Num(value, text) if value < 0:
-            return True, Num(-value, text.removeprefix("-"))
-        case Mul((first, *others)):
-            minus, rest = unsigned(first)
-            if minus:
-                factors = others if rest == Num(Fraction(1)) else [rest, *others]
-                return True, Mul(tuple(factors)) if len(factors) > 1 else factors[0]
+    if type(tree) is Neg:
+        minus, rest = unsigned(tree.arg)
+        return (True, tree.arg) if not minus else (False, rest)
+    if type(tree) is Num and tree.value.numerator < 0:
+        return True, Num(-tree.value, tree.text.removeprefix("-"))
+    if type(tree) is Mul and tree.factors:
+        minus, rest = unsigned(tree.factors[0])
+        if minus:
+            factors = tree.factors[1:] if rest == ONE else (rest, *tree.factors[1:])
+            return True, Mul(factors) if len(factors) > 1 else factors[0]
     return False, tree
 
 
 def binding(tree: Expr) -> int:
-    match tree:
-        case Add() | Neg():
-            return SUM
-        case Num(value):
-            return SUM if value < 0 else ATOM
-        case Mul():
-            return SUM if unsigned(tree)[0] else PRODUCT
-        case Div():
-            return PRODUCT
-        case Pow():
-            return POWER
-        case Relation():
-            return RELATION
-        case Logic(op):
-            return AND if op == "and" else OR
-        case Group(""):
-            return LIST
-    return ATOM
+    if type(tree) is Num:
+        return SUM if tree.value.numerator < 0 else ATOM
+    if type(tree) is Mul:
+        return SUM if unsigned(tree)[0] else PRODUCT
+    if type(tree) is Logic:
+        return AND if tree.op == "and" else OR
+    if type(tree) is Group and not tree.brackets:
+        return LIST
+    return _BINDINGS.get(type(tree), ATOM)

@@ -2,12 +2,13 @@
 
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
 
 from symbayes.errors import InputError
-from symbayes.formula.tree import Expr, Num
+from symbayes.formula.tree import Expr, Num, number
 from symbayes.wording import phrase
 
 
@@ -37,8 +38,9 @@ class Head(Struct, frozen=True):
     base: Expr | None = None
 
 
+@lru_cache(maxsize=4096)
 def numeral(text: str) -> Num:
     """Whole numbers are exact as they stand; any other keeps its digits."""
     if text.isdigit():
-        return Num(Fraction(int(text) if len(text) < 100 else int(Decimal(text))))
+        return number(int(text) if len(text) < 100 else int(Decimal(text)))
     return Num(Fraction(*Decimal(text).as_integer_ratio()), text)

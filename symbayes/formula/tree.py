@@ -1,15 +1,18 @@
 """The immutable tree that every formula becomes, whoever wrote it."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
+from itertools import chain
 from operator import attrgetter
 from typing import Any, Literal
 
 from msgspec import Struct
 
 
-class Expr(Struct, frozen=True, gc=False):
+class Expr(Struct, frozen=True, gc=False, cache_hash=True):
     """Any formula. Two trees are equal when they are written alike."""
 
 
@@ -77,7 +80,7 @@ class Matrix(Expr, frozen=True):
 
     @property
     def entries(self) -> tuple[Expr, ...]:
-        return tuple(entry for row in self.rows for entry in row)
+        return tuple(chain.from_iterable(self.rows))
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -106,19 +109,25 @@ class Logic(Expr, frozen=True):
 # Calls that work on whole trees, and that `reduce` carries out. `A^T` is read as transpose(A).
 OPERATIONS = ("transpose", "inv", "det", "trace", "norm", "diag", "at", "argmax", "argmin", "cases", "tests", "member")
 
-ZERO, ONE = Num(Fraction(0)), Num(Fraction(1))
+# Making a Fraction, and hashing it, are slow; so each small whole number is made once.
+_SMALL = {n: Num(Fraction(n)) for n in range(-255, 256)}
+ZERO, ONE = _SMALL[0], _SMALL[1]
 INF, TIE, INDETERMINATE = Const("inf"), Const("tie"), Const("indeterminate")
 EMPTY = Group("{}", ())
 
 
 def number(value: int | Fraction) -> Num:
-    return Num(Fraction(value))
+    return (type(value) is int and _SMALL.get(value)) or Num(Fraction(value))
+
+
+def ratio(top: int, bottom: int) -> Num:
+    return number(top) if bottom == 1 else Num(Fraction(top, bottom))
 
 
 def decimal(value: float) -> Num:
     """A number that was found numerically."""
     text = repr(float(value))
-    return Num(Fraction(text), text)
+    return Num(Fraction(*Decimal(text).as_integer_ratio()), text)
 
 
 def vector(entries: Iterable[Expr]) -> Matrix:
@@ -164,28 +173,29 @@ def rebuild(tree: Expr, change: Callable[[Expr], Expr]) -> Expr:
     return _REBUILT[type(tree)](tree, change)
 
 
-def walk(tree: Expr) -> Iterator[Expr]:
+def walk(tree: Expr) -> list[Expr]:
     """Every node, parents first and left to right."""
-    stack = [tree]
+    found, stack = [], [tree]
     while stack:
         node = stack.pop()
-        yield node
-        stack += _CHILDREN[type(node)](node)[::-1]
+        found.append(node)
+        if type(node) is not Num and type(node) is not Name:
+            stack += _CHILDREN[type(node)](node)[::-1]
+    return found
 
 
 def names(tree: Expr) -> set[str]:
     """The free names; an integral's variable is not one."""
     found = set()
-    stack = [tree]
-    while stack:
-        node = stack.pop()
-        if isinstance(node, Name):
+    nodes = [tree]
+    for node in nodes:
+        if type(node) is Name:
             found.add(node.id)
-        elif isinstance(node, Integral):
+        elif type(node) is Integral:
             found |= names(node.body) - {node.variable}
-            stack += node.low, node.high
-        elif not isinstance(node, Num):
-            stack += children(node)
+            nodes += node.low, node.high
+        elif type(node) is not Num:
+            nodes += _CHILDREN[type(node)](node)
     return found
 
 
@@ -207,6 +217,7 @@ def features(dimension: int) -> tuple[str, ...]:
     return ("x",) if dimension == 1 else tuple(f"x{k}" for k in range(1, dimension + 1))
 
 
-def natural(name: str) -> list[str]:
+@lru_cache(maxsize=256)
+def natural(name: str) -> tuple[str, ...]:
     """A sort key that puts x2 before x10."""
-    return [part.zfill(9) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
+    return tuple(part.zfill(9) if part.isdigit() else part for part in re.split(r"(\d+)", name))

@@ -1,6 +1,7 @@
 """``symbayes.check``: one answer against one key, both as text."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Final
 
 from symbayes.derivation.steps import Kind
@@ -54,7 +55,12 @@ def check(
         return Verdict("invalid", say(found.cause, lang))
     outcome = compare(found, question)
     status: Final = "invalid" if outcome.note == TOO_INVOLVED else outcome.status
-    return Verdict(status, say(outcome.note or phrase(f"marking.{outcome.status}"), lang), found.latex)
+    return Verdict(status, say(outcome.note, lang) if outcome.note else _told(status, lang), found.latex)
+
+
+@cache
+def _told(status: str, lang: Language) -> str:
+    return say(phrase(f"marking.{status}"), lang)
 
 
 def _listed(names: Iterable[str]) -> tuple[str, ...]:

@@ -31,7 +31,7 @@ def compare(answer: Answer, question: Question, key: Expr | None = None) -> Outc
     if question.kind == "class":
         return CORRECT if unordered(answer.lines[0][0]) == unordered(true) else INCORRECT
     try:
-        return budgeted(lambda: _outcome(answer, question, true, explain=key is None))
+        return budgeted(_outcome, answer, question, true, key is None)
     except TooCostly:
         return Outcome("incorrect", TOO_INVOLVED)
 

@@ -4,6 +4,7 @@ They only say where to look. What a formula does there is always decided by work
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import pairwise, zip_longest
 from math import copysign, inf, isfinite, sqrt
 from random import Random
@@ -30,7 +31,7 @@ from symbayes.formula.tree import (
     walk,
 )
 from symbayes.marking.effort import TooCostly, spend
-from symbayes.marking.gauge import Gauge, Point, gauge
+from symbayes.marking.gauge import Point, gauge
 from symbayes.marking.points import centres, draws
 from symbayes.marking.records import Question
 
@@ -92,9 +93,12 @@ def _inside(tree: Expr, line: Line) -> list[float]:
 def _along(tree: Expr, line: Line) -> list[float] | None:
     """The coefficients of 1, t, t², … on the line, if the tree is a polynomial there."""
     spend(4)
+    if type(tree) is Name and tree.id in line.direction:
+        return [line.origin[tree.id], line.direction[tree.id]]
+    if type(tree) is Num or type(tree) is Name:
+        value, error = estimate(tree, line.origin)
+        return [value if error < inf else inf]
     match tree:
-        case Name(name) if name in line.direction:
-            return [line.origin[name], line.direction[name]]
         case Neg(arg):
             return (inner := _along(arg, line)) and [-c for c in inner]
         case Add(parts) | Mul(parts):
@@ -103,11 +107,8 @@ def _along(tree: Expr, line: Line) -> list[float] | None:
             if len(known) < len(found):
                 return None
             return [sum(c) for c in zip_longest(*known, fillvalue=0.0)] if type(tree) is Add else _product(known)
-        case Num() | Name():
-            value, error = estimate(tree, line.origin)
-            return [value if error < inf else inf]
         case _ if names(tree).isdisjoint(line.direction):
-            return [float(Gauge(tree).at(line.origin)[0])]
+            return [float(gauge(tree).at(line.origin)[0])]
         case Div(top, bottom):
             above, below = _along(top, line), _along(bottom, line)
             return [c / below[0] for c in above] if above and below and len(below) == 1 and below[0] else None
@@ -155,23 +156,34 @@ def _roots(polynomial: list[float]) -> list[float]:
     return [*roots.tolist(), *(float(roots[abs(roots - root) <= 1e-3 * abs(root)].mean()) for root in roots)]
 
 
-def _scan(tree: Expr, line: Line, seeds: list[float]) -> list[float]:
-    """Changes of sign on a grid that is fine near zero and near each seed, narrowed to the last digit."""
+@cache
+def _grids() -> tuple[Any, Any, Any]:
+    """The steps from a seed; places that are very far or very near; and the parts into which a stretch is cut."""
     import numpy as np
 
-    nodes = list(walk(tree))
-    if any(type(node) is Integral and not names(node).isdisjoint(line.direction) for node in nodes):
-        raise TooCostly
-    spend(100 * len(nodes) + 8 * Gauge(tree).cost + 700)
-    middles = np.array([0.0, *sorted(set(filter(isfinite, seeds)), key=abs)[:8]])
     steps = np.concatenate(
         [10.0 ** np.arange(-12, -2, 0.5), 1.12 ** np.arange(-40, 62), 10.0 ** np.arange(3.25, 13, 0.25)]
     )
     far = 10.0 ** np.arange(15, 150, 5.0)
-    grid = np.unique(np.concatenate([(middles[:, None] + np.concatenate([steps, -steps])).ravel(), far, -far, 1 / far]))
+    return np.concatenate([steps, -steps]), np.concatenate([far, -far, 1 / far]), np.linspace(0, 1, 129)
+
+
+def _scan(tree: Expr, line: Line, seeds: list[float]) -> list[float]:
+    """Changes of sign on a grid that is fine near zero and near each seed, narrowed to the last digit."""
+    import numpy as np
+
+    nodes = walk(tree)
+    if any(type(node) is Integral and not names(node).isdisjoint(line.direction) for node in nodes):
+        raise TooCostly
+    spend(100 * len(nodes) + 8 * gauge(tree).cost + 700)
+    middles = np.array([0.0, *sorted(set(filter(isfinite, seeds)), key=abs)[:8]])
+    steps, extremes, shares = _grids()
+    grid = np.unique(np.concatenate([(middles[:, None] + steps).ravel(), extremes]))
 
     def state(t: Any) -> Any:
-        return np.nan_to_num(np.sign(sample(tree, line.at(t))), nan=2)
+        signs = np.sign(sample(tree, line.at(t)))
+        signs[signs != signs] = 2
+        return signs
 
     with np.errstate(all="ignore"):
         signs = state(grid)
@@ -180,7 +192,7 @@ def _scan(tree: Expr, line: Line, seeds: list[float]) -> list[float]:
         changes = changes[np.argsort(abs(grid[changes]))[:MAX_CUTS]]
         low, high, rows = grid[changes], grid[changes + 1], np.arange(len(changes))
         for _ in range(7 if len(changes) else 0):
-            places = np.linspace(low, high, 129, axis=1)
+            places = low[:, None] + (high - low)[:, None] * shares
             beyond = state(places) != signs[changes, None]
             beyond[:, 0], beyond[:, -1] = False, True
             first = beyond.argmax(axis=1)

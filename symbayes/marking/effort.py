@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable
 from contextvars import ContextVar
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 from symbayes.formula.arithmetic import MAX_FOLDED_BITS, bits
 from symbayes.formula.polynomial import MAX_DEGREE
 from symbayes.formula.tree import Add, Expr, Name, Neg, Num, Pow, children
 from symbayes.wording import phrase
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 TOO_INVOLVED = phrase("marking.too-involved")
@@ -25,10 +26,10 @@ class TooCostly(Exception):
     """The budget for one answer is spent."""
 
 
-def budgeted(work: Callable[[], T]) -> T:
+def budgeted(work: Callable[P, T], *args: P.args, **named: P.kwargs) -> T:
     token = _left.set([BUDGET])
     try:
-        return work()
+        return work(*args, **named)
     finally:
         _left.reset(token)
 
@@ -57,14 +58,19 @@ def bulk(tree: Expr) -> tuple[int, int]:
     size, named, total, product = 0, False, 0, 1
     for child in children(tree):
         weight, terms = bulk(child)
-        size, named, total, product = size + weight, named or terms > 0, total + (terms or 1), product * (terms or 1)
-    return size, min(total if type(tree) is Add else product, MAX_TERMS + 1) * named
+        size += weight
+        total += terms or 1
+        if terms:
+            named, product = True, product * terms
+    return size, min(total if type(tree) is Add else product, MAX_TERMS + 1) if named else 0
 
 
 def _power_bulk(tree: Pow) -> tuple[int, int]:
     (size, terms), (weight, named) = bulk(tree.base), bulk(tree.exponent)
     written = tree.exponent.arg if type(tree.exponent) is Neg else tree.exponent
-    times = abs(int(written.value)) or 1 if type(written) is Num else 2 ** min(weight, 15)
+    times = (
+        abs(written.value.numerator) // written.value.denominator or 1 if type(written) is Num else 2 ** min(weight, 15)
+    )
     if named:
         return size + weight, terms or 1
     if not terms:

@@ -48,26 +48,24 @@ class Gauge:
         self.numbers: dict[str, Fraction] = {}
         self.whole: set[str] = set()  # The numbers that are all of a function's argument.
         self.free = False
-        self.cost = self.slow = quadrature = 0
         self._closed: Estimate | None = None
-        stack = [tree]
-        while stack:
-            node = stack.pop()
-            self.cost += 1
+        slow = quadrature = 0
+        nodes = [tree]
+        for node in nodes:
             if type(node) is Name:
                 if node.id[0] in (TYPED, KEYED):
                     self.numbers[node.id] = rounded(node.id).value
                 else:
                     self.free = True
             elif type(node) is not Num:
-                stack += children(node)
+                nodes += children(node)
                 if type(node) is Integral:
                     quadrature += _PER_INTEGRAL + 150 * sum(1 for _ in walk(node.body))
                 elif type(node) is Call:
-                    self.slow += _SLOW.get(node.function, 4)
+                    slow += _SLOW.get(node.function, 4)
                     self.whole.update(filter(None, map(lone, node.args)))
-        self.slow = (self.slow + self.cost) * _IN_DIGITS + quadrature
-        self.cost += quadrature
+        self.slow = (slow + len(nodes)) * _IN_DIGITS + quadrature
+        self.cost = len(nodes) + quadrature
 
     def rough(self, point: Point) -> tuple[float, float]:
         """In doubles alone: the error is infinite where they cannot tell."""
@@ -147,7 +145,7 @@ class _Watchful(Doubles):
     """A pass that gives up at any value so small, so large or so near 1 that doubles may have lost a part of it."""
 
     def of(self, tree: Expr) -> Estimate:
-        value, error = super().of(tree)
+        value, error = Doubles.of(self, tree)
         size = abs(value)
         if size and not 1e-6 < size < 1e6:
             raise Doubt

@@ -33,6 +33,8 @@ _CHOOSE = re.compile(r"C(?:\( *(\w+) *, *(\w+) *\)|_\{?(\d+)\}?\^(?:(\d)|\{(\d+)
 _STACKED_PAIR = re.compile(r"\\[dt]?binom\{([^{}]*)\}\{([^{}]*)\}")
 _SPACED = re.compile(r"\s*-?[\d.][\d./]*(?: +-?[\d.][\d./]*)+\s*")
 _ANGLED = re.compile(r"(\s*)<([^<>]*)>")
+_ROUND = re.compile(r"(\s*)\(([^()\[\],;\n]*)\)(?=\s*(?:'|\^\{?T\}?|ᵀ)?\s*$)")
+_STACKED_ROWS = re.compile(r"\[[^\[\]]*;")
 _COMPARING = re.compile(r"[<>≤≥]|\\[lg][eqt]")
 _LIST_OF_NUMBERS = re.compile(r"[(\[][^()\[\]]*[,;][^()\[\]]*[)\]]|\[[^\[\]]*\d +-?\d|matrix\}")
 _SYSTEM = re.compile(
@@ -85,7 +87,7 @@ def in_grammar(text: str, question: Question) -> str:
         text = _STACKED_PAIR.sub(r"[\1, \2]", text)
         text = _CONSTRUCTOR.sub(lambda found: found[0] if found[0] in question.variables else " " * len(found[0]), text)
         text = _TRANSPOSED.sub(lambda found: "'".ljust(len(found[0])), text)
-        if found := _ANGLED.match(text):
+        if found := _ANGLED.match(text) or _ROUND.match(text):
             text = f"{found[1]}[{found[2]}]{text[found.end() :]}"
         if not re.search(r"[(\[{]", text) and re.search(r"\S\s+\S|;", text):
             return f"[{text}]"
@@ -146,6 +148,11 @@ def _piecewise(found: re.Match[str]) -> str:
         else:
             args += [re.sub(r"^(?:if|for|当) *", "", condition), value]
     return f"cases({', '.join((*args, otherwise))})"
+
+
+def has_matrices(text: str, question: Question) -> bool:
+    """Whether ``[a b]`` is two entries, and not a product."""
+    return question.kind in ("vector", "matrix") or bool(_STACKED_ROWS.search(text))
 
 
 def vocabulary(text: str, question: Question) -> tuple[str, ...]:

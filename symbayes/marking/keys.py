@@ -8,7 +8,7 @@ from typing import TypeVar, get_args
 from msgspec.structs import replace
 
 from symbayes.derivation.steps import Kind
-from symbayes.errors import InputError, within
+from symbayes.errors import InputError
 from symbayes.formula.notation import normalise
 from symbayes.formula.parse import MAX_LENGTH, check_length, parse_authored
 from symbayes.formula.tokens import Unreadable
@@ -73,17 +73,20 @@ def question_of(
     kind = kind or _kind_of_text(key[:MAX_LENGTH], choices, weights)
     settings = known, positive, choices, weights, digits, tolerance, form, next(iter(first), None)
     asked = Question(kind or "expression", EMPTY, *settings)
-    return _each("key", lambda text: _with_key(text, asked, kind is None, variables is None), (key,))[0]
+    return _placed("key", _with_key, key, asked, kind is None, variables is None)
 
 
 def _each(place: str, work: Callable[[str], T], texts: tuple[str, ...]) -> tuple[T, ...]:
-    if not texts:
-        return ()
-    with within(place):
-        try:
-            return budgeted(lambda: tuple(map(work, texts)))
-        except TooCostly:
-            raise InputError(TOO_INVOLVED) from None
+    return _placed(place, lambda: tuple(map(work, texts))) if texts else ()
+
+
+def _placed(place: str, work: Callable[..., T], *args: object) -> T:
+    try:
+        return budgeted(work, *args)
+    except TooCostly:
+        raise InputError(TOO_INVOLVED, place) from None
+    except InputError as error:
+        raise InputError(error.cause, place, *error.place) from None
 
 
 def _require_settings(kind: str | None, digits: int | None, tolerance: float | None, form: str | None) -> None:
@@ -119,14 +122,14 @@ def _kind_of_text(key: str, choices: Choices, priors: tuple[Expr, ...]) -> Kind 
 
 
 def _kind_of(tree: Expr) -> Kind:
-    if is_equation(tree) or (isinstance(tree, Group) and tree.items and all(map(is_equation, tree.items))):
+    if is_equation(tree) or (type(tree) is Group and tree.items and all(map(is_equation, tree.items))):
         return "boundary"
-    if isinstance(tree, Relation | Logic) or (
+    if type(tree) in (Relation, Logic) or (
         type(tree) is Group and any(map(is_statement, tree.items)) and EMPTY not in tree.items
     ):
         return "region"
-    nodes = list(walk(tree))
-    inner = [node for node in nodes if type(node) in (Matrix, Group)]
+    nodes = walk(tree)
+    inner = [node for node in nodes if type(node) is Matrix or type(node) is Group]
     if isinstance(tree, Group):
         if tree.brackets in ("", "{}"):
             return "set"
@@ -139,7 +142,7 @@ def _kind_of(tree: Expr) -> Kind:
         return "matrix"
     if inner:
         return "matrix" if isinstance(inner[0], Matrix) and 1 not in inner[0].shape else "vector"
-    return "expression" if names(tree) else "number"
+    return "expression" if Name in map(type, nodes) and names(tree) else "number"
 
 
 def _with_key(key: str, asked: Question, infer_kind: bool, infer_names: bool) -> Question:

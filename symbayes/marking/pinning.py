@@ -19,7 +19,7 @@ def value(answer: Answer, question: Question) -> Expr:
     if len(line) == 1 and question.kind not in ("boundary", "set", "region"):
         return _signed(line[0])
     try:
-        return budgeted(lambda: _like_key(line, question))
+        return budgeted(_like_key, line, question)
     except (TooCostly, Undefined):
         return line[0]
 

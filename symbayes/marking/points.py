@@ -33,6 +33,7 @@ _CHANCES = tuple(map(Random.random, [Random(0)] * 1009))
 # Each point's range of sizes, and the chance that a value is negative.
 _OPENING = ((0.2, 0.9, 0), (1, 3, 0), (0.3, 3, 1), (0.1, 1, 0.5), (4, 12, 0.5), (1e-3, 1e-2, 0.5), (20, 60, 0))
 _LATER = ((0.05, 1, 0), (0.5, 6, 0.5), (0.1, 1, 0.5), (2, 20, 0.5), (0.02, 0.4, 0), (0.01, 300, 0.5), (100, 1e4, 0.5))
+_LEAVES = frozenset((Num, Name, Integral))
 _SMOOTH = frozenset(
     ("exp", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "Phi", "Q", "erf", "erfc")
 )
@@ -48,7 +49,7 @@ def kinks(trees: Sequence[Expr]) -> list[Expr]:
     stack = list(trees)
     while stack:
         node = stack.pop()
-        stack += () if type(node) is Integral else children(node)
+        stack += () if type(node) in _LEAVES else children(node)
         if type(node) is Call and node.function not in _SMOOTH and variables_in(node):
             found.append(node)
         elif type(node) is Pow:
@@ -61,10 +62,9 @@ def kinks(trees: Sequence[Expr]) -> list[Expr]:
 def centres(trees: Sequence[Expr]) -> dict[str, list[float]]:
     """For each variable, the values that are taken from it, as 170 is in ``(x - 170)^2``."""
     found: dict[str, dict[float, None]] = defaultdict(dict)
-    for tree in trees:
-        for node in walk(tree):
-            if type(node) is Add and len(node.terms) == 2 and (centre := _centre(node)):
-                found[centre[0]][float(f"{centre[1]:.12g}")] = None
+    pairs = [node for tree in trees for node in walk(tree) if type(node) is Add and len(node.terms) == 2]
+    for name, centre in filter(None, map(_centre, dict.fromkeys(pairs))):
+        found[name][float(f"{centre:.12g}")] = None
     return {name: list(values)[:MAX_CENTRES] for name, values in found.items()}
 
 

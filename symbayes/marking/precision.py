@@ -10,6 +10,7 @@ from functools import lru_cache
 from math import isfinite
 from typing import Any, NamedTuple
 
+from symbayes.formula.tokens import numeral
 from symbayes.formula.tree import Const, Expr, Name, Neg, Num, Pow, rebuild
 
 TYPED, KEYED = "#", "~"
@@ -39,9 +40,10 @@ class Rounded(NamedTuple):
 @lru_cache(maxsize=4096)
 def rounded(name: str) -> Rounded:
     """What the number that this name spells may stand for."""
-    number = Decimal(name[1:])
-    _, figures, exponent = number.as_tuple()
-    digits, unit = len(figures), 1 / float(Decimal((0, figures, 0)) or 1)
+    mantissa, _, power = name[1:].lower().partition("e")
+    figures = mantissa.replace(".", "").lstrip("0") or "0"
+    exponent = int(power or 0) - len(mantissa.partition(".")[2])
+    digits, unit = len(figures), 1 / (float(figures) or 1)
     whole = name[1:].isdigit()
     last_digit = (_HALF * unit, _WHOLE * unit)
     if name[0] == KEYED:
@@ -53,7 +55,7 @@ def rounded(name: str) -> Rounded:
         tight = loose = max(last_digit[0], CLOSE), max(last_digit[1], CLOSE)
     else:
         tight, loose = (CLOSE, CLOSE), last_digit if digits > 1 else (_WHOLE * unit / 2,) * 2
-    return Rounded(Fraction(*number.as_integer_ratio()), digits, int(exponent), tight, loose)
+    return Rounded(numeral(name[1:]).value, digits, exponent, tight, loose)
 
 
 def marked(tree: Expr, sign: str = TYPED) -> Expr:

@@ -9,7 +9,7 @@ from symbayes.formula.tokens import Unreadable, numeral, unreadable
 from symbayes.formula.tree import Expr, Group, Neg, Relation, names, walk
 from symbayes.marking.classes import class_latex, is_pairs, read_class, read_pairs, read_tree
 from symbayes.marking.effort import TOO_INVOLVED, TooCostly, budgeted, require_light
-from symbayes.marking.habits import in_grammar, unstacked, vocabulary
+from symbayes.marking.habits import has_matrices, in_grammar, unstacked, vocabulary
 from symbayes.marking.labels import STATEMENT, sides, statement, top_level, trimmed
 from symbayes.marking.records import Answer, Invalid, Question, Readings, unfit
 from symbayes.marking.shapes import shaped
@@ -31,7 +31,7 @@ def read(text: str, question: Question) -> Answer | Invalid:
     if question.kind == "number" and (found := _DECIMAL.fullmatch(text)):
         return Answer(((Neg(numeral(found[2])) if found[1] else numeral(found[2]),),))
     try:
-        return budgeted(lambda: _answer(text, question))
+        return budgeted(_answer, text, question)
     except Unreadable as error:
         return Invalid(error.cause)
     except TooCostly:
@@ -66,7 +66,7 @@ def _line(text: str, question: Question) -> Readings:
     text = in_grammar(text, question)
     found, failure = [], None
     known = vocabulary(text, question)
-    for tree in readings(text, known, matrices=question.kind in ("vector", "matrix")):
+    for tree in readings(text, known, matrices=has_matrices(text, question)):
         require_light(tree, text)
         try:
             tree = shaped(tree, question)

@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -46,12 +47,17 @@ class Question(Struct, frozen=True):
     @property
     def features(self) -> tuple[str, ...]:
         """The coordinates of a boundary or a region. The other variables are constants whose values are not given."""
-        return tuple(filter(_FEATURE.fullmatch, self.variables)) or self.variables
+        return _parted(self.variables)[0]
 
     @property
     def symbols(self) -> tuple[str, ...]:
-        features = self.features
-        return tuple(name for name in self.variables if name not in features)
+        return _parted(self.variables)[1]
+
+
+@lru_cache(maxsize=256)
+def _parted(variables: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    features = tuple(filter(_FEATURE.fullmatch, variables)) or variables
+    return features, tuple(name for name in variables if name not in features)
 
 
 class Answer(Struct, frozen=True):

@@ -43,17 +43,27 @@ def same_region(answer: Expr, key: Expr, question: Question, domain: Sequence[Ga
     grade = min((twin.grade for twin in known), default=RIGHT)
     if len(known) == len(twins) and _same_table(typed, true, known):
         return grade
+    # Edges of one sort have been compared by their coefficients, which say more than points can.
+    ours, theirs = (sorted(_degree(edge, question) for edge in shape.edges) for shape in (typed, true))
+    highest = inf if question.form == "exact" else max(ours + theirs, default=0)
+    limited = domain or question.positive or question.assumptions or typed.thin or true.thin
+    alike = not question.symbols and (highest < 2 or (highest == 2 and ours == theirs and not limited))
+    if alike and not limited and theirs == ours == [1] and len(typed.sides) == len(true.sides) == 1:
+        return WRONG
     # An edge that is one of the key's, rounded, is taken as that edge: the slivers between the two mean nothing.
     edges = shape_of(answer, rounded_ends=True).edges
     for n, twin in enumerate(twins):
         if twin:
             edges[n] = true.edges[twin.edge] if twin.sign > 0 else Neg(true.edges[twin.edge])
-    found = _at_points(replace(typed, edges=edges), true, question, domain)
-    # A flat edge that agrees loosely has been found by its coefficients, which say more than points can.
-    flat = all(
-        (polynomial := terms(edge, question.features)) and degree(polynomial.of) < 2 for edge in edges + true.edges
-    )
-    return WRONG if found is LOOSE and flat and question.form != "exact" else min(grade, found)
+    missed = alike and len({twin.edge for twin in known}) < len(true.edges)
+    excusable = WRONG if missed else LOOSE if question.form == "exact" else RIGHT
+    found = _at_points(replace(typed, edges=edges), true, question, domain, excusable)
+    return WRONG if found is LOOSE and highest < 2 else min(grade, found)
+
+
+def _degree(edge: Expr, question: Question) -> float:
+    polynomial = terms(edge, question.features)
+    return degree(polynomial.of) if polynomial else inf
 
 
 def _same_table(answer: Shape, key: Shape, twins: Sequence[Twin]) -> bool:
@@ -96,7 +106,8 @@ def _twin(edge: Expr, others: Sequence[Expr], question: Question) -> Twin | None
     return max(matches, key=lambda match: match.grade, default=None)
 
 
-def _at_points(answer: Shape, key: Shape, question: Question, domain: Sequence[Gauge]) -> Grade:
+def _at_points(answer: Shape, key: Shape, question: Question, domain: Sequence[Gauge], excusable: Grade) -> Grade:
+    """``excusable`` is the most that can be earned if rounding must explain a difference."""
     shapes = answer, key
     gauges = [[gauge(edge) for edge in shape.edges] for shape in shapes]
     edges = list(dict.fromkeys(edge.arg if type(edge) is Neg else edge for edge in (*key.edges, *answer.edges)))
@@ -111,7 +122,7 @@ def _at_points(answer: Shape, key: Shape, question: Question, domain: Sequence[G
                 at_edge = 0 in signs[0] + signs[1] and (on_edge or _is_on_edge(gauges, signs, point, question))
                 if not at_edge or any(map(Shape.is_isolated, shapes, signs)):
                     excuses = list(map(min, excuses, map(_excuse, shapes, gauges, signs, (point, point))))
-                    grade = min(grade, max(excuses), LOOSE if question.form == "exact" else RIGHT)
+                    grade = min(grade, max(excuses), excusable)
                 if not grade:
                     return WRONG
     return grade if seen else WRONG

@@ -10,7 +10,7 @@ from symbayes.marking.scalars import COMPOUND, scalar
 
 
 def is_statement(tree: Expr) -> bool:
-    return isinstance(tree, Relation | Logic) or tree == EMPTY
+    return type(tree) in (Relation, Logic) or tree == EMPTY
 
 
 def is_equation(tree: Expr) -> bool:

@@ -15,7 +15,7 @@ from symbayes.marking.gauge import NOWHERE, Band, Gauge, Point, gauge, identical
 from symbayes.marking.points import settings, variables_in
 from symbayes.marking.precision import DIGITS, TYPED, Stretch
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade, Question
-from symbayes.marking.values import answer_band, capped, is_sharp, overlap, whole_number
+from symbayes.marking.values import answer_band, capped, hull, is_sharp, overlap, whole_number
 
 NOTHING = Gauge(ZERO)
 LONG = 10 ** (DIGITS - 1)
@@ -28,6 +28,10 @@ class Terms(NamedTuple):
 
     of: dict[Monomial, Gauge]
     tree: Expr
+
+    def wholes(self) -> list[int]:
+        """The sizes of the whole numbers that were typed."""
+        return [size for node in walk(self.tree) if type(node) is Num and (size := whole_number(node))]
 
 
 class Pair(NamedTuple):
@@ -71,9 +75,9 @@ def _rounded_whole(answer: Terms, monomial: Monomial, question: Question) -> int
     whole = whole_number(answer.of[monomial].tree)
     solved = not monomial and question.kind != "expression" and _is_solved(answer)
     least = LONG if not solved else 10 if question.digits is None else 0
-    if whole and whole >= least and any(type(n) is Num and abs(n.value) == whole for n in walk(answer.tree)):
+    if whole and whole >= least and whole in answer.wholes():
         return whole
-    if monomial or question.digits is not None or degree(answer.of) > 1:
+    if monomial or question.digits is not None or degree(answer.of) > 1 or max(answer.wholes(), default=0) < LONG:
         return None
     # The one constant of x2 = (3208 - 14*x1)/17.
     sums = (node.terms for node in walk(answer.tree) if type(node) is Add)
@@ -102,6 +106,8 @@ def is_entangled(*polynomials: Terms) -> bool:
     Then each may be within its own band, though no one value of that number gives them all.
     """
     values = [value for polynomial in polynomials for value in polynomial.of.values() if value.numbers]
+    if all(lone(value.tree) for value in values):
+        return False
     uses = Counter(name for value in values for name in value.numbers)
     return any(
         uses[name] > 1 and name[0] == TYPED for value in values if not lone(value.tree) for name in value.numbers
@@ -117,6 +123,8 @@ def _together(
 
 
 def same_terms(answer: Terms, key: Terms, question: Question) -> Grade:
+    if _rational_factor(answer, key, key.of | answer.of) and all(key.of[m].tree == answer.of[m].tree for m in key.of):
+        return RIGHT
     pairs = paired(answer, key, question)
     if not is_real(pairs):
         return WRONG
@@ -136,7 +144,8 @@ def proportion(pairs: Sequence[Pair]) -> Match:
     sign = 1 if (live[0].answer.value > 0) == (live[0].key.value > 0) else -1
     if any(((typed.value > 0) == (true.value > 0)) != (sign > 0) for _, typed, true in live):
         return Match(WRONG)
-    for grade, share in ((RIGHT, MAX_RESCALED), (LOOSE, 1.0)):
+    low, high = _factors((hull(typed.tight, typed.loose), hull(true.tight, true.loose)) for _, typed, true in live)
+    for grade, share in ((RIGHT, MAX_RESCALED), (LOOSE, 1.0)) if low <= high else ():
         stretches = [
             (capped(pair.answer.earning(grade), pair.answer.value, share), pair.key.earning(grade)) for pair in live
         ]
@@ -183,6 +192,8 @@ def _factors(stretches: Iterable[tuple[Stretch, Stretch]]) -> Stretch:
 
 def proportional(answer: Terms, key: Terms, question: Question) -> Match:
     """The same polynomial up to a factor, which may hold the symbols but not the features."""
+    if sign := _rational_factor(answer, key, key.of | answer.of):
+        return Match(RIGHT, sign)
     found: list[Match] = []
     symbolic = any(value.free for side in (answer, key) for value in side.of.values())
     for point in settings(question, (answer.tree, key.tree)) if symbolic else (NOWHERE,):
@@ -198,9 +209,23 @@ def proportional(answer: Terms, key: Terms, question: Question) -> Match:
     return Match(min((match.grade for match in found), default=WRONG), signs.pop() if len(signs) == 1 else 0)
 
 
+def _rational_factor(answer: Terms, key: Terms, monomials: Iterable[Monomial]) -> int:
+    """The sign of the one factor between these coefficients, if all are rationals and there is one; else 0."""
+    top = bottom = 0
+    for monomial in monomials:
+        typed, true = answer.of.get(monomial, NOTHING).tree, key.of.get(monomial, NOTHING).tree
+        if type(typed) is not Num or type(true) is not Num:
+            return 0
+        (a, b), (c, d) = typed.value.as_integer_ratio(), true.value.as_integer_ratio()
+        if not (a and c) or a * d * bottom != b * c * top:
+            return 0
+        top, bottom = a * d, b * c
+    return (top * bottom > 0) - (top * bottom < 0)
+
+
 def _exactly(answer: Terms, key: Terms, pairs: Sequence[Pair], point: Point) -> bool:
     sharp = [m for m, typed, true in pairs if true.value and typed.value and is_sharp(typed) and is_sharp(true)]
     both = [(answer.of[m].tree, key.of[m].tree) for m in sharp]
     if all(type(tree) is Num for pair in both for tree in pair):
-        return len({a.value / k.value for a, k in both}) < 2  # type: ignore[attr-defined]
+        return not both or bool(_rational_factor(answer, key, sharp))
     return all(identical(mul((a, both[0][1])), mul((both[0][0], k)), point) for a, k in both[1:])
