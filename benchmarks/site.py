@@ -79,16 +79,19 @@ class Student(Browser):
         return f"{key * self.rng.uniform(0.3, 0.8):.8g}"
 
     async def submit(self, due: float, previews: int) -> float:
-        n = self.rng.randrange(len(self.hard))
-        path, problem, text = f"/problem/{n + 1}", self.paper.problems[n], self.wrong(n)
         async with self.busy:
+            n = self.rng.choice([n for n, part in enumerate(self.hard) if part])
+            path, problem, text = f"/problem/{n + 1}", self.paper.problems[n], self.wrong(n)
             for cut in range(previews, 0, -1):
                 typing = {"token": self.token, "field": f"answer:{self.hard[n]}", "text": text[: -2 * cut]}
                 await self.ask(f"{path}/preview", 200, typing)
             answers = {name: self.unsent.pop(name, "") for name in map(problem.part_id, problem.parts)}
             answers[self.hard[n]] = text
             form = {"token": self.token, "fragment": ""} | {f"answer:{k}": v for k, v in answers.items()}
-            assert text in await self.ask(path, 200, form)
+            page = await self.ask(path, 200, form)
+            assert text in page
+            if " readonly" in page.partition(f'"answer:{self.hard[n]}"')[2].partition(">")[0]:
+                self.hard[n] = ""  # right by luck, and locked
         return perf_counter() - due
 
 
