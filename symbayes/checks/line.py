@@ -20,9 +20,11 @@ from symbayes.checks.agree import (
 )
 from symbayes.checks.criteria import check_threshold
 from symbayes.checks.densities import log_likelihoods, log_weights, priors
+from symbayes.checks.faces import lists_pairs, pair
 from symbayes.checks.masses import Landscape
 from symbayes.checks.sides import fitted
 from symbayes.derivation.steps import Check
+from symbayes.formula.folding import decimals
 from symbayes.formula.numeric import evaluate, sample
 from symbayes.formula.tree import Call, Expr, Neg, children
 from symbayes.models.model import Model
@@ -126,7 +128,7 @@ def _boundaries(model: Model, claims: Claims, land: Landscape, cuts: Floats, tak
             if len(x) > 3:
                 claimed, found = (_at(left, x) - _at(right, x)) / size, (joint[0] - joint[1]) / size
                 check = close("line.by-density", fitted(claimed, found), found, 1, land.expanded_tolerance)
-        shared = cuts[[{*pair} == {i, j} for pair in pairwise(taken)]]
+        shared = cuts[[{*turn} == {i, j} for turn in pairwise(taken)]]
         if not check.passed and len(shared):
             step = 1e3 * TOLERANCE * (land.spread + 1e-3 * abs(shared))
             sides = _at(left, shared + step) - _at(left, shared - step)
@@ -144,7 +146,7 @@ def _coefficients(claims: Claims, cuts: Floats) -> Checks:
 
 def _taken(claims: Claims, actions: int, x: Floats) -> list[int]:
     """The action whose claimed region holds each point; 0 unless there is just one."""
-    inside = np.array([_at(claims[f"region_{i}"], x) for i in range(1, actions + 1)], dtype=bool)
+    inside = np.array([_at(decimals(claims[f"region_{i}"]), x) for i in range(1, actions + 1)], dtype=bool)
     return list(np.where(inside.sum(axis=0) == 1, inside.argmax(axis=0) + 1, 0).tolist())
 
 
@@ -172,6 +174,26 @@ def _regions(model: Model, claims: Claims, land: Landscape, cuts: Floats, taken:
     yield "thresholds", confirmed("line.by-sides", right)
     right = right and _taken(claims, actions, x) == chosen.tolist()
     yield from ((f"region_{i}", confirmed("line.by-best", right)) for i in range(1, actions + 1))
+
+
+def _faces(model: Model, claims: Claims, land: Landscape, cuts: Floats, taken: list[int]) -> Checks:
+    """Going back from the observation by a distance ends on the boundary, with class i on the side that was left."""
+    turns = list(pairwise(taken))
+    yield from lists_pairs(claims, {pair(*sorted(turn)) for turn in turns})
+    for name in (name for name in claims if name.startswith("distance_")):
+        i, j = map(int, name.split("_")[1:])
+        at = floats(claims["observation"]).item()
+        if len(places := [k for k, turn in enumerate(turns) if {*turn} == {i, j}]) == 1:
+            root, rising, tolerance = cuts[places[0]], taken[places[0]] == j, land.tolerance
+        else:
+            x = land.probes[[i - 1, j - 1]].ravel()
+            joint = _weighted(model, claims, land.logs(x))[[i - 1, j - 1]]
+            x, joint = x[np.isfinite(joint[0])], joint[:, np.isfinite(joint[0])]
+            line = np.polynomial.Polynomial.fit(x, joint[0] - joint[1], 1)
+            noise = 1e-14 * abs(joint).max() / abs(line.coef[1])
+            root, rising, tolerance = line.roots()[0], line.coef[1] > 0, land.tolerance + noise
+        found, size = at - root if rising else root - at, abs(at) + abs(root) + land.spreads[i - 1]
+        yield name, agrees("line.by-sides", claims[name], found, size, tolerance)
 
 
 def _errors(model: Model, claims: Claims, land: Landscape, cuts: Floats, taken: list[int]) -> Checks:
@@ -212,6 +234,7 @@ def check_rule(model: Model, claims: Claims) -> Checks:
         taken = _taken(claims, len(model.loss.rows) if model.loss else len(model.classes), middles)
         yield from _regions(model, claims, land, cuts, taken)
         yield from _coefficients(claims, cuts)
+        yield from _faces(model, claims, land, cuts, taken)
         yield from _errors(model, claims, land, cuts, taken)
     yield from _boundaries(model, claims, land, cuts, taken)
     if "ratio_threshold" in claims:

@@ -81,6 +81,8 @@ def _several(model: Model, claims: Claims, classes: list[Normal], rule: Floats) 
     stakes = np.log(np.ptp(rule, axis=0))
     errors = [error_in_plane(means, covs, stakes, j) for j in range(len(classes))]
     tolerance = 5 * max(normal.tolerance + 1e-14 * normal.size(normal.mean[None])[0] ** 0.5 for normal in classes)
+    # A class that is far narrower than another is lost in the rounding of the wider one's slices.
+    tolerance += 1e-17 * float(np.linalg.eigvals(np.linalg.solve(covs, covs[:, None])).real.max())
     yield from check_totals(model, claims, lambda j, _: (errors[j], errors[j]), "gaussians.by-slices", tolerance)
 
 

@@ -219,8 +219,11 @@ def _power(terms: _Sum, exponent: Fraction) -> _Sum:
 
 def _exp(terms: _Sum) -> _Sum:
     logs, rest = _logarithms(terms)
-    growth = {_Term(exponent=_tree(rest) if rest else None): UNIT}
-    return reduce(_product, (_root(inside, weight) for inside, weight in logs.items()), growth)
+    factors = [_root(inside, weight) for inside, weight in logs.items()]
+    for term in list(rest):
+        if inside := _argument(term, "ln"):
+            factors.append(_power(_read(inside), rest.pop(term)))
+    return reduce(_product, factors, {_Term(exponent=_tree(rest) if rest else None): UNIT})
 
 
 def _ln(terms: _Sum) -> _Sum:

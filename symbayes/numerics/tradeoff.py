@@ -22,6 +22,11 @@ def normal_errors(distance: float, c: float) -> Errors:
     return erfc((distance / 2 - c / distance) / sqrt(2)) / 2, erfc((distance / 2 + c / distance) / sqrt(2)) / 2
 
 
+def rounding_of(c: float) -> float:
+    """How far doubles may miss ln θ."""
+    return 2e-16 * max(1, abs(c))
+
+
 class Goal(NamedTuple):
     """The test that is sought has first·e1 − second·e2 = target. The left side grows with the threshold."""
 
@@ -72,6 +77,12 @@ class Tradeoff(NamedTuple):
             if max(-low, high) > MAX_LOG:
                 return inf * high
         return float(brentq(miss, low, high, xtol=1e-18, rtol=1e-15, maxiter=300))
+
+    def steepness(self, goal: Goal, c: float) -> float:
+        """By what share of its terms the goal may be missed, once ln θ is rounded."""
+        low, high = (self.errors(c + way * rounding_of(c)) for way in (-1, 1))
+        size = goal.first * high[0] + goal.second * low[1] + abs(goal.target)
+        return (abs(goal.miss(high)) + abs(goal.miss(low))) / (size or 1)
 
     def curve(self) -> list[Errors]:
         """(e1, e2) from (0, 1) to (1, 0). The test whose θ is a chord's slope lies farthest from that chord."""

@@ -100,9 +100,9 @@ def array(tree: Expr) -> NDArray[np.float64]:
     return np.array([[float(x.value) if isinstance(x, Num) else evaluate(x) for x in row] for row in rows])
 
 
-def is_long(tree: Expr) -> bool:
+def is_long(tree: Expr, limit: int = 10**18) -> bool:
     """Whether the tree holds a number that nobody would write by hand."""
-    return any(isinstance(node, Num) and max(map(abs, node.value.as_integer_ratio())) > 10**18 for node in walk(tree))
+    return any(isinstance(node, Num) and max(map(abs, node.value.as_integer_ratio())) > limit for node in walk(tree))
 
 
 def gap(first: Expr, second: Expr) -> NDArray[np.float64]:

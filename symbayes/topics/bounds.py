@@ -6,11 +6,13 @@ from typing import Any
 from symbayes.checks.bounds import check_bounds
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import add, is_number, mul, neg, sub
+from symbayes.formula.folding import fold
 from symbayes.formula.numeric import evaluate
-from symbayes.formula.tree import Call, decimal, names
+from symbayes.formula.parse import parse
+from symbayes.formula.tree import Call, decimal, names, substitute
 from symbayes.models.model import Model
 from symbayes.numerics.contour import Pair, chernoff_exponent, chernoff_slope
-from symbayes.topics.algebra import COV, diagonalised, inverses, worked, write
+from symbayes.topics.algebra import COV, diagonalised, inverses, is_long, worked, write
 from symbayes.topics.notation import feature
 from symbayes.topics.stage import Stage
 from symbayes.wording import phrase
@@ -33,7 +35,10 @@ def _bounds(board: Board, model: Model) -> None:
     details: dict[str, Any] = {"reason": reason, "definition": definition, "range": "nonnegative"}
     write(board, "bhattacharyya_distance", "k(1/2)", formula, **details)
     bound = "sqrt(prior_1*prior_2)*exp(-bhattacharyya_distance)"
-    write(board, "bhattacharyya_bound", r"\varepsilon_B", bound, range="probability")
+    # The determinants, taken out of the exponent, may give roots of numbers that nobody would read.
+    closed = worked(board, bound)
+    closed = fold(substitute(parse(bound), board.results)) if is_long(closed, 10**6) else closed
+    write(board, "bhattacharyya_bound", r"\varepsilon_B", bound, closed, range="probability")
     if squared or not model.symbols:
         _chernoff(board, model, squared, _DEFINITION.format(x=x, s="s^*", t="1-s^*"))
     if "error" in board:

@@ -125,7 +125,7 @@ def _least_error(board: Board, model: Model) -> None:
     board.section = phrase("observation.decision")
     routes = [f"argmax({listed('likelihood_{i}*prior_{i}', model)})"]
     reason = phrase("observation.largest-posterior")
-    leader = board.work(f"argmax({listed('joint_{i}', model)})", "kept")
+    leader = fold(board.work(f"argmax({listed('joint_{i}', model)})", "kept"))
     board.add("decision", r"\hat\omega", f"argmax({posteriors})", "kept", leader, routes, kind="class", reason=reason)
     formula, result = f"min({posteriors})" if len(model.classes) == 2 else f"1 - max({posteriors})", None
     if isinstance(leader, Num):
@@ -168,11 +168,22 @@ def _least_risk(board: Board, model: Model, weight: str) -> None:
         return {f"risk_{i}": Add(tuple(row)) for i, row in enumerate(rows, 1)}
 
     board.section = phrase("observation.decision")
+    # Many posteriors are long, so each risk is put over their one denominator.
+    many = weight == "posterior" and len(model.classes) > FEW_CLASSES
+    joints = {f"posterior_{j}": Name(f"joint_{j}") for j in model.numbers}
+    tops = tuple(_worked(board, substitute(formula, joints)) for formula in risks(model.loss).values() if many)
     for i, (name, formula) in enumerate(risks(model.loss).items(), 1):
         reason = phrase("observation.conditional-risk") if i == 1 else None
-        board.add(name, rf"R(\alpha_{{{i}}}{given})", formula, reason=reason)
+        board.add(
+            name,
+            rf"R(\alpha_{{{i}}}{given})",
+            formula,
+            result=div(tops[i - 1], board["evidence"]) if many else None,
+            reason=reason,
+        )
+    chosen = board.work(Call("argmin", tops), "kept") if many else None
     least = f"argmin({', '.join(risks(model.loss))})"
-    board.add("decision", r"\hat\alpha", least, "kept", kind="class", reason=phrase("observation.least-risk"))
+    board.add("decision", r"\hat\alpha", least, "kept", chosen, kind="class", reason=phrase("observation.least-risk"))
     for code, wrong in misread(model).items():
         board.mistake(code, risks(wrong))
 

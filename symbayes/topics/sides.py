@@ -1,6 +1,6 @@
 """Boundaries and regions from discriminants that are polynomials in the features."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -130,6 +130,10 @@ def all_of(parts: list[Relation], model: Model) -> Expr:
     if not parts:
         return Relation((neg(INF), Name(model.features[0]), INF), ("<", "<"))
     return Logic("and", tuple(parts)) if len(parts) > 1 else parts[0]
+
+
+def any_of(parts: Sequence[Expr]) -> Expr:
+    return Logic("or", tuple(parts)) if len(parts) > 1 else parts[0] if parts else EMPTY
 
 
 def values(board: Board, model: Model) -> None:

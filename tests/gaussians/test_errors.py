@@ -91,8 +91,7 @@ def test_three_classes_with_losses(solve):
     for loss in ([[0, 2, 3], [1, 0, 3], [1, 2, 0]], [[0, 1, 4], [1, 0, 1], [4, 1, 0], [0.3, 0.3, 0.3]]):
         derivation = solve(*classes, loss=loss)
         least = (loss @ stats.norm.pdf(x, [[0], [2], [4]]) / 3).min(axis=0)
-        margin = derivation["risk_margin"].value if len(loss) > 3 else 1e-8
-        assert derivation["risk"].value == pytest.approx(integrate.trapezoid(least, x), abs=margin)
+        assert derivation["risk"].value == pytest.approx(integrate.trapezoid(least, x), abs=1e-8)
 
 
 def test_neyman_pearson_and_minimax(solve):

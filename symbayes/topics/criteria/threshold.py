@@ -19,7 +19,7 @@ from symbayes.models.model import Model
 from symbayes.numerics.tradeoff import SAME_LEVEL, Goal, Tradeoff, normal_errors
 from symbayes.topics.criteria.losses import CLASS_RISKS, RATIO, assume_sensible, is_sensible, misread, with_losses
 from symbayes.topics.ratio import Level, Ratio, RatioOf
-from symbayes.wording import phrase
+from symbayes.wording import Phrase, phrase
 
 # What an error on each class costs beyond the right choice.
 _FIRST, _SECOND = r"\lambda_{21} - \lambda_{11}", r"\lambda_{12} - \lambda_{22}"
@@ -35,6 +35,7 @@ class Test(NamedTuple):
     exact: bool = True
     exact_share: bool = True
     short: bool = False  # whether one class's error reaches zero before the goal is met
+    searched: float | None = None  # ln θ, if a search found it
 
 
 def _finite(ratio: Ratio) -> list[Level]:
@@ -77,7 +78,7 @@ def solve(board: Board, ratio: Ratio, goal: dict[str, Expr]) -> Test:
         return Test(board.work(Div(*last)), ZERO if c > 0 and levels else ONE, short=True)
     tied = [level for level, place in zip(levels, curve.levels, strict=True) if abs(place - c) <= SAME_LEVEL]
     if not tied:
-        return Test(ONE) if not (c or ratio.errors or ratio.distance) else Test(_exponential(c), exact=False)
+        return Test(_exponential(c), exact=False, searched=c) if c or ratio.errors or ratio.distance else Test(ONE)
     masses = {"m1": add(level.first for level in tied), "m2": add(level.second for level in tied)}
     if ratio.errors:
         first, second = curve.errors(c, 1)[0], curve.errors(c, 0)[1]
@@ -87,6 +88,25 @@ def solve(board: Board, ratio: Ratio, goal: dict[str, Expr]) -> Test:
     share = reduce(substitute(parse(_SHARE), goal | masses | elsewhere))
     share = decimal(min(1, max(0, evaluate(share)))) if ratio.errors else share
     return Test(board.work(Div(*tied[0])), share, exact_share=not ratio.errors)
+
+
+def _settled(board: Board, ratio: Ratio, goal: dict[str, Expr], test: Test) -> Test:
+    """The test as it is to be written: exactly if that can be, and else with enough digits to meet its goal."""
+    if test.searched is None or not ratio.errors:
+        return test
+    if closed := ratio.closed(goal, test.threshold):
+        return test._replace(threshold=closed, exact=True)
+    numbers = Goal(*map(evaluate, goal.values()))
+    steepness = tradeoff(board, ratio).steepness(numbers, test.searched)
+    finer = ratio.finer(numbers, test.searched) if 1e-12 < steepness < 0.1 else None
+    if not finer and steepness > 5e-9:
+        raise InputError(phrase("criteria.too-steep"), "rule")
+    return test._replace(threshold=finer or test.threshold)
+
+
+def _how(test: Test) -> Phrase:
+    exactly = "criteria.exactly" if test.searched is None else "criteria.by-quadratic"
+    return phrase(exactly if test.exact else "criteria.by-search")
 
 
 def _inputs(board: Board, ratio: Ratio, goal: dict[str, Expr]) -> list[Expr]:
@@ -155,16 +175,10 @@ def minimax(board: Board, model: Model, loss: Matrix, ratio: Ratio) -> None:
         untied = all(order(*level) for level in ratio.levels)
         return Test(ONE) if alike and untied else solve(board, ratio, _equalised(loss))
 
-    test = equaliser(loss)
+    test = _settled(board, ratio, _equalised(loss), equaliser(loss))
     if not _balances(test, loss):
         raise InputError(phrase("criteria.no-equaliser"), "loss")
-    how = phrase(
-        "criteria.by-symmetry"
-        if test[:2] == (ONE, ONE) and test.exact
-        else "criteria.exactly"
-        if test.exact
-        else "criteria.by-search"
-    )
+    how = phrase("criteria.by-symmetry") if test == Test(ONE) else _how(test)
     write(board, test, reason=phrase("criteria.minimax", how=how), range="positive")
     board.section = phrase("criteria.worst-section")
     board.add(
@@ -203,8 +217,9 @@ def neyman_pearson(board: Board, model: Model, ratio: Ratio) -> None:
         board.add("ratio_threshold", r"\theta", formulas[own], reason=phrase("criteria.normal-ratio"), range="positive")
         board.mistake("criteria.wrong-error-held", {"ratio_threshold": formulas[other]})
         return
-    test = solve(board, ratio, held(board["error_limit"], own))
-    reason = phrase("criteria.held", held=own, how=phrase("criteria.exactly" if test.exact else "criteria.by-search"))
+    goal = held(board["error_limit"], own)
+    test = _settled(board, ratio, goal, solve(board, ratio, goal))
+    reason = phrase("criteria.held", held=own, how=_how(test))
     write(
         board,
         test,

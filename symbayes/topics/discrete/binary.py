@@ -6,6 +6,7 @@ from math import comb, prod
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from symbayes.checks.discrete import check_binary, check_linear
 from symbayes.checks.discrete_errors import check_binary_errors
@@ -21,6 +22,7 @@ from symbayes.numerics.sampling import Floats
 from symbayes.topics.algebra import array, is_long, worked, write
 from symbayes.topics.discrete.outcomes import decider, in_symbols, summed
 from symbayes.topics.discrete.picture import draw_bars
+from symbayes.topics.faces import ADJACENCY, DISTANCES
 from symbayes.topics.notation import feature, omega
 from symbayes.topics.ratio import Level, Ratio
 from symbayes.topics.rivals import boundaries, constant_label, discriminants, prior_mistakes, rule_in_logs
@@ -34,6 +36,8 @@ from symbayes.wording import phrase
 # The sums are written term by term up to the first number of cells, and exact up to the second, over all classes.
 WRITTEN_CELLS = 16
 EXACT_CELLS = 8192
+# Normals, distances and adjacency are found while all the normals together have at most so many logarithms.
+MAX_NORMAL_TERMS = 200
 
 
 def _chances(board: Board, model: Model, i: int) -> list[Expr]:
@@ -185,5 +189,21 @@ def _numerically(board: Board, model: Model, p: Floats, groups: dict[int, int]) 
     write_chances(board, model, chance, phrase("discrete.sums-numerical"), discrete=True)
 
 
+def _unprinted(stage: Stage) -> Stage:
+    """The geometry of the hyperplanes can be asked for, but a page about binary features has no use for it."""
+
+    def derive(board: Board, model: Model) -> None:
+        known = set(board.steps)
+        if not general_loss(board, model) and comb(len(model.classes), 2) * model.dimension <= MAX_NORMAL_TERMS:
+            stage.derive(board, model)
+        board.steps |= {name: replace(board.steps[name], hidden=True) for name in board.steps.keys() - known}
+
+    return stage._replace(derive=derive)
+
+
 DENSITIES = Stage(_densities, check_binary)
-RULE = [Stage(_discriminants, check_linear), Stage(_rule, check_binary_errors)]
+RULE = [
+    Stage(_discriminants, check_linear),
+    Stage(_rule, check_binary_errors),
+    *map(_unprinted, (DISTANCES, ADJACENCY)),
+]

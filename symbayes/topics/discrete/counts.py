@@ -15,7 +15,6 @@ from symbayes.formula.arithmetic import is_number, mul, neg, power, sub
 from symbayes.formula.folding import fold
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import (
-    EMPTY,
     ONE,
     ZERO,
     Add,
@@ -23,7 +22,6 @@ from symbayes.formula.tree import (
     Div,
     Expr,
     Group,
-    Logic,
     Name,
     Num,
     Relation,
@@ -39,7 +37,7 @@ from symbayes.topics.discrete.picture import WEIGHTED, draw_bars
 from symbayes.topics.notation import omega
 from symbayes.topics.ratio import Level, Ratio
 from symbayes.topics.rivals import boundaries, constant_label, discriminants, prior_mistakes, rule_in_logs
-from symbayes.topics.sides import SHOWN_CLASSES
+from symbayes.topics.sides import SHOWN_CLASSES, any_of
 from symbayes.topics.stage import Stage
 from symbayes.topics.totals import Chance, Event, found, write_chances
 from symbayes.topics.weights import action_count, general_loss, plus_log, regrets, weights
@@ -187,7 +185,7 @@ def _region(runs: list[Run]) -> Expr:
         last = number(int(run.last))
         return Relation((first, x, last), ("<=", "<=")) if run.first else Relation((x, last), ("<=",))
 
-    return Logic("or", tuple(map(part, runs))) if len(runs) > 1 else part(runs[0]) if runs else EMPTY
+    return any_of([part(run) for run in runs])
 
 
 def _rule(board: Board, model: Model) -> None:

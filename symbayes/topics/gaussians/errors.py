@@ -17,6 +17,7 @@ from symbayes.formula.tree import EMPTY, INF, ONE, ZERO, Expr, names
 from symbayes.models.model import Model
 from symbayes.numerics import contour, normals, rays, strips
 from symbayes.topics.algebra import array, diagonalised, gap
+from symbayes.topics.gaussians.grids import box_errors
 from symbayes.topics.gaussians.parameters import case, own
 from symbayes.topics.ratio import Level, Ratio
 from symbayes.topics.stage import Stage
@@ -186,7 +187,9 @@ def _several(board: Board, model: Model) -> None:
     covs, rule = np.array([array(board[own(board, "cov", i)]) for i in model.numbers]), regrets(board, model)
     flat = means if model.dimension == 2 else None if case(board) == "arbitrary" else normals.in_plane(means, covs[0])
     shapes = covs if model.dimension == 2 else np.array([np.eye(2)] * len(means))
-    if flat is not None and not by_action(board, model):
+    if flat is not None and (formulas := box_errors(board, model)):
+        write_chances(board, model, lambda event: Chance(formulas[event.truth]), phrase("gaussians.by-boxes"))
+    elif flat is not None and not by_action(board, model):
         errors = rays.errors(flat, shapes, np.log(rule.max(axis=0)))
         write_chances(board, model, lambda event: found(errors[event.truth - 1], 12), phrase("gaussians.by-rays"))
     elif flat is not None and (table := strips.chances(flat, shapes, rule)) is not None:

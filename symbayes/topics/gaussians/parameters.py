@@ -2,16 +2,20 @@
 
 from typing import Any, Literal
 
+import numpy as np
+
 from symbayes.checks.gaussians import check_likelihoods, check_parameters
 from symbayes.derivation.board import Board
 from symbayes.errors import InputError
 from symbayes.formula.matrices import as_matrix, diagonal
+from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import Call, Div, Expr, Mul, names, number
 from symbayes.models.families import MAX_SYMBOLIC_SIZE
 from symbayes.models.model import Model
 from symbayes.numerics.rational import scaled
-from symbayes.topics.algebra import COV, MEAN, inverses, is_tangled, write
+from symbayes.topics.algebra import COV, MEAN, array, inverses, is_tangled, write
 from symbayes.topics.notation import omega
+from symbayes.topics.scales import require_checkable
 from symbayes.topics.sides import SHOWN_CLASSES
 from symbayes.topics.stage import Stage
 from symbayes.wording import Phrase, phrase
@@ -56,6 +60,10 @@ def _parameters(board: Board, model: Model) -> None:
                 board.given(f"cov_{i}", f"{COV}_{{{i}}}", cov, kind="matrix", range="covariance", hidden=many)
     if shared:
         _shared(board, model, covs[0])
+    if not model.symbols:
+        centres = np.array([array(board[f"mean_{i}"]).ravel() for i in model.numbers])
+        variances = [[evaluate(row[k]) for k, row in enumerate(as_matrix(cov).rows)] for cov in covs]
+        require_checkable(model, centres, np.sqrt(variances), array(model.at).T if isinstance(model.at, Expr) else None)
     _inverses(board, model)
 
 

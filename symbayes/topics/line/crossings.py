@@ -3,7 +3,8 @@
 import numpy as np
 
 from symbayes.checks.agree import log_of
-from symbayes.formula.arithmetic import neg
+from symbayes.formula.arithmetic import add, neg
+from symbayes.formula.folding import decimals, fold
 from symbayes.formula.numeric import sample
 from symbayes.formula.polynomial import assemble, coefficients
 from symbayes.formula.reduce import reduce
@@ -59,7 +60,9 @@ class Crossings:
         if (i, piece, x) not in self._trees:
             formulas = piece.top, f"ln(({piece.constant})/({piece.bottom})) + ({piece.exponent})"
             top, rest = (self.layout.value(substitute(own(formula, i), {"x": x})) for formula in formulas)
-            self._trees[i, piece, x] = Add((rest, Call("ln", (assemble(coefficients(top, ["x"]) or {}),))))
+            self._trees[i, piece, x] = decimals(
+                add((rest, fold(Call("ln", (assemble(coefficients(top, ["x"]) or {}),)))))
+            )
         return self._trees[i, piece, x]
 
     def _gap(self, first: Side, second: Side, x: Expr, usual: Floats | None = None) -> Gap:

@@ -1,15 +1,19 @@
 """The classes' parameters and densities, and their values at the observation."""
 
+import numpy as np
+
 from symbayes.checks.line import check_densities
 from symbayes.derivation.board import Board
 from symbayes.formula.folding import fold
-from symbayes.formula.tree import INF, ZERO, Call, Expr, Logic, Name, Relation, substitute
+from symbayes.formula.tree import INF, ZERO, Call, Expr, Name, Relation, substitute
 from symbayes.models.model import Model
+from symbayes.topics.algebra import array
 from symbayes.topics.line.families import FAMILIES, X, kind, own
 from symbayes.topics.line.layout import Cut, Layout
 from symbayes.topics.line.signs import ENDS
 from symbayes.topics.line.slips import density_slips, spread_slips
 from symbayes.topics.notation import omega
+from symbayes.topics.scales import require_checkable
 from symbayes.topics.sides import SHOWN_CLASSES
 from symbayes.topics.stage import Stage
 from symbayes.wording import Phrase, phrase
@@ -20,10 +24,6 @@ def between(low: Expr, high: Expr, sign: str = "<") -> Relation:
     if (low in ENDS) == (high in ENDS):
         return Relation((low, X, high), (sign, sign))
     return Relation((X, low), (sign.replace("<", ">"),)) if high == INF else Relation((X, high), (sign,))
-
-
-def any_of(parts: list[Relation]) -> Expr:
-    return Logic("or", tuple(parts)) if len(parts) > 1 else parts[0]
 
 
 def folded(board: Board, formula: Expr) -> Expr:
@@ -59,6 +59,9 @@ def _densities(board: Board, model: Model) -> None:
     board.section = phrase("line.densities")
     _parameters(board, model)
     layout = Layout(board, model)
+    if not model.symbols:
+        centres, spreads = np.array([layout.place(i) for i in model.numbers]).T[:, :, None]
+        require_checkable(model, centres, spreads, array(model.at) if isinstance(model.at, Expr) else None)
     for i in model.numbers:
         formula = _density(layout, i)
         board.add(

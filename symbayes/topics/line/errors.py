@@ -6,7 +6,7 @@ from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import add, mul, sub
 from symbayes.formula.latex import latex
 from symbayes.formula.parse import parse
-from symbayes.formula.tree import ONE, ZERO, Add, Call, Expr, Group, Matrix, Name, Neg, Relation, substitute
+from symbayes.formula.tree import ONE, ZERO, Add, Call, Expr, Group, Matrix, Name, Neg, Relation, names, substitute
 from symbayes.topics.line.families import own
 from symbayes.topics.line.layout import Cut, Layout
 from symbayes.topics.line.regions import Partition
@@ -68,7 +68,7 @@ def _anywhere(layout: Layout, i: int, runs: list[tuple[Cut, Cut]]) -> list[Expr]
 
 
 def _integrals(board: Board, i: int, limits: list[tuple[Expr, Expr]]) -> str:
-    labels = {name: step.label for name, step in board.steps.items()}
+    labels = {name: board.steps[name].label for ends in limits for name in names(Add(ends))}
     ends = ((latex(low, labels), latex(high, labels)) for low, high in limits)
     return " + ".join(rf"\int_{{{low}}}^{{{high}}} p(x \mid {omega(i)})\,dx" for low, high in ends)
 
@@ -115,8 +115,8 @@ def errors(layout: Layout, partition: Partition) -> None:
         boxed=model.rule == "min-error",
     )
     wrong = {f"error_{i}": sub(ONE, board.steps[f"error_{i}"].formula.tree) for i in model.numbers}
-    for names in [wrong.keys(), *(([name] for name in wrong) if len(wrong) == 2 else ())]:
-        board.mistake("slips.wrong-tail", {name: wrong[name] for name in names})
+    for slipped in [wrong.keys(), *(([name] for name in wrong) if len(wrong) == 2 else ())]:
+        board.mistake("slips.wrong-tail", {name: wrong[name] for name in slipped})
     board.mistake("slips.tails-without-priors", {"error": listed("error_{i}", model, " + ")})
     _one_root(layout, partition)
 

@@ -17,6 +17,7 @@ from symbayes.models.model import Model, with_numbers
 from symbayes.numerics.tradeoff import normal_errors
 from symbayes.topics.criteria import threshold
 from symbayes.topics.criteria.losses import CLASS_RISKS, with_losses
+from symbayes.topics.line.balance import closed_form, more_digits
 from symbayes.topics.line.contests import Stretch, winners
 from symbayes.topics.line.densities import folded
 from symbayes.topics.line.equations import Term
@@ -40,9 +41,9 @@ def _mass(layout: Layout, i: int, low: Cut, high: Cut) -> Expr:
     return layout.value(mass(layout, i, [(Cut(low.value, low.value), Cut(high.value, high.value))]).formula)
 
 
-def _errors(layout: Layout, cells: list[tuple[Cut, Cut]], c: float) -> tuple[float, float]:
+def _errors(layout: Layout, cells: list[tuple[Cut, Cut]], theta: Expr) -> tuple[float, float]:
     errors = [0.0, 0.0]
-    for low, high, winner, _ in _against(layout, Call("exp", (decimal(c),)), cells):
+    for low, high, winner, _ in _against(layout, theta, cells):
         errors[2 - winner] += evaluate(_mass(layout, 3 - winner, low, high))
     return errors[0], errors[1]
 
@@ -67,7 +68,15 @@ def ratio_of(board: Board, model: Model) -> Ratio:
             levels.append(level)
         else:
             cells.append(cell)
-    return Ratio(partial(_errors, layout, cells) if cells else None, levels, mirrored=mirrored)
+    if not cells:
+        return Ratio(levels=levels, mirrored=mirrored)
+    return Ratio(
+        lambda c: _errors(layout, cells, Call("exp", (decimal(c),))),
+        levels,
+        mirrored=mirrored,
+        closed=lambda goal, theta: closed_form(layout, _against(layout, theta, layout.support), goal),
+        finer=partial(more_digits, partial(_errors, layout, layout.support)),
+    )
 
 
 def _quantile(layout: Layout, i: int, below: Expr, above: Expr, guide: Layout) -> Expr:
@@ -211,7 +220,7 @@ def by_threshold(layout: Layout) -> None:
     if not formula or board["threshold_1"] in edges:
         return
     board.route("ratio_threshold", formula)
-    if loss and board.steps["ratio_threshold"].numerical:
+    if loss and board["ratio_threshold"] != ONE:
         errors = {f"error_{i}": board.steps[f"error_{i}"].formula.tree for i in (1, 2)}
         risks = Relation(tuple(substitute(with_losses(risk, loss), errors) for risk in CLASS_RISKS), ("=",))
         equation = fold(substitute(risks, board.results | {"threshold_1": Name("t")}))

@@ -12,7 +12,6 @@ from symbayes.formula.latex import latex
 from symbayes.formula.parse import parse
 from symbayes.formula.shape import unsigned
 from symbayes.formula.tree import (
-    EMPTY,
     TIE,
     ZERO,
     Add,
@@ -29,11 +28,11 @@ from symbayes.formula.tree import (
 )
 from symbayes.topics.criteria import BY_RATIO
 from symbayes.topics.line.contests import Stretch
-from symbayes.topics.line.densities import any_of, between, folded
+from symbayes.topics.line.densities import between, folded
 from symbayes.topics.line.equations import GENERAL, Equation
 from symbayes.topics.line.families import X
 from symbayes.topics.line.layout import END, START, Cut, Layout
-from symbayes.topics.sides import SHOWN_CLASSES, pair_label
+from symbayes.topics.sides import SHOWN_CLASSES, any_of, pair_label
 from symbayes.wording import Phrase, phrase
 
 COEFFICIENTS = {"a": "quadratic", "b": "linear", "c": "constant"}
@@ -55,8 +54,7 @@ class Partition(NamedTuple):
         return found
 
     def region(self, action: int) -> Expr:
-        parts = [between(low.formula, high.formula) for low, high in self.runs({action})]
-        return any_of(parts) if parts else EMPTY
+        return any_of([between(low.formula, high.formula) for low, high in self.runs({action})])
 
     def without(self, k: int) -> "Partition":
         """As it would be if the first threshold (0) or the last (1) of two had been missed."""

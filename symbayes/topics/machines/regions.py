@@ -9,7 +9,7 @@ from symbayes.formula.affine import Row, function_of, vanishes
 from symbayes.formula.arithmetic import sub
 from symbayes.formula.choices import order
 from symbayes.formula.parse import parse
-from symbayes.formula.tree import EMPTY, TIE, ZERO, Call, Expr, Logic, Name, Relation, names
+from symbayes.formula.tree import EMPTY, TIE, ZERO, Call, Expr, Name, Relation, names
 from symbayes.models.model import Model
 from symbayes.numerics.polyhedra import Arrangement, facets
 from symbayes.topics import sides
@@ -17,7 +17,7 @@ from symbayes.topics.faces import faces_between_classes, walls
 from symbayes.topics.machines.distances import observe, values
 from symbayes.topics.machines.sheets import SHOWN_PIECES, arrangement, indexed, minus, rows_of, shown
 from symbayes.topics.notation import listed
-from symbayes.topics.sides import SHOWN_CLASSES, Divide, all_of, pair_label
+from symbayes.topics.sides import SHOWN_CLASSES, Divide, all_of, any_of, pair_label
 from symbayes.topics.stage import Stage
 from symbayes.wording import Phrase, phrase
 
@@ -30,10 +30,6 @@ def positive_side(board: Board, model: Model, row: Row) -> Relation:
 
 def intersection(board: Board, model: Model, rows: Sequence[Row]) -> Expr:
     return all_of([positive_side(board, model, row) for row in rows], model)
-
-
-def any_of(parts: Sequence[Expr]) -> Expr:
-    return Logic("or", tuple(parts)) if len(parts) > 1 else parts[0] if parts else EMPTY
 
 
 def _boundaries(board: Board, model: Model) -> None:

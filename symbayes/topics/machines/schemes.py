@@ -17,10 +17,10 @@ from symbayes.topics.faces import adjacent
 from symbayes.topics.machines.distances import distance_mistakes, observe, over_norm, value
 from symbayes.topics.machines.functions import collected
 from symbayes.topics.machines.pictures import MAX_FAINT_LINES, Cell, draw_regions, frame_for, rough
-from symbayes.topics.machines.regions import any_of, intersection
+from symbayes.topics.machines.regions import intersection
 from symbayes.topics.machines.sheets import are_numbers, indexed, weight_of
 from symbayes.topics.notation import feature
-from symbayes.topics.sides import SHOWN_CLASSES
+from symbayes.topics.sides import SHOWN_CLASSES, any_of
 from symbayes.topics.stage import Stage
 from symbayes.wording import Phrase, phrase
 

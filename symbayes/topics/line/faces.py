@@ -1,0 +1,39 @@
+"""Which regions touch on the line, and how far the observation is from a boundary that is one point.
+
+These steps can be asked for, but have no line: the thresholds say it all.
+"""
+
+from itertools import combinations, pairwise
+
+from symbayes.checks.faces import pair
+from symbayes.derivation.board import Board
+from symbayes.formula.polynomial import coefficients, degree
+from symbayes.formula.tree import Group, children
+from symbayes.models.model import Model
+from symbayes.topics.line.regions import Partition
+from symbayes.topics.sides import pair_label
+from symbayes.wording import phrase
+
+
+def faces(board: Board, model: Model, partition: Partition, logs: bool) -> None:
+    """``logs`` says that each H_ij is g_i = g_j, whether or not the two regions touch."""
+    turns = list(pairwise(partition.winners))
+    touching = sorted({(min(turn), max(turn)) for turn in turns})
+    details = {"kind": "set", "reason": phrase("line.adjacent"), "after": ("thresholds",), "hidden": True}
+    board.given("adjacent", r"\mathcal{A}", Group("{}", tuple(pair(*two) for two in touching)), **details)
+    for i, j in (combinations(model.numbers, 2) if logs else touching) if "observation" in board else ():
+        places = [k for k, turn in enumerate(turns, 1) if {*turn} == {i, j}]
+        if len(places) == 1 and (len(model.classes) == 2 or not logs):
+            k = places[0]
+            formula = f"threshold_{k} - observation" if turns[k - 1][0] == i else f"observation - threshold_{k}"
+        elif logs and _is_linear(board, name := f"H_{i}_{j}"):
+            sign = "" if board.steps[name].formula.text.startswith(f"g_{i} ") else "-"
+            formula = f"{sign}at({name}, observation)/abs(at({name}, 1) - at({name}, 0))"
+        else:
+            continue
+        label, reason = rf"\delta_{{{pair_label(i, j)}}}", phrase("machines.distance")
+        board.add(f"distance_{i}_{j}", label, formula, "factored", reason=reason, hidden=True)
+
+
+def _is_linear(board: Board, name: str) -> bool:
+    return name in board and degree(coefficients(children(board[name])[0], ["x"]) or {}) == 1

@@ -1,0 +1,89 @@
+"""Closed forms, distances and hard cases, each against a value worked by hand or with mpmath."""
+
+from math import exp, log, sqrt
+
+import mpmath
+import pytest
+
+from symbayes import InputError
+
+GOLDEN = (sqrt(5) - 1) / 2
+MINIMAX = [
+    (("exponential 1", "exponential 2"), None, -log(GOLDEN), 1 - GOLDEN),
+    (("exponential 1", "exponential 1/2"), [[0, 1], [6, 0]], 2 * log(3), 2 / 3),
+    (("rayleigh 1", "rayleigh sqrt(2)"), None, sqrt(-4 * log(GOLDEN)), 1 - GOLDEN),
+    (("triangular 0 1 2", "triangular 1 3 5"), None, 5 / 3, 1 / 18),
+    (("triangular 0 0 1", "triangular 0 1 1"), [[0, 4], [1, 0]], 1 / 3, 4 / 9),
+    (("uniform 0 1", "triangular 0 1 1"), None, GOLDEN, 1 - GOLDEN),
+    (("laplace 0 1", "laplace 3 1"), [[0, 2], [1, 0]], (3 - log(2)) / 2, exp(-1.5) / sqrt(2)),
+]
+
+
+@pytest.mark.parametrize(("classes", "loss", "threshold", "risk"), MINIMAX)
+def test_minimax_in_closed_form(solve, classes, loss, threshold, risk):
+    derivation = solve(*classes, rule="minimax", **({"loss": loss} if loss else {}))
+    assert float(derivation["threshold_1"].exact) == pytest.approx(threshold, rel=1e-13)
+    assert float(derivation["risk"].exact) == pytest.approx(risk, rel=1e-13)
+    assert derivation["worst_prior_1"].exact is not None
+
+
+def test_minimax_that_is_a_cubic_stays_numerical(solve):
+    derivation = solve("exponential 1", "exponential 3", rule="minimax")
+    assert derivation["risk"].exact is None
+    assert derivation["risk"].value == pytest.approx(1 - float(mpmath.findroot(lambda u: u**3 + u - 1, 0.7)))
+
+
+@pytest.mark.parametrize("alpha", [1e-3, 1e-5, 1e-7])
+def test_thresholds_that_are_about_to_meet(solve, alpha):
+    """ln l is even about −1, so the first class gets an interval about there."""
+    with mpmath.workdps(40):
+        half = mpmath.findroot(lambda h: mpmath.ncdf(h - 1, 1, 2**0.5) - mpmath.ncdf(-h - 1, 1, 2**0.5) - alpha, alpha)
+        inside = mpmath.ncdf(half - 1) - mpmath.ncdf(-half - 1)
+    derivation = solve("normal 0 1", "normal 1 2", rule="neyman-pearson", alpha=alpha, constrain=2)
+    assert derivation["error_2"].value == pytest.approx(alpha, rel=1e-8)
+    assert derivation["error_1"].value == pytest.approx(float(1 - inside), rel=1e-12)
+
+
+REJECT = [[0, 1], [1, 0], [0.25, 0.25]]
+FACES = [
+    (("normal 156 25", "normal 170 25"), {"at": 160}, [[1, 2]], {"1_2": 3}),
+    (("normal 170 25", "normal 156 25"), {"at": 160}, [[1, 2]], {"1_2": -3}),
+    (("normal 0 1", "normal 6 1", "normal 2 1"), {"at": 0}, [[1, 3], [2, 3]], {"1_2": 3, "1_3": 1, "2_3": -4}),
+    (("normal 0 1", "normal 0 4"), {"at": 0}, [[1, 2]], {}),
+    (("normal 0 1 @0.05", "normal 0 4 @0.95"), {"at": 0}, [], {}),
+    (("exponential 2 @0.1", "exponential 1 @0.9"), {"at": 1}, [], {"1_2": -1 - log(4.5)}),
+    (("triangular 0 1 2", "triangular 1 2 3"), {"at": 1.75}, [[1, 2]], {"1_2": -0.25}),
+    (
+        ("normal -1 1", "normal 1 1"),
+        {"at": 0, "loss": REJECT},
+        [[1, 3], [2, 3]],
+        {"1_3": -log(3) / 2, "2_3": -log(3) / 2},
+    ),
+]
+
+
+@pytest.mark.parametrize(("classes", "keys", "adjacent", "distances"), FACES)
+def test_adjacency_and_distances(solve, classes, keys, adjacent, distances):
+    derivation = solve(*classes, **keys)
+    found = {step.name[9:]: step.value for step in derivation.steps if step.name.startswith("distance_")}
+    assert (derivation["adjacent"].value, found) == (adjacent, pytest.approx(distances))
+
+
+def test_roots_that_cancel_in_doubles(solve):
+    assert solve("laplace 0 1", "normal 1 1e8")["thresholds"].value[2] == pytest.approx(9.43613208046, rel=1e-10)
+
+
+REFUSED = [
+    (("normal 0 1", "normal 1 1"), {"at": 1e10}, "at: the observation lies more than 1e7"),
+    (("normal 0 1", "normal 1e9 1"), {}, "from another"),
+    (("uniform 1e20 1e20+2", "normal 1e20 1"), {}, "1e13 times its spread from 0"),
+    (("laplace 0 1", "normal 1 1e40"), {}, r"class\[2\]: this class is more than 1e6 times as wide"),
+    (("normal 1e9 1", "normal 1e9+1 2"), {"rule": "minimax"}, "1e6 times its spread from 0"),
+    (("normal 0 1", "normal 1 2"), {"rule": "neyman-pearson", "alpha": 1e-12, "constrain": 2}, "nine digits"),
+]
+
+
+@pytest.mark.parametrize(("classes", "keys", "message"), REFUSED)
+def test_what_doubles_cannot_check_is_refused(solve, classes, keys, message):
+    with pytest.raises(InputError, match=message):
+        solve(*classes, **keys)
