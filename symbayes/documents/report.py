@@ -90,23 +90,25 @@ def _parts_figure(parts: list[PartSummary], lang: Language) -> Figure:
     )
 
 
+def _review_row(same: list[Notice], lang: Language) -> tuple[str, str, Prose, str]:
+    first = same[0]
+    if len(same) == 1:
+        return first.student, first.part, prose(first.cause, lang), first.place
+    who = ", ".join(notice.student or notice.place for notice in same)
+    return f"×{len(same)}", first.part, prose(first.cause, lang) + text(word("note", lang, note=who)), ""
+
+
 def _lists(report: Report, lang: Language) -> Iterator[Block]:
     def others(names: tuple[str, ...]) -> str:
         more = word("more", lang, n=len(names) - MOST_OTHERS) if len(names) > MOST_OTHERS else ""
         return ", ".join(names[:MOST_OTHERS]) + more
-
-    def places(same: list[Notice]) -> str:
-        return others(tuple(dict.fromkeys(notice.place for notice in same if notice.place)))
 
     def marked(status: str, points: float) -> str:
         return verdict(status, lang) + word("note", lang, note=figure_of(points))
 
     mistakes = [(m.exercise, m.code, prose(m.hint, lang), str(m.students)) for m in report.mistakes]
     echoes = [(echo.student, ", ".join(echo.parts), others(echo.others)) for echo in report.echoes]
-    review = [
-        (", ".join(n.student for n in same if n.student), same[0].part, prose(same[0].cause, lang), places(same))
-        for same in alike(report.review)
-    ]
+    review = [_review_row(same, lang) for same in alike(report.review)]
     changes = [
         (c.student, c.part, marked(c.old_status, c.old_points), marked(c.status, c.points)) for c in report.changes
     ]

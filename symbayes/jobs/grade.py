@@ -65,6 +65,9 @@ def grade_submissions(
     """``chosen`` has the answers that count, by student; ``notices`` start the review list."""
     folder.keep_from_students(out)
     overrides, earlier = overrides_in(folder), earlier_marks(out)
+    parts = {part.id for part in folder.parts}
+    if earlier and not any(student in folder.students and part in parts for student, part in earlier):
+        raise InputError(phrase("jobs.other-marks"), out)
     work = [(student, chosen.get(number), overrides.get(number, {})) for number, student in folder.students.items()]
     # A page from an earlier grading must not stand beside marks that it no longer shows.
     with drafting(out, (out / "feedback" / f"{file_name(student.id)}.html" for student, _, _ in work)) as draft:

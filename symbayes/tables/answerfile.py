@@ -16,6 +16,9 @@ _ENTRY = re.compile(r"([^:：]{1,200})[:：](.*)")
 _LIKE_PART = re.compile(r"[\w-]+\.[^\W\d]\w*|\d+[a-z]", re.IGNORECASE)
 _LOOSE_ENTRY = re.compile(r"([^\s=＝.]+\.[^\s=＝]+)\s*[=＝]?(.*)")
 
+# "1a. ", "1a) " and "1(a) ", where what follows cannot carry a formula on.
+_NUMBERED = re.compile(r"(\d+(?:[a-z](?:[.．)]\s|[、）])|[(（][a-z][)）][.．]?\s))\s*(?![\s+*/^=<>]|-\s)(.*)")
+
 
 class AnswerFile(NamedTuple):
     """``student`` is the number on the ``id:`` line, as typed. ``answers`` has the parts that have a line."""
@@ -66,6 +69,8 @@ def read_answers(text: str, parts: Sequence[PartName], place: str) -> AnswerFile
 
 def _entry(line: str, finder: PartFinder) -> tuple[str, str]:
     """The name before the colon, or "", and the rest. After a part's id, the colon may be ``=`` or be left out."""
+    if (numbered := _NUMBERED.fullmatch(line)) and finder.exactly(numbered[1]) and numbered[2][:1] not in ":：":
+        return numbered[1], numbered[2]
     loose = _LOOSE_ENTRY.fullmatch(line)
     if (found := _ENTRY.fullmatch(line)) and (finder.exactly(found[1]) or not (loose and finder.exactly(loose[1]))):
         return found[1].strip(), found[2].strip()

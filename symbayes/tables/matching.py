@@ -55,6 +55,7 @@ class Directory:
         self._numbers = by(lambda student: student.id)
         self._file_names = by(lambda student: file_name(student.id))
         self._without_zeros = by(lambda student: student.id.lstrip("0"))
+        self._names = by(lambda student: _letters(student.name))
         self._emails = by(lambda student: student.email)
         self._logins = by(lambda student: student.login)
         self._canvas_ids = by(lambda student: student.canvas_id)
@@ -62,6 +63,10 @@ class Directory:
     def of_file(self, name: str) -> str:
         """The student whose file has this name, or ""."""
         return _only(self._numbers.get(name.casefold()) or self._file_names.get(name.casefold(), []))
+
+    def of_name(self, name: str) -> str:
+        """The only student who has this name, or ""."""
+        return _only(self._names.get(_letters(name).casefold(), []))
 
     def find(self, number: str, email: str = "", login: str = "", canvas_id: str = "") -> Match:
         """By number, or else by account. A number and an account that belong to two students match neither."""
@@ -89,6 +94,10 @@ class Directory:
         places = [(self._emails, email.casefold()), (self._canvas_ids, clean_number(canvas_id))]
         places += [(index, login) for index in (self._logins, self._emails, self._numbers)]
         return next((student for index, key in places if (student := _only(index.get(key, [])))), "")
+
+
+def _letters(name: str) -> str:
+    return "".join(name.split())
 
 
 def _only(students: list[str]) -> str:

@@ -157,8 +157,13 @@ class _Reader:
     def _identify(self, table: Table, row: Row) -> Match:
         number = next(filter(None, (row.cells[n] for n in table.roles.get("id", []))), "")
         email = next((row.cells[n] for n in table.roles.get("email", []) if "@" in row.cells[n]), "")
-        match = self.directory.find(number, email, table.get(row, "login"), table.get(row, "canvas_id"))
+        account = (email, table.get(row, "login"), table.get(row, "canvas_id"))
+        match = self.directory.find(number, *account)
         name = table.get(row, "name") or f"{table.get(row, 'last')} {table.get(row, 'first')}".strip()
+        # One wrong digit makes a classmate's number, whose own row this one would replace.
+        namesake = self.directory.of_name(name)
+        if match.student and namesake not in ("", match.student) and not self.directory.find("", *account).student:
+            return Match("", phrase("tables.two-students", number=number, account=brief(name), other=namesake))
         if match.remark and name:
             return Match(match.student, phrase("tables.with-name", cause=match.remark, name=brief(name)))
         return match

@@ -230,3 +230,34 @@ def test_an_answer_line_stays_on_the_page_of_its_question():
     run("generate hw.toml --versions 1 --out exam"), run("print exam --out exam.pdf")
     pages = subprocess.check_output(["pdftotext", "exam.pdf", "-"], encoding="utf-8").split("\f")
     assert [page.count("Answer") for page in pages] == [len(re.findall(r"\[\d points?\]", page)) for page in pages]
+
+
+def test_a_wrong_digit_does_not_replace_a_classmates_row():
+    save("roster.csv", "id,name\n101,王玥\n102,Bo Li\n103,Cy\n")
+    save("r.csv", "id,name,1a\n101,王玥,0.22\n101,bo li,0.5\n103,Cyril,0.22\n")
+    symbayes.generate("hw.toml", out="hw", roster="roster.csv")
+    graded = symbayes.grade("hw", "r.csv", out="marks")
+    assert [result.total for result in graded.results] == [1, 0, 1]
+    assert [notice.place for notice in graded.report.review if notice.kind == "unmatched"] == ["r.csv:3"]
+
+
+@pytest.mark.parametrize(
+    ("line", "answers"),
+    [
+        *((f"{start}9/11", ["0.22", "9/11"]) for start in ("1b. ", "1b) ", "1(b) ", "1b、", "1（b） ", "1(b) : ")),
+        ("1(b) + 2", ["0.22\n1(b) + 2", ""]),
+    ],
+)
+def test_an_answer_file_may_number_its_lines_as_people_do(line, answers):
+    symbayes.generate("hw.toml", out="hw", count=1)
+    save("S001.txt", f"1a. 0.22\n{line}\n")
+    assert [mark.answer for mark in symbayes.grade("hw", "S001.txt", out="marks").results[0].marks[:2]] == answers
+
+
+def test_last_weeks_marks_are_not_overwritten():
+    save("hw2.toml", 'title = "HW 2"\n[[exercise]]\nuse = "coins"')
+    for name in ("hw", "hw2"):
+        run(f"generate {name}.toml --count 1 --out {name}")
+        result = run(f"grade {name} {name}/staff/answers.csv --out marks")
+    assert "marks of another class or assignment" in result.stderr
+    assert "cell.evidence" in Path("marks/grades.csv").read_text(encoding="utf-8")
