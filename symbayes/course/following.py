@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symbayes.course.records import Part
+from symbayes.course.results import Status
 from symbayes.derivation.rework import Reworking
 from symbayes.derivation.run import members, rests_on
 from symbayes.derivation.steps import Derivation, Step
@@ -62,10 +63,13 @@ class Trail:
         self.answered: set[str] = set()
         self.pins: dict[str, Expr] = {}  # the answers that can be built on; the key stands in for the others
         self.wrong: set[str] = set()
+        self.explained: set[str] = set()  # the answers that are right, or whose every mistake is known
         self.mistakes: set[int] = set()
 
-    def record(self, name: str, answer: Expr, correct: bool, mistakes: tuple[int, ...]) -> None:
-        step = self.derivation[name]
+    def record(self, name: str, answer: Expr, status: Status, mistakes: tuple[int, ...]) -> None:
+        step, correct = self.derivation[name], status == "correct"
+        if mistakes or status in ("correct", "follow-through"):
+            self.explained.add(name)
         self.answered.add(name)
         self.mistakes.update(mistakes)
         if not correct:

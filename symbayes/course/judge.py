@@ -54,7 +54,7 @@ def _mark(problem: Problem, part: Part, cell: Cell | None, trail: Trail, credit:
         restored = (_Judge(problem, part, asked, longer, trail).find() for longer in _with_zeros(cell.text, asked))
         found = next((other for other in restored if other.status in ("correct", "follow-through")), found)
     if found.status != "invalid":
-        trail.record(part.name, judge.given, found.status == "correct", found.mistakes)
+        trail.record(part.name, judge.given, found.status, found.mistakes)
     share = {"correct": 1, "follow-through": credit.follow_through, "imprecise": credit.imprecise}.get(found.status, 0)
     return Mark(
         name,
@@ -115,7 +115,9 @@ class _Judge:
             return _Finding("correct", phrase("course.from-table")) if tabled else _Finding("imprecise", direct.note)
         if loosely := self.follow_loosely(mistaken):
             return loosely
-        if found := self.credible(exact or loose or tuple(self.second_mistakes()) or tuple(self.rounded_mistakes())):
+        if self.trail.mistakes and not (exact or loose) and (carried := self.carried(self.rounded_mistakes)):
+            return carried
+        if found := self.credible(exact or loose or tuple(self.second_mistakes()) or self.rounded_mistakes):
             hint = self.derivation.mistakes[found[0]].hint
             both = self.part.kind == "working" and direct.note
             return _Finding("incorrect", phrase("course.both", first=direct.note, second=hint) if both else hint, found)
@@ -185,6 +187,9 @@ class _Judge:
             self.followed.append((way, status))
             if status == "correct":
                 return _Finding("follow-through", self.from_own(way.used))
+        return self.carried(mistakes)
+
+    def carried(self, mistakes: tuple[int, ...]) -> _Finding | None:
         carried = tuple(mistake for mistake in mistakes if mistake in self.trail.mistakes)
         if carried and possible(self.derivation[self.part.name], self.given):
             return _Finding("follow-through", phrase("course.carried-on"), carried)
@@ -204,18 +209,21 @@ class _Judge:
         """Known mistakes that give this answer when made on top of the student's earlier wrong answers."""
         return (mistake for mistake, result in self.trail.slips(self.part) if self.against(result) == "correct")
 
-    def rounded_mistakes(self) -> Iterator[int]:
+    @cached_property
+    def rounded_mistakes(self) -> tuple[int, ...]:
         """Known mistakes that give this number when earlier steps are rounded."""
-        for slip in self.part.slips:
-            if self.number and slip.signature and self.near(slip.signature, ROUNDED_REACH):
-                work = Reworking(self.derivation, swapped=self.derivation.mistakes[slip.mistake].formulas)
-                if self.rounded_from(work, slip.answer.tree):
-                    yield slip.mistake
+        mistakes = self.derivation.mistakes
+        return tuple(
+            slip.mistake
+            for slip in self.part.slips
+            if self.number and slip.signature and self.near(slip.signature, ROUNDED_REACH)
+            if self.rounded_from(Reworking(self.derivation, swapped=mistakes[slip.mistake].formulas), slip.answer.tree)
+        )
 
     def refuted(self) -> set[int]:
-        """The mistakes that would have shown in a part which the student got right."""
-        right = self.trail.answered - self.trail.wrong
-        return {slip.mistake for part in self.parts if part.name in right for slip in part.slips}
+        """The mistakes that would have shown in a part whose answer is explained without them."""
+        shown = {slip.mistake for part in self.parts if part.name in self.trail.explained for slip in part.slips}
+        return shown - self.trail.mistakes
 
     def credible(self, mistakes: tuple[int, ...]) -> tuple[int, ...]:
         """A wrong class may be a guess, so it is not put down to a mistake that an earlier part would have shown."""

@@ -26,6 +26,12 @@ TABLE = Habit(table=True, inner=4)
 # A z that falls about halfway between two entries is looked up either way, and some always cut it.
 _LEANS = [*product((-0.0015, 0.0015), (-0.0015, 0.0015)), (-0.005, -0.005)]
 LOOKUPS = (TABLE, *(TABLE._replace(leans=leans) for leans in _LEANS))
+# For a density, π may be 3.14, and the exponent noted at two or three decimals. A half may go either way.
+DENSITIES = (
+    Habit(inner=3, only="pi"),
+    Habit(exponent=3),
+    *(Habit(inner=inner, exponent=2, leans=(lean, lean)) for inner in (None, 3) for lean in (0, -1e-6)),
+)
 # A step whose rounding moves the answer by more than this is tried on its own, and does not widen the band.
 SMALL_EFFECT = 0.005
 
@@ -37,12 +43,13 @@ def landings(work: Reworking, target: str) -> list[Expr]:
 
 def from_tables(work: Reworking, target: str) -> set[float | None]:
     """What a four-decimal table of Φ gives, if the step needs one."""
-    formulas = (
-        work.swapped.get(name, work.derivation[name].formula) for name in work.rests_on(target) - work.pins.keys()
-    )
-    if not any("Phi(" in formula.text or "Q(" in formula.text for formula in formulas):
-        return set()
-    return {work.number(target, habit) for habit in LOOKUPS}
+    return {work.number(target, habit) for habit in LOOKUPS} if _calls(work, target, "Phi(", "Q(") else set()
+
+
+def _calls(work: Reworking, target: str, *functions: str) -> bool:
+    live = work.rests_on(target) - work.pins.keys()
+    texts = [work.swapped.get(name, work.derivation[name].formula).text for name in live]
+    return any(function in text for text in texts for function in functions)
 
 
 def bands(work: Reworking, target: str) -> list[tuple[float, float]]:
@@ -51,7 +58,8 @@ def bands(work: Reworking, target: str) -> list[tuple[float, float]]:
     if centre is None:
         return []
     below = above = 0.0
-    reached = [*(work.number(target, habit) for habit in HABITS), *from_tables(work, target)]
+    habits = HABITS + DENSITIES if _calls(work, target, "exp(") else HABITS
+    reached = [*(work.number(target, habit) for habit in habits), *from_tables(work, target)]
     for name in sorted(work.rests_on(target) - {target, *work.pins}):
         if Habit(3).rounds(derivation, derivation[name]):
             moved = [work.number(target, Habit(digits, only=name)) for digits in (3, 4)]

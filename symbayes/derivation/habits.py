@@ -41,7 +41,8 @@ class Habit(NamedTuple):
     table: bool = False  # z is looked up at two decimals
     inner: int | None = None  # significant digits of π and of functions; with these, Φ has four decimals
     leans: tuple[float, float] = (0, 0)  # added to the size of a z below, and above, zero before it is rounded
-    only: str = ""  # the one step that is rounded, if not all are
+    exponent: int | None = None  # decimal places of what exp is given, which leans as a z does
+    only: str = ""  # the one step or function that is rounded, if not all are
 
     def rounds(self, derivation: Derivation, step: Step) -> bool:
         """Only a step that is worked out is rounded. A given of 1/3 is one; a given of 156.25 is not."""
@@ -56,16 +57,21 @@ class Habit(NamedTuple):
         """A row of the function table, or π."""
         if self.table and name in ("Phi", "Q"):
             [z] = args
-            value = FUNCTIONS[name].double(_places(z + (self.leans[1] if z > 0 else -self.leans[0]), 2))
+            value = FUNCTIONS[name].double(self._leaning(z, 2))
             return _places(value, 4) if self.inner and abs(z) < 3.5 else value
+        if self.exponent and name == "exp":
+            args = (self._leaning(args[0], self.exponent),)
         value = float(FUNCTIONS[name].double(*args)) if args else pi
         if self.table and name == "Phiinv":
             return _places(value, 3 if self.inner == 4 else 2)
-        return float(_significant(value, self.inner)) if self.inner else value
+        return float(_significant(value, self.inner)) if self.inner and self.only in ("", name) else value
+
+    def _leaning(self, value: float, places: int) -> float:
+        return _places(value + (self.leans[1] if value > 0 else -self.leans[0]), places)
 
     def look_up(self, tree: Expr) -> Expr:
         """The tree with π, and each function of numbers, as this habit finds them."""
-        if not (self.table or self.inner) or isinstance(tree, Num | Name):
+        if not (self.table or self.inner or self.exponent) or isinstance(tree, Num | Name):
             return tree
         tree = rebuild(tree, self.look_up)
         if tree == Const("pi"):

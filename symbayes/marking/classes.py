@@ -1,6 +1,7 @@
 """Answers made of classes: a decision, the pairs that are adjacent, a tree."""
 
 import re
+from collections import Counter
 from functools import lru_cache
 
 from symbayes.formula.notation import SUBSCRIPTS, normalise
@@ -49,6 +50,7 @@ _FILLER = re.compile(
 _NOUN = re.compile(
     r"#(?: (?!not|never|wrong|false|or\b)[a-z]{3,12}|[^\W\d不非否错或吗没a-z]{1,2})\s*$"
 )  # "abnormal cell"
+_ENDING = re.compile(r"(?<=[^\W\da-z])(?:[生品性人]|细胞|邮件)$")  # 男 will do for 男生.
 _LABELLED = re.compile(r"^[^\d(\[{]*[=:]")
 _PAIR = re.compile(r"[(\[{] *#[ ,]+# *[)\]}]|# *(?:-|~|<->|↔|&|/|and|与|和) *#")
 
@@ -61,6 +63,10 @@ def _vocabulary(choices: Choices) -> tuple[re.Pattern[str], dict[str, Expr]]:
         if any(meanings.get(name) == REJECT for name in spelt):
             meanings |= dict.fromkeys(_DECISIONS[REJECT].split(","), number(n))
         meanings |= {name: number(n) for name in spelt if name and not name.isdigit()}
+    named = [(name, meaning) for name, meaning in meanings.items() if isinstance(meaning, Num)]
+    short = {(_ENDING.sub("", name).replace(" ", ""), meaning) for name, meaning in named}
+    uses = Counter(name for name, _ in short)
+    meanings = {name: meaning for name, meaning in short if uses[name] == 1 and name not in _COUNTED} | meanings
     words = "|".join(re.escape(word).replace(r"\ ", "[- ]+") for word in sorted(meanings, key=len, reverse=True))
     return re.compile(rf"(?<![a-z])(?P<name>{words})(?![a-z\d])|{_NUMBERED}"), meanings
 
@@ -101,7 +107,7 @@ def read_class(text: str, choices: Choices) -> Expr:
     if choices and not re.search(r"\d", text):
         rest = _NOUN.sub("#", rest)
     if not named or _FILLER.sub("", rest).strip("#") or "#.#" in rest:
-        listed = ", ".join(name for own in choices for name in own)
+        listed = ", ".join(dict.fromkeys(name for own in choices for name in own))
         raise unfit("not-class-or-name", names=listed) if listed else unfit("not-class")
     return named[0]
 

@@ -178,3 +178,19 @@ def test_a_region_of_counts_has_only_whole_numbers(marked, exercise):
     """Rates 2 and 8 part at 6/ln 4 = 4.33."""
     own = exercise("[model]\nclass = [{ poisson = { rate = 2 } }, { poisson = { rate = 8 } }]", "region_1")
     assert [marked(own, typed)[0] for typed in ("x <= 4", "x < 5", "x < 4.33", "x < 4")] == [RIGHT] * 3 + [WRONG]
+
+
+# 1/(40π) is 0.0079577. The exponents are 0.625 and 4.825, and the densities 0.0042595 and 6.3873e-5.
+DENSITIES = [
+    (("0.00428", "6.36e-5"), [RIGHT, RIGHT]),
+    (("0.00431", "6.30e-5"), [WRONG, WRONG]),
+    # With the half lost they are 0.0022799 and 5.1268e-7; with π as 3.14 the second is 5.129e-7.
+    (("0.00228", "5.129e-7"), ["incorrect/half-lost", FOLLOWS]),
+]
+
+
+@pytest.mark.parametrize(("answers", "verdicts"), DENSITIES)
+def test_a_density_may_be_rounded_inside(marked, exercise, answers, verdicts):
+    normal = "[[model.class]]\nnormal = {{ mean = {}, variance = 20 }}\n".format
+    own = exercise(f"[model]\nat = [0, 0]\n{normal([3, 4])}{normal([7, 12])}", "likelihood_1", "likelihood_2")
+    assert marked(own, *answers) == verdicts
