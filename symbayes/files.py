@@ -100,6 +100,8 @@ def write(path: Path, content: str | bytes) -> None:
         if path.is_symlink() or (path.exists() and not path.is_file()):
             path.write_bytes(data)  # a link, a pipe or a device is written through, and stays what it is
             return
+        if path.exists():
+            path.open("ab").close()  # a move would replace even a read-only file
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             draft.write_bytes(data)

@@ -104,6 +104,8 @@ def _tell(found: "Verified") -> None:
             for t in found.tallies
         ),
     )
+    for code in found.unseen:
+        show("\n" + words("unseen", code=code))
     for n, (cause, count) in enumerate(found.redrawn):
         show("\n" * (n == 0) + words("redrawn", count=count, cause=prose(cause)))
     show("")

@@ -53,6 +53,7 @@ class Verified(NamedTuple):
     distinct: int
     possible: int
     symbols: tuple[str, ...]
+    unseen: list[str]  # the author's mistakes that change no answer
     spreads: list[Spread]
     tallies: list[Tally]
     redrawn: list[tuple[Phrase, int]]
@@ -92,6 +93,7 @@ def verify(
         distinct=distinct,
         possible=max(distinct, int(float(f"{min(fair, 10**15):.2g}"))),
         symbols=example(loaded).symbols,
+        unseen=sorted({mistake.code for mistake in loaded.keys.mistakes} - {trial.test for _, trial in results}),
         spreads=[_spread(part.step, [tried.keys[n] for tried in drawn]) for n, part in enumerate(loaded.keys.parts)],
         tallies=_tallies([trial for _, trial in results]),
         redrawn=[(causes[cause], count) for cause, count in redrawn.most_common()],

@@ -261,3 +261,20 @@ def test_last_weeks_marks_are_not_overwritten():
         result = run(f"grade {name} {name}/staff/answers.csv --out marks")
     assert "marks of another class or assignment" in result.stderr
     assert "cell.evidence" in Path("marks/grades.csv").read_text(encoding="utf-8")
+
+
+def test_verify_names_a_mistake_that_changes_nothing():
+    save("fish.toml", FISH + '[[mistake]]\ncode = "idle"\nhint = "?"\nformulas = { error = "error_1" }')
+    assert "idle changes no answer" in run("verify fish.toml --draws 1").stdout
+
+
+def test_a_file_that_may_not_be_written_is_kept(monkeypatch):
+    def refuse(path, mode="r", *more, opened=Path.open, **options):
+        if path.name == "kept.txt" and "r" not in mode:
+            raise PermissionError(13, "Permission denied")  # chmod does not stop root, as whom tests may run
+        return opened(path, mode, *more, **options)
+
+    save("kept.txt", "mine")
+    monkeypatch.setattr(Path, "open", refuse)
+    assert "cannot be written" in run("solve cell --out kept.txt").stderr
+    assert Path("kept.txt").read_bytes() == b"mine"
