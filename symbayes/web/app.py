@@ -6,7 +6,7 @@ from pathlib import Path
 from time import thread_time
 from typing import Any
 
-from flask import Flask, current_app, g, make_response, request
+from flask import Flask, current_app, g, get_template_attribute, make_response, request
 from jinja2 import StrictUndefined
 from markupsafe import Markup
 from werkzeug import Response
@@ -18,8 +18,9 @@ from symbayes.documents.words import figure_of, points_of
 from symbayes.documents.writers.html import LANGUAGE_TAGS
 from symbayes.errors import InputError
 from symbayes.web import access, practice, staff, student
+from symbayes.web.attempts import Progress
 from symbayes.web.limits import MAX_BODY
-from symbayes.web.sheets import PREFIX
+from symbayes.web.sheets import PREFIX, Sheet
 from symbayes.web.site import Refusal, Site, not_found, page, visit
 from symbayes.web.store import digest
 from symbayes.web.worker import Busy
@@ -49,6 +50,7 @@ def create_app(site: Site) -> Flask:
         maths=pieces.formula_html,
         verdict=cache(verdict),
         dots=lambda standing, lang: _dots(tuple(part.mark.status for part in standing.parts), lang),
+        marked_part=_marked_part,
         points_of=lru_cache(256)(points_of),
         tags=LANGUAGE_TAGS,
         version=digest("".join(map(_asset, _TYPES)))[:10],
@@ -81,6 +83,13 @@ def _dots(statuses: tuple[str, ...], lang: Language) -> Markup:
     return Markup('<span class="dots">{}</span>').format(
         Markup().join(dot.format(s, verdict(s, lang)) for s in statuses)
     )
+
+
+@lru_cache(8192)
+def _marked_part(sheet: Sheet, n: int, part: Progress, closed: str, tells: bool, refused: str | None) -> Markup:
+    """Most submissions change one part, and the others need not be rendered again."""
+    macro = get_template_attribute("parts.html", "marked_part")
+    return Markup(macro(sheet.fields[n], part, closed, tells, refused, sheet.lang))
 
 
 def _time(time: datetime, form: str = "%Y-%m-%d %H:%M") -> str:

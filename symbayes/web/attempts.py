@@ -35,7 +35,7 @@ class Sent(Struct, frozen=True):
     status: str = ""
 
 
-class Progress(Struct, frozen=True):
+class Progress(Struct, frozen=True, eq=False):
     """One part. ``text`` is the answer that counts, as typed; once ``settled``, the student knows it is right."""
 
     mark: Mark
@@ -179,6 +179,8 @@ class Referee(NamedTuple):
         sent = progress.sent
         if sent and sent[-1].turn == turn and sent[-1].latex:
             sent = (*sent[:-1], replace(sent[-1], status=mark.status))
+        elif mark == progress.mark:
+            return progress  # the very same, so that its HTML is not made again
         return replace(progress, mark=mark, sent=sent, settled=self.telling and mark.status == "correct")
 
 
