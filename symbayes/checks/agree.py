@@ -1,6 +1,7 @@
 """Holding a claimed result against a value found from the definitions."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from math import inf, isnan, log, nan
 
 import numpy as np
@@ -21,6 +22,12 @@ Checker = Callable[[Model, Claims], Checks]
 TOLERANCE = 1e-9
 
 
+@lru_cache(maxsize=16)
+def seeded_noise(seed: int, rows: int, columns: int) -> Floats:
+    """The same standard normal numbers at every call. They must not be changed."""
+    return np.random.default_rng(seed).standard_normal((rows, columns))
+
+
 def floats(tree: Expr) -> Floats:
     """A closed tree as an array: a number has no axis, a vector or a set has one, a matrix two."""
     if isinstance(tree, Matrix):
@@ -31,17 +38,19 @@ def floats(tree: Expr) -> Floats:
 
 def close(method: str, claimed: ArrayLike, found: ArrayLike, scale: float = 0, tolerance: float = TOLERANCE) -> Check:
     """``method`` is a wording code. Gaps are relative; ``scale`` is the size of the terms where they may cancel."""
+    if isinstance(claimed, float) and isinstance(found, float) and claimed == found:
+        return confirmed(method, True)
     ours, theirs = np.asarray(claimed, dtype=float), np.asarray(found, dtype=float)
     if ours.shape != theirs.shape:
         return confirmed(method, False)
     with np.errstate(all="ignore"):
-        gaps = np.where(ours == theirs, 0, abs(ours - theirs) / np.maximum(abs(theirs), scale))
-    gap = float(gaps.max(initial=0))
+        gap = float((abs(ours - theirs) / np.maximum(abs(theirs), scale)).max(initial=0, where=ours != theirs))
     return Check(Phrase(method), inf if isnan(gap) else gap, bool(gap <= tolerance))
 
 
 def agrees(method: str, claim: Expr, found: ArrayLike, scale: float = 0, tolerance: float = TOLERANCE) -> Check:
-    return close(method, floats(claim), found, scale, tolerance)
+    claimed = floats(claim) if isinstance(claim, Matrix | Group) else evaluate(claim)
+    return close(method, claimed, found, scale, tolerance)
 
 
 def log_of(tree: Expr) -> float:

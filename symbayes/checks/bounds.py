@@ -6,7 +6,7 @@ import numpy as np
 
 from symbayes.checks.agree import Checks, Claims, agrees, agrees_in_logs, close, confirmed, floats
 from symbayes.checks.densities import priors
-from symbayes.checks.gaussians import check_inverse, normals
+from symbayes.checks.gaussians import check_inverse, normals, units
 from symbayes.formula.numeric import evaluate
 from symbayes.models.model import Model
 
@@ -38,7 +38,7 @@ def check_bounds(model: Model, claims: Claims) -> Checks:
         yield "chernoff_s", confirmed("bounds.by-neighbours", bool(least) and 0 <= best <= 1)
     if "pooled_cov" in claims:
         pooled = (first.cov + second.cov) / 2
-        unit = np.sqrt(np.outer(pooled.diagonal(), pooled.diagonal()))
+        unit = units(pooled)
         yield (
             "pooled_cov",
             close("observation.by-reading", floats(claims["pooled_cov"]) / unit, pooled / unit, 1, tolerance),

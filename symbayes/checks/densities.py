@@ -35,9 +35,12 @@ def log_weights(model: Model, claims: Claims) -> Floats:
 
 
 def log_normal(mean: Floats, cov: Floats, points: Floats) -> Floats:
-    root = np.linalg.cholesky(cov)
+    return log_by_root(mean, np.asarray(np.linalg.cholesky(cov), float), points)
+
+
+def log_by_root(mean: Floats, root: Floats, points: Floats) -> Floats:
     white = np.linalg.solve(root, (points - mean).T)
-    return np.asarray(-(white**2).sum(axis=0) / 2 - np.log(np.diag(root)).sum() - len(mean) * log(2 * pi) / 2)
+    return np.asarray(-(white**2).sum(axis=0) / 2 - np.log(root.diagonal()).sum() - len(mean) * log(2 * pi) / 2)
 
 
 def log_density(pattern: Pattern, points: Floats) -> Floats:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symbayes.checks.agree import TOLERANCE, Checks, Claims, Floats, agrees, agrees_in_logs, close, floats
-from symbayes.checks.densities import log_normal, log_weights, moments
+from symbayes.checks.agree import TOLERANCE, Checks, Claims, Floats, agrees, agrees_in_logs, close, floats, seeded_noise
+from symbayes.checks.densities import log_by_root, log_weights, moments
 from symbayes.formula.numeric import sample
 from symbayes.formula.tree import Expr, children
 from symbayes.models.model import Model
@@ -18,7 +18,11 @@ class Normal(NamedTuple):
     mean: Floats
     cov: Floats
     precision: Floats
+    root: Floats  # the Cholesky factor
     tolerance: float  # grows with the correlations' condition number, as the rounding of doubles does
+
+    def log_density(self, points: Floats) -> Floats:
+        return log_by_root(self.mean, self.root, points)
 
     def size(self, points: Floats) -> Floats:
         """How large the terms of the log density may be before they cancel."""
@@ -41,6 +45,12 @@ class _Same:
         return isinstance(other, _Same) and other.model is self.model
 
 
+def units(cov: Floats) -> Floats:
+    """What a covariance is divided by to give the correlations."""
+    spread = np.sqrt(cov.diagonal())
+    return np.asarray(spread[:, None] * spread)
+
+
 def normals(model: Model) -> list[Normal]:
     return _normals(_Same(model))
 
@@ -50,21 +60,21 @@ def _normals(key: _Same) -> list[Normal]:
     found = []
     for pattern in key.model.classes:
         mean, cov = moments(pattern)
-        spread = np.sqrt(np.outer(cov.diagonal(), cov.diagonal()))
+        spread = units(cov)
         inverse = np.linalg.inv(cov / spread)
         # Samples far from the origin lose digits when their mean is taken away.
         offset = (abs(mean) / np.sqrt(cov.diagonal())).max() if pattern.family == "samples" else 0
         tolerance = max(TOLERANCE, 1e-14 * abs(inverse).sum(axis=0).max() * (len(mean) + offset))
-        found.append(Normal(mean, cov, inverse / spread, float(tolerance)))
+        root = np.asarray(np.linalg.cholesky(cov), float)
+        found.append(Normal(mean, cov, inverse / spread, root, float(tolerance)))
     return found
 
 
 def probes(classes: list[Normal]) -> Floats:
     """Seeded points that tell quadratic functions apart: the origin, some near the means and some far off."""
-    noise = np.random.default_rng(0).standard_normal((6, len(classes[0].mean)))
-    reach = np.max([abs(normal.mean) + np.sqrt(normal.cov.diagonal()) for normal in classes], axis=0)
-    near = [normal.mean + np.sqrt(normal.cov.diagonal()) * row for normal, row in zip(classes, noise[3:], strict=False)]
-    return np.array([0 * reach, *(noise[:3] * reach), *near])
+    means, spreads = np.array([c.mean for c in classes]), np.sqrt([c.cov.diagonal() for c in classes])
+    noise, reach = seeded_noise(0, 6, means.shape[1]), (abs(means) + spreads).max(axis=0, keepdims=True)
+    return np.concatenate([0 * reach, noise[:3] * reach, means[:3] + spreads[:3] * noise[3 : 3 + len(means)]])
 
 
 def at(tree: Expr, model: Model, points: Floats) -> Floats:
@@ -72,10 +82,10 @@ def at(tree: Expr, model: Model, points: Floats) -> Floats:
 
 
 def check_parameters(model: Model, claims: Claims) -> Checks:
-    for i, (mean, cov, _, tolerance) in enumerate(normals(model), 1):
+    for i, (mean, cov, *_, tolerance) in enumerate(normals(model), 1):
         if model.classes[i - 1].family == "normal":
             yield f"mean_{i}", close("observation.by-reading", floats(claims[f"mean_{i}"]).ravel(), mean)
-        suffix, scale = "" if "cov" in claims else f"_{i}", np.sqrt(np.outer(cov.diagonal(), cov.diagonal()))
+        suffix, scale = "" if "cov" in claims else f"_{i}", units(cov)
         if i == 1 or suffix:
             claimed = floats(claims[f"cov{suffix}"]).reshape(cov.shape)
             yield from check_inverse(claims, "{}" + suffix, cov, tolerance)
@@ -87,7 +97,7 @@ def check_parameters(model: Model, claims: Claims) -> Checks:
 def check_inverse(claims: Claims, template: str, cov: Floats, tolerance: float) -> Checks:
     """``template`` makes the steps' names from "inverse" and "determinant"."""
     inverse, determinant = map(template.format, ("inverse", "determinant"))
-    scale = np.sqrt(np.outer(cov.diagonal(), cov.diagonal()))
+    scale = units(cov)
     product = (floats(claims[inverse]).reshape(cov.shape) * scale) @ (cov / scale)
     yield inverse, close("gaussians.by-multiplying", product, np.eye(len(cov)), 1, tolerance)
     logs = np.log(np.linalg.eigvalsh(cov / scale)).sum() + np.log(cov.diagonal()).sum()
@@ -98,7 +108,7 @@ def check_inverse(claims: Claims, template: str, cov: Floats, tolerance: float) 
 
 
 def _distances(claims: Claims, suffix: str, normal: Normal, point: Floats) -> Checks:
-    found = float(np.linalg.norm(np.linalg.solve(np.linalg.cholesky(normal.cov), point - normal.mean)))
+    found = float(np.linalg.norm(np.linalg.solve(normal.root, point - normal.mean)))
     # The difference of two doubles is known only as well as they are.
     noise = 1e-5 * float(np.sqrt(normal.size(point[None])[0]))
     for name, power in ((f"mahalanobis_{suffix}", 1), (f"squared_distance_{suffix}", 2)):
@@ -112,7 +122,7 @@ def check_likelihoods(model: Model, claims: Claims) -> Checks:
     yield "observation", agrees("observation.by-reading", claims["observation"], point)
     for i, normal in enumerate(normals(model), 1):
         yield from _distances(claims, str(i), normal, point)
-        found = log_normal(normal.mean, normal.cov, point[None])[0]
+        found = normal.log_density(point[None])[0]
         scale = max(1e4 * max(1, abs(found)) * normal.tolerance / TOLERANCE, normal.size(point[None])[0] / 100)
         yield f"likelihood_{i}", agrees_in_logs("gaussians.by-density", claims[f"likelihood_{i}"], found, scale)
 
@@ -132,10 +142,10 @@ def check_discriminants(model: Model, claims: Claims) -> Checks:
     for i, (normal, weight) in enumerate(zip(classes, log_weights(model, claims), strict=True), 1):
         # What every class has in common is dropped from g_i.
         common = (
-            log_normal(0 * normal.mean, normal.cov, points) if "cov" in claims else -model.dimension * log(2 * pi) / 2
+            log_by_root(0 * normal.mean, normal.root, points) if "cov" in claims else -model.dimension * log(2 * pi) / 2
         )
         size = normal.size(points) + abs(weight)
-        found = (log_normal(normal.mean, normal.cov, points) + weight - common) / size
+        found = (normal.log_density(points) + weight - common) / size
         parts = points @ floats(claims[f"w_{i}"]).ravel() + floats(claims[f"w_{i}_0"])
         if f"W_{i}" in claims:
             parts += ((points @ floats(claims[f"W_{i}"])) * points).sum(axis=1)
@@ -160,7 +170,7 @@ def check_normal_forms(model: Model, claims: Claims) -> Checks:
             continue
         gap, spread = first.mean - second.mean, np.sqrt(first.cov.diagonal())
         ends = np.array([second.mean, first.mean])
-        low, high = log_normal(first.mean, first.cov, ends) - log_normal(second.mean, second.cov, ends)
+        low, high = first.log_density(ends) - second.log_density(ends)
         share = (weights[j - 1] - weights[i - 1] - low) / (high - low) if high > low else np.nan
         tolerance = first.tolerance + 1e-14 * first.size(ends).max() / max(high - low, 1e-300)
         if tolerance > 1e-3:  # The means are too close for a difference of log densities.

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 from msgspec.structs import replace
 
-from symbayes.checks.agree import TOLERANCE, Checks, Claims, Floats, agrees, close, floats, picks_largest
+from symbayes.checks.agree import TOLERANCE, Checks, Claims, Floats, agrees, close, floats, picks_largest, seeded_noise
 from symbayes.checks.gaussians import at
 from symbayes.checks.sides import Scores, against, fitted
 from symbayes.formula.affine import pieces_of
@@ -28,7 +28,7 @@ def scatter(planes: Floats) -> Floats:
     reach = np.where(reach > 0, reach, 1)
     centre = np.linalg.lstsq(planes[:, :-1] / reach, -planes[:, -1], rcond=1e-9)[0] / reach
     spread = max(abs(planes[:, :-1] @ centre + planes[:, -1]).max(), 1e-3 * abs(planes[:, -1]).max()) or 1
-    noise = np.random.default_rng(0).standard_normal((150, len(centre)))
+    noise = seeded_noise(0, 150, len(centre))
     return np.asarray(centre + noise * np.geomspace(0.01, 100, len(noise))[:, None] * spread / reach)
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symbayes.checks.agree import Checks, Claims, Floats, close, confirmed, floats
-from symbayes.checks.densities import log_normal, log_weights
+from symbayes.checks.agree import Checks, Claims, Floats, close, confirmed, floats, seeded_noise
+from symbayes.checks.densities import log_weights
 from symbayes.checks.gaussians import at, check_normal_forms, normals, probes
 from symbayes.checks.totals import best_actions
 from symbayes.formula.tree import Call, Expr, Logic, Relation, names, walk
@@ -27,9 +27,9 @@ def normal_scores(model: Model, claims: Claims, points: Floats | None = None) ->
     classes, weights = normals(model), log_weights(model, claims)[:, None]
     if points is None:
         points = probes(classes)
-        noise = np.random.default_rng(1).standard_normal((8, model.dimension))
-        points = np.vstack([points, *(c.mean + 1.5 * noise @ np.linalg.cholesky(c.cov).T for c in classes)])
-    values = np.array([log_normal(c.mean, c.cov, points) for c in classes]) + weights
+        noise = seeded_noise(1, 8, model.dimension)
+        points = np.vstack([points, *(c.mean + 1.5 * noise @ c.root.T for c in classes)])
+    values = np.array([c.log_density(points) for c in classes]) + weights
     sizes = np.array([c.size(points) for c in classes]) + abs(weights)
     return Scores(points, values, sizes, max(c.tolerance for c in classes))
 

@@ -23,6 +23,7 @@ class Board:
         self.section = Phrase()
         self.steps: dict[str, Step] = {}
         self.results: dict[str, Expr] = {}
+        self.numerical: set[str] = set()
         self.assumptions: list[Formula] = []
         self.example: dict[str, Expr] = {}  # numbers for the symbols that meet the assumptions, if a topic has them
         self.mistakes: list[Mistake] = []
@@ -57,7 +58,7 @@ class Board:
         if name in self.steps:
             raise KeyError(f"the step {name} is written twice")
         written = Formula(formula)
-        if any(self.steps[used].numerical for used in written.names if used in self.steps):
+        if self.rests_on_decimal(written):
             details.setdefault("numerical", details.get("kind") != "class")
         if result is None and form == "factored" and details.get("numerical"):
             result = decimals(self.work(written.tree, "kept"))  # What rests on a decimal has no factors to show.
@@ -71,7 +72,12 @@ class Board:
             routes=tuple(map(Formula, routes)),
             **details,
         )
+        if self.steps[name].numerical:
+            self.numerical.add(name)
         return self.results[name]
+
+    def rests_on_decimal(self, formula: Formula) -> bool:
+        return bool(self.numerical) and not self.numerical.isdisjoint(formula.names)
 
     def given(self, name: str, label: str, value: Expr, **details: Any) -> Expr:
         return self.add(name, label, value, result=value, **details)

@@ -122,6 +122,8 @@ def _log(value: Fraction) -> _Term:
 
 def _joined(terms: _Sum) -> _Sum:
     """With its logarithms of rationals as one. A sum is put so before it is written, or taken as a whole."""
+    if _value(terms) is not None:
+        return terms
     logs, rest = _logarithms(terms)
     return rest | {_log(inside): weight for inside, weight in joined_logarithms(logs).items()} if logs else terms
 
@@ -227,6 +229,8 @@ def _exp(terms: _Sum) -> _Sum:
 
 
 def _ln(terms: _Sum) -> _Sum:
+    if (value := _value(terms)) and value > 0:
+        return {_log(value): UNIT} if value != 1 else {}
     term, size = next(iter(terms.items()), (_PLAIN, Fraction(0)))
     bases = [(base.value, n) for base, n in term.powers if isinstance(base, Num)]
     if size <= 0 or len(terms) > 1 or len(bases) < len(term.powers):
@@ -295,6 +299,8 @@ def _written(term: _Term, size: Fraction) -> Expr:
 
 def _tree(terms: _Sum) -> Expr:
     """What is added comes before what is taken away, and on each side the rational part is first."""
+    if (value := _value(terms)) is not None:
+        return Num(value)
     rows = [(size < 0, term != _PLAIN, _written(term, size)) for term, size in _joined(terms).items()]
     if len(rows) < 2:
         return rows[0][2] if rows else ZERO

@@ -98,8 +98,8 @@ def sample(tree: Expr, values: Values) -> "NDArray[Any]":
     arrays = {name: np.asarray(as_double(value), dtype=float) for name, value in values.items()}
     with np.errstate(all="ignore"):
         result = _sampled(tree, arrays, np)
-    shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
-    return np.array(np.broadcast_to(result, shape))
+    shapes = {array.shape for array in arrays.values()}
+    return np.array(result if shapes == {np.shape(result)} else np.broadcast_to(result, np.broadcast_shapes(*shapes)))
 
 
 def _sampled(tree: Expr, values: Values, np: Any) -> Any:

@@ -45,7 +45,7 @@ def joined_logarithms(weights: Mapping[Fraction, Fraction]) -> dict[Fraction, Fr
     if not weights or (len(weights) == 1 and all(base > 1 and w.denominator == 1 for base, w in weights.items())):
         return dict(weights)
     unit = common_measure(weights.values())
-    powers = [(base, int(weight / unit)) for base, weight in weights.items()]
+    powers = [(base, weight // unit) for base, weight in weights.items()]
     if sum(bits(base) * abs(n) for base, n in powers) > 64 * MAX_LOGARITHM_BITS:
         return dict(weights)
     inside = reduce(mul, (base**n for base, n in powers))

@@ -1,6 +1,7 @@
 """Reading a model's values, and holding them to the conditions that make it a model."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from itertools import islice
 from math import isfinite
@@ -66,6 +67,8 @@ class Values:
 
     def scalar(self, value: Value, place: str, least: float = MIN_MAGNITUDE) -> Expr:
         """A real number, or a formula in symbols for one. One that is zero in disguise is read as 0."""
+        if not isinstance(value, str) and least <= abs(value) <= MAX_MAGNITUDE:
+            return Num(Fraction(value if isinstance(value, int) else Decimal(repr(value))))
         tree = self.formula(value, place)
         for node in walk(tree):
             finite = not isinstance(node, Const) or node.id in ("pi", "e")

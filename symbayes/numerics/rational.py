@@ -99,7 +99,7 @@ def invert(matrix: Scaled) -> tuple[Expr, Num]:
         return diagonal([Num(1 / entry) for entry in entries]), Num(prod(entries, start=Fraction(1)))
     size = len(matrix.top)
     top, previous = matrix.top.copy(), 1
-    i, j = np.tril_indices(size)
+    i, j = np.nonzero(np.arange(size)[:, None] >= np.arange(size))
     for k in range(size):
         column = top[k].copy()
         top[i, j] = top[j, i] = (top[i, j] * column[k] - column[i] * column[j]) // previous

@@ -34,7 +34,7 @@ def write(board: Board, name: str, label: str, formula: str, result: Expr | None
     """``board.add``, with the rational part of the work done in whole numbers, and decimals kept from SymPy."""
     tree = parse(formula)
     found = result or fold(tree, board.results)
-    if any(board.steps[used].numerical for used in names(tree) if used in board):
+    if board.rests_on_decimal(Formula(tree)):
         found = decimals(board.work(found, "kept"))
     elif not result and not all(isinstance(entry, Num) for entry in as_matrix(found).entries):
         found = worked(board, found)
@@ -43,13 +43,16 @@ def write(board: Board, name: str, label: str, formula: str, result: Expr | None
 
 def worked(board: Board, formula: str | Expr) -> Expr:
     """``board.work``, with symbols over one denominator. Long numbers are kept from SymPy, which factorises them."""
-    kept = reduce(substitute(Formula(formula).tree, board.results))
+    filled = substitute(Formula(formula).tree, board.results)
+    if not isinstance(filled, Num | Matrix) and (closed := constant(filled)):
+        return closed
+    kept = reduce(filled)
     if isinstance(kept, Matrix):
         return rebuild(kept, partial(worked, board))
     if isinstance(kept, Num):
         return kept
-    if is_long(kept):
-        return constant(kept) or kept
+    if (closed := constant(kept)) or is_long(kept):
+        return closed or kept
     return tidy(kept, "factored" if names(kept) else "simple", positive=board.positive)
 
 

@@ -66,10 +66,11 @@ def scaled_left(board: Board, terms: Polynomial, sources: Collection[int]) -> tu
 
 
 def _times(board: Board, factor: Fraction, value: Expr) -> Expr:
-    terms = [Mul((Num(factor), term)) for term in (value.terms if isinstance(value, Add) else (value,))]
+    parts = value.terms if isinstance(value, Add) else (value,)
     if names(value):
-        return worked(board, add(terms))
-    return Add(tuple(map(folding.fold, terms))) if len(terms) > 1 else folding.fold(terms[0])
+        return worked(board, add(Mul((Num(factor), part)) for part in parts))
+    terms = [Num(factor * p.value) if isinstance(p, Num) else folding.fold(Mul((Num(factor), p))) for p in parts]
+    return Add(tuple(terms)) if len(terms) > 1 else terms[0]
 
 
 def boundary(board: Board, model: Model, i: int, j: int, terms: Polynomial, **details: Any) -> Divide:

@@ -101,8 +101,8 @@ def _sum(terms: list[Expr]) -> Expr:
 
 def _total(board: Board, digits: int, name: str, label: str, formula: str | Expr, **details: Any) -> None:
     """A sum of decimals is written as one."""
-    parts, result = Formula(formula).names, board.work(formula, "kept")
-    if any(board.steps[part].numerical for part in parts if part in board):
+    result = board.work(formula, "kept")
+    if board.rests_on_decimal(Formula(formula)):
         board.add(name, label, formula, result=found(evaluate(result), digits).result, **details)
     else:
         board.add(name, label, formula, result=worked(board, result), **details)

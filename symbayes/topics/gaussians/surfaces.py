@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from symbayes.formula.arithmetic import add, div, is_number, mul, sub
 from symbayes.formula.choices import order
-from symbayes.formula.reduce import reduce
-from symbayes.formula.tree import ZERO, Add, Expr, Matrix, Neg, names, number
+from symbayes.formula.tree import ZERO, Expr, Matrix, names, number
 
 # In the plane, and in more dimensions.
 _NAMES = {
@@ -44,15 +43,17 @@ class Squares(NamedTuple):
 def surface(means: tuple[Matrix, Matrix], covs: tuple[Matrix, Matrix], lead: Expr) -> Surface:
     """``lead`` is ln(weight_i/weight_j) − ½ ln(|Σ_i|/|Σ_j|), the part of g_i − g_j that holds no x."""
     size = len(covs[0].rows)
-    gap, difference = (reduce(Add((first, Neg(second)))) for first, second in (means, covs))
-    assert isinstance(gap, Matrix) and isinstance(difference, Matrix)
     if covs[0] == covs[1] and means[0] != means[1]:
         return Surface(_NAMES["flat"][size > 2])
     if covs[0] == covs[1] and not names(lead):
         return Surface("nowhere", side) if (side := order(lead, ZERO)) else Surface("everywhere", 1)
-    if names(gap) or names(difference) or names(lead):
+    first, second = (
+        [(*row, *entry) for row, entry in zip(c.rows, m.rows, strict=True)] for c, m in zip(covs, means, strict=True)
+    )
+    rows = [list(map(sub, own, other)) for own, other in zip(first, second, strict=True)]
+    if names(lead) or any(names(entry) for row in rows for entry in row):
         return Surface("quadric")
-    squares = _complete([[*row, entry] for row, entry in zip(difference.rows, gap.entries, strict=True)])
+    squares = _complete(rows)
     kind, side = _kind(squares, order(add((lead, div(squares.rest, number(2)))), ZERO), size)
     if kind == "oval" and _is_round(covs):
         kind = "round"

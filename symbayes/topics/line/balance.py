@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from symbayes.formula.arithmetic import add, mul, neg
 from symbayes.formula.choices import order
+from symbayes.formula.folding import fold
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
 from symbayes.formula.polynomial import coefficients, degree
@@ -34,7 +35,7 @@ def closed_form(layout: Layout, stretches: list[Stretch], goal: dict[str, Expr])
     for point in [*map(layout.value, tails)] or [X]:
         for root in _roots(substitute(miss, {"x": point})):
             if abs(evaluate(t := substitute(point, {"x": root})) - found) < 1e-9 * spread:
-                ratio = Div(*(own(piece.density, i) for i, piece in pieces.items()))
+                ratio = fold(Div(*(own(piece.density, i) for i, piece in pieces.items())))
                 return layout.board.work(substitute(ratio, {"x": t}))
     return None
 

@@ -11,6 +11,7 @@ from symbayes.formula.folding import decimals
 from symbayes.formula.latex import latex
 from symbayes.formula.parse import parse
 from symbayes.formula.shape import unsigned
+from symbayes.formula.stored import Formula
 from symbayes.formula.tree import (
     TIE,
     ZERO,
@@ -22,7 +23,6 @@ from symbayes.formula.tree import (
     Name,
     Neg,
     Relation,
-    names,
     number,
     substitute,
 )
@@ -122,7 +122,7 @@ def _threshold(layout: Layout, k: int, cut: Cut, formula: Expr, **details: Any) 
     board, result = layout.board, None
     if cut.origin.startswith("line.at-numerical"):
         result, details["numerical"] = formula, True
-    elif any(board.steps[name].numerical for name in names(formula) if name in board):
+    elif board.rests_on_decimal(Formula(formula)):
         result = decimals(cut.value)  # The formula's own steps are rounded, and may cancel.
     elif layout.model.symbols and cut.equation and cut.equation.solved:
         result = min(folded(board, formula), board.work(formula, "factored"), key=size)

@@ -122,7 +122,7 @@ def _expected_tests(board: Board, model: Model, depths: dict[int, int]) -> None:
 def _total(board: Board, formula: Expr) -> Expr:
     """A sum that rests on decimals is written as one."""
     result = board.work(formula, "kept")
-    numerical = any(board.steps[name].numerical for name in names(formula))
+    numerical = not board.numerical.isdisjoint(names(formula))
     return found(evaluate(result), 10).result or result if numerical and not names(result) else result
 
 
