@@ -13,7 +13,7 @@ from symbayes.documents.report import report as report_document
 from symbayes.errors import InputError
 from symbayes.files import read_bytes
 from symbayes.tables.gradebooks import canvas_gradebook, moodle_gradebook
-from symbayes.tables.writing import csv_bytes
+from symbayes.tables.writing import Value, csv_bytes, xlsx_bytes
 from symbayes.wording import phrase, spans
 
 
@@ -42,13 +42,12 @@ def earlier_marks(out: Path) -> dict[tuple[str, str], tuple[str, float]]:
 def grade_files(folder: ClassFolder, results: Sequence[Result], report: Report) -> Iterator[tuple[str, bytes]]:
     lang = folder.rules.language
     names = {number: student.name for number, student in folder.students.items()}
-    yield (
-        "grades.csv",
-        csv_bytes(
-            ["id", "name", "total", "out_of", *(part.id for part in folder.parts)],
-            ([r.student.id, r.student.name, r.total, r.out_of, *(mark.points for mark in r.marks)] for r in results),
-        ),
-    )
+    head = ["id", "name", "total", "out_of", *(part.id for part in folder.parts)]
+    for name, writer in (("grades.csv", csv_bytes), ("grades.xlsx", xlsx_bytes)):
+        rows: Iterator[list[Value]] = (
+            [r.student.id, r.student.name, r.total, r.out_of, *(mark.points for mark in r.marks)] for r in results
+        )
+        yield name, writer(head, rows)
     yield (
         "results.jsonl",
         msgspec.json.Encoder().encode_lines(

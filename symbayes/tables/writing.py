@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
+from datetime import datetime
 from io import BytesIO, StringIO
 from itertools import chain
 
@@ -62,6 +63,7 @@ def xlsx_bytes(header: Sequence[str], rows: Iterable[Sequence[Value]]) -> bytes:
 
     content = BytesIO()
     with Workbook(content, {"constant_memory": True}) as book:
+        book.set_properties({"created": datetime(2000, 1, 1)})  # the same rows make the same file
         sheet = book.add_worksheet()
         text = book.add_format({"num_format": "@"})
         sheet.set_column(0, len(header) - 1, 18, text)

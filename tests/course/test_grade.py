@@ -6,6 +6,7 @@ from pathlib import Path
 from statistics import correlation
 
 import pytest
+from python_calamine import CalamineWorkbook
 
 import symbayes
 from symbayes import InputError
@@ -35,6 +36,8 @@ def test_the_grades_and_the_results(cell):
         ["3", "2.5", "4", "1", "0.5", "1", "0"],
         ["4", "0", "4", "0", "0", "0", "0"],
     ]
+    sheet = CalamineWorkbook.from_path("marks/grades.xlsx").get_sheet_by_index(0).to_python()
+    assert sheet[3] == ["3", "", 2.5, 4, 1, 0.5, 1, 0]
     line = {"id": "2", "part": "cell.evidence", "answer": "0.6", "status": "incorrect", "points": 0, "out_of": 1}
     assert cell.results()[4] == line | {"mistake": "evidence-without-priors", "override": None}
     assert [row[0] for row in cell.rows("marks/moodle.csv")[1:]] == ["1", "2", "3"]
