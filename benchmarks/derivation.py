@@ -11,8 +11,9 @@ from sympy.core.cache import clear_cache
 
 import symbayes
 from benchmarks.harness import Row, timed
+from benchmarks.turns import in_turns
 
-REPEATS = 12
+REPEATS = 15
 GOAL = 30
 
 
@@ -59,8 +60,7 @@ def measure() -> Iterator[Row]:
     for spread, wider in (("equal", 0), ("unequal", 1)):
         warm_up, *problems = (_two_classes(rng, wider) for _ in range(REPEATS + 1))
         _ours(warm_up), _script(warm_up)
-        seconds, ours = timed(_ours, problems, clear_cache)
-        peer_seconds, theirs = timed(_script, problems, clear_cache)
+        (seconds, ours), (peer_seconds, theirs) = in_turns((_ours, _script), problems, clear_cache)
         if not all(isclose(a, b, rel_tol=1e-9) for a, b in zip(ours, theirs, strict=True)):
             raise AssertionError(f"the errors differ: {ours} against {theirs}")
         note = "ours includes every step, its check, the bounds and the figures' data"

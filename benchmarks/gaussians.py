@@ -11,6 +11,7 @@ from sympy.core.cache import clear_cache
 
 import symbayes
 from benchmarks.harness import Row, timed
+from benchmarks.turns import in_turns
 from symbayes.checks.inversion import overlap
 from symbayes.derivation.board import Board
 from symbayes.models.model import Model
@@ -69,7 +70,7 @@ def plain_boundary(classes: Classes) -> Any:
 
 def our_error(classes: Classes) -> float:
     (first, second), covs = classes
-    pair = contour.diagonalise(second - first, *covs, covs[1] - covs[0])
+    pair = contour.diagonalise(second - first, covs[0], covs[1], covs[1] - covs[0])
     errors = contour.errors(pair, log(PRIORS[1] / PRIORS[0]))
     return PRIORS[0] * errors[0] + PRIORS[1] * errors[1]
 
@@ -93,8 +94,7 @@ def true_error(classes: Classes) -> float:
 
 def boundaries(rng: np.random.Generator, size: int, count: int) -> Iterator[Row]:
     drawn = [whole_numbers(rng, size) for _ in range(count)]
-    seconds, steps = timed(our_boundary, drawn, clear_cache)
-    peer_seconds, expected = timed(plain_boundary, drawn, clear_cache)
+    (seconds, steps), (peer_seconds, expected) = in_turns((our_boundary, plain_boundary), drawn, clear_cache)
     for step, theirs in zip(steps, expected, strict=True):
         points = [dict(zip(sympy.symbols(f"x1:{size + 1}"), rng.random(size), strict=True)) for _ in range(3)]
         factors = [float((step.exact.lhs / theirs).evalf(30, subs=point)) for point in points]
@@ -108,8 +108,7 @@ def boundaries(rng: np.random.Generator, size: int, count: int) -> Iterator[Row]
 def errors(rng: np.random.Generator, size: int, count: int) -> Iterator[Row]:
     drawn = [indefinite(rng, size) for _ in range(count)]
     truth = np.array(list(map(true_error, drawn)))
-    seconds, ours = timed(our_error, drawn)
-    peer_seconds, theirs = timed(gx2_error, drawn)
+    (seconds, ours), (peer_seconds, theirs) = in_turns((our_error, gx2_error), drawn)
     our_gap, their_gap = (abs(found / truth - 1).max() for found in (ours, theirs))
     assert our_gap < 1e-10 and their_gap < 1e-2
     note = f"worst relative error {our_gap:.0e}; gx2's {their_gap:.0e}"
@@ -124,7 +123,7 @@ def measure() -> Iterator[Row]:
     # Imports are paid for once, by each side, before anything is timed.
     for work in (plain_boundary, gx2_error, lambda classes: symbayes.solve(classes.model())):
         work(whole_numbers(rng, 2))
-    for size, count in ((2, 20), (5, 8), (10, 4)):
+    for size, count in ((2, 40), (5, 10), (10, 4)):
         yield from boundaries(rng, size, count)
     for size in (2, 8, 50):
         yield from errors(rng, size, 30)

@@ -51,6 +51,30 @@ def reaches_plane(name: str, claims: Claims, slope: Floats, height: float, noise
     yield name, agrees("machines.by-projecting", claims[name], found, noise / size)
 
 
+def check_nearest(model: Model, claims: Claims) -> Checks:
+    """The class that is behind at the observation catches up in a union of polyhedra, one for each of its pieces."""
+    g = Functions([claims[f"g_{sheet}"] for sheet in model.sheets], model.features)
+    owners, point = np.array(list(model.sheets.values())), np.array([*exact_point(claims["observation"]), 1], object)
+    rows = np.column_stack([g.whole[:, :-1], g.whole @ point])
+    for i, j in combinations(model.numbers, 2):
+        if (name := f"distance_{i}_{j}") in claims:
+            side = np.sign(rows[owners == i, -1].max() - rows[owners == j, -1].max())
+            ahead, behind = (rows[owners == k] for k in ((i, j) if side > 0 else (j, i)))
+            claimed = abs(floats(claims[name]).item()) or 1.0
+            found = min(_least_step((ahead - rival).astype(float), claimed) for rival in behind) if side else 0.0
+            yield name, agrees("machines.by-projecting", claims[name], float(side) * found, tolerance=1e-8)
+
+
+def _least_step(walls: Floats, unit: float) -> float:
+    """From the origin to where no wall is above zero: Lawson and Hanson's dual, in lengths of ``unit``."""
+    from scipy.optimize import nnls
+
+    walls[:, -1] /= unit
+    columns = (walls / abs(walls).max(axis=1, keepdims=True, initial=1e-300)).T
+    _, rest = nnls(columns, np.eye(len(columns))[-1])
+    return float(unit * np.sqrt(max(0, 1 / rest**2 - 1))) if rest > 1e-6 else np.inf
+
+
 def check_adjacency(model: Model, claims: Claims) -> Checks:
     if "adjacent" not in claims:
         return

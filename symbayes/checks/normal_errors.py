@@ -1,7 +1,7 @@
 """The errors of normal classes, each by another method than the one that derived it."""
 
 from itertools import combinations, pairwise
-from math import exp, inf, log
+from math import exp, inf, log, pi
 
 import numpy as np
 
@@ -10,21 +10,22 @@ from symbayes.checks.densities import log_normal, log_weights
 from symbayes.checks.gaussians import Normal, normals
 from symbayes.checks.inversion import Overlap, overlap
 from symbayes.checks.slices import error_in_plane
-from symbayes.checks.totals import Mask, check_sampled, check_totals, costs, losses
+from symbayes.checks.totals import Mask, best_actions, check_sampled, check_totals, costs, losses
 from symbayes.models.model import Model
 
 # Of the rivals of a class whose errors are too rare to sample, so many are worked out and the rest only bounded.
 NEAREST = 2
+# The points of a lattice, and how far its count may be from a chance: several times the most that it has been seen to.
+LATTICE, LATTICE_SLACK = 100_000, 2e-3
 
 
 def check_errors(model: Model, claims: Claims) -> Checks:
     if "error" not in claims:
         return
     classes, rule = normals(model), losses(model, claims)
-    planar = "chance_1_1" not in claims and (model.dimension == 2 or "cov" in claims)
     if len(classes) == 2:
         yield from _two(model, claims, classes)
-    elif planar and "error_margin" not in claims:
+    elif "error_margin" not in claims and (model.dimension == 2 or "cov" in claims):
         yield from _several(model, claims, classes, rule)
     else:
         yield from _sampled(model, claims, classes, rule)
@@ -78,12 +79,31 @@ def _several(model: Model, claims: Claims, classes: list[Normal], rule: Floats) 
         sizes, axes = np.linalg.eigh(gaps @ classes[0].precision @ gaps.T)
         first = [next(k for k, other in enumerate(means) if (other == mean).all()) for mean in means]
         means, covs = (axes * np.sqrt(sizes.clip(0)))[first, -2:], np.array([np.eye(2)] * len(means))
+    if "chance_1_1" in claims:
+        yield from _on_lattice(model, claims, means, covs, rule)
+        return
     stakes = np.log(np.ptp(rule, axis=0))
     errors = [error_in_plane(means, covs, stakes, j) for j in range(len(classes))]
     tolerance = 5 * max(normal.tolerance + 1e-14 * normal.size(normal.mean[None])[0] ** 0.5 for normal in classes)
     # A class that is far narrower than another is lost in the rounding of the wider one's slices.
     tolerance += 1e-17 * float(np.linalg.eigvals(np.linalg.solve(covs, covs[:, None])).real.max())
     yield from check_totals(model, claims, lambda j, _: (errors[j], errors[j]), "gaussians.by-slices", tolerance)
+
+
+def _on_lattice(model: Model, claims: Claims, means: Floats, covs: Floats, rule: Floats) -> Checks:
+    """Count the best actions on a sunflower spiral, whose points each stand for the same share of a class."""
+    ranks = np.arange(LATTICE) + 0.5
+    radii, angles = np.sqrt(-2 * np.log(ranks / LATTICE)), pi * (3 - 5**0.5) * ranks
+    spiral, shares = np.column_stack([radii * np.cos(angles), radii * np.sin(angles)]), []
+    for mean, cov in zip(means, covs, strict=True):
+        points = spiral @ np.linalg.cholesky(cov).T
+        logs = np.array([log_normal(other - mean, shape, points) for other, shape in zip(means, covs, strict=True)])
+        shares.append(np.bincount(best_actions(rule, logs, 1e-11).argmax(axis=0), minlength=len(rule)) / LATTICE)
+
+    def bounds(j: int, mask: Mask) -> tuple[float, float]:
+        return shares[j][mask].sum() - LATTICE_SLACK, shares[j][mask].sum() + LATTICE_SLACK
+
+    yield from check_totals(model, claims, bounds, "gaussians.by-lattice", 1e-8)
 
 
 def _sampled(model: Model, claims: Claims, classes: list[Normal], rule: Floats) -> Checks:

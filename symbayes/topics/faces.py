@@ -9,7 +9,7 @@ from itertools import combinations
 from symbayes.checks.faces import check_adjacency, check_distances, pair
 from symbayes.derivation.board import Board
 from symbayes.derivation.steps import Table
-from symbayes.formula.affine import Row, rational
+from symbayes.formula.affine import Row, rational, vanishes
 from symbayes.formula.arithmetic import div, neg
 from symbayes.formula.tree import Group, number
 from symbayes.models.model import Model
@@ -83,12 +83,11 @@ def _adjacency(board: Board, model: Model) -> None:
 
 def _thresholds(board: Board, model: Model, rows: list[Row], found: Arrangement) -> None:
     owners, sheets = list(model.sheets.values()), list(model.sheets)
-    changes = [
-        (a, b)
-        for a, others in (found.walls | found.ties).items()
-        for b in others
-        if a < b and (owners[a] != owners[b] or a in found.ties or b in found.ties)
-    ]
+    leaders = found.walls | found.ties
+    sharers = {a: {owners[a]} for a in leaders}
+    for a in found.ties:
+        sharers[a] = {owners[b] for b, row in enumerate(rows) if all(map(vanishes, minus(board, rows[a], row)))}
+    changes = [(a, b) for a, others in leaders.items() for b in others if a < b and sharers[a] != sharers[b]]
     lines = [minus(board, rows[a], rows[b]) for a, b in changes]
     roots = sorted((board.work(div(neg(constant), slope)) for slope, constant in lines), key=rational)
     after = tuple(name for a, b in changes if (name := f"H_{sheets[a]}_{sheets[b]}") in board)

@@ -12,6 +12,7 @@ from symbayes.topics.gaussians.discriminants import DISCRIMINANTS
 from symbayes.topics.gaussians.parameters import PARAMETERS
 from symbayes.topics.line.densities import DENSITIES
 from symbayes.topics.machines import functions, pictures, regions, schemes
+from symbayes.topics.machines.nearest import NEAREST
 from symbayes.topics.observation import PRIORS
 from symbayes.topics.stage import Stage
 from symbayes.topics.trees.boxes import BOXES
@@ -47,7 +48,8 @@ def stages(model: Model) -> list[Stage]:
 def _machine(model: Model) -> list[Stage]:
     """All that follows the discriminants."""
     decision = [regions.DECISION] * (model.at is not None)
-    return [regions.BOUNDARIES, *decision, faces.DISTANCES, faces.ADJACENCY._replace(derive=_adjacency_drawn)]
+    nearest = [NEAREST] * (model.piecewise and model.at is not None)
+    return [regions.BOUNDARIES, *decision, faces.DISTANCES, faces.ADJACENCY._replace(derive=_adjacency_drawn), *nearest]
 
 
 def _adjacency_drawn(board: Board, model: Model) -> None:

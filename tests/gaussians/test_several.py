@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from symbayes import InputError
+from symbayes import CheckFailed, InputError
 from symbayes.numerics import rays, strips
 
 PHI = stats.norm.cdf
@@ -92,3 +92,10 @@ def test_what_doubles_cannot_check_is_refused(solve, second, keys, message):
     second = second | {"prior": 0.5} if isinstance(second, dict) else (*second, 0.5)
     with pytest.raises(InputError, match=message):
         solve(([0, 0], 1, 0.5), second, **keys)
+
+
+def test_wrong_chances_are_caught(solve, monkeypatch):
+    true = strips.chances
+    monkeypatch.setattr(strips, "chances", lambda means, covs, rule: true(means * 1.02, covs, rule))
+    with pytest.raises(CheckFailed):
+        solve(([0, 0], 1), ([2, 0], 1), ([0, 2], 2), loss=[[0, 1, 2], [3, 0, 1], [1, 2, 0]])

@@ -98,7 +98,7 @@ def _settled(board: Board, ratio: Ratio, goal: dict[str, Expr], test: Test) -> T
         return test._replace(threshold=closed, exact=True)
     numbers = Goal(*map(evaluate, goal.values()))
     steepness = tradeoff(board, ratio).steepness(numbers, test.searched)
-    finer = ratio.finer(numbers, test.searched) if 1e-12 < steepness < 0.1 else None
+    finer = ratio.finer(numbers, test.searched) if 1e-10 < steepness < 0.1 else None
     if not finer and steepness > 5e-9:
         raise InputError(phrase("criteria.too-steep"), "rule")
     return test._replace(threshold=finer or test.threshold)
