@@ -17,6 +17,7 @@ from symbayes.course.signatures import signature
 from symbayes.derivation.rework import Reworking, lone_number, written
 from symbayes.formula.tree import Expr, Group, Num, walk
 from symbayes.marking import TOO_INVOLVED, Answer, Invalid, Question, compare, read, value
+from symbayes.marking.precision import TYPED, rounded
 from symbayes.tables.records import Cell
 from symbayes.wording import Phrase, phrase
 
@@ -92,6 +93,12 @@ class _Judge:
         return lone_number(self.given) if plain else None
 
     @cached_property
+    def reach(self) -> float:
+        """How far off, relatively, a number may be that this answer agrees with."""
+        typed = self.given.text if type(self.given) is Num and len(self.answer.lines) == 1 else ""
+        return min(REACH, 3 * 0.1 ** (min(rounded(TYPED + typed.lstrip("-")).digits, 4) - 1)) if typed else REACH
+
+    @cached_property
     def signature(self) -> float | None:
         return signature(self.given)
 
@@ -134,7 +141,7 @@ class _Judge:
             lines = replace(self.answer, lines=self.answer.lines[-1:]) if ending else self.answer
             lines = replace(lines, numbers=lines.numbers[-len(lines.lines) :])
             return compare(lines, replace(self.question, start=None), key).status
-        far = self.number is not None and not self.near(lone_number(key))
+        far = self.number is not None and not self.near(lone_number(key), self.reach)
         return "incorrect" if far else compare(self.answer, self.question, key).status
 
     def from_table(self, work: Reworking) -> bool:
@@ -146,7 +153,7 @@ class _Judge:
     def known_mistakes(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
         """The nearest that give this answer; or else those that it agrees with to too few digits."""
         alike: dict[str, list[Slip]] = {}
-        slips = [slip for slip in self.part.slips if self.near(slip.signature)]
+        slips = [slip for slip in self.part.slips if self.near(slip.signature, self.reach)]
         if len(slips) > 1:
             slips.sort(key=lambda slip: abs((slip.signature or 0) - (self.signature or 0)))
         for slip in slips:
@@ -170,9 +177,9 @@ class _Judge:
             return any(self.against(landing) == "correct" for landing in landings(work, self.part.name))
         if not self.near(lone_number(centre)):
             return False
-        rounded = any(isinstance(node, Num) and node.text for node in walk(self.given))
+        inexact = any(isinstance(node, Num) and node.text for node in walk(self.given))
         for low, high in bands(work, self.part.name):
-            nearest = min(max(self.number, low), high) if rounded else low
+            nearest = min(max(self.number, low), high) if inexact else low
             if isfinite(nearest) and self.near(nearest, ROUNDED_REACH):
                 key = written(nearest)
                 if self.against(Group("{}", (key,)) if self.part.kind == "set" else key) == "correct":

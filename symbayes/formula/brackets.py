@@ -85,6 +85,7 @@ class _Pass:
         if (
             token.type == "VALUE"
             and type(out[-1].value) is Num
+            and "{" not in (token.text[0], out[-1].text[0])
             and (type(token.value) is Num or token.text.isnumeric())
         ):
             before = {other.type for other in out[-3:-1]}

@@ -10,6 +10,7 @@ factor    atom MARK* (POWER exponent)?
 exponent  factor | SIGN exponent | FUNCTION exponent
 atom      VALUE | OPEN (items (ROW items)*)? CLOSE | CALL OPEN items CLOSE | (FRAC | ROOT | BINOM) atom atom
           | INTEGRAL SUB limit POWER limit sum? DIFFERENTIAL, with the limits in either order
+          | SUM term, which is written out
 """
 
 from collections.abc import Sequence
@@ -28,11 +29,28 @@ from symbayes.formula.nodes import (
     signed,
 )
 from symbayes.formula.tokens import Token, Unreadable, unreadable
-from symbayes.formula.tree import ONE, Add, Call, Const, Div, Expr, Group, Integral, Logic, Name, Num, Pow
+from symbayes.formula.tree import (
+    ONE,
+    Add,
+    Call,
+    Const,
+    Div,
+    Expr,
+    Group,
+    Integral,
+    Logic,
+    Name,
+    Num,
+    Pow,
+    number,
+    substitute,
+    walk,
+)
 
 MAX_NESTING = 40
+MAX_SUMMED = 1000  # Nodes, in all the sums together once they are written out.
 # The tokens that can begin an operand.
-STARTS = frozenset(("VALUE", "OPEN", "CALL", "FUNCTION", "_INTEGRAL", *COMMANDS))
+STARTS = frozenset(("VALUE", "OPEN", "CALL", "FUNCTION", "_INTEGRAL", "_SUM", *COMMANDS))
 _AFTER_ITEM = frozenset(("CLOSE", "_COMMA", "_ROW", "END"))
 _END = Token("END", "", 0)
 _TRANSPOSE = Name("T")
@@ -43,7 +61,7 @@ class _Parser:
 
     def __init__(self, tokens: Sequence[Token]) -> None:
         self.tokens = [*tokens, _END]
-        self.at = self.depth = 0
+        self.at = self.depth = self.summed = 0
         self.next = self.tokens[0].type
 
     def take(self) -> Token:
@@ -195,10 +213,20 @@ class _Parser:
             args = self.items()
             self.expect("CLOSE")
             tree = applied(token, args)
+        elif token.type == "_SUM":
+            tree = self.written_out(token)
         else:
             tree = self.integral() if token.type == "_INTEGRAL" else COMMANDS[token.type](self.atom(), self.atom())
         self.depth -= 1
         return tree
+
+    def written_out(self, token: Token) -> Expr:
+        (index, counts), term = token.value, self.term()
+        self.summed += len(counts) * len(walk(term))
+        if not counts or self.summed > MAX_SUMMED:
+            raise unreadable("sum-form", column=token.column)
+        terms = tuple(substitute(term, {index: number(count)}) for count in counts)
+        return Add(terms) if len(terms) > 1 else terms[0]
 
     def integral(self) -> Expr:
         limits = {}

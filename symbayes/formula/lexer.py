@@ -32,6 +32,8 @@ _BASE = re.compile(
     rf"(10(?= *[^\W\d]| *[(\[{{\\]| +\d)|2(?= *[(\[{{]| +[\w\\]))|({LOWERED})| *_ *(10|\w|[{{(].*?[}})])"
 )
 _HEAD_POWER = re.compile(rf"({RAISED})| *\^ *(-?[0-9]|\{{ *-?[0-9] *\}}|\( *-?[0-9] *\))")
+_BRACED = re.compile(r"\{([0-9]{1,9})\}")  # The commonest argument in LaTeX is one token, not three.
+_LIMITS = re.compile(r" *_ *\{ *([A-Za-z]) *= *(\d{1,6}) *\} *\^ *(\{ *\d{1,6} *\}|\d{1,6})")
 _BRACKET = re.compile(r" *([(\[{]|\\\{)")
 _OPENING = re.compile(r" *[(\[][^()\[\]]*(?:\([^()]*\)[^()\[\]]*)*,| *\\?\{")
 _DIFFERENTIAL = re.compile(r"d *([A-Za-z])(?![A-Za-z])|, *([A-Za-z]) *,")
@@ -96,7 +98,15 @@ class _Lexer:
             if char == " ":
                 at, spaced = at + 1, True
                 continue
-            if sign := _ALONE.get(char):
+            if (
+                char == "{"
+                and tokens
+                and (tokens[-1].type in ("_FRAC", "_POWER") or text[at - 1] == "}")
+                and (found := _BRACED.match(text, at))
+            ):
+                tokens.append(Token("VALUE", found[0], at + 1, numeral(found[1]), spaced))
+                at = found.end()
+            elif sign := _ALONE.get(char):
                 at += 1
                 tokens.append(Token(sign[0], char, at, sign[1], spaced))
             elif found := _TOKEN.match(text, at):
@@ -164,6 +174,12 @@ class _Lexer:
         if whole and _squashed(whole[0]) in self.words.spelt:
             self.at = whole.end()
             return self.add("VALUE", whole[0], column, Name(self.words.spelt[_squashed(whole[0])]))
+        if text in ("\\sum", "Σ") and (found := _LIMITS.match(self.text, self.at)):
+            self.at = found.end()
+            counts = range(int(found[2]), int(found[3].strip("{ }")) + 1)
+            return self.add("_SUM", text, column, (found[1], counts))
+        if text == "\\sum":
+            raise unreadable("sum-form", column=column)
         if text in GREEK:
             return self.piece(GREEK[text], text, column)
         if text[0] == "\\":
@@ -244,4 +260,6 @@ def tokenise(text: str, known: tuple[str, ...], teacher: bool) -> list[Token]:
     """The tokens of normalised text."""
     if "∫" in text or "\\int" in text or "integral" in text:
         known = (*known, *("d",) * ("integral" not in text), *(a or b for a, b in _DIFFERENTIAL.findall(text)))
+    if "\\sum" in text or "Σ" in text:
+        known = (*known, *(index for index, *_ in _LIMITS.findall(text)))
     return _Lexer(text, vocabulary(known, teacher)).run()

@@ -39,7 +39,8 @@ _COUNTED = dict(zip("一二三四五六七八九十", range(1, 11), strict=True)
 _ORDINALS = {word: n for n, word in enumerate(("first", "second", "third", "fourth", "fifth", "sixth"), 1)}
 _PREFIX = r"\\?omega|\\?alpha|class|category|action|[wωαacr]"
 _NUMBERED = (
-    rf"(?:(?<![a-z])(?:{_PREFIX}) *_? *)?(?:(?<=[a-zωα_ ])\{{ *(?P<braced>\d{{1,4}}) *\}}|(?P<digits>\d{{1,4}})(?!\d))"
+    rf"(?:(?:(?<![a-z])|(?=\\))(?:{_PREFIX}) *_? *)?"
+    rf"(?:(?<=[a-zωα_ ])\{{ *(?P<braced>\d{{1,4}}) *\}}|(?P<digits>\d{{1,4}})(?!\d))"
     rf"(?:st|nd|rd|th|\.0+(?!\d))?|(?P<counted>[{''.join(_COUNTED)}])|\b(?P<ordinal>{'|'.join(_ORDINALS)})\b"
 )
 _FILLER = re.compile(

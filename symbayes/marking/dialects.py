@@ -4,15 +4,16 @@ import re
 
 from symbayes.marking.records import Question
 
-_SIGN = re.compile(r"[a-z]\.[a-z]|%[ep]|\\over|\\choose|\|\||x[(\[]|u")
+_SIGN = re.compile(r"[a-z]\.[a-z]|%[ep]|\\over|\\choose|\|\||x[(\[]|u|eye")
 _NORMAL = {"cdf": "Phi", "sf": "Q", "ppf": "Phiinv", "isf": "Qinv"}
 _LIBRARY = re.compile(r"\b(?:(?:np|numpy|math|sp|sympy|scipy|stats|special)\.)+(?=[a-zM])|%(?=e\b|pi\b)")
 _METHOD = re.compile(rf"\bnorm\.({'|'.join(_NORMAL)})(?=\()")
 _HALF = r"((?:[^{}]|\{[^{}]{0,80}\}){1,200}?)"
 _INFIX = re.compile(rf"(?:^|\{{){_HALF}\\(over|choose)(?![A-Za-z]){_HALF}(?:\}}|$)")
 _NORM = re.compile(r"\|\|( *[(\[][^|<>=]*[,;][^|<>=]*)\|\|")
+_EYE = re.compile(r"eye\(([1-9])\)")
 _INDEXED = re.compile(r"(?<![A-Za-z])x(?:\((\d)\)|\[(\d)\])")
-_LATIN_MU = re.compile(r"(?<![A-Za-z\\)\]])u(?![A-Za-z]| *[(\[])")
+_LATIN_MU = re.compile(r"(?<![A-Za-z\\)\]])u(?![A-Za-wyz]| *[(\[])")
 
 
 def without_dialect(text: str, question: Question) -> str:
@@ -23,6 +24,7 @@ def without_dialect(text: str, question: Question) -> str:
     text = _METHOD.sub(lambda found: _NORMAL[found[1]].rjust(len(found[0])), text)
     text = _INFIX.sub(_prefixed, text) if "\\over" in text or "\\choose" in text else text
     text = _NORM.sub(r" ‖\1‖ ", text)
+    text = _EYE.sub(lambda found: f"diag({','.join('1' * int(found[1]))})", text)
     if "x1" in known and "x" not in known:
         text = _INDEXED.sub(lambda found: f"x_{found[1] or found[2]} ", text)
     if any(name.startswith("mu") for name in known) and not any(name[0] in "uU" for name in known):

@@ -55,18 +55,18 @@ def same_boundary(answer: Expr, key: Expr, question: Question) -> Grade:
         answer = rebuild(answer, lambda part: with_rounded_end(part) if isinstance(part, Relation) else part)
     typed, true, features = vanishing(answer), vanishing(key), question.features
     first, second = terms(typed, features), terms(true, features)
-    pair = gauge(typed), gauge(true)
     if first and second:
         grade = proportional(first, second, question).grade
         # Where x > 0, x = 2 is x² = 4.
         limited = any(name in features for part in question.assumptions for name in names(part))
         if not grade and (limited or not set(features).isdisjoint(question.positive)):
-            return same_zeros(*pair, question) if len(features) == 1 else WRONG
+            return same_zeros(gauge(typed), gauge(true), question) if len(features) == 1 else WRONG
         return grade
     first = first or terms(_over_one_line(typed, set(features))[0], features)
     second = second or terms(_over_one_line(true, set(features))[0], features)
     if first and second and (grade := proportional(first, second, question).grade):
         return grade
+    pair = gauge(typed), gauge(true)
     grades = (same_functions([pair], question, fixed, (1, -1)) for fixed in settings(question, (typed, true), 3))
     grade = min(grades, default=WRONG)
     if not grade:

@@ -6,6 +6,9 @@ from symbayes.marking.gauge import Point, moved_to
 from symbayes.marking.precision import Reach
 
 ROUNDS = 8
+# A mix of numbers that moves the gaps this much less than the strongest is left alone: at first, and later. Where only
+# the ratio of two numbers matters, following the noise in their slopes would drive both to a wall.
+WEAK = (1e-3, 1e-5)
 SETTLED = 1e-5  # What may be left of a gap, as a share of all that rounding could do to it.
 
 
@@ -37,13 +40,13 @@ def fits(gaps: Callable[[Point], Sequence[float]], noise: Sequence[float], reach
         step, loose = np.zeros(len(names)), np.ones(len(names), dtype=bool)
         while loose.any():  # A number that would leave its box stays at the wall, and the others make up for it.
             rest = wanted - matrix[:, ~loose] @ step[~loose]
-            step[loose] = np.linalg.lstsq(matrix[:, loose], rest, rcond=1e-5)[0]
+            step[loose] = np.linalg.lstsq(matrix[:, loose], rest, rcond=WEAK[turn > 1])[0]
             inside = np.clip(step, (low - shares) / width, (high - shares) / width)
-            stopped, step = inside != step, inside
-            if not stopped.any():
+            beyond, step = abs(step - inside), inside
+            if not beyond.any():
                 break
-            loose &= ~stopped
-        if abs(step).max() < 1e-9:
+            loose[beyond.argmax()] = False
+        if abs(step).max() < 1e-9 and turn > 1:
             return False
         shares = shares + step * width
         gap = at(shares.tolist())

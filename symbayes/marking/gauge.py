@@ -11,7 +11,7 @@ from symbayes.formula.numeric import MAX_DIGITS, estimate, refine
 from symbayes.formula.reduce import reduce
 from symbayes.formula.tree import Add, Call, Expr, Integral, Mul, Name, Neg, Num, Pow, children, walk
 from symbayes.marking.effort import spend
-from symbayes.marking.precision import KEYED, TYPED, Reach, Stretch, rounded, spread
+from symbayes.marking.precision import DIGITS, KEYED, TYPED, Reach, Stretch, rounded, spread
 from symbayes.marking.records import RIGHT, Grade
 
 Point = Mapping[str, Any]
@@ -97,10 +97,14 @@ class Gauge:
         return (float(found), float(slack)) if 1e-150 < abs(found) < 1e150 else (found, slack)
 
     def reach(self, name: str) -> tuple[Reach, Reach]:
-        """A number's tight and loose reach. One digit, as in ``0.5*ln(2)``, is meant exactly unless it stands alone
-        or is a whole function's coefficient, as in ``0.4*exp(-x^2/2)``."""
+        """A number's tight and loose reach.
+
+        Inside a formula, one digit is meant exactly, as in ``0.5*ln(2)``; and so is a half or a quarter beside longer
+        numbers, as in ``2.5 - 1.099``. That is not so for a function's whole argument, or for ``0.4*exp(-x^2/2)``.
+        """
         number = rounded(name)
-        alone = number.digits > 1 or name in self.whole or lone(self.tree) == name
+        plain = 4 % number.value.denominator == 0 and any(rounded(other).digits >= DIGITS for other in self.numbers)
+        alone = (number.digits > 1 and not plain) or name in self.whole or lone(self.tree) == name
         alone = alone or (self.free and type(self.tree) is Mul and lone(self.tree.factors[0]) == name)
         return number.tight, number.loose if alone else number.tight
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import reduce
 
 from symbayes.formula.matrices import diagonal, transpose
+from symbayes.formula.nodes import product
 from symbayes.formula.tokens import Unreadable
 from symbayes.formula.tree import (
     ONE,
@@ -106,7 +107,9 @@ def _grid(tree: Expr, question: Question) -> Expr:
         case Div() if not isinstance(parts[1], Matrix):
             return rebuild(grids[0], lambda entry: entry if entry == ZERO else Div(entry, parts[1]))
         case Mul() if len(grids) == 1 or question.kind not in ("vector", "matrix"):
-            return reduce(lambda left, right: _times(left, right, question), parts)
+            scalars = [part for part in parts if not isinstance(part, Matrix)]
+            factors = [product(scalars), *grids] if scalars else grids
+            return reduce(lambda left, right: _times(left, right, question), factors)
         case Add() if len(grids) == len(parts) and len({_size(grid) for grid in grids}) == 1:
             sums = iter(map(Add, zip(*(grid.entries for grid in grids), strict=True)))
             return rebuild(grids[0], lambda _: next(sums))

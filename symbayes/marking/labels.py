@@ -43,12 +43,13 @@ _NUMBERING = r"_?\{?[\d₁-₉]\}?(?:\(x\))? *="
 _NUMBERED = re.compile(rf"\s*(\\?[^\W\d_₀-₉]{{1,9}}){_NUMBERING}")
 _ASIDE = re.compile(r"(.+)\( *(?:[=≈约即]|\\approx)([^()]+)\)\s*")
 _PLAIN = r"(-?\d{1,9}(?:\.\d{1,9})?(?:%|/\d{1,9})?)"
-_TWO_NUMBERS = re.compile(rf"(?:[^=≈]*[=≈])? *{_PLAIN}(?: +|(?=.*%))\({_PLAIN}\)\s*")
+_TWO_NUMBERS = re.compile(rf"(?:[^=≈]*[=≈])? *{_PLAIN} *\({_PLAIN}\)\s*")
 _INDEX = re.compile(r"(\d+)\D*$")
 _SET_BUILDER = re.compile(
     r"(?<![\w}^_\\])(\\?\{|\\lbrace) *(?:[a-z]\w*|\([\w,{} ]{1,60}\))"
     r" *(?:(?:∈|\\in)[^|:<>]{1,20}?)?(?:[|:]|\\mid(?![a-z]))"
 )
+_CONCLUSION = re.compile(r".*(?:[⇒⟹⇔∴即]|所以|\\(?:implies|iff|Rightarrow))", re.S)
 _THRESHOLD = re.compile(r" *(?:[tTθ]|\\?theta|x(?:_?\{?[0₀tB]\}?|\^?\{?\*\}?)) *")
 _FIRST_ROOT = re.compile(r" *x_?\{?[1₁]\}? *")
 STATEMENT = re.compile(r"[=<>≤≥∈∉]|\\(?:[lg][eqt]|(?:not)?in\b)")
@@ -154,7 +155,8 @@ def _restated(text: str) -> str:
     if found := _TWO_NUMBERS.fullmatch(text):
         first, second = (evaluate(parse_authored(part)) for part in found.groups())
         forms = {re.sub(r"[-\d.]", "", part) for part in found.groups()}
-        if len(forms) > 1 and abs(first - second) < 0.05 * abs(first):
+        apart = first != second or "%" in text or " (" in text  # 0.5(1/2) is a product.
+        if len(forms) > 1 and apart and abs(first - second) < 0.05 * abs(first):
             return f"{text[: found.start(2) - 1]}={found[2]}"
     return text
 
@@ -177,7 +179,9 @@ def _unlabelled(text: str, item: list[Piece], question: Question) -> tuple[int, 
 
 
 def statement(text: str, question: Question) -> str:
-    """An equation or a region, without ``H12:``, ``g(x) =`` or the ``x |`` of ``{x | …}``."""
+    """An equation or a region, without ``H12:``, ``g(x) =``, ``… ⇒`` or the ``x |`` of ``{x | …}``."""
+    if question.kind != "working" and (found := _CONCLUSION.match(text)) and STATEMENT.search(text, found.end()):
+        text = only(text, Piece(found.end(), len(text)))
     for _ in range(3):
         mark = next(top_level(text), None) if _ANY_EQUALS.search(text) else None
         if not mark or mark.lastgroup != "equals" or not _introduces(mark, question):

@@ -11,7 +11,7 @@ from math import isfinite
 from typing import Any, NamedTuple
 
 from symbayes.formula.tokens import numeral
-from symbayes.formula.tree import Const, Expr, Name, Neg, Num, Pow, rebuild
+from symbayes.formula.tree import Const, Expr, Name, Neg, Num, Pow, rebuild, walk
 
 TYPED, KEYED = "#", "~"
 DIGITS = 3  # Significant digits that a rounded number needs.
@@ -73,7 +73,10 @@ def marked(tree: Expr, sign: str = TYPED) -> Expr:
             return Pow(mark(node.base), power if power.value.denominator <= 2 else mark(power))
         return rebuild(node, mark)
 
-    return mark(tree)
+    for node in walk(tree):
+        if type(node) is Num and node.text:
+            return mark(tree)
+    return tree
 
 
 def _is_short(text: str) -> bool:

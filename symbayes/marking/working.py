@@ -12,7 +12,7 @@ from symbayes.marking.expressions import same_expression
 from symbayes.marking.gauge import Gauge, gauge
 from symbayes.marking.points import kinks
 from symbayes.marking.precision import KEYED, marked
-from symbayes.marking.records import WRONG, Answer, Grade, Question
+from symbayes.marking.records import LOOSE, RIGHT, WRONG, Answer, Grade, Question
 from symbayes.marking.regions import same_region
 from symbayes.marking.statements import is_equation, is_statement
 from symbayes.wording import Phrase, phrase
@@ -21,22 +21,38 @@ MAX_DOMAIN = 8
 
 
 def graded_working(answer: Answer, question: Question, key: Expr) -> Grade | Phrase:
-    """The grade of the last line, or what is wrong."""
+    """The grade of the last line, which too few digits on the way bring down; or what is wrong."""
     plainly = replace(question, digits=None, tolerance=None, form=None)
     key = marked(_as_statement(key, question) if is_statement(answer.lines[0][0]) else key, KEYED)
     before = [marked(question.start, KEYED)] if question.start else []
     domain = _domain(before[0]) if before else []
+    most = RIGHT
     for n, line in zip(answer.numbers, answer.lines, strict=True):
         ways = [_unchained(marked(reading), question) for reading in line]
-        sound = [way for way in ways if all(_follows(b, a, plainly, domain + _domain(a)) for a, b in pairwise(way))]
-        after = [way[-1] for way in sound if not before or any(_follows(way[0], a, plainly, domain) for a in before)]
+        grades = [_way(way, before, plainly, domain) for way in ways]
+        after, most = [way[-1] for way, grade in zip(ways, grades, strict=True) if grade], min(most, max(grades))
         if not after:
             unequal = [last for last in before if is_statement(last) and not is_equation(last)]
             if unequal and _follows(opposite(ways[0][0]), unequal[0], plainly, domain):
                 return phrase("marking.line-reversed", line=n)
             return phrase("marking.start-fails" if n == 1 and question.start else "marking.line-fails", line=n)
         before, domain = after, [*domain, *_domain(after[0])][:MAX_DOMAIN]
-    return max(_is_end(last, key, question) for last in before) or phrase("marking.unfinished")
+    end = max(_is_end(last, key, question) for last in before)
+    relaxed = question.digits is not None or question.tolerance is not None
+    return (end if relaxed else min(end, most)) or phrase("marking.unfinished")
+
+
+def _way(way: list[Expr], before: list[Expr], question: Question, domain: list[Gauge]) -> Grade:
+    """How well one reading of a line follows, link by link."""
+    links = [_step(b, a, question, domain + _domain(a)) for a, b in pairwise(way)]
+    return min([*links, max((_step(way[0], last, question, domain) for last in before), default=RIGHT)])
+
+
+def _step(line: Expr, before: Expr, question: Question, domain: Sequence[Gauge]) -> Grade:
+    """Rough rounding explains a step only if the step brings a new rounded number: 1.5x > 8 is not 1.5^x > 8."""
+    grade = _follows(line, before, question, domain)
+    numbers = gauge(line).numbers.keys()
+    return WRONG if grade is LOOSE and numbers and numbers == gauge(before).numbers.keys() else grade
 
 
 def _as_statement(key: Expr, question: Question) -> Expr:

@@ -94,3 +94,7 @@ def test_any_text_gets_a_verdict(text, kind, lang):
     verdict = check(text, KEYS[kind][0], kind, lang=lang)
     assert verdict.message
     assert verdict.latex or verdict.status == "invalid"
+
+
+def test_many_factors_of_a_matrix_do_not_nest():
+    assert check("½" * 600 + "[1 0; 0 1]", "[1 0; 0 1]").status == "incorrect"
