@@ -34,6 +34,8 @@ DENSITIES = (
 )
 # A step whose rounding moves the answer by more than this is tried on its own, and does not widen the band.
 SMALL_EFFECT = 0.005
+# Rounding, or cutting, that moves a number by more than this has lost it: 164.99 cut to 164 moves an error by 40%.
+MAX_EFFECT, MAX_CUT = 0.1, 0.02
 
 
 def landings(work: Reworking, target: str) -> list[Expr]:
@@ -58,11 +60,17 @@ def bands(work: Reworking, target: str) -> list[tuple[float, float]]:
     if centre is None:
         return []
     below = above = 0.0
-    habits = HABITS + DENSITIES if _calls(work, target, "exp(") else HABITS
-    reached = [*(work.number(target, habit) for habit in habits), *from_tables(work, target)]
+    tabled = from_tables(work, target)
+    habits = HABITS + DENSITIES if not tabled and _calls(work, target, "exp(") else HABITS
+
+    def landing(habit: Habit) -> float | None:
+        value, most = work.number(target, habit), MAX_CUT if habit.mode == ROUND_DOWN else MAX_EFFECT
+        return value if value is not None and (not centre or abs(value - centre) <= most * abs(centre)) else None
+
+    reached = [*map(landing, habits), *tabled]
     for name in sorted(work.rests_on(target) - {target, *work.pins}):
         if Habit(3).rounds(derivation, derivation[name]):
-            moved = [work.number(target, Habit(digits, only=name)) for digits in (3, 4)]
+            moved = [landing(Habit(digits, only=name)) for digits in (3, 4)]
             shifts = [x - centre for x in moved if x is not None and abs(x - centre) <= SMALL_EFFECT * abs(centre)]
             below, above = below + min([0, *shifts]), above + max([0, *shifts])
             reached += moved

@@ -194,3 +194,10 @@ def test_a_density_may_be_rounded_inside(marked, exercise, answers, verdicts):
     normal = "[[model.class]]\nnormal = {{ mean = {}, variance = 20 }}\n".format
     own = exercise(f"[model]\nat = [0, 0]\n{normal([3, 4])}{normal([7, 12])}", "likelihood_1", "likelihood_2")
     assert marked(own, *answers) == verdicts
+
+
+def test_a_cut_that_moves_the_answer_far_is_no_rounding(marked, exercise):
+    """The threshold is 166.5 + 16 ln(3/7)/9 = 164.99, so the error is Φ(−1.502) = 0.0666. From 164 it is 0.0401."""
+    normal = "[[model.class]]\nprior = {}\nnormal = {{ mean = {}, variance = 16 }}\n".format
+    own = exercise(normal(0.3, 162) + normal(0.7, 171), "error_2")
+    assert [marked(own, typed)[0] for typed in ("0.0668", "0.0401")] == [RIGHT, WRONG]
