@@ -66,6 +66,8 @@ def adjacent(
 
 def _adjacency(board: Board, model: Model) -> None:
     rows, found = rows_of(board, model), arrangement(board, model)
+    if not found and len(model.classes) == 2 and "normal_1_2" in board:  # A hyperplane has two sides, wherever it is.
+        adjacent(board, model, [(1, 2)], phrase("machines.adjacent"), ["H_1_2"])
     if not rows or not found:
         return
     board.section = phrase("machines.adjacency")

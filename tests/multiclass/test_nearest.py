@@ -30,3 +30,8 @@ def test_a_class_that_never_catches_up_has_no_distance():
 def test_no_threshold_inside_a_stretch_that_is_tied():
     classes = [{"prototypes": [[-2], [-1], [3]]}, {"prototypes": [[-2], [-1]]}]
     assert symbayes.solve({"class": classes})["thresholds"].value == [1]
+
+
+def test_two_classes_with_symbols_are_adjacent():
+    classes = [{"prototypes": [["a", 0]]}, {"prototypes": [[0, "b"]]}]
+    assert symbayes.solve({"class": classes})["adjacent"].value == [[1, 2]]
