@@ -82,7 +82,7 @@ def _has_own_branch(answer: Gauge, key: Gauge, question: Question) -> bool:
             for t, (own, other) in product(places, ((answer, key), (key, answer))):
                 ends = [t + (u - t) * 2 for u in places if abs(u - t) <= 0.01 * abs(t)]
                 steps = [t + way * 10 * beside(t, line, places) for way in (-1, 1)]
-                unreal = not any(_is_real(other, line.at(u)) for u in (*steps, *ends))
+                unreal = not any(is_real(other, line.at(u)) for u in (*steps, *ends))
                 if unreal and allowed(question, line.at(t)) and _is_root(own, line, t, places):
                     return True
     return False
@@ -152,10 +152,10 @@ def same_zeros(answer: Gauge, key: Gauge, question: Question, domain: Sequence[G
 
 
 def within(point: Point, question: Question, domain: Sequence[Gauge]) -> bool:
-    return allowed(question, point) and all(_is_real(part, point) for part in domain)
+    return allowed(question, point) and all(is_real(part, point) for part in domain)
 
 
-def _is_real(side: Gauge, point: Point) -> bool:
+def is_real(side: Gauge, point: Point) -> bool:
     """Its digits do not matter, so a value that is lost in its own error will do."""
     value = side.at(point, ROUGH)[0] if (found := side.rough(point))[1] == inf else found[0]
     return bool(value == value)
@@ -177,7 +177,7 @@ def _is_hidden(own: Gauge, other: Gauge, line: Line, t: float, places: Sequence[
     step = 10 * beside(t, line, places)
 
     def ends(side: Gauge, u: float) -> bool:
-        return sum(_is_real(side, line.at(u + way)) for way in (step, -step)) == 1
+        return sum(is_real(side, line.at(u + way)) for way in (step, -step)) == 1
 
     near = [u for u in places if abs(u - t) <= 200 * step and len(line.origin) > 1]
     return any(ends(other, u) or (abs(u - t) > step and ends(own, u)) for u in near)

@@ -44,6 +44,7 @@ _NUMBERED = re.compile(rf"\s*(\\?[^\W\d_₀-₉]{{1,9}}){_NUMBERING}")
 _ASIDE = re.compile(r"(.+)\( *(?:[=≈约即]|\\approx)([^()]+)\)\s*")
 _PLAIN = r"(-?\d{1,9}(?:\.\d{1,9})?(?:%|/\d{1,9})?)"
 _TWO_NUMBERS = re.compile(rf"(?:[^=≈]*[=≈])? *{_PLAIN} *\({_PLAIN}\)\s*")
+_RATIO = re.compile(r"[\d. ]+(?::[\d. ]+)+")
 _INDEX = re.compile(r"(\d+)\D*$")
 _SET_BUILDER = re.compile(
     r"(?<![\w}^_\\])(\\?\{|\\lbrace) *(?:[a-z]\w*|\([\w,{} ]{1,60}\))"
@@ -120,7 +121,7 @@ def sides(text: str, question: Question) -> list[str]:
     """The answer without labels, once for each side of a chain: ``t = 9/11 ≈ 0.82`` gives two texts."""
     if question.kind == "number" and "(" in text:
         text = _restated(text)
-    if not _ANY_EQUALS.search(text):
+    if not _ANY_EQUALS.search(text) or _RATIO.fullmatch(text):
         return [text]
     if question.kind in ("set", "discriminants", "vector") and (first := _NUMBERED.match(text)):
         text = re.sub(rf"(?<=[0-9a-z)}}₀-₉²])(?<!or)(?<!and) (?= *{re.escape(first[1])}{_NUMBERING})", ",", text)

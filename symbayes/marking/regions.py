@@ -14,8 +14,8 @@ from symbayes.formula.tree import Expr, Neg
 from symbayes.marking.cells import Shape, Signs, shape_of
 from symbayes.marking.cuts import beside, between, lines
 from symbayes.marking.effort import spend
-from symbayes.marking.equations import may_vanish, within
-from symbayes.marking.gauge import Gauge, Point, gauge
+from symbayes.marking.equations import is_real, may_vanish, within
+from symbayes.marking.gauge import Gauge, Point, gauge, moved_to
 from symbayes.marking.landmarks import Landmarks
 from symbayes.marking.points import settings
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade, Question
@@ -162,7 +162,14 @@ def _excuse(shape: Shape, edges: list[Gauge], signs: Signs, point: Point) -> Gra
         for n, edge in enumerate(edges)
         if edge.numbers and any(shape.holds([*signs[:n], sign, *signs[n + 1 :]]) != inside for sign in (-1, 0, 1))
     )
-    return max((may_vanish(edge, point) for edge in turning), default=WRONG)
+    return max((may_vanish(edge, point) or _may_end(edge, point) for edge in turning), default=WRONG)
+
+
+def _may_end(edge: Gauge, point: Point) -> Grade:
+    """Whether rounding decides if the edge is real here, as at the tips of ``|y| < sqrt(3.22 - x^2)``."""
+    shares = ((name, way * edge.reach(name)[0][way > 0]) for name in edge.numbers for way in (-1, 1))
+    real = {is_real(edge, {**point, name: moved_to(name, share)}) for name, share in shares}
+    return RIGHT if len(real) > 1 else WRONG
 
 
 def _cells(edges: list[Expr], thin: bool, question: Question, fixed: Point) -> Iterator[tuple[list[Point], bool]]:
