@@ -1,6 +1,6 @@
 """Marking one student's problem: the key, honest rounding, follow-through, and the mistake that explains the rest."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from math import isclose, isfinite
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from symbayes.course.following import Trail, Way, possible
 from symbayes.course.questions import question
 from symbayes.course.records import Part, Problem, Slip
 from symbayes.course.results import Mark, Status
-from symbayes.course.rounding import bands, from_tables, landings
+from symbayes.course.rounding import MAX_EFFECT, bands, from_tables, landings
 from symbayes.course.signatures import signature
 from symbayes.derivation.rework import Reworking, lone_number, written
 from symbayes.formula.tree import Expr, Group, Num, walk
@@ -122,9 +122,9 @@ class _Judge:
             return _Finding("correct", phrase("course.from-table")) if tabled else _Finding("imprecise", direct.note)
         if loosely := self.follow_loosely(mistaken):
             return loosely
-        if self.trail.mistakes and not (exact or loose) and (carried := self.carried(self.rounded_mistakes)):
+        if not (exact or loose) and (carried := self.carried(self.rounded_mistakes(self.trail.mistakes))):
             return carried
-        if found := self.credible(exact or loose or tuple(self.second_mistakes()) or self.rounded_mistakes):
+        if found := self.credible(exact or loose or tuple(self.second_mistakes()) or self.rounded_mistakes()):
             hint = self.derivation.mistakes[found[0]].hint
             both = self.part.kind == "working" and direct.note
             return _Finding("incorrect", phrase("course.both", first=direct.note, second=hint) if both else hint, found)
@@ -175,7 +175,7 @@ class _Judge:
             if ours and theirs and abs(ours - theirs) > REACH * abs(theirs):
                 return False
             return any(self.against(landing) == "correct" for landing in landings(work, self.part.name))
-        if not self.near(lone_number(centre)):
+        if not self.near(lone_number(centre), 2 * MAX_EFFECT):
             return False
         inexact = any(isinstance(node, Num) and node.text for node in walk(self.given))
         for low, high in bands(work, self.part.name):
@@ -216,13 +216,12 @@ class _Judge:
         """Known mistakes that give this answer when made on top of the student's earlier wrong answers."""
         return (mistake for mistake, result in self.trail.slips(self.part) if self.against(result) == "correct")
 
-    @cached_property
-    def rounded_mistakes(self) -> tuple[int, ...]:
+    def rounded_mistakes(self, among: Collection[int] | None = None) -> tuple[int, ...]:
         """Known mistakes that give this number when earlier steps are rounded."""
-        mistakes = self.derivation.mistakes
+        mistakes, slips = self.derivation.mistakes, self.part.slips
         return tuple(
             slip.mistake
-            for slip in self.part.slips
+            for slip in (slips if among is None else [slip for slip in slips if slip.mistake in among])
             if self.number and slip.signature and self.near(slip.signature, ROUNDED_REACH)
             if self.rounded_from(Reworking(self.derivation, swapped=mistakes[slip.mistake].formulas), slip.answer.tree)
         )

@@ -64,6 +64,8 @@ class Reworking:
             found = _Scope(self, habit, (target, *members(self.derivation, target))).value(target)
         except (ArithmeticError, ValueError):
             return None
+        if type(found) is float and not found:
+            return None
         if type(found) is Terms:
             return found if step.kind in ("boundary", "expression") and all(map(isfinite, found.of.values())) else None
         plain = [found] if type(found) is float else found if type(found) is tuple else np.ravel(found).tolist()

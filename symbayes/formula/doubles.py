@@ -98,6 +98,8 @@ def compile_tree(tree: Expr) -> Compiled:
 
 
 def _compile(tree: Expr) -> Compiled:
+    if type(tree) is Call and tree.function == "ln" and _has_exp(tree.args[0]):
+        return _compile(_logarithm(tree.args[0]))
     parts = [_compile(child) for child in children(tree)]
     match tree:
         case Num(value) if not value or TINY < abs(value) < 1 / TINY:
@@ -138,6 +140,21 @@ def _compile(tree: Expr) -> Compiled:
         case Call(name) if name in FUNCTIONS and (len(parts) == 1 or FUNCTIONS[name].variadic):
             return lambda scope: _call(scope, name, [_scalar(part(scope)) for part in parts])
     return _give_up
+
+
+def _has_exp(tree: Expr) -> bool:
+    if isinstance(tree, Mul | Div):
+        return any(map(_has_exp, children(tree)))
+    return isinstance(tree, Call) and tree.function == "exp"
+
+
+def _logarithm(tree: Expr) -> Expr:
+    """Of a product with powers of e in it, which may themselves be too large for a double."""
+    if not _has_exp(tree):
+        return Call("ln", (tree,))
+    if isinstance(tree, Div):
+        return Add((_logarithm(tree.top), Neg(_logarithm(tree.bottom))))
+    return Add(tuple(map(_logarithm, tree.factors))) if isinstance(tree, Mul) else children(tree)[0]
 
 
 def _give_up(_: Scope) -> Double:
@@ -193,9 +210,11 @@ def _power(base: Double, exponent: float) -> Double:
 def _call(scope: Scope, name: str, args: list[float]) -> float:
     result = scope.function(name, *args)
     jumps = name in ("floor", "ceil") and abs(args[0] - round(args[0])) < DOUBT
-    if jumps or (abs(result) < TINY and abs(args[0]) > 2):
+    lost = abs(result) < TINY and abs(args[0]) > 2
+    # A far tail is most often one term of a sum. Where it is the whole result, the caller distrusts the zero.
+    if jumps or (lost and name not in ("Phi", "Q")):
         raise Unsure
-    return result
+    return 0.0 if lost else result
 
 
 def _apart(first: float, second: float) -> bool:

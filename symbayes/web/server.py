@@ -1,6 +1,5 @@
 """Running the site on waitress."""
 
-import gc
 import logging
 import signal
 import socket
@@ -48,8 +47,6 @@ def serve(
             **_proxied(url, host),
         )
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every request that waits
-        # A full collection stops every request for a fifth of a second, and the site makes few cycles.
-        gc.set_threshold(20_000, 5, 1000)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         local = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         if url:

@@ -9,6 +9,7 @@ from symbayes.derivation.habits import Habit
 from symbayes.derivation.rework import Reworking
 from symbayes.derivation.run import run
 from symbayes.formula.parse import parse
+from symbayes.formula.tree import Call, number
 
 
 @pytest.mark.parametrize("name", library())
@@ -30,6 +31,12 @@ def test_what_doubles_cannot_hold_is_worked_exactly():
     assert Reworking(derivation, tiny).number("posterior_1") == pytest.approx(0.5)
     assert Reworking(derivation, tiny).value("decision") == parse("tie")
     assert Reworking(derivation, {"evidence": parse("0")}).value("posterior_1") is None
+
+
+def test_a_tail_below_the_doubles_is_not_zero():
+    work = Reworking(textbook(load_exercise("height-error")).derivation, {"thresholds": parse("{406}")})
+    assert work.value("error_1") == Call("Phi", (number(-50),))
+    assert work.number("error") == 0.5
 
 
 def test_carrying_two_digits():
