@@ -36,7 +36,7 @@ def test_the_grades_and_the_results(cell):
         ["3", "2.5", "4", "1", "0.5", "1", "0"],
         ["4", "0", "4", "0", "0", "0", "0"],
     ]
-    sheet = CalamineWorkbook.from_path("marks/grades.xlsx", load_merged_cells=False).get_sheet_by_index(0).to_python()
+    sheet = CalamineWorkbook.from_path("marks/grades.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert sheet[3] == ["3", "", 2.5, 4, 1, 0.5, 1, 0]
     line = {"id": "2", "part": "cell.evidence", "answer": "0.6", "status": "incorrect", "points": 0, "out_of": 1}
     assert cell.results()[4] == line | {"mistake": "evidence-without-priors", "override": None}
