@@ -1,6 +1,5 @@
 """The commands. Each imports its job only when it runs, so that ``--help`` and ``check`` start at once."""
 
-import gc
 import io
 import sys
 from collections.abc import Callable
@@ -46,8 +45,6 @@ def _version(version: bool = typer.Option(False, "--version", help=words("versio
 
 
 def main() -> None:
-    # Our trees make few cycles. Looking for them takes a tenth of a grading, and stalls the site.
-    gc.set_threshold(20_000, 5, 1000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -104,11 +104,14 @@ def _text(message: object) -> str:
 
 @contextmanager
 def progress() -> Iterator["Progress"]:
-    """A bar on a terminal; in a log, a line every few seconds."""
+    """Around long work: a bar on a terminal; in a log, a line every few seconds."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn
     from rich.progress import Progress as Bar
 
+    from symbayes.jobs.parallel import collect_seldom
+
+    collect_seldom()
     live, last = sys.stderr.isatty(), monotonic()
     columns = (*Bar.get_default_columns(), MofNCompleteColumn())
     with Bar(*columns, console=Console(stderr=True), transient=True, auto_refresh=False, disable=not live) as bar:

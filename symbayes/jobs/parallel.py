@@ -1,5 +1,6 @@
 """Long work, in batches, on every core."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -23,6 +24,11 @@ _work: Callable[[Any], Iterable[Any]]
 
 def all_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else min(os.cpu_count() or 1, 61)
+
+
+def collect_seldom() -> None:
+    """For a process of our own. Trees make few cycles, and looking for them takes a tenth of the time."""
+    gc.set_threshold(20_000, 5, 1000)
 
 
 class Crew(NamedTuple):
@@ -77,7 +83,13 @@ def _shared(
 def _install(work: Callable[[Any], Iterable[Any]]) -> None:
     global _work
     _work = work
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    attach()
+
+
+def attach() -> None:
+    """In a child process: leave Ctrl-C to the parent, and end when it does."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    collect_seldom()
     Thread(target=_end_with_parent, daemon=True).start()
 
 

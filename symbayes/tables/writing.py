@@ -3,8 +3,8 @@
 import csv
 import re
 from collections.abc import Iterable, Sequence
-from hashlib import sha256
 from datetime import datetime
+from hashlib import sha256
 from io import BytesIO, StringIO
 from itertools import chain
 

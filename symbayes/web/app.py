@@ -50,6 +50,7 @@ def create_app(site: Site) -> Flask:
         maths=pieces.formula_html,
         verdict=cache(verdict),
         dots=lambda standing, lang: _dots(tuple(part.mark.status for part in standing.parts), lang),
+        status_dots=_dots,
         marked_part=_marked_part,
         points_of=lru_cache(256)(points_of),
         tags=LANGUAGE_TAGS,

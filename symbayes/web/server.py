@@ -1,17 +1,22 @@
 """Running the site on waitress."""
 
 import logging
+import multiprocessing
 import signal
 import socket
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, nullcontext, suppress
+from multiprocessing.connection import wait
 from pathlib import Path
+from random import uniform
+from time import sleep
 from typing import Any
 from urllib.parse import urlsplit
 
 from waitress.server import create_server
 
 from symbayes.errors import InputError
+from symbayes.jobs.parallel import all_cores, attach, collect_seldom
 from symbayes.web.app import create_app
 from symbayes.web.limits import MAX_BODY, MOST_CONNECTIONS
 from symbayes.web.site import Site
@@ -33,29 +38,66 @@ def serve(
     """Serve until interrupted. ``url`` is the site's public address, behind a proxy on this computer."""
     url = _public(url)
     with _listening(host, port) as listener, closing(Site(folder, lang, url, Worker())) as site:
-        server = create_server(
-            create_app(site),
-            sockets=[listener],
-            threads=THREADS,
-            ident="",
-            asyncore_use_poll=True,
-            connection_limit=MOST_CONNECTIONS,
-            channel_timeout=30,
-            cleanup_interval=5,
-            max_request_header_size=MAX_BODY,
-            max_request_body_size=4 * MAX_BODY,  # up to here, the refusal is a page of ours
-            **_proxied(url, host),
-        )
-        logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every request that waits
+        secret = site.watch.store.make_secret(new_secret) if site.watch else None
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        local = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        if url:
-            tell(phrase("web.for-proxy", url=local))
-        if site.watch:
-            secret = site.watch.store.make_secret(new_secret)
-            tell(phrase("web.secret", secret=secret) if secret else phrase("web.secret-known"))
-        tell(phrase("web.serving" if folder else "web.serving-practice", url=url or local))
-        server.run()
+        with _second_process(listener, folder, host, lang, url) if folder and all_cores() > 1 else nullcontext():
+            local = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+            if url:
+                tell(phrase("web.for-proxy", url=local))
+            if folder:
+                tell(phrase("web.secret", secret=secret) if secret else phrase("web.secret-known"))
+            tell(phrase("web.serving" if folder else "web.serving-practice", url=url or local))
+            _run(site, listener, host)
+
+
+@contextmanager
+def _second_process(listener: socket.socket, folder: Path, host: str, lang: Language, url: str) -> Iterator[None]:
+    """Python marks on one core at a time, so a second process takes its share of the connections."""
+    context = multiprocessing.get_context("spawn")
+    started, starting = context.Pipe(duplex=False)
+    second = context.Process(target=_assist, args=(starting, listener, folder, host, lang, url))
+    second.start()
+    starting.close()
+    try:
+        wait([started])  # until the other end is closed there too
+        yield
+    finally:
+        second.terminate()
+        second.join()
+
+
+def _assist(starting: Any, listener: socket.socket, folder: Path, host: str, lang: Language, url: str) -> None:
+    attach()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), closing(Site(folder, lang, url, Worker())) as site:
+        starting.close()
+        _run(site, listener, host)
+
+
+class _Shared(socket.socket):
+    def accept(self) -> tuple[socket.socket, Any]:
+        """After a short, random wait, or the process that wakes first would take nearly every connection."""
+        sleep(uniform(0, 0.001))
+        return super().accept()
+
+
+def _run(site: Site, listener: socket.socket, host: str) -> None:
+    server = create_server(
+        create_app(site),
+        sockets=[_Shared(fileno=listener.detach())],
+        threads=THREADS,
+        ident="",
+        asyncore_use_poll=True,
+        connection_limit=MOST_CONNECTIONS,
+        channel_timeout=30,
+        cleanup_interval=5,
+        max_request_header_size=MAX_BODY,
+        max_request_body_size=4 * MAX_BODY,  # up to here, the refusal is a page of ours
+        **_proxied(site.url, host),
+    )
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every request that waits
+    collect_seldom()
+    server.run()
 
 
 def _public(url: str) -> str:

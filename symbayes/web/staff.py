@@ -16,6 +16,7 @@ from symbayes.tables.writing import csv_bytes
 from symbayes.web import records
 from symbayes.web.access import held, holding, require_token
 from symbayes.web.classroom import Classroom
+from symbayes.web.overview import overview
 from symbayes.web.site import Refusal, not_found, page, visit
 from symbayes.web.store import Logged
 from symbayes.web.typed import cleaned
@@ -56,15 +57,15 @@ def sign_out() -> Response:
 @pages.get("")
 def progress() -> str:
     now = visit()
-    works = records.everyone(now.room)
-    totals = [work.points for work in works.values() if work.last]
+    lines, to_review = overview(now.room, now.site.worker, now.now)
+    totals = [line.points for line in lines.values() if line.last]
     return page(
         "progress",
-        works=works,
+        lines=lines,
         started=len(totals),
-        complete=sum(all(s.answered == len(s.parts) for s in work.standings) for work in works.values()),
+        complete=sum(line.complete for line in lines.values()),
         mean=sum(totals) / len(totals) if totals else None,
-        to_review=len(records.review(now.room, works, now.now)),
+        to_review=to_review,
     )
 
 
@@ -156,7 +157,8 @@ def override() -> Response:
     points = request.form.get("points", nan, type=float)
     if not 0 <= points <= folder.parts[part]:
         raise Refusal(400, phrase("web.bad-points", most=f"{folder.parts[part]:g}"))
-    append_override(folder.overrides, Override(who.id, part.id, abs(points), _reason()))
+    with visit().room.store.transaction():  # one process at a time
+        append_override(folder.overrides, Override(who.id, part.id, abs(points), _reason()))
     return _done("override", who, f"part-{part.number}", part=part.id, points=f"{points:g}", reason=_reason())
 
 
@@ -170,7 +172,8 @@ def extension() -> Response:
         raise Refusal(400, error.cause) from None
     if until < due.replace(second=0, microsecond=0):
         raise Refusal(400, phrase("web.not-later"))
-    append_extension(room.folder.extensions, who.id, until, _reason())
+    with room.store.transaction():
+        append_extension(room.folder.extensions, who.id, until, _reason())
     return _done("extension", who, "deadline", until=f"{until:%Y-%m-%d %H:%M}", reason=_reason())
 
 

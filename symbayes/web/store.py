@@ -89,7 +89,7 @@ class Store:
         self._pending: deque[_Pending] = deque()
         with self._guarded():
             self._writer, self._reader = _connect(self.path), _connect(self.path)
-        with self._transaction() as db:
+        with self.transaction() as db:
             version = db.execute("PRAGMA user_version").fetchone()[0]
             if version > FORMAT:
                 raise InputError(phrase("course.newer-format", found=version, known=FORMAT), self.path)
@@ -112,7 +112,7 @@ class Store:
             raise InputError(phrase("web.database", cause=error), self.path) from None
 
     @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
+    def transaction(self) -> Iterator[sqlite3.Connection]:
         with self._writing, self._guarded(), self._writer:
             self._writer.execute("BEGIN IMMEDIATE")
             yield self._writer
@@ -144,7 +144,7 @@ class Store:
         # SQLite would go on writing to a file that was deleted or replaced, and those answers would be lost.
         if not (now := stamp(self.path)) or now.inode != self._inode:
             raise InputError(phrase("web.replaced"), self.path)
-        with self._transaction() as db:
+        with self.transaction() as db:
             counts = [
                 db.execute("INSERT OR IGNORE INTO turns VALUES (?, ?, ?, ?, ?, ?)", p.row).rowcount for p in batch
             ]
@@ -163,7 +163,7 @@ class Store:
 
     def record(self, marks: Iterable[tuple[str, int, Scores]], entries: Iterable[Logged]) -> None:
         """Put new marks with these students' turns, and the changes into the log."""
-        with self._transaction() as db:
+        with self.transaction() as db:
             rows = ((_json(scores), student, number) for student, number, scores in marks)
             db.executemany("UPDATE turns SET marks = ? WHERE student = ? AND number = ?", rows)
             logged = ((_iso(time), action, student, _json(details)) for time, action, student, details in entries)
@@ -192,7 +192,7 @@ class Store:
 
     def links(self, students: Iterable[str]) -> dict[str, str]:
         """The key of every link, by student. Those of ``students`` who have none get one."""
-        with self._transaction() as db:
+        with self.transaction() as db:
             db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?)", ((student, new_key()) for student in students))
             return dict(db.execute("SELECT student, key FROM links").fetchall())
 
@@ -205,7 +205,7 @@ class Store:
     def make_secret(self, again: bool) -> str | None:
         """A new staff secret, if there is none yet or one is wanted ``again``. Only its digest is kept."""
         secret = new_key()
-        with self._transaction() as db:
+        with self.transaction() as db:
             change = "UPDATE site SET staff_secret = ? WHERE staff_secret IS NULL OR ?"
             if not db.execute(change, (digest(secret), again)).rowcount:
                 return None

@@ -1,12 +1,13 @@
-"""A second process for slow work, so that drawing a variant or writing a report never holds up a submission."""
+"""A process for slow work, so that drawing a variant or writing a report never holds up a submission."""
 
 import multiprocessing
 import os
-import signal
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
-from threading import BoundedSemaphore, Thread
+from threading import BoundedSemaphore
 from typing import Any, TypeVar
+
+from symbayes.jobs.parallel import attach
 
 T = TypeVar("T")
 # Fewer than the server has threads, so that some are always free for submissions.
@@ -18,17 +19,13 @@ class Busy(Exception):
 
 
 def _process() -> Executor:
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _attach)
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _give_way)
 
 
-def _attach() -> None:
-    def follow_server() -> None:
-        if server := multiprocessing.parent_process():
-            server.join()
-            os._exit(0)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    Thread(target=follow_server, daemon=True).start()
+def _give_way() -> None:
+    attach()
+    if hasattr(os, "nice"):
+        os.nice(10)
 
 
 class Worker:
