@@ -12,6 +12,9 @@ STEP = 1 / 14
 _T = np.arange(-3.5, 42, STEP)
 _RADII = np.exp(_T - np.exp(-_T))
 _WEIGHTS = STEP * _RADII * (1 + np.exp(-_T))
+# The rays' angles, in half turns. A nearly flat axis can spoil both of one pair, and then the next is tried.
+TURNS = ((3 / 8, 5 / 8), (7 / 16, 9 / 16), (5 / 16, 11 / 16), (15 / 32, 17 / 32))
+SURE = 1e-6  # halving the step squares this
 
 
 class Overlap(NamedTuple):
@@ -52,11 +55,16 @@ class Overlap(NamedTuple):
                 return 0.0
             rise = exponent(start + 1j * (widths := start * 0.5 ** np.arange(24))).real - peak
             width = widths[(rise > -0.5).argmax()]
-            return min(_ray(exponent, start, peak, width * np.exp(1j * pi * turn)) for turn in (3 / 8, 5 / 8))[1]
+            best = inf, 0.0
+            for turns in TURNS:
+                best = min(best, *(_ray(exponent, start, peak, width * np.exp(1j * pi * turn)) for turn in turns))
+                if best[0] < SURE:
+                    break
+            return best[1]
 
 
 def _ray(exponent: Any, start: float, peak: float, direction: complex) -> tuple[float, float]:
-    """The size of the integrand along a ray from the real axis, which should be small, and the integral."""
+    """How far the integral along a ray from the real axis moves, relatively, if every other node is left out; and it."""
     for count in (120, 260, len(_RADII)):
         logs = exponent(start + direction * _RADII[:count]) - peak
         sizes = logs.real + np.log(_RADII[:count])
@@ -65,7 +73,9 @@ def _ray(exponent: Any, start: float, peak: float, direction: complex) -> tuple[
             count = int(ended.argmax()) + 1
             break
     terms = np.exp(logs[:count]) * _WEIGHTS[:count] * direction
-    return float(np.nan_to_num(abs(terms).sum(), nan=inf)), float(np.exp(peak) * terms.sum().imag / pi)
+    total = terms.sum()
+    doubt = (abs(total - 2 * terms[::2].sum()) + 1e-9 * abs(terms).sum()) / abs(total.imag)
+    return float(np.nan_to_num(doubt, nan=inf)), float(np.exp(peak) * total.imag / pi)
 
 
 def overlap(first: tuple[Floats, Floats], second: tuple[Floats, Floats]) -> Overlap:

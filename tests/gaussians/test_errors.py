@@ -115,3 +115,12 @@ def test_bounds_in_one_dimension(solve, second, prior):
     best = optimize.minimize_scalar(bound, bounds=(0, 1), options={"xatol": 1e-5}).fun
     assert derivation["bhattacharyya_bound"].value == close(bound(0.5), 1e-8)
     assert derivation["chernoff_bound"].value == close(min(best, prior, 1 - prior), 1e-8)
+
+
+def test_a_nearly_flat_axis_does_not_mislead_the_check():
+    """One variance is within 1% of the other class's. The value is gx2's, by Imhof's method."""
+    mean = [0.06987146, -1.41262483, -1.3382713, 0.85644459, 0.90719245, -0.25295834, -0.97767595, -0.39818313]
+    variances = [3.65357059, 3.34081073, 2.05788421, 1.27609708, 1.22074103, 0.99257686, 0.39933269, 0.36650916]
+    normals = [{"mean": [0] * 8, "cov": np.eye(8).tolist()}, {"mean": mean, "cov": np.diag(variances).tolist()}]
+    classes = [{"prior": prior, "normal": normal} for prior, normal in zip((0.3, 0.7), normals, strict=True)]
+    assert symbayes.solve({"class": classes})["error"].value == pytest.approx(0.08028342, rel=1e-6)
