@@ -17,6 +17,7 @@ from symbayes.course.folder import ClassFolder
 from symbayes.course.grading import mark_paper
 from symbayes.course.simulate import simulated_answers
 from symbayes.jobs.demo import sample_assignment, write_simulated
+from symbayes.jobs.parallel import collect_seldom
 from symbayes.tables.records import Cell
 
 SIZES = [int(size) for size in os.environ.get("STUDENTS", "300,3000,30000").split(",")]
@@ -49,6 +50,7 @@ def marking(folder: ClassFolder) -> Row:
         for cached in vars(module).values() if module.__name__.startswith("symbayes.") else ():
             if callable(cached) and hasattr(cached, "cache_clear"):
                 cached.cache_clear()
+    collect_seldom()  # as the commands do
     start = perf_counter()
     papers = zip(folder.papers(students), script, strict=True)
     marks = [mark for paper, answers in papers for mark in mark_paper(paper, answers, folder.rules.credit, {}).marks]

@@ -30,14 +30,18 @@ def measure() -> Iterator[Row]:
             for platform in get_args(Platform):
                 seconds, _ = timed(partial(_in_new_process, root, variants), [platform])
                 size = f"{students} students" if platform == "gradescope" else f"{variants} variants of 3 exercises"
-                megabytes = (root / f"{platform}.out").stat().st_size / 1e6
+                megabytes = (_packed(root, platform)).stat().st_size / 1e6
                 yield Row(f"Export to {platform.title()}, {size}", seconds, note=f"{megabytes:.1f} MB")
             yield Row(f"Autograde one submission, {students} students", _autograde(root), note="with Python's start")
 
 
+def _packed(root: Path, platform: str) -> Path:
+    return root / f"{platform}.{'xml' if platform == 'moodle' else 'zip'}"
+
+
 def _in_new_process(root: Path, variants: int, platform: Platform) -> None:
     """So that no cache is left from the export before."""
-    options = ["--to", platform, "--out", str(root / f"{platform}.out"), "--variants", str(variants)]
+    options = ["--to", platform, "--out", str(_packed(root, platform)), "--variants", str(variants)]
     subprocess.run(
         [sys.executable, "-m", "symbayes", "export", root / "class", *options], check=True, capture_output=True
     )
@@ -46,7 +50,7 @@ def _in_new_process(root: Path, variants: int, platform: Platform) -> None:
 def _autograde(root: Path) -> float:
     folder = ClassFolder(root / "class")
     paper = folder.paper(next(iter(folder.students.values())))
-    with ZipFile(root / "gradescope.out") as archive:
+    with ZipFile(_packed(root, "gradescope")) as archive:
         archive.extractall(root / "source")
     (root / "venv").symlink_to(sys.prefix)
     (root / "submission").mkdir()

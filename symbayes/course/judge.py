@@ -163,7 +163,8 @@ class _Judge:
             statuses = [(slip.mistake, self.against(slip.answer.tree, ending=True)) for slip in group]
             if exact := tuple(mistake for mistake, status in statuses if status == "correct"):
                 return exact, ()
-            loose += [mistake for mistake, status in statuses if status == "imprecise"]
+            if self.near(group[0].signature, ROUNDED_REACH):  # 0.1 agrees with too much to point to anything
+                loose += [mistake for mistake, status in statuses if status == "imprecise"]
         return (), tuple(loose)
 
     def rounded_from(self, work: Reworking, centre: Expr) -> bool:

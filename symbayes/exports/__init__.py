@@ -23,12 +23,10 @@ def export(folder: Path, to: Platform, out: Path, variants: int = 30) -> list[Ph
         raise unknown("exports.no-platform", to, ["gradescope", "moodle", "canvas"])
     if not 1 <= variants <= MAX_VARIANTS:
         raise InputError(phrase("jobs.out-of-range", most=MAX_VARIANTS), "variants")
-    ending = ".xml" if to == "moodle" else ".zip"
-    if Path(out).suffix.lower() not in (ending, ""):
-        raise InputError(phrase("exports.wrong-ending", ending=ending), out)
     issued = ClassFolder(Path(folder))
     issued.keep_from_students(Path(out))
     quiz = moodle if to == "moodle" else canvas
     content, losses = gradescope(issued) if to == "gradescope" else quiz(issued, variants)
     write(Path(out), content)
-    return losses
+    ending = ".xml" if to == "moodle" else ".zip"
+    return losses if Path(out).suffix.lower() == ending else [*losses, phrase("exports.rename", ending=ending)]

@@ -115,7 +115,6 @@ SLIPS = [
     ("generate fish.toml --count 1 --out new", 'use = "fish.toml"'),
     ("generate hw.toml --repair --out new", "new: is not a class folder"),
     ("generate hw2.toml --repair --out hw", "hw: holds another assignment, “HW”"),
-    ("export hw --to canvas --out quiz.xml", "ends in .zip"),
 ]
 
 

@@ -137,3 +137,11 @@ def test_check_loads_neither_sympy_nor_matplotlib():
 def test_chinese_prints_in_any_locale():
     plain = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0", "SYMBAYES_LANG": "zh"}
     assert "批改一个答案" in process("-m", "symbayes", "--help", **plain).stdout
+
+
+def test_an_export_under_the_wrong_ending_is_written_with_a_notice():
+    Path("hw.toml").write_text('title = "HW"\n[[exercise]]\nuse = "cell"\nnumbers = "textbook"\n')
+    run("generate", "hw.toml", "--count", "1", "--out", "hw")
+    result = run("export", "hw", "--to", "canvas", "--out", "quiz.xml")
+    assert (result.exit_code, Path("quiz.xml").read_bytes()[:2]) == (0, b"PK")
+    assert "ends in .zip" in result.stderr
