@@ -64,7 +64,7 @@ class Overlap(NamedTuple):
 
 
 def _ray(exponent: Any, start: float, peak: float, direction: complex) -> tuple[float, float]:
-    """How far the integral along a ray from the real axis moves, relatively, if every other node is left out; and it."""
+    """The share by which the integral moves if every other node is left out, and the integral along the ray."""
     for count in (120, 260, len(_RADII)):
         logs = exponent(start + direction * _RADII[:count]) - peak
         sizes = logs.real + np.log(_RADII[:count])

@@ -28,7 +28,7 @@ CELL = [
     (("0.38", "0.0526", "0.947", "2"), ["incorrect/priors-swapped", FOLLOWS, FOLLOWS, FOLLOWS]),
     (("0.22", "0.18", "0.04", "1"), [RIGHT, "incorrect/not-normalised", FOLLOWS, RIGHT]),
     (("0.22", "0.33", "", ""), [RIGHT, "incorrect/priors-ignored", BLANK, BLANK]),
-    (("0.22", "0.3", "", ""), [RIGHT, WRONG, BLANK, BLANK]),
+    (("0.22", "", "0.7", ""), [RIGHT, BLANK, WRONG, BLANK]),
     # An impossible answer, or one that leaves nothing to do, is not built on.
     (("0.22", "1.3", "-0.3", "1"), [RIGHT, WRONG, WRONG, RIGHT]),
     (("0.22", "0", "1", "2"), [RIGHT, WRONG, WRONG, WRONG]),

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from scipy import integrate, optimize, stats
 
+import symbayes
+
 PHI = stats.norm.cdf
 
 
