@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, cast
 import typer
 
 from symbayes.cli.output import Out, Output, Preamble, Template, deliver
-from symbayes.cli.terminal import Lang, argument, language, option, show
+from symbayes.cli.terminal import Lang, argument, language, option, show, words
 
 if TYPE_CHECKING:
     from symbayes.derivation.steps import Kind
@@ -51,7 +51,6 @@ def check(
     format: Annotated[Literal["text", "json"], option("verdict-format")] = "text",
     lang: Lang = None,
 ) -> None:
-    from symbayes.cli.terminal import words
     from symbayes.marking import check
 
     verdict = check(

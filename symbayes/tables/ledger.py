@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from threading import Lock
 
 from symbayes.errors import InputError
 from symbayes.files import read_text, write
@@ -14,8 +13,6 @@ from symbayes.tables.sheets import is_workbook
 from symbayes.tables.table import Row, Table, read_tables
 from symbayes.tables.writing import Value, csv_bytes
 from symbayes.wording import phrase
-
-_APPENDING = Lock()
 
 
 def read_ledger(
@@ -33,21 +30,23 @@ def read_ledger(
 
 
 def append_row(path: Path, student: str, cells: Mapping[Role, Value], reason: str) -> None:
-    """Add a row, keeping the file's separator, its order of columns and everything else that it holds."""
+    """Add a row, keeping the file's separator, its order of columns and everything else that it holds.
+
+    The file is read and written whole, so the caller keeps other writers out.
+    """
     values: dict[Role, Value] = {"id": student, **cells, "reason": reason}
-    with _APPENDING:
-        tables = _tables(path, list(cells))
-        if not tables:
-            write(path, csv_bytes(list(values), [list(values.values())]))
-            return
-        sheet, header = tables[-1].sheet, tables[-1].header
-        if not sheet.separator:
-            raise InputError(phrase("tables.append-to-workbook"), path)
-        header += [role for role in values if role not in tables[-1].roles]
-        found = roles(header)
-        at = {found[role][0]: value for role, value in values.items()}
-        added = [at.get(n) for n in range(len(header))]
-        write(path, csv_bytes(sheet.rows[0], [*sheet.rows[1:], added], sheet.separator))
+    tables = _tables(path, list(cells))
+    if not tables:
+        write(path, csv_bytes(list(values), [list(values.values())]))
+        return
+    sheet, header = tables[-1].sheet, tables[-1].header
+    if not sheet.separator:
+        raise InputError(phrase("tables.append-to-workbook"), path)
+    header += [role for role in values if role not in tables[-1].roles]
+    found = roles(header)
+    at = {found[role][0]: value for role, value in values.items()}
+    added = [at.get(n) for n in range(len(header))]
+    write(path, csv_bytes(sheet.rows[0], [*sheet.rows[1:], added], sheet.separator))
 
 
 def _tables(path: Path, columns: Sequence[Role]) -> list[Table]:

@@ -83,6 +83,10 @@ class Standing(Struct, frozen=True):
         return round(sum(part.mark.out_of for part in self.parts), 6)
 
     @property
+    def statuses(self) -> tuple[str, ...]:
+        return tuple(part.mark.status for part in self.parts)
+
+    @property
     def answered(self) -> int:
         return sum(part.mark.status not in ("blank", "invalid") for part in self.parts)
 

@@ -42,7 +42,7 @@ def _of(room: Classroom, now: datetime) -> Overview:
         student: Line(
             work.points,
             work.last,
-            [tuple(part.mark.status for part in standing.parts) for standing in work.standings],
+            [standing.statuses for standing in work.standings],
             all(standing.answered == len(standing.parts) for standing in work.standings),
         )
         for student, work in works.items()
