@@ -62,9 +62,12 @@ def sub(left: Expr, right: Expr) -> Expr:
 def div(top: Expr, bottom: Expr) -> Expr:
     if not isinstance(bottom, Num):
         return Div(top, bottom)
-    if not bottom.value:
-        raise Undefined("division by zero")
     above, below = bottom.value.as_integer_ratio()
+    if not above:
+        raise Undefined("division by zero")
+    if type(top) is Num:
+        over, under = top.value.as_integer_ratio()
+        return ratio(over * below, under * above)
     return mul((ratio(below, above), top))
 
 

@@ -12,6 +12,7 @@ from symbayes.formula.tree import Name, Num
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "⌊": "⌋", "⌈": "⌉", "|": "|", "‖": "‖", "rows": "rows"}
 _ENDS = frozenset(("VALUE", "CLOSE", "MARK", "DIFFERENTIAL"))
 _INFIXES = frozenset(("TIMES", "_POWER", "COMPARE", "JOIN"))
+_OPENING = frozenset(("OPEN", "_FRAC", "_BINOM", "_INTEGRAL"))
 _D = Name("d")
 
 
@@ -35,52 +36,59 @@ class _Pass:
         self.levels = [_Level(Token("OPEN", "", 0), 0)]
 
     def run(self, tokens: list[Token]) -> list[Token]:
-        waiting, out = tokens[::-1], self.out
+        waiting, out, levels = tokens[::-1], self.out, self.levels
         while waiting:
             token = waiting.pop()
-            if token.type in _INFIXES:
+            kind, level = token.type, levels[-1]
+            if kind in _INFIXES:
                 out.append(token)
                 continue
-            level, after_operand = self.levels[-1], bool(out and out[-1].type in _ENDS)
-            if token.type == "BAR":
-                token.type = "CLOSE" if after_operand and level.opening.value == token.value else "OPEN"
-            if token.type == "CLOSE":
+            after_operand = out[-1].type in _ENDS if out else False
+            if kind == "BAR":
+                kind = token.type = "CLOSE" if after_operand and level.opening.value == token.value else "OPEN"
+            if kind == "CLOSE":
                 self.close(token)
-            elif token.type in ("_COMMA", "_ROW"):
+            elif kind in ("_COMMA", "_ROW"):
                 self.separate(token, waiting[-1] if waiting else None, after_operand)
             elif level.integrals and token.value == _D and waiting and isinstance(waiting[-1].value, Name):
                 level.integrals.pop()
                 out.append(Token("DIFFERENTIAL", token.text, token.column, waiting.pop().value.id))
             else:
-                self.operand(token, level, waiting, after_operand)
-        if len(self.levels) > 1:
-            raise unreadable("unclosed", column=self.levels[-1].opening.column)
-        self.finish(self.levels[0], split=False)
-        return self.out
+                if level.owed and kind in ("VALUE", "OPEN"):
+                    self.pay(token, waiting)
+                elif after_operand and (kind != "SIGN" or (waiting and not waiting[-1].spaced)):
+                    self.note_gap(token)
+                out.append(token)
+                if kind in _OPENING:
+                    self.open(token, waiting)
+        if len(levels) > 1:
+            raise unreadable("unclosed", column=levels[-1].opening.column)
+        self.finish(levels[0], split=False)
+        return out
 
-    def operand(self, token: Token, level: _Level, waiting: list[Token], after_operand: bool) -> None:
-        if level.owed and token.type in ("VALUE", "OPEN"):
-            level.owed -= 1
-            if token.text.isdecimal() and len(token.text) > 1:
-                waiting.append(Token("VALUE", token.text[1:], token.column + 1, numeral(token.text[1:])))
-                token.value = numeral(token.text[0])
-        elif after_operand:
-            self.note_gap(token, waiting)
-        if token.type in ("_FRAC", "_BINOM"):
-            level.owed = 2
-        elif token.type == "_INTEGRAL":
-            if not waiting or waiting[-1].type not in ("_SUB", "_POWER"):
-                raise unreadable("integral-form", column=token.column)
-            level.integrals.append(token)
-        self.out.append(token)
+    def pay(self, token: Token, waiting: list[Token]) -> None:
+        """An argument of ``\\frac``. With no braces it is one digit, so ``\\frac34`` has two."""
+        self.levels[-1].owed -= 1
+        if token.text.isdecimal() and len(token.text) > 1:
+            waiting.append(Token("VALUE", token.text[1:], token.column + 1, numeral(token.text[1:])))
+            token.value = numeral(token.text[0])
+
+    def open(self, token: Token, waiting: list[Token]) -> None:
         if token.type == "OPEN":
             self.levels.append(_Level(token, len(self.out)))
             if len(self.levels) > MAX_NESTING:
                 raise unreadable("too-deep", limit=MAX_NESTING)
+        elif token.type != "_INTEGRAL":
+            self.levels[-1].owed = 2
+        elif waiting and waiting[-1].type in ("_SUB", "_POWER"):
+            self.levels[-1].integrals.append(token)
+        else:
+            raise unreadable("integral-form", column=token.column)
 
-    def note_gap(self, token: Token, waiting: list[Token]) -> None:
+    def note_gap(self, token: Token) -> None:
+        """An operand, or a sign that clings to one, follows another operand."""
         level, out = self.levels[-1], self.out
-        if token.spaced and (token.type in STARTS or (token.type == "SIGN" and waiting and not waiting[-1].spaced)):
+        if token.spaced and (token.type in STARTS or token.type == "SIGN"):
             level.gaps.append(len(out))
         if (
             token.type == "VALUE"

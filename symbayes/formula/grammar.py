@@ -51,7 +51,7 @@ MAX_NESTING = 40
 MAX_SUMMED = 1000  # Nodes, in all the sums together once they are written out.
 # The tokens that can begin an operand.
 STARTS = frozenset(("VALUE", "OPEN", "CALL", "FUNCTION", "_INTEGRAL", "_SUM", *COMMANDS))
-_AFTER_ITEM = frozenset(("CLOSE", "_COMMA", "_ROW", "END"))
+_AFTER_TERM = frozenset(("SIGN", "COMPARE", "JOIN", "CLOSE", "_COMMA", "_ROW", "END"))
 _END = Token("END", "", 0)
 _TRANSPOSE = Name("T")
 
@@ -98,8 +98,6 @@ class _Parser:
         return found
 
     def logic(self) -> Expr:
-        if self.next == "VALUE" and self.tokens[self.at + 1].type in _AFTER_ITEM:
-            return self.take().value  # type: ignore[no-any-return]
         first = self.relation()
         if self.next != "JOIN":
             return first
@@ -117,19 +115,27 @@ class _Parser:
             tree = denied(self.take(), self.relation())
             self.depth -= 1
             return tree
-        sides, signs = [self.sum()], []
+        first = self.sum()
+        if self.next != "COMPARE":
+            return first
+        sides, signs = [first], []
         while self.next == "COMPARE":
             signs.append(self.take())
             sides.append(self.sum())
-        return related(sides, signs) if signs else sides[0]
+        return related(sides, signs)
 
     def sum(self) -> Expr:
-        terms = [self.term()]
+        first = self.term()
+        if self.next != "SIGN":
+            return first
+        terms = [first]
         while self.next == "SIGN":
             terms.append(signed(self.take().value, self.term()))
-        return Add(tuple(terms)) if len(terms) > 1 else terms[0]
+        return Add(tuple(terms))
 
     def term(self) -> Expr:
+        if self.next == "VALUE" and self.tokens[self.at + 1].type in _AFTER_TERM:
+            return self.take().value  # type: ignore[no-any-return]
         if self.next == "SIGN":
             self.descend()
             tree = signed(self.take().value, self.term())
@@ -199,10 +205,10 @@ class _Parser:
         if self.next not in STARTS or self.next == "FUNCTION":
             raise self.misplaced()
         token = self.take()
-        self.descend()
         if token.type == "VALUE":
-            tree: Expr = token.value
-        elif token.type == "OPEN":
+            return token.value  # type: ignore[no-any-return]
+        self.descend()
+        if token.type == "OPEN":
             rows = [] if self.next == "CLOSE" else [self.items()]
             while self.next == "_ROW":
                 self.take()

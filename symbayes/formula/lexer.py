@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from string import ascii_letters
 
 from symbayes.formula import notation, numerals
 from symbayes.formula.functions import FUNCTIONS
@@ -15,14 +16,15 @@ MAX_WORD = 40
 _LONG_SIGNS = [
     sign for sign in (*SIGNS, *notation.FUNCTION_SIGNS) if len(sign) > 1 and not re.fullmatch(r"\\[A-Za-z]+", sign)
 ]
-# Signs that begin no longer one need no pattern.
-_ALONE = {sign: row for sign, row in SIGNS.items() if len(sign) == 1 and all(long[0] != sign for long in _LONG_SIGNS)}
-_TOKEN = re.compile(
-    r"([^\S\n]*)(?:(?P<number>(?:[0-9]+\.[0-9]+ (?=[eE][-+][0-9])|[0-9]+\.?[0-9]*|\.[0-9]+)"
-    r"(?:[eE](?P<exponent>[-+]?[0-9]+))?)"
-    r"|(?P<begin>\\begin\{(?:array\}\s*\{[lcr| ]*|\w*matrix)\})|(?P<end>\\end\{(?:array|\w*matrix)\})"
-    rf"|(?P<long>{'|'.join(map(re.escape, sorted(_LONG_SIGNS, key=len, reverse=True)))})"
-    rf"|(?P<word>\\?[A-Za-z]+|[{''.join(GREEK)}])|(?P<raised>{RAISED})|(?P<lowered>{LOWERED})|(?P<sign>\S|\n))"
+_LONG_STARTS = frozenset(sign[:2] for sign in _LONG_SIGNS)
+_NUMBER = re.compile(
+    r"(?:[0-9]+\.[0-9]+ (?=[eE][-+][0-9])|[0-9]+\.?[0-9]*|\.[0-9]+)"
+    rf"(?:[eE](?P<exponent>[-+]?[0-9]+)|(?=(?P<more>{numerals.GOES_ON})))?"
+)
+_LETTERS = re.compile("[A-Za-z]+")
+_OTHER = re.compile(
+    r"\\begin\{(?:array\}\s*\{[lcr| ]*|\w*matrix)\}|\\end\{(?:array|\w*matrix)\}"
+    rf"|{'|'.join(map(re.escape, sorted(_LONG_SIGNS, key=len, reverse=True)))}|\\[A-Za-z]+|{RAISED}|{LOWERED}|\S"
 )
 _IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)+")
 _INDEX = re.compile(
@@ -63,13 +65,14 @@ class Vocabulary:
         )
         self.pieces = {*self.stems, *_GREEK_NAMES, *CALLS, "pi", *("xyz" if teacher else ("e", "and", "or"))} - {"Q"}
 
-    def name(self, stem: str, index: str) -> str:
-        squashed = stem + _squashed(index)
-        return self.spelt.get(squashed) or (f"{stem}_{index}" if index[:1].isalpha() else squashed)
+    def named(self, stem: str, index: str) -> Expr:
+        squashed = stem + _squashed(index) if index else stem
+        name = self.spelt.get(squashed) or (f"{stem}_{index}" if index and index[0].isalpha() else squashed)
+        return notation.DECISIONS[name] if self.teacher and name in notation.DECISIONS else Name(name)
 
     def part(self, letters: str) -> list[str]:
         """``2pisigma`` holds pi and sigma. Letters that spell nothing known stay one word."""
-        if not 1 < len(letters) <= MAX_WORD or letters in self.stems or letters in self.calls or letters in WORDS:
+        if len(letters) > MAX_WORD or letters in self.stems or letters in self.calls or letters in WORDS:
             return [letters]
         best: dict[int, list[str]] = {len(letters): []}
         for start in reversed(range(len(letters))):
@@ -87,7 +90,6 @@ class _Lexer:
     def __init__(self, text: str, words: Vocabulary) -> None:
         self.text, self.words = text, words
         self.at = 0
-        self.parted = numerals.MAY_HAVE_PARTS.search(text)
         self.tokens: list[Token] = []
 
     def run(self) -> list[Token]:
@@ -106,35 +108,33 @@ class _Lexer:
             ):
                 tokens.append(Token("VALUE", found[0], at + 1, numeral(found[1]), spaced))
                 at = found.end()
-            elif sign := _ALONE.get(char):
+            elif char in SIGNS and text[at : at + 2] not in _LONG_STARTS:
                 at += 1
-                tokens.append(Token(sign[0], char, at, sign[1], spaced))
-            elif found := _TOKEN.match(text, at):
-                first = len(tokens)
-                self.token(found)
-                tokens[first].spaced, at = spaced or found.end(1) > at, self.at
+                tokens.append(Token(SIGNS[char][0], char, at, SIGNS[char][1], spaced))
+            elif char in "0123456789." and (found := _NUMBER.match(text, at)):
+                typed, value = self.long_number(found) if found.lastindex else (found[0], numeral(found[0]))
+                tokens.append(Token("VALUE", typed, at + 1, value, spaced))
+                at += len(typed)
+            elif not (found := (_LETTERS if char in ascii_letters else _OTHER).match(text, at)):  # A rarer space.
+                at, spaced = at + 1, True
+                continue
+            elif (typed := found[0]) in SIGNS:
+                tokens.append(Token(SIGNS[typed][0], typed, at + 1, SIGNS[typed][1], spaced))
+                at += len(typed)
             else:
-                break
+                first, self.at = len(tokens), found.end()
+                (self.word if char in ascii_letters else self.other)(typed, at + 1)
+                tokens[first].spaced, at = spaced, self.at
             spaced = False
         return tokens
 
-    def token(self, found: re.Match[str]) -> None:
-        kind, self.at = found.lastgroup or "", found.end()
-        text = found[kind]
-        column = self.at - len(text) + 1
-        if sign := SIGNS.get(text):
-            self.tokens.append(Token(sign[0], text, column, sign[1]))
-        elif kind == "word":
-            self.word(text, column)
-        elif kind != "number":
-            self.other(kind, text, column)
-        elif self.parted and (long := numerals.in_parts(self.text, column - 1, self.begins_term())):
-            self.at = long[1]
-            self.add("VALUE", self.text[column - 1 : self.at], column, long[0])
-        elif found["exponent"] and abs(float(found["exponent"])) > MAX_EXPONENT:
+    def long_number(self, found: re.Match[str]) -> tuple[str, Expr]:
+        """The text and the value of a number that has an exponent, or may have further parts."""
+        if found["more"] and (long := numerals.in_parts(self.text, found.start(), self.begins_term())):
+            return self.text[found.start() : long[1]], long[0]
+        if found["exponent"] and abs(float(found["exponent"])) > MAX_EXPONENT:
             raise unreadable("too-large", limit=MAX_EXPONENT)
-        else:
-            self.tokens.append(Token("VALUE", text, column, numeral(text.replace(" ", ""))))
+        return found[0], numeral(found[0].replace(" ", ""))
 
     def add(self, kind: str, text: str, column: int, value: object = None) -> None:
         self.tokens.append(Token(kind, text, column, value))
@@ -149,15 +149,17 @@ class _Lexer:
         if not found:
             return ""
         self.at = found.end()
-        return found[found.lastindex or 0].translate(_ON_THE_LINE)
+        taken = found[found.lastindex or 0]
+        return taken if taken.isascii() and taken.isalnum() else taken.translate(_ON_THE_LINE)
 
-    def other(self, kind: str, text: str, column: int) -> None:
-        if kind in ("begin", "end"):
-            if kind == "begin" and "vmatrix" in text:
-                self.add("FUNCTION", text, column, Head("det"))
-            self.add("OPEN" if kind == "begin" else "CLOSE", text, column, "rows")
-        elif kind in ("raised", "lowered"):
-            self.add("_POWER" if kind == "raised" else "_SUB", text, column)
+    def other(self, text: str, column: int) -> None:
+        if text[0] == "\\" and len(text) > 1:
+            self.command(text, column)
+        elif text in GREEK:
+            if text != "Σ" or not self.is_sum(text, column):
+                self.piece(GREEK[text], text, column)
+        elif (raised := ord(text[0]) in SUPERSCRIPTS) or ord(text[0]) in SUBSCRIPTS:
+            self.add("_POWER" if raised else "_SUB", text, column)
             inner = " " * (column - 1) + text.translate(SUPERSCRIPTS | SUBSCRIPTS)
             self.add("OPEN", text, column, "{")
             self.tokens += _Lexer(inner, self.words).run()
@@ -173,39 +175,40 @@ class _Lexer:
         whole = "_" in self.text and _IDENTIFIER.match(self.text, column - 1)
         if whole and _squashed(whole[0]) in self.words.spelt:
             self.at = whole.end()
-            return self.add("VALUE", whole[0], column, Name(self.words.spelt[_squashed(whole[0])]))
-        if text in ("\\sum", "Σ") and (found := _LIMITS.match(self.text, self.at)):
-            self.at = found.end()
-            counts = range(int(found[2]), int(found[3].strip("{ }")) + 1)
-            return self.add("_SUM", text, column, (found[1], counts))
-        if text == "\\sum":
-            raise unreadable("sum-form", column=column)
-        if text in GREEK:
-            return self.piece(GREEK[text], text, column)
-        if text[0] == "\\":
-            return self.command(text, column)
-        # A teacher's word with a subscript is one name, unless it is the logarithm's base.
-        for piece in [text] if whole and self.words.teacher and len(text) > 3 else self.words.part(text):
-            self.at = column - 1 + len(piece)
-            self.piece(piece, piece, column)
-            column += len(piece)
-        return None
+            self.add("VALUE", whole[0], column, Name(self.words.spelt[_squashed(whole[0])]))
+        elif len(text) == 1 or (whole and self.words.teacher and len(text) > 3):
+            self.piece(text, text, column)  # A teacher's word with a subscript is one name, unless it is log_2.
+        else:
+            for piece in self.words.part(text):
+                self.at = column - 1 + len(piece)
+                self.piece(piece, piece, column)
+                column += len(piece)
 
     def command(self, text: str, column: int) -> None:
         word = text[1:].removeprefix("var")
-        if word in ("top", "intercal"):
-            self.add("VALUE", text, column, Name("T"))
-        elif word == "sqrt" and self.text[self.at :].lstrip().startswith("["):
+        if word == "sqrt" and self.text[self.at :].lstrip().startswith("["):
             self.add("_ROOT", text, column)
         elif word in _GREEK_NAMES or word in self.words.calls:
             self.piece(word, text, column)
-        else:
-            raise unreadable("command", text=text, column=column)
+        elif text[-1] == "}":
+            if text.startswith("\\begin") and "vmatrix" in text:
+                self.add("FUNCTION", text, column, Head("det"))
+            self.add("OPEN" if text.startswith("\\begin") else "CLOSE", text, column, "rows")
+        elif word in ("top", "intercal"):
+            self.add("VALUE", text, column, Name("T"))
+        elif word != "sum" or not self.is_sum(text, column):
+            raise unreadable("sum-form" if word == "sum" else "command", text=text, column=column)
+
+    def is_sum(self, text: str, column: int) -> bool:
+        """Whether limits follow. If they do, they are taken."""
+        if found := _LIMITS.match(self.text, self.at):
+            self.at = found.end()
+            self.add("_SUM", text, column, (found[1], range(int(found[2]), int(found[3].strip("{ }")) + 1)))
+        return bool(found)
 
     def piece(self, word: str, text: str, column: int) -> None:
         start, words = self.at, self.words
         index = self.take(_INDEX)
-        name = words.name(word, index)
         if (word in words.calls or word in WORDS or text[0] == "\\") and word + _squashed(index) not in words.spelt:
             end, self.at = self.at, start
             if word in words.calls and self.is_call(word, text, column):
@@ -216,8 +219,7 @@ class _Lexer:
             if glued and word in words.spelt:
                 return self.add("VALUE", text, column, Name(word))
             self.at = end
-        constant = notation.DECISIONS.get(name) if words.teacher else None
-        return self.add("VALUE", self.text[column - 1 : self.at], column, constant or Name(name))
+        return self.tokens.append(Token("VALUE", self.text[column - 1 : self.at], column, words.named(word, index)))
 
     def is_keyword(self, word: str) -> bool:
         """``U`` is a union only between intervals or sets."""

@@ -19,7 +19,7 @@ _MIXED = re.compile(
     r"| +(\d{1,9})/(\d{1,9})(?= *(?:$|[<>=≤≥])))"
     r"(?= *(?:$|[-+%<>=≈≤≥,;)\]}&\n或且]|or|and|\\(?:\\|end|[lg][eqt]|approx)))"
 )
-MAY_HAVE_PARTS = re.compile(rf"[\d.](?: *[{VULGAR}\u0305\u0307]| *\\(?:[dt]?frac|overline|bar|dot)| +\d+/)")
+GOES_ON = rf" *[{VULGAR}\u0305\u0307]| *\\(?:[dt]?frac|overline|bar|dot)| +\d+/"  # After the first digits.
 
 
 def vulgar(sign: str) -> Fraction:

@@ -11,6 +11,7 @@ from symbayes.formula.grammar import MAX_NESTING, build
 from symbayes.formula.lexer import tokenise
 from symbayes.formula.nodes import AMBIGUOUS, PLUS_MINUS
 from symbayes.formula.notation import GREEK, normalise
+from symbayes.formula.survey import survey
 from symbayes.formula.tokens import Head, Token, Unreadable, numeral, unreadable
 from symbayes.formula.tree import (
     OPERATIONS,
@@ -31,7 +32,7 @@ from symbayes.formula.tree import (
     walk,
 )
 
-__all__ = ["Unreadable", "check_length", "parse", "parse_authored", "readings"]
+__all__ = ["Unreadable", "authored", "check_length", "parse", "parse_authored", "readings"]
 
 MAX_LENGTH = 3000
 MAX_TOKENS = 1000
@@ -91,7 +92,11 @@ def parse_authored(text: str, known: Iterable[str] = ()) -> Expr:
 @lru_cache(maxsize=4096)
 def _authored(text: str, known: tuple[str, ...]) -> Expr:
     check_length(text)
-    text = normalise(text)
+    return authored(normalise(text), known)
+
+
+def authored(text: str, known: tuple[str, ...]) -> Expr:
+    """The same, for text that is already normalised."""
     tree, *others = readings(text, known, teacher=True)
     if others:
         raise unreadable("ambiguous")
@@ -125,9 +130,9 @@ def readings(text: str, known: tuple[str, ...], *, teacher: bool = False, matric
         token = next(token for token in strangers if token.value.id in unknown)
         code = "unknown-name" if known else "no-names"
         raise unreadable(code, text=token.text, column=token.column, names=", ".join(known))
-    signs = {token.value for token in tokens if token.type in ("TIMES", "SIGN")}
-    trees = _divisions(tree) if "/" in signs else [tree]
-    return [_both_signs(tree) for tree in trees] if "±" in signs or "∓" in signs else trees
+    unsettled = {call.function for call in survey(tree).calls}
+    trees = _divisions(tree) if AMBIGUOUS in unsettled else [tree]
+    return [_both_signs(tree) for tree in trees] if PLUS_MINUS in unsettled else trees
 
 
 def _strangers(tokens: list[Token], known: tuple[str, ...]) -> list[Token]:

@@ -41,7 +41,7 @@ def _expand(tree: Expr, variables: set[str]) -> Polynomial:
         return _gather([item for term in tree.terms for item in _expand(term, variables).items()])
     if type(tree) is Mul:
         return _product([_expand(factor, variables) for factor in tree.factors])
-    if type(tree) is Div and variables.isdisjoint(names(tree.bottom)):
+    if type(tree) is Div and (type(tree.bottom) is Num or variables.isdisjoint(names(tree.bottom))):
         return {monomial: div(value, tree.bottom) for monomial, value in _expand(tree.top, variables).items()}
     if type(tree) is Pow and type(tree.exponent) is Num and not variables.isdisjoint(names(tree.base)):
         times, root = tree.exponent.value.as_integer_ratio()

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import reduce
 from operator import and_, or_
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -17,14 +16,14 @@ Signs = Sequence[int | None]
 _FAR = {INF: 1, Neg(INF): -1}
 
 
-class Side(NamedTuple):
+class Side(Struct, frozen=True):
     """The points at which an edge compares so with zero."""
 
     edge: int
     sign: str
 
 
-class Join(NamedTuple):
+class Join(Struct, frozen=True):
     every: bool
     parts: tuple["Join | Side", ...]
 
@@ -77,7 +76,7 @@ def shape_of(region: Expr, rounded_ends: bool = False) -> Shape:
         if left in _FAR or right in _FAR:
             return Join(COMPARISONS[sign](_FAR.get(left, 0), _FAR.get(right, 0)), ())
         edge = written = gap(left, right)
-        if not gauge(edge).free:
+        if not gauge(edge).variables:
             return Join(bool(COMPARISONS[sign](gauge(edge).at()[0], 0)), ())
         if rounded_ends:
             written = gap(*with_rounded_end(Relation((left, right), (sign,))).sides)

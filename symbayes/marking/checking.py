@@ -43,7 +43,7 @@ def check(
         kind,
         None if variables is None else _listed(variables),
         _listed(positive),
-        tuple((names,) if isinstance(names, str) else tuple(names) for names in classes),
+        tuple(map(_names_of_class, classes)),
         tuple(map(str, priors)),
         digits,
         tolerance,
@@ -55,12 +55,16 @@ def check(
         return Verdict("invalid", say(found.cause, lang))
     outcome = compare(found, question)
     status: Final = "invalid" if outcome.note == TOO_INVOLVED else outcome.status
-    return Verdict(status, say(outcome.note, lang) if outcome.note else _told(status, lang), found.latex)
+    return Verdict(status, say(outcome.note, lang) if outcome.note else _told(status, lang), found)
 
 
 @cache
 def _told(status: str, lang: Language) -> str:
     return say(phrase(f"marking.{status}"), lang)
+
+
+def _names_of_class(names: str | Sequence[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
 
 
 def _listed(names: Iterable[str]) -> tuple[str, ...]:

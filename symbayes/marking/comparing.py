@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
 
 from msgspec.structs import replace
 
 from symbayes.formula.nodes import opposite
-from symbayes.formula.tree import Expr, Group, Matrix, Name, Num, children, names, substitute
+from symbayes.formula.survey import survey
+from symbayes.formula.tree import Expr, Group, Matrix, Name, Num, children, substitute
 from symbayes.marking.classes import is_pairs, same_tree, unordered
 from symbayes.marking.discriminants import same_discriminants
 from symbayes.marking.effort import TOO_INVOLVED, TooCostly, budgeted
@@ -43,9 +43,10 @@ def _outcome(answer: Answer, question: Question, key: Expr, explain: bool) -> Ou
     grades = [best(line, question, key)[0] for line in answer.lines]
     if not max(grades):
         return Outcome("incorrect", _hint(answer.lines[-1][0], question, key) if explain else None)
-    for (before, line), both in zip(pairwise(answer.lines), pairwise(grades), strict=True):
+    for n in range(1, len(grades)):
         plainly = replace(question, digits=None, tolerance=None, form=None)
-        if not all(both) and not any(_grade(a, marked(b), plainly) for a in line for b in before):
+        agree = (_grade(a, marked(b), plainly) for a in answer.lines[n] for b in answer.lines[n - 1])
+        if not (grades[n] and grades[n - 1]) and not any(agree):
             return Outcome("incorrect", phrase("marking.sides-differ"))
     return _earned(grades[-1] if question.form == "decimal" else max(grades), question)
 
@@ -60,13 +61,13 @@ def _earned(found: Grade, question: Question) -> Outcome:
     return Outcome("imprecise", phrase("marking.few-digits" if question.tolerance is None else "marking.not-close"))
 
 
-def _prepared(key: Expr, variables: tuple[str, ...]) -> Expr | None:
-    return marked(key, KEYED) if type(key) is Num else _prepared_formula(key, variables)
-
-
 @lru_cache(maxsize=2048)
 def _prepared_formula(key: Expr, variables: tuple[str, ...]) -> Expr | None:
-    return marked(key, KEYED) if names(key).issubset(variables) else None
+    return marked(key, KEYED) if survey(key).names.issubset(variables) else None
+
+
+def _prepared(key: Expr, variables: tuple[str, ...]) -> Expr | None:
+    return marked(key, KEYED) if type(key) is Num else _prepared_formula(key, variables)
 
 
 def best(line: Readings, question: Question, key: Expr) -> tuple[Grade, Expr]:
@@ -104,9 +105,9 @@ def _grade(reading: Expr, key: Expr, question: Question) -> Grade:
 
 def with_feature(region: Expr, key: Expr, question: Question) -> Expr:
     """Among several features, an interval is one of the feature that the key is about, if there is just one."""
-    if POINT.id in question.variables or POINT.id not in names(region):
+    if POINT.id in question.variables or POINT.id not in survey(region).names:
         return region
-    used = [name for name in question.features if name in names(key)] or question.features
+    used = [name for name in question.features if name in survey(key).names] or question.features
     return substitute(region, {POINT.id: Name(used[0])})
 
 

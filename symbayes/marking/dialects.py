@@ -4,7 +4,7 @@ import re
 
 from symbayes.marking.records import Question
 
-_SIGN = re.compile(r"[a-z]\.[a-z]|%[ep]|\\over|\\choose|\|\||x[(\[]|u|eye")
+_SIGN = re.compile(r"\.[a-z]|%[ep]|\\over|\\choose|\|\||x[(\[]|u|eye")
 _NORMAL = {"cdf": "Phi", "sf": "Q", "ppf": "Phiinv", "isf": "Qinv"}
 _LIBRARY = re.compile(r"\b(?:(?:np|numpy|math|sp|sympy|scipy|stats|special)\.)+(?=[a-zM])|%(?=e\b|pi\b)")
 _METHOD = re.compile(rf"\bnorm\.({'|'.join(_NORMAL)})(?=\()")

@@ -65,6 +65,9 @@ def _typed_lead(
     own, first = (coefficient_band(answer[k], term, question, fixed) for k in (n, 0))
     tight, loose = (
         capped(hull(c, (a[0] - b[1], a[1] - b[0])), lead.value, share)
-        for a, b, c, share in zip(own[1:3], first[1:3], lead[1:3], (NEAR_RIGHT, NEAR_LOOSE), strict=True)
+        for a, b, c, share in (
+            (own.tight, first.tight, lead.tight, NEAR_RIGHT),
+            (own.loose, first.loose, lead.loose, NEAR_LOOSE),
+        )
     )
     return Band(lead.value, tight, loose, lead.nil)

@@ -1,16 +1,16 @@
 """Limits on work. It is counted and never timed, so the same answer always meets the same limit, in any thread."""
 
-import re
 from collections.abc import Callable
 from contextvars import ContextVar
-from typing import ParamSpec, TypeVar
+from typing import TypeVar, TypeVarTuple
 
 from symbayes.formula.arithmetic import MAX_FOLDED_BITS, bits
 from symbayes.formula.polynomial import MAX_DEGREE
+from symbayes.formula.survey import survey
 from symbayes.formula.tree import Add, Expr, Name, Neg, Num, Pow, children
 from symbayes.wording import phrase
 
-P = ParamSpec("P")
+Args = TypeVarTuple("Args")
 T = TypeVar("T")
 
 TOO_INVOLVED = phrase("marking.too-involved")
@@ -18,7 +18,6 @@ BUDGET = 250_000  # In nodes worked out in doubles; about a microsecond each.
 MAX_BITS = 60_000  # In all the exact numbers of an answer together, with its powers worked out.
 MAX_TERMS = 1500  # A product that would expand into more is compared at points instead.
 
-_MAY_BE_HEAVY = re.compile(r"\^|\*\*|[eE][-+]?\d\d|[^\0-\x7f]")
 _left: ContextVar[list[int]] = ContextVar("left")
 
 
@@ -26,10 +25,10 @@ class TooCostly(Exception):
     """The budget for one answer is spent."""
 
 
-def budgeted(work: Callable[P, T], *args: P.args, **named: P.kwargs) -> T:
+def budgeted(work: Callable[[*Args], T], *args: *Args) -> T:
     token = _left.set([BUDGET])
     try:
-        return work(*args, **named)
+        return work(*args)
     finally:
         _left.reset(token)
 
@@ -41,10 +40,14 @@ def spend(cost: int) -> None:
         raise TooCostly
 
 
-def require_light(tree: Expr, text: str) -> None:
-    """Refuse a formula whose exact numbers would grow too long. Only powers can do that."""
-    if _MAY_BE_HEAVY.search(text) and bulk(tree)[0] > MAX_BITS:
+def require_light(tree: Expr) -> None:
+    """Refuse a formula whose exact numbers would grow too long."""
+    if not survey(tree).modest and bulk(tree)[0] > MAX_BITS:
         raise TooCostly
+
+
+def is_expandable(tree: Expr) -> bool:
+    return survey(tree).modest or bulk(tree)[1] <= MAX_TERMS
 
 
 def bulk(tree: Expr) -> tuple[int, int]:

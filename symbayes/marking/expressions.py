@@ -3,7 +3,6 @@
 from symbayes.formula.tree import Expr
 from symbayes.marking.functions import same_functions
 from symbayes.marking.gauge import gauge
-from symbayes.marking.points import variables_in
 from symbayes.marking.records import Grade, Question
 from symbayes.marking.terms import same_terms, terms
 from symbayes.marking.values import same_number
@@ -11,7 +10,7 @@ from symbayes.marking.values import same_number
 
 def same_expression(answer: Expr, key: Expr, question: Question) -> Grade:
     typed, true = gauge(answer), gauge(key)
-    if not (typed.free or true.free) or not (variables_in(answer) or variables_in(key)):
+    if not (typed.variables or true.variables):
         return same_number(typed, true, question)
     if (second := terms(key, question.variables)) and (first := terms(answer, question.variables)):
         return same_terms(first, second, question)

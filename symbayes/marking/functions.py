@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from math import inf, log, nan
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from symbayes.formula.estimators import context
 from symbayes.formula.tree import Call, Expr, Pow, walk
@@ -18,7 +20,7 @@ MAX_FITTED = 24
 _STEEP = ("exp", "sinh", "cosh", "Phi", "Q", "erfc")
 
 
-class Sample(NamedTuple):
+class Sample(Struct, frozen=True, gc=False):
     """Both functions at one point. ``noise`` is the relative gap that doubles can account for."""
 
     answer: Gauge
@@ -112,7 +114,7 @@ def _log(ratio: Any) -> float:
 def _samples(answer: Gauge, key: Gauge, question: Question, fixed: Point) -> Iterator[Sample]:
     """Points where doubles fail on both sides, as far from a density's centre, are used only if others are lacking."""
     trees = (answer.tree, key.tree)
-    variables = sorted((variables_in(answer.tree) | variables_in(key.tree)).difference(fixed))
+    variables = sorted((answer.variables | key.variables).difference(fixed))
     corners, near = kinks(trees), centres(trees)
     wanted = (KINKED_POINTS if corners else SMOOTH_POINTS) + max(map(len, near.values()), default=0)
     tried, doubtful, found = [], [], 0

@@ -3,13 +3,16 @@
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from symbayes.formula.arithmetic import Undefined
 from symbayes.formula.estimators import Doubles, Doubt, Estimate
 from symbayes.formula.numeric import MAX_DIGITS, estimate, refine
 from symbayes.formula.reduce import reduce
-from symbayes.formula.tree import Add, Call, Expr, Integral, Mul, Name, Neg, Num, Pow, children, walk
+from symbayes.formula.survey import survey
+from symbayes.formula.tree import Add, Call, Expr, Integral, Mul, Name, Neg, Num, Pow, levels
 from symbayes.marking.effort import spend
 from symbayes.marking.precision import DIGITS, KEYED, TYPED, Reach, Stretch, rounded, spread
 from symbayes.marking.records import RIGHT, Grade
@@ -26,7 +29,7 @@ _IN_DIGITS = 20  # What mpmath costs, in doubles.
 _PER_INTEGRAL = 2500
 
 
-class Band(NamedTuple):
+class Band(Struct, frozen=True, gc=False):
     """A value, with where the true one may be for full marks and for half. Doubles, or mpmath's beyond their range."""
 
     value: Any
@@ -41,31 +44,31 @@ class Band(NamedTuple):
 class Gauge:
     """A marked tree, ready to be worked out at many points."""
 
-    __slots__ = ("_closed", "cost", "free", "numbers", "slow", "tree", "whole")
+    __slots__ = ("_closed", "cost", "numbers", "slow", "tree", "variables", "whole")
 
     def __init__(self, tree: Expr) -> None:
         self.tree = tree
         self.numbers: dict[str, Fraction] = {}
+        self.variables: set[str] = set()
         self.whole: set[str] = set()  # The numbers that are all of a function's argument.
-        self.free = False
         self._closed: Estimate | None = None
+        self.cost, self.slow = 1, _IN_DIGITS
+        if type(tree) is Num:
+            return
+        held = survey(tree)
+        for name in sorted(held.names):  # In the same order in every process.
+            if name[0] in (TYPED, KEYED):
+                self.numbers[name] = rounded(name).value
+            else:
+                self.variables.add(name)
         slow = quadrature = 0
-        nodes = [tree]
-        for node in nodes:
-            if type(node) is Name:
-                if node.id[0] in (TYPED, KEYED):
-                    self.numbers[node.id] = rounded(node.id).value
-                else:
-                    self.free = True
-            elif type(node) is not Num:
-                nodes += children(node)
-                if type(node) is Integral:
-                    quadrature += _PER_INTEGRAL + 150 * sum(1 for _ in walk(node.body))
-                elif type(node) is Call:
-                    slow += _SLOW.get(node.function, 4)
-                    self.whole.update(filter(None, map(lone, node.args)))
-        self.slow = (slow + len(nodes)) * _IN_DIGITS + quadrature
-        self.cost = len(nodes) + quadrature
+        for call in held.calls:
+            slow += _SLOW.get(call.function, 4)
+            self.whole.update(filter(None, map(lone, call.args)) if self.numbers else ())
+        if Integral in held.sorts:
+            quadrature = sum(_PER_INTEGRAL + 150 * len(levels(n.body)) for n in held.nodes if type(n) is Integral)
+        self.slow = (slow + len(held.nodes)) * _IN_DIGITS + quadrature
+        self.cost = len(held.nodes) + quadrature
 
     def rough(self, point: Point) -> tuple[float, float]:
         """In doubles alone: the error is infinite where they cannot tell."""
@@ -74,7 +77,7 @@ class Gauge:
 
     def at(self, point: Point = NOWHERE, trusted: float = TRUSTED) -> Estimate:
         """The value and a bound on its error, which is below the share ``trusted`` of it; nan where it is not real."""
-        if point and (self.free or self.numbers):
+        if point and (self.variables or self.numbers):
             return self._careful(point, _WORKING_DIGITS, trusted)
         if self._closed is None:
             self._closed = self._careful(point, MAX_DIGITS, TRUSTED)
@@ -105,11 +108,11 @@ class Gauge:
         number = rounded(name)
         plain = 4 % number.value.denominator == 0 and any(rounded(other).digits >= DIGITS for other in self.numbers)
         alone = (number.digits > 1 and not plain) or name in self.whole or lone(self.tree) == name
-        alone = alone or (self.free and type(self.tree) is Mul and lone(self.tree.factors[0]) == name)
+        alone = alone or (bool(self.variables) and type(self.tree) is Mul and lone(self.tree.factors[0]) == name)
         return number.tight, number.loose if alone else number.tight
 
     def band(self, point: Point = NOWHERE, trusted: float = TRUSTED) -> Band:
-        value, error = self.at(point if self.free else NOWHERE, trusted)
+        value, error = self.at(point if self.variables else NOWHERE, trusted)
         if not self.numbers:
             return Band(value, (value - error, value + error), (value - error, value + error))
         if name := lone(self.tree):

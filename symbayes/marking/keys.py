@@ -10,13 +10,13 @@ from msgspec.structs import replace
 from symbayes.derivation.steps import Kind
 from symbayes.errors import InputError
 from symbayes.formula.notation import normalise
-from symbayes.formula.parse import MAX_LENGTH, check_length, parse_authored
+from symbayes.formula.parse import MAX_LENGTH, authored, check_length, parse_authored
+from symbayes.formula.survey import survey
 from symbayes.formula.tokens import Unreadable
 from symbayes.formula.tree import (
     EMPTY,
     INF,
     ZERO,
-    Call,
     Expr,
     Group,
     Logic,
@@ -67,17 +67,17 @@ def question_of(
 ) -> Question:
     """Raises InputError, naming the argument that is at fault."""
     _require_settings(kind, digits, tolerance, form)
-    known, positive = _each("variables", _name, variables or ()), _each("positive", _name, positive)
-    weights = _each("priors", _prior, priors)
-    first = _each("start", lambda text: parse_authored(text, known), () if start is None else (start,))
+    known = _each("variables", _name, variables) if variables else ()
+    positive = _each("positive", _name, positive) if positive else ()
+    weights = _each("priors", _prior, priors) if priors else ()
+    first = None if start is None else _placed("start", parse_authored, start, known)
     kind = kind or _kind_of_text(key[:MAX_LENGTH], choices, weights)
-    settings = known, positive, choices, weights, digits, tolerance, form, next(iter(first), None)
-    asked = Question(kind or "expression", EMPTY, *settings)
+    asked = Question(kind or "expression", EMPTY, known, positive, choices, weights, digits, tolerance, form, first)
     return _placed("key", _with_key, key, asked, kind is None, variables is None)
 
 
 def _each(place: str, work: Callable[[str], T], texts: tuple[str, ...]) -> tuple[T, ...]:
-    return _placed(place, lambda: tuple(map(work, texts))) if texts else ()
+    return _placed(place, lambda: tuple(map(work, texts)))
 
 
 def _placed(place: str, work: Callable[..., T], *args: object) -> T:
@@ -90,9 +90,9 @@ def _placed(place: str, work: Callable[..., T], *args: object) -> T:
 
 
 def _require_settings(kind: str | None, digits: int | None, tolerance: float | None, form: str | None) -> None:
-    if kind not in (None, *KINDS):
+    if kind is not None and kind not in KINDS:
         raise InputError(phrase("marking.one-of", value=kind, choices=", ".join(KINDS)), "kind")
-    if form not in (None, *FORMS):
+    if form is not None and form not in FORMS:
         raise InputError(phrase("marking.one-of", value=form, choices=", ".join(FORMS)), "form")
     if digits is not None and digits not in range(MAX_PLACES + 1):
         raise InputError(phrase("marking.bad-digits", limit=MAX_PLACES), "digits")
@@ -115,7 +115,7 @@ def _prior(text: str) -> Expr:
 
 
 def _kind_of_text(key: str, choices: Choices, priors: tuple[Expr, ...]) -> Kind | None:
-    named = any(key.strip() in own for own in choices) or (choices and key.strip().isdecimal())
+    named = choices and (key.strip().isdecimal() or any(key.strip() in own for own in choices))
     if named or _CLASS.fullmatch(key):
         return "class"
     return "tree" if priors else "discriminants" if _FUNCTIONS.fullmatch(key) else None
@@ -128,8 +128,8 @@ def _kind_of(tree: Expr) -> Kind:
         type(tree) is Group and any(map(is_statement, tree.items)) and EMPTY not in tree.items
     ):
         return "region"
-    nodes = walk(tree)
-    inner = [node for node in nodes if type(node) is Matrix or type(node) is Group]
+    held = survey(tree)
+    inner = [] if held.sorts.isdisjoint(COMPOUND) else [node for node in walk(tree) if type(node) in (Matrix, Group)]
     if isinstance(tree, Group):
         if tree.brackets in ("", "{}"):
             return "set"
@@ -138,11 +138,11 @@ def _kind_of(tree: Expr) -> Kind:
         if len(inner) > 1:
             leaves = sorted(node.value for node in walk(tree) if isinstance(node, Num))
             return "tree" if leaves == list(range(1, len(leaves) + 1)) else "matrix"
-    if any(type(node) is Call and node.function == "diag" for node in nodes):
+    if held.calls and any(call.function == "diag" for call in held.calls):
         return "matrix"
     if inner:
         return "matrix" if isinstance(inner[0], Matrix) and 1 not in inner[0].shape else "vector"
-    return "expression" if Name in map(type, nodes) and names(tree) else "number"
+    return "expression" if held.names else "number"
 
 
 def _with_key(key: str, asked: Question, infer_kind: bool, infer_names: bool) -> Question:
@@ -153,7 +153,7 @@ def _with_key(key: str, asked: Question, infer_kind: bool, infer_names: bool) ->
     kind = _kind_of(tree) if infer_kind else asked.kind
     if kind == "tree":
         return _with_tree(read_tree(key, asked.choices), replace(asked, kind=kind))
-    require_light(tree, key)
+    require_light(tree)
     asked = replace(asked, kind=kind, key=tree)
     if kind == "set" and isinstance(tree, Group) and is_pairs(tree):
         return replace(asked, key=read_pairs(key, asked.choices))
@@ -169,8 +169,8 @@ def _with_key(key: str, asked: Question, infer_kind: bool, infer_names: bool) ->
 
 def _variables(asked: Question, infer: bool) -> tuple[str, ...]:
     """Those that are given, or those of the key. A set of points on a line is one of x, if nothing else is named."""
-    used = names(shaped(asked.key, asked) if asked.kind == "set" else asked.key)
-    used |= names(asked.start) if asked.start else set()
+    used = survey(shaped(asked.key, asked) if asked.kind == "set" else asked.key).names
+    used = used | names(asked.start) if asked.start else used
     if not infer and (strangers := sorted(used.difference(asked.variables))):
         raise InputError(phrase("marking.not-a-variable", name=strangers[0]))
     found = tuple(sorted({*used, *asked.positive}, key=natural)) if infer else asked.variables
@@ -184,12 +184,12 @@ def _tree_of(key: str, asked: Question, infer_kind: bool) -> Expr:
     if asked.kind == "set" and _DASHED_PAIRS.fullmatch(key):
         return read_pairs(key, asked.choices)
     if not infer_kind and asked.kind not in ("boundary", "region", "working"):
-        return parse_authored(sides(key, asked)[0], asked.variables)
+        return authored(sides(key, asked)[0], asked.variables)
     key = _NAMED.sub(lambda found: " " * len(found[0]), key, count=1) if _NAMED.match(key) else key
     try:
-        return parse_authored(key, asked.variables)
+        return authored(key, asked.variables)
     except Unreadable:
-        return parse_authored(statement(key, asked), asked.variables)
+        return authored(statement(key, asked), asked.variables)
 
 
 def _with_class(key: str, asked: Question) -> Question:

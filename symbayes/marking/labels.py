@@ -18,14 +18,15 @@ from symbayes.marking.records import Question, unfit
 MAX_SIDES = 8
 _LISTS = ("number", "set", "vector")  # Where even a variable is a label: x = 163.
 
+# Each choice begins with a plain character, which lets a search skip ahead.
 _EQUALS = (
-    r"(?<![<>!=~])(?:==?|~=)(?![<>=])|[≈≃≐≒]|:=?|\\(?:approx|simeq|doteq)(?![A-Za-z])"
-    r"|约等于|约为|(?<![不于])等于|[为是]"
+    r"=(?<![<>!=~]=)=?(?![<>=])|~(?<![<>!=~]~)=(?![<>=])|≈|≃|≐|≒|:=?|\\(?:approx|simeq|doteq)(?![A-Za-z])"
+    r"|约等于|约为|等(?<![不于]等)于|为|是"
 )
 _MARKS = re.compile(
-    r"(?P<open>[(\[{]|\\begin)|(?P<close>[)\]}]|\\end)"
+    r"(?=[^\w ]|[oa一-鿿])(?:(?P<open>[(\[{]|\\begin)|(?P<close>[)\]}]|\\end)"
     r"|(?P<part>[,;\n]|\\\\|(?<![A-Za-z])(?:or|and)(?![A-Za-z])|或者?|和)"
-    rf"|(?P<equals>{_EQUALS})"
+    rf"|(?P<equals>{_EQUALS}))"
 )
 _ANY_EQUALS = re.compile(_EQUALS)
 _LEADING = re.compile(r"\s*(?:[~≈约当若∵]|如果|(?:\\approx|\\because|[iI]f|[wW]hen)(?![A-Za-z]))")

@@ -6,6 +6,7 @@ from itertools import count, cycle, islice
 from random import Random
 
 from symbayes.formula.numeric import estimate, evaluate
+from symbayes.formula.survey import survey
 from symbayes.formula.tree import (
     ONE,
     ZERO,
@@ -21,10 +22,8 @@ from symbayes.formula.tree import (
     Pow,
     children,
     names,
-    walk,
 )
-from symbayes.marking.gauge import Gauge, Point
-from symbayes.marking.precision import KEYED, TYPED
+from symbayes.marking.gauge import Gauge, Point, gauge
 from symbayes.marking.records import Question
 
 MAX_DRAWS = 120
@@ -40,7 +39,7 @@ _SMOOTH = frozenset(
 
 
 def variables_in(tree: Expr) -> set[str]:
-    return {name for name in names(tree) if name[0] not in (TYPED, KEYED)}
+    return gauge(tree).variables
 
 
 def kinks(trees: Sequence[Expr]) -> list[Expr]:
@@ -62,7 +61,7 @@ def kinks(trees: Sequence[Expr]) -> list[Expr]:
 def centres(trees: Sequence[Expr]) -> dict[str, list[float]]:
     """For each variable, the values that are taken from it, as 170 is in ``(x - 170)^2``."""
     found: dict[str, dict[float, None]] = defaultdict(dict)
-    pairs = [node for tree in trees for node in walk(tree) if type(node) is Add and len(node.terms) == 2]
+    pairs = [node for tree in trees for node in survey(tree).nodes if type(node) is Add and len(node.terms) == 2]
     for name, centre in filter(None, map(_centre, dict.fromkeys(pairs))):
         found[name][float(f"{centre:.12g}")] = None
     return {name: list(values)[:MAX_CENTRES] for name, values in found.items()}
@@ -70,10 +69,10 @@ def centres(trees: Sequence[Expr]) -> dict[str, list[float]]:
 
 def _centre(node: Add) -> tuple[str, float] | None:
     """Where a sum such as ``x - 170`` or ``x/5 - 34`` is zero, if that is out of the way."""
-    inside = variables_in(node)
-    if len(inside) != 1 or not all(map(_is_linear, node.terms)):
+    inside = gauge(node)
+    if len(inside.variables) != 1 or not all(map(_is_linear, node.terms)):
         return None
-    name, numbers = inside.pop(), Gauge(node).numbers
+    (name,), numbers = inside.variables, inside.numbers
     start, end = (estimate(node, {**numbers, name: x})[0] for x in (0.0, 1.0))
     return (name, start / (start - end)) if start != end and 3 < abs(start / (start - end)) < 1e100 else None
 

@@ -8,10 +8,13 @@ from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
 from math import isfinite
-from typing import Any, NamedTuple
+from typing import Any
 
+from msgspec import Struct
+
+from symbayes.formula.survey import survey
 from symbayes.formula.tokens import numeral
-from symbayes.formula.tree import Const, Expr, Name, Neg, Num, Pow, rebuild, walk
+from symbayes.formula.tree import Const, Expr, Name, Neg, Num, Pow, rebuild
 
 TYPED, KEYED = "#", "~"
 DIGITS = 3  # Significant digits that a rounded number needs.
@@ -27,7 +30,7 @@ Stretch = tuple[Any, Any]
 EXACT: Reach = (0.0, 0.0)
 
 
-class Rounded(NamedTuple):
+class Rounded(Struct, frozen=True, gc=False):
     """``tight`` is the reach that earns full marks, and ``loose`` the one that agrees to too few digits."""
 
     value: Fraction
@@ -73,10 +76,7 @@ def marked(tree: Expr, sign: str = TYPED) -> Expr:
             return Pow(mark(node.base), power if power.value.denominator <= 2 else mark(power))
         return rebuild(node, mark)
 
-    for node in walk(tree):
-        if type(node) is Num and node.text:
-            return mark(tree)
-    return tree
+    return mark(tree) if type(tree) is Num or survey(tree).decimals else tree
 
 
 def _is_short(text: str) -> bool:

@@ -67,7 +67,7 @@ def _line(text: str, question: Question) -> Readings:
     found, failure = [], None
     known = vocabulary(text, question)
     for tree in readings(text, known, matrices=has_matrices(text, question)):
-        require_light(tree, text)
+        require_light(tree)
         try:
             tree = shaped(tree, question)
             if known != question.variables and question.kind != "region" and known[-1] in names(tree):

@@ -83,11 +83,17 @@ class Outcome(Struct, frozen=True):
 
 
 class Verdict(Struct, frozen=True):
-    """``latex`` shows how the answer was read; it is empty if it could not be."""
-
     status: Literal["correct", "imprecise", "incorrect", "invalid"]
     message: str
-    latex: str = ""
+    _read: Answer = Answer(())
+
+    @property
+    def latex(self) -> str:
+        """How the answer was read; empty if it could not be."""
+        return self._read.latex
+
+    def __repr__(self) -> str:
+        return f"Verdict(status={self.status!r}, message={self.message!r}, latex={self.latex!r})"
 
 
 def unfit(code: str, **args: object) -> Unreadable:

@@ -3,6 +3,7 @@
 from decimal import Decimal
 from math import inf
 
+from symbayes.formula.survey import survey
 from symbayes.formula.tokens import numeral
 from symbayes.formula.tree import (
     INF,
@@ -20,7 +21,6 @@ from symbayes.formula.tree import (
     Pow,
     Relation,
     children,
-    names,
     rebuild,
     walk,
 )
@@ -32,34 +32,36 @@ MAX_INTEGRALS = 4
 MAX_INTEGRAND = 120  # nodes
 MAX_POWER = 4000  # of ten
 COMPOUND = (Matrix, Group, Relation, Logic)
+_INFINITIES = (INF, Neg(INF))
 
 
 def scalar(tree: Expr, question: Question) -> Expr:
     """The tree, if it is one formula; with no names, it must have a real value."""
     if type(tree) in (Num, Name) or (type(tree) is Neg and type(tree.arg) is Num):
         return tree
-    stack, closed, tens, integrals, size = [tree], True, False, [], 0
-    while stack:
-        node, size = stack.pop(), size + 1
-        if type(node) in (Num, Name):
-            closed = closed and type(node) is Num
-        elif type(node) is Call and node.function == "cases" and len(node.args) % 2:
-            stack += [*node.args[1::2], node.args[-1]]
-            stack += [side for condition in node.args[:-1:2] for side in _compared(condition, question)]
-        elif type(node) in COMPOUND or (type(node) is Call and node.function in OPERATIONS):
-            raise unfit(f"not-{question.kind}")
-        else:
-            stack += children(node)
-            if type(node) is Integral:
-                integrals.append(node)
-            elif type(node) is Pow and type(node.base) is Num:
-                tens = True
-    spend(2 * size)
-    _require_cheap(integrals)
-    tree = _scientific(tree) if tens else tree
-    if closed or (integrals and not names(tree)):
+    held = survey(tree)
+    spend(2 * len(held.nodes))
+    if not held.sorts.isdisjoint(COMPOUND) or (held.calls and any(call.function in OPERATIONS for call in held.calls)):
+        _require_one_value(tree, question)
+    if Integral in held.sorts:
+        _require_cheap([node for node in held.nodes if type(node) is Integral])
+    if Pow in held.sorts and any(type(node) is Pow and type(node.base) is Num for node in held.nodes):
+        tree = _scientific(tree)
+    if not held.names:
         _require_real(tree)
     return tree
+
+
+def _require_one_value(tree: Expr, question: Question) -> None:
+    """Only the conditions of ``cases`` may be statements."""
+    parts = children(tree)
+    if type(tree) is Call and tree.function == "cases" and len(parts) % 2:
+        compared = (side for condition in parts[:-1:2] for side in _compared(condition, question))
+        parts = (*parts[1::2], parts[-1], *compared)
+    elif type(tree) in COMPOUND or (type(tree) is Call and tree.function in OPERATIONS):
+        raise unfit(f"not-{question.kind}")
+    for part in parts:
+        _require_one_value(part, question)
 
 
 def _compared(condition: Expr, question: Question) -> list[Expr]:
@@ -78,7 +80,7 @@ def _require_cheap(integrals: list[Integral]) -> None:
 
 
 def _require_real(tree: Expr) -> None:
-    if tree in (INF, Neg(INF)):
+    if tree in _INFINITIES:
         return
     size = abs(gauge(tree).at()[0])
     if size != size or (size == inf and INF in walk(tree)):

@@ -6,10 +6,12 @@ from functools import lru_cache
 from math import inf
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from symbayes.formula.arithmetic import Undefined, mul
 from symbayes.formula.polynomial import Monomial, coefficients, degree
-from symbayes.formula.tree import ZERO, Add, Expr, Num, walk
-from symbayes.marking.effort import MAX_TERMS, bulk
+from symbayes.formula.tree import ZERO, Add, Expr, Num, levels
+from symbayes.marking.effort import is_expandable
 from symbayes.marking.functions import same_functions
 from symbayes.marking.gauge import NOWHERE, Band, Gauge, Point, gauge, identical, lone
 from symbayes.marking.points import settings, variables_in
@@ -23,7 +25,7 @@ LONG = 10 ** (DIGITS - 1)
 MAX_RESCALED = 0.05
 
 
-class Terms(NamedTuple):
+class Terms(Struct, frozen=True):
     """A polynomial's coefficients, and the tree that they come from."""
 
     of: dict[Monomial, Gauge]
@@ -31,7 +33,7 @@ class Terms(NamedTuple):
 
     def wholes(self) -> list[int]:
         """The sizes of the whole numbers that were typed."""
-        return [size for node in walk(self.tree) if type(node) is Num and (size := whole_number(node))]
+        return [size for node in levels(self.tree) if type(node) is Num and (size := whole_number(node))]
 
 
 class Pair(NamedTuple):
@@ -52,7 +54,7 @@ class Match(NamedTuple):
 @lru_cache(maxsize=2048)
 def terms(tree: Expr, variables: tuple[str, ...]) -> Terms | None:
     """None for a tree that is no polynomial in these variables, or that is too bulky to expand."""
-    if bulk(tree)[1] > MAX_TERMS:
+    if not is_expandable(tree):
         return None
     try:
         found = coefficients(tree, variables)
@@ -80,7 +82,7 @@ def _rounded_whole(answer: Terms, monomial: Monomial, question: Question) -> int
     if monomial or question.digits is not None or degree(answer.of) > 1 or max(answer.wholes(), default=0) < LONG:
         return None
     # The one constant of x2 = (3208 - 14*x1)/17.
-    sums = (node.terms for node in walk(answer.tree) if type(node) is Add)
+    sums = (node.terms for node in levels(answer.tree) if type(node) is Add)
     constants = [whole_number(term) for parts in sums for term in parts if term != ZERO and not variables_in(term)]
     return constants[0] if len(constants) == 1 and (constants[0] or 0) >= LONG else None
 
@@ -195,7 +197,7 @@ def proportional(answer: Terms, key: Terms, question: Question) -> Match:
     if sign := _rational_factor(answer, key, key.of | answer.of):
         return Match(RIGHT, sign)
     found: list[Match] = []
-    symbolic = any(value.free for side in (answer, key) for value in side.of.values())
+    symbolic = any(value.variables for side in (answer, key) for value in side.of.values())
     for point in settings(question, (answer.tree, key.tree)) if symbolic else (NOWHERE,):
         pairs = paired(answer, key, question, point)
         if is_real(pairs):

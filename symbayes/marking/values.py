@@ -26,7 +26,8 @@ def hull(first: Stretch, second: Stretch) -> Stretch:
 
 def answer_band(typed: Gauge, question: Question, point: Point = NOWHERE, whole: int | None = None) -> Band:
     """Where the true value may be, by the question's rules. ``whole`` is given if it may be a rounded one."""
-    value, tight, loose, nil = typed.band(point)
+    band = typed.band(point)
+    value, tight, loose, nil = band.value, band.tight, band.loose, False
     name = lone(typed.tree)
     if whole and whole < MAX_WHOLE:
         number = rounded(f"{TYPED}{whole}")
@@ -35,9 +36,9 @@ def answer_band(typed: Gauge, question: Question, point: Point = NOWHERE, whole:
         nil = -NEAR_NIL < tight[0] <= 0 <= tight[1] < NEAR_NIL
         tight, loose = capped(tight, value, NEAR_RIGHT), capped(loose, value, NEAR_LOOSE)
     elif not name and question.tolerance is None and (question.digits is None or whole is None):
-        return Band(value, tight, loose)
+        return band
     if question.form == "exact":
-        error = typed.at(point if typed.free else NOWHERE)[1]
+        error = typed.at(point if typed.variables else NOWHERE)[1]
         return Band(value, (value - error, value + error), loose)
     asked = []
     if question.digits is not None and (name or whole is not None):

@@ -1,0 +1,43 @@
+"""What a tree holds. It is found in one pass and kept, since reading and comparing ask it again and again."""
+
+from functools import lru_cache
+
+from symbayes.formula.tree import Call, Const, Expr, Integral, Name, Num, Pow, levels, names, number
+
+_MODEST = 36
+_TWO = number(2)
+
+
+class Survey:
+    """``nodes`` are in the order of `levels`, and ``sorts`` are their types. ``names`` are the free ones.
+
+    A tree is ``modest`` if it is short, and holds no number like 1e4000 and no power but a square or two and those of
+    e. Exact arithmetic on it is surely cheap.
+    """
+
+    __slots__ = ("calls", "decimals", "modest", "names", "nodes", "sorts")
+
+    def __init__(self, tree: Expr) -> None:
+        self.nodes = levels(tree)
+        self.sorts = set(map(type, self.nodes))
+        self.names: set[str] = set()
+        self.calls: list[Call] = []
+        self.decimals = False
+        growth = len(self.nodes)
+        for node in self.nodes:
+            if type(node) is Num:
+                if node.text:
+                    self.decimals = True
+                    growth += _MODEST * ("e" in node.text.lower())
+            elif type(node) is Name:
+                self.names.add(node.id)
+            elif type(node) is Call:
+                self.calls.append(node)
+            elif type(node) is Pow and type(node.base) is not Const:
+                growth += _MODEST // 3 if node.exponent == _TWO else _MODEST
+        self.modest = growth < _MODEST
+        if Integral in self.sorts:
+            self.names = names(tree)
+
+
+survey = lru_cache(maxsize=4096)(Survey)
