@@ -7,11 +7,11 @@ from symbayes.checks.observation import check_priors
 from symbayes.derivation.board import Board
 from symbayes.errors import InputError
 from symbayes.models.model import Model
-from symbayes.topics import bayes, faces
+from symbayes.topics import bayes
 from symbayes.topics.gaussians.discriminants import DISCRIMINANTS
 from symbayes.topics.gaussians.parameters import PARAMETERS
 from symbayes.topics.line.densities import DENSITIES
-from symbayes.topics.machines import functions, pictures, regions, schemes
+from symbayes.topics.machines import adjacency, functions, pictures, regions, schemes
 from symbayes.topics.machines.nearest import NEAREST
 from symbayes.topics.observation import PRIORS
 from symbayes.topics.stage import Stage
@@ -49,11 +49,17 @@ def _machine(model: Model) -> list[Stage]:
     """All that follows the discriminants."""
     decision = [regions.DECISION] * (model.at is not None)
     nearest = [NEAREST] * (model.piecewise and model.at is not None)
-    return [regions.BOUNDARIES, *decision, faces.DISTANCES, faces.ADJACENCY._replace(derive=_adjacency_drawn), *nearest]
+    return [
+        regions.BOUNDARIES,
+        *decision,
+        adjacency.DISTANCES,
+        adjacency.ADJACENCY._replace(derive=_adjacency_drawn),
+        *nearest,
+    ]
 
 
 def _adjacency_drawn(board: Board, model: Model) -> None:
-    faces.ADJACENCY.derive(board, model)
+    adjacency.ADJACENCY.derive(board, model)
     pictures.draw_machine(board, model)
 
 

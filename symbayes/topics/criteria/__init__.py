@@ -10,9 +10,9 @@ from symbayes.derivation.board import Board
 from symbayes.models.model import Model
 from symbayes.topics.criteria.curves import risk_curve, roc
 from symbayes.topics.criteria.losses import CLASS_RISKS, is_sensible, with_losses
+from symbayes.topics.criteria.ratio import RatioOf
 from symbayes.topics.criteria.threshold import overall_risk, state_limit, tradeoff, write_threshold
 from symbayes.topics.notation import omega
-from symbayes.topics.ratio import RatioOf
 from symbayes.topics.stage import Stage
 from symbayes.wording import phrase
 

@@ -18,7 +18,7 @@ from symbayes.formula.tree import INF, ONE, ZERO, Call, Div, Expr, Matrix, decim
 from symbayes.models.model import Model
 from symbayes.numerics.tradeoff import SAME_LEVEL, Goal, Tradeoff, normal_errors
 from symbayes.topics.criteria.losses import CLASS_RISKS, RATIO, assume_sensible, is_sensible, misread, with_losses
-from symbayes.topics.ratio import Level, Ratio, RatioOf
+from symbayes.topics.criteria.ratio import Level, Ratio, RatioOf
 from symbayes.wording import Phrase, phrase
 
 # What an error on each class costs beyond the right choice.

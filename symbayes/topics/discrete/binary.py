@@ -20,12 +20,12 @@ from symbayes.models.model import Model
 from symbayes.numerics import binary
 from symbayes.numerics.sampling import Floats
 from symbayes.topics.algebra import array, is_long, worked, write
+from symbayes.topics.criteria.ratio import Level, Ratio
+from symbayes.topics.decisions.classes import boundaries, constant_label, discriminants, prior_mistakes, rule_in_logs
 from symbayes.topics.discrete.outcomes import decider, in_symbols, summed
 from symbayes.topics.discrete.picture import draw_bars
-from symbayes.topics.faces import ADJACENCY, DISTANCES
+from symbayes.topics.machines.adjacency import ADJACENCY, DISTANCES
 from symbayes.topics.notation import feature, omega
-from symbayes.topics.ratio import Level, Ratio
-from symbayes.topics.rivals import boundaries, constant_label, discriminants, prior_mistakes, rule_in_logs
 from symbayes.topics.sides import SHOWN_CLASSES, point
 from symbayes.topics.stage import Stage
 from symbayes.topics.totals import Chance, Event, by_action, found, write_chances, write_sampled

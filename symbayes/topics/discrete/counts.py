@@ -32,11 +32,11 @@ from symbayes.formula.tree import (
 from symbayes.models.model import Model
 from symbayes.numerics.sampling import choose
 from symbayes.topics.algebra import worked, write
+from symbayes.topics.criteria.ratio import Level, Ratio
+from symbayes.topics.decisions.classes import boundaries, constant_label, discriminants, prior_mistakes, rule_in_logs
 from symbayes.topics.discrete.outcomes import TOSS, share
 from symbayes.topics.discrete.picture import WEIGHTED, draw_bars
 from symbayes.topics.notation import omega
-from symbayes.topics.ratio import Level, Ratio
-from symbayes.topics.rivals import boundaries, constant_label, discriminants, prior_mistakes, rule_in_logs
 from symbayes.topics.sides import SHOWN_CLASSES, any_of
 from symbayes.topics.stage import Stage
 from symbayes.topics.totals import Chance, Event, found, write_chances

@@ -11,10 +11,10 @@ from symbayes.formula.latex import latex
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import INF, TIE, ZERO, Call, Expr, Group, Name, number
 from symbayes.models.model import Model
+from symbayes.topics.criteria.ratio import Level, Ratio
 from symbayes.topics.discrete.outcomes import TOSS, decider, in_symbols, stakes, summed
 from symbayes.topics.discrete.picture import WEIGHTED, draw_bars
 from symbayes.topics.notation import omega
-from symbayes.topics.ratio import Level, Ratio
 from symbayes.topics.sides import SHOWN_CLASSES
 from symbayes.topics.stage import Stage
 from symbayes.topics.totals import Chance, events, write_chances

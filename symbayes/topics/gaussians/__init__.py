@@ -3,12 +3,12 @@
 from symbayes.models.model import Model
 from symbayes.topics import criteria
 from symbayes.topics.bounds import BOUNDS
-from symbayes.topics.faces import ADJACENCY, DISTANCES
 from symbayes.topics.gaussians.boundaries import BOUNDARIES, SEPARATIONS
 from symbayes.topics.gaussians.discriminants import DISCRIMINANTS
 from symbayes.topics.gaussians.errors import ERRORS, ratio_of
 from symbayes.topics.gaussians.parameters import LIKELIHOODS, PARAMETERS, case
 from symbayes.topics.learning import LEARNING
+from symbayes.topics.machines.adjacency import ADJACENCY, DISTANCES
 from symbayes.topics.observation import POSTERIORS
 from symbayes.topics.stage import Stage
 

@@ -11,13 +11,13 @@ from symbayes.formula.matrices import as_matrix
 from symbayes.formula.parse import parse
 from symbayes.formula.tree import substitute
 from symbayes.models.model import Model
-from symbayes.topics.actions import scores
 from symbayes.topics.algebra import write
-from symbayes.topics.faces import walls
+from symbayes.topics.decisions.actions import scores
+from symbayes.topics.decisions.classes import boundaries, no_walls
 from symbayes.topics.gaussians.parameters import case, own, squared_distance
 from symbayes.topics.gaussians.picture import draw_regions
 from symbayes.topics.gaussians.surfaces import Surface, surface
-from symbayes.topics.rivals import boundaries, no_walls
+from symbayes.topics.machines.adjacency import walls
 from symbayes.topics.sides import (
     SHOWN_CLASSES,
     pair_label,

@@ -7,7 +7,7 @@ from symbayes.formula.arithmetic import is_number
 from symbayes.formula.choices import order
 from symbayes.formula.tree import ZERO
 from symbayes.models.model import Model
-from symbayes.topics.faces import walls
+from symbayes.topics.machines.adjacency import walls
 from symbayes.topics.sides import SHOWN_CLASSES
 
 

@@ -10,9 +10,9 @@ from symbayes.topics.criteria.losses import misread
 from symbayes.topics.criteria.threshold import write_threshold
 from symbayes.topics.learning import LEARNING
 from symbayes.topics.line import discriminants, errors, regions
+from symbayes.topics.line.adjacency import adjacency
 from symbayes.topics.line.contests import NoFormula, Stretch, winners
 from symbayes.topics.line.densities import DENSITIES
-from symbayes.topics.line.faces import faces
 from symbayes.topics.line.figures import figures
 from symbayes.topics.line.layout import END, START, Cut, Layout
 from symbayes.topics.line.ratios import by_quantiles, by_threshold, ratio_of, shared_out
@@ -79,7 +79,7 @@ def _rule(board: Board, model: Model) -> None:
     if not logs:
         regions.point_boundaries(board, partition)
     regions.regions(board, partition, actions)
-    faces(board, model, partition, logs)
+    adjacency(board, model, partition, logs)
     rule_slips(board, model, logs)
     errors.errors(layout, partition)
     if not discriminants.by_weights(board, model):

@@ -17,6 +17,7 @@ from symbayes.models.model import Model, with_numbers
 from symbayes.numerics.tradeoff import normal_errors
 from symbayes.topics.criteria import threshold
 from symbayes.topics.criteria.losses import CLASS_RISKS, with_losses
+from symbayes.topics.criteria.ratio import Level, Ratio
 from symbayes.topics.line.balance import closed_form, more_digits
 from symbayes.topics.line.contests import Stretch, winners
 from symbayes.topics.line.densities import folded
@@ -25,7 +26,6 @@ from symbayes.topics.line.errors import mass
 from symbayes.topics.line.families import FAMILIES, kind, own
 from symbayes.topics.line.layout import END, START, Cut, Layout
 from symbayes.topics.line.regions import changes
-from symbayes.topics.ratio import Level, Ratio
 from symbayes.wording import phrase
 
 _SYMMETRIC = ("normal", "laplace", "cauchy", "uniform")

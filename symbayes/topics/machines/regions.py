@@ -13,7 +13,7 @@ from symbayes.formula.tree import EMPTY, TIE, ZERO, Call, Expr, Name, Relation, 
 from symbayes.models.model import Model
 from symbayes.numerics.polyhedra import Arrangement, facets
 from symbayes.topics import sides
-from symbayes.topics.faces import faces_between_classes, walls
+from symbayes.topics.machines.adjacency import faces_between_classes, walls
 from symbayes.topics.machines.distances import observe, values
 from symbayes.topics.machines.sheets import SHOWN_PIECES, arrangement, indexed, minus, rows_of, shown
 from symbayes.topics.notation import listed

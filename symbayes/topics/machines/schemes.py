@@ -13,7 +13,7 @@ from symbayes.formula.arithmetic import neg
 from symbayes.formula.tree import EMPTY, INDETERMINATE, TIE, Expr, number
 from symbayes.models.model import Model
 from symbayes.numerics.polyhedra import facets
-from symbayes.topics.faces import adjacent
+from symbayes.topics.machines.adjacency import adjacent
 from symbayes.topics.machines.distances import distance_mistakes, observe, over_norm, value
 from symbayes.topics.machines.functions import collected
 from symbayes.topics.machines.pictures import MAX_FAINT_LINES, Cell, draw_regions, frame_for, rough

@@ -17,7 +17,7 @@ from symbayes.formula.tree import (
     vector,
 )
 from symbayes.models.model import Model
-from symbayes.topics.actions import between_actions
+from symbayes.topics.decisions.actions import between_actions
 from symbayes.topics.notation import feature, listed
 from symbayes.topics.sides import (
     SHOWN_CLASSES,

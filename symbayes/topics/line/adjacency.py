@@ -15,7 +15,7 @@ from symbayes.topics.sides import pair_label
 from symbayes.wording import phrase
 
 
-def faces(board: Board, model: Model, partition: Partition, logs: bool) -> None:
+def adjacency(board: Board, model: Model, partition: Partition, logs: bool) -> None:
     """``logs`` says that each H_ij is g_i = g_j, whether or not the two regions touch."""
     turns = list(pairwise(partition.winners))
     touching = sorted({(min(turn), max(turn)) for turn in turns})
