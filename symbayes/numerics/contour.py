@@ -6,9 +6,8 @@ real axis between 0 and K's first singularity. We cross at the saddle, where not
 the side where the integrand dies away. The trapezoid rule then converges geometrically.
 """
 
-from collections.abc import Callable
 from functools import lru_cache
-from math import cos, exp, inf, pi, sin, sqrt
+from math import cos, exp, inf, isclose, pi, sin, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -19,21 +18,18 @@ Complexes = NDArray[np.complex128]
 
 # The hyperbola's angle to the vertical: halfway to 45°, past which a normal term would grow.
 BEND = pi / 8
-STEP = 1 / 16
-NEGLIGIBLE = -37.0
-UNDERFLOW = -760.0
+STEP = 1 / 20
+# Logarithms: of how far the integrand falls before it is dropped, and of what is too small for a double.
+NEGLIGIBLE, UNDERFLOW = 37.0, -760.0
+MAX_TURNS, MAX_NODES = 200, 20_000
 
 
 class Pair(NamedTuple):
-    """Class 1 as N(0, I) and class 2 as N(mean, diag(variance)). ``excess`` is variance − 1, with all its digits.
-
-    The columns of ``axes`` are those of the coordinates, once class 1 has been whitened by its Cholesky factor.
-    """
+    """Class 1 as N(0, I) and class 2 as N(mean, diag(variance)). ``excess`` is variance − 1, with all its digits."""
 
     mean: Floats
     variance: Floats
     excess: Floats
-    axes: Floats
 
 
 class Form(NamedTuple):
@@ -51,25 +47,55 @@ class Form(NamedTuple):
 
 
 class Tilted(NamedTuple):
-    """K about its saddle: c u + Σ (b2 u²/(1 − a u) − ½ ln(1 − a u))."""
+    """K about a point s: K(s + u) = K(s) + c u + Σ (b u²/(1 − a u) − ½ ln(1 − a u))."""
 
     a: Floats
-    b2: Floats
+    b: Floats
     c: float
+
+
+class Saddle(NamedTuple):
+    """Near where the integrand is least on the real axis: the place, the dip's width, K, and K about it in widths."""
+
+    s: float
+    width: float
+    height: float
+    tilted: Tilted
+
+
+class Path(NamedTuple):
+    """Nodes u(t) of a hyperbola at even steps of t, and du/dt at each."""
+
+    u: Complexes
+    velocity: Complexes
 
 
 def diagonalise(gap: Floats, first: Floats, second: Floats, difference: Floats) -> Pair:
     """``gap`` is μ2 − μ1 and ``difference`` is Σ2 − Σ1, taken before rounding so that nearly equal classes keep it."""
-    from scipy.linalg.lapack import dpotrf, dsyevd, dtrtri
+    from scipy.linalg.lapack import dpotrf, dtrtri
 
     whiten = dtrtri(dpotrf(first, lower=1)[0], lower=1)[0]
-    excess, axes, _ = dsyevd(whiten @ difference @ whiten.T)
-    variance = 1 + excess
-    if variance[0] < 1e-3 * max(1, variance[-1]):
+    excess, mean = _along_eigenvectors(whiten @ difference @ whiten.T, whiten @ gap)
+    if 1 + excess[0] < 1e-3 * max(1, 1 + excess[-1]):
         # Eigenvalues are known only beside the largest; singular values keep twice the range.
         axes, spreads, _ = np.linalg.svd(whiten @ np.linalg.cholesky(second))
-        variance, excess = spreads**2, (spreads - 1) * (spreads + 1)
-    return Pair(whiten @ gap @ axes, variance, excess, axes)
+        return Pair(whiten @ gap @ axes, spreads**2, (spreads - 1) * (spreads + 1))
+    return Pair(mean, 1 + excess, excess)
+
+
+def _along_eigenvectors(matrix: Floats, vector: Floats) -> tuple[Floats, Floats]:
+    """A symmetric matrix's eigenvalues, ascending, and the vector's coordinate along each eigenvector.
+
+    Making [[0, vᵀ], [v, M]] tridiagonal turns v onto the first axis, so the eigenvectors need not be turned back.
+    """
+    from scipy.linalg.lapack import dsbevd, dsytrd
+
+    bordered, band = np.zeros((len(vector) + 1,) * 2, order="F"), np.zeros((2, len(vector)), order="F")
+    bordered[1:, 0], bordered[1:, 1:] = vector, matrix.T
+    _, diagonal, beside, _, _ = dsytrd(bordered, lower=1, overwrite_a=1)
+    band[0], band[1, :-1] = diagonal[1:], beside[1:]
+    values, vectors, _ = dsbevd(band, lower=1)
+    return values, beside[0] * vectors[0]
 
 
 def log_variances(pair: Pair) -> Floats:
@@ -78,7 +104,7 @@ def log_variances(pair: Pair) -> Floats:
 
 def log_ratio(pair: Pair, truth: int) -> Form:
     """ln l(x) = ln p(x|ω1) − ln p(x|ω2), for x drawn from class ``truth``."""
-    mean, variance, excess, _ = pair
+    mean, variance, excess = pair
     half, squares = float(log_variances(pair).sum()) / 2, mean * mean / 2
     if truth == 1:
         reach = squares / variance
@@ -89,14 +115,17 @@ def log_ratio(pair: Pair, truth: int) -> Form:
 def errors(pair: Pair, level: float) -> tuple[float, float]:
     """P(ln l < level | ω1) and P(ln l > level | ω2).
 
-    The second is the first's integral with the pole 1/(1 − s) for 1/s, so one path serves both if it keeps clear of 1.
+    The second is the first's integral with the pole 1/(1 − s) for 1/s, so one path between the poles serves both,
+    unless the terms of either cancel along it.
     """
     first = log_ratio(pair, 1)
     form, unit, distance = _standardised(first, level)
-    if unit < 0 and abs(level) < 100 and (saddle := _saddle(form, distance)) and sum(saddle) < -unit:
-        (own, other), fair = _inverted(form, *saddle, pole=-unit)
-        if fair:
-            return own, other * exp(-level)
+    pole = -unit
+    saddle = _saddle(form, distance, pole) if pole > 0 and abs(level) < 100 else None
+    if saddle and saddle.height > -600:
+        own, other = _integrals(saddle, (0, pole))
+        if min(own * saddle.s, other * (saddle.s - pole)) > 0.01 * saddle.width * exp(saddle.height):
+            return own, -other * exp(-level)
     return tails(first, level)[0], tails(log_ratio(pair, 2), level)[1]
 
 
@@ -114,13 +143,14 @@ def tails(form: Form, level: float) -> tuple[float, float]:
     if not unit:
         return float(standard.c < 0), float(standard.c > 0)
     saddle = _saddle(standard, distance)
-    small = _inverted(standard, *saddle)[0][0] if saddle else 0.0
+    small = _integrals(saddle, (0,))[0] if saddle else 0.0
     return (1 - small, small) if unit > 0 else (small, 1 - small)
 
 
 def _standardised(form: Form, level: float) -> tuple[Form, float, float]:
     """(Q − level)/unit, which has variance 1 and a mean below zero; the unit; and how far below."""
-    a, b2, h, e, c = form._replace(c=form.c - level)
+    a, b2, h, e, c = form
+    c -= level
     mean, spread = c + float((a + h).sum()), sqrt(float(2 * (a @ a) + b2.sum()))
     if not spread:
         return Form(a, b2, h, e, c), 0, 0
@@ -128,105 +158,94 @@ def _standardised(form: Form, level: float) -> tuple[Form, float, float]:
     return Form(a / unit, b2 / unit**2, h / unit, e / unit**2, c / unit), unit, abs(mean) / spread
 
 
-def _inverted(form: Form, s: float, width: float, pole: float = inf) -> tuple[list[float], bool]:
-    """P(Q > 0), and its integral with 1/(pole − s) for 1/s; and whether that one was found without cancelling."""
-    a, b2, h, e, c = form
-    if (peak := _cumulant(form, s)) < UNDERFLOW:
-        return [0.0, 0.0], False
-    # About the saddle, K has the same shape again: it is the cumulant function of the tilted distribution.
-    room = 1 - 2 * s * a
-    slope = c + float(((h + s * e * (1 + room)) / room**2).sum())
-    tilted = Tilted(a * (2 * width / room), b2 / room * (width / room) ** 2 / 2, slope * width)
-
-    def factors(u: Complexes) -> Complexes:
-        place = s + width * u
-        return np.array([np.ones_like(u), place / (pole - place) if pole < inf else 0 * u])
-
-    own, other = _integrals(lambda u: _exponent(tilted, u) - np.log(1 + u * (width / s)), tilted, factors)
-    fair = peak > -600 and other > 0.01 * own * s / (pole - s)
-    return [exp(peak) * width / s * total / pi for total in (own, other)], fair
-
-
-def _cumulant(form: Form, s: float) -> float:
-    room = 1 - 2 * s * form.a
-    return s * (form.c + float((form.h + s * form.e) @ (1 / room))) - float(np.log(room).sum()) / 2
-
-
-def _saddle(form: Form, distance: float) -> tuple[float, float] | None:
-    """Near where K(s) − ln s is least, and the width of that dip; None if P(Q > 0) is too small for a double."""
-    terms = list(zip((2 * form.a).tolist(), form.b2.tolist(), form.h.tolist(), form.e.tolist(), strict=True))
-    top = max(terms)[0]
-    low, high = 0.0, 1 / top if top > 0 else inf
-    s = min((distance + sqrt(distance**2 + 4)) / 2, 0.7 * high)
-    for turn in range(200):
-        slope, curve = form.c - 1 / s, 1 / s**2
-        for twice, b2, h, e in terms:
-            over = 1 / (1 - twice * s)
-            slope += (twice / 2 + s * e + (h + s * e) * over) * over
-            curve += (twice * twice / 2 + b2 * over) * over * over
-        if s > 1e40 or (turn > 3 and _cumulant(form, s) < UNDERFLOW):
+def _saddle(form: Form, distance: float, pole: float = inf) -> Saddle | None:
+    """Of exp(K(s))/(s (pole − s)), by safeguarded Newton steps. None if P(Q > 0) is too small for a double."""
+    twice = 2 * form.a
+    top = float(twice.max())
+    low, high = 0.0, min(pole, 1 / top if top > 0 else inf)
+    s = min((distance + sqrt(distance**2 + 4)) / 2, 0.7 * high, pole / 2)
+    for turn in range(MAX_TURNS):
+        if s > 1e40:
             return None
-        if slope * slope < 0.02 * curve:
+        over, growth = 1 / (1 - s * twice), s * form.e
+        drift = (form.h + growth) * over
+        a, twice_b, c = twice * over, form.b2 * over * over * over, form.c + float((drift + growth) @ over)
+        slope = c + float(a.sum()) / 2 - 1 / s + 1 / (pole - s)
+        curve = float(a @ a / 2 + twice_b.sum()) + 1 / s**2 + 1 / (pole - s) ** 2
+        settled = slope * slope < 0.02 * curve or turn == MAX_TURNS - 1
+        if settled or turn > 3:
+            height = s * (form.c + float(drift.sum())) + float(np.log(over).sum()) / 2
+            if height < UNDERFLOW:
+                return None
+        if settled:
             break
         low, high = (s, high) if slope < 0 else (low, s)
         s -= slope / curve
         if not low < s < low + 0.9 * (high - low):
             s = (low + high) / 2 if high < 4 * low or not low else sqrt(low * high)
-    return s, 1.5 / sqrt(curve)
+    width = 1.5 / sqrt(curve)
+    return Saddle(s, width, height, Tilted(a * width, twice_b * (width * width / 2), c * width))
 
 
 def _exponent(tilted: Tilted, u: Complexes) -> Complexes:
-    """K(saddle + width·u) − K(saddle). Real logarithms and angles are several times faster than complex logarithms."""
-    real, imaginary = 1 - tilted.a[:, None] * u.real, tilted.a[:, None] * -u.imag
+    """K(s + u) − K(s). Real logarithms and angles are several times faster than complex logarithms."""
+    a, b, c = tilted
+    real, imaginary = 1 - a[:, None] * u.real, a[:, None] * -u.imag
     size = real * real + imaginary * imaginary
     logs = np.log(size).sum(axis=0) / 4 + 0.5j * np.arctan2(imaginary, real).sum(axis=0)
-    return np.asarray(u * (tilted.c + u * (tilted.b2 @ (real / size) - 1j * (tilted.b2 @ (imaginary / size)))) - logs)
+    over = 1 / size  # 1/(1 − a u) is (1 − a ū)/size.
+    return np.asarray(u * (c + u * (b @ over - u.conj() * ((a * b) @ over))) - logs)
 
 
-Exponent = Callable[[Complexes], Complexes]
+def _integrals(saddle: Saddle, poles: tuple[float, ...]) -> list[float]:
+    """(1/2πi) ∫ exp(K(s))/(s − pole) ds for each pole. The step is halved until that changes nothing."""
+    gaps = np.array([[(saddle.s - pole) / saddle.width] for pole in poles])
+
+    def heights(path: Path, exponents: Complexes) -> Floats:
+        return np.asarray((np.exp(exponents) * path.velocity / (path.u + gaps)).imag)
+
+    side, path, exponents = _best_path(saddle.tilted)
+    step, count, first = STEP, len(exponents) - 1, heights(path, exponents)
+    first[:, 0] /= 2
+    totals, coarse = (step * first.sum(axis=1)).tolist(), (2 * step * first[:, ::2].sum(axis=1)).tolist()
+    while count < MAX_NODES and not all(isclose(*both, rel_tol=1e-7) for both in zip(totals, coarse, strict=True)):
+        path = _hyperbola(side, step / 2, step, count)
+        middles = step * heights(path, _exponent(saddle.tilted, path.u)).sum(axis=1)
+        coarse, totals, step, count = totals, ((totals + middles) / 2).tolist(), step / 2, 2 * count
+    return [exp(saddle.height) * total / pi for total in totals]
 
 
-def _integrals(exponent: Exponent, tilted: Tilted, factors: Exponent) -> list[float]:
-    """Im ∫ exp(exponent(u)) factor(u) du over the upper half of the hyperbola, for each row of factors."""
+def _best_path(tilted: Tilted) -> tuple[int, Path, Complexes]:
+    """The side to which the hyperbola bends, its nodes, and the exponent at each."""
     # Far out, K is linear in u. Terms that are nearly normal would mislead: they never get that far.
-    felt = (tilted.b2 < 40 * tilted.a**2) & (tilted.a != 0)
-    side = 1 if tilted.c < (tilted.b2[felt] / tilted.a[felt]).sum() else -1
-    reach = 3.25 if len(felt) > 24 else 5  # The more terms, the sooner the integrand dies.
-    logs = _walk(exponent, side, reach)
-    if logs.real.max() > 1:
-        other = _walk(exponent, -side, reach)
-        side, logs = (side, logs) if logs.real.max() < other.real.max() else (-side, other)
-    step, count = STEP, len(logs) - 1
-    heights = (np.exp(logs) * factors(_hyperbola(side, 0, step, count + 1)[0])).imag
-    heights[:, 0] /= 2
-    total, coarse = step * heights.sum(axis=1), 2 * step * heights[:, ::2].sum(axis=1)
-    while (abs(total - coarse) > 1e-7 * abs(total)).any() and count < 20_000:
-        path = side, step / 2, step, count
-        middles = (np.exp(_along(exponent, *path)) * factors(_hyperbola(*path)[0])).imag
-        coarse, total, step, count = total, (total + step * middles.sum(axis=1)) / 2, step / 2, 2 * count
-    return [float(part) for part in total]
+    a, b, c = tilted
+    felt = b < 40 * a * a
+    side = 1 if c < (b[felt] / a[felt]).sum() else -1
+    path, exponents = _walk(tilted, side)
+    if (peak := exponents.real.max()) > 1:
+        other_path, others = _walk(tilted, -side)
+        if others.real.max() < peak:
+            return -side, other_path, others
+    return side, path, exponents
 
 
-def _walk(exponent: Exponent, side: int, reach: float) -> Complexes:
-    """The integrand's logarithm at each node, until it is negligible or has grown past use."""
-    for end in (reach, 12, 90):
-        logs = _along(exponent, side, 0, STEP, int(end / STEP))
-        ended = (logs.real < NEGLIGIBLE) | (logs.real > 30)
+def _walk(tilted: Tilted, side: int) -> tuple[Path, Complexes]:
+    """Along the upper half of the hyperbola, until the integrand is negligible or has grown past use."""
+    # The more terms, the sooner the integrand dies.
+    for reach in (min(8, 3 + 40 / len(tilted.a)), 16, 90):
+        path = _hyperbola(side, 0, STEP, int(reach / STEP))
+        exponents = _exponent(tilted, path.u)
+        ended = abs(exponents.real) > NEGLIGIBLE
         if ended[last := ended.argmax()]:
-            return logs[: last + 1]
-    return logs
-
-
-def _along(exponent: Exponent, side: int, start: float, step: float, count: int) -> Complexes:
-    nodes, log_speeds = _hyperbola(side, start, step, count)
-    return exponent(nodes) + log_speeds
+            return Path(path.u[: last + 1], path.velocity[: last + 1]), exponents[: last + 1]
+    return path, exponents
 
 
 @lru_cache(maxsize=64)
-def _hyperbola(side: int, start: float, step: float, count: int) -> tuple[Complexes, ...]:
+def _hyperbola(side: int, start: float, step: float, count: int) -> Path:
     t = start + step * np.arange(count)
     across, up, sinh, cosh = side * sin(BEND), 1j * cos(BEND), np.sinh(t), np.cosh(t)
-    return across * (cosh - 1) + up * sinh, np.log(across * sinh + up * cosh)
+    return Path(across * (cosh - 1) + up * sinh, across * sinh + up * cosh)
 
 
 def chernoff_exponent(pair: Pair, powers: ArrayLike) -> Floats:

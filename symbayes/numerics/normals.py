@@ -1,5 +1,7 @@
 """Many normal classes at once: their log densities, the bridges between them, and the plane of their means."""
 
+from math import sqrt
+
 import numpy as np
 
 from symbayes.numerics.contour import Floats, chernoff_exponent, diagonalise
@@ -24,9 +26,12 @@ def sample_normals(means: Floats, covs: Floats, regrets: Floats) -> list[Sample]
         pair = diagonalise(means[j] - means[i], covs[i], covs[j], covs[j] - covs[i])
 
         def draw(s: float, rng: np.random.Generator, count: int) -> Floats:
-            mixed = s + (1 - s) * pair.variance
-            z = s * pair.mean / mixed + np.sqrt(pair.variance / mixed) * rng.standard_normal((count, len(mixed)))
-            return np.asarray(means[i] + z @ (roots[i] @ pair.axes).T)
+            # With class i whitened, the bridge is normal, and its precision is RᵀR = (1 − s)·I + s·(class j's).
+            stacked = np.vstack([sqrt(1 - s) * np.eye(len(roots[i])), sqrt(s) * whiten[j] @ roots[i]])
+            turn, root = np.linalg.qr(stacked)
+            centre = sqrt(s) * whiten[j] @ (means[j] - means[i]) @ turn[len(root) :]
+            z = centre + rng.standard_normal((count, len(root)))
+            return np.asarray(means[i] + z @ (roots[i] @ np.linalg.inv(root)).T)
 
         return Bridge(lambda s: -chernoff_exponent(pair, 1 - s), draw)
 

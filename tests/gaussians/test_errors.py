@@ -7,6 +7,7 @@ import pytest
 from scipy import integrate, optimize, stats
 
 import symbayes
+from symbayes.numerics import contour
 
 PHI = stats.norm.cdf
 
@@ -126,3 +127,16 @@ def test_a_nearly_flat_axis_does_not_mislead_the_check():
     normals = [{"mean": [0] * 8, "cov": np.eye(8).tolist()}, {"mean": mean, "cov": np.diag(variances).tolist()}]
     classes = [{"prior": prior, "normal": normal} for prior, normal in zip((0.3, 0.7), normals, strict=True)]
     assert symbayes.solve({"class": classes})["error"].value == pytest.approx(0.08028342, rel=1e-6)
+
+
+@pytest.mark.parametrize("small", ["1e-4", "1e-7", "1e-10"])
+def test_nearly_equal_covariances_keep_their_digits(small):
+    """ln l = u·x2² − v·x1² + c. So P(ln l < 0) is an integral of Φ, in which nothing cancels."""
+    e = float(small)
+    u, v, c = e / (1 - e) / 2, 3 * e / (1 + 3 * e) / 2, (np.log1p(3 * e) + np.log1p(-e)) / 2
+
+    def beyond(x2):
+        return 2 * PHI(-sqrt((u * x2 * x2 + c) / v)) * stats.norm.pdf(x2)
+
+    pair = contour.diagonalise(np.zeros(2), np.eye(2), np.diag([1 + 3 * e, 1 - e]), np.diag([3 * e, -e]))
+    assert contour.errors(pair, 0)[0] == close(integrate.quad(beyond, -12, 12, epsabs=0, epsrel=1e-13)[0], 1e-12)

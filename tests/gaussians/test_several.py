@@ -7,7 +7,7 @@ import pytest
 from scipy import optimize, stats
 
 from symbayes import CheckFailed, InputError
-from symbayes.numerics import rays, strips
+from symbayes.numerics import normals, rays, strips
 
 PHI = stats.norm.cdf
 
@@ -99,3 +99,12 @@ def test_wrong_chances_are_caught(solve, monkeypatch):
     monkeypatch.setattr(strips, "chances", lambda means, covs, rule: true(means * 1.02, covs, rule))
     with pytest.raises(CheckFailed):
         solve(([0, 0], 1), ([2, 0], 1), ([0, 2], 2), loss=[[0, 1, 2], [3, 0, 1], [1, 2, 0]])
+
+
+def test_sampling_agrees_with_rays_for_unequal_covariances_far_apart():
+    means, priors = np.array([[0.0, 0], [14, 3], [-2, 16]]), np.array([0.2, 0.5, 0.3])
+    covs, wrong = np.array([[[1, 0.8], [0.8, 1]], [[3, -1], [-1, 0.5]], [[0.2, 0], [0, 4]]]), 1 - np.eye(3)
+    samples = normals.sample_normals(means, covs, wrong * priors)
+    for sample, costs, truth in zip(samples, wrong, rays.errors(means, covs, np.log(priors)), strict=True):
+        estimate, margin = sample.estimate(costs)
+        assert abs(estimate - truth) < margin < 0.03 * truth < 1e-6
