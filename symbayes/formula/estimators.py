@@ -46,6 +46,7 @@ _TAME = frozenset(("ln", "log10", "log2", "sqrt", "abs", "sign", "max", "min", "
 _STEPS = frozenset(("ceil", "floor", "sign"))
 _VANISHING = frozenset(("exp", "Phi", "Q", "erfc", "factorial"))
 _EPS, _TINY = 2.0**-52, 1e-290
+_UNDERFLOW = 1e-280  # An integral is worked out in doubles alone, so one that comes out as 0 may be as large as this.
 _local = threading.local()
 
 
@@ -263,6 +264,7 @@ class Doubles:
         value, error = integrate(lambda t: sample(tree.body, {**values, tree.variable: t}), low, high, marks)
         if value != value:
             raise NotReal
+        error = max(error, _UNDERFLOW)
         return self.convert(value if abs(value) > error else 0), self.convert(error)
 
 

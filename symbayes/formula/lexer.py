@@ -41,7 +41,7 @@ _OPENING = re.compile(r" *[(\[][^()\[\]]*(?:\([^()]*\)[^()\[\]]*)*,| *\\?\{")
 _DIFFERENTIAL = re.compile(r"d *([A-Za-z])(?![A-Za-z])|, *([A-Za-z]) *,")
 _BEFORE_TERM = ("SIGN", "COMPARE", "JOIN", "OPEN", "_COMMA", "_ROW")
 _ON_THE_LINE = SUBSCRIPTS | SUPERSCRIPTS | dict.fromkeys(map(ord, " ,{}()"))
-_STUDENT_CALLS = {"phi": "Phi", "cases": "cases"} | notation.BINARY_CALLS
+_STUDENT_CALLS = {"phi": "Phi", "cases": "cases", "normpdf": "normpdf", "dnorm": "normpdf"} | notation.BINARY_CALLS
 _GREEK_NAMES = frozenset(GREEK.values())
 
 
@@ -208,7 +208,8 @@ class _Lexer:
 
     def piece(self, word: str, text: str, column: int) -> None:
         start, words = self.at, self.words
-        index = self.take(_INDEX)
+        over = self.tokens and self.tokens[-1].type == "_FRAC" and self.text[start : start + 1].isdigit()
+        index = "" if over else self.take(_INDEX)  # \frac x2 is half of x.
         if (word in words.calls or word in WORDS or text[0] == "\\") and word + _squashed(index) not in words.spelt:
             end, self.at = self.at, start
             if word in words.calls and self.is_call(word, text, column):

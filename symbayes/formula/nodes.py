@@ -39,6 +39,9 @@ _FENCES = {"|": "abs", "‖": "norm", "⌊": "floor", "⌈": "ceil"}
 _REWRITTEN: dict[str, Callable[[Expr], Expr]] = {
     "cbrt": lambda x: Pow(x, Div(ONE, number(3))),
     "Qinv": lambda p: Neg(Call("Phiinv", (p,))),
+    "normpdf": lambda z: Div(
+        Call("exp", (Neg(Div(Pow(z, number(2)), number(2))),)), Call("sqrt", (Mul((number(2), Const("pi"))),))
+    ),
 }
 
 
@@ -57,6 +60,10 @@ def applied(token: Token, args: Sequence[Expr]) -> Expr:
         if len(args) != 2 or head.power is not None:
             raise unreadable("two-arguments", text=token.text, column=token.column)
         return _BINARY[function](*args)
+    if len(args) == 3 and token.text in ("normcdf", "pnorm", "normpdf", "dnorm"):
+        x, mean, sigma = args
+        standard = applied(token, [Div(Add((x, Neg(mean))), sigma)])
+        return Div(standard, sigma) if function == "normpdf" else standard
     if len(args) == 2 and token.text == "log" and function == "ln":
         *args, base = args
     if len(args) != 1 and (function in _REWRITTEN or (function in FUNCTIONS and not FUNCTIONS[function].variadic)):
@@ -209,4 +216,6 @@ _BINARY: dict[str, Callable[[Expr, Expr], Expr]] = {
     "pow": Pow,
     "nthroot": lambda base, index: COMMANDS["_ROOT"](index, base),
     "binomial": _binomial,
+    "quotient": Div,
+    "equation": lambda left, right: Relation((left, right), ("=",)),
 }

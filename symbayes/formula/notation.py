@@ -60,11 +60,16 @@ _FONTS = r"text(?:rm|bf|it|normal)?|math(?:rm|bf|it|sf|cal|op)|operatorname\*?|m
 _FONT = re.compile(rf"\\(?:{_FONTS})\s*\{{([^{{}}]*)\}}")
 _LOW_MINUS = re.compile("-(?=[⁰¹²³⁴⁵⁶⁷⁸⁹])")
 _WITHOUT = re.compile(r"(?:(?<=ℝ)|(?<=\bR)|(?<=\{R\}))( *)\\(?= *[(\[{])")
+_NAMED_LETTER = re.compile(rf"\\\[({'|'.join(name.title() for name in GREEK.values())})\]")  # Mathematica's \[Mu].
 _LAYOUT = re.compile(
     r"\\(?:(\\)|[,;:! ()\[\]]|(?:left|right)(?:\.|(?![A-Za-z|]))"
     r"|(?:begin|end)\{(?:align|equation|gather|split|eqnarray)\w*\*?\}"
     rf"|(?:q?quad|displaystyle|textstyle|(?:no)?limits|boxed|[bB]igg?[lrm]?|middle|rm|bf|{_FONTS})(?![A-Za-z]))"
 )
+
+
+def _letter(found: re.Match[str]) -> str:
+    return f"  {found[1].lower()} "
 
 
 def normalise(text: str) -> str:
@@ -78,6 +83,7 @@ def normalise(text: str) -> str:
     text = text.translate(_SAME) if _UNLIKE.search(text) else text
     text = text if text.isascii() else _LOW_MINUS.sub("⁻", text)
     if "\\" in text:
+        text = _NAMED_LETTER.sub(_letter, text) if "\\[" in text else text
         text = _WITHOUT.sub(r"\1∖", text) if "R" in text or "ℝ" in text else text
         text = _FONT.sub(lambda found: f"{found[1]} ".rjust(len(found[0])), text)
         text = _LAYOUT.sub(lambda found: found[0] if found[1] else " " * len(found[0]), text)
@@ -141,8 +147,16 @@ CALLS = {
     for variant in (spelling, spelling.title(), spelling.upper())
 } | {"cbrt": "cbrt", "Qinv": "Qinv", "integral": "integral", "In": "ln"}
 # Functions of two arguments, as programs spell them.
-BINARY_CALLS = {"pow": "pow", "nthroot": "nthroot"} | dict.fromkeys(
-    ("binomial", "nchoosek", "comb", "choose"), "binomial"
-)
+BINARY_CALLS = {
+    spelling: name
+    for name, spellings in {
+        "pow": "pow",
+        "nthroot": "nthroot",
+        "binomial": "binomial Binomial nchoosek comb choose",
+        "quotient": "Fraction Rational",
+        "equation": "Eq",
+    }.items()
+    for spelling in spellings.split()
+}
 MATRIX_CALLS = {name: name for name in ("transpose", "inv", "det", "trace", "norm", "diag")} | {"tr": "trace"}
 FUNCTION_SIGNS = {"√": "sqrt", "根号": "sqrt", "∛": "cbrt", "㏑": "ln", "㏒": "ln"}

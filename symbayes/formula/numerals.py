@@ -17,7 +17,7 @@ _RECURRING = re.compile(
 _MIXED = re.compile(
     rf"([1-9]\d{{0,8}})(?: *([{VULGAR}])| *\\[dt]?frac *(\d|\{{\d{{1,9}}\}}) *(\d|\{{\d{{1,9}}\}})"
     r"| +(\d{1,9})/(\d{1,9})(?= *(?:$|[<>=≤≥])))"
-    r"(?= *(?:$|[-+%<>=≈≤≥,;)\]}&\n或且]|or|and|\\(?:\\|end|[lg][eqt]|approx)))"
+    r"(?= *(?:$|[-+%<>=≈≤≥,;)\]}&\n或且]|or|and|\\(?:[\\}]|end|rbrace|[lg][eqt]|approx)))"
 )
 GOES_ON = rf" *[{VULGAR}\u0305\u0307]| *\\(?:[dt]?frac|overline|bar|dot)| +\d+/"  # After the first digits.
 

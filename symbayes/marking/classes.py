@@ -44,9 +44,9 @@ _NUMBERED = (
     rf"(?:st|nd|rd|th|\.0+(?!\d))?|(?P<counted>[{''.join(_COUNTED)}])|\b(?P<ordinal>{'|'.join(_ORDINALS)})\b"
 )
 _FILLER = re.compile(
-    r"(?<![a-z])(?:x|it|the|a|an|is|to|in|as|so|class|action|decide|decision|choose|assign(?:ed)?|belongs?|classif(?:y|ied)"
+    r"(?<![a-z])(?:x|it(?:'s)?|the|therefore|hence|thus|a|an|is|to|in|as|so|class|action|decide|decision|choose|assign(?:ed)?|belongs?|classif(?:y|ied)"
     r"|answer|region|sample|i\.e|w)(?![a-z])|\\(?:in|hat|to|rightarrow)|\\?(?:omega|alpha)"
-    r"|应该?|属于|判[别定断决]?为?|决策|归[为入]|分为|选择?|采取|样本|答案|区域?|类别?|[第该为是即ωα∈→=:.,(){}\s]|->"
+    r"|应该?|属于|所以|因此|[落处位]?[在于]|判[别定断决]?为?|决策|归[为入]|分为|选择?|采取|样本|答案|区域?|类别?|[第该为是即故∴ωα∈→=:.,(){}\s]|->"
 )
 _NOUN = re.compile(
     r"#(?: (?!not|never|wrong|false|or\b)[a-z]{3,12}|[^\W\d不非否错或吗没a-z]{1,2})\s*$"

@@ -14,7 +14,7 @@ from symbayes.marking.effort import TOO_INVOLVED, TooCostly, budgeted
 from symbayes.marking.equations import same_boundary
 from symbayes.marking.expressions import same_expression
 from symbayes.marking.grids import POINT
-from symbayes.marking.precision import KEYED, marked
+from symbayes.marking.precision import KEYED, given_bases, marked
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Answer, Grade, Outcome, Question, Readings
 from symbayes.marking.regions import same_region
 from symbayes.marking.scalars import COMPOUND
@@ -45,7 +45,7 @@ def _outcome(answer: Answer, question: Question, key: Expr, explain: bool) -> Ou
         return Outcome("incorrect", _hint(answer.lines[-1][0], question, key) if explain else None)
     for n in range(1, len(grades)):
         plainly = replace(question, digits=None, tolerance=None, form=None)
-        agree = (_grade(a, marked(b), plainly) for a in answer.lines[n] for b in answer.lines[n - 1])
+        agree = (_grade(a, marked(b, KEYED), plainly) for a in answer.lines[n] for b in answer.lines[n - 1])
         if not (grades[n] and grades[n - 1]) and not any(agree):
             return Outcome("incorrect", phrase("marking.sides-differ"))
     return _earned(grades[-1] if question.form == "decimal" else max(grades), question)
@@ -86,7 +86,7 @@ def _grade(reading: Expr, key: Expr, question: Question) -> Grade:
         return RIGHT if same_tree(reading, key, question) else WRONG
     if kind == "set" and is_pairs(question.key):
         return RIGHT if unordered(reading) == unordered(key) else WRONG
-    answer = marked(reading)
+    answer = marked(reading, exact=given_bases(reading, key))
     match kind:
         case "boundary":
             return same_boundary(answer, key, question) if is_equation(key) else WRONG

@@ -1,38 +1,86 @@
-"""What students carry over from programs, from plain TeX and from a keyboard with no Greek."""
+"""What students carry over from programs and equation editors, from plain TeX and from a keyboard with no Greek."""
 
 import re
+from collections.abc import Callable
 
+from symbayes.formula.notation import SUBSCRIPTS
 from symbayes.marking.records import Question
 
-_SIGN = re.compile(r"\.[a-z]|%[ep]|\\over|\\choose|\|\||x[(\[]|u|eye")
-_NORMAL = {"cdf": "Phi", "sf": "Q", "ppf": "Phiinv", "isf": "Qinv"}
-_LIBRARY = re.compile(r"\b(?:(?:np|numpy|math|sp|sympy|scipy|stats|special)\.)+(?=[a-zM])|%(?=e\b|pi\b)")
-_METHOD = re.compile(rf"\bnorm\.({'|'.join(_NORMAL)})(?=\()")
+_NORMAL = {"cdf": "normcdf", "pdf": "normpdf", "sf": "Q", "ppf": "Phiinv", "isf": "Qinv"}
 _HALF = r"((?:[^{}]|\{[^{}]{0,80}\}){1,200}?)"
-_INFIX = re.compile(rf"(?:^|\{{){_HALF}\\(over|choose)(?![A-Za-z]){_HALF}(?:\}}|$)")
-_NORM = re.compile(r"\|\|( *[(\[][^|<>=]*[,;][^|<>=]*)\|\|")
-_EYE = re.compile(r"eye\(([1-9])\)")
-_INDEXED = re.compile(r"(?<![A-Za-z])x(?:\((\d)\)|\[(\d)\])")
-_LATIN_MU = re.compile(r"(?<![A-Za-z\\)\]])u(?![A-Za-wyz]| *[(\[])")
+_INSIDE = r"((?:[^()]|\([^()]{0,80}\)){1,400})"
 
 
-def without_dialect(text: str, question: Question) -> str:
-    if not _SIGN.search(text):
-        return text
-    known = question.variables
-    text = _LIBRARY.sub(lambda found: " " * len(found[0]), text)
-    text = _METHOD.sub(lambda found: _NORMAL[found[1]].rjust(len(found[0])), text)
-    text = _INFIX.sub(_prefixed, text) if "\\over" in text or "\\choose" in text else text
-    text = _NORM.sub(r" ‖\1‖ ", text)
-    text = _EYE.sub(lambda found: f"diag({','.join('1' * int(found[1]))})", text)
-    if "x1" in known and "x" not in known:
-        text = _INDEXED.sub(lambda found: f"x_{found[1] or found[2]} ", text)
-    if any(name.startswith("mu") for name in known) and not any(name[0] in "uU" for name in known):
-        text = text if "int" in text or "∫" in text else _LATIN_MU.sub("μ", text)
-    return text
+def _blank(found: re.Match[str]) -> str:
+    return " " * len(found[0])
 
 
 def _prefixed(found: re.Match[str]) -> str:
     """``{a \\over b}`` is ``\\frac{a}{b}``."""
     command = "frac" if found[2] == "over" else "binom"
     return f"{{\\{command}{{{found[1]}}}{{{found[3]}}}}}"
+
+
+def _identity(found: re.Match[str]) -> str:
+    size = found[found.lastindex or 0].translate(SUBSCRIPTS)
+    return f"diag({','.join('1' * int(size))})"
+
+
+def _word_matrix(found: re.Match[str]) -> str:
+    rows = found[1].replace("@", "\\\\")
+    return rf"\begin{{matrix}}{rows}\end{{matrix}}"
+
+
+# A piece of text without which a pattern cannot match, the pattern, and what it becomes.
+_REWRITES: list[tuple[str, re.Pattern[str], str | Callable[[re.Match[str]], str]]] = [
+    (sign, re.compile(pattern), becomes)
+    for sign, pattern, becomes in (
+        # Python
+        (".", r"\b(?:(?:np|numpy|math|sp|sympy|scipy|stats|special|torch)\.)+(?=[A-Za-z])", _blank),
+        ("norm.", rf"\bnorm\.({'|'.join(_NORMAL)})(?=\()", lambda found: _NORMAL[found[1]].rjust(len(found[0]))),
+        ("Union(", r"\bUnion\((.*)\)", r"      \1 "),
+        ("(", r"(?<![\w{])(?:float(?:32|64)?|tensor|array|[mM]atrix|Interval(?:\.[LR]?open)?)(?=\()", _blank),
+        # MATLAB and Scilab
+        (">>", r"^\s*>>+", _blank),
+        (".", r"\.(?=[*/^])", " "),
+        ("%", r"%(?=e\b|pi\b)", " "),
+        ("eye(", r"eye\(([1-9])\)", _identity),
+        ("\n", r"(?s)(1\.0e[-+]\d+ \*)\s*\n(.*)", r"\1[\2]"),
+        # Mathematica
+        ("*^", r"(?<=\d)\*\^(?=-?\d)", "e"),
+        ("->", r"\{ *x *->", "{"),
+        # Word, MathType and plain TeX
+        ("■(", rf"■\({_INSIDE}\)", _word_matrix),
+        ("{*{", r"\{\*\{\d+\}\{([lcr])\}\}", lambda found: f"{{{found[1]}}}".rjust(len(found[0]))),
+        ("}(", r"(?<![}\w^])\{([gd]_\d)\}(?=\()", r"  \1"),
+        ("\\over", rf"(?:^|\{{){_HALF}\\(over)(?![A-Za-z]){_HALF}(?:\}}|$)", _prefixed),
+        ("\\choose", rf"(?:^|\{{){_HALF}\\(choose)(?![A-Za-z]){_HALF}(?:\}}|$)", _prefixed),
+        ("||", r"\|\|( *[(\[][^|<>=]*[,;][^|<>=]*)\|\|", r" ‖\1‖ "),
+    )
+]
+_INDEXED = re.compile(r"(?<![A-Za-z])([a-z])(?:\((\d)\)|\[(\d)\])")
+_LATIN_MU = re.compile(r"(?<![A-Za-z\\)\]])u(?![A-Za-wyz]| *[(\[])")
+_SIZED_IDENTITY = re.compile(r"(?<![A-Za-z])I *(?:_\{([2-9])(?: *(?:\*|\\times) *\1)?\}|_?([2-9₂-₉]))")
+_EULER = re.compile(r"(?<![A-Za-z\\])E(?=\^|\*\*)")
+
+
+def without_dialect(text: str, question: Question) -> str:
+    for sign, pattern, becomes in _REWRITES:
+        if sign in text:
+            text = pattern.sub(becomes, text)
+    known = question.variables
+    if "E" in text and "E" not in known:
+        text = _EULER.sub("e", text)
+    if question.kind == "matrix" and "I" in text and not any(name[0] == "I" for name in known):
+        text = _SIZED_IDENTITY.sub(_identity, text)
+    if "(" in text or "[" in text:
+        text = _INDEXED.sub(lambda found: _subscripted(found, known), text)
+    if "u" in text and any(name.startswith("mu") for name in known) and not any(name[0] in "uU" for name in known):
+        text = text if "int" in text or "∫" in text else _LATIN_MU.sub("μ", text)
+    return text
+
+
+def _subscripted(found: re.Match[str], known: tuple[str, ...]) -> str:
+    """``x(2)`` is x2, where there is an x1 and no x."""
+    stem = found[1]
+    return f"{stem}_{found[2] or found[3]} " if f"{stem}1" in known and stem not in known else found[0]

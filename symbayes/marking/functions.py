@@ -7,13 +7,15 @@ from typing import Any
 from msgspec import Struct
 
 from symbayes.formula.estimators import context
-from symbayes.formula.tree import Call, Expr, Pow, walk
-from symbayes.marking.cuts import Line, between, cuts
+from symbayes.formula.survey import survey
+from symbayes.formula.tree import Call, Expr, Integral, Pow, walk
+from symbayes.marking.cuts import between
 from symbayes.marking.fitting import fits
 from symbayes.marking.gauge import NOWHERE, TRUSTED, Gauge, Point, identical
-from symbayes.marking.points import allowed, centres, draws, kinks, variables_in
+from symbayes.marking.points import allowed, centres, draws, is_central, kinks, variables_in
 from symbayes.marking.precision import TYPED
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade, Question
+from symbayes.marking.slivers import in_slivers, pieces
 
 SMOOTH_POINTS, KINKED_POINTS, FEWEST_POINTS = 6, 14, 3
 MAX_FITTED = 24
@@ -53,9 +55,13 @@ def same_functions(
     standard = samples[len(samples) // 2]
     if not 0 < abs(standard.ratio) < inf or (1 if standard.ratio > 0 else -1) not in (signs or (1,)):
         return WRONG
-    if numbers and not all(_agrees(sample, standard if signs else None, question.tolerance) for sample in samples):
-        return _rounded(samples, numbers, bool(signs), question)
-    if signs or question.tolerance or numbers:
+    if numbers:
+        alike = all(_agrees(sample, standard if signs else None, question.tolerance) for sample in samples)
+        grade = RIGHT if alike else _rounded(samples, numbers, bool(signs), question)
+        for one in {sample.answer: sample for sample in samples}.values():
+            grade = grade and min(grade, in_slivers(one.answer, one.key, question, one.point, standard.ratio))
+        return grade
+    if signs or question.tolerance:
         return RIGHT
     sharpest = min(samples, key=lambda sample: sample.noise)
     return RIGHT if identical(sharpest.answer.tree, sharpest.key.tree, sharpest.point) else WRONG
@@ -112,11 +118,15 @@ def _log(ratio: Any) -> float:
 
 
 def _samples(answer: Gauge, key: Gauge, question: Question, fixed: Point) -> Iterator[Sample]:
-    """Points where doubles fail on both sides, as far from a density's centre, are used only if others are lacking."""
+    """Points where doubles fail on both sides, as in a density's far tails, are used only if others are lacking.
+
+    That is not so beside a centre: one part of a mixture lives where the others underflow.
+    """
     trees = (answer.tree, key.tree)
     variables = sorted((answer.variables | key.variables).difference(fixed))
     corners, near = kinks(trees), centres(trees)
-    wanted = (KINKED_POINTS if corners else SMOOTH_POINTS) + max(map(len, near.values()), default=0)
+    uneven = corners or any(Integral in survey(tree).sorts for tree in trees)
+    wanted = (KINKED_POINTS if uneven else SMOOTH_POINTS) + max(map(len, near.values()), default=0)
     tried, doubtful, found = [], [], 0
 
     def visit(point: Point) -> Iterator[Sample]:
@@ -124,7 +134,7 @@ def _samples(answer: Gauge, key: Gauge, question: Question, fixed: Point) -> Ite
         first, second = answer.rough(point), key.rough(point)
         if first[0] != first[0] or second[0] != second[0]:
             return
-        if first[1] == second[1] == inf:
+        if first[1] == second[1] == inf and not is_central(point, near):
             doubtful.append(point)
         elif sample := _sample(answer, key, point, first, second):
             found += 1
@@ -135,9 +145,9 @@ def _samples(answer: Gauge, key: Gauge, question: Question, fixed: Point) -> Ite
         yield from visit(tried[-1])
         if found >= wanted or len(doubtful) >= 2 * wanted:
             break
-    # Between a rounded corner and the true one lies a sliver in which nothing can be told.
+    # What lies between a rounded corner and the true one is left to `in_slivers`.
     groups = [kinks([tree]) for tree in trees] if answer.numbers or key.numbers else [corners]
-    gaps = [gap for group in groups for gap in _pieces(group, tried[: min(2, len(variables))], variables)]
+    gaps = [gap for group in groups for gap in pieces(group, tried[: min(2, len(variables))], variables)]
     for turn, share in enumerate((0.4637, 0.1709, 0.8311, 0.6421, 0.3019)):
         for line, places in gaps if not turn or found < SMOOTH_POINTS else ():
             for t in between(places, share):
@@ -163,13 +173,3 @@ def _sample(answer: Gauge, key: Gauge, point: Point, *rough: tuple[float, float]
             return None
         return Sample(answer, key, point, true, None if value == true else _ratio(value, true), 0.0)
     return Sample(answer, key, point, true, _ratio(value, true), float(error / abs(value) + slack / abs(true)) + 1e-15)
-
-
-def _pieces(corners: list[Expr], origins: Sequence[Point], variables: list[str]) -> Iterator[tuple[Line, list[float]]]:
-    """Where the corners lie along each variable, so that no piece of a function goes unseen."""
-    for origin in origins if corners else ():
-        for name in variables[:4]:
-            line = Line({**origin, name: 0.0}, {name: 1.0})
-            places = sorted({cut for corner in corners for cut in cuts(corner, line, inner=True)})
-            if any(places):
-                yield line, places

@@ -5,12 +5,14 @@ import re
 from symbayes.formula.notation import SUBSCRIPTS
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import names
-from symbayes.marking.dialects import without_dialect
 from symbayes.marking.grids import IDENTITY, POINT
 from symbayes.marking.records import Question
 from symbayes.wording import LANGUAGES, say
 
-_NOTHING = re.compile(r"\s*(?:none|empty(?: set)?|no (?:solution|threshold|root)s?|无解?|没有|空集|不存在)\s*", re.I)
+_NOTHING = re.compile(
+    r"\s*(?:none|empty(?: set)?|no (?:real )?(?:solution|threshold|root)s?|无(?:实数?)?[解根]?|没有|空集|不存在)\s*",
+    re.I,
+)
 _EVERYTHING = re.compile(
     r"\s*(?:(?:x *(?:∈|\\?in) *)?(?:R|ℝ|\\mathbb\{R\})(?:\^\d|[²³])?"
     r"|(?i:all(?: x| reals?(?: numbers)?)?|everywhere)|全体实数)\s*"
@@ -26,7 +28,7 @@ _UNITS = (
     "bits?|比特", "tests?|comparisons?|次", "times|倍", "yuan|元", "dB|分贝", "mV|毫伏", "volts?|(?<!毫)伏",
 )  # fmt: skip
 _UNIT = re.compile(rf"(?<=[\d)]) *({'|'.join(_UNITS)})(?![A-Za-z\d])")
-_CONSTRUCTOR = re.compile(r"(?<![\w{])(?:array|[mM]atrix|c(?=\([^()]*,[^()]*\)\s*$))(?=\()")
+_COMBINED = re.compile(r"(?<![\w{])c(?=\([^()]*,[^()]*\)\s*$)")  # R's c(1, 2).
 _NUMBERED_ROOT = re.compile(r"x_?(?:\d|\{\d\}|[₁-₉])(?= *=)")
 _DIFFERENTIAL_ON_TOP = re.compile(r"\\[dt]?frac\{([^{}]*?)(d *[a-z]) *\}(\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})")
 _CHOOSE = re.compile(r"C(?:\( *(\w+) *, *(\w+) *\)|_\{?(\d+)\}?\^(?:(\d)|\{(\d+)\}))")
@@ -45,7 +47,8 @@ _COMPLEMENT = re.compile(
     r"\s*(?:[a-z] *(?:∈|\\?in) *)?(?:R|ℝ|\\mathbb\{R\}) *(?:[-∖]|\\(?:setminus|backslash))(?= *\\?[(\[{])"
 )
 _RANGE = re.compile(r"([-\d. /]+)(?:[~到至]|to)([-+\d. /]+)")
-_OUTWARD = re.compile(r"((?:^|[∪∈∉,=U或]|cup|in|or)\s*)([\[\]])([^\[\],;<>=]+)[,;]([^\[\],;<>=]+)([\[\]])")
+_END = r"((?:[^\[\](),;<>=]|\((?:[^()]|\([^()]*\))*\))+)"
+_OUTWARD = re.compile(rf"((?:^|[∪∈∉,=U或]|cup|in|or)\s*)([\[\]]){_END}[,;]{_END}([\[\]])")
 _OTHERWISE = re.compile(r"\s*(?:otherwise|else|elsewhere|其[他它余])\s*")
 
 
@@ -57,7 +60,7 @@ def unstacked(text: str, question: Question) -> str:
 
 
 def in_grammar(text: str, question: Question) -> str:
-    kind, text = question.kind, without_dialect(text, question)
+    kind = question.kind
     if "P" in text or "p" in text:
         text = _PRIOR.sub(lambda found: _prior(found, question), text)
     if question.prose and kind in ("number", "set", "region"):
@@ -74,10 +77,10 @@ def in_grammar(text: str, question: Question) -> str:
         text = text.replace("+-", " ±") if kind == "set" else re.sub(r"(= *)\+-", r"\1 ±", text)
     if ("x" in text or "X" in text) and not any(name[0] in "xX" for name in question.variables):
         text = _CROSS.sub("*", text)
-    if kind in ("set", "region", "working") and _NOTHING.fullmatch(text):
-        return "∅"
+    if whole := in_a_word(text, kind):
+        return whole
     if kind == "boundary":
-        return text.replace("和", ",")
+        return (text.replace("||", "or") if text.count("==") > 1 else text).replace("和", ",")
     if kind == "region":
         return _region(text, question)
     if kind == "number" and _THOUSANDS.fullmatch(text) and not names(question.key):
@@ -85,7 +88,8 @@ def in_grammar(text: str, question: Question) -> str:
         return re.sub(r"[\s,{}]", "", text) if abs(evaluate(question.key)) >= 1000 else text
     if kind in ("vector", "matrix"):
         text = _STACKED_PAIR.sub(r"[\1, \2]", text)
-        text = _CONSTRUCTOR.sub(lambda found: found[0] if found[0] in question.variables else " " * len(found[0]), text)
+        text = _COMBINED.sub(" ", text) if "c(" in text and "c" not in question.variables else text
+        text = text.replace("][", "],[") if text.lstrip().startswith("[[") else text
         text = _TRANSPOSED.sub(lambda found: "'".ljust(len(found[0])), text)
         if found := _ANGLED.match(text) or _ROUND.match(text):
             text = f"{found[1]}[{found[2]}]{text[found.end() :]}"
@@ -94,10 +98,15 @@ def in_grammar(text: str, question: Question) -> str:
     return re.sub(r"(?<=\d) (?= *[-\d.])", ",", text) if kind == "set" and _SPACED.fullmatch(text) else text
 
 
+def in_a_word(text: str, kind: str) -> str:
+    """The set that "none" or "all x" names."""
+    if kind in ("set", "region", "working") and _NOTHING.fullmatch(text):
+        return "∅"
+    return "(-inf, inf)" if kind == "region" and _EVERYTHING.fullmatch(text) else ""
+
+
 def _region(text: str, question: Question) -> str:
     """和 lists the pieces of a region, as "and" does between intervals."""
-    if _EVERYTHING.fullmatch(text):
-        return "(-inf, inf)"
     if found := _RANGE.fullmatch(text):
         return f"({found[1]},{found[2]})"
     text = _OUTWARD.sub(_interval, text.replace("=>", ">=").replace("not in", " notin"))

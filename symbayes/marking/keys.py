@@ -30,7 +30,7 @@ from symbayes.formula.tree import (
 )
 from symbayes.marking.classes import Choices, is_pairs, read_class, read_pairs, read_tree
 from symbayes.marking.effort import TOO_INVOLVED, TooCostly, budgeted, require_light
-from symbayes.marking.habits import unstacked
+from symbayes.marking.habits import in_a_word, unstacked
 from symbayes.marking.labels import sides, statement
 from symbayes.marking.records import Form, Question
 from symbayes.marking.scalars import COMPOUND
@@ -181,6 +181,7 @@ def _tree_of(key: str, asked: Question, infer_kind: bool) -> Expr:
     """The key may carry a label too."""
     if asked.kind == "tree":
         return EMPTY
+    key = in_a_word(key, asked.kind) or key
     if asked.kind == "set" and _DASHED_PAIRS.fullmatch(key):
         return read_pairs(key, asked.choices)
     if not infer_kind and asked.kind not in ("boundary", "region", "working"):

@@ -29,9 +29,14 @@ _MARKS = re.compile(
     rf"|(?P<equals>{_EQUALS}))"
 )
 _ANY_EQUALS = re.compile(_EQUALS)
-_LEADING = re.compile(r"\s*(?:[~≈约当若∵]|如果|(?:\\approx|\\because|[iI]f|[wW]hen)(?![A-Za-z]))")
+_LEADING = re.compile(r"\s*(?:[~≈约当若∵∴]|如果|(?:\\approx|\\because|\\therefore|[iI]f|[wW]hen)(?![A-Za-z]))")
 _TRAILING = re.compile(r"(?:[.;时]|\.{3}|…{1,9}|\\[lc]?dots)$")
-_QUOTED = re.compile(r"(\s*(?:\*\*|[\"“`]))(.+?)(?:\*\*|[\"”`])\s*", re.S)
+_WHOLE_NUMBER = re.compile(r"(?<![A-Za-z_\d])\d{1,30}\.$")
+_REMARK = re.compile(
+    r"\((?:(?:to )?\d ?(?:s\.?f\.?|d\.?p\.?|decimals?(?: places)?)|(?:保留|精确到)\w{2,8})\)(?=[.\s]*$)"
+)
+_BULLET = re.compile(r"[①-⑳]|^ *[-*](?= +[gd]_?\{?[\d₁-₉]\}?(?:\([^()]*\))? *=)", re.M)
+_QUOTED = re.compile(r"(\s*(?:\*\*|[\"“`'‘]))(.+?)(?:\*\*|[\"”`'])\s*", re.S)
 _HEDGE = re.compile(r"(?:[不没][会能应该可有]*|[大小高低]于或?|至[少多]|\b(?:not|never|at least|at most|than))$")
 _BRACKETED = re.compile(r"\([^()]*\)|\{[^{}]*\}|\[[^\[\]]*\]")
 _LABEL = re.compile(
@@ -51,11 +56,11 @@ _SET_BUILDER = re.compile(
     r"(?<![\w}^_\\])(\\?\{|\\lbrace) *(?:[a-z]\w*|\([\w,{} ]{1,60}\))"
     r" *(?:(?:∈|\\in)[^|:<>]{1,20}?)?(?:[|:]|\\mid(?![a-z]))"
 )
-_CONCLUSION = re.compile(r".*(?:[⇒⟹⇔∴即]|所以|\\(?:implies|iff|Rightarrow))", re.S)
+_CONCLUSION = re.compile(r".*(?:[⇒⟹⇔∴即]|所以|, so |\\(?:implies|iff|Rightarrow|therefore))", re.S)
 _THRESHOLD = re.compile(r" *(?:[tTθ]|\\?theta|x(?:_?\{?[0₀tB]\}?|\^?\{?\*\}?)) *")
 _FIRST_ROOT = re.compile(r" *x_?\{?[1₁]\}? *")
 STATEMENT = re.compile(r"[=<>≤≥∈∉]|\\(?:[lg][eqt]|(?:not)?in\b)")
-_SET = re.compile(r"\s*(?:[(\[{∅ℝ]|\\(?:\{|emptyset|varnothing))")
+_SET = re.compile(r"\s*(?:[(\[\]{∅ℝ]|\\(?:\{|emptyset|varnothing))")
 
 
 class Piece(NamedTuple):
@@ -73,8 +78,10 @@ def only(text: str, *pieces: Piece) -> str:
 
 def trimmed(text: str) -> str:
     """Without a "≈" in front or a full stop behind, or quotation marks. The point of ``163.`` is part of the number."""
-    if text[-2:-1].isdigit() and text[-1] == "." and "." not in text[:-1]:
+    if text.endswith(".") and _WHOLE_NUMBER.search(text) and "." not in text[:-1]:
         return text
+    if ")" in text:
+        text = _REMARK.sub(lambda found: " " * len(found[0]), text)
     if found := _QUOTED.fullmatch(text):
         text = only(text, Piece(*found.span(2)))
     start, end = found.end() if (found := _LEADING.match(text)) else 0, len(text.rstrip())
@@ -122,6 +129,8 @@ def sides(text: str, question: Question) -> list[str]:
     """The answer without labels, once for each side of a chain: ``t = 9/11 ≈ 0.82`` gives two texts."""
     if question.kind == "number" and "(" in text:
         text = _restated(text)
+    if question.kind == "discriminants":
+        text = _BULLET.sub(" ", text)
     if not _ANY_EQUALS.search(text) or _RATIO.fullmatch(text):
         return [text]
     if question.kind in ("set", "discriminants", "vector") and (first := _NUMBERED.match(text)):
@@ -180,10 +189,16 @@ def _unlabelled(text: str, item: list[Piece], question: Question) -> tuple[int, 
     return index, [*front, last]
 
 
+def conclusion(text: str) -> str:
+    """What follows the last "so", or all of the text."""
+    found = _CONCLUSION.match(text)
+    return only(text, Piece(found.end(), len(text))) if found and text[found.end() :].strip() else text
+
+
 def statement(text: str, question: Question) -> str:
     """An equation or a region, without ``H12:``, ``g(x) =``, ``… ⇒`` or the ``x |`` of ``{x | …}``."""
-    if question.kind != "working" and (found := _CONCLUSION.match(text)) and STATEMENT.search(text, found.end()):
-        text = only(text, Piece(found.end(), len(text)))
+    if question.kind != "working" and (last := conclusion(text)) is not text and STATEMENT.search(last):
+        text = last
     for _ in range(3):
         mark = next(top_level(text), None) if _ANY_EQUALS.search(text) else None
         if not mark or mark.lastgroup != "equals" or not _introduces(mark, question):

@@ -4,17 +4,20 @@ A decimal in a formula becomes a name that spells it: ``#0.818`` in an answer, `
 survive expansion, and the formula can be worked out again with the number moved to either end of its rounding.
 """
 
+from collections.abc import Collection
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
-from math import isfinite
+from math import isclose, isfinite
 from typing import Any
 
 from msgspec import Struct
 
+from symbayes.formula.estimators import as_double
+from symbayes.formula.numeric import evaluate
 from symbayes.formula.survey import survey
 from symbayes.formula.tokens import numeral
-from symbayes.formula.tree import Const, Expr, Name, Neg, Num, Pow, rebuild
+from symbayes.formula.tree import Add, Const, Div, Expr, Name, Neg, Num, Pow, levels, rebuild
 
 TYPED, KEYED = "#", "~"
 DIGITS = 3  # Significant digits that a rounded number needs.
@@ -61,13 +64,13 @@ def rounded(name: str) -> Rounded:
     return Rounded(numeral(name[1:]).value, digits, exponent, tight, loose)
 
 
-def marked(tree: Expr, sign: str = TYPED) -> Expr:
+def marked(tree: Expr, sign: str = TYPED, exact: Collection[Fraction] = ()) -> Expr:
     """The tree with a name for each decimal that may have been rounded."""
 
     def mark(node: Expr) -> Expr:
         if type(node) is Num:
             text = node.text.removeprefix("-")
-            if not text or not node.value or (sign == KEYED and _is_short(text)):
+            if not text or not node.value or node.value in exact or (sign == KEYED and _is_short(text)):
                 return node
             return Name(sign + text) if text == node.text else Neg(Name(sign + text))
         if type(node) is Name:
@@ -77,6 +80,19 @@ def marked(tree: Expr, sign: str = TYPED) -> Expr:
         return rebuild(node, mark)
 
     return mark(tree) if type(tree) is Num or survey(tree).decimals else tree
+
+
+def given_bases(answer: Expr, key: Expr) -> list[Fraction]:
+    """The decimals that the answer raises to a power and that the key holds exactly.
+
+    Those are the problem's own numbers. Were 0.999 taken as rounded, 0.999^49 would pass for (999/1000)^50.
+    """
+    if type(answer) is Num or not (held := survey(answer)).decimals or Pow not in held.sorts:
+        return []
+    bases = [node.base.value for node in held.nodes if type(node) is Pow and type(node.base) is Num and node.base.text]
+    rational = (node for node in survey(key).nodes if {Num, Div, Add, Neg}.issuperset(map(type, levels(node))))
+    given = {evaluate(node) for node in rational} if bases else set()
+    return [base for base in bases if any(isclose(as_double(base), value, rel_tol=1e-13) for value in given)]
 
 
 def _is_short(text: str) -> bool:

@@ -8,9 +8,10 @@ from symbayes.formula.parse import check_length, readings
 from symbayes.formula.tokens import Unreadable, numeral, unreadable
 from symbayes.formula.tree import Expr, Group, Neg, Relation, names, walk
 from symbayes.marking.classes import class_latex, is_pairs, read_class, read_pairs, read_tree
+from symbayes.marking.dialects import without_dialect
 from symbayes.marking.effort import TOO_INVOLVED, TooCostly, budgeted, require_light
 from symbayes.marking.habits import has_matrices, in_grammar, unstacked, vocabulary
-from symbayes.marking.labels import STATEMENT, sides, statement, top_level, trimmed
+from symbayes.marking.labels import STATEMENT, conclusion, sides, statement, top_level, trimmed
 from symbayes.marking.records import Answer, Invalid, Question, Readings, unfit
 from symbayes.marking.shapes import shaped
 from symbayes.marking.statements import is_statement
@@ -21,7 +22,7 @@ MAX_LINES = 30
 _DECIMAL = re.compile(r" *(-?)([0-9]{1,20}(?:\.[0-9]{1,20})?(?:e[-+]?[0-9]{1,2})?) *")
 _NEXT_LINE = re.compile(
     r"\n|;|\\\\|<==?>|==?>|->|[⇒⇔⟹⟺→∴]|\\(?:implies|iff|therefore|(?:Long|Left|Longleft)?[rR]ightarrow)(?![A-Za-z])"
-    r"|\b(?:[sS]o|[hH]ence|[tT]hus|[tT]herefore|[tT]hen)\b|所以|因此|解?得|[即故]"
+    r"|\b(?:[sS]o|[hH]ence|[tT]hus|[tT]herefore|[tT]hen)\b|所以|因此|(?:[解可]|展开|化简|整理|移项|两边[一-鿿]{1,5}|取对数)?,?得到?:?|[即故①-⑳]"
 )
 _LINE_NUMBER = re.compile(r"^\s*(?:\d{1,2}[.):] |\(\d{1,2}\) +(?![-+*/^=<>]))")
 
@@ -44,12 +45,13 @@ def _answer(text: str, question: Question) -> Answer:
     if not text.strip():
         raise unreadable("empty")
     if kind == "class":
-        decision = read_class(text, question.choices)
+        decision = read_class(conclusion(text), question.choices)
         return Answer(((decision,),), shown=class_latex(decision, question.choices))
     if kind == "tree":
         return Answer(((read_tree(text, question.choices),),))
     if kind == "set" and is_pairs(question.key):
         return Answer(((read_pairs(text, question.choices),),))
+    text = without_dialect(text, question)
     if kind == "working":
         return _working(text, question)
     texts = [statement(text, question)] if kind in ("boundary", "region") else sides(text, question)

@@ -153,6 +153,8 @@ def proportion(pairs: Sequence[Pair]) -> Match:
         ]
         if anchor := _anchor(live, grade):
             stretches.append(((anchor.answer.value,) * 2, anchor.key.earning(grade)))
+        elif plain := _plain_factor(live):
+            stretches.append(((plain, plain), (1, 1)))
         low, high = _factors(stretches)
         if low <= high:
             return Match(grade, sign)
@@ -180,6 +182,12 @@ def _anchor(pairs: Sequence[Pair], grade: Grade) -> Pair | None:
     if grade is LOOSE and alike and any(not m and a.tight == a.loose and not is_sharp(a) for m, a, _ in pairs):
         sure = sure or weights
     return min(sure, key=lambda pair: abs(pair.answer.value), default=None)
+
+
+def _plain_factor(pairs: Sequence[Pair]) -> float | None:
+    """If the weights are the key's, or twice or half of them, rounded, then that is the factor, and not 1.002."""
+    low, high = _factors((pair.answer.tight, pair.key.tight) for pair in pairs if pair.monomial)
+    return next((factor for factor in (1, 2, 0.5) if low <= factor <= high < inf), None)
 
 
 def _factors(stretches: Iterable[tuple[Stretch, Stretch]]) -> Stretch:

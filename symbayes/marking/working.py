@@ -6,7 +6,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from symbayes.formula.nodes import opposite
-from symbayes.formula.tree import EMPTY, Call, Expr, Group, Logic, Mul, Name, Relation, children, names, walk
+from symbayes.formula.tree import EMPTY, Call, Expr, Group, Logic, Mul, Name, Relation, names, walk
 from symbayes.marking.equations import same_boundary, same_zeros, vanishing
 from symbayes.marking.expressions import same_expression
 from symbayes.marking.gauge import Gauge, gauge
@@ -117,4 +117,9 @@ def _is_solved(line: Expr, question: Question) -> bool:
     if not isinstance(line, Relation):
         return line == EMPTY
     moving = [side for side in line.sides if not names(side).isdisjoint(question.features)]
-    return len(moving) == 1 and not children(moving[0])
+    match moving:
+        case [Name()]:
+            return True
+        case [Call("abs", (Name(),))]:
+            return "=" not in line.signs
+    return False
