@@ -17,12 +17,12 @@ from symbayes.formula.matrices import as_matrix, diagonal
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
 from symbayes.formula.reduce import reduce
+from symbayes.formula.scaled import carry_out, invert, is_diagonal, scaled
 from symbayes.formula.stored import Formula
 from symbayes.formula.tidy import tidy
 from symbayes.formula.tree import ONE, Add, Div, Expr, Matrix, Mul, Neg, Num, decimal, names, rebuild, substitute, walk
 from symbayes.models.families import MAX_SYMBOLIC_SIZE
 from symbayes.numerics.contour import Pair, diagonalise
-from symbayes.numerics.rational import fold, invert, is_diagonal, scaled
 
 MEAN, COV = r"\boldsymbol{\mu}", r"\boldsymbol{\Sigma}"
 # An exact inverse has entries of about dimension × bits. Past either limit, inverses are found in doubles.
@@ -33,7 +33,7 @@ MAX_EXACT_WORK = 3e6
 def write(board: Board, name: str, label: str, formula: str, result: Expr | None = None, **details: Any) -> Expr:
     """``board.add``, with the rational part of the work done in whole numbers, and decimals kept from SymPy."""
     tree = parse(formula)
-    found = result or fold(tree, board.results)
+    found = result or carry_out(tree, board.results)
     if board.rests_on_decimal(Formula(tree)):
         found = decimals(board.work(found, "kept"))
     elif not result and not all(isinstance(entry, Num) for entry in as_matrix(found).entries):
@@ -110,7 +110,7 @@ def is_long(tree: Expr, limit: int = 10**18) -> bool:
 
 def gap(first: Expr, second: Expr) -> NDArray[np.float64]:
     """second − first in doubles, subtracted before it is rounded."""
-    return array(reduce(fold(Add((second, Neg(first))), {})))
+    return array(reduce(carry_out(Add((second, Neg(first))), {})))
 
 
 def diagonalised(board: Board) -> Pair:

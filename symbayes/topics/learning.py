@@ -8,14 +8,13 @@ from symbayes.checks.learning import check_estimates
 from symbayes.derivation.board import Board
 from symbayes.errors import InputError
 from symbayes.formula.matrices import as_matrix
+from symbayes.formula.scaled import Scaled, scaled
 from symbayes.formula.tree import Expr, Matrix, names, vector
 from symbayes.models.families import require_covariance
 from symbayes.models.model import Model
 from symbayes.models.values import Values
-from symbayes.numerics.rational import Scaled, scaled
 from symbayes.topics.algebra import COV, MEAN
-from symbayes.topics.notation import feature
-from symbayes.topics.sides import SHOWN_CLASSES
+from symbayes.topics.notation import SHOWN_CLASSES, feature
 from symbayes.topics.stage import Stage
 from symbayes.wording import phrase
 

@@ -1,14 +1,30 @@
-"""The textbook's symbols, in LaTeX."""
+"""The textbook's symbols, in LaTeX and in formulas."""
 
 from symbayes.models.model import Model
+
+# The steps of later classes can be asked for, but are not printed.
+SHOWN_CLASSES = 6
 
 
 def omega(i: int | str) -> str:
     return rf"\omega_{{{i}}}"
 
 
+def region(i: int) -> str:
+    return rf"\mathcal{{R}}_{{{i}}}"
+
+
+def pair_label(i: int, j: int) -> str:
+    return f"{i}{j}" if j < 10 else f"{i},{j}"
+
+
 def feature(model: Model) -> str:
     return r"\mathbf{x}" if model.dimension > 1 else "x"
+
+
+def point(model: Model) -> str:
+    """The feature vector, as a formula."""
+    return f"[{', '.join(model.features)}]" if model.dimension > 1 else "x"
 
 
 def listed(template: str, model: Model, between: str = ", ") -> str:

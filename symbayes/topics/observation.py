@@ -27,8 +27,7 @@ from symbayes.formula.tree import (
 )
 from symbayes.models.model import Model
 from symbayes.topics.criteria.losses import misread
-from symbayes.topics.notation import feature, listed, omega
-from symbayes.topics.sides import SHOWN_CLASSES
+from symbayes.topics.notation import SHOWN_CLASSES, feature, listed, omega
 from symbayes.topics.stage import Stage
 from symbayes.wording import phrase
 

@@ -14,9 +14,8 @@ from symbayes.formula.tree import ONE, Add, Expr, Matrix, Mul, Name, decimal
 from symbayes.models.model import Model
 from symbayes.numerics.sampling import CONFIDENCE, Sample
 from symbayes.topics.algebra import worked
-from symbayes.topics.notation import feature, listed, omega
-from symbayes.topics.sides import SHOWN_CLASSES
-from symbayes.topics.weights import action_count, general_loss, is_columnar
+from symbayes.topics.decisions.weights import action_count, general_loss, is_columnar
+from symbayes.topics.notation import SHOWN_CLASSES, feature, listed, omega
 from symbayes.wording import Phrase, phrase
 
 DIGITS, SAMPLED_DIGITS = 13, 5

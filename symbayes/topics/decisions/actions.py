@@ -20,13 +20,9 @@ from symbayes.formula.tree import (
     substitute,
 )
 from symbayes.models.model import Model
-from symbayes.topics.sides import (
-    all_of,
-    difference,
-    pair_label,
-    scaled_left,
-)
-from symbayes.topics.weights import Span, general_loss, spans
+from symbayes.topics.decisions.boundaries import all_of, difference, scaled_left
+from symbayes.topics.decisions.weights import Span, general_loss, spans
+from symbayes.topics.notation import pair_label
 from symbayes.wording import phrase
 
 

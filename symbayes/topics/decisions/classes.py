@@ -18,18 +18,9 @@ from symbayes.formula.tree import (
 )
 from symbayes.models.model import Model
 from symbayes.topics.decisions.actions import between_actions
-from symbayes.topics.notation import feature, listed
-from symbayes.topics.sides import (
-    SHOWN_CLASSES,
-    Divide,
-    boundary,
-    decision_routes,
-    difference,
-    point,
-    regions,
-    values,
-)
-from symbayes.topics.weights import general_loss
+from symbayes.topics.decisions.boundaries import Divide, boundary, decision_routes, difference, regions, values
+from symbayes.topics.decisions.weights import general_loss
+from symbayes.topics.notation import SHOWN_CLASSES, feature, listed, point
 from symbayes.wording import Phrase, phrase
 
 # The most coefficients that all the H_ij together may have. Past it, only the first classes' are written.

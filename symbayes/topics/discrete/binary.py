@@ -21,15 +21,15 @@ from symbayes.numerics import binary
 from symbayes.numerics.sampling import Floats
 from symbayes.topics.algebra import array, is_long, worked, write
 from symbayes.topics.criteria.ratio import Level, Ratio
+from symbayes.topics.decisions.boundaries import turned
 from symbayes.topics.decisions.classes import boundaries, constant_label, discriminants, prior_mistakes, rule_in_logs
+from symbayes.topics.decisions.weights import general_loss, plus_log, regrets, weights
 from symbayes.topics.discrete.outcomes import decider, in_symbols, summed
 from symbayes.topics.discrete.picture import draw_bars
 from symbayes.topics.machines.adjacency import ADJACENCY, DISTANCES
-from symbayes.topics.notation import feature, omega
-from symbayes.topics.sides import SHOWN_CLASSES, point
+from symbayes.topics.notation import SHOWN_CLASSES, feature, omega, point
 from symbayes.topics.stage import Stage
 from symbayes.topics.totals import Chance, Event, by_action, found, write_chances, write_sampled
-from symbayes.topics.weights import general_loss, plus_log, regrets, weights
 from symbayes.wording import phrase
 
 # Features that every class treats alike form a group, and a cell is a count of ones for each group.
@@ -139,7 +139,7 @@ def _discriminants(board: Board, model: Model) -> None:
     )
     boundaries(board, model)
     if "w_1_2" in board and "H_1_2" in board:
-        sign = "" if board.steps["H_1_2"].formula.text.startswith("g_1") else "-"
+        sign = "-" if turned(board, 1, 2) else ""
         board.route("H_1_2", f"{sign}(transpose(w_1_2)*{point(model)} + w_1_2_0) = 0")
     if "w_1_2" in board and "decision" in board and "tie_share" not in board:
         board.route("decision", "argmax(transpose(w_1_2)*observation + w_1_2_0, 0)")

@@ -33,14 +33,14 @@ from symbayes.models.model import Model
 from symbayes.numerics.sampling import choose
 from symbayes.topics.algebra import worked, write
 from symbayes.topics.criteria.ratio import Level, Ratio
+from symbayes.topics.decisions.boundaries import any_of
 from symbayes.topics.decisions.classes import boundaries, constant_label, discriminants, prior_mistakes, rule_in_logs
+from symbayes.topics.decisions.weights import action_count, general_loss, plus_log, regrets, weights
 from symbayes.topics.discrete.outcomes import TOSS, share
 from symbayes.topics.discrete.picture import WEIGHTED, draw_bars
-from symbayes.topics.notation import omega
-from symbayes.topics.sides import SHOWN_CLASSES, any_of
+from symbayes.topics.notation import SHOWN_CLASSES, omega
 from symbayes.topics.stage import Stage
 from symbayes.topics.totals import Chance, Event, found, write_chances
-from symbayes.topics.weights import action_count, general_loss, plus_log, regrets, weights
 from symbayes.wording import phrase
 
 MAX_COUNT = 100_000

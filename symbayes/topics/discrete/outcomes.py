@@ -8,8 +8,8 @@ from symbayes.formula.choices import order
 from symbayes.formula.folding import fold
 from symbayes.formula.tree import INF, ONE, ZERO, Add, Call, Expr, Matrix, Mul, Name, substitute
 from symbayes.models.model import Model
+from symbayes.topics.decisions.weights import general_loss, weights
 from symbayes.topics.totals import Event
-from symbayes.topics.weights import general_loss, weights
 from symbayes.wording import phrase
 
 # In place of an action: a coin is tossed, which chooses the first class with the chance tie_share.

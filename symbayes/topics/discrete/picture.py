@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from symbayes.derivation.board import Board
 from symbayes.derivation.figures import AnyMark, Bars, Figure, Line, Rule
-from symbayes.topics.notation import omega
-from symbayes.topics.sides import SHOWN_CLASSES
+from symbayes.topics.notation import SHOWN_CLASSES, omega
 from symbayes.wording import Phrase
 
 # With more bars than this in all, each class is drawn as a line.

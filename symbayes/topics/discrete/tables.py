@@ -12,13 +12,12 @@ from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import INF, TIE, ZERO, Call, Expr, Group, Name, number
 from symbayes.models.model import Model
 from symbayes.topics.criteria.ratio import Level, Ratio
+from symbayes.topics.decisions.weights import action_count, general_loss, weights
 from symbayes.topics.discrete.outcomes import TOSS, decider, in_symbols, stakes, summed
 from symbayes.topics.discrete.picture import WEIGHTED, draw_bars
-from symbayes.topics.notation import omega
-from symbayes.topics.sides import SHOWN_CLASSES
+from symbayes.topics.notation import SHOWN_CLASSES, omega
 from symbayes.topics.stage import Stage
 from symbayes.topics.totals import Chance, events, write_chances
-from symbayes.topics.weights import action_count, general_loss, weights
 from symbayes.wording import maths, phrase
 
 MAX_ENTRIES = 20_000

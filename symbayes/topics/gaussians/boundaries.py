@@ -13,18 +13,15 @@ from symbayes.formula.tree import substitute
 from symbayes.models.model import Model
 from symbayes.topics.algebra import write
 from symbayes.topics.decisions.actions import scores
+from symbayes.topics.decisions.boundaries import turned
 from symbayes.topics.decisions.classes import boundaries, no_walls
+from symbayes.topics.decisions.weights import general_loss, weights
 from symbayes.topics.gaussians.parameters import case, own, squared_distance
 from symbayes.topics.gaussians.picture import draw_regions
 from symbayes.topics.gaussians.surfaces import Surface, surface
 from symbayes.topics.machines.adjacency import walls
-from symbayes.topics.sides import (
-    SHOWN_CLASSES,
-    pair_label,
-    point,
-)
+from symbayes.topics.notation import SHOWN_CLASSES, pair_label, point
 from symbayes.topics.stage import Stage
-from symbayes.topics.weights import general_loss, weights
 from symbayes.wording import Phrase, phrase
 
 # Past this dimension, only the surface between two lone classes is named.
@@ -89,7 +86,7 @@ def _normal_forms(board: Board, model: Model) -> None:
         write(board, f"x0_{i}_{j}", label, f"{middle} - {shift}*ln({ratio})*({gap})", kind="vector")
         if not spherical:
             board.route(f"x0_{i}_{j}", f"{middle} - ln({ratio})/(transpose(w_{i}_{j})*({gap}))*({gap})")
-        sign = "" if board.steps[f"H_{i}_{j}"].formula.text.startswith(f"g_{i} ") else "-"
+        sign = "-" if turned(board, i, j) else ""
         board.route(f"H_{i}_{j}", f"{sign}transpose(w_{i}_{j})*({point(model)} - x0_{i}_{j}) = 0")
         reason = None
     if "ratio_threshold" not in board and len({board[f"prior_{i}"] for i in model.numbers}) > 1:

@@ -5,10 +5,10 @@ from symbayes.derivation.board import Board
 from symbayes.models.model import Model
 from symbayes.topics.algebra import write
 from symbayes.topics.decisions.classes import constant_label, discriminants, prior_mistakes, rule_in_logs
+from symbayes.topics.decisions.weights import plus_log, weights
 from symbayes.topics.gaussians.parameters import case, own
-from symbayes.topics.sides import SHOWN_CLASSES
+from symbayes.topics.notation import SHOWN_CLASSES
 from symbayes.topics.stage import Stage
-from symbayes.topics.weights import plus_log, weights
 from symbayes.wording import phrase
 
 

@@ -18,11 +18,11 @@ from symbayes.models.model import Model
 from symbayes.numerics import contour, normals, rays, strips
 from symbayes.topics.algebra import array, diagonalised, gap
 from symbayes.topics.criteria.ratio import Level, Ratio
+from symbayes.topics.decisions.weights import Span, action_count, general_loss, regrets, spans
 from symbayes.topics.gaussians.grids import box_errors
 from symbayes.topics.gaussians.parameters import case, own
 from symbayes.topics.stage import Stage
 from symbayes.topics.totals import Chance, Event, by_action, found, write_chances, write_sampled
-from symbayes.topics.weights import Span, action_count, general_loss, regrets, spans
 from symbayes.wording import phrase
 
 # Up to this dimension, the χ² tail is short enough to write out.

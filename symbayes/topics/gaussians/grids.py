@@ -8,7 +8,7 @@ from symbayes.formula.choices import order
 from symbayes.formula.tree import ZERO
 from symbayes.models.model import Model
 from symbayes.topics.machines.adjacency import walls
-from symbayes.topics.sides import SHOWN_CLASSES
+from symbayes.topics.notation import SHOWN_CLASSES
 
 
 def _step(stem: str, i: int, j: int) -> str:

@@ -9,14 +9,13 @@ from symbayes.derivation.board import Board
 from symbayes.errors import InputError
 from symbayes.formula.matrices import as_matrix, diagonal
 from symbayes.formula.numeric import evaluate
+from symbayes.formula.scaled import scaled
 from symbayes.formula.tree import Call, Div, Expr, Mul, names, number
 from symbayes.models.families import MAX_SYMBOLIC_SIZE
 from symbayes.models.model import Model
-from symbayes.numerics.rational import scaled
 from symbayes.topics.algebra import COV, MEAN, array, inverses, is_tangled, write
-from symbayes.topics.notation import omega
+from symbayes.topics.notation import SHOWN_CLASSES, omega
 from symbayes.topics.scales import require_checkable
-from symbayes.topics.sides import SHOWN_CLASSES
 from symbayes.topics.stage import Stage
 from symbayes.wording import Phrase, phrase
 

@@ -17,8 +17,8 @@ from symbayes.topics.line.figures import figures
 from symbayes.topics.line.layout import END, START, Cut, Layout
 from symbayes.topics.line.ratios import by_quantiles, by_threshold, ratio_of, shared_out
 from symbayes.topics.line.slips import rule_slips
+from symbayes.topics.notation import SHOWN_CLASSES
 from symbayes.topics.observation import POSTERIORS
-from symbayes.topics.sides import SHOWN_CLASSES
 from symbayes.topics.stage import Stage
 from symbayes.wording import phrase
 

@@ -10,8 +10,9 @@ from symbayes.derivation.board import Board
 from symbayes.formula.polynomial import coefficients, degree
 from symbayes.formula.tree import Group, children
 from symbayes.models.model import Model
+from symbayes.topics.decisions.boundaries import turned
 from symbayes.topics.line.regions import Partition
-from symbayes.topics.sides import pair_label
+from symbayes.topics.notation import pair_label
 from symbayes.wording import phrase
 
 
@@ -27,7 +28,7 @@ def adjacency(board: Board, model: Model, partition: Partition, logs: bool) -> N
             k = places[0]
             formula = f"threshold_{k} - observation" if turns[k - 1][0] == i else f"observation - threshold_{k}"
         elif logs and _is_linear(board, name := f"H_{i}_{j}"):
-            sign = "" if board.steps[name].formula.text.startswith(f"g_{i} ") else "-"
+            sign = "-" if turned(board, i, j) else ""
             formula = f"{sign}at({name}, observation)/abs(at({name}, 1) - at({name}, 0))"
         else:
             continue

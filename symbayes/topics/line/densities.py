@@ -12,9 +12,8 @@ from symbayes.topics.line.families import FAMILIES, X, kind, own
 from symbayes.topics.line.layout import Cut, Layout
 from symbayes.topics.line.signs import ENDS
 from symbayes.topics.line.slips import density_slips, spread_slips
-from symbayes.topics.notation import omega
+from symbayes.topics.notation import SHOWN_CLASSES, omega
 from symbayes.topics.scales import require_checkable
-from symbayes.topics.sides import SHOWN_CLASSES
 from symbayes.topics.stage import Stage
 from symbayes.wording import Phrase, phrase
 

@@ -28,14 +28,14 @@ from symbayes.formula.tree import (
     walk,
 )
 from symbayes.models.model import Model
+from symbayes.topics.decisions.boundaries import boundary
+from symbayes.topics.decisions.weights import weights
 from symbayes.topics.line.contests import Duel
 from symbayes.topics.line.densities import folded
 from symbayes.topics.line.equations import Term
 from symbayes.topics.line.families import own
 from symbayes.topics.line.layout import Layout
-from symbayes.topics.notation import listed
-from symbayes.topics.sides import SHOWN_CLASSES, boundary, pair_label
-from symbayes.topics.weights import weights
+from symbayes.topics.notation import SHOWN_CLASSES, listed, pair_label
 from symbayes.wording import Phrase, phrase
 
 

@@ -11,8 +11,7 @@ from symbayes.topics.line.families import own
 from symbayes.topics.line.layout import Cut, Layout
 from symbayes.topics.line.regions import Partition
 from symbayes.topics.line.signs import ENDS
-from symbayes.topics.notation import listed, omega
-from symbayes.topics.sides import SHOWN_CLASSES
+from symbayes.topics.notation import SHOWN_CLASSES, listed, omega
 from symbayes.wording import phrase
 
 SHOWN_CHANCES = 4

@@ -9,13 +9,12 @@ from symbayes.derivation.figures import AnyMark, Curve, Figure, Line, Point, Rul
 from symbayes.formula.parse import parse
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import Call, Mul
+from symbayes.topics.decisions.weights import weights
 from symbayes.topics.line.discriminants import by_weights
 from symbayes.topics.line.families import own
 from symbayes.topics.line.layout import Layout
 from symbayes.topics.line.regions import SHOWN_THRESHOLDS, Partition
-from symbayes.topics.notation import omega
-from symbayes.topics.sides import SHOWN_CLASSES
-from symbayes.topics.weights import weights
+from symbayes.topics.notation import SHOWN_CLASSES, omega
 from symbayes.wording import phrase
 
 # How many spreads from its centre each family is drawn to.

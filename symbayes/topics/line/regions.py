@@ -27,12 +27,13 @@ from symbayes.formula.tree import (
     substitute,
 )
 from symbayes.topics.criteria import BY_RATIO
+from symbayes.topics.decisions.boundaries import any_of
 from symbayes.topics.line.contests import Stretch
 from symbayes.topics.line.densities import between, folded
 from symbayes.topics.line.equations import GENERAL, Equation
 from symbayes.topics.line.families import X
 from symbayes.topics.line.layout import END, START, Cut, Layout
-from symbayes.topics.sides import SHOWN_CLASSES, any_of, pair_label
+from symbayes.topics.notation import SHOWN_CLASSES, pair_label
 from symbayes.wording import Phrase, phrase
 
 COEFFICIENTS = {"a": "quadratic", "b": "linear", "c": "constant"}

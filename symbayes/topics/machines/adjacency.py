@@ -17,7 +17,7 @@ from symbayes.numerics.polyhedra import Arrangement
 from symbayes.topics.machines.distances import distances
 from symbayes.topics.machines.edges import edges
 from symbayes.topics.machines.sheets import arrangement, minus, rows_of
-from symbayes.topics.sides import SHOWN_CLASSES
+from symbayes.topics.notation import SHOWN_CLASSES
 from symbayes.topics.stage import Stage
 from symbayes.wording import Phrase, phrase
 

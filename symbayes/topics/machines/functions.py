@@ -7,8 +7,7 @@ from symbayes.formula.matrices import as_matrix
 from symbayes.formula.tree import Call, Expr, vector
 from symbayes.models.model import Model
 from symbayes.topics.machines.sheets import indexed, shown, weight_of
-from symbayes.topics.notation import feature, listed
-from symbayes.topics.sides import SHOWN_CLASSES, point
+from symbayes.topics.notation import SHOWN_CLASSES, feature, listed, point
 from symbayes.topics.stage import Stage
 from symbayes.wording import Phrase, phrase
 

@@ -12,12 +12,12 @@ from symbayes.formula.parse import parse
 from symbayes.formula.tree import EMPTY, TIE, ZERO, Call, Expr, Name, Relation, names
 from symbayes.models.model import Model
 from symbayes.numerics.polyhedra import Arrangement, facets
-from symbayes.topics import sides
+from symbayes.topics.decisions import boundaries as sides
+from symbayes.topics.decisions.boundaries import Divide, all_of, any_of
 from symbayes.topics.machines.adjacency import faces_between_classes, walls
 from symbayes.topics.machines.distances import observe, values
 from symbayes.topics.machines.sheets import SHOWN_PIECES, arrangement, indexed, minus, rows_of, shown
-from symbayes.topics.notation import listed
-from symbayes.topics.sides import SHOWN_CLASSES, Divide, all_of, any_of, pair_label
+from symbayes.topics.notation import SHOWN_CLASSES, listed, pair_label
 from symbayes.topics.stage import Stage
 from symbayes.wording import Phrase, phrase
 

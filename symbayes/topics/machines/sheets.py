@@ -6,7 +6,7 @@ from symbayes.formula.arithmetic import sub
 from symbayes.formula.tree import Expr, Num, names, vector
 from symbayes.models.model import Model
 from symbayes.numerics.polyhedra import Arrangement, arrange
-from symbayes.topics.sides import SHOWN_CLASSES, pair_label
+from symbayes.topics.notation import SHOWN_CLASSES, pair_label
 
 SHOWN_PIECES = 12
 

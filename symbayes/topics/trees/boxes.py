@@ -14,8 +14,8 @@ from symbayes.formula.matrices import as_matrix
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import EMPTY, Expr, Name, Relation, names, natural
 from symbayes.models.model import Model, Split
+from symbayes.topics.decisions.boundaries import all_of, any_of
 from symbayes.topics.notation import omega
-from symbayes.topics.sides import all_of, any_of
 from symbayes.topics.stage import Stage
 from symbayes.wording import phrase
 

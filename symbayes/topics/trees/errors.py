@@ -19,8 +19,7 @@ from symbayes.numerics.boxes import box_chance
 from symbayes.topics.algebra import COV, MEAN, array, worked
 from symbayes.topics.line.errors import mass
 from symbayes.topics.line.layout import END, START, Layout
-from symbayes.topics.notation import feature, omega
-from symbayes.topics.sides import SHOWN_CLASSES
+from symbayes.topics.notation import SHOWN_CLASSES, feature, omega
 from symbayes.topics.stage import Stage
 from symbayes.topics.totals import Chance, Event, found, write_chances
 from symbayes.topics.trees.boxes import SHOWN_LEAVES, Side, has_boxes, leaves_of

@@ -8,11 +8,11 @@ from symbayes.formula.arithmetic import sub
 from symbayes.formula.folding import decimals
 from symbayes.formula.matrices import as_matrix, transpose
 from symbayes.formula.parse import parse
+from symbayes.formula.scaled import carry_out
 from symbayes.formula.tree import Add, Call, Div, Expr, Matrix, Mul, number, rebuild, vector, walk
 from symbayes.models.families import require_covariance
 from symbayes.models.model import Model, Pattern
 from symbayes.models.values import Values
-from symbayes.numerics.rational import fold
 from symbayes.topics.algebra import COV, inverses, worked
 from symbayes.topics.machines.sheets import indexed
 from symbayes.wording import phrase
@@ -48,7 +48,7 @@ def write_separations(board: Board, model: Model) -> None:
         return known[node] if isinstance(node, Call) and node in known else rebuild(node, put)
 
     for (i, j), formula in formulas.items():
-        result = length(board, fold(put(formula), board.results), hidden or numerical)
+        result = length(board, carry_out(put(formula), board.results), hidden or numerical)
         board.add(
             separation(i, j),
             indexed("D", str(i), str(j)),
@@ -66,7 +66,7 @@ def _inverted(board: Board, formulas: Iterable[Expr]) -> tuple[dict[Expr, Expr],
     """The value of each inverse and determinant in the formulas, and whether those are numerical."""
     calls = (node for formula in formulas for node in walk(formula) if isinstance(node, Call))
     matrices = list({call.args[0] for call in calls if call.function in ("inv", "det")})
-    found, numerical = inverses([board.work(fold(matrix, board.results), "kept") for matrix in matrices], ())
+    found, numerical = inverses([board.work(carry_out(matrix, board.results), "kept") for matrix in matrices], ())
     known: dict[Expr, Expr] = {}
     for matrix, (inverse, determinant) in zip(matrices, found, strict=True):
         known |= {Call("inv", (matrix,)): inverse, Call("det", (matrix,)): determinant}
@@ -103,7 +103,7 @@ def _moments(board: Board, model: Model, i: int, pattern: Pattern) -> None:
         return
     if rows:
         offsets = Matrix(tuple(tuple(map(sub, row, as_matrix(centre).entries)) for row in rows))
-        cov = board.work(fold(Div(Mul((transpose(offsets), offsets)), number(len(rows))), {}))
+        cov = board.work(carry_out(Div(Mul((transpose(offsets), offsets)), number(len(rows))), {}))
         require_covariance(as_matrix(cov), Values(), f"class[{i}].samples")
     else:
         cov = pattern.params["cov" if many else "variance"]

@@ -41,7 +41,7 @@ def scaled(tree: Expr) -> Scaled | None:
     )
 
 
-def fold(tree: Expr, values: Mapping[str, Expr]) -> Expr:
+def carry_out(tree: Expr, values: Mapping[str, Expr]) -> Expr:
     """The formula with every rational sum and product in it carried out."""
     found = _of(tree, values)
     return found.tree() if isinstance(found, Scaled) else found
@@ -54,7 +54,7 @@ def _of(tree: Expr, values: Mapping[str, Expr]) -> Scaled | Expr:
         case Name(name):
             return (name in values and scaled(values[name])) or tree
         case Matrix():
-            return scaled(tree) or rebuild(tree, lambda entry: fold(entry, values))
+            return scaled(tree) or rebuild(tree, lambda entry: carry_out(entry, values))
         case Pow(Call("norm", (arg,)), Num(exponent)) if exponent == 2 and isinstance(
             inner := _of(arg, values), Scaled
         ):

@@ -10,15 +10,13 @@ from symbayes.formula.arithmetic import add, is_number, neg, sub
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
 from symbayes.formula.polynomial import Polynomial, assemble, in_order
+from symbayes.formula.scaled import carry_out
 from symbayes.formula.tidy import primitive_factor
-from symbayes.formula.tree import EMPTY, INF, ZERO, Add, Expr, Logic, Mul, Name, Num, Relation, names
+from symbayes.formula.tree import EMPTY, INF, ZERO, Add, Expr, Logic, Mul, Name, Num, Relation, names, walk
 from symbayes.models.model import Model
-from symbayes.numerics.rational import fold
 from symbayes.topics.algebra import worked
-from symbayes.topics.notation import feature, listed
+from symbayes.topics.notation import SHOWN_CLASSES, feature, listed, pair_label, point, region
 from symbayes.wording import phrase
-
-SHOWN_CLASSES = 6
 
 
 class Divide(NamedTuple):
@@ -26,15 +24,6 @@ class Divide(NamedTuple):
 
     left: Expr | None
     side: int
-
-
-def point(model: Model) -> str:
-    """The feature vector, as a formula."""
-    return f"[{', '.join(model.features)}]" if model.dimension > 1 else "x"
-
-
-def pair_label(i: int, j: int) -> str:
-    return f"{i}{j}" if j < 10 else f"{i},{j}"
 
 
 def difference(board: Board, first: Polynomial, second: Polynomial) -> Polynomial:
@@ -92,6 +81,12 @@ def boundary(board: Board, model: Model, i: int, j: int, terms: Polynomial, **de
     return Divide(left, 1 if factor > 0 else -1)
 
 
+def turned(board: Board, i: int, j: int) -> bool:
+    """Whether H_i_j is written as g_j − g_i = 0, and so is negative on class i's side."""
+    first = next(node for node in walk(board.steps[f"H_{i}_{j}"].formula.tree) if isinstance(node, Name))
+    return first.id != f"g_{i}"
+
+
 def regions(
     board: Board,
     model: Model,
@@ -113,7 +108,7 @@ def regions(
         result = EMPTY if beaten else all_of(parts, model)
         board.add(
             f"region_{i}",
-            rf"\mathcal{{R}}_{{{i}}}",
+            region(i),
             result
             if beaten or not real
             else all_of([Relation((Name(f"g_{i}"), Name(f"g_{j}")), (">",)) for j in real], model),
@@ -151,7 +146,7 @@ def values(board: Board, model: Model) -> None:
             f"value_{i}",
             board.steps[f"g_{i}"].label,
             formula,
-            result=worked(board, fold(parse(ways[1]), board.results)),
+            result=worked(board, carry_out(parse(ways[1]), board.results)),
             routes=[route],
             reason=phrase("gaussians.values") if i == 1 else None,
             hidden=i > SHOWN_CLASSES,
@@ -166,6 +161,6 @@ def decision_routes(board: Board, model: Model) -> None:
     if "value_1" in board:
         board.route("decision", f"argmax({listed('value_{i}', model)})")
     if len(model.classes) == 2 and "H_1_2" in board:
-        above, below = (1, 2) if board.steps["H_1_2"].formula.text.startswith("g_1") else (2, 1)
+        above, below = (2, 1) if turned(board, 1, 2) else (1, 2)
         value = "at(H_1_2, observation)"
         board.route("decision", f"cases({value} > 0, {above}, {value} < 0, {below}, tie)")
