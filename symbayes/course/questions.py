@@ -13,6 +13,7 @@ def question(problem: Problem, part: Part) -> Question:
         kind=part.kind,
         key=key.tree,
         variables=(*features, *derivation.symbols),
+        constants=derivation.symbols,
         positive=derivation.positive,
         choices=tuple(tuple(filter(None, (choice.en, choice.zh))) for choice in derivation.choices),
         priors=tuple(prior.tree for prior in part.priors),

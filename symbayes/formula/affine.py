@@ -8,7 +8,7 @@ from symbayes.formula.choices import order
 from symbayes.formula.numeric import precise
 from symbayes.formula.polynomial import coefficients, degree
 from symbayes.formula.shape import unsigned
-from symbayes.formula.tree import ONE, ZERO, Add, Call, Expr, Mul, Name, Neg, Num, names
+from symbayes.formula.tree import ONE, ZERO, Add, Call, Expr, Mul, Name, Neg, Num, names, sum_of
 
 # The weights of the features, and last the constant.
 Row = tuple[Expr, ...]
@@ -40,7 +40,7 @@ def function_of(row: Row, features: Sequence[str]) -> Expr:
         terms.append(Neg(term) if minus else term)
     if not is_number(row[-1], 0):
         terms += row[-1].terms if isinstance(row[-1], Add) else row[-1:]
-    return Add(tuple(terms)) if len(terms) > 1 else terms[0] if terms else ZERO
+    return sum_of(terms)
 
 
 def pieces_of(discriminant: Expr) -> tuple[Expr, ...]:

@@ -10,6 +10,7 @@ from typing import Any
 
 from symbayes.formula.functions import FUNCTIONS
 from symbayes.formula.tree import (
+    COMPOUND,
     Add,
     Call,
     Const,
@@ -18,7 +19,6 @@ from symbayes.formula.tree import (
     Group,
     Integral,
     Logic,
-    Matrix,
     Mul,
     Name,
     Neg,
@@ -271,7 +271,7 @@ class Doubles:
 _RULES: dict[type, Callable[[Any, Any], Estimate]] = {
     node: getattr(Doubles, node.__name__.lower())
     for node in (Num, Name, Const, Neg, Add, Mul, Div, Pow, Call, Integral)
-} | dict.fromkeys((Matrix, Group, Relation, Logic), Doubles.refuse)
+} | dict.fromkeys(COMPOUND, Doubles.refuse)
 
 
 class Digits(Doubles):

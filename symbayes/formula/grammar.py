@@ -44,6 +44,7 @@ from symbayes.formula.tree import (
     Pow,
     number,
     substitute,
+    sum_of,
     walk,
 )
 
@@ -231,8 +232,7 @@ class _Parser:
         self.summed += len(counts) * len(walk(term))
         if not counts or self.summed > MAX_SUMMED:
             raise unreadable("sum-form", column=token.column)
-        terms = tuple(substitute(term, {index: number(count)}) for count in counts)
-        return Add(terms) if len(terms) > 1 else terms[0]
+        return sum_of([substitute(term, {index: number(count)}) for count in counts])
 
     def integral(self) -> Expr:
         limits = {}

@@ -8,7 +8,7 @@ from symbayes.formula import notation, numerals
 from symbayes.formula.functions import FUNCTIONS
 from symbayes.formula.notation import CALLS, GREEK, LOWERED, RAISED, SIGNS, SUBSCRIPTS, SUPERSCRIPTS, WORDS
 from symbayes.formula.tokens import Head, Token, numeral, unreadable
-from symbayes.formula.tree import OPERATIONS, Const, Expr, Name, Neg
+from symbayes.formula.tree import OPERATIONS, PI, Expr, Name, Neg
 
 MAX_EXPONENT = 4000
 MAX_WORD = 40
@@ -244,7 +244,7 @@ class _Lexer:
             if low in ("2", "10", "e"):
                 function = "ln" if low == "e" else "log" + low
             elif re.fullmatch(r"[0-9]+(\.[0-9]+)?|[A-Za-z][A-Za-z0-9]*", low):
-                base = numeral(low) if low[0].isdigit() else Const("pi") if low == "pi" else Name(low)
+                base = numeral(low) if low[0].isdigit() else PI if low == "pi" else Name(low)
             else:
                 raise unreadable("base", column=column)
         raised = self.take(_HEAD_POWER)

@@ -11,6 +11,7 @@ from symbayes.formula.tree import (
     EMPTY,
     INF,
     ONE,
+    PI,
     Add,
     Call,
     Const,
@@ -40,7 +41,7 @@ _REWRITTEN: dict[str, Callable[[Expr], Expr]] = {
     "cbrt": lambda x: Pow(x, Div(ONE, number(3))),
     "Qinv": lambda p: Neg(Call("Phiinv", (p,))),
     "normpdf": lambda z: Div(
-        Call("exp", (Neg(Div(Pow(z, number(2)), number(2))),)), Call("sqrt", (Mul((number(2), Const("pi"))),))
+        Call("exp", (Neg(Div(Pow(z, number(2)), number(2))),)), Call("sqrt", (Mul((number(2), PI)),))
     ),
 }
 
@@ -166,7 +167,7 @@ def marked(tree: Expr, mark: str) -> Expr:
     if places:
         return Div(tree, number(10**places))
     if mark == "°":
-        return Div(Mul((tree, Const("pi"))), number(180))
+        return Div(Mul((tree, PI)), number(180))
     return Call("factorial" if mark == "!" else "transpose", (tree,))
 
 

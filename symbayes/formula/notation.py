@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 from symbayes.formula.functions import FUNCTIONS
 from symbayes.formula.nodes import REALS
-from symbayes.formula.tree import EMPTY, INF, Const
+from symbayes.formula.tree import EMPTY, INDETERMINATE, INF, PI, TIE, E
 
 GREEK = dict(
     zip(
@@ -135,10 +135,10 @@ WORDS: dict[str, tuple[str, Any]] = {
     **_spelt("JOIN", {"and": "and And AND", "or": "or Or OR U u union"}),
     **_spelt("COMPARE", {"in": "in", "notin": "notin"}),
     **_spelt("_NOT", {None: "not NOT"}),
-    **_spelt("VALUE", {INF: "inf Inf INF infty infinity Infinity oo", Const("pi"): "pi Pi PI", Const("e"): "e"}),
+    **_spelt("VALUE", {INF: "inf Inf INF infty infinity Infinity oo", PI: "pi Pi PI", E: "e"}),
 }
 # Words that only a teacher's formula may use.
-DECISIONS = {"tie": Const("tie"), "indeterminate": Const("indeterminate")}
+DECISIONS = {decision.id: decision for decision in (TIE, INDETERMINATE)}
 CALLS = {
     variant: name
     for name, row in FUNCTIONS.items()

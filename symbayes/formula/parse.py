@@ -14,10 +14,14 @@ from symbayes.formula.notation import GREEK, normalise
 from symbayes.formula.survey import survey
 from symbayes.formula.tokens import Head, Token, Unreadable, numeral, unreadable
 from symbayes.formula.tree import (
+    INDETERMINATE,
+    INF,
     OPERATIONS,
+    PI,
+    TIE,
     Call,
-    Const,
     Div,
+    E,
     Expr,
     Group,
     Logic,
@@ -42,8 +46,7 @@ MAX_MIXED = 3  # Up to this many ambiguous divisors are read each in its own way
 _STORED = re.compile(r"(\s*)(?:((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|([^\W\d]\w*)(\s*\()?|(\*\*|[<>!]=|\S))")
 _BRACKETED = re.compile(r"\s*(?:(\[)[^\[\]]*\]|\\?\{[^{}]*\})\s*")
 _CALLS = {name: Head(name) for name in (*FUNCTIONS, *OPERATIONS, "integral")}
-_CONSTANTS = {"pi": Const("pi"), "e": Const("e"), "inf": Const("inf")}
-_CONSTANTS |= {"tie": Const("tie"), "indeterminate": Const("indeterminate")}
+_CONSTANTS = {constant.id: constant for constant in (PI, E, INF, TIE, INDETERMINATE)}
 _TYPES = {
     sign: kind
     for kind, signs in {

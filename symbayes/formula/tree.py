@@ -1,7 +1,7 @@
 """The immutable tree that every formula becomes, whoever wrote it."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -107,13 +107,16 @@ class Logic(Expr, frozen=True):
     parts: tuple[Expr, ...]
 
 
+# The sorts of node that have no one value.
+COMPOUND = (Matrix, Group, Relation, Logic)
 # Calls that work on whole trees, and that `reduce` carries out. `A^T` is read as transpose(A).
 OPERATIONS = ("transpose", "inv", "det", "trace", "norm", "diag", "at", "argmax", "argmin", "cases", "tests", "member")
 
 # Making a Fraction, and hashing it, are slow; so each small whole number is made once.
 _SMALL = {n: Num(Fraction(n)) for n in range(-255, 256)}
 ZERO, ONE = _SMALL[0], _SMALL[1]
-INF, TIE, INDETERMINATE = Const("inf"), Const("tie"), Const("indeterminate")
+PI, E, INF = Const("pi"), Const("e"), Const("inf")
+TIE, INDETERMINATE = Const("tie"), Const("indeterminate")
 EMPTY = Group("{}", ())
 
 
@@ -129,6 +132,11 @@ def decimal(value: float) -> Num:
     """A number that was found numerically."""
     text = repr(float(value))
     return Num(Fraction(*Decimal(text).as_integer_ratio()), text)
+
+
+def sum_of(terms: Sequence[Expr]) -> Expr:
+    """As they stand, with nothing worked out."""
+    return Add(tuple(terms)) if len(terms) > 1 else terms[0] if terms else ZERO
 
 
 def vector(entries: Iterable[Expr]) -> Matrix:

@@ -48,9 +48,10 @@ _FILLER = re.compile(
     r"|answer|region|sample|i\.e|w)(?![a-z])|\\(?:in|hat|to|rightarrow)|\\?(?:omega|alpha)"
     r"|应该?|属于|所以|因此|[落处位]?[在于]|判[别定断决]?为?|决策|归[为入]|分为|选择?|采取|样本|答案|区域?|类别?|[第该为是即故∴ωα∈→=:.,(){}\s]|->"
 )
-_NOUN = re.compile(
-    r"#(?: (?!not|never|wrong|false|or\b)[a-z]{3,12}|[^\W\d不非否错或吗没a-z]{1,2})\s*$"
-)  # "abnormal cell"
+_NOUN = re.compile(  # What a class's name may describe, as in "abnormal cell".
+    r"#(?: (?:cell|fish|e?-?mail|message|patient|student|person|one|case|type|flower|signal|part|item|group|state)s?"
+    r"|细胞|邮件|学生|患者|状态|信号|目标|产品|同学|[生性人者鱼花品的])\s*$"
+)
 _ENDING = re.compile(r"(?<=[^\W\da-z])(?:[生品性人]|细胞|邮件)$")  # 男 will do for 男生.
 _LABELLED = re.compile(r"^[^\d(\[{]*[=:]")
 _PAIR = re.compile(r"[(\[{] *#[ ,]+# *[)\]}]|# *(?:-|~|<->|↔|&|/|and|与|和) *#")
@@ -184,7 +185,7 @@ def same_tree(answer: Expr, key: Expr, question: Question) -> bool:
         return True
     classes = list(range(1, len(question.priors) + 1))
     for tree in (answer, key):
-        nodes = list(walk(tree))
+        nodes = walk(tree)
         if sorted(node.value for node in nodes if isinstance(node, Num)) != classes:
             return False
         if not all(isinstance(node, Num) or (isinstance(node, Group) and len(node.items) == 2) for node in nodes):

@@ -7,17 +7,16 @@ from msgspec.structs import replace
 
 from symbayes.formula.nodes import opposite
 from symbayes.formula.survey import survey
-from symbayes.formula.tree import Expr, Group, Matrix, Name, Num, children, substitute
+from symbayes.formula.tree import COMPOUND, Expr, Group, Matrix, Name, Num, children, substitute
 from symbayes.marking.classes import is_pairs, same_tree, unordered
 from symbayes.marking.discriminants import same_discriminants
 from symbayes.marking.effort import TOO_INVOLVED, TooCostly, budgeted
 from symbayes.marking.equations import same_boundary
 from symbayes.marking.expressions import same_expression
-from symbayes.marking.grids import POINT
+from symbayes.marking.matrices import POINT
 from symbayes.marking.precision import KEYED, given_bases, marked
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Answer, Grade, Outcome, Question, Readings
 from symbayes.marking.regions import same_region
-from symbayes.marking.scalars import COMPOUND
 from symbayes.marking.statements import is_equation, is_statement
 from symbayes.marking.working import graded_working
 from symbayes.wording import Phrase, phrase

@@ -6,10 +6,10 @@ from symbayes.formula.polynomial import Monomial
 from symbayes.formula.tree import Add, Call, Div, Expr, Neg
 from symbayes.marking.functions import same_functions
 from symbayes.marking.gauge import Band, Gauge, Point
+from symbayes.marking.numbers import NEAR_LOOSE, NEAR_RIGHT, answer_band, capped, hull, whole_number
 from symbayes.marking.points import settings
 from symbayes.marking.records import RIGHT, WRONG, Grade, Question
-from symbayes.marking.terms import NOTHING, Pair, Terms, coefficient_band, is_entangled, is_real, proportion, terms
-from symbayes.marking.values import NEAR_LOOSE, NEAR_RIGHT, answer_band, capped, hull, whole_number
+from symbayes.marking.terms import NOTHING, Pair, Terms, are_finite, coefficient_band, is_entangled, proportion, terms
 
 
 def same_discriminants(answer: Sequence[Expr], key: Sequence[Expr], question: Question) -> Grade:
@@ -46,7 +46,7 @@ def _polynomials(answer: list[Terms], key: list[Terms], question: Question, fixe
         for n in range(1, len(key))
         for monomial in monomials
     ]
-    match = proportion(pairs) if is_real(pairs) else None
+    match = proportion(pairs) if are_finite(pairs) else None
     return match.grade if match and match.sign > 0 else WRONG
 
 

@@ -12,11 +12,11 @@ from symbayes.marking.effort import spend
 from symbayes.marking.functions import same_functions
 from symbayes.marking.gauge import ROUGH, Gauge, Point, gauge, lone
 from symbayes.marking.landmarks import Landmarks
+from symbayes.marking.numbers import MAX_WHOLE, whole_number
 from symbayes.marking.points import allowed, kinks, settings
 from symbayes.marking.precision import TYPED
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade, Question
 from symbayes.marking.terms import proportional, terms
-from symbayes.marking.values import MAX_WHOLE, whole_number
 
 LINES = 10
 

@@ -3,9 +3,9 @@
 from symbayes.formula.tree import Expr
 from symbayes.marking.functions import same_functions
 from symbayes.marking.gauge import gauge
+from symbayes.marking.numbers import same_number
 from symbayes.marking.records import Grade, Question
 from symbayes.marking.terms import same_terms, terms
-from symbayes.marking.values import same_number
 
 
 def same_expression(answer: Expr, key: Expr, question: Question) -> Grade:

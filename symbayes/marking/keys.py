@@ -14,6 +14,7 @@ from symbayes.formula.parse import MAX_LENGTH, authored, check_length, parse_aut
 from symbayes.formula.survey import survey
 from symbayes.formula.tokens import Unreadable
 from symbayes.formula.tree import (
+    COMPOUND,
     EMPTY,
     INF,
     ZERO,
@@ -30,10 +31,9 @@ from symbayes.formula.tree import (
 )
 from symbayes.marking.classes import Choices, is_pairs, read_class, read_pairs, read_tree
 from symbayes.marking.effort import TOO_INVOLVED, TooCostly, budgeted, require_light
-from symbayes.marking.habits import in_a_word, unstacked
+from symbayes.marking.idioms import in_a_word, unstacked
 from symbayes.marking.labels import sides, statement
 from symbayes.marking.records import Form, Question
-from symbayes.marking.scalars import COMPOUND
 from symbayes.marking.shapes import shaped
 from symbayes.marking.statements import is_equation, is_statement
 from symbayes.wording import phrase
@@ -49,7 +49,7 @@ _CLASS = re.compile(
 )
 _NAMED = re.compile(r"\s*[Ppfgdh][\w{}]*\s*\([^-+*/^()]*\)\s*[=≈]")
 _FUNCTIONS = re.compile(r"\s*[gd][_{]*[1₁]\}?(?:\([^()]*\))?\s*=.*[,;\n]\s*[gd][_{]*[2₂].*", re.S)
-_DASHED_PAIRS = re.compile(r"\s*\d+-\d+(?:[\s,]+\d+-\d+)+\s*")
+_PAIRS = re.compile(r"\s*(?:\d+-\d+(?:[\s,]+\d+-\d+)+|\( *[1-9]\d? *, *[1-9]\d? *\)|H_?\d\d(?:[\s,]+H_?\d\d)*)\s*")
 
 
 @lru_cache(maxsize=1024)
@@ -182,7 +182,7 @@ def _tree_of(key: str, asked: Question, infer_kind: bool) -> Expr:
     if asked.kind == "tree":
         return EMPTY
     key = in_a_word(key, asked.kind) or key
-    if asked.kind == "set" and _DASHED_PAIRS.fullmatch(key):
+    if asked.kind == "set" and _PAIRS.fullmatch(key):
         return read_pairs(key, asked.choices)
     if not infer_kind and asked.kind not in ("boundary", "region", "working"):
         return authored(sides(key, asked)[0], asked.variables)

@@ -119,8 +119,11 @@ def is_label(text: str, question: Question) -> bool:
         return True
     tokens = tokenise(text, question.variables, teacher=False)
     if type(tokens[0].value) is Name:
-        return bool(_APPLIED.fullmatch(text)) or (
-            len(tokens) == 1 and (outline in ("T", "I") or question.kind in _LISTS)
+        capitalised = outline.isalpha() and outline.istitle() and len(tokens) > 1  # Pe is no product of p and e.
+        return (
+            bool(_APPLIED.fullmatch(text))
+            or (capitalised and outline[0] not in question.variables)
+            or (len(tokens) == 1 and (outline in ("T", "I") or question.kind in _LISTS))
         )
     return outline == "e" and question.kind in ("number", "working")
 

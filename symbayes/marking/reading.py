@@ -1,6 +1,7 @@
 """Text to an answer of the kind that is asked for. Nothing here depends on whether the answer is right."""
 
 import re
+from contextlib import suppress
 from itertools import pairwise
 
 from symbayes.formula.notation import normalise
@@ -10,12 +11,12 @@ from symbayes.formula.tree import Expr, Group, Neg, Relation, names, walk
 from symbayes.marking.classes import class_latex, is_pairs, read_class, read_pairs, read_tree
 from symbayes.marking.dialects import without_dialect
 from symbayes.marking.effort import TOO_INVOLVED, TooCostly, budgeted, require_light
-from symbayes.marking.habits import has_matrices, in_grammar, unstacked, vocabulary
+from symbayes.marking.idioms import bracketings, has_matrices, in_grammar, unstacked, vocabulary
 from symbayes.marking.labels import STATEMENT, conclusion, sides, statement, top_level, trimmed
+from symbayes.marking.numbers import is_decimal
 from symbayes.marking.records import Answer, Invalid, Question, Readings, unfit
 from symbayes.marking.shapes import shaped
 from symbayes.marking.statements import is_statement
-from symbayes.marking.values import is_decimal
 
 MAX_LINES = 30
 
@@ -68,7 +69,12 @@ def _line(text: str, question: Question) -> Readings:
     text = in_grammar(text, question)
     found, failure = [], None
     known = vocabulary(text, question)
-    for tree in readings(text, known, matrices=has_matrices(text, question)):
+    matrices = has_matrices(text, question)
+    trees = readings(text, known, matrices=matrices)
+    for other in bracketings(text):
+        with suppress(Unreadable):
+            trees += [tree for tree in readings(other, known, matrices=matrices) if tree not in trees]
+    for tree in trees:
         require_light(tree)
         try:
             tree = shaped(tree, question)

@@ -43,20 +43,21 @@ class Question(Struct, frozen=True):
     assumptions: tuple[Expr, ...] = ()  # where answers are compared: mu1 < mu2, or the support x > 0
     counts: bool = False  # the one feature is 0, 1, 2, …, so x < 5 and x <= 4 are one region
     prose: tuple[Phrase, ...] = ()  # the problem's words: a unit that they use may follow a number
+    constants: tuple[str, ...] = ()  # variables that are known to be no features, though called x0, y or z
 
     @property
     def features(self) -> tuple[str, ...]:
         """The coordinates of a boundary or a region. The other variables are constants whose values are not given."""
-        return _parted(self.variables)[0]
+        return _parted(self.variables, self.constants)[0]
 
     @property
     def symbols(self) -> tuple[str, ...]:
-        return _parted(self.variables)[1]
+        return _parted(self.variables, self.constants)[1]
 
 
 @lru_cache(maxsize=256)
-def _parted(variables: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    features = tuple(filter(_FEATURE.fullmatch, variables)) or variables
+def _parted(variables: tuple[str, ...], constants: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    features = tuple(name for name in variables if _FEATURE.fullmatch(name) and name not in constants) or variables
     return features, tuple(name for name in variables if name not in features)
 
 

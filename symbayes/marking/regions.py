@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from symbayes.formula.polynomial import degree
 from symbayes.formula.tree import Expr, Neg
-from symbayes.marking.cells import Shape, Signs, shape_of
 from symbayes.marking.cuts import beside, between, lines
+from symbayes.marking.edges import Shape, Signs, shape_of
 from symbayes.marking.effort import spend
 from symbayes.marking.equations import is_real, may_vanish, within
 from symbayes.marking.gauge import Gauge, Point, gauge, moved_to

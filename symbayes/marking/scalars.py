@@ -6,14 +6,13 @@ from math import inf
 from symbayes.formula.survey import survey
 from symbayes.formula.tokens import numeral
 from symbayes.formula.tree import (
+    COMPOUND,
     INF,
     OPERATIONS,
     Call,
     Expr,
-    Group,
     Integral,
     Logic,
-    Matrix,
     Mul,
     Name,
     Neg,
@@ -31,7 +30,6 @@ from symbayes.marking.records import Question, unfit
 MAX_INTEGRALS = 4
 MAX_INTEGRAND = 120  # nodes
 MAX_POWER = 4000  # of ten
-COMPOUND = (Matrix, Group, Relation, Logic)
 _INFINITIES = (INF, Neg(INF))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from symbayes.formula.tree import Expr, Group, Logic, Matrix, Name, Num, Relation, vector
-from symbayes.marking.grids import few, function, listed, matrix
+from symbayes.marking.matrices import few, function, listed, matrix
 from symbayes.marking.records import Question, unfit
 from symbayes.marking.scalars import scalar
 from symbayes.marking.statements import boundary, line_of_working, region

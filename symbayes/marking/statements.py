@@ -1,12 +1,12 @@
 """Equations and regions, however they were typed."""
 
 from symbayes.formula.nodes import membership
-from symbayes.formula.tree import EMPTY, Expr, Group, Logic, Matrix, Name, Relation, names, walk
-from symbayes.marking.grids import POINT, few, function
+from symbayes.formula.tree import COMPOUND, EMPTY, Expr, Group, Logic, Matrix, Name, Relation, names, walk
+from symbayes.marking.matrices import POINT, few, function
 from symbayes.marking.precision import KEYED, marked
 from symbayes.marking.records import Question, unfit
 from symbayes.marking.regions import same_region
-from symbayes.marking.scalars import COMPOUND, scalar
+from symbayes.marking.scalars import scalar
 
 
 def is_statement(tree: Expr) -> bool:

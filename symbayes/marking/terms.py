@@ -14,10 +14,10 @@ from symbayes.formula.tree import ZERO, Add, Expr, Num, levels
 from symbayes.marking.effort import is_expandable
 from symbayes.marking.functions import same_functions
 from symbayes.marking.gauge import NOWHERE, Band, Gauge, Point, gauge, identical, lone
+from symbayes.marking.numbers import answer_band, capped, hull, is_sharp, overlap, whole_number
 from symbayes.marking.points import settings, variables_in
 from symbayes.marking.precision import DIGITS, TYPED, Stretch
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade, Question
-from symbayes.marking.values import answer_band, capped, hull, is_sharp, overlap, whole_number
 
 NOTHING = Gauge(ZERO)
 LONG = 10 ** (DIGITS - 1)
@@ -98,7 +98,7 @@ def paired(answer: Terms, key: Terms, question: Question, point: Point = NOWHERE
     ]
 
 
-def is_real(pairs: Iterable[Pair]) -> bool:
+def are_finite(pairs: Iterable[Pair]) -> bool:
     return all(abs(pair.answer.value) < inf and abs(pair.key.value) < inf for pair in pairs)
 
 
@@ -128,7 +128,7 @@ def same_terms(answer: Terms, key: Terms, question: Question) -> Grade:
     if _rational_factor(answer, key, key.of | answer.of) and all(key.of[m].tree == answer.of[m].tree for m in key.of):
         return RIGHT
     pairs = paired(answer, key, question)
-    if not is_real(pairs):
+    if not are_finite(pairs):
         return WRONG
     grade = min((overlap(pair.answer, pair.key) for pair in pairs), default=RIGHT)
     sharp = (m for m, typed, true in pairs if grade and typed.value and is_sharp(typed) and is_sharp(true))
@@ -208,7 +208,7 @@ def proportional(answer: Terms, key: Terms, question: Question) -> Match:
     symbolic = any(value.variables for side in (answer, key) for value in side.of.values())
     for point in settings(question, (answer.tree, key.tree)) if symbolic else (NOWHERE,):
         pairs = paired(answer, key, question, point)
-        if is_real(pairs):
+        if are_finite(pairs):
             grade, sign = proportion(pairs)
             if grade and not found:
                 grade = min(grade, _together(answer, key, question, point, (sign,)))

@@ -21,6 +21,7 @@ from symbayes.formula.tree import (
     Neg,
     Pow,
     children,
+    levels,
     number,
     rebuild,
     vector,
@@ -131,7 +132,7 @@ def _times(left: Expr, right: Expr, question: Question) -> Expr:
     columns = [right.entries] if 1 in right.shape else list(zip(*right.rows, strict=True))
     if len(rows[0]) != len(columns[0]):
         raise unfit(f"not-{question.kind}")
-    spend(4 * (len(columns) * sum(1 for _ in walk(left)) + len(rows) * sum(1 for _ in walk(right))))
+    spend(4 * (len(columns) * len(levels(left)) + len(rows) * len(levels(right))))
     sums = tuple(tuple(Add(tuple(map(_scaled, row, column))) for column in columns) for row in rows)
     return sums[0][0] if len(rows) == len(columns) == 1 else Matrix(sums)
 

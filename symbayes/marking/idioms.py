@@ -5,7 +5,7 @@ import re
 from symbayes.formula.notation import SUBSCRIPTS
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import names
-from symbayes.marking.grids import IDENTITY, POINT
+from symbayes.marking.matrices import IDENTITY, POINT
 from symbayes.marking.records import Question
 from symbayes.wording import LANGUAGES, say
 
@@ -49,6 +49,12 @@ _COMPLEMENT = re.compile(
 _RANGE = re.compile(r"([-\d. /]+)(?:[~到至]|to)([-+\d. /]+)")
 _END = r"((?:[^\[\](),;<>=]|\((?:[^()]|\([^()]*\))*\))+)"
 _OUTWARD = re.compile(rf"((?:^|[∪∈∉,=U或]|cup|in|or)\s*)([\[\]]){_END}[,;]{_END}([\[\]])")
+_SQUARED = r"(?:\^\d|[²³])?"
+_BARE_EXPONENT = re.compile(
+    rf"(?<![A-Za-z])e\^(-[\d.]*(?:(?:lambda|theta|[A-Za-zλθ])?(?:x\d?|[A-Za-z])|\([^()]*\)){_SQUARED})(?![\w(^])"
+    rf"(/(?:\([^()]*\)|[\d.]*(?:sigma|[^\W\d²³])?{_SQUARED})(?<!/)(?![\w(^.]))?"
+)
+_BARE_ROOT = re.compile(r"(√|sqrt)(2(?:π|pi))")
 _OTHERWISE = re.compile(r"\s*(?:otherwise|else|elsewhere|其[他它余])\s*")
 
 
@@ -157,6 +163,16 @@ def _piecewise(found: re.Match[str]) -> str:
         else:
             args += [re.sub(r"^(?:if|for|当) *", "", condition), value]
     return f"cases({', '.join((*args, otherwise))})"
+
+
+def bracketings(text: str) -> list[str]:
+    """What else the text may mean, where brackets were left out: ``e^-2x``, ``e^-x^2/2`` and ``√2π``."""
+    texts = [text]
+    if "e^-" in text:
+        texts += _BARE_EXPONENT.sub(r"e^(\1)\2", text), _BARE_EXPONENT.sub(r"e^(\1\2)", text)
+    if "√2" in text or "sqrt2" in text:
+        texts += [_BARE_ROOT.sub(r"\1(\2)", other) for other in texts]
+    return list(dict.fromkeys(texts))[1:]
 
 
 def has_matrices(text: str, question: Question) -> bool:

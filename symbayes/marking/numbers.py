@@ -3,7 +3,7 @@
 from math import inf
 from typing import Any
 
-from symbayes.formula.tree import INF, Expr, Group, Logic, Matrix, Neg, Num, Pow, Relation, children, names
+from symbayes.formula.tree import COMPOUND, INF, Expr, Neg, Num, Pow, children, names
 from symbayes.marking.gauge import NOWHERE, Band, Gauge, Point, identical, lone
 from symbayes.marking.precision import CLOSE, TYPED, ZERO_TOLERANCE, Stretch, rounded, spread, to_places
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade, Question
@@ -101,6 +101,6 @@ def is_decimal(tree: Expr) -> bool:
     """Whether every number in the tree has been worked out."""
     if isinstance(tree, Neg):
         return is_decimal(tree.arg)
-    if isinstance(tree, Matrix | Group | Relation | Logic) or names(tree):
+    if isinstance(tree, COMPOUND) or names(tree):
         return all(is_decimal(child) or (type(tree) is Pow and child is tree.exponent) for child in children(tree))
     return type(tree) is Num or tree == INF
