@@ -1,6 +1,6 @@
 """Tree constructors that do the rational arithmetic they meet, and nothing cleverer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from math import gcd
 
@@ -36,7 +36,12 @@ def add(terms: Iterable[Expr]) -> Expr:
                 rest.append(part)
     if top:
         rest.append(ratio(top, bottom))
-    return Add(tuple(rest)) if len(rest) > 1 else rest[0] if rest else ZERO
+    return sum_of(rest)
+
+
+def sum_of(terms: Sequence[Expr]) -> Expr:
+    """The terms as they stand: unlike ``add``, it joins no numbers."""
+    return Add(tuple(terms)) if len(terms) > 1 else terms[0] if terms else ZERO
 
 
 def mul(factors: Iterable[Expr]) -> Expr:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 
-from symbayes.formula.arithmetic import add, div, is_number, mul, neg, power
+from symbayes.formula.arithmetic import add, div, is_number, mul, neg, power, sum_of
 from symbayes.formula.tree import ONE, Add, Div, Expr, Mul, Name, Neg, Num, Pow, names, natural, number
 
 # A monomial lists its variables in sorted order: x1²·x2 is ("x1", "x1", "x2"), and the constant term is ().
@@ -105,4 +105,4 @@ def assemble(polynomial: Mapping[Monomial, Expr]) -> Expr:
         term = neg(mul((value.arg, *powers))) if isinstance(value, Neg) else mul((value, *powers))
         if not is_number(term, 0):
             terms += term.terms if isinstance(term, Add) else (term,)
-    return Add(tuple(terms)) if len(terms) > 1 else add(terms)
+    return sum_of(terms)

@@ -1,7 +1,6 @@
 """From the chance of each action under each class to the error, the reject rate and the risk of a whole rule."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,12 +9,12 @@ from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import add, is_number, mul, sub
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import ONE, Add, Expr, Matrix, Mul, Name, decimal
+from symbayes.formula.tree import ONE, ZERO, Expr, Matrix, Name, decimal, names
 from symbayes.models.model import Model
 from symbayes.numerics.sampling import CONFIDENCE, Sample
-from symbayes.topics.algebra import worked
-from symbayes.topics.decisions.weights import action_count, general_loss, is_columnar
-from symbayes.topics.notation import SHOWN_CLASSES, feature, listed, omega
+from symbayes.topics.algebra import array, worked
+from symbayes.topics.decisions.weights import action_count, error_costs, general_loss, is_columnar, is_plain
+from symbayes.topics.notation import SHOWN_CLASSES, feature, listed, omega, region
 from symbayes.wording import Phrase, phrase
 
 DIGITS, SAMPLED_DIGITS = 13, 5
@@ -50,9 +49,7 @@ def by_action(board: Board, model: Model) -> Matrix | None:
 
 
 def events(board: Board, model: Model) -> list[Event]:
-    def region(a: int) -> str:
-        return rf"\mathcal{{R}}_{{{a}}}"
-
+    """Each action under each class; or, if that is enough, only each class's error."""
     if loss := by_action(board, model):
         pairs = [(a, j) for j in model.numbers for a in range(1, len(loss.rows) + 1)]
         label = r"P(\alpha_{{{}}} \mid {})".format
@@ -71,17 +68,18 @@ def write_chances(
     digits: int = DIGITS,
 ) -> None:
     """Write every event's chance, and the totals."""
-    x, opening = feature(model), {"reason": reason}
+    x = feature(model)
     board.section = phrase("totals.section")
-    for event in events(board, model):
+    for n, event in enumerate(events(board, model)):
         formula, result, numerical = chance(event)
         density = rf"({x} \mid {omega(event.truth)})"
-        details: dict[str, Any] = opening | ({"numerical": True} if numerical else {})
+        details: dict[str, Any] = {"numerical": True} if numerical else {}
         board.add(
             event.name,
             event.label,
             formula,
             result=result or worked(board, formula),
+            reason=None if n else reason,
             definition=rf"\sum_{{{event.domain}}} P{density}"
             if discrete
             else rf"\int_{{{event.domain}}} p{density}\,d{x}",
@@ -90,53 +88,83 @@ def write_chances(
             hidden=event.truth > SHOWN_CLASSES or min(event.actions) > SHOWN_CLASSES + 1,
             **details,
         )
-        opening = {}
-    _totals(board, model, partial(_total, board, digits))
-
-
-def _sum(terms: list[Expr]) -> Expr:
-    return Add(tuple(terms)) if len(terms) > 1 else add(terms)
-
-
-def _total(board: Board, digits: int, name: str, label: str, formula: str | Expr, **details: Any) -> None:
-    """A sum of decimals is written as one."""
-    result = board.work(formula, "kept")
-    if board.rests_on_decimal(Formula(formula)):
-        board.add(name, label, formula, result=found(evaluate(result), digits).result, **details)
-    else:
-        board.add(name, label, formula, result=worked(board, result), **details)
-
-
-def _totals(board: Board, model: Model, write: Callable[..., None]) -> None:
-    loss, count = general_loss(board, model), len(model.classes)
     for j in model.numbers if by_action(board, model) else ():
-        wrong = _sum([Name(f"chance_{a}_{j}") for a in model.numbers if a != j])
-        reason = phrase("totals.class-errors") if j == 1 else None
-        details = {"reason": reason, "range": "probability", "hidden": j > SHOWN_CLASSES}
-        write(f"error_{j}", f"P_{{{j}}}(e)", wrong, **details)
-    formula, reason = listed("prior_{i}*error_{i}", model, " + "), phrase("totals.error")
-    write("error", "P(e)", formula, reason=reason, range="probability", boxed=model.rule == "min-error")
-    if board.steps["error"].numerical and not evaluate(board["error"]):
+        wrong = add(Name(f"chance_{a}_{j}") for a in model.numbers if a != j)
+        details = {"reason": phrase("totals.class-errors") if j == 1 else None, "hidden": j > SHOWN_CLASSES}
+        _total(board, f"error_{j}", f"P_{{{j}}}(e)", [wrong], digits, range="probability", **details)
+    write_error(board, model, digits)
+    if loss := general_loss(board, model):
+        write_risk(board, model, loss, digits)
+
+
+def _total(board: Board, name: str, label: str, ways: Sequence[str | Expr], digits: int, **details: Any) -> None:
+    """Print the last of some equal formulas, and work from the first. A sum of decimals is written as one."""
+    result: Expr | None = None
+    if not board.rests_on_decimal(Formula(ways[0])):
+        result = worked(board, ways[0])
+    elif not names(filled := board.work(ways[0], "kept")):
+        result = found(evaluate(filled), digits).result
+    routes = [way for way in dict.fromkeys(ways) if way != ways[-1]]
+    board.add(name, label, ways[-1], "factored", result, routes, **details)
+
+
+def write_error(board: Board, model: Model, digits: int = DIGITS, definition: str = "") -> None:
+    """P(e), from each class's error."""
+    _total(
+        board,
+        "error",
+        "P(e)",
+        [listed("prior_{i}*error_{i}", model, " + ")],
+        digits,
+        definition=definition,
+        reason=phrase("totals.error"),
+        range="probability",
+        boxed=model.rule == "min-error",
+    )
+    if board.steps["error"].numerical and is_number(board["error"], 0):
         board.remark("error", phrase("totals.underflow"))
     if not all(is_number(board[f"error_{j}"], 0) for j in model.numbers):
         board.mistake("slips.tails-without-priors", {"error": listed("error_{i}", model, " + ")})
-    if not loss:
-        return
-    if extra := range(count + 1, len(loss.rows) + 1):
-        terms = [Mul((Name(f"prior_{j}"), _sum([Name(f"chance_{a}_{j}") for a in extra]))) for j in model.numbers]
-        write("reject_rate", "P(r)", Add(tuple(terms)), reason=phrase("totals.reject"), range="probability")
-    risks = [(j, _class_risk(board, loss, j)) for j in model.numbers]
-    total = _sum([Mul((Name(f"prior_{j}"), risk)) for j, risk in risks if not is_number(risk, 0)])
-    write("risk", "R", total, reason=phrase("totals.risk"), boxed=True)
+
+
+def write_risk(board: Board, model: Model, loss: Matrix, digits: int = DIGITS) -> None:
+    """The reject rate and the risk. A topic need not write a chance_a_j that is 0 or free, or that error_j covers."""
+    count = len(model.classes)
+    if len(loss.rows) > count:
+        rejected = _expected(board, model, {a: [ONE] * count for a in range(count + 1, len(loss.rows) + 1)})
+        _total(board, "reject_rate", "P(r)", [rejected], digits, reason=phrase("totals.reject"), range="probability")
+    _total(board, "risk", "R", _risks(board, model, loss), digits, reason=phrase("totals.risk"), boxed=True)
     board.mistake("observation.loss-ignored", {"risk": "error"})
 
 
-def _class_risk(board: Board, loss: Matrix, j: int) -> Expr:
-    costs = [row[j - 1] for row in loss.rows]
-    if f"chance_1_{j}" in board:
-        return add(mul((cost, Name(f"chance_{a}_{j}"))) for a, cost in enumerate(costs, 1))
-    error = Name(f"error_{j}")
-    return add((mul((costs[j - 1], sub(ONE, error))), mul((costs[j - 2], error))))
+def _expected(board: Board, model: Model, costs: Mapping[int, Sequence[Expr]]) -> Expr:
+    """The expected cost of some actions, each with its row of the loss, from the chances that are on the board."""
+
+    def given_class(j: int) -> Expr:
+        return add(mul((row[j - 1], Name(name))) for a, row in costs.items() if (name := f"chance_{a}_{j}") in board)
+
+    return add(mul((Name(f"prior_{j}"), given_class(j))) for j in model.numbers)
+
+
+def _risks(board: Board, model: Model, loss: Matrix) -> list[Expr]:
+    """The formulas that a student may take for the risk, from the longest to the shortest."""
+    count, rows, costs = len(model.classes), dict(enumerate(loss.rows, 1)), error_costs(loss)
+    by_chances = _expected(board, model, rows)
+    if not costs or not (is_plain(loss) or is_columnar(loss)):
+        return [by_chances]
+
+    def given_class(j: int) -> Expr:
+        error = Name(f"error_{j}")
+        return add((mul((rows[j][j - 1], sub(ONE, error))), mul((costs[j - 1], error))))
+
+    errors = add(mul((Name(f"prior_{j}"), given_class(j))) for j in model.numbers)
+    rejections = _expected(board, model, {a: row for a, row in rows.items() if a > count})
+    rejecting = mul((loss.rows[-1][0], Name("reject_rate"))) if len(rows) > count else ZERO
+    ways = [by_chances] if all(f"chance_{a}_{j}" in board for a in rows for j in model.numbers) else []
+    ways += add((errors, rejections)), add((errors, rejecting))
+    if is_plain(loss) and len(set(costs)) == 1:
+        ways.append(add((mul((costs[0], Name("error"))), rejecting)))
+    return ways
 
 
 def write_sampled(board: Board, model: Model, samples: list[Sample], discrete: bool = False) -> None:
@@ -153,7 +181,7 @@ def write_sampled(board: Board, model: Model, samples: list[Sample], discrete: b
     costs = {"error": [(actions != j) & (actions <= len(samples)) for j in model.numbers]}
     costs["reject_rate"] = [actions > len(samples)] * len(samples)
     if model.loss:
-        costs["risk"] = list(np.array([[evaluate(cost) for cost in row] for row in model.loss.rows]).T)
+        costs["risk"] = list(array(model.loss).T)
     priors = np.array([evaluate(board[f"prior_{j}"]) for j in model.numbers])
     for name in filter(board.__contains__, costs):
         margins = [sample.estimate(cost)[1] for sample, cost in zip(samples, costs[name], strict=True)]

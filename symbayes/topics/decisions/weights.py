@@ -15,6 +15,7 @@ from symbayes.formula.numeric import evaluate
 from symbayes.formula.reduce import reduce
 from symbayes.formula.tree import INF, ZERO, Expr, Matrix, names
 from symbayes.models.model import Model
+from symbayes.topics.algebra import array
 
 
 class Span(NamedTuple):
@@ -43,12 +44,24 @@ def action_count(board: Board, model: Model) -> int:
     return len(loss.rows) if (loss := general_loss(board, model)) else len(model.classes)
 
 
+def error_costs(loss: Matrix) -> list[Expr] | None:
+    """For each class, what it costs to take it for another, if all such errors on one class cost the same."""
+    count = loss.shape[1]
+    wrong = [{row[j] for i, row in enumerate(loss.rows[:count]) if i != j} for j in range(count)]
+    return [costs.pop() for costs in wrong] if all(len(costs) == 1 for costs in wrong) else None
+
+
 def is_columnar(loss: Matrix) -> bool:
-    """Whether there is an action for each class and no other, and all errors on one class cost the same."""
-    if loss.shape[0] != loss.shape[1] or names(loss):
-        return False
-    columns = [(column[j], column[:j] + column[j + 1 :]) for j, column in enumerate(zip(*loss.rows, strict=True))]
-    return all(len(set(wrong)) == 1 and order(wrong[0], right) > 0 for right, wrong in columns)
+    """Whether the loss only weights the classes: it has no extra action, and one dearer cost for a class's errors."""
+    costs = error_costs(loss) if loss.shape[0] == loss.shape[1] and not names(loss) else None
+    return costs is not None and all(order(cost, loss.rows[j][j]) > 0 for j, cost in enumerate(costs))
+
+
+def is_plain(loss: Matrix) -> bool:
+    """Whether right choices are free, a class's errors have one cost, and so have all rejections."""
+    count = loss.shape[1]
+    rejections = {cost for row in loss.rows[count:] for cost in row}
+    return len(rejections) < 2 and all(loss.rows[j][j] == ZERO for j in range(count)) and bool(error_costs(loss))
 
 
 def regrets(board: Board, model: Model) -> NDArray[np.float64]:
@@ -56,7 +69,7 @@ def regrets(board: Board, model: Model) -> NDArray[np.float64]:
     weight = np.array([evaluate(board.results.get(name) or board.work(name)) for name in weights(board, model)])
     weight = np.isinf(weight) * 1.0 if np.isinf(weight).any() else weight
     loss = general_loss(board, model)
-    costs = np.array([[evaluate(cost) for cost in row] for row in loss.rows]) if loss else 1 - np.eye(len(weight))
+    costs = array(loss) if loss else 1 - np.eye(len(weight))
     return np.asarray((costs - costs.min(axis=0)) * weight)
 
 

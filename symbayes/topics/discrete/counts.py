@@ -11,7 +11,7 @@ from symbayes.checks.discrete import check_counts, check_linear
 from symbayes.checks.discrete_errors import check_count_errors
 from symbayes.derivation.board import Board
 from symbayes.errors import InputError
-from symbayes.formula.arithmetic import is_number, mul, neg, power, sub
+from symbayes.formula.arithmetic import is_number, mul, neg, power, sub, sum_of
 from symbayes.formula.folding import fold
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import (
@@ -38,7 +38,7 @@ from symbayes.topics.decisions.classes import boundaries, constant_label, discri
 from symbayes.topics.decisions.weights import action_count, general_loss, plus_log, regrets, weights
 from symbayes.topics.discrete.outcomes import TOSS, share
 from symbayes.topics.discrete.picture import WEIGHTED, draw_bars
-from symbayes.topics.notation import SHOWN_CLASSES, omega
+from symbayes.topics.notation import SHOWN_CLASSES, omega, region
 from symbayes.topics.stage import Stage
 from symbayes.topics.totals import Chance, Event, found, write_chances
 from symbayes.wording import phrase
@@ -201,8 +201,8 @@ def _rule(board: Board, model: Model) -> None:
     for a in range(1, action_count(board, model) + 1):
         reason = phrase("discrete.count-risks" if loss else "discrete.count-regions", ties=ties) if a == 1 else None
         details = {"kind": "region", "after": ("least_count", "thresholds"), "hidden": a > SHOWN_CLASSES}
-        region = _region([run for run in runs if run.action == a])
-        board.given(f"region_{a}", rf"\mathcal{{R}}_{{{a}}}", region, reason=reason, **details)
+        counts = _region([run for run in runs if run.action == a])
+        board.given(f"region_{a}", region(a), counts, reason=reason, **details)
     exact = runs[-1].first <= EXACT_TERMS
     reason = phrase("discrete.sums" if exact else "discrete.sums-numerical")
     write_chances(board, model, lambda e: _series(e, runs) if exact else _tails(board, e, runs), reason, discrete=True)
@@ -224,7 +224,7 @@ def _series(event: Event, runs: list[Run]) -> Chance:
         terms += [mul((part, _term(rate, k))) for k in range(run.first, int(run.last) + 1) if not is_number(part, 0)]
     if not terms:
         return Chance(endless)
-    total = mul((Call("exp", (neg(rate),)), Add(tuple(terms)) if len(terms) > 1 else terms[0]))
+    total = mul((Call("exp", (neg(rate),)), sum_of(terms)))
     return Chance(Add((ONE, neg(total))) if endless == ONE else total)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from symbayes.derivation.board import Board
-from symbayes.formula.arithmetic import add, is_number, mul, neg, sub
+from symbayes.formula.arithmetic import add, is_number, mul, neg, sub, sum_of
 from symbayes.formula.choices import order
 from symbayes.formula.folding import fold
 from symbayes.formula.tree import INF, ONE, ZERO, Add, Call, Expr, Matrix, Mul, Name, substitute
@@ -43,10 +43,9 @@ def share(event: Event, action: int) -> Expr:
 
 
 def summed(event: Event, actions: Sequence[int], masses: Sequence[Expr]) -> Expr:
-    shares = (share(event, action) for action in actions)
-    pairs = zip(shares, masses, strict=True)
-    terms = [mass if part == ONE else Mul((part, mass)) for part, mass in pairs if not is_number(part, 0)]
-    return Add(tuple(terms)) if len(terms) > 1 else add(terms)
+    """The sum of the masses of the outcomes that belong to the event."""
+    pairs = zip((share(event, action) for action in actions), masses, strict=True)
+    return sum_of([mass if part == ONE else Mul((part, mass)) for part, mass in pairs if not is_number(part, 0)])
 
 
 def stakes(weight: list[str], loss: Matrix | None, masses: Sequence[Expr]) -> tuple[Expr, ...]:

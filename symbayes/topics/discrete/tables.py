@@ -15,7 +15,7 @@ from symbayes.topics.criteria.ratio import Level, Ratio
 from symbayes.topics.decisions.weights import action_count, general_loss, weights
 from symbayes.topics.discrete.outcomes import TOSS, decider, in_symbols, stakes, summed
 from symbayes.topics.discrete.picture import WEIGHTED, draw_bars
-from symbayes.topics.notation import SHOWN_CLASSES, omega
+from symbayes.topics.notation import SHOWN_CLASSES, omega, region
 from symbayes.topics.stage import Stage
 from symbayes.topics.totals import Chance, events, write_chances
 from symbayes.wording import maths, phrase
@@ -138,7 +138,7 @@ def _decisions(board: Board, model: Model, actions: list[int]) -> None:
     for a, (name, members) in enumerate(_regions(board, model, actions).items(), 1):
         reason = phrase("discrete.by-number" if labels[0][0] == "v" else "discrete.regions", ties=ties)
         details = {"kind": "set", "after": decisions, "hidden": a > SHOWN_CLASSES or len(labels) > 5 * SHOWN_OUTCOMES}
-        board.given(name, rf"\mathcal{{R}}_{{{a}}}", members, reason=reason if a == 1 else None, **details)
+        board.given(name, region(a), members, reason=reason if a == 1 else None, **details)
 
 
 DENSITIES = Stage(_table, check_table)

@@ -3,16 +3,18 @@
 from typing import NamedTuple
 
 from symbayes.derivation.board import Board
-from symbayes.formula.arithmetic import add, mul, sub
+from symbayes.formula.arithmetic import add, sub, sum_of
 from symbayes.formula.latex import latex
 from symbayes.formula.parse import parse
-from symbayes.formula.tree import ONE, ZERO, Add, Call, Expr, Group, Matrix, Name, Neg, Relation, names, substitute
+from symbayes.formula.tree import ONE, ZERO, Add, Call, Expr, Group, Neg, Relation, names, substitute
+from symbayes.topics.decisions.weights import is_plain
 from symbayes.topics.line.families import own
 from symbayes.topics.line.layout import Cut, Layout
 from symbayes.topics.line.regions import Partition
 from symbayes.topics.line.signs import ENDS
-from symbayes.topics.notation import SHOWN_CLASSES, listed, omega
-from symbayes.wording import phrase
+from symbayes.topics.notation import SHOWN_CLASSES, omega
+from symbayes.topics.totals import write_error, write_risk
+from symbayes.wording import Phrase, phrase
 
 SHOWN_CHANCES = 4
 
@@ -47,7 +49,7 @@ def mass(layout: Layout, i: int, runs: list[tuple[Cut, Cut]]) -> Mass:
             terms += _tail(layout, i, high, "below"), Neg(_tail(layout, i, low, "below"))
         else:  # Two small tails lose no digits in their difference.
             terms += _tail(layout, i, low, "above"), Neg(_tail(layout, i, high, "above"))
-    return Mass(Add(tuple(terms)) if len(terms) > 1 else terms[0] if terms else ZERO, limits)
+    return Mass(sum_of(terms), limits)
 
 
 def _anywhere(layout: Layout, i: int, runs: list[tuple[Cut, Cut]]) -> list[Expr]:
@@ -103,20 +105,10 @@ def errors(layout: Layout, partition: Partition) -> None:
         ).limits
         written = board.steps[f"error_{i}"].definition
         weighted += [f"P({omega(i)})" + (rf"\left({written}\right)" if limits[1:] else written)] if limits else []
-    board.add(
-        "error",
-        "P(e)",
-        listed("prior_{i}*error_{i}", model, " + "),
-        "factored",
-        definition=" + ".join(weighted) if len(model.classes) <= 3 else "",
-        reason=phrase("line.error"),
-        range="probability",
-        boxed=model.rule == "min-error",
-    )
+    write_error(board, model, definition=" + ".join(weighted) if len(model.classes) <= 3 else "")
     wrong = {f"error_{i}": sub(ONE, board.steps[f"error_{i}"].formula.tree) for i in model.numbers}
     for slipped in [wrong.keys(), *(([name] for name in wrong) if len(wrong) == 2 else ())]:
         board.mistake("slips.wrong-tail", {name: wrong[name] for name in slipped})
-    board.mistake("slips.tails-without-priors", {"error": listed("error_{i}", model, " + ")})
     _one_root(layout, partition)
 
 
@@ -131,41 +123,19 @@ def _one_root(layout: Layout, partition: Partition) -> None:
         layout.board.mistake("line.one-root", formulas)
 
 
-def _class_costs(loss: Matrix) -> list[Expr] | None:
-    """The cost of an error on each class, if that is all there is to the losses, but for one cost of rejecting."""
-    count = loss.shape[1]
-    wrong = [{row[j] for i, row in enumerate(loss.rows[:count]) if i != j} for j in range(count)]
-    rejections = {cost for row in loss.rows[count:] for cost in row}
-    simple = len(rejections) < 2 and all(len(wrong[j]) == 1 and loss.rows[j][j] == ZERO for j in range(count))
-    return [costs.pop() for costs in wrong] if simple else None
-
-
 def chances(layout: Layout, partition: Partition) -> None:
     """The chance of each action under each class, and from them the risk of a rule with any losses."""
     board, model, count = layout.board, layout.model, len(layout.model.classes)
     assert model.loss
     board.section = phrase("criteria.risk")
-    by_class = _class_costs(model.loss)
-    terms: list[tuple[int, Expr, Expr]] = []
+    plain = is_plain(model.loss)
+    reason: Phrase | None = phrase("line.chances")
     for action in sorted({*partition.winners}):
         for j, cost in enumerate(model.loss.rows[action - 1], 1):
-            if action > count or (cost != ZERO and not by_class):
+            if action > count or (cost != ZERO and not plain):
                 name, label = f"chance_{action}_{j}", rf"P(\alpha_{{{action}}} \mid {omega(j)})"
-                details = {"reason": None if terms else phrase("line.chances"), "hidden": count > SHOWN_CHANCES}
-                _write(layout, name, label, j, partition.runs({action}), **details)
+                _write(layout, name, label, j, partition.runs({action}), reason=reason, hidden=count > SHOWN_CHANCES)
+                reason = None
                 if count == 2 and action == 3 - j:
                     board.route(name, f"error_{j}")
-                terms.append((action, cost, parse(f"prior_{j}*{name}")))
-    routes: list[Expr] = []
-    risk = add(mul((cost, term)) for _, cost, term in terms)
-    rejecting: Expr = ZERO
-    if len(model.loss.rows) > count:
-        rejected = add(term for action, _, term in terms if action > count)
-        board.add("reject_rate", "P(r)", rejected, "factored", reason=phrase("line.reject-rate"), range="probability")
-        rejecting = mul((model.loss.rows[-1][0], Name("reject_rate")))
-    if by_class:
-        errors = add(mul((cost, parse(f"prior_{j}*error_{j}"))) for j, cost in enumerate(by_class, 1))
-        routes, risk = [add((errors, risk)), add((errors, rejecting))], add((errors, rejecting))
-        risk = add((mul((by_class[0], Name("error"))), rejecting)) if len(set(by_class)) == 1 else risk
-    routes = [route for route in routes if route != risk]
-    board.add("risk", "R", risk, "factored", None, routes, reason=phrase("criteria.overall"), boxed=True)
+    write_risk(board, model, model.loss)

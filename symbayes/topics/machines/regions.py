@@ -12,12 +12,11 @@ from symbayes.formula.parse import parse
 from symbayes.formula.tree import EMPTY, TIE, ZERO, Call, Expr, Name, Relation, names
 from symbayes.models.model import Model
 from symbayes.numerics.polyhedra import Arrangement, facets
-from symbayes.topics.decisions import boundaries as sides
-from symbayes.topics.decisions.boundaries import Divide, all_of, any_of
+from symbayes.topics.decisions.boundaries import Divide, all_of, any_of, boundary, decision_routes, regions
 from symbayes.topics.machines.adjacency import faces_between_classes, walls
 from symbayes.topics.machines.distances import observe, values
 from symbayes.topics.machines.sheets import SHOWN_PIECES, arrangement, indexed, minus, rows_of, shown
-from symbayes.topics.notation import SHOWN_CLASSES, listed, pair_label
+from symbayes.topics.notation import SHOWN_CLASSES, listed, pair_label, point
 from symbayes.topics.stage import Stage
 from symbayes.wording import Phrase, phrase
 
@@ -60,8 +59,8 @@ def _planes(board: Board, model: Model, rows: list[Row]) -> None:
             board.remark(f"g_{j}", phrase("machines.equal-weights" if side else "machines.equal-functions", **facts))
         else:
             terms = {monomial: value for monomial, value in zip(monomials, line, strict=True) if not vanishes(value)}
-            divides[i, j], reason = sides.boundary(board, model, i, j, terms, reason=reason), None
-    sides.regions(board, model, divides, walls(board, model))
+            divides[i, j], reason = boundary(board, model, i, j, terms, reason=reason), None
+    regions(board, model, divides, walls(board, model))
 
 
 def _pieces(board: Board, model: Model, rows: list[Row], found: Arrangement | None) -> None:
@@ -114,7 +113,7 @@ def _cells(board: Board, model: Model, rows: list[Row], found: Arrangement, i: i
 
 def _by_equations(board: Board, model: Model, cell: dict[str, Relation]) -> Expr:
     """A cell, from a student's own pieces of the boundary."""
-    x = parse(sides.point(model))
+    x = parse(point(model))
     parts = [
         Relation((Call("at", (Name(plane), x)), ZERO), side.signs) if plane in board else side
         for plane, side in cell.items()
@@ -137,7 +136,7 @@ def _decision(board: Board, model: Model) -> None:
         board.remark("decision", phrase("machines.on-boundary"))
     board.mistake("machines.smallest-taken", {"decision": f"argmin({scores})"})
     if not model.piecewise:
-        sides.decision_routes(board, model)
+        decision_routes(board, model)
     if model.families == {"prototypes"}:
         _nearest(board, model)
 
