@@ -21,6 +21,7 @@ def question(problem: Problem, part: Part) -> Question:
         tolerance=part.tolerance,
         form=part.form,
         start=part.start.tree if part.start else None,
+        pairs=part.name == "adjacent",
         counts="least_count" in derivation,
         prose=(problem.statement, part.prompt),
         assumptions=tuple(condition.tree for condition in (*derivation.assumptions, *support)),

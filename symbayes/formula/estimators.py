@@ -105,15 +105,15 @@ class Doubles:
 
     def function(self, name: str, *args: Any) -> Any:
         result = float(FUNCTIONS[name].double(*args))
-        if name in _VANISHING and abs(result) < _TINY:
-            raise Doubt
-        return result
+        return 0.0 if name in _VANISHING and abs(result) < _TINY else result
 
     def raised(self, base: Any, exponent: Any) -> Any:
         result = math.pow(base, exponent)
-        if base and abs(result) < _TINY:
-            raise Doubt
-        return result
+        return 0.0 if abs(result) < _TINY else result
+
+    def vanished(self, error: Any) -> Estimate:
+        """A value that is too small for a double. In a sum it may not matter, as with the far part of a mixture."""
+        return self.zero, error + 2 * self.tiny
 
     def of(self, tree: Expr) -> Estimate:
         return _RULES[type(tree)](self, tree)
@@ -155,11 +155,14 @@ class Doubles:
         total, error = self.one, 0
         for factor in tree.factors:
             value, slack = self.of(factor)
+            nil = not (total or error) or not (value or slack)
             error = error * (abs(value) + slack) + slack * abs(total)
             product = total * value
             if self.tiny and abs(product) < self.tiny and total and value:
                 raise Doubt
             total = product
+            if not total and not nil:
+                error = self.vanished(error)[1]
         return total, error + abs(total) * self.eps * len(tree.factors)
 
     def div(self, tree: Div) -> Estimate:
@@ -172,7 +175,8 @@ class Doubles:
             raise Doubt
         if abs(bottom) == math.inf:
             return value, 0
-        return value, 2 * (above + abs(value) * below) / abs(bottom) + abs(value) * self.eps
+        error = 2 * (above + abs(value) * below) / abs(bottom) + abs(value) * self.eps
+        return self.vanished(error) if above and not top else (value, error)
 
     def settled(self, tree: Expr) -> Estimate:
         """An operand whose sign matters."""
@@ -188,7 +192,8 @@ class Doubles:
         if exponent == 2 and not above:
             base, below = self.of(tree.base)
             value = self.raised(base, 2)
-            return value, below * (2 * abs(base) + below) + value * self.eps
+            error = below * (2 * abs(base) + below) + value * self.eps
+            return self.vanished(error) if (base or below) and not value else (value, error)
         base, below = self.settled(tree.base)
         sign = 1
         if base < 0:
@@ -203,9 +208,9 @@ class Doubles:
         relative = 2 * abs(exponent * below / base) if below else 0
         if above:
             relative += 2 * above * abs(self.function("ln", abs(base)))
-        if relative > 0.1 and value:
+        if relative > 0.1 and (value or self.tiny):
             raise Doubt
-        return sign * value, value * (relative + 2 * self.eps) if value else 0
+        return (sign * value, value * (relative + 2 * self.eps)) if value else self.vanished(0)
 
     def parity(self, exponent: Any, error: Any) -> int:
         if not abs(exponent) < MAX_ARGUMENT or abs(exponent - round(exponent)) > error:
@@ -238,7 +243,7 @@ class Doubles:
                 raise Doubt
             step = error + abs(x) * self.eps
             slack += max(abs(self.near(name, x + step, value) - value), abs(self.near(name, x - step, value) - value))
-        return value, slack
+        return self.vanished(slack) if name in _VANISHING and not value else (value, slack)
 
     def holds(self, condition: Expr) -> bool:
         match condition:

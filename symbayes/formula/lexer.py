@@ -54,7 +54,9 @@ class Vocabulary:
 
     def __init__(self, known: tuple[str, ...], teacher: bool) -> None:
         self.teacher = teacher
-        self.spelt = {_squashed(name): name for name in known}
+        self.known = frozenset(known)
+        # Without its underscores, a spelling means the known name that has fewest.
+        self.spelt = {_squashed(name): name for name in sorted(sorted(known), key=len, reverse=True)}
         if not teacher:
             # X1 will do for x1; but Q, e and T keep their own meanings beside q, E and t.
             folded = {name.swapcase(): spelt for name, spelt in self.spelt.items() if len(name) < 4}
@@ -64,6 +66,9 @@ class Vocabulary:
             CALLS | notation.MATRIX_CALLS | ({name: name for name in OPERATIONS} if teacher else _STUDENT_CALLS)
         )
         self.pieces = {*self.stems, *_GREEK_NAMES, *CALLS, "pi", *("xyz" if teacher else ("e", "and", "or"))} - {"Q"}
+
+    def meant(self, spelling: str) -> str:
+        return spelling if spelling in self.known else self.spelt[_squashed(spelling)]
 
     def named(self, stem: str, index: str) -> Expr:
         squashed = stem + _squashed(index) if index else stem
@@ -175,7 +180,7 @@ class _Lexer:
         whole = "_" in self.text and _IDENTIFIER.match(self.text, column - 1)
         if whole and _squashed(whole[0]) in self.words.spelt:
             self.at = whole.end()
-            self.add("VALUE", whole[0], column, Name(self.words.spelt[_squashed(whole[0])]))
+            self.add("VALUE", whole[0], column, Name(self.words.meant(whole[0])))
         elif len(text) == 1 or (whole and self.words.teacher and len(text) > 3):
             self.piece(text, text, column)  # A teacher's word with a subscript is one name, unless it is log_2.
         else:

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _NO_VALUES: Values = {}
+_UNDERFLOWED = 1e-100  # A zero with so small an error is no cancellation.
 MAX_DIGITS = 500  # What cancels through this many digits is zero.
 
 
@@ -51,7 +52,8 @@ def estimate(tree: Expr, values: Values) -> tuple[float, float]:
         return math.nan, 0.0
     except (ArithmeticError, ValueError):
         return 0.0, math.inf
-    return (value, error) if math.isfinite(value + error) else (0.0, math.inf)
+    underflowed = not value and 0 < error < _UNDERFLOWED
+    return (value, error) if math.isfinite(value + error) and not underflowed else (0.0, math.inf)
 
 
 def refine(tree: Expr, values: Values, digits: int, most: int = MAX_DIGITS) -> Estimate:
@@ -120,6 +122,8 @@ def _sampled(tree: Expr, values: Values, np: Any) -> Any:
         case Div(top, bottom):
             divisor = of(bottom)
             return np.where(divisor == 0, np.nan, of(top) / divisor)
+        case Pow(base, Num(times)) if times.denominator == 1:
+            return of(base) ** float(as_double(times))
         case Pow(base, exponent):
             below, above, sign = of(base), of(exponent), odd_root(exponent)
             return np.where(below < 0, sign, 1) * abs(below) ** above if sign else below**above

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from symbayes.formula.nodes import opposite
 from symbayes.formula.survey import survey
 from symbayes.formula.tree import COMPOUND, Expr, Group, Matrix, Name, Num, children, substitute
-from symbayes.marking.classes import is_pairs, same_tree, unordered
+from symbayes.marking.classes import asks_pairs, same_tree, unordered
 from symbayes.marking.discriminants import same_discriminants
 from symbayes.marking.effort import TOO_INVOLVED, TooCostly, budgeted
 from symbayes.marking.equations import same_boundary
@@ -83,7 +83,7 @@ def _grade(reading: Expr, key: Expr, question: Question) -> Grade:
     kind = question.kind
     if kind == "tree":
         return RIGHT if same_tree(reading, key, question) else WRONG
-    if kind == "set" and is_pairs(question.key):
+    if asks_pairs(question):
         return RIGHT if unordered(reading) == unordered(key) else WRONG
     answer = marked(reading, exact=given_bases(reading, key))
     match kind:

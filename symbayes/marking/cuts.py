@@ -30,6 +30,7 @@ from symbayes.formula.tree import (
     names,
     walk,
 )
+from symbayes.marking.branches import branches
 from symbayes.marking.effort import TooCostly, spend
 from symbayes.marking.gauge import Point, gauge
 from symbayes.marking.points import centres, draws
@@ -73,6 +74,8 @@ def _cuts(tree: Expr, line: Line) -> list[float]:
             return _cuts(base, line)
         case Call(function, (arg,)) if function in (*_KEEP_ZEROS, "exp"):
             return _cuts(arg, line)
+    if len(branches(tree)) > 1:
+        return [cut for branch in branches(tree) for cut in _cuts(branch, line)]
     seeds = _inside(tree, line)
     return seeds + _scan(tree, line, seeds)
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from symbayes.formula.polynomial import Monomial
-from symbayes.formula.tree import Add, Call, Div, Expr, Neg
-from symbayes.marking.functions import same_functions
+from symbayes.formula.tree import Add, Call, Div, Expr, Neg, Num
 from symbayes.marking.gauge import Band, Gauge, Point
 from symbayes.marking.numbers import NEAR_LOOSE, NEAR_RIGHT, answer_band, capped, hull, whole_number
+from symbayes.marking.pieces import same_pieces
 from symbayes.marking.points import settings
 from symbayes.marking.records import RIGHT, WRONG, Grade, Question
 from symbayes.marking.terms import NOTHING, Pair, Terms, are_finite, coefficient_band, is_entangled, proportion, terms
@@ -24,7 +24,11 @@ def same_discriminants(answer: Sequence[Expr], key: Sequence[Expr], question: Qu
     best = WRONG
     for ours, theirs in ((False, False), (True, False), (False, True), (True, True)):
         pairs = list(zip(_leads(answer, ours), _leads(key, theirs), strict=True))
-        best = max(best, min((same_functions(pairs, question, fixed, (1,)) for fixed in places), default=WRONG))
+        grade = min((same_pieces(pairs, question, fixed, (1,)) for fixed in places), default=WRONG)
+        if grade and ours and theirs:  # The logarithms say nothing of where the functions are negative.
+            signs = [(Gauge(Call("sign", (a,))), Gauge(Call("sign", (k,)))) for a, k in zip(answer, key, strict=True)]
+            grade = min(grade, same_pieces(signs, question))
+        best = max(best, grade)
         if best is RIGHT:
             break
     return best
@@ -58,9 +62,13 @@ def _lead(functions: list[Terms], n: int, monomial: Monomial) -> Gauge:
 def _typed_lead(
     answer: list[Terms], key: list[Terms], n: int, term: Monomial, question: Question, fixed: Point
 ) -> Band:
-    """The roundings of both coefficients add up. Whole numbers are exact where the key's are whole too."""
+    """The roundings of both coefficients add up. Whole numbers are exact where the key's are whole too, and beside an
+    exact fraction.
+    """
     lead = answer_band(_lead(answer, n, term), question, fixed)
     if not lead.value or all(whole_number(key[k].of.get(term, NOTHING).tree) is not None for k in (n, 0)):
+        return lead
+    if any(type(typed := answer[k].of.get(term, NOTHING).tree) is Num and typed.value.denominator > 1 for k in (n, 0)):
         return lead
     own, first = (coefficient_band(answer[k], term, question, fixed) for k in (n, 0))
     tight, loose = (

@@ -12,6 +12,7 @@ from symbayes.marking.effort import spend
 from symbayes.marking.functions import same_functions
 from symbayes.marking.gauge import ROUGH, Gauge, Point, gauge, lone
 from symbayes.marking.landmarks import Landmarks
+from symbayes.marking.logarithms import in_logarithms
 from symbayes.marking.numbers import MAX_WHOLE, whole_number
 from symbayes.marking.points import allowed, kinks, settings
 from symbayes.marking.precision import TYPED
@@ -51,6 +52,7 @@ def same_boundary(answer: Expr, key: Expr, question: Question) -> Grade:
         links = [Relation((side, answer.sides[-1]), ("=",)) for side in answer.sides[:-1]]
         moving = (link for link in links if not names(link).isdisjoint(question.features))
         return min((same_boundary(link, key, question) for link in moving), default=WRONG)
+    answer, key = in_logarithms(answer, question), in_logarithms(key, question)
     if isinstance(answer, Logic) and question.form != "exact":
         answer = rebuild(answer, lambda part: with_rounded_end(part) if isinstance(part, Relation) else part)
     typed, true, features = vanishing(answer), vanishing(key), question.features

@@ -1,6 +1,6 @@
 """Functions, compared at points wherever both are real."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import inf, log, nan
 from typing import Any
 
@@ -9,16 +9,16 @@ from msgspec import Struct
 from symbayes.formula.estimators import context
 from symbayes.formula.survey import survey
 from symbayes.formula.tree import Call, Expr, Integral, Pow, walk
-from symbayes.marking.cuts import between
+from symbayes.marking.cuts import Line, between, cuts
 from symbayes.marking.fitting import fits
 from symbayes.marking.gauge import NOWHERE, TRUSTED, Gauge, Point, identical
 from symbayes.marking.points import allowed, centres, draws, is_central, kinks, variables_in
 from symbayes.marking.precision import TYPED
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade, Question
-from symbayes.marking.slivers import in_slivers, pieces
 
 SMOOTH_POINTS, KINKED_POINTS, FEWEST_POINTS = 6, 14, 3
 MAX_FITTED = 24
+Further = Callable[[Gauge, Gauge], Iterable[Point]]
 _STEEP = ("exp", "sinh", "cosh", "Phi", "Q", "erfc")
 
 
@@ -34,14 +34,21 @@ class Sample(Struct, frozen=True, gc=False):
 
 
 def same_functions(
-    pairs: Sequence[tuple[Gauge, Gauge]], question: Question, fixed: Point = NOWHERE, signs: Sequence[int] = ()
+    pairs: Sequence[tuple[Gauge, Gauge]],
+    question: Question,
+    fixed: Point = NOWHERE,
+    signs: Sequence[int] = (),
+    further: Further = lambda answer, key: (),
 ) -> Grade:
-    """Whether each pair is one function. With ``signs``, up to one factor for all, that has one of these signs."""
+    """Whether each pair is one function. With ``signs``, up to one factor for all, that has one of these signs.
+
+    ``further`` gives more points for a pair.
+    """
     numbers = {name: side for pair in pairs for side in pair for name in side.numbers}
     samples: list[Sample] = []
     for answer, key in pairs:
         count = 0
-        for sample in _samples(answer, key, question, fixed):
+        for sample in _samples(answer, key, question, fixed, further):
             count += 1
             if sample.ratio is not None:
                 samples.append(sample)
@@ -55,13 +62,9 @@ def same_functions(
     standard = samples[len(samples) // 2]
     if not 0 < abs(standard.ratio) < inf or (1 if standard.ratio > 0 else -1) not in (signs or (1,)):
         return WRONG
-    if numbers:
-        alike = all(_agrees(sample, standard if signs else None, question.tolerance) for sample in samples)
-        grade = RIGHT if alike else _rounded(samples, numbers, bool(signs), question)
-        for one in {sample.answer: sample for sample in samples}.values():
-            grade = grade and min(grade, in_slivers(one.answer, one.key, question, one.point, standard.ratio))
-        return grade
-    if signs or question.tolerance:
+    if numbers and not all(_agrees(sample, standard if signs else None, question.tolerance) for sample in samples):
+        return _rounded(samples, numbers, bool(signs), question)
+    if signs or question.tolerance or numbers:
         return RIGHT
     sharpest = min(samples, key=lambda sample: sample.noise)
     return RIGHT if identical(sharpest.answer.tree, sharpest.key.tree, sharpest.point) else WRONG
@@ -117,7 +120,7 @@ def _log(ratio: Any) -> float:
     return log(ratio) if type(ratio) is float else float(context().ln(ratio))
 
 
-def _samples(answer: Gauge, key: Gauge, question: Question, fixed: Point) -> Iterator[Sample]:
+def _samples(answer: Gauge, key: Gauge, question: Question, fixed: Point, further: Further) -> Iterator[Sample]:
     """Points where doubles fail on both sides, as in a density's far tails, are used only if others are lacking.
 
     That is not so beside a centre: one part of a mixture lives where the others underflow.
@@ -145,14 +148,16 @@ def _samples(answer: Gauge, key: Gauge, question: Question, fixed: Point) -> Ite
         yield from visit(tried[-1])
         if found >= wanted or len(doubtful) >= 2 * wanted:
             break
-    # What lies between a rounded corner and the true one is left to `in_slivers`.
+    # Between a rounded corner and the true one, the two may differ.
     groups = [kinks([tree]) for tree in trees] if answer.numbers or key.numbers else [corners]
-    gaps = [gap for group in groups for gap in pieces(group, tried[: min(2, len(variables))], variables)]
+    gaps = [gap for group in groups for gap in _corners(group, tried[: min(2, len(variables))], variables)]
     for turn, share in enumerate((0.4637, 0.1709, 0.8311, 0.6421, 0.3019)):
         for line, places in gaps if not turn or found < SMOOTH_POINTS else ():
             for t in between(places, share):
                 if allowed(question, inside := line.at(t)):
                     yield from visit(inside)
+    for point in further(answer, key):
+        yield from visit(point)
     for whole in range(-3, 9) if found + len(doubtful) < FEWEST_POINTS else ():  # (-1)^n is real only at these.
         if allowed(question, counts := {**fixed, **{name: whole + n * n % 5 for n, name in enumerate(variables)}}):
             yield from visit(counts)
@@ -173,3 +178,13 @@ def _sample(answer: Gauge, key: Gauge, point: Point, *rough: tuple[float, float]
             return None
         return Sample(answer, key, point, true, None if value == true else _ratio(value, true), 0.0)
     return Sample(answer, key, point, true, _ratio(value, true), float(error / abs(value) + slack / abs(true)) + 1e-15)
+
+
+def _corners(corners: list[Expr], origins: Sequence[Point], variables: list[str]) -> Iterator[tuple[Line, list[float]]]:
+    """Where along each variable a function turns a corner or stops being real."""
+    for origin in origins if corners else ():
+        for name in variables[:4]:
+            line = Line({**origin, name: 0.0}, {name: 1.0})
+            places = sorted({cut for corner in corners for cut in cuts(corner, line, inner=True)})
+            if any(places):
+                yield line, places

@@ -159,7 +159,7 @@ class _Watchful(Doubles):
         if type(tree) is Num:
             if tree.value.denominator > 1e6:
                 raise Doubt
-        elif type(tree) in (Call, Pow) and abs(size - round(size)) < 1e-9 * size and error:
+        elif type(tree) in (Call, Pow) and abs(size - round(size)) <= 1e-9 * size and error:
             raise Doubt
         return value, error
 

@@ -69,6 +69,8 @@ def in_grammar(text: str, question: Question) -> str:
     kind = question.kind
     if "P" in text or "p" in text:
         text = _PRIOR.sub(lambda found: _prior(found, question), text)
+    if kind == "number":
+        text = text.rstrip().removesuffix("个")
     if question.prose and kind in ("number", "set", "region"):
         text = _UNIT.sub(lambda found: _without_unit(found, question), text)
     if kind == "set" and not any(name.startswith(("w", "omega")) for name in question.variables):

@@ -13,6 +13,7 @@ from symbayes.marking.records import Question
 from symbayes.marking.terms import Terms, terms
 
 MAX_CORNERS = 200
+MAX_MEETINGS = 1000  # Sets of planes that are tried for a corner; parallel ones have none.
 MAX_QUADRICS = 8
 _HAIR = 1e-10
 
@@ -35,13 +36,15 @@ class Landmarks:
         return [float(polynomial.of[m].at(self.fixed)[0]) if m in polynomial.of else 0.0 for m in monomials]
 
     def planes(self) -> Any:
-        """A row for each flat edge: its unit normal, and its offset."""
+        """A row for each flat edge, once: its unit normal, and its offset."""
         import numpy as np
 
         monomials = [*((name,) for name in self.features), ()]
         rows = np.array([self.weights(polynomial, monomials) for polynomial in self.flat])
         rows = rows[(abs(rows) < 1e100).all(axis=1) & (abs(rows[:, :-1]) > 1e-100).any(axis=1)]
-        return rows / np.linalg.norm(rows[:, :-1], axis=1)[:, None]
+        rows /= np.linalg.norm(rows[:, :-1], axis=1)[:, None]
+        facing = rows * np.sign(rows[:, :-1] @ np.sqrt(np.arange(2, len(self.features) + 2)) + 1e-300)[:, None]
+        return rows[np.sort(np.unique(facing.round(12), axis=0, return_index=True)[1])]
 
     def corners(self) -> Iterator[Point]:
         """If all edges are flat, a point just inside each corner: every cell has one, however small or far it is."""
@@ -51,10 +54,12 @@ class Landmarks:
 
         rank = int(np.linalg.matrix_rank(rows[:, :-1]))
         ways = np.array(list(islice(product((-1.0, 1.1), repeat=rank), 64)))
-        for chosen in islice(combinations(rows, rank), MAX_CORNERS):
+        chosen = rows[np.array(list(islice(combinations(range(len(rows)), rank), MAX_MEETINGS)))]
+        spend(len(chosen) * (5 + len(self.features) ** 2))
+        for planes in chosen[np.linalg.matrix_rank(chosen[:, :, :-1]) == rank][:MAX_CORNERS]:
             spend(100 + len(self.features) ** 2)
-            inverse = np.linalg.pinv(np.array(chosen)[:, :-1], rcond=1e-12)
-            corner = -inverse @ np.array(chosen)[:, -1]
+            inverse = np.linalg.pinv(planes[:, :-1], rcond=1e-12)
+            corner = -inverse @ planes[:, -1]
             yield from map(self.point, (corner + _HAIR * (1e-3 + abs(corner).max()) * ways @ inverse.T).tolist())
 
     def through_middles(self) -> Iterator[Line]:
@@ -69,10 +74,10 @@ class Landmarks:
                 yield Line(origin, dict(zip(self.features, normal, strict=True)))
 
     def along_planes(self) -> Iterator[Line]:
-        """Where other edges are curved, lines along each side of each flat one; further out too, if it is rounded."""
+        """Lines along each side of each flat edge, where corners are not enough: some edge is curved, or rounded."""
         rounded = any(value.numbers for polynomial in self.flat for value in polynomial.of.values())
-        shares = (_HAIR, 1e-3, 1e-2) if rounded else (_HAIR,)
-        for *normal, offset in self.planes().tolist() if self.flat and not self.all_flat else ():
+        shares = (_HAIR, 1e-3, 1e-2) if rounded and not self.all_flat else (_HAIR,)
+        for *normal, offset in self.planes().tolist() if self.flat and (rounded or not self.all_flat) else ():
             i, j = sorted(range(len(normal)), key=lambda n: abs(normal[n]))[-2:]
             along = {self.features[i]: normal[j], self.features[j]: -normal[i]}
             for side in (way * share for share in shares for way in (-1, 1)):

@@ -8,6 +8,7 @@ from symbayes.marking.comparing import best, with_feature
 from symbayes.marking.effort import TooCostly, budgeted
 from symbayes.marking.equations import vanishing
 from symbayes.marking.gauge import NOWHERE
+from symbayes.marking.logarithms import in_logarithms
 from symbayes.marking.points import settings
 from symbayes.marking.records import Answer, Question
 from symbayes.marking.terms import terms
@@ -33,7 +34,8 @@ def _signed(tree: Expr) -> Expr:
 def _like_key(line: tuple[Expr, ...], question: Question) -> Expr:
     tree = best(line, question, question.key)[1] if len(line) > 1 and question.kind != "working" else line[0]
     if question.kind == "boundary":
-        return Relation((_scaled(vanishing(tree), vanishing(question.key), question), ZERO), ("=",))
+        typed = vanishing(in_logarithms(tree, question))
+        return Relation((_scaled(typed, vanishing(question.key), question), ZERO), ("=",))
     if question.kind == "region":
         return with_feature(tree, question.key, question)
     if isinstance(tree, Group) and not names(tree) and not any(isinstance(item, Group) for item in tree.items):

@@ -62,8 +62,8 @@ def kinks(trees: Sequence[Expr]) -> list[Expr]:
 def centres(trees: Sequence[Expr]) -> dict[str, list[float]]:
     """For each variable, the values that are taken from it, as 170 is in ``(x - 170)^2``."""
     found: dict[str, dict[float, None]] = defaultdict(dict)
-    pairs = [node for tree in trees for node in survey(tree).nodes if type(node) is Add and len(node.terms) == 2]
-    for name, centre in filter(None, map(_centre, dict.fromkeys(pairs))):
+    sums = [node for tree in trees for node in survey(tree).nodes if type(node) is Add and len(node.terms) <= 4]
+    for name, centre in filter(None, map(_centre, dict.fromkeys(sums))):
         found[name][float(f"{centre:.12g}")] = None
     return {name: list(values)[:MAX_CENTRES] for name, values in found.items()}
 

@@ -8,7 +8,7 @@ from symbayes.formula.notation import normalise
 from symbayes.formula.parse import check_length, readings
 from symbayes.formula.tokens import Unreadable, numeral, unreadable
 from symbayes.formula.tree import Expr, Group, Neg, Relation, names, walk
-from symbayes.marking.classes import class_latex, is_pairs, read_class, read_pairs, read_tree
+from symbayes.marking.classes import asks_pairs, class_latex, read_class, read_pairs, read_tree
 from symbayes.marking.dialects import without_dialect
 from symbayes.marking.effort import TOO_INVOLVED, TooCostly, budgeted, require_light
 from symbayes.marking.idioms import bracketings, has_matrices, in_grammar, unstacked, vocabulary
@@ -50,7 +50,7 @@ def _answer(text: str, question: Question) -> Answer:
         return Answer(((decision,),), shown=class_latex(decision, question.choices))
     if kind == "tree":
         return Answer(((read_tree(text, question.choices),),))
-    if kind == "set" and is_pairs(question.key):
+    if asks_pairs(question):
         return Answer(((read_pairs(text, question.choices),),))
     text = without_dialect(text, question)
     if kind == "working":

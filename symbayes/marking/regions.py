@@ -1,9 +1,6 @@
 """Regions: the same set of points, whatever happens on its edge."""
 
-from bisect import bisect
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Sequence
 from math import inf
 from typing import NamedTuple
 
@@ -11,17 +8,17 @@ from msgspec.structs import replace
 
 from symbayes.formula.polynomial import degree
 from symbayes.formula.tree import Expr, Neg
-from symbayes.marking.cuts import beside, between, lines
+from symbayes.marking.cells import cells
+from symbayes.marking.cuts import lines
 from symbayes.marking.edges import Shape, Signs, shape_of
 from symbayes.marking.effort import spend
 from symbayes.marking.equations import is_real, may_vanish, within
 from symbayes.marking.gauge import Gauge, Point, gauge, moved_to
-from symbayes.marking.landmarks import Landmarks
+from symbayes.marking.logarithms import in_logarithms
 from symbayes.marking.points import settings
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade, Question
 from symbayes.marking.terms import proportional, terms
 
-LINES = 12
 MAX_TABLE = 18  # With more edges than this, no table of all their sides is made.
 
 
@@ -35,6 +32,7 @@ class Twin(NamedTuple):
 
 def same_region(answer: Expr, key: Expr, question: Question, domain: Sequence[Gauge] = ()) -> Grade:
     """Only points where all of ``domain`` is real count."""
+    answer, key = in_logarithms(answer, question), in_logarithms(key, question)
     typed, true = shape_of(answer), shape_of(key)
     if question.counts and len(question.variables) == 1:
         return RIGHT if _same_counts(typed, true, question) else WRONG
@@ -113,7 +111,7 @@ def _at_points(answer: Shape, key: Shape, question: Question, domain: Sequence[G
     edges = list(dict.fromkeys(edge.arg if type(edge) is Neg else edge for edge in (*key.edges, *answer.edges)))
     grade, seen = RIGHT, False
     for fixed in settings(question, (*edges, *(part.tree for part in domain)), 6):
-        for cell, on_edge in _cells(edges, answer.thin or key.thin, question, fixed):
+        for cell, on_edge in cells(edges, answer.thin or key.thin, question, fixed):
             excuses = [RIGHT, RIGHT]  # The rounding of one side must explain all that differs in a cell.
             for point in (point for point in cell if within(point, question, domain)):
                 seen, signs = True, _signs(gauges, point, on_edge)
@@ -170,21 +168,3 @@ def _may_end(edge: Gauge, point: Point) -> Grade:
     shares = ((name, way * edge.reach(name)[0][way > 0]) for name in edge.numbers for way in (-1, 1))
     real = {is_real(edge, {**point, name: moved_to(name, share)}) for name, share in shares}
     return RIGHT if len(real) > 1 else WRONG
-
-
-def _cells(edges: list[Expr], thin: bool, question: Question, fixed: Point) -> Iterator[tuple[list[Point], bool]]:
-    """Points of every cell that the edges make; and, flagged, points on the edges if the regions may be ``thin``."""
-    marks = Landmarks(edges, question, fixed)
-    count = LINES // 2 if marks.all_flat or fixed else LINES
-    if marks.all_flat and not any(gauge(edge).numbers for edge in edges):
-        count = 2
-    for n, (line, places) in enumerate(
-        lines(edges, question, fixed, count, chain(marks.through_middles(), marks.along_planes()))
-    ):
-        ends = [t + way * beside(t, line, places) for t in places for way in (-1, 1)]
-        cells: dict[int, list[Point]] = defaultdict(list)
-        for t in (*between(places), *ends):
-            cells[bisect(places, t)].append(line.at(t))
-        yield from ((cell, False) for cell in cells.values())
-        yield from (([line.at(t)], True) for t in places if thin)
-        yield from (([point], False) for point in (() if n else marks.corners()))

@@ -10,6 +10,7 @@ from symbayes.formula.tree import EMPTY, Call, Expr, Group, Logic, Mul, Name, Re
 from symbayes.marking.equations import same_boundary, same_zeros, vanishing
 from symbayes.marking.expressions import same_expression
 from symbayes.marking.gauge import Gauge, gauge
+from symbayes.marking.logarithms import in_logarithms
 from symbayes.marking.points import kinks
 from symbayes.marking.precision import KEYED, marked
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Answer, Grade, Question
@@ -96,6 +97,7 @@ def _follows(line: Expr, before: Expr, question: Question, domain: Sequence[Gaug
         return same_expression(line, before, question) or same_expression(before, line, question)
     if not (is_equation(line) and is_equation(before)):
         return same_region(line, before, question, domain)
+    line, before = in_logarithms(line, question), in_logarithms(before, question)
     grade = same_boundary(line, before, question)
     return grade or same_zeros(gauge(vanishing(line)), gauge(vanishing(before)), question, domain)
 

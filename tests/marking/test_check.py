@@ -15,8 +15,8 @@ LINE = "x1 + 2*x2 - 3 = 0"
 @pytest.mark.parametrize(
     ("answer", "key", "settings", "english", "chinese"),
     [
-        ("1 + 2(3", "7", {}, "the bracket opened at column 6 is never closed", "第 6 列的左括号没有闭合"),
-        ("P(e) = 1 + )", "7", {}, "column 12", "第 12 列"),
+        ("1 + 2(3", "7", {}, "the bracket opened at column 6 is never closed", "第 6 个字符处的左括号没有闭合"),
+        ("P(e) = 1 + )", "7", {}, "column 12", "第 12 个字符"),
         ("x1 + 2y = 3", LINE, {}, "y is not in this problem: use x1, x2", "请使用 x1, x2"),
         ("x1 + 2x2", LINE, {}, "an equation is asked for", "方程"),
         ("0,82", "9/11", {}, "write decimals with a point", "小数点"),

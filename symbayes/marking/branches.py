@@ -1,0 +1,59 @@
+"""A formula with ``abs``, ``max`` or ``min`` in it is, at each point, one of a few formulas without them."""
+
+from functools import lru_cache
+from itertools import combinations, product
+
+from symbayes.formula.survey import survey
+from symbayes.formula.tree import ONE, Add, Call, Expr, Integral, Neg, Relation, children, number, rebuild
+from symbayes.marking.gauge import gauge
+
+MAX_BRANCHES = 16
+MAX_CHOICES = 6  # Arguments of one max or min.
+_CHOOSING = ("abs", "max", "min")
+_JUMPING = ("cases", "sign", "floor", "ceil")
+
+
+@lru_cache(maxsize=1024)
+def branches(tree: Expr) -> tuple[Expr, ...]:
+    """Wherever the tree is zero, one of these is. A tree with too many is left as it is."""
+    if Integral in survey(tree).sorts or not any(call.function in _CHOOSING for call in survey(tree).calls):
+        return (tree,)
+    return tuple(_branches(tree)) or (tree,)
+
+
+def _branches(node: Expr) -> list[Expr]:
+    """Nothing, if there are too many."""
+    choices, count = [_branches(child) for child in children(node)], 1
+    if type(node) is Call and node.function in _CHOOSING and all(choices):
+        found = [branch for choice in choices for branch in choice]
+        found += [Neg(branch) for branch in found if node.function == "abs"]
+        return found if len(found) <= MAX_BRANCHES else []
+    for choice in choices:
+        count *= len(choice)
+    return [_with(node, chosen) for chosen in product(*choices)] if count <= MAX_BRANCHES else []
+
+
+def _with(node: Expr, parts: tuple[Expr, ...]) -> Expr:
+    remaining = iter(parts)
+    return rebuild(node, lambda _: next(remaining))
+
+
+def switches(tree: Expr) -> dict[Expr, bool]:
+    """The edges at which a function changes its formula, and whether it may jump there."""
+    found: dict[Expr, bool] = {}
+    for call in survey(tree).calls:
+        if call.function in _CHOOSING + _JUMPING and Integral not in survey(tree).sorts:
+            found |= {edge: call.function in _JUMPING for edge in _edges(call) if gauge(edge).variables}
+    return found
+
+
+def _edges(call: Call) -> list[Expr]:
+    match call:
+        case Call("max" | "min", args):
+            return [Add((a, Neg(b))) for a, b in combinations(args[:MAX_CHOICES], 2)]
+        case Call("cases", args):
+            relations = [node for arg in args[:-1:2] for node in survey(arg).nodes if type(node) is Relation]
+            return [Add((a, Neg(b))) for each in relations for a, b in zip(each.sides, each.sides[1:], strict=False)]
+        case Call("floor" | "ceil", (arg,)):
+            return [arg, Add((arg, ONE)), Add((arg, number(-3)))]  # A few of its steps stand for all.
+    return list(call.args)
