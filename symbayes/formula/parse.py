@@ -31,7 +31,6 @@ from symbayes.formula.tree import (
     Neg,
     Relation,
     children,
-    names,
     rebuild,
     walk,
 )
@@ -122,18 +121,23 @@ def readings(text: str, known: tuple[str, ...], *, teacher: bool = False, matric
     tokens = tokenise(text, known, teacher)
     if len(tokens) > MAX_TOKENS:
         raise unreadable("too-many", limit=MAX_TOKENS)
-    strangers = [] if teacher else _strangers(tokens, known)
-    for token in strangers:
-        if len(token.text) > 3 and token.text.isalpha() and token.text not in GREEK.values():
-            raise unreadable("prose", text=token.text, column=token.column)
-    tree = build(pair_up(tokens, matrices))
+    try:
+        tree = build(pair_up(tokens, matrices))
+    except Unreadable:
+        _refuse_prose([] if teacher else _strangers(tokens, known))
+        raise
     if len(tokens) > MAX_DEPTH and _depth(tree) > MAX_DEPTH:
         raise unreadable("too-deep", limit=MAX_NESTING)
-    if strangers and (unknown := names(tree).difference(known)):
+    held = survey(tree)
+    if not teacher and (unknown := held.names.difference(known)):
+        strangers = _strangers(tokens, known)
+        _refuse_prose(strangers)
         token = next(token for token in strangers if token.value.id in unknown)
         code = "unknown-name" if known else "no-names"
         raise unreadable(code, text=token.text, column=token.column, names=", ".join(known))
-    unsettled = {call.function for call in survey(tree).calls}
+    if not held.calls:
+        return [tree]
+    unsettled = {call.function for call in held.calls}
     trees = _divisions(tree) if AMBIGUOUS in unsettled else [tree]
     return [_both_signs(tree) for tree in trees] if PLUS_MINUS in unsettled else trees
 
@@ -147,6 +151,12 @@ def _strangers(tokens: list[Token], known: tuple[str, ...]) -> list[Token]:
         if type(token.value) is Name and token.value.id not in known:
             found.append(token)
     return found
+
+
+def _refuse_prose(strangers: list[Token]) -> None:
+    for token in strangers:
+        if len(token.text) > 3 and token.text.isalpha() and token.text not in GREEK.values():
+            raise unreadable("prose", text=token.text, column=token.column)
 
 
 def _depth(tree: Expr) -> int:

@@ -126,7 +126,7 @@ def _samples(answer: Gauge, key: Gauge, question: Question, fixed: Point, furthe
     That is not so beside a centre: one part of a mixture lives where the others underflow.
     """
     trees = (answer.tree, key.tree)
-    variables = sorted((answer.variables | key.variables).difference(fixed))
+    variables = sorted((answer.variables | key.variables) - fixed.keys())
     corners, near = kinks(trees), centres(trees)
     uneven = corners or any(Integral in survey(tree).sorts for tree in trees)
     wanted = (KINKED_POINTS if uneven else SMOOTH_POINTS) + max(map(len, near.values()), default=0)

@@ -1,6 +1,6 @@
 """The value of a scalar formula, and the stretch over which its rounded numbers can move it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -19,6 +19,7 @@ from symbayes.marking.records import RIGHT, Grade
 
 Point = Mapping[str, Any]
 NOWHERE: Point = {}
+_NONE: Set[str] = frozenset()
 
 TRUSTED = 1e-11  # A double whose error is below this share of it is taken as it is.
 ROUGH = 1e-3  # The same, where only its sign and its size matter.
@@ -48,23 +49,25 @@ class Gauge:
 
     def __init__(self, tree: Expr) -> None:
         self.tree = tree
-        self.numbers: dict[str, Fraction] = {}
-        self.variables: set[str] = set()
-        self.whole: set[str] = set()  # The numbers that are all of a function's argument.
         self._closed: Estimate | None = None
+        self.numbers: Mapping[str, Fraction] = NOWHERE
+        self.variables: Set[str] = _NONE
+        self.whole: Set[str] = _NONE  # The numbers that are all of a function's argument.
         self.cost, self.slow = 1, _IN_DIGITS
         if type(tree) is Num:
             return
+        if name := lone(tree):
+            self.numbers = {name: rounded(name).value}
+            return
         held = survey(tree)
-        for name in sorted(held.names):  # In the same order in every process.
-            if name[0] in (TYPED, KEYED):
-                self.numbers[name] = rounded(name).value
-            else:
-                self.variables.add(name)
+        self.variables = held.names
+        if marks := [name for name in held.names if name[0] in (TYPED, KEYED)]:
+            self.numbers = {name: rounded(name).value for name in sorted(marks)}  # In one order in every process.
+            self.variables = held.names.difference(marks)
+            self.whole = {lone(arg) for call in held.calls for arg in call.args}
         slow = quadrature = 0
         for call in held.calls:
             slow += _SLOW.get(call.function, 4)
-            self.whole.update(filter(None, map(lone, call.args)) if self.numbers else ())
         if Integral in held.sorts:
             quadrature = sum(_PER_INTEGRAL + 150 * len(levels(n.body)) for n in held.nodes if type(n) is Integral)
         self.slow = (slow + len(held.nodes)) * _IN_DIGITS + quadrature

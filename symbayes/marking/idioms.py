@@ -174,7 +174,7 @@ def bracketings(text: str) -> list[str]:
         texts += _BARE_EXPONENT.sub(r"e^(\1)\2", text), _BARE_EXPONENT.sub(r"e^(\1\2)", text)
     if "√2" in text or "sqrt2" in text:
         texts += [_BARE_ROOT.sub(r"\1(\2)", other) for other in texts]
-    return list(dict.fromkeys(texts))[1:]
+    return [other for other in texts if other != text] if len(texts) > 1 else []
 
 
 def has_matrices(text: str, question: Question) -> bool:

@@ -173,7 +173,7 @@ def _variables(asked: Question, infer: bool) -> tuple[str, ...]:
     used = used | names(asked.start) if asked.start else used
     if not infer and (strangers := sorted(used.difference(asked.variables))):
         raise InputError(phrase("marking.not-a-variable", name=strangers[0]))
-    found = tuple(sorted({*used, *asked.positive}, key=natural)) if infer else asked.variables
+    found = tuple(sorted(used.union(asked.positive), key=natural)) if infer else asked.variables
     return found or ("x",) * (asked.kind in ("region", "boundary", "working"))
 
 

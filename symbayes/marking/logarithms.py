@@ -67,4 +67,4 @@ def _is_positive(tree: Expr, question: Question) -> bool:
     if not variables:
         return bool(gauge(tree).at()[0] > 0)
     plain = type(tree) is Name or (type(tree) is Call and tree.function == "sqrt")
-    return plain and variables.issubset(question.positive) and variables.isdisjoint(question.features)
+    return plain and variables <= set(question.positive) and variables.isdisjoint(question.features)

@@ -1,7 +1,7 @@
 """Where to look: the same points every time, of all sizes and signs, and where the formulas live."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from itertools import count, cycle, islice
 from random import Random
 
@@ -39,7 +39,7 @@ _SMOOTH = frozenset(
 )
 
 
-def variables_in(tree: Expr) -> set[str]:
+def variables_in(tree: Expr) -> Set[str]:
     return gauge(tree).variables
 
 
