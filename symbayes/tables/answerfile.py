@@ -12,6 +12,7 @@ from symbayes.tables.sheets import tidy
 from symbayes.tables.table import brief
 from symbayes.wording import Language, phrase, say
 
+_REMARK = re.compile(r"(?<=\s)[#＃](\s.*)?$")
 _ENTRY = re.compile(r"([^:：]{1,200})[:：](.*)")
 _LIKE_PART = re.compile(r"[\w-]+\.[^\W\d]\w*|\d+[a-z]", re.IGNORECASE)
 _LOOSE_ENTRY = re.compile(r"([^\s=＝.]+\.[^\s=＝]+)\s*[=＝]?(.*)")
@@ -46,15 +47,17 @@ def read_answers(text: str, parts: Sequence[PartName], place: str) -> AnswerFile
     given: dict[str, list[list[str]]] = {}
     student, notices = "", []
     answer: list[str] | None = None
-    for n, line in enumerate(map(tidy, text.splitlines()), 1):
+    for n, line in enumerate(text.splitlines(), 1):
+        line = _REMARK.sub("", tidy(line)).strip()
         if not line or line.startswith(("#", "＃", "```")):
             continue
-        name, value = _entry(re.sub(r"(?<=\s)[#＃](\s.*)?$", "", line), finder)
+        name, value = _entry(line, finder)
         if part := finder.exactly(name):
             answer = [value]
             given.setdefault(part, []).append(answer)
-        elif (about := roles([name])).keys() & {"id", "name", "email", "section"}:
-            student = student or (value if "id" in about else "")
+        elif _is_about_student(name, answering=answer is not None and not any(answer)):
+            if not student and "id" in roles([name]):
+                student = value
             answer = None
         elif _LIKE_PART.fullmatch(name):
             notices.append(Notice("unread", "", "", phrase("tables.unknown-line", name=brief(name)), f"{place}:{n}"))
@@ -62,9 +65,15 @@ def read_answers(text: str, parts: Sequence[PartName], place: str) -> AnswerFile
         elif answer is None:
             notices.append(Notice("unread", "", "", phrase("tables.stray-line", text=brief(line)), f"{place}:{n}"))
         else:
-            answer.append(line if name else value)
+            answer.append(line)
     answers = {part: agreed([Cell("\n".join(filter(None, lines))) for lines in given[part]]) for part in given}
     return AnswerFile(student, answers, notices)
+
+
+def _is_about_student(name: str, answering: bool) -> bool:
+    """Under a part that has no answer yet, ``Class: 2`` is the answer and not the student's section."""
+    about = roles([name]).keys()
+    return bool(about & {"id", "name", "email"}) or ("section" in about and not answering)
 
 
 def _entry(line: str, finder: PartFinder) -> tuple[str, str]:
@@ -72,8 +81,9 @@ def _entry(line: str, finder: PartFinder) -> tuple[str, str]:
     if (numbered := _NUMBERED.fullmatch(line)) and finder.exactly(numbered[1]) and numbered[2][:1] not in ":：":
         return numbered[1], numbered[2]
     loose = _LOOSE_ENTRY.fullmatch(line)
-    if (found := _ENTRY.fullmatch(line)) and (finder.exactly(found[1]) or not (loose and finder.exactly(loose[1]))):
+    found = _ENTRY.fullmatch(line)
+    if found and finder.exactly(found[1]):
         return found[1].strip(), found[2].strip()
     if loose and not loose[1][0].isdigit() and finder.exactly(loose[1]):
         return loose[1], loose[2].strip()
-    return "", line.strip()
+    return (found[1].strip(), found[2].strip()) if found else ("", line)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from symbayes.tables.records import Cell
-from symbayes.tables.sheets import Formula, Number
+from symbayes.tables.sheets import FormulaCell, NumberCell
 from symbayes.tables.table import brief
 from symbayes.wording import Phrase, phrase
 
@@ -54,9 +54,9 @@ def damage(text: str) -> Phrase | None:
 
 
 def answer_cell(text: str) -> Cell:
-    if isinstance(text, Number):
+    if isinstance(text, NumberCell):
         return Cell(str(text), numeric=True)
-    if isinstance(text, Formula):
+    if isinstance(text, FormulaCell):
         # Staff's formulas reach into other sheets or handle text. Any other is an answer that the spreadsheet ran.
         text = str(text) if text and re.search(r'[!"$]', text.source) else text.source
     if text.startswith("="):

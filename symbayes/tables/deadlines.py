@@ -48,6 +48,14 @@ def _either(one: datetime, other: datetime) -> Phrase:
     return phrase("tables.day-or-month", one=one.date(), other=other.date())
 
 
+def deadline_of(student: str, due: datetime | None, extensions: Mapping[str, datetime]) -> datetime | None:
+    """The student's last moment. An extension never shortens it, and 23:59 means the end of the day."""
+    if due is None:
+        return None
+    ends = (due, extensions.get(student, due))
+    return max(datetime.combine(end, time.max, end.tzinfo) if end.time() == time(23, 59) else end for end in ends)
+
+
 def choose(
     submissions: Iterable[Submission],
     due: datetime | None,
@@ -66,7 +74,7 @@ def choose(
     if due and by_student and not any_dated:
         notices.append(Notice("undated", "", "", phrase("tables.all-undated"), ""))
     for student, rows in by_student.items():
-        deadline = due and max(due, extensions.get(student, due))
+        deadline = deadline_of(student, due, extensions)
         ranked = _ranked(rows, deadline, repeats)
         _check_day_and_month(rows, ranked, deadline, repeats)
         notices += _timing(rows, deadline if any_dated else None)
@@ -125,7 +133,12 @@ def _combine(ranked: list[Submission]) -> tuple[Submission, list[Notice]]:
         if shared:
             lost = [part for part in shared if row.answers[part].text and not answers[part].text]
             same = all(row.answers[part].text == answers[part].text for part in shared)
-            code = "same" if same else "empty" if _empty(row) else "fuller" if lost else "other"
+            if same:
+                code = "same"
+            elif _empty(row):
+                code = "empty"
+            else:
+                code = "fuller" if lost else "other"
             cause = phrase(f"tables.repeat-{code}", counted=source[shared[0]], parts=", ".join(lost))
             notices.append(Notice("repeated", row.student, "", cause, row.place))
         answers = row.answers | answers

@@ -42,7 +42,7 @@ def append_row(path: Path, student: str, cells: Mapping[Role, Value], reason: st
     sheet, header = tables[-1].sheet, tables[-1].header
     if not sheet.separator:
         raise InputError(phrase("tables.append-to-workbook"), path)
-    header += [role for role in values if role not in tables[-1].roles]
+    header += [role for role in values if role not in tables[-1].roles]  # in place: it is a row of the sheet
     found = roles(header)
     at = {found[role][0]: value for role, value in values.items()}
     added = [at.get(n) for n in range(len(header))]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from symbayes.tables.cells import damage
+from symbayes.tables.headings import squeeze
 from symbayes.tables.records import Student
 from symbayes.tables.table import brief
 from symbayes.tables.writing import file_name
@@ -55,7 +56,7 @@ class Directory:
         self._numbers = by(lambda student: student.id)
         self._file_names = by(lambda student: file_name(student.id))
         self._without_zeros = by(lambda student: student.id.lstrip("0"))
-        self._names = by(lambda student: _letters(student.name))
+        self._names = by(lambda student: squeeze(student.name))
         self._emails = by(lambda student: student.email)
         self._logins = by(lambda student: student.login)
         self._canvas_ids = by(lambda student: student.canvas_id)
@@ -66,7 +67,7 @@ class Directory:
 
     def of_name(self, name: str) -> str:
         """The only student who has this name, or ""."""
-        return _only(self._names.get(_letters(name).casefold(), []))
+        return _only(self._names.get(squeeze(name), []))
 
     def find(self, number: str, email: str = "", login: str = "", canvas_id: str = "") -> Match:
         """By number, or else by account. A number and an account that belong to two students match neither."""
@@ -77,8 +78,10 @@ class Directory:
         shown = brief(email or login or canvas_id)
         if account and owners and account not in owners:
             return Match("", phrase("tables.two-students", number=number, account=shown, other=account))
-        if student := _only(owners) or (account if owners or not number or "@" in number else ""):
-            return Match(student)
+        if len(owners) == 1:
+            return Match(owners[0])
+        if account and (owners or not number or "@" in number):
+            return Match(account)
         if owners:
             cause = phrase("tables.ambiguous-number", number=number, students=", ".join(owners))
         elif number:
@@ -94,10 +97,6 @@ class Directory:
         places = [(self._emails, email.casefold()), (self._canvas_ids, clean_number(canvas_id))]
         places += [(index, login) for index in (self._logins, self._emails, self._numbers)]
         return next((student for index, key in places if (student := _only(index.get(key, [])))), "")
-
-
-def _letters(name: str) -> str:
-    return "".join(name.split())
 
 
 def _only(students: list[str]) -> str:

@@ -13,9 +13,9 @@ _QUESTION = re.compile(r"(?:question|试题|题目|问题)(\d+)")
 _FIRST_GAP = re.compile(r"([^\W\d]{3,12} |[\u4e00-\u9fff]{1,3} ?)1( ?[\u4e00-\u9fff]{0,3})[:：]")
 
 
-def response_columns(header: Sequence[str]) -> dict[int, str]:
-    """For each ``Response N`` column, its N."""
-    return {n: found[1] for n, heading in enumerate(header) if (found := _RESPONSE.fullmatch(squeeze(heading)))}
+def _numbered(header: Sequence[str], kind: re.Pattern[str]) -> dict[int, str]:
+    """For each column such as ``Response N``, its N."""
+    return {n: found[1] for n, heading in enumerate(header) if (found := kind.fullmatch(squeeze(heading)))}
 
 
 def gaps(text: str) -> list[str]:
@@ -37,8 +37,8 @@ def response_parts(table: Table, parts: Sequence[PartName], finder: PartFinder) 
     They are the parts that the question's text names; or else those of exercise N; or else, when the quiz has just
     as many gaps as the assignment has parts, the next in order.
     """
-    columns = response_columns(table.header)
-    texts = {found[1]: n for n, heading in enumerate(table.header) if (found := _QUESTION.fullmatch(squeeze(heading)))}
+    columns = _numbered(table.header, _RESPONSE)
+    texts = {number: n for n, number in _numbered(table.header, _QUESTION).items()}
     counts = {n: max((len(gaps(row.cells[n])) for row in table.rows), default=1) for n in columns}
     placed: dict[int, list[str]] = {}
     by_text = False

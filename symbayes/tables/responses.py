@@ -64,7 +64,7 @@ class _Reader:
             try:
                 if path.suffix.lower() not in _TABLES | TEXTS or path.is_symlink():
                     raise InputError(phrase("tables.other-file"))
-                yield from list(self.file(path))
+                yield from list(self.file(path))  # all of a file, or nothing
                 read += 1
             except InputError as error:
                 student = self._by_file_name(path.relative_to(folder))
@@ -73,13 +73,14 @@ class _Reader:
             raise InputError(phrase("tables.no-answer-files"), folder)
 
     def file(self, path: Path) -> Found:
-        if path.suffix.lower() in TEXTS:
-            written = read_answers(read_text(path), self.parts, str(path))
-            if written.answers:
-                yield from self._answer_file(path, written)
-                return
-        wanted = "tables.no-answers" if path.suffix.lower() in TEXTS else "tables.no-response-header"
-        tables, others = read_tables(path, self._score, wanted)
+        """A text file that has no line for any part may still be a table, as Excel's "Unicode text" is."""
+        if path.suffix.lower() not in TEXTS:
+            return self._tables(path, "tables.no-response-header")
+        written = read_answers(read_text(path), self.parts, str(path))
+        return self._answer_file(path, written) if written.answers else self._tables(path, "tables.no-answers")
+
+    def _tables(self, path: Path, refusal: str) -> Found:
+        tables, others = read_tables(path, self._score, refusal)
         placed = [(table, self._columns(table)) for table in tables]
         if not any(columns for _, columns in placed):
             headings = brief(", ".join(filter(None, tables[0].header)), 200)
@@ -96,9 +97,10 @@ class _Reader:
         yield from (Notice("unread", "", "", phrase("tables.other-sheet"), place) for place in others)
 
     def _answer_file(self, path: Path, written: AnswerFile) -> Found:
+        """A borrowed template still has its owner's id line, so that line is held against the file's name."""
         self.seen.update(written.answers)
-        named = self.directory.of_file(path.stem)
-        match = self.directory.find(written.student or self._by_file_name(path) or path.stem)
+        named = self.directory.of_file(path.stem) or self._by_file_name(path)
+        match = self.directory.find(written.student or named or path.stem)
         if named and match.student != named:
             cause = phrase("tables.other-file-name", number=brief(written.student), other=named)
             match = Match("" if match.student else named, cause)

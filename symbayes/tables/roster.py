@@ -68,10 +68,11 @@ def _student(table: Table, row: Row) -> Student | None:
 
 
 def _name(table: Table, row: Row) -> str:
+    """The whole name, from one column or two. In Chinese and Korean the family name comes first."""
     whole, first, last = (" ".join(table.get(row, role).split()) for role in ("name", "first", "last"))
     if whole and (first or not last):
         return whole
-    first = first or whole  # "Name" beside "Surname" is the given name
+    first = first or whole  # "Name" beside "Surname" is the given name, unless it holds the surname too
     if _HAN.fullmatch(last + first):
         return first if whole.startswith(last) and len(whole) > 1 else last + first
     return first if last in whole.replace(",", " ").split() else f"{first} {last}".strip()

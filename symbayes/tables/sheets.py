@@ -24,11 +24,11 @@ MAX_UNPACKED = 500_000_000
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
-class Number(str):
+class NumberCell(str):
     """The text of a cell that the spreadsheet held as a number."""
 
 
-class Formula(str):
+class FormulaCell(str):
     """The value of a formula cell. ``source`` is the formula, with its ``=``."""
 
     source: str
@@ -138,7 +138,7 @@ def _text(value: object) -> str:
         case bool():
             return str(value).upper()
         case int() | float():
-            return Number(f"{value:.15g}")
+            return NumberCell(f"{value:.15g}")
         case CellError():
             return value.value
         case date() | time():
@@ -159,5 +159,5 @@ def _add_formulas(content: bytes, sheets: list[Sheet]) -> None:
                 sheet.rows.extend([] for _ in range(r + 1 - len(sheet.rows)))
                 row = sheet.rows[r]
                 row.extend([""] * (c + 1 - len(row)))
-                formula = row[c] = Formula(row[c])
+                formula = row[c] = FormulaCell(row[c])
                 formula.source = str(getattr(found[c].value, "text", found[c].value))

@@ -10,7 +10,7 @@ from symbayes.errors import InputError
 from symbayes.files import read_text
 from symbayes.tables import sheets
 from symbayes.tables.headings import Role, Roles, roles, squeeze
-from symbayes.tables.sheets import Formula, Sheet
+from symbayes.tables.sheets import FormulaCell, Sheet
 from symbayes.wording import phrase
 
 HEADER_ROWS = 30
@@ -46,10 +46,10 @@ class Table(NamedTuple):
         return row.cells[self.roles[role][0]] if role in self.roles else ""
 
 
-def read_tables(path: Path, score: Score, wanted: str) -> tuple[list[Table], list[str]]:
+def read_tables(path: Path, score: Score, refusal: str) -> tuple[list[Table], list[str]]:
     """The file's tables, and the places of the sheets that hold something else.
 
-    ``wanted`` is the code of the message for a file without any.
+    ``refusal`` is the code of the message for a file without any.
     """
     found = [sheet for sheet in _read_sheets(path, score) if any(map(any, sheet.rows))]
     if not found:
@@ -66,7 +66,7 @@ def read_tables(path: Path, score: Score, wanted: str) -> tuple[list[Table], lis
     if not tables:
         tops = (row for sheet in found for row in sheet.rows[:HEADER_ROWS])
         fullest = max(tops, key=lambda row: sum(map(bool, row)))
-        raise InputError(phrase(wanted, found=brief(", ".join(filter(None, fullest)), 200)), path)
+        raise InputError(phrase(refusal, found=brief(", ".join(filter(None, fullest)), 200)), path)
     return tables, others
 
 
@@ -106,6 +106,7 @@ def _split(sheet: Sheet, top: int, place: str) -> Iterator[Table]:
         body = {n + 1: sheet.rows[n] for n in range(start + 1, end) if _holds_data(sheet.rows[n])}
         named = max(n for n, heading in enumerate(header, 1) if heading)
         lengths = Counter(map(len, body.values()))
+        # Some programs end every row but the header with a separator.
         usual = max([len(header), *(length for length, count in lengths.items() if count > len(body) / 2)])
         rows = [
             Row(f"{place}:{n}", cells + [""] * (named - len(cells)), _shifted(cells, named, usual, sheet.separator))
@@ -118,7 +119,7 @@ def _holds_data(cells: list[str]) -> bool:
     """Not an empty row, a ruled line, a comment or a total."""
     first = next(filter(None, cells), "")
     if not first:
-        return any(isinstance(cell, Formula) for cell in cells)
+        return any(isinstance(cell, FormulaCell) for cell in cells)
     if _SUMMARY.fullmatch(first):
         return False
     return bool(squeeze(first)) or any(cell.strip("-=_:` ") for cell in cells)
@@ -134,5 +135,6 @@ def _shifted(cells: list[str], named: int, usual: int, separator: str) -> bool:
 
 
 def _splits_bracket(cells: list[str]) -> bool:
+    """Whether a bracket opens in one cell and closes in another."""
     depths = [sum(map(cell.count, "([{")) - sum(map(cell.count, ")]}")) for cell in cells]
     return any(depths) and not sum(depths)

@@ -8,18 +8,23 @@ from unicodedata import normalize
 
 from dateutil import parser
 
+# Chinese dates and clocks, and what else dateutil cannot read, in forms that it can. They are applied in order.
 _REWRITES = [
     (r"(\d{4})\s*年\s*(\d\d?)\s*月\s*(\d\d?)\s*[日号]?", r"\1-\2-\3 "),
     (r"\(?(?:星期|周)[一二三四五六日天]\)?", " "),
+    (r"(\d+)[时点]半", r"\1:30"),
     (r"(\d+)[时点](\d+)分(\d+)秒", r"\1:\2:\3"),
     (r"(\d+)[时点](\d+)分?", r"\1:\2"),
-    (r"(\d+)[时点]", r"\1:00"),
-    (r"(?:上午|凌晨)\s*(\d+:[\d:]+)|(\d+:[\d:]+)\s*上午", r"\1\2 AM"),
-    (r"(?:下午|晚上)\s*(\d+:[\d:]+)|(\d+:[\d:]+)\s*下午", r"\1\2 PM"),
-    (r"(?:GMT|UTC)\s*([-+])(\d\d?)(?::?(\d\d))?", lambda found: f" {found[1]}{found[2]:0>2}:{found[3] or '00'}"),
-]  # dateutil reads GMT+8 as POSIX does, eight hours west; forms mean east
+    (r"(\d+)[时点]整?", r"\1:00"),
+    (r"晚上?\s*12:", " 24:"),  # twelve in the evening is midnight, and 12 PM is noon
+    (r"中午\s*(?=1[12]:)", " "),
+    (r"(?:上午|早上|凌晨)\s*(\d+:[\d:]+)|(\d+:[\d:]+)\s*上午", r" \1\2 AM"),
+    (r"(?:下午|晚上?)\s*(\d+:[\d:]+)|(\d+:[\d:]+)\s*下午", r" \1\2 PM"),
+    (r"(?<![\d:])((?:1[3-9]|2\d):[\d:]+)\s*[AP]M", r"\1"),
+    (r"(?<![\d:])24:00(?::00)?(?![\d:])", "23:59:59.999999"),
+    (r"(?:GMT|UTC)\s*(?=[-+]\d)", " "),  # dateutil reads GMT+8 as POSIX does, eight hours west; forms mean east
+]
 _NUMERIC_DATE = re.compile(r"(?<![\d:])(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{1,4})(?![\d:])")
-_USUAL_CLOCK = re.compile(r"([01]?\d|2[0-3])((?::[0-5]\d){1,2}) *([AP]M)? *([-+][01]\d:[0-5]\d)?", re.ASCII)
 _HOURS_EAST = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2}
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
@@ -27,8 +32,8 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 class Readings(NamedTuple):
     """A time with the month read first and with the day read first; None where that reading is impossible."""
 
-    month_first: datetime | None = None
-    day_first: datetime | None = None
+    month_first: datetime | None
+    day_first: datetime | None
 
 
 def read_column(texts: Sequence[str], zone: tzinfo, hour: time) -> list[list[datetime]]:
@@ -46,38 +51,29 @@ def read_column(texts: Sequence[str], zone: tzinfo, hour: time) -> list[list[dat
 
 
 def _readings(text: str, zone: tzinfo, hour: time) -> Readings:
+    """dateutil exchanges day and month wherever that makes a date, so it is given each order with the year first."""
+    text = _rewritten(text)
+    found = _NUMERIC_DATE.search(text)
+    if not found or len(found[1]) == 4:
+        moment = _parse(text, zone, hour)
+        return Readings(moment, moment)
+    first, mark, second, year = found.groups()
+    year = f"20{year}" if len(year) == 2 else year
+    clock = f"{text[: found.start()]} {text[found.end() :]}"
+    day_first = _parse(f"{year:0>4}-{second}-{first} {clock}", zone, hour)
+    if mark == ".":  # with dots, the day always comes first
+        return Readings(day_first, day_first)
+    return Readings(_parse(f"{year:0>4}-{first}-{second} {clock}", zone, hour), day_first)
+
+
+def _rewritten(text: str) -> str:
     text = normalize("NFKC", text[:100]).strip()
     if re.fullmatch(r"[3-6]\d{4}([.,]\d+)?", text):  # a date cell that has lost its format
         moment = _SPREADSHEET_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))
-        text = moment.isoformat().removesuffix("T00:00:00")
+        return moment.isoformat().removesuffix("T00:00:00")
     for pattern, replacement in _REWRITES:
-        text = re.sub(pattern, replacement, text)  # type: ignore[call-overload]
-    found = _NUMERIC_DATE.search(text)
-    if not found:
-        return Readings(*[_parse(text, zone, hour)] * 2)
-    a, mark, b, c = found.groups()
-    rest = text[: found.start()] + " " + text[found.end() :].removeprefix("T")
-    year = f"20{c}" if len(c) == 2 else c
-    if len(a) == 4 or mark == "." or int(a) == int(b):  # with dots, the day always comes first
-        date = f"{a}-{b:0>2}-{c:0>2}" if len(a) == 4 else f"{year}-{b:0>2}-{a:0>2}"
-        return Readings(*[_on(date, rest, zone, hour)] * 2)
-    return Readings(*(_on(f"{year}-{month:0>2}-{day:0>2}", rest, zone, hour) for month, day in ((a, b), (b, a))))
-
-
-def _on(date: str, clock: str, zone: tzinfo, hour: time) -> datetime | None:
-    try:
-        day = datetime.fromisoformat(date)
-    except ValueError:
-        return None
-    clock = clock.strip(" ,")
-    if clock in ("", "24:00", "24:00:00"):
-        return datetime.combine(day, time.max if clock else hour, zone)
-    if usual := _USUAL_CLOCK.fullmatch(clock):  # ten times as fast as dateutil
-        shown, rest, half, offset = usual.groups(default="")
-        hours = int(shown) % 12 + 12 * (half == "PM") if half and int(shown) <= 12 else int(shown)
-        found = time.fromisoformat(f"{hours:02}{rest}{offset}")
-        return datetime.combine(day, found, found.tzinfo or zone)
-    return _parse(f"{date} {clock}", zone, hour)
+        text = re.sub(pattern, replacement, text)
+    return text
 
 
 def _parse(text: str, zone: tzinfo, hour: time) -> datetime | None:

@@ -24,6 +24,9 @@ def test_the_template_reads_back_blank_whatever_the_names_hold(parts, lang):
         ("cell.evidence:\n\n  9/11\n1b: 2", "9/11"),
         ("cell.evidence: x > 1\n2x > 2\n# done\n= 3", "x > 1\n2x > 2\n= 3"),
         ("cell.evidence: {x: x > 1}", "{x: x > 1}"),
+        ("cell.evidence:\nClass: 2", "Class: 2"),
+        ("Class: CS1\ncell.evidence: 5\n班级：一班", "5"),
+        ("cell.evidence:\n{x: x > 1}  # a set", "{x: x > 1}"),
         ("cell.evidence:\ncell.evidence: 5", "5"),
         ("```\n姓名：王玥\ncell.evidence: 5\n```", "5"),
     ],
@@ -51,8 +54,9 @@ def test_a_folder_as_platforms_pack_it(read, save, tmp_path):
     assert [(notice.kind, notice.student) for notice in notices] == [("unread", "20230003"), ("unmatched", "")]
 
 
-def test_a_file_that_names_two_students_counts_for_neither(read, save):
-    rows, notices = read(save("id: 20230003\n1a: 1", "00123.txt"))
+@pytest.mark.parametrize("name", ["00123.txt", "00123_Ann.txt", "00123 Ann/answers.txt"])
+def test_a_file_that_names_two_students_counts_for_neither(read, save, name):
+    rows, notices = read(save("id: 20230003\n1a: 1", name))
     assert (rows, notices[0].cause.code) == ([], "tables.other-file-name")
 
 

@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 
 from symbayes.errors import InputError
-from symbayes.tables.deadlines import append_extension, choose, read_extensions, read_time
+from symbayes.tables.deadlines import append_extension, choose, deadline_of, read_extensions, read_time
 
 END = "2027-03-14T23:59:59.999999+08:00"
 TIMES = {
@@ -20,10 +20,18 @@ TIMES = {
         "２０２７年３月１４日21时05分",
         "Sunday, 14 March 2027, 9:05 PM",
         "46460.878472",
+        "2027年3月14日晚9点05分",
+        "2027-03-14 下午21:05",
+        "2027/03/14 6:35:00 PM GMT+5:30",
+        "Sun Mar 14 2027 21:05:00 GMT+0800",
+        "2027. 3. 14 21:05",
+        "2027.3.14 21:05",
+        "21:05, 14/3/2027",
     ],
     "2027-03-14T00:05:00+08:00": ["2027-03-14 12:05 AM", "2027-03-14 0:05"],
-    "2027-03-14T12:05:00+08:00": ["2027-03-14 12:05 PM", "2027-03-14 12:05"],
-    END: ["2027-03-14", "March 14, 2027", "2027-03-14 24:00"],
+    "2027-03-14T12:05:00+08:00": ["2027-03-14 12:05 PM", "2027-03-14 12:05", "2027年3月14日中午12点05分"],
+    "2027-03-14T08:30:00+08:00": ["2027年3月14日早上8点半"],
+    END: ["2027-03-14", "March 14, 2027", "2027-03-14 24:00", "2027年3月14日 晚上12点", "2027-3-14 晚12:00"],
 }
 
 
@@ -32,7 +40,13 @@ def test_times(zone, text, moment):
     assert read_time(text, zone) == datetime.fromisoformat(moment)
 
 
-@pytest.mark.parametrize("text", ["3/4/2027", "March 14", "23:59", "2027-02-30", "soon", "2027-03-14 9:00 XYZ", ""])
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("3/4/2027", "March 14", "23:59", "2027-02-30", "soon", "2027-03-14 9:00 XYZ", ""),
+        *("2027-14-03", "13/14/2027", "3/14/7", "2027-03-14 晚上12:30"),
+    ],
+)
 def test_times_are_never_guessed(zone, text):
     with pytest.raises(InputError):
         read_time(text, zone)
@@ -83,6 +97,19 @@ def test_an_open_order_of_day_and_month_stops_the_run_where_it_matters(counted):
 def test_an_extension_never_shortens(counted, zone):
     assert counted("2027-03-15 9:00,5", extensions={"00123": read_time("2027-03-15", zone)}) == ("5", [])
     assert counted("2027-03-13 9:00,5", extensions={"00123": read_time("2027-03-01", zone)}) == ("5", [])
+
+
+@pytest.mark.parametrize(
+    ("due", "extension", "end"),
+    [
+        ("2027-03-14 23:59", "2027-03-01", END),
+        ("2027-03-14", "2027-03-14 23:59", END),
+        ("2027-03-10 12:00", "2027-03-14 23:59", END),
+        ("2027-03-14 12:59", "2027-03-01", "2027-03-14T12:59:00+08:00"),
+    ],
+)
+def test_one_minute_to_midnight_is_the_end_of_the_day(zone, due, extension, end):
+    assert deadline_of("1", read_time(due, zone), {"1": read_time(extension, zone)}) == datetime.fromisoformat(end)
 
 
 def test_files_with_different_parts_combine(read, save):
