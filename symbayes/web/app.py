@@ -4,7 +4,6 @@ from datetime import datetime
 from functools import cache, lru_cache
 from pathlib import Path
 from time import thread_time
-from typing import Any
 
 from flask import Flask, current_app, g, get_template_attribute, make_response, request
 from jinja2 import StrictUndefined
@@ -18,7 +17,7 @@ from symbayes.documents.words import figure_of, points_of
 from symbayes.documents.writers.html import LANGUAGE_TAGS
 from symbayes.errors import InputError
 from symbayes.web import access, practice, staff, student
-from symbayes.web.attempts import Progress
+from symbayes.web.attempts import PartState
 from symbayes.web.limits import MAX_BODY
 from symbayes.web.sheets import PREFIX, Sheet
 from symbayes.web.site import Refusal, Site, not_found, page, visit
@@ -86,7 +85,7 @@ def _dots(statuses: tuple[str, ...], lang: Language) -> Markup:
 
 
 @lru_cache(8192)
-def _marked_part(sheet: Sheet, n: int, part: Progress, closed: str, tells: bool, refused: str | None) -> Markup:
+def _marked_part(sheet: Sheet, n: int, part: PartState, closed: str, tells: bool, refused: str | None) -> Markup:
     """Most submissions change one part, and the others need not be rendered again."""
     macro = get_template_attribute("parts.html", "marked_part")
     return Markup(macro(sheet.fields[n], part, closed, tells, refused, sheet.lang))
@@ -128,8 +127,8 @@ def _refused(error: HTTPException) -> Response:
     code = error.code or 500
     key = {404: "not-found", 405: "not-found", 413: "too-large", 500: "fault"}.get(code, "bad-request")
     refusal = error if isinstance(error, Refusal) else Refusal(code, phrase(f"web.{key}"))
-    form: Any = request.form if code != 413 and (request.content_length or 0) <= MAX_BODY else {}
-    typed = [text for name, text in form.items() if name.startswith(PREFIX) and text.strip()]
+    fields = request.form.items() if code != 413 and (request.content_length or 0) <= MAX_BODY else ()
+    typed = [text for name, text in fields if name.startswith(PREFIX) and text.strip()]
     response = make_response(page("refused", cause=refusal.cause, typed=typed), code)
     if refusal.wait:
         response.headers["Retry-After"] = refusal.wait

@@ -11,15 +11,14 @@ from symbayes.course.assignments import Rules
 from symbayes.course.grading import Overrides, mark_paper
 from symbayes.course.records import Paper, Part, Problem
 from symbayes.course.results import Mark
-from symbayes.marking import Invalid
 from symbayes.web.store import Scores, Turn
-from symbayes.web.typed import cell, reading
+from symbayes.web.typed import cell
 from symbayes.wording import Phrase
 
 # Submissions that cost nothing are stored too, so one problem takes only so many beyond its attempts.
 MOST_FREE = 200
 
-# The last is an answer to a part that a repaired key shows to have been right already.
+# Only an "attempt" is counted. An answer is "needless" if a repaired key shows that the part was right already.
 Cost = Literal["attempt", "repeat", "unread", "refunded", "needless"]
 
 
@@ -35,7 +34,7 @@ class Sent(Struct, frozen=True):
     status: str = ""
 
 
-class Progress(Struct, frozen=True, eq=False):
+class PartState(Struct, frozen=True, eq=False):
     """One part. ``text`` is the answer that counts, as typed; once ``settled``, the student knows it is right."""
 
     mark: Mark
@@ -47,6 +46,16 @@ class Progress(Struct, frozen=True, eq=False):
     @property
     def left(self) -> int:
         return max(0, self.allowed - sum(sent.cost == "attempt" for sent in self.sent))
+
+    @property
+    def answered(self) -> bool:
+        return self.mark.status not in ("blank", "invalid")
+
+    @property
+    def outdated(self) -> bool:
+        """The answer followed from an earlier part's, which has been changed since."""
+        refunded = any(sent.cost == "refunded" and sent.latex == self.mark.latex for sent in self.sent)
+        return refunded and self.mark.status == "incorrect"
 
     @property
     def shown(self) -> str:
@@ -70,7 +79,7 @@ class Progress(Struct, frozen=True, eq=False):
 class Standing(Struct, frozen=True):
     """One problem. Once its solution was ``seen`` it takes no more answers."""
 
-    parts: tuple[Progress, ...]
+    parts: tuple[PartState, ...]
     turns: int = 0
     seen: datetime | None = None
 
@@ -88,7 +97,7 @@ class Standing(Struct, frozen=True):
 
     @property
     def answered(self) -> int:
-        return sum(part.mark.status not in ("blank", "invalid") for part in self.parts)
+        return sum(part.answered for part in self.parts)
 
     @property
     def last(self) -> datetime | None:
@@ -129,31 +138,37 @@ class Referee(NamedTuple):
 
     def start(self) -> Standing:
         marks = self._marks([""] * len(self.problem.parts))
-        return Standing(tuple(map(Progress, marks, map(self._allowed, self.problem.parts))))
+        return Standing(tuple(map(PartState, marks, map(self._allowed, self.problem.parts))))
 
     def finished(self, standing: Standing) -> bool:
         return all(part.settled or not part.left or self._follows(part) for part in standing.parts)
 
     def play(self, standing: Standing, turn: Turn, limited: bool = False) -> tuple[Standing, list[str]]:
-        """The standing after the turn, and the parts whose answers a ``limited`` turn may not change.
+        """The standing after the turn, and the parts that refused their new answers.
 
-        A turn that was stored is not limited again, so that a later change of the rules loses no answer.
+        Only a ``limited`` turn is held to the attempts. A stored turn is played without the limit, so that a later
+        change of the rules loses no answer.
         """
         if not turn.answers:
             return Standing(standing.parts, standing.turns + 1, standing.seen or turn.time), []
+        offered = [
+            part.text if part.settled else turn.answers.get(part.mark.part, part.text) for part in standing.parts
+        ]
+        marks = self._marks(offered)
         parts, refused, corrected = [], [], False
-        for part, progress in zip(self.problem.parts, standing.parts, strict=True):
-            if corrected and self._follows(progress):
-                progress = _refunded(progress)
-            if text := turn.answers.get(progress.mark.part):
-                sent = self._sent(part, progress, Sent(standing.turns, turn.time, text, "attempt"))
-                if limited and (progress.settled or (not progress.left and sent.cost != "repeat")):
-                    refused.append(progress.mark.part)
+        for state, mark in zip(standing.parts, marks, strict=True):
+            if corrected and self._follows(state):
+                state = _refunded(state)
+            if text := turn.answers.get(mark.part):
+                sent = _priced(Sent(standing.turns, turn.time, text, "attempt"), state, mark)
+                if limited and (state.settled or (not state.left and sent.cost != "repeat")):
+                    refused.append(mark.part)
                 else:
-                    progress = _taken(progress, sent)
+                    state = _taken(state, sent)
                     corrected |= sent.cost == "attempt"
-            parts.append(progress)
-        marks = self._marks([progress.text for progress in parts])
+            parts.append(state)
+        if (counted := [state.text for state in parts]) != offered:
+            marks = self._marks(counted)
         judged = tuple(self._judged(*pair, standing.turns) for pair in zip(parts, marks, strict=True))
         return Standing(judged, standing.turns + 1, standing.seen), refused
 
@@ -163,41 +178,42 @@ class Referee(NamedTuple):
         choices = len(self.problem.derivation.choices)
         return min(attempts, max(1, choices - 1)) if self.telling and part.kind == "class" else attempts
 
-    def _follows(self, progress: Progress) -> bool:
-        return self.telling and progress.mark.status == "follow-through"
+    def _follows(self, state: PartState) -> bool:
+        return self.telling and state.mark.status == "follow-through"
 
     def _marks(self, texts: list[str]) -> tuple[Mark, ...]:
         answers = {self.problem.part_id(part): cell(text) for part, text in zip(self.problem.parts, texts, strict=True)}
         return mark_paper(self.paper, answers, self.rules.credit, self.overrides).marks
 
-    def _sent(self, part: Part, progress: Progress, sent: Sent) -> Sent:
-        if progress.settled:
-            return replace(sent, cost="needless")
-        answer = reading(self.problem, part, sent.text)
-        if isinstance(answer, Invalid):
-            return replace(sent, cost="unread", cause=answer.cause, status="invalid")
-        latex = answer.latex
-        return replace(sent, latex=latex, cost="repeat" if any(s.latex == latex for s in progress.sent) else "attempt")
-
-    def _judged(self, progress: Progress, mark: Mark, turn: int) -> Progress:
-        sent = progress.sent
+    def _judged(self, state: PartState, mark: Mark, turn: int) -> PartState:
+        sent = state.sent
         if sent and sent[-1].turn == turn and sent[-1].latex:
             sent = (*sent[:-1], replace(sent[-1], status=mark.status))
-        elif mark == progress.mark:
-            return progress  # the very same, so that its HTML is not made again
-        return replace(progress, mark=mark, sent=sent, settled=self.telling and mark.status == "correct")
+        elif mark == state.mark:
+            return state  # the very same, so that its HTML is not made again
+        return replace(state, mark=mark, sent=sent, settled=self.telling and mark.status == "correct")
 
 
-def _taken(progress: Progress, sent: Sent) -> Progress:
+def _priced(sent: Sent, state: PartState, mark: Mark) -> Sent:
+    """A new answer with what it costs, given the ``mark`` that it would get."""
+    if state.settled:
+        return replace(sent, cost="needless")
+    if mark.status == "invalid":
+        return replace(sent, cost="unread", cause=mark.comment, status="invalid")
+    again = any(earlier.latex == mark.latex for earlier in state.sent)
+    return replace(sent, latex=mark.latex, cost="repeat" if again else "attempt")
+
+
+def _taken(state: PartState, sent: Sent) -> PartState:
     """An answer that cannot be read never displaces one that can."""
-    counts = sent.latex or progress.mark.status in ("blank", "invalid")
-    return replace(progress, sent=(*progress.sent, sent), text=sent.text if counts else progress.text)
+    counts = sent.latex or not state.answered
+    return replace(state, sent=(*state.sent, sent), text=sent.text if counts else state.text)
 
 
-def _refunded(progress: Progress) -> Progress:
+def _refunded(state: PartState) -> PartState:
     """The answer that followed from an earlier one costs nothing once that earlier one is changed."""
     sent = (
-        replace(sent, cost="refunded") if sent.cost == "attempt" and sent.latex == progress.mark.latex else sent
-        for sent in progress.sent
+        replace(sent, cost="refunded") if sent.cost == "attempt" and sent.latex == state.mark.latex else sent
+        for sent in state.sent
     )
-    return replace(progress, sent=tuple(sent))
+    return replace(state, sent=tuple(sent))

@@ -14,9 +14,9 @@ from symbayes.course.grading import overrides_in
 from symbayes.course.records import Paper
 from symbayes.course.results import Result
 from symbayes.errors import InputError
-from symbayes.tables.deadlines import read_extensions
+from symbayes.tables.deadlines import deadline_of, read_extensions
 from symbayes.tables.records import Override
-from symbayes.web.attempts import Referee, Standing
+from symbayes.web.attempts import PartState, Referee, Standing
 from symbayes.web.sheets import Sheet
 from symbayes.web.store import Stamp, Store, Turn, stamp
 
@@ -29,6 +29,10 @@ class Work(NamedTuple):
 
     standings: tuple[Standing, ...]
     turns: int = 0
+
+    @property
+    def parts(self) -> list[PartState]:
+        return [part for standing in self.standings for part in standing.parts]
 
     @property
     def last(self) -> datetime | None:
@@ -54,12 +58,17 @@ class Issue:
 
     def __init__(self, path: Path) -> None:
         self.stamp = stamp(record_path(path))
-        self.folder = folder = ClassFolder(path)
-        self.places = {entry.exercise.name: n for n, entry in enumerate(folder.assignment.entries)}
-        self.paper: Callable[[str], Paper] = lru_cache(PAPERS_KEPT)(lambda who: folder.paper(folder.students[who]))
-        self.sheet: Callable[[str, int], Sheet] = lru_cache(PAPERS_KEPT)(
-            lambda who, n: Sheet(self.paper(who).problems[n], folder.rules.language, n)
-        )
+        self.folder = ClassFolder(path)
+        self.names = [entry.exercise.name for entry in self.folder.assignment.entries]
+        self.places = {name: n for n, name in enumerate(self.names)}
+        self.paper = lru_cache(PAPERS_KEPT)(self._paper)
+        self.sheet = lru_cache(PAPERS_KEPT)(self._sheet)
+
+    def _paper(self, student: str) -> Paper:
+        return self.folder.paper(self.folder.students[student])
+
+    def _sheet(self, student: str, n: int) -> Sheet:
+        return Sheet(self.paper(student).problems[n], self.folder.rules.language, n)
 
 
 class Classroom:
@@ -105,13 +114,18 @@ class Classroom:
         self._work[student] = work
         return work
 
+    def everyone(self) -> dict[str, Work]:
+        return {student: self.work(student) for student in self.folder.students}
+
     def result(self, student: str, work: Work) -> Result:
-        marks = tuple(part.mark for standing in work.standings for part in standing.parts)
+        marks = tuple(part.mark for part in work.parts)
         return Result(self.folder.students[student], marks, work.last is not None)
 
     def deadline(self, student: str) -> datetime | None:
-        due = self.rules.deadline
-        return due and max(due, self.extensions.get(student, due))
+        return deadline_of(student, self.rules.deadline, self.extensions)
+
+    def extended(self, student: str) -> bool:
+        return self.deadline(student) != deadline_of(student, self.rules.deadline, {})
 
     def over(self, student: str, now: datetime) -> bool:
         deadline = self.deadline(student)
@@ -134,32 +148,50 @@ class Classroom:
     def submit(self, student: str, n: int, typed: Mapping[str, str], turns: int, now: datetime) -> Receipt:
         """Keep what was edited on a page that was made after so many ``turns`` at this problem."""
         while True:
-            work, referee = self.work(student), self.referee(student, n)
-            turn = Turn(referee.problem.name, now, work.standings[n].changes(typed, turns))
-            if not turn.answers or work.standings[n].seen or work.standings[n].full:
+            work = self.work(student)
+            standing = work.standings[n]
+            turn = Turn(self.issue.names[n], now, standing.changes(typed, turns))
+            if not turn.answers or standing.seen or standing.full:
                 return Receipt([], list(turn.answers))
             if self.over(student, now):
                 self.store.add_late(student, turn)
                 return Receipt([], list(turn.answers))
-            standing, refused = referee.play(work.standings[n], turn, limited=True)
-            kept = {part: text for part, text in turn.answers.items() if part not in refused}
-            if not kept or self._keep(student, work, n, standing, turn._replace(answers=kept)):
-                return Receipt(list(kept), refused)
+            if receipt := self._take(student, work, n, turn):
+                return receipt
 
     def open_solution(self, student: str, n: int, now: datetime) -> None:
         while True:
-            work, referee = self.work(student), self.referee(student, n)
+            work = self.work(student)
             if work.standings[n].seen or not self.releases(student, n, work.standings[n], now):
                 return
-            turn = Turn(referee.problem.name, now, {})
-            self._keep(student, work, n, referee.play(work.standings[n], turn)[0], turn)
+            self._take(student, work, n, Turn(self.issue.names[n], now, {}))
 
-    def _keep(self, student: str, work: Work, n: int, standing: Standing, turn: Turn) -> bool:
-        """False if another request of the student's came first; this one must then be judged again."""
-        kept = self.store.add_turn(student, work.turns, turn, standing.scores)
-        if kept:
+    def accept_late(self) -> None:
+        """Count the late answers that an extension or a later deadline now covers, as ``symbayes grade`` would."""
+        for student, turn in self.store.late():
+            n = self.issue.places.get(turn.exercise)
+            if n is not None and student in self.folder.students and not self.over(student, turn.time):
+                self._accept(student, n, turn)
+                self.store.remove_late(student, turn)
+
+    def _accept(self, student: str, n: int, late: Turn) -> None:
+        """It never replaces a newer answer. It was sent before any solution was opened, or it would not be stored."""
+        while True:
+            work = self.work(student)
+            parts = [part for part in work.standings[n].parts if not part.sent or part.sent[-1].time < late.time]
+            answers = {part.mark.part: text for part in parts if (text := late.answers.get(part.mark.part))}
+            if not answers or self._take(student, work, n, late._replace(answers=answers)):
+                return
+
+    def _take(self, student: str, work: Work, n: int, turn: Turn) -> Receipt | None:
+        """Play a new turn and store it. None if another of the student's came first: it must then be played again."""
+        standing, refused = self.referee(student, n).play(work.standings[n], turn, limited=True)
+        kept = {part: text for part, text in turn.answers.items() if part not in refused}
+        if kept or not refused:
+            if not self.store.add_turn(student, work.turns, turn._replace(answers=kept), standing.scores):
+                return None
             self._work[student] = work.after(n, standing)
-        return kept
+        return Receipt(list(kept), refused)
 
 
 class Watch:
@@ -172,14 +204,16 @@ class Watch:
         self._path, self._loading = path, Lock()
         self._stamps = self._stamped()
         self._room = Classroom(self._issue(), self.store)
+        self._room.accept_late()
 
     def current(self) -> Classroom:
         if self._stamped() != self._stamps:
             with self._loading:
                 if (stamps := self._stamped()) != self._stamps:
                     issue = self._room.issue if stamps[0] == self._stamps[0] else self._issue()
-                    self._room = Classroom(issue, self.store, self._room)
-                    self._stamps = stamps
+                    room = Classroom(issue, self.store, self._room)
+                    room.accept_late()
+                    self._room, self._stamps = room, stamps
         return self._room
 
     def _issue(self) -> Issue:

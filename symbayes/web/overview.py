@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from symbayes.web.classroom import Classroom, Watch
-from symbayes.web.records import everyone, review
+from symbayes.web.review import review
 from symbayes.web.worker import Worker
 
 
@@ -37,13 +37,13 @@ def _in_worker(path: Path, now: datetime) -> Overview:
 
 
 def _of(room: Classroom, now: datetime) -> Overview:
-    works = everyone(room)
+    works = room.everyone()
     lines = {
         student: Line(
             work.points,
             work.last,
             [standing.statuses for standing in work.standings],
-            all(standing.answered == len(standing.parts) for standing in work.standings),
+            all(part.answered for part in work.parts),
         )
         for student, work in works.items()
     }

@@ -10,11 +10,11 @@ from symbayes.course.exercises import Exercise
 from symbayes.course.judge import mark_problem
 from symbayes.course.prose import authored, in_language
 from symbayes.web.access import require_student
-from symbayes.web.drawing import TEXTBOOK, Source, numbers
 from symbayes.web.sheets import Sheet
 from symbayes.web.site import Refusal, not_found, page, preview, visit
 from symbayes.web.store import digest
 from symbayes.web.typed import cell, cleaned
+from symbayes.web.variants import TEXTBOOK, Source, numbers
 from symbayes.wording import Phrase, phrase
 
 pages = Blueprint("practice", __name__)

@@ -38,14 +38,14 @@ def serve(
     """Serve until interrupted. ``url`` is the site's public address, behind a proxy on this computer."""
     url = _public(url)
     with _listening(host, port) as listener, closing(Site(folder, lang, url, Worker())) as site:
-        secret = site.watch.store.make_secret(new_secret) if site.watch else None
+        if site.watch:  # the secret is shown as soon as it is made, since it cannot be shown later
+            secret = site.watch.store.make_secret(new_secret)
+            tell(phrase("web.secret", secret=secret) if secret else phrase("web.secret-known"))
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with _second_process(listener, folder, host, lang, url) if folder and all_cores() > 1 else nullcontext():
             local = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
             if url:
                 tell(phrase("web.for-proxy", url=local))
-            if folder:
-                tell(phrase("web.secret", secret=secret) if secret else phrase("web.secret-known"))
             tell(phrase("web.serving" if folder else "web.serving-practice", url=url or local))
             _run(site, listener, host)
 

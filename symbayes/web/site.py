@@ -10,13 +10,14 @@ from werkzeug.exceptions import HTTPException
 
 from symbayes.course.exercises import LIBRARY, library, load_exercise
 from symbayes.course.prose import in_language
-from symbayes.marking import Invalid
+from symbayes.course.questions import question
+from symbayes.marking import Invalid, read
 from symbayes.web.classroom import Classroom, Watch
-from symbayes.web.drawing import Stock
+from symbayes.web.downloads import Gradebook
 from symbayes.web.limits import Limiter
-from symbayes.web.records import Gradebook
 from symbayes.web.sheets import Sheet
-from symbayes.web.typed import cleaned, reading
+from symbayes.web.typed import cell, cleaned
+from symbayes.web.variants import Stock
 from symbayes.web.worker import Worker
 from symbayes.wording import Language, Phrase, phrase
 
@@ -76,7 +77,7 @@ def preview(sheet: Sheet) -> str:
     """How the text is read. The key is not consulted."""
     field = next((field for field in sheet.fields if field.name == request.form.get("field")), None) or not_found()
     text = cleaned(request.form.get("text", ""))
-    answer = reading(sheet.problem, field.part, text) if text else None
+    answer = read(cell(text).text, question(sheet.problem, field.part)) if text else None
     if isinstance(answer, Invalid):
         return page("preview", cause=answer.cause, latex="")
     return page("preview", cause=None, latex=answer.latex if answer else "")

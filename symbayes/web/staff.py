@@ -13,10 +13,11 @@ from symbayes.tables.deadlines import append_extension, read_time
 from symbayes.tables.overrides import append_override
 from symbayes.tables.records import Override, Student
 from symbayes.tables.writing import csv_bytes
-from symbayes.web import records
+from symbayes.web import downloads
 from symbayes.web.access import held, holding, require_token
 from symbayes.web.classroom import Classroom
 from symbayes.web.overview import overview
+from symbayes.web.review import regrade, review
 from symbayes.web.site import Refusal, not_found, page, visit
 from symbayes.web.store import Logged
 from symbayes.web.typed import cleaned
@@ -69,11 +70,11 @@ def progress() -> str:
     )
 
 
-@pages.get("/review")
-def review() -> str:
+@pages.get("/review", endpoint="review")
+def review_list() -> str:
     now = visit()
     numbers = {part.id: part.number for part in now.room.folder.parts}
-    return page("review", notices=records.review(now.room, records.everyone(now.room), now.now), numbers=numbers)
+    return page("review", notices=review(now.room, now.room.everyone(), now.now), numbers=numbers)
 
 
 @pages.get("/log")
@@ -88,14 +89,19 @@ def report() -> bytes:
 
 @pages.get("/files")
 def files() -> str:
-    return page("files", base=_base(), local=urlsplit(_base()).hostname in ("127.0.0.1", "localhost", "::1"))
+    return page(
+        "files",
+        grade_files=downloads.GRADE_FILES,
+        base=_base(),
+        local=urlsplit(_base()).hostname in ("127.0.0.1", "localhost", "::1"),
+    )
 
 
 @pages.get("/files/<name>")
 def file(name: str) -> Response:
     room = visit().room
-    makers = {"links.csv": _links, "responses.csv": records.responses, "backup.zip": records.backup}
-    if name not in (*makers, *records.GRADE_FILES):
+    makers = {"links.csv": _links, "responses.csv": downloads.responses, "backup.zip": downloads.backup}
+    if name not in (*makers, *downloads.GRADE_FILES):
         not_found()
     content = makers[name](room) if name in makers else visit().site.gradebook.file(room, name)
     return send_file(BytesIO(content), as_attachment=True, download_name=name)
@@ -118,8 +124,8 @@ def _links(room: Classroom) -> bytes:
 
 
 @pages.post("/regrade")
-def regrade() -> str:
-    return page("regraded", changes=records.regrade(visit().room, visit().now))
+def regraded() -> str:
+    return page("regraded", changes=regrade(visit().room, visit().now))
 
 
 def _student() -> Student:

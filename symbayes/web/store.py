@@ -136,7 +136,8 @@ class Store:
         self._pending.append(own)
         with self._writing:
             if own.kept is None:
-                self._commit([*dict.fromkeys([*(self._pending.popleft() for _ in range(len(self._pending))), own])])
+                waiting = [self._pending.popleft() for _ in range(len(self._pending))]
+                self._commit(waiting if own in waiting else [*waiting, own])  # a commit that failed may have taken it
         return bool(own.kept)
 
     def _commit(self, batch: list[_Pending]) -> None:
@@ -174,11 +175,15 @@ class Store:
         values = student, turn.exercise, _iso(turn.time), _json(turn.answers)
         self._change("INSERT OR IGNORE INTO late VALUES (?, ?, ?, ?)", *values)
 
+    def remove_late(self, student: str, turn: Turn) -> None:
+        change = "DELETE FROM late WHERE student = ? AND exercise = ? AND time = ?"
+        self._change(change, student, turn.exercise, _iso(turn.time))
+
     def late(self) -> list[tuple[str, Turn]]:
         return [(student, _turn(*row)) for student, *row in self._rows("SELECT * FROM late ORDER BY time")]
 
     def size(self) -> tuple[int, int]:
-        """Grows with every turn, kept or late."""
+        """Changes with every turn, kept or late."""
         [counts] = self._rows("SELECT (SELECT count(*) FROM turns), (SELECT count(*) FROM late)")
         return counts[0], counts[1]
 

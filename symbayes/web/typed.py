@@ -2,9 +2,6 @@
 
 import re
 
-from symbayes.course.questions import question
-from symbayes.course.records import Part, Problem
-from symbayes.marking import Answer, Invalid, read
 from symbayes.tables.cells import answer_cell, damage
 from symbayes.tables.moodle import gaps
 from symbayes.tables.records import Cell
@@ -23,11 +20,7 @@ def cell(text: str) -> Cell:
     return Cell(answer_cell(text).text)
 
 
-def reading(problem: Problem, part: Part, text: str) -> Answer | Invalid:
-    return read(cell(text).text, question(problem, part))
-
-
 def for_sheet(text: str) -> str:
-    """Dollars mean nothing to the marker, and keep a sheet's reader from taking text for a date or for Moodle's."""
+    """An answer that a sheet's reader would take for a date or a Cloze cell goes in dollars, which the marker skips."""
     marked = cell(text).text
     return f"${marked}$" if damage(marked) or gaps(marked) != [marked] else text

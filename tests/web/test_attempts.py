@@ -62,7 +62,9 @@ def test_going_back_restores_follow_through_and_buys_no_attempts(course, serve):
     student.answer(evidence="0.25", posterior_1="0.72")
     student.answer(evidence="0.3")
     assert "Incorrect" in student.part("1b") and LEFT.format(2) in student.part("1b")
+    assert "an earlier answer that you have changed" in student.part("1b")
     student.answer(posterior_1="0.6")  # 0.18 / 0.3
+    assert "you have changed" not in student.part("1b")
     for evidence, posterior in [("0.25", "0.72"), ("0.3", "0.6")] * 3:
         assert student.answer(evidence=evidence, posterior_1=posterior).status_code == 303
         assert "Follow-through" in student.part("1b") and LEFT.format(1) in student.part("1b")
@@ -147,3 +149,12 @@ def test_the_preview_is_free_and_says_nothing_of_the_key(course, serve):
     assert "Cannot be read" in preview("2*(3+")
     assert preview(" ").strip() == ""
     assert LEFT.format(3) in student.part("1a")
+
+
+def test_an_answer_that_is_too_involved_to_mark_is_unreadable(course, serve):
+    """It can be read, and fails only in the comparison."""
+    course.edit("cut.toml", 'step = "H_1_2", kind = "working"', 'step = "region_1"')
+    student = serve(course.issue()).student()
+    student.answer(2, region_1="x > 1")
+    student.answer(2, region_1=r"x > \int_0^x exp(-t^2) dt")
+    assert "still counts: x > 1" in student.part("2a") and LEFT.format(2) in student.part("2a")

@@ -97,6 +97,9 @@ def test_a_student_by_keyboard_and_then_staff(course, start, visit):
     expect(page.locator("#outcome-1a")).to_contain_text(re.compile(r"Incorrect.*2 of 3", re.DOTALL))
     expect(page.locator("#outcome-1b")).to_contain_text("Follow-through")
     expect(page.get_by_text("not submitted yet")).to_be_hidden()
+    evidence.fill("")
+    page.get_by_role("button", name="Submit").click()
+    expect(evidence).to_have_value("(1/4)")
 
     tab_to(page, evidence)
     for text, key in (("0.22", "Tab"), ("9/11", "Tab"), ("2/11", "Tab"), ("w1", "Enter")):

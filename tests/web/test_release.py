@@ -44,6 +44,32 @@ def test_an_extension_is_for_one_student(course, serve):
     assert [extend(served, "S2", until).status_code for until in ("2030-01-01T00:00", "soon", "")] == [400] * 3
 
 
+def test_an_extension_counts_the_late_answers_that_it_covers(course, serve):
+    served = serve(course.issue(DUE))
+    other_process = serve(course.folder)
+    served.secret = other_process.secret
+    covered, too_late = served.student(), served.student("S2")
+    for student, minutes in ((covered, 1), (too_late, 11)):
+        served.now = AT + timedelta(minutes=minutes)
+        assert student.answer(evidence="0.22", posterior_1="0.5").status_code == 409
+    assert solved(covered)
+    for who in ("S1", "S2"):
+        extend(served, who, "2030-01-15T12:10")
+    assert "Correct" in covered.part("1a") and "0 / 7" in too_late.read("/")
+    assert other_process.staff().read("/staff/student?id=S1").count("12:01:00") == 2
+    assert re.findall(r"at (\S+ \S+), and not counted", served.staff().read("/staff/review")) == ["2030-01-15 12:11:00"]
+
+
+def test_the_last_minute_of_the_day_is_in_time(course, serve):
+    served = serve(course.issue('due = "2030-01-15 23:59"'))
+    served.now = datetime(2030, 1, 15, 23, 59, 59, tzinfo=UTC)
+    student = served.student()
+    assert student.answer(evidence="0.22").status_code == 303
+    assert "Due 2030-01-15 23:59" in student.read("/")
+    served.now += timedelta(seconds=1)
+    assert student.answer(decision="1").status_code == 409
+
+
 @pytest.mark.parametrize(("verdicts", "after"), [("after-due", True), ("never", False)])
 def test_held_verdicts_leave_no_trace(course, serve, verdicts, after):
     """A right answer and a wrong one give the same pages, but for the digits that were typed."""

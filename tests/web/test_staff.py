@@ -71,6 +71,7 @@ def test_progress_review_and_override(course, serve):
     assert staff.table("grades.csv")[0]["total"] == "1.75"
     assert "Submitted 1" in staff.read("/staff/report")
     assert all(staff.get(f"/staff/files/{name}.csv").status_code == 200 for name in ("canvas", "moodle", "review"))
+    assert staff.get("/staff/files/grades.xlsx").data.startswith(b"PK")
     served.now = datetime(2030, 2, 1, tzinfo=UTC)
     assert "S2" in served.staff().read("/staff/review")
 

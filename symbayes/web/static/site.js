@@ -32,7 +32,7 @@ function watch(form, field) {
   }
 
   function edited(pause) {
-    const changed = field.value !== field.defaultValue;
+    const changed = !["", field.defaultValue].includes(field.value.trim()); // an empty field changes no answer
     part.classList.toggle("edited", changed);
     form.querySelector(".unsent")?.toggleAttribute("hidden", !form.querySelector(".edited"));
     const draft = JSON.stringify([field.defaultValue, field.value]);

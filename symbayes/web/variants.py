@@ -34,7 +34,7 @@ class Stock:
     def __init__(self, worker: Worker) -> None:
         self._worker = worker
         self._exhausted: set[Source] = set()
-        self.sheet: Callable[[Source, int, Language], Sheet | None] = lru_cache(SHEETS_KEPT)(self._sheet)
+        self.sheet = lru_cache(SHEETS_KEPT)(self._sheet)
 
     def _sheet(self, source: Source, number: int, lang: Language) -> Sheet | None:
         frozen = None if source in self._exhausted else self._worker.run(_drawn, source, number)
