@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from symbayes.derivation.steps import Check
-from symbayes.formula.numeric import evaluate, precise
+from symbayes.formula.numeric import evaluate, precise, sample
 from symbayes.formula.tree import TIE, Expr, Group, Matrix, Num
 from symbayes.models.model import Model
 from symbayes.wording import Phrase
@@ -36,16 +36,30 @@ def floats(tree: Expr) -> Floats:
     return np.array([floats(item) for item in tree.items] if isinstance(tree, Group) else evaluate(tree))
 
 
+def at(tree: Expr, model: Model, points: Floats) -> Floats:
+    """A formula in the features, at each row of ``points``."""
+    if isinstance(tree, Num):
+        return np.full(len(points), evaluate(tree))
+    return sample(tree, dict(zip(model.features, points.T, strict=True)))
+
+
 def close(method: str, claimed: ArrayLike, found: ArrayLike, scale: float = 0, tolerance: float = TOLERANCE) -> Check:
     """``method`` is a wording code. Gaps are relative; ``scale`` is the size of the terms where they may cancel."""
-    if isinstance(claimed, float) and isinstance(found, float) and claimed == found:
-        return confirmed(method, True)
-    ours, theirs = np.asarray(claimed, dtype=float), np.asarray(found, dtype=float)
-    if ours.shape != theirs.shape:
-        return confirmed(method, False)
-    with np.errstate(all="ignore"):
-        gap = float((abs(ours - theirs) / np.maximum(abs(theirs), scale)).max(initial=0, where=ours != theirs))
+    if isinstance(claimed, float) and isinstance(found, float):
+        size = float(max(abs(found), scale))
+        gap = 0.0 if claimed == found else abs(float(claimed) - float(found)) / size if size else inf
+    else:
+        gap = _largest_gap(np.asarray(claimed, dtype=float), np.asarray(found, dtype=float), scale)
     return Check(Phrase(method), inf if isnan(gap) else gap, bool(gap <= tolerance))
+
+
+def _largest_gap(claimed: Floats, found: Floats, scale: float) -> float:
+    if claimed.shape != found.shape:
+        return inf
+    if not (differ := claimed != found).any():
+        return 0.0
+    with np.errstate(all="ignore"):
+        return float((abs(claimed - found) / np.maximum(abs(found), scale))[differ].max())
 
 
 def agrees(method: str, claim: Expr, found: ArrayLike, scale: float = 0, tolerance: float = TOLERANCE) -> Check:

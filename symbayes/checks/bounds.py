@@ -4,7 +4,7 @@ from math import log
 
 import numpy as np
 
-from symbayes.checks.agree import Checks, Claims, agrees, agrees_in_logs, close, confirmed, floats
+from symbayes.checks.agree import Checks, Claims, Floats, agrees, agrees_in_logs, close, confirmed, floats
 from symbayes.checks.densities import priors
 from symbayes.checks.gaussians import check_inverse, normals, units
 from symbayes.formula.numeric import evaluate
@@ -16,7 +16,7 @@ def check_bounds(model: Model, claims: Claims) -> Checks:
     gap, weights = second.mean - first.mean, np.log(priors(model))
     sizes = np.linalg.slogdet([first.precision, second.precision])[1]
 
-    def exponents(s: np.typing.NDArray[np.float64]) -> np.typing.NDArray[np.float64]:
+    def exponents(s: Floats) -> Floats:
         """k at each s. The product of the densities is a normal one, whose precision is the mixture of theirs."""
         own, other = s[:, None, None] * first.precision, (1 - s)[:, None, None] * second.precision
         reach = ((own @ gap)[:, None] @ np.linalg.solve(own + other, (other @ gap)[:, :, None])).ravel()
@@ -39,8 +39,6 @@ def check_bounds(model: Model, claims: Claims) -> Checks:
     if "pooled_cov" in claims:
         pooled = (first.cov + second.cov) / 2
         unit = units(pooled)
-        yield (
-            "pooled_cov",
-            close("observation.by-reading", floats(claims["pooled_cov"]) / unit, pooled / unit, 1, tolerance),
-        )
+        claimed = floats(claims["pooled_cov"]) / unit
+        yield "pooled_cov", close("observation.by-reading", claimed, pooled / unit, 1, tolerance)
         yield from check_inverse(claims, "pooled_{}", pooled, tolerance)

@@ -5,10 +5,10 @@ from math import lgamma
 
 import numpy as np
 
-from symbayes.checks.agree import TOLERANCE, Checks, Claims, Floats, agrees, agrees_in_logs, close, floats
+from symbayes.checks.agree import TOLERANCE, Checks, Claims, Floats, agrees, agrees_in_logs, at, close, floats
 from symbayes.checks.densities import log_density, log_likelihoods, log_weights
-from symbayes.checks.gaussians import at
-from symbayes.checks.sides import Scores, check_rule
+from symbayes.checks.gaussians import Scores
+from symbayes.checks.sides import check_rule
 from symbayes.formula.tree import ZERO, Expr, children
 from symbayes.models.model import Model
 

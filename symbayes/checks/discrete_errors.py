@@ -5,10 +5,9 @@ from math import lgamma, sqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from symbayes.checks.agree import Checks, Claims, Floats, agrees, close, confirmed, floats, picks_largest
+from symbayes.checks.agree import Checks, Claims, Floats, agrees, at, close, confirmed, floats, picks_largest
 from symbayes.checks.densities import log_weights, priors
 from symbayes.checks.discrete import table_of
-from symbayes.checks.gaussians import at
 from symbayes.checks.totals import SMALLEST, Mask, best_actions, check_sampled, check_totals, losses
 from symbayes.formula.numeric import evaluate
 from symbayes.models.model import Model

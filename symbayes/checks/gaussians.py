@@ -1,17 +1,30 @@
 """The algebra of normal classes, against Cholesky factors and the log densities at seeded points."""
 
-from functools import lru_cache
+from collections.abc import Callable
 from itertools import combinations
 from math import log, pi
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from symbayes.checks.agree import TOLERANCE, Checks, Claims, Floats, agrees, agrees_in_logs, close, floats, seeded_noise
+from symbayes.checks.agree import (
+    TOLERANCE,
+    Checks,
+    Claims,
+    Floats,
+    agrees,
+    agrees_in_logs,
+    at,
+    close,
+    floats,
+    seeded_noise,
+)
 from symbayes.checks.densities import log_by_root, log_weights, moments
-from symbayes.formula.numeric import sample
+from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import Expr, children
 from symbayes.models.model import Model
+
+Found = TypeVar("Found")
 
 
 class Normal(NamedTuple):
@@ -32,17 +45,27 @@ class Normal(NamedTuple):
         )
 
 
-class _Same:
-    """A key that is its model and no other: hashing fifty covariances would cost as much as reading them."""
+class Scores(NamedTuple):
+    """ln(weight × density), a row for each class and a column for each point, with the size of the terms in it."""
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    points: Floats
+    values: Floats
+    sizes: Floats
+    tolerance: float
 
-    def __hash__(self) -> int:
-        return id(self.model)
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.model is self.model
+def _kept_for_last_model(work: Callable[[Model], Found]) -> Callable[[Model], Found]:
+    """A cache that goes by identity: hashing fifty covariances would cost as much as reading them."""
+    last: tuple[Model, Found] | None = None
+
+    def kept(model: Model) -> Found:
+        nonlocal last
+        entry = last  # Another thread may replace it.
+        if entry is None or entry[0] is not model:
+            last = entry = model, work(model)
+        return entry[1]
+
+    return kept
 
 
 def units(cov: Floats) -> Floats:
@@ -51,14 +74,10 @@ def units(cov: Floats) -> Floats:
     return np.asarray(spread[:, None] * spread)
 
 
+@_kept_for_last_model
 def normals(model: Model) -> list[Normal]:
-    return _normals(_Same(model))
-
-
-@lru_cache(maxsize=1)
-def _normals(key: _Same) -> list[Normal]:
     found = []
-    for pattern in key.model.classes:
+    for pattern in model.classes:
         mean, cov = moments(pattern)
         spread = units(cov)
         inverse = np.linalg.inv(cov / spread)
@@ -70,15 +89,21 @@ def _normals(key: _Same) -> list[Normal]:
     return found
 
 
-def probes(classes: list[Normal]) -> Floats:
-    """Seeded points that tell quadratic functions apart: the origin, some near the means and some far off."""
-    means, spreads = np.array([c.mean for c in classes]), np.sqrt([c.cov.diagonal() for c in classes])
-    noise, reach = seeded_noise(0, 6, means.shape[1]), (abs(means) + spreads).max(axis=0, keepdims=True)
-    return np.concatenate([0 * reach, noise[:3] * reach, means[:3] + spreads[:3] * noise[3 : 3 + len(means)]])
+@_kept_for_last_model
+def _unweighted_scores(model: Model) -> Scores:
+    """At seeded points that tell quadratic functions apart: the origin, far off, in each class, and the observation."""
+    classes, noise = normals(model), seeded_noise(0, 12, model.dimension)
+    reach = np.max([abs(c.mean) + np.sqrt(c.cov.diagonal()) for c in classes], axis=0)
+    parts = [0 * noise[:1], noise[:3] * reach, *(c.mean + 1.5 * noise[3:] @ c.root.T for c in classes)]
+    points = np.concatenate([*parts, floats(model.at).reshape(1, -1)] if isinstance(model.at, Expr) else parts)
+    values, sizes = np.array([c.log_density(points) for c in classes]), np.array([c.size(points) for c in classes])
+    return Scores(points, values, sizes, max(c.tolerance for c in classes))
 
 
-def at(tree: Expr, model: Model, points: Floats) -> Floats:
-    return sample(tree, dict(zip(model.features, points.T, strict=True)))
+def normal_scores(model: Model, claims: Claims) -> Scores:
+    points, values, sizes, tolerance = _unweighted_scores(model)
+    weights = log_weights(model, claims)[:, None]
+    return Scores(points, values + weights, sizes + abs(weights), tolerance)
 
 
 def check_parameters(model: Model, claims: Claims) -> Checks:
@@ -98,13 +123,12 @@ def check_inverse(claims: Claims, template: str, cov: Floats, tolerance: float) 
     """``template`` makes the steps' names from "inverse" and "determinant"."""
     inverse, determinant = map(template.format, ("inverse", "determinant"))
     scale = units(cov)
-    product = (floats(claims[inverse]).reshape(cov.shape) * scale) @ (cov / scale)
+    correlations = cov / scale
+    product = (floats(claims[inverse]).reshape(cov.shape) * scale) @ correlations
     yield inverse, close("gaussians.by-multiplying", product, np.eye(len(cov)), 1, tolerance)
-    logs = np.log(np.linalg.eigvalsh(cov / scale)).sum() + np.log(cov.diagonal()).sum()
-    yield (
-        determinant,
-        agrees_in_logs("gaussians.by-eigenvalues", claims[determinant], logs, 1e4 * tolerance / TOLERANCE),
-    )
+    logs = np.log(np.linalg.eigvalsh(correlations) * cov.diagonal()).sum()
+    size = 1e4 * tolerance / TOLERANCE
+    yield determinant, agrees_in_logs("gaussians.by-eigenvalues", claims[determinant], logs, size)
 
 
 def _distances(claims: Claims, suffix: str, normal: Normal, point: Floats) -> Checks:
@@ -135,30 +159,25 @@ def check_separations(model: Model, claims: Claims) -> Checks:
 
 
 def check_discriminants(model: Model, claims: Claims) -> Checks:
-    classes = normals(model)
-    points = probes(classes)
-    if isinstance(model.at, Expr):
-        points = np.vstack([points, floats(model.at).reshape(1, -1)])
-    for i, (normal, weight) in enumerate(zip(classes, log_weights(model, claims), strict=True), 1):
-        # What every class has in common is dropped from g_i.
-        common = (
-            log_by_root(0 * normal.mean, normal.root, points) if "cov" in claims else -model.dimension * log(2 * pi) / 2
-        )
-        size = normal.size(points) + abs(weight)
-        found = (normal.log_density(points) + weight - common) / size
-        parts = points @ floats(claims[f"w_{i}"]).ravel() + floats(claims[f"w_{i}_0"])
+    classes, (points, values, sizes, _) = normals(model), normal_scores(model, claims)
+    # What every class has in common is dropped from g_i.
+    common: Floats | float = -model.dimension * log(2 * pi) / 2
+    if "cov" in claims:
+        common = log_by_root(0 * classes[0].mean, classes[0].root, points)
+    rows = zip(classes, (values - common) / sizes, sizes, children(claims["discriminants"]), strict=True)
+    for i, (normal, found, size, member) in enumerate(rows, 1):
+        parts = points @ floats(claims[f"w_{i}"]).ravel() + evaluate(claims[f"w_{i}_0"])
         if f"W_{i}" in claims:
             parts += ((points @ floats(claims[f"W_{i}"])) * points).sum(axis=1)
         check = close("gaussians.by-probing", parts / size, found, 1, normal.tolerance)
         yield from ((name, check) for name in (f"W_{i}", f"w_{i}", f"w_{i}_0") if name in claims)
-        g, member = claims[f"g_{i}"], children(claims["discriminants"])[i - 1]
-        check = close("gaussians.by-probing", at(g, model, points) / size, found, 1, normal.tolerance)
+        check = close("gaussians.by-probing", at(claims[f"g_{i}"], model, points) / size, found, 1, normal.tolerance)
         yield f"g_{i}", check
-        if member != g:
+        if member != claims[f"g_{i}"]:
             check = close("gaussians.by-probing", at(member, model, points) / size, found, 1, normal.tolerance)
         yield "discriminants", check
         if f"value_{i}" in claims:
-            value = floats(claims[f"value_{i}"]) / size[-1]
+            value = evaluate(claims[f"value_{i}"]) / size[-1]
             yield f"value_{i}", close("gaussians.by-density", value, found[-1], 1, normal.tolerance)
 
 

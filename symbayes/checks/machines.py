@@ -5,9 +5,20 @@ from itertools import combinations
 import numpy as np
 from msgspec.structs import replace
 
-from symbayes.checks.agree import TOLERANCE, Checks, Claims, Floats, agrees, close, floats, picks_largest, seeded_noise
-from symbayes.checks.gaussians import at
-from symbayes.checks.sides import Scores, against, fitted
+from symbayes.checks.agree import (
+    TOLERANCE,
+    Checks,
+    Claims,
+    Floats,
+    agrees,
+    at,
+    close,
+    floats,
+    picks_largest,
+    seeded_noise,
+)
+from symbayes.checks.gaussians import Scores
+from symbayes.checks.sides import against, fitted
 from symbayes.formula.affine import pieces_of
 from symbayes.formula.arithmetic import sub
 from symbayes.formula.tree import Expr, children

@@ -5,12 +5,13 @@ import numpy as np
 from symbayes.checks.agree import TOLERANCE, Checks, Claims, agrees, agrees_in_logs, floats, picks_largest
 from symbayes.checks.densities import log_likelihoods, priors
 from symbayes.checks.gaussians import normals
+from symbayes.formula.numeric import evaluate
 from symbayes.models.model import Model
 
 
 def check_priors(model: Model, claims: Claims) -> Checks:
     for i, pattern in enumerate(model.classes, 1):
-        yield f"prior_{i}", agrees("observation.by-reading", claims[f"prior_{i}"], floats(pattern.prior))
+        yield f"prior_{i}", agrees("observation.by-reading", claims[f"prior_{i}"], evaluate(pattern.prior))
     if "prior_decision" in claims:
         yield "prior_decision", picks_largest("observation.by-comparing", claims["prior_decision"], priors(model))
     if model.loss:

@@ -5,9 +5,8 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from symbayes.checks.agree import Checks, Claims, Floats, agrees, close, confirmed, floats
+from symbayes.checks.agree import Checks, Claims, Floats, agrees, at, close, confirmed, floats
 from symbayes.checks.faces import exact_point, lists_pairs, pair, reaches_plane
-from symbayes.checks.gaussians import at
 from symbayes.checks.halfspaces import Functions, Lead
 from symbayes.checks.machines import astride, plane_of, scatter
 from symbayes.checks.sides import fitted

@@ -2,36 +2,14 @@
 
 from collections.abc import Callable
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 
-from symbayes.checks.agree import Checks, Claims, Floats, close, confirmed, floats, seeded_noise
-from symbayes.checks.densities import log_weights
-from symbayes.checks.gaussians import at, check_normal_forms, normals, probes
+from symbayes.checks.agree import Checks, Claims, Floats, at, close, confirmed, floats
+from symbayes.checks.gaussians import Scores, check_normal_forms, normal_scores
 from symbayes.checks.totals import best_actions
 from symbayes.formula.tree import Call, Expr, Logic, Relation, names, walk
 from symbayes.models.model import Model
-
-
-class Scores(NamedTuple):
-    """ln(weight × density), a row for each class and a column for each point, with the size of the terms in it."""
-
-    points: Floats
-    values: Floats
-    sizes: Floats
-    tolerance: float
-
-
-def normal_scores(model: Model, claims: Claims, points: Floats | None = None) -> Scores:
-    classes, weights = normals(model), log_weights(model, claims)[:, None]
-    if points is None:
-        points = probes(classes)
-        noise = seeded_noise(1, 8, model.dimension)
-        points = np.vstack([points, *(c.mean + 1.5 * noise @ c.root.T for c in classes)])
-    values = np.array([c.log_density(points) for c in classes]) + weights
-    sizes = np.array([c.size(points) for c in classes]) + abs(weights)
-    return Scores(points, values, sizes, max(c.tolerance for c in classes))
 
 
 def check_boundaries(model: Model, claims: Claims) -> Checks:
@@ -48,6 +26,7 @@ def check_rule(model: Model, claims: Claims, scores: Scores) -> Checks:
 
 
 def _by_risks(loss: Floats, model: Model, claims: Claims, scores: Scores) -> Checks:
+    """H_a_b is a multiple of the difference of two risks, or of their logarithms if only two classes bear on it."""
     points, values, sizes, tolerance = scores
     size, usable = sizes.max(axis=0), np.ptp(values, axis=0) < 600
     for a, b in combinations(range(len(loss)), 2):
@@ -59,10 +38,8 @@ def _by_risks(loss: Floats, model: Model, claims: Claims, scores: Scores) -> Che
                 scale = abs(savings) @ odds * size[usable]
                 claimed, found = left[usable] / scale, savings @ odds / scale
             else:
-                claimed, found = (
-                    left / size,
-                    (values[first] - values[last] + np.log(-savings[first] / savings[last])) / size,
-                )
+                claimed = left / size
+                found = (values[first] - values[last] + np.log(-savings[first] / savings[last])) / size
             yield name, close("gaussians.by-least-risk", fitted(claimed, found), found, 1, tolerance)
     level = best_actions(loss, values, 100 * tolerance * size)
     for a, best in enumerate(level, 1):
@@ -72,6 +49,7 @@ def _by_risks(loss: Floats, model: Model, claims: Claims, scores: Scores) -> Che
 
 
 def against(model: Model, claims: Claims, scores: Scores) -> Checks:
+    """H_i_j is a multiple of the difference of two scores, and region_i is where score i is the largest."""
     points, values, sizes, tolerance = scores
     known: dict[int, Floats] = {}
 
@@ -86,10 +64,8 @@ def against(model: Model, claims: Claims, scores: Scores) -> Checks:
             size = sizes[i - 1] + sizes[j - 1]
             left, right = map(value, equation.sides)
             found = (values[i - 1] - values[j - 1]) / size
-            yield (
-                f"H_{i}_{j}",
-                close("gaussians.by-equal-posteriors", fitted((left - right) / size, found), found, 1, tolerance),
-            )
+            claimed = fitted((left - right) / size, found)
+            yield f"H_{i}_{j}", close("gaussians.by-equal-posteriors", claimed, found, 1, tolerance)
     lead = values - values.max(axis=0)
     doubt = 100 * tolerance * (sizes + sizes[values.argmax(axis=0), np.arange(len(points))])
     close_call = (lead >= -doubt).sum(axis=0) > 1

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from symbayes.checks.agree import Checks, Claims, Floats, agrees, confirmed, floats
+from symbayes.checks.agree import Checks, Claims, Floats, agrees, at, confirmed, floats
 from symbayes.checks.densities import priors
-from symbayes.checks.gaussians import at
 from symbayes.formula.choices import holds
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.reduce import reduce

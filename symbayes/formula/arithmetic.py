@@ -61,6 +61,9 @@ def mul(factors: Iterable[Expr]) -> Expr:
 
 
 def sub(left: Expr, right: Expr) -> Expr:
+    if type(left) is Num and type(right) is Num:
+        (p, q), (r, s) = left.value.as_integer_ratio(), right.value.as_integer_ratio()
+        return ratio(p * s - r * q, q * s)
     return add((left, neg(right)))
 
 

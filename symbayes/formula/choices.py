@@ -16,7 +16,8 @@ _HOLDS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": 
 def order(left: Expr, right: Expr) -> int:
     """The sign of left − right. Rounding never decides it."""
     if isinstance(left, Num) and isinstance(right, Num):
-        return (left.value > right.value) - (left.value < right.value)
+        (p, q), (r, s) = left.value.as_integer_ratio(), right.value.as_integer_ratio()
+        return (p * s > r * q) - (p * s < r * q)
     a, b = evaluate(left), evaluate(right)
     if isnan(a) or isnan(b):
         raise Undefined("not a real number")

@@ -17,7 +17,7 @@ from symbayes.formula.plain import plain
 from symbayes.formula.rationals import as_power, common_measure, joined_logarithms, square_and_rest
 from symbayes.formula.tree import ONE, ZERO, Add, Call, Const, Div, Expr, Mul, Neg, Num, Pow, number
 
-PI, HALF, UNIT = Const("pi"), Fraction(1, 2), Fraction(1)
+PI, HALF, UNIT, MINUS = Const("pi"), Fraction(1, 2), Fraction(1), Fraction(-1)
 # A product of sums that would have more terms than this is not multiplied out.
 MAX_TERMS = 12
 
@@ -51,7 +51,7 @@ def _read(tree: Expr) -> _Sum:
         case Num(value):
             return _rational(value)
         case Neg(arg):
-            return _scaled(_read(arg), -UNIT)
+            return {term: -size for term, size in _read(arg).items()}
         case Add(terms):
             return _total(map(_read, terms))
         case Mul(factors):
@@ -85,7 +85,9 @@ def _value(terms: _Sum) -> Fraction | None:
 
 
 def _scaled(terms: _Sum, factor: Fraction) -> _Sum:
-    return terms if factor == 1 else {term: size * factor for term, size in terms.items()} if factor else {}
+    if factor == 1:
+        return terms
+    return {term: factor if size is UNIT else size * factor for term, size in terms.items()} if factor else {}
 
 
 def _argument(term: _Term, function: str) -> Expr | None:
@@ -167,9 +169,9 @@ def _ratio(top: _Sum, bottom: _Sum) -> _Sum:
             return _rational(top[first] / bottom[first])
         if len(bottom) == 2 and not any(term.exponent or term.powers for term in bottom):
             conjugate = bottom | {first: -bottom[first]}
-            return _product(_product(top, conjugate), _power(_product(bottom, conjugate), -UNIT))
+            return _product(_product(top, conjugate), _power(_product(bottom, conjugate), MINUS))
         top = _whole(top)
-    return _product(top, _power(bottom, -UNIT))
+    return _product(top, _power(bottom, MINUS))
 
 
 def _root(value: Fraction, exponent: Fraction) -> _Sum:
@@ -196,7 +198,7 @@ def _power(terms: _Sum, exponent: Fraction) -> _Sum:
     if not terms and exponent <= 0:
         raise _Unusual
     if exponent.denominator == 1 and (value := _value(terms)):
-        return _scaled(_root(abs(value), exponent), -UNIT if value < 0 and exponent.numerator % 2 else UNIT)
+        return _scaled(_root(abs(value), exponent), MINUS if value < 0 and exponent.numerator % 2 else UNIT)
     if not terms or exponent in (0, 1):
         return terms if exponent else _rational(UNIT)
     (term, size), whole = next(iter(terms.items())), exponent.denominator == 1
@@ -207,15 +209,12 @@ def _power(terms: _Sum, exponent: Fraction) -> _Sum:
             raise _Unusual
         unit = common_measure(terms.values()) if len(terms) > 1 and exponent.denominator == 2 else UNIT
         return _product(_root(unit, exponent), _atom(_tree(_scaled(terms, 1 / unit)), exponent))
-    parts = [_scaled(_root(abs(size), exponent), -UNIT if size < 0 and exponent.numerator % 2 else UNIT)]
+    parts = [_scaled(_root(abs(size), exponent), MINUS if size < 0 and exponent.numerator % 2 else UNIT)]
     parts += [_root(Fraction(term.surd), exponent / 2)] if term.surd > 1 else []
     parts += [_exp(_scaled(_read(term.exponent), exponent))] if term.exponent else []
     for base, n in term.powers:
-        parts.append(
-            _power(_read(base), n * exponent)
-            if isinstance(base, Num) or n * exponent == 1
-            else _atom(base, n * exponent)
-        )
+        opens = isinstance(base, Num) or n * exponent == 1
+        parts.append(_power(_read(base), n * exponent) if opens else _atom(base, n * exponent))
     return reduce(_product, parts)
 
 
@@ -229,7 +228,7 @@ def _exp(terms: _Sum) -> _Sum:
 
 
 def _ln(terms: _Sum) -> _Sum:
-    if (value := _value(terms)) and value > 0:
+    if (value := _value(terms)) and value.numerator > 0:
         return {_log(value): UNIT} if value != 1 else {}
     term, size = next(iter(terms.items()), (_PLAIN, Fraction(0)))
     bases = [(base.value, n) for base, n in term.powers if isinstance(base, Num)]
@@ -237,7 +236,7 @@ def _ln(terms: _Sum) -> _Sum:
         if not (len(terms) == 1 and size > 0 and _is_positive(term)) and order(_tree(terms), ZERO) <= 0:
             raise _Unusual
         if len(terms) == 1 and all(n < 0 for _, n in term.powers):
-            return _scaled(_ln(_power(terms, -UNIT)), -UNIT)
+            return _scaled(_ln(_power(terms, MINUS)), MINUS)
         return _atom(Call("ln", (_tree(terms),)))
     logs = [{_log(base): n} for base, n in ((size, UNIT), (Fraction(term.surd), HALF), *bases) if base != 1]
     return _total([*logs, _read(term.exponent) if term.exponent else {}])
@@ -258,11 +257,8 @@ def _call(function: str, args: list[_Sum]) -> _Sum:
         case "Phiinv" if value and 0 < value < 1:
             # As tables give it, above 1/2; but a double could not tell a tail that is very small from 1.
             listed = (max if min(value, 1 - value) > 1e-6 else min)(value, 1 - value)
-            return (
-                _scaled(_atom(Call(function, (Num(listed),))), UNIT if listed == value else -UNIT)
-                if value != HALF
-                else {}
-            )
+            quantile = {} if value == HALF else _atom(Call(function, (Num(listed),)))
+            return _scaled(quantile, UNIT if listed == value else MINUS)
         case "atan" if not terms or value in (1, -1):
             return _scaled(_atom(PI), (value or Fraction(0)) / 4)
         case "atan":
@@ -280,6 +276,8 @@ def _written(term: _Term, size: Fraction) -> Expr:
     """The square roots on each side of the line are put under one sign."""
     if term == _PLAIN:
         return Num(size)
+    if _argument(term, "ln"):
+        return quotient(size, [base for base, _ in term.powers], [])
     sides: tuple[list[Expr], list[Expr]] = [], []
     roots: tuple[list[Expr], list[Expr]] = [], []
     for base, n in sorted(term.powers, key=lambda item: plain(item[0])) if len(term.powers) > 1 else term.powers:
@@ -301,7 +299,7 @@ def _tree(terms: _Sum) -> Expr:
     """What is added comes before what is taken away, and on each side the rational part is first."""
     if (value := _value(terms)) is not None:
         return Num(value)
-    rows = [(size < 0, term != _PLAIN, _written(term, size)) for term, size in _joined(terms).items()]
+    rows = [(size.numerator < 0, term != _PLAIN, _written(term, size)) for term, size in _joined(terms).items()]
     if len(rows) < 2:
         return rows[0][2] if rows else ZERO
     alike = len({row[:2] for row in rows}) < len(rows)

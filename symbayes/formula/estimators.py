@@ -62,8 +62,9 @@ def as_double(value: Any) -> Any:
     """A fraction that is too large becomes infinite. Anything else is left for NumPy or ``float`` to take."""
     if type(value) is not Fraction:
         return value
+    top, bottom = value.as_integer_ratio()
     try:
-        return value.numerator / value.denominator
+        return top / bottom
     except OverflowError:
         return math.inf if value > 0 else -math.inf
 

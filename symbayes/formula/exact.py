@@ -47,6 +47,7 @@ class Phi(sympy.Function):  # type: ignore[misc]
         return 1 - (-z).args[0] if z.is_Mul and isinstance(-z, Phiinv) else None
 
     def fdiff(self, argindex: int = 1) -> Any:
+        """For users who differentiate ``Step.exact``, as the next is for those who rewrite it."""
         return sympy.exp(-(self.args[0] ** 2) / 2) / sympy.sqrt(2 * sympy.pi)
 
     def _eval_rewrite_as_erfc(self, z: Any, **hints: Any) -> Any:
@@ -100,12 +101,10 @@ def to_sympy(tree: Expr, positive: Collection[str] | None = None) -> Any:
                 return sympy.Piecewise(*zip(parts[1::2], parts[::2], strict=False), (parts[-1], True))
             case Call(function) if function in _OWN:
                 return _OWN[function](*parts)
+            case Call(function) if function in FUNCTIONS:
+                return FUNCTIONS[function].exact(sympy, *parts)
             case Call(function):
-                return (
-                    FUNCTIONS[function].exact(sympy, *parts)
-                    if function in FUNCTIONS
-                    else sympy.Function(function)(*parts)
-                )
+                return sympy.Function(function)(*parts)
             case Integral(_, variable):
                 return sympy.Integral(parts[0], (read(Name(variable)), *parts[1:]))
             case Group(brackets):

@@ -1,6 +1,6 @@
 """SymPy's factorisation, for formulas with symbols. Logarithms, roots and the like are left whole."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import sympy
@@ -34,7 +34,7 @@ MAX_NODES = 400
 
 
 def size(tree: Expr) -> int:
-    return sum(1 for _ in walk(tree))
+    return len(walk(tree))
 
 
 def _rational(tree: Expr) -> tuple[Expr, dict[str, Expr]]:
@@ -81,13 +81,30 @@ def _shortest(value: Any) -> Expr:
     scale, rest = sympy.factor(value).as_coeff_Mul()
     sides = [min(map(from_sympy, (sympy.expand(side), side)), key=size) for side in sympy.fraction(rest)]
     forms = [fold(Div(Mul((from_sympy(scale), sides[0])), sides[1]))]
-    for k, side in enumerate(sides) if scale < 0 else ():
-        for m, part in enumerate(factors := side.factors if isinstance(side, Mul) else (side,)):
-            if isinstance(part, Add) and unsigned(part.terms[-1])[0]:  # −(μ1 − μ2) is better written μ2 − μ1.
-                turned = Add(tuple(fold(Neg(term)) for term in reversed(part.terms)))
-                top, bottom = (Mul((*factors[:m], turned, *factors[m + 1 :])) if n == k else sides[n] for n in (0, 1))
-                forms.append(fold(Div(Mul((from_sympy(-scale), top)), bottom)))
+    if scale < 0:  # −(μ1 − μ2) is better written μ2 − μ1.
+        (top, bottom), factor = sides, from_sympy(-scale)
+        forms += [fold(Div(Mul((factor, turned)), bottom)) for turned in _negated(top)]
+        forms += [fold(Div(Mul((factor, top)), turned)) for turned in _negated(bottom)]
     return min((fold(from_sympy(value)), *forms), key=size)
+
+
+def _negated(product: Expr) -> Iterator[Expr]:
+    """Each way to change a product's sign by turning one of its differences round."""
+    factors = product.factors if isinstance(product, Mul) else (product,)
+    for k, factor in enumerate(factors):
+        if isinstance(factor, Add) and unsigned(factor.terms[-1])[0]:
+            turned = Add(tuple(fold(Neg(term)) for term in reversed(factor.terms)))
+            yield Mul((*factors[:k], turned, *factors[k + 1 :]))
+
+
+def _factors(value: Any, parts: Collection[str]) -> list[Any]:
+    """What is linear in one of the ``parts`` has no factor but its content. SymPy can take minutes to find that out."""
+    top, bottom = sympy.fraction(sympy.together(value))
+    for symbol in sorted(top.free_symbols, key=str):
+        if symbol.name in parts and (line := sympy.Poly(top, symbol)).degree() == 1 and line.TC():
+            content, rest = line.primitive()
+            return [*sympy.Mul.make_args(sympy.factor(content / bottom)), sympy.expand(rest.as_expr())]
+    return list(sympy.Mul.make_args(sympy.factor(value)))
 
 
 def deciding_sides(gap: Expr, positive: Collection[str]) -> list[tuple[Expr, Expr]]:
@@ -97,7 +114,7 @@ def deciding_sides(gap: Expr, positive: Collection[str]) -> list[tuple[Expr, Exp
         return [(gap, ZERO)]
     sure = {*positive, *(name for name, p in parts.items() if isinstance(p, Call) and p.function in ("sqrt", "exp"))}
     sides = []
-    for factor in sympy.Mul.make_args(sympy.factor(to_sympy(rational, sure))):
+    for factor in _factors(to_sympy(rational, sure), parts):
         base, exponent = factor.as_base_exp()
         part = parts.get(str(base))
         if exponent.is_odd and isinstance(part, Call) and part.function == "ln":

@@ -19,6 +19,11 @@ def diagonal(entries: Sequence[Expr]) -> Matrix:
     return Matrix(tuple(tuple(entries[i] if i == j else ZERO for j in size) for i in size))
 
 
+def symmetric(lower: Sequence[Sequence[Expr]]) -> Matrix:
+    """From the rows of its lower triangle."""
+    return Matrix(tuple((*row, *(below[i] for below in lower[i + 1 :])) for i, row in enumerate(lower)))
+
+
 def trace(matrix: Matrix) -> Expr:
     return add(row[i] for i, row in enumerate(square(matrix).rows))
 

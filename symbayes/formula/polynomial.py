@@ -73,9 +73,8 @@ def _product(factors: list[Polynomial]) -> Polynomial:
         elif len(result) * len(factor) > MAX_PRODUCTS or degree(result) + degree(factor) > MAX_DEGREE:
             raise _NotPolynomial
         else:
-            result = _gather(
-                [(tuple(sorted(m + n)), mul((a, b))) for m, a in result.items() for n, b in factor.items()]
-            )
+            products = [(tuple(sorted(m + n)), mul((a, b))) for m, a in result.items() for n, b in factor.items()]
+            result = _gather(products)
     return result
 
 

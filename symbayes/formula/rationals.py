@@ -2,9 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from fractions import Fraction
-from functools import reduce
 from math import gcd, isqrt, lcm
-from operator import mul
 
 from symbayes.formula.arithmetic import bits
 
@@ -46,12 +44,19 @@ def joined_logarithms(weights: Mapping[Fraction, Fraction]) -> dict[Fraction, Fr
         return dict(weights)
     unit = common_measure(weights.values())
     powers = [(base, weight // unit) for base, weight in weights.items()]
-    if sum(bits(base) * abs(n) for base, n in powers) > 64 * MAX_LOGARITHM_BITS:
+    sizes = [bits(base) for base in weights]
+    if sum(size * abs(n) for size, (_, n) in zip(sizes, powers, strict=True)) > 64 * MAX_LOGARITHM_BITS:
         return dict(weights)
-    inside = reduce(mul, (base**n for base, n in powers))
+    top = bottom = 1
+    for base, n in powers:
+        above, below = base.as_integer_ratio()[:: 1 if n > 0 else -1]
+        top, bottom = top * above ** abs(n), bottom * below ** abs(n)
+    if top == bottom:
+        return {}
+    inside = Fraction(max(top, bottom), min(top, bottom))
     root, times = as_power(inside, [prime for prime in (2, 3, 5) if unit.denominator % prime == 0])
-    shared = gcd(times, unit.denominator)
-    inside, unit = root ** (times // shared), unit * shared
-    if bits(inside) > max(MAX_LOGARITHM_BITS, *map(bits, weights)):
+    if (shared := gcd(times, unit.denominator)) > 1:
+        inside, unit = root ** (times // shared), unit * shared
+    if bits(inside) > max(MAX_LOGARITHM_BITS, *sizes):
         return dict(weights)
-    return {} if inside == 1 else {inside: unit} if inside > 1 else {1 / inside: -unit}
+    return {inside: unit if top > bottom else -unit}

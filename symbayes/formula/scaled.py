@@ -1,7 +1,6 @@
 """Matrices of rational numbers as whole numbers over one denominator, which is far faster than entry by entry."""
 
 from collections.abc import Mapping
-from fractions import Fraction
 from functools import reduce
 from math import lcm, prod
 from typing import Any, NamedTuple
@@ -9,62 +8,71 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from symbayes.formula.matrices import as_matrix, diagonal
-from symbayes.formula.tree import Add, Call, Div, Expr, Matrix, Mul, Name, Neg, Num, Pow, children, rebuild
+from symbayes.formula.matrices import diagonal, symmetric
+from symbayes.formula.tree import Add, Call, Div, Expr, Matrix, Mul, Name, Neg, Num, Pow, children, ratio, rebuild
 
 
 class Scaled(NamedTuple):
     """The matrix ``top / bottom``. A number is a matrix of one entry."""
 
-    top: NDArray[Any]
+    top: NDArray[Any]  # of Python's whole numbers
     bottom: int
 
     def tree(self) -> Expr:
         if self.top.size == 1:
-            return Num(Fraction(self.top.item(), self.bottom))
-        entry = {top: Num(Fraction(top, self.bottom)) for top in set(self.top.flat)}
-        return Matrix(tuple(tuple(map(entry.__getitem__, row)) for row in self.top.tolist()))
+            return ratio(self.top.item(), self.bottom)
+        entry = {top: ratio(top, self.bottom) for top in set(self.top.flat)}
+        return Matrix(tuple([tuple(map(entry.__getitem__, row)) for row in self.top.tolist()]))
 
     def bits(self) -> int:
-        return int(max(abs(self.top).max(), self.bottom).bit_length())
+        return int(max(self.bottom, *map(abs, self.top.flat)).bit_length())
 
 
 def scaled(tree: Expr) -> Scaled | None:
     """None unless every entry is a rational number."""
-    matrix = as_matrix(tree)
-    ratios = [entry.value.as_integer_ratio() for entry in matrix.entries if isinstance(entry, Num)]
-    if len(ratios) < prod(matrix.shape):
+    if type(tree) is Num:
+        top, bottom = tree.value.as_integer_ratio()
+        return Scaled(np.array(top, object, ndmin=2), bottom)
+    if type(tree) is not Matrix:
+        return None
+    ratios = [entry.value.as_integer_ratio() for row in tree.rows for entry in row if type(entry) is Num]
+    if len(ratios) < prod(shape := tree.shape):
         return None
     bottom = lcm(*{below for _, below in ratios})
-    return Scaled(
-        np.array([above * (bottom // below) for above, below in ratios], object).reshape(matrix.shape), bottom
-    )
+    return Scaled(np.array([above * (bottom // below) for above, below in ratios], object).reshape(shape), bottom)
 
 
 def carry_out(tree: Expr, values: Mapping[str, Expr]) -> Expr:
-    """The formula with every rational sum and product in it carried out."""
-    found = _of(tree, values)
-    return found.tree() if isinstance(found, Scaled) else found
+    """The formula with the values put in, and every rational sum and product in it carried out."""
+    return _written(_of(tree, values))
+
+
+def _written(part: Scaled | Expr) -> Expr:
+    return part.tree() if isinstance(part, Scaled) else part
 
 
 def _of(tree: Expr, values: Mapping[str, Expr]) -> Scaled | Expr:
-    match tree:
-        case Num(value):
-            return Scaled(np.array([[value.numerator]], object), value.denominator)
-        case Name(name):
-            return (name in values and scaled(values[name])) or tree
-        case Matrix():
-            return scaled(tree) or rebuild(tree, lambda entry: carry_out(entry, values))
-        case Pow(Call("norm", (arg,)), Num(exponent)) if exponent == 2 and isinstance(
-            inner := _of(arg, values), Scaled
-        ):
-            return Scaled(inner.top.T @ inner.top, inner.bottom**2)
+    if type(tree) is Name or type(tree) is Num:
+        value = values.get(tree.id, tree) if type(tree) is Name else tree
+        return scaled(value) or value
+    if type(tree) is Matrix:
+        return scaled(tree) or rebuild(tree, lambda entry: carry_out(entry, values))
+    if type(tree) is Pow and (square := _squared_norm(tree, values)):
+        return square
     parts = [_of(child, values) for child in children(tree)]
-    whole = [part for part in parts if isinstance(part, Scaled)]
+    whole = [part for part in parts if type(part) is Scaled]
     if len(whole) == len(parts) and (result := _joined(tree, whole)):
         return result
-    written = (part.tree() if isinstance(part, Scaled) else part for part in parts)
+    written = map(_written, parts)
     return rebuild(tree, lambda _: next(written))
+
+
+def _squared_norm(tree: Pow, values: Mapping[str, Expr]) -> Scaled | None:
+    match tree:
+        case Pow(Call("norm", (arg,)), Num(exponent)) if exponent == 2:
+            inner = _of(arg, values)
+            return Scaled(inner.top.T @ inner.top, inner.bottom**2) if isinstance(inner, Scaled) else None
+    return None
 
 
 def _joined(node: Expr, parts: list[Scaled]) -> Scaled | None:
@@ -84,7 +92,7 @@ def _joined(node: Expr, parts: list[Scaled]) -> Scaled | None:
 
 
 def _times(left: Scaled, right: Scaled) -> Scaled:
-    top = left.top * right.top if 1 in (left.top.size, right.top.size) else left.top @ right.top
+    top = left.top * right.top if left.top.size == 1 or right.top.size == 1 else left.top @ right.top
     return Scaled(top, left.bottom * right.bottom)
 
 
@@ -93,16 +101,19 @@ def is_diagonal(matrix: Scaled) -> bool:
 
 
 def invert(matrix: Scaled) -> tuple[Expr, Num]:
-    """The inverse and the determinant of a positive definite matrix, by Bareiss's elimination, in place."""
-    if is_diagonal(matrix):
-        entries = [Fraction(top, matrix.bottom) for top in matrix.top.diagonal()]
-        return diagonal([Num(1 / entry) for entry in entries]), Num(prod(entries, start=Fraction(1)))
+    """The inverse and the determinant of a positive definite matrix, by Bareiss's elimination on its lower triangle."""
     size = len(matrix.top)
-    top, previous = matrix.top.copy(), 1
-    i, j = np.nonzero(np.arange(size)[:, None] >= np.arange(size))
+    if is_diagonal(matrix):
+        tops = matrix.top.diagonal().tolist()
+        return diagonal([ratio(matrix.bottom, top) for top in tops]), ratio(prod(tops), matrix.bottom**size)
+    rows, previous = [row[: i + 1] for i, row in enumerate(matrix.top.tolist())], 1
     for k in range(size):
-        column = top[k].copy()
-        top[i, j] = top[j, i] = (top[i, j] * column[k] - column[i] * column[j]) // previous
-        top[k] = top[:, k] = column
-        top[k, k], previous = -previous, column[k]
-    return Scaled(-top * matrix.bottom, previous).tree(), Num(Fraction(previous, matrix.bottom**size))
+        column = [*rows[k][:k], *(row[k] for row in rows[k:])]
+        pivot = column[k]
+        for i, own in enumerate(column):
+            rows[i] = [(entry * pivot - own * other) // previous for entry, other in zip(rows[i], column, strict=False)]
+            if i > k:
+                rows[i][k] = own
+        rows[k], previous = [*column[:k], -previous], pivot
+    lower = [[ratio(-entry * matrix.bottom, previous) for entry in row] for row in rows]
+    return symmetric(lower), ratio(previous, matrix.bottom**size)

@@ -18,6 +18,7 @@ from symbayes.formula.polynomial import assemble, coefficients, in_order
 from symbayes.formula.rationals import common_measure, joined_logarithms
 from symbayes.formula.reduce import reduce
 from symbayes.formula.tree import (
+    COMPOUND,
     OPERATIONS,
     ZERO,
     Call,
@@ -54,8 +55,7 @@ def tidy(tree: Expr, form: Form = "simple", features: Collection[str] = (), posi
     def simple(node: Expr) -> Expr:
         if isinstance(node, Num | Name | Const):
             return node
-        structure = isinstance(node, Matrix | Group | Relation | Logic | Integral)
-        if structure or (isinstance(node, Call) and node.function in OPERATIONS):
+        if isinstance(node, (*COMPOUND, Integral)) or (isinstance(node, Call) and node.function in OPERATIONS):
             return rebuild(node, simple)
         return constant(node) or from_sympy(_join_logarithms(to_sympy(node, positive)))
 

@@ -80,9 +80,10 @@ def _normal(raw: Normal, values: Values, place: str) -> tuple[dict[str, Expr], i
 
 def require_covariance(cov: Matrix, values: Values, place: str) -> None:
     for i, row in enumerate(cov.rows):
-        if not names(row[i]) and order(row[i], ZERO) <= 0:
+        if names(row[i]):
+            values.above_zero(row[i], place)
+        elif order(row[i], ZERO) <= 0:
             raise InputError(phrase("models.not-definite"), place)
-        values.above_zero(row[i], place)
         for j in range(i):
             mirror = cov.rows[j][i]
             if row[j] != mirror and (names(row[j]) or names(mirror) or order(row[j], mirror)):
@@ -96,7 +97,7 @@ def require_covariance(cov: Matrix, values: Values, place: str) -> None:
             values.require(minor, ">", ZERO, phrase("models.not-definite"), place)
         return
     numbers = np.array([[evaluate(entry) for entry in row] for row in cov.rows])
-    spread = np.sqrt(np.diag(numbers))
-    eigenvalues = np.linalg.eigvalsh(numbers / np.outer(spread, spread))
+    spread = np.sqrt(numbers.diagonal())
+    eigenvalues = np.linalg.eigvalsh(numbers / (spread[:, None] * spread))
     if not eigenvalues[0] > eigenvalues[-1] / MAX_CONDITION:
         raise InputError(phrase("models.not-definite" if eigenvalues[0] < 1e-15 else "models.near-singular"), place)

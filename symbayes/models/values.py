@@ -32,6 +32,8 @@ from symbayes.formula.tree import (
     Pow,
     Relation,
     names,
+    number,
+    ratio,
     rebuild,
     vector,
     walk,
@@ -68,7 +70,7 @@ class Values:
     def scalar(self, value: Value, place: str, least: float = MIN_MAGNITUDE) -> Expr:
         """A real number, or a formula in symbols for one. One that is zero in disguise is read as 0."""
         if not isinstance(value, str) and least <= abs(value) <= MAX_MAGNITUDE:
-            return Num(Fraction(value if isinstance(value, int) else Decimal(repr(value))))
+            return number(value) if isinstance(value, int) else ratio(*Decimal(repr(value)).as_integer_ratio())
         tree = self.formula(value, place)
         for node in walk(tree):
             finite = not isinstance(node, Const) or node.id in ("pi", "e")
@@ -83,7 +85,8 @@ class Values:
             raise InputError(phrase("models.not-a-number", value=value), place)
         if size < least and (tree.value if isinstance(tree, Num) else precise(tree)):
             raise InputError(phrase("models.too-small", value=value, limit=least), place)
-        return _plus_first(tree) if size else ZERO
+        # Without its typed digits, "0.50" is the same tree as 0.5, so that topics see equal values as equal.
+        return Num(tree.value) if isinstance(tree, Num) else _plus_first(tree) if size else ZERO
 
     def _symbolic(self, tree: Expr, value: Value, place: str) -> Expr:
         if isinstance(tree, Name):
@@ -116,12 +119,16 @@ class Values:
             self.conditions.append(condition)
 
     def above_zero(self, value: Expr, place: str) -> None:
+        if isinstance(value, Num) and value.value.numerator > 0:
+            return
         self.require(value, ">", ZERO, phrase("models.not-positive", value=plain(value)), place)
         base = value.base if isinstance(value, Pow) else value
         if isinstance(base, Name):
             self.positive.add(base.id)
 
     def probability(self, value: Expr, place: str) -> None:
+        if isinstance(value, Num) and 0 <= value.value.numerator <= value.value.denominator:
+            return
         cause = phrase("models.not-probability", value=plain(value))
         self.require(value, ">=", ZERO, cause, place)
         self.require(value, "<=", ONE, cause, place)

@@ -1,1 +1,6 @@
 """Algorithms and numerical methods that topics use. Checks may not share them."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]

@@ -7,7 +7,8 @@ from math import comb, prod
 
 import numpy as np
 
-from symbayes.numerics.sampling import TIED, Bridge, Floats, Sample, choose, sample_classes
+from symbayes.numerics import Floats
+from symbayes.numerics.sampling import TIED, Bridge, Sample, choose, sample_classes
 
 MAX_ENUMERATED = 2**22  # cells × classes
 MAX_HALF = 2**19

@@ -8,9 +8,8 @@ from functools import reduce
 from math import floor, log10
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from symbayes.numerics import Floats
 
 # The nodes on each axis of the product rule, by the cube's dimension. Past these, Sobol points are used.
 _NODES = {1: 1601, 2: 241, 3: 49}

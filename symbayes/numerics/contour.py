@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Floats = NDArray[np.float64]
+from symbayes.numerics import Floats
+
 Complexes = NDArray[np.complex128]
 
 # The hyperbola's angle to the vertical: halfway to 45°, past which a normal term would grow.

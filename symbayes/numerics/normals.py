@@ -4,7 +4,8 @@ from math import sqrt
 
 import numpy as np
 
-from symbayes.numerics.contour import Floats, chernoff_exponent, diagonalise
+from symbayes.numerics import Floats
+from symbayes.numerics.contour import chernoff_exponent, diagonalise
 from symbayes.numerics.sampling import Bridge, Sample, sample_classes
 
 

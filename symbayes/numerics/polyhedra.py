@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 
 from symbayes.formula.affine import Row, rational
 from symbayes.formula.tree import Num
+from symbayes.numerics import Floats
 
 Whole = NDArray[Any]  # of Python integers
-Floats = NDArray[np.float64]
 
 _UNIT = 2**330  # an inexact column's largest entry
 _NOISE = 8

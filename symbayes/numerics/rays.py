@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from symbayes.numerics import Floats
 
 TOLERANCE = 1e-11
 MAX_PIECES = 2000

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from symbayes.numerics import Floats
+
 # A function's values at many points, with 0 wherever rounding hides the sign.
 Gap = Callable[[Floats], Floats]
 

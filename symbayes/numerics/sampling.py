@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from symbayes.numerics import Floats
 
 CONFIDENCE, Z = 0.99, 2.576
 OWN_SHARE = 0.25

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from symbayes.numerics import Floats
+
 Indices = NDArray[np.intp]
 
 TOLERANCE = 2e-11

@@ -6,9 +6,9 @@ from math import erfc, inf, log, sqrt
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from symbayes.numerics import Floats
+
 Errors = tuple[float, float]
 
 # Two levels of ln l this near to each other are one.

@@ -7,13 +7,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symbayes.derivation.board import Board
 from symbayes.formula.constants import constant
 from symbayes.formula.exact import inverse_and_determinant
 from symbayes.formula.folding import decimals
-from symbayes.formula.matrices import as_matrix, diagonal
+from symbayes.formula.matrices import as_matrix, diagonal, symmetric
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
 from symbayes.formula.reduce import reduce
@@ -22,6 +21,7 @@ from symbayes.formula.stored import Formula
 from symbayes.formula.tidy import tidy
 from symbayes.formula.tree import ONE, Add, Div, Expr, Matrix, Mul, Neg, Num, decimal, names, rebuild, substitute, walk
 from symbayes.models.families import MAX_SYMBOLIC_SIZE
+from symbayes.numerics import Floats
 from symbayes.numerics.contour import Pair, diagonalise
 
 MEAN, COV = r"\boldsymbol{\mu}", r"\boldsymbol{\Sigma}"
@@ -32,25 +32,29 @@ MAX_EXACT_WORK = 3e6
 
 def write(board: Board, name: str, label: str, formula: str, result: Expr | None = None, **details: Any) -> Expr:
     """``board.add``, with the rational part of the work done in whole numbers, and decimals kept from SymPy."""
-    tree = parse(formula)
-    found = result or carry_out(tree, board.results)
-    if board.rests_on_decimal(Formula(tree)):
+    found = result or carry_out(parse(formula), board.results)
+    if board.rests_on_decimal(Formula(formula)):
         found = decimals(board.work(found, "kept"))
-    elif not result and not all(isinstance(entry, Num) for entry in as_matrix(found).entries):
-        found = worked(board, found)
+    elif not result:
+        found = _closed(board, found)
     return board.add(name, label, formula, result=found, **details)
 
 
 def worked(board: Board, formula: str | Expr) -> Expr:
     """``board.work``, with symbols over one denominator. Long numbers are kept from SymPy, which factorises them."""
-    filled = substitute(Formula(formula).tree, board.results)
-    if not isinstance(filled, Num | Matrix) and (closed := constant(filled)):
+    return _closed(board, substitute(Formula(formula).tree, board.results))
+
+
+def _closed(board: Board, filled: Expr) -> Expr:
+    if isinstance(filled, Num):
+        return filled
+    if isinstance(filled, Matrix):
+        return rebuild(filled, partial(_closed, board))
+    if closed := constant(filled):
         return closed
     kept = reduce(filled)
-    if isinstance(kept, Matrix):
-        return rebuild(kept, partial(worked, board))
-    if isinstance(kept, Num):
-        return kept
+    if isinstance(kept, Num | Matrix):
+        return _closed(board, kept)
     if (closed := constant(kept)) or is_long(kept):
         return closed or kept
     return tidy(kept, "factored" if names(kept) else "simple", positive=board.positive)
@@ -86,21 +90,20 @@ def _by_sympy(matrix: Matrix, positive: Collection[str]) -> tuple[Expr, Expr]:
     return inverse_and_determinant(matrix, positive)
 
 
-def _in_doubles(cov: NDArray[np.float64]) -> tuple[Expr, Expr]:
+def _in_doubles(cov: Floats) -> tuple[Expr, Expr]:
     spread = np.sqrt(np.outer(cov.diagonal(), cov.diagonal()))
     inverse = (np.linalg.inv(cov / spread) / spread).tolist()
     lower = [[decimal(entry) for entry in row[: i + 1]] for i, row in enumerate(inverse)]
-    rows = tuple((*row, *(below[i] for below in lower[i + 1 :])) for i, row in enumerate(lower))
     # A determinant in many dimensions may be past the range of a double.
     digits = Context(prec=16)
     determinant = digits.exp(Context().create_decimal_from_float(np.linalg.slogdet(cov)[1]))
-    return Matrix(rows), Num(Fraction(determinant), str(determinant).lower())
+    return symmetric(lower), Num(Fraction(determinant), str(determinant).lower())
 
 
-def array(tree: Expr) -> NDArray[np.float64]:
+def array(tree: Expr) -> Floats:
     """A closed matrix in doubles."""
     rows = as_matrix(tree).rows
-    return np.array([[float(x.value) if isinstance(x, Num) else evaluate(x) for x in row] for row in rows])
+    return np.array([[evaluate(entry) for entry in row] for row in rows])
 
 
 def is_long(tree: Expr, limit: int = 10**18) -> bool:
@@ -108,7 +111,7 @@ def is_long(tree: Expr, limit: int = 10**18) -> bool:
     return any(isinstance(node, Num) and max(map(abs, node.value.as_integer_ratio())) > limit for node in walk(tree))
 
 
-def gap(first: Expr, second: Expr) -> NDArray[np.float64]:
+def gap(first: Expr, second: Expr) -> Floats:
     """second − first in doubles, subtracted before it is rounded."""
     return array(reduce(carry_out(Add((second, Neg(first))), {})))
 

@@ -48,7 +48,7 @@ def _priors(board: Board, model: Model) -> None:
         board.given("loss", r"\boldsymbol{\Lambda}", model.loss, kind="matrix", reason=phrase("observation.loss"))
     if model.rule == "min-error" and model.families != {""} and not model.symbols:
         largest, reason = f"argmax({listed('prior_{i}', model)})", phrase("observation.largest-prior")
-        board.add("prior_decision", r"\hat\omega_0", largest, kind="class", reason=reason, hidden=True)
+        board.add("prior_decision", r"\hat\omega_0", largest, "kept", kind="class", reason=reason, hidden=True)
 
 
 def _given_likelihoods(board: Board, model: Model) -> None:

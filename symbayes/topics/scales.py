@@ -1,13 +1,11 @@
 """How far apart the scales of a model may lie. Past these limits doubles could not check its derivation."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symbayes.errors import InputError
 from symbayes.models.model import Model
+from symbayes.numerics import Floats
 from symbayes.wording import phrase
-
-Floats = NDArray[np.float64]
 
 # In spreads: from a class to the origin, and to the observation or a narrower class.
 MAX_OFFSET, MAX_DISTANCE = 1e13, 1e7

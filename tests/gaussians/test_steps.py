@@ -4,6 +4,7 @@ from math import exp, log, pi, sqrt
 
 import numpy as np
 import pytest
+import sympy
 from scipy import stats
 
 from symbayes import CheckFailed, InputError
@@ -150,3 +151,21 @@ def test_the_figure_holds_the_classes_and_the_observation(solve):
     (figure,) = solve(*SHARED[0], at=[30, -20]).figures
     assert figure.x_range[0] < 1 - 3 * sqrt(2) and figure.x_range[1] > 30 and figure.y_range[0] < -20
     assert {type(mark).__name__ for mark in figure.marks} == {"Winners", "Contour", "Dots"}
+
+
+def test_equal_values_are_equal_however_they_are_typed(solve):
+    derivation = solve(([0, 0], [["0.50", 0], [0, 1]], "0.5"), ([1, 0], [[0.5, 0], [0, "1.0"]], "1/2"))
+    assert derivation["error"].result.text == "Phi(-sqrt(2)/2)"
+    assert "priors-swapped" not in {mistake.code for mistake in derivation.mistakes}
+
+
+def test_the_exact_error_can_be_differentiated_and_rewritten(solve):
+    error, a = solve(([0, 0], 1), (["a", 0], 1), positive=["a"])["error"].exact, sympy.Symbol("a")
+    assert float(error.diff(a).subs(a, 2)) == pytest.approx(-exp(-1 / 2) / sqrt(2 * pi) / 2)
+    assert error.rewrite(sympy.erfc) == sympy.erfc(sympy.sqrt(2) * a / 4) / 2
+
+
+def test_a_risk_follows_from_the_error_and_the_reject_rate(solve):
+    derivation = solve(([0, 0], 1), ([2, 0], 4), loss=[[0, 1], [1, 0], [0.2, 0.2]])
+    changed = run(derivation, {"error": parse("0.1"), "reject_rate": parse("0.5")})
+    assert evaluate(changed["risk"]) == pytest.approx(0.2)

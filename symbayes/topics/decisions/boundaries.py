@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from symbayes.derivation.board import Board
 from symbayes.formula import folding
-from symbayes.formula.arithmetic import add, is_number, neg, sub
+from symbayes.formula.arithmetic import add, is_number, mul, neg, sub, sum_of
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
 from symbayes.formula.polynomial import Polynomial, assemble, in_order
@@ -31,7 +31,7 @@ def difference(board: Board, first: Polynomial, second: Polynomial) -> Polynomia
     for monomial in first | second:
         a, b = first.get(monomial, ZERO), second.get(monomial, ZERO)
         if a != b:
-            value = Num(a.value - b.value) if isinstance(a, Num) and isinstance(b, Num) else worked(board, sub(a, b))
+            value = sub(a, b) if isinstance(a, Num) and isinstance(b, Num) else worked(board, sub(a, b))
             if not is_number(value, 0):
                 terms[monomial] = value
     return terms
@@ -48,18 +48,20 @@ def scaled_left(board: Board, terms: Polynomial, sources: Collection[int]) -> tu
     if factor == 1 and ordered and not all(rough) and not names(ordered[0]) and evaluate(ordered[0]) < 0:
         factor = -factor
     if factor != 1:
-        terms = {m: Num(c.value * factor) if isinstance(c, Num) else _times(board, factor, c) for m, c in terms.items()}
+        terms = {monomial: _times(board, Num(factor), value) for monomial, value in terms.items()}
     if any(rough):
         terms = {m: folding.decimals(c) if all(rough) or not m else c for m, c in terms.items()}
     return factor, assemble(terms)
 
 
-def _times(board: Board, factor: Fraction, value: Expr) -> Expr:
+def _times(board: Board, factor: Num, value: Expr) -> Expr:
+    """Multiplied in, term by term."""
+    if isinstance(value, Num):
+        return mul((factor, value))
     parts = value.terms if isinstance(value, Add) else (value,)
     if names(value):
-        return worked(board, add(Mul((Num(factor), part)) for part in parts))
-    terms = [Num(factor * p.value) if isinstance(p, Num) else folding.fold(Mul((Num(factor), p))) for p in parts]
-    return Add(tuple(terms)) if len(terms) > 1 else terms[0]
+        return worked(board, add(Mul((factor, part)) for part in parts))
+    return sum_of([mul((factor, p)) if isinstance(p, Num) else folding.fold(Mul((factor, p))) for p in parts])
 
 
 def boundary(board: Board, model: Model, i: int, j: int, terms: Polynomial, **details: Any) -> Divide:

@@ -5,7 +5,7 @@ from itertools import combinations
 from math import comb
 
 from symbayes.derivation.board import Board
-from symbayes.formula.arithmetic import is_number, mul
+from symbayes.formula.arithmetic import add, is_number, mul
 from symbayes.formula.choices import order
 from symbayes.formula.matrices import as_matrix
 from symbayes.formula.polynomial import Polynomial, assemble, degree
@@ -33,12 +33,15 @@ Describe = Callable[[int, int], tuple[Phrase | None, int]]
 
 def polynomial(board: Board, model: Model, i: int) -> Polynomial:
     """The coefficients of g_i."""
-    x, terms = model.features, {}
+    x = model.features
+    terms: Polynomial = {}
     for k, row in enumerate(as_matrix(board[f"W_{i}"]).rows if f"W_{i}" in board else ()):
         for m, entry in enumerate(row[k:], k):
-            if not is_number(entry, 0):
-                twice = Num(2 * entry.value) if isinstance(entry, Num) else board.work(mul((number(2), entry)))
-                terms[tuple(sorted((x[k], x[m])))] = entry if m == k else twice
+            if m == k or is_number(entry, 0):
+                terms[x[k], x[m]] = entry
+            else:
+                twice = add((entry, entry)) if isinstance(entry, Num) else board.work(mul((number(2), entry)))
+                terms[tuple(sorted((x[k], x[m])))] = twice
     terms |= {(name,): entry for name, entry in zip(x, as_matrix(board[f"w_{i}"]).entries, strict=True)}
     return {monomial: value for monomial, value in (terms | {(): board[f"w_{i}_0"]}).items() if not is_number(value, 0)}
 
@@ -57,15 +60,24 @@ def discriminants(board: Board, model: Model) -> None:
             remark=phrase("gaussians.others-alike") if i == SHOWN_CLASSES < len(model.classes) else None,
             hidden=i > SHOWN_CLASSES,
         )
-    result = vector(board[f"g_{i}"] for i in model.numbers)
-    label = r"\mathbf{g}" + f"({feature(model)})"
-    board.add("discriminants", label, f"[{listed('g_{i}', model)}]", result=result, kind="discriminants", hidden=True)
+    gather(board, model)
     values(board, model)
+
+
+def differ(board: Board, model: Model, stem: str) -> bool:
+    """Whether the classes' steps of this name, such as their priors, are not all the same."""
+    return any(board[f"{stem}_{i}"] != board[f"{stem}_1"] for i in model.numbers[1:])
+
+
+def gather(board: Board, model: Model) -> None:
+    """Write all the g_i as one step, to which any equivalent set of functions is a right answer."""
+    result, label = vector(board[f"g_{i}"] for i in model.numbers), rf"\mathbf{{g}}({feature(model)})"
+    board.add("discriminants", label, f"[{listed('g_{i}', model)}]", result=result, kind="discriminants", hidden=True)
 
 
 def prior_mistakes(board: Board, model: Model, rests: list[str]) -> None:
     """``rests`` has the formula of each w_i0 without its prior."""
-    if "ratio_threshold" in board or len({board[f"prior_{i}"] for i in model.numbers}) == 1:
+    if "ratio_threshold" in board or not differ(board, model, "prior"):
         return
     for code, term in (
         ("observation.priors-ignored", ""),

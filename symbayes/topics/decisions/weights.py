@@ -6,7 +6,6 @@ For least error the weights are the priors. A test of the likelihood ratio again
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import div, sub
@@ -15,6 +14,7 @@ from symbayes.formula.numeric import evaluate
 from symbayes.formula.reduce import reduce
 from symbayes.formula.tree import INF, ZERO, Expr, Matrix, names
 from symbayes.models.model import Model
+from symbayes.numerics import Floats
 from symbayes.topics.algebra import array
 
 
@@ -64,7 +64,7 @@ def is_plain(loss: Matrix) -> bool:
     return len(rejections) < 2 and all(loss.rows[j][j] == ZERO for j in range(count)) and bool(error_costs(loss))
 
 
-def regrets(board: Board, model: Model) -> NDArray[np.float64]:
+def regrets(board: Board, model: Model) -> Floats:
     """Any rule, in doubles: it takes the action whose row has the least product with the likelihoods."""
     weight = np.array([evaluate(board.results.get(name) or board.work(name)) for name in weights(board, model)])
     weight = np.isinf(weight) * 1.0 if np.isinf(weight).any() else weight

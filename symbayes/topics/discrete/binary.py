@@ -17,8 +17,7 @@ from symbayes.formula.matrices import as_matrix
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import INF, ONE, ZERO, Add, Expr, Name, Num, number, vector
 from symbayes.models.model import Model
-from symbayes.numerics import binary
-from symbayes.numerics.sampling import Floats
+from symbayes.numerics import Floats, binary
 from symbayes.topics.algebra import array, is_long, worked, write
 from symbayes.topics.criteria.ratio import Level, Ratio
 from symbayes.topics.decisions.boundaries import turned

@@ -14,7 +14,7 @@ from symbayes.models.model import Model
 from symbayes.topics.algebra import write
 from symbayes.topics.decisions.actions import scores
 from symbayes.topics.decisions.boundaries import turned
-from symbayes.topics.decisions.classes import boundaries, no_walls
+from symbayes.topics.decisions.classes import boundaries, differ, no_walls
 from symbayes.topics.decisions.weights import general_loss, weights
 from symbayes.topics.gaussians.parameters import case, own, squared_distance
 from symbayes.topics.gaussians.picture import draw_regions
@@ -45,7 +45,7 @@ def _separations(board: Board, model: Model) -> None:
         write(board, f"mahalanobis_{i}_{j}", label, f"sqrt({name})", **details)
 
 
-def pair_surface(board: Board, model: Model, i: int, j: int) -> Surface:
+def _surface(board: Board, model: Model, i: int, j: int) -> Surface:
     first, second = (own(board, "determinant", k) for k in (i, j))
     covs = as_matrix(board[own(board, "cov", i)]), as_matrix(board[own(board, "cov", j)])
     large = model.dimension > NAMED_DIMENSIONS and len(model.classes) > 2
@@ -59,7 +59,7 @@ def pair_surface(board: Board, model: Model, i: int, j: int) -> Surface:
 
 def _boundaries(board: Board, model: Model) -> None:
     def describe(i: int, j: int) -> tuple[Phrase, int]:
-        name, side = pair_surface(board, model, i, j)
+        name, side = _surface(board, model, i, j)
         return phrase(f"surfaces.{name}", pair=pair_label(i, j), winner=i if side > 0 else j), side
 
     boundaries(board, model, describe, no_walls if case(board) == "arbitrary" else walls)
@@ -89,7 +89,7 @@ def _normal_forms(board: Board, model: Model) -> None:
         sign = "-" if turned(board, i, j) else ""
         board.route(f"H_{i}_{j}", f"{sign}transpose(w_{i}_{j})*({point(model)} - x0_{i}_{j}) = 0")
         reason = None
-    if "ratio_threshold" not in board and len({board[f"prior_{i}"] for i in model.numbers}) > 1:
+    if "ratio_threshold" not in board and differ(board, model, "prior"):
         _point_mistakes(board, model)
 
 

@@ -4,7 +4,7 @@ from symbayes.checks.gaussians import check_discriminants
 from symbayes.derivation.board import Board
 from symbayes.models.model import Model
 from symbayes.topics.algebra import write
-from symbayes.topics.decisions.classes import constant_label, discriminants, prior_mistakes, rule_in_logs
+from symbayes.topics.decisions.classes import constant_label, differ, discriminants, prior_mistakes, rule_in_logs
 from symbayes.topics.decisions.weights import plus_log, weights
 from symbayes.topics.gaussians.parameters import case, own
 from symbayes.topics.notation import SHOWN_CLASSES
@@ -47,22 +47,21 @@ def _discriminants(board: Board, model: Model) -> None:
 
 
 def _mistakes(board: Board, model: Model) -> None:
+    terms = {
+        i: {"mean": _mean_term(board, i), "size": _determinant_term(board, i), "end": plus_log(weight)}
+        for i, weight in enumerate(weights(board, model), 1)
+    }
+
     def swap(code: str, template: str) -> None:
-        formulas = {
-            f"w_{i}_0": template.format(
-                i=i, mean=_mean_term(board, i), size=_determinant_term(board, i), end=plus_log(w)
-            )
-            for i, w in enumerate(weights(board, model), 1)
-        }
-        board.mistake(code, formulas)
+        board.mistake(code, {f"w_{i}_0": template.format(i=i, **parts) for i, parts in terms.items()})
 
     swap("slips.mean-term-dropped", "0{size}{end}")
-    if case(board) == "arbitrary" and len({board[f"determinant_{i}"] for i in model.numbers}) > 1:
+    if case(board) == "arbitrary" and differ(board, model, "determinant"):
         swap("slips.log-det-dropped", "{mean}{end}")
         swap("slips.log-det-sign", "{mean} + 1/2*ln(determinant_{i}){end}")
         if "ratio_threshold" not in board:
             swap("slips.log10-for-ln", "{mean} - 1/2*log10(determinant_{i}) + log10(prior_{i})")
-    prior_mistakes(board, model, [_mean_term(board, i) + _determinant_term(board, i) for i in model.numbers])
+    prior_mistakes(board, model, [parts["mean"] + parts["size"] for parts in terms.values()])
 
 
 DISCRIMINANTS = Stage(_discriminants, check_discriminants)
