@@ -11,8 +11,7 @@ from symbayes.course.records import Paper
 from symbayes.course.results import Result
 from symbayes.tables.overrides import read_overrides
 from symbayes.tables.records import Cell, Notice, Override, Submission
-from symbayes.tables.table import brief
-from symbayes.wording import phrase
+from symbayes.wording import brief, phrase
 
 Overrides = Mapping[str, Override]  # one student's, by part id
 

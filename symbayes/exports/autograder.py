@@ -19,8 +19,7 @@ from symbayes.tables.answerfile import AnswerFile
 from symbayes.tables.deadlines import choose, read_extensions
 from symbayes.tables.matching import Directory
 from symbayes.tables.records import Cell, Submission
-from symbayes.tables.table import brief
-from symbayes.wording import Phrase, phrase, spans
+from symbayes.wording import Phrase, brief, phrase, spans
 
 Json = dict[str, Any]
 MAX_NOTICES = 20

@@ -9,8 +9,7 @@ from symbayes.tables.headings import roles
 from symbayes.tables.questions import PartFinder
 from symbayes.tables.records import Cell, Notice, PartName, Student
 from symbayes.tables.sheets import tidy
-from symbayes.tables.table import brief
-from symbayes.wording import Language, phrase, say
+from symbayes.wording import Language, brief, phrase, say
 
 _REMARK = re.compile(r"(?<=\s)[#＃](\s.*)?$")
 _ENTRY = re.compile(r"([^:：]{1,200})[:：](.*)")

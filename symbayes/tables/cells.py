@@ -5,8 +5,7 @@ from collections.abc import Iterable
 
 from symbayes.tables.records import Cell
 from symbayes.tables.sheets import FormulaCell, NumberCell
-from symbayes.tables.table import brief
-from symbayes.wording import Phrase, phrase
+from symbayes.wording import Phrase, brief, phrase
 
 BLANK = Cell("")
 _NO_ANSWER = {

@@ -10,9 +10,8 @@ from msgspec.structs import replace
 from symbayes.errors import InputError
 from symbayes.tables.ledger import append_row, read_ledger
 from symbayes.tables.records import Notice, Student, Submission
-from symbayes.tables.table import brief
 from symbayes.tables.times import read_column
-from symbayes.wording import Phrase, phrase
+from symbayes.wording import Phrase, brief, phrase
 
 Repeats = Literal["last", "first"]
 

@@ -8,9 +8,8 @@ from unicodedata import normalize
 from symbayes.tables.cells import damage
 from symbayes.tables.headings import squeeze
 from symbayes.tables.records import Student
-from symbayes.tables.table import brief
 from symbayes.tables.writing import file_name
-from symbayes.wording import Phrase, phrase
+from symbayes.wording import Phrase, brief, phrase
 
 _EXPONENT = re.compile(r"\d(?:[.,]\d+)?e\+\d+|\d[.,]\d+e\d+", re.IGNORECASE)
 _GROUPED = re.compile(r"\d{1,3}(?:,\d{3})+|\d{1,3}(?:\.\d{3}){2,}|\d+(?: \d+)+")

@@ -10,8 +10,7 @@ from symbayes.files import unknown
 from symbayes.tables.ledger import append_row, read_ledger
 from symbayes.tables.questions import PartFinder
 from symbayes.tables.records import Override, PartName, Student
-from symbayes.tables.table import brief
-from symbayes.wording import phrase
+from symbayes.wording import brief, phrase
 
 _POINTS = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(?:分|points?|pts?)?", re.IGNORECASE)
 

@@ -16,9 +16,9 @@ from symbayes.tables.headings import roles
 from symbayes.tables.matching import Directory, Match
 from symbayes.tables.questions import COMPANION, PartFinder
 from symbayes.tables.records import Cell, Notice, PartName, Student, Submission
-from symbayes.tables.table import Row, Table, brief, read_tables
+from symbayes.tables.table import Row, Table, read_tables
 from symbayes.tables.times import read_column
-from symbayes.wording import phrase
+from symbayes.wording import brief, phrase
 
 _TABLES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 TEXTS = {".txt", ".text", ".md", ""}

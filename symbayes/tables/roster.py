@@ -8,8 +8,8 @@ from symbayes.errors import InputError
 from symbayes.tables.headings import roles, squeeze
 from symbayes.tables.matching import clean_email, clean_number, number_damage
 from symbayes.tables.records import Student
-from symbayes.tables.table import Row, Table, brief, read_tables
-from symbayes.wording import phrase
+from symbayes.tables.table import Row, Table, read_tables
+from symbayes.wording import brief, phrase
 
 MAX_NUMBER_LENGTH = 100
 _CANVAS_NON_STUDENTS = {"pointspossible", "studenttest", "teststudent", "学生测试", "测试学生", "满分"}

@@ -11,7 +11,7 @@ from symbayes.files import read_text
 from symbayes.tables import sheets
 from symbayes.tables.headings import Role, Roles, roles, squeeze
 from symbayes.tables.sheets import FormulaCell, Sheet
-from symbayes.wording import phrase
+from symbayes.wording import brief, phrase
 
 HEADER_ROWS = 30
 SEPARATORS = ",;\t|，；"
@@ -68,12 +68,6 @@ def read_tables(path: Path, score: Score, refusal: str) -> tuple[list[Table], li
         fullest = max(tops, key=lambda row: sum(map(bool, row)))
         raise InputError(phrase(refusal, found=brief(", ".join(filter(None, fullest)), 200)), path)
     return tables, others
-
-
-def brief(text: str, limit: int = 60) -> str:
-    """Users' text on one short line, for a message."""
-    line = " ".join(text[: 4 * limit].split())
-    return line if len(line) <= limit else f"{line[:limit]}…"
 
 
 def _read_sheets(path: Path, score: Score) -> list[Sheet]:

@@ -7,11 +7,10 @@ from symbayes.course.grading import for_review
 from symbayes.course.results import Change
 from symbayes.course.summary import changes
 from symbayes.tables.records import Notice, Submission
-from symbayes.tables.table import brief
 from symbayes.web.classroom import Classroom, Work
 from symbayes.web.store import Logged, Scores
 from symbayes.web.typed import cell
-from symbayes.wording import phrase
+from symbayes.wording import brief, phrase
 
 
 def submissions(works: Mapping[str, Work]) -> dict[str, Submission]:

@@ -37,6 +37,12 @@ def phrase(code: str, /, **args: object) -> Phrase:
     return Phrase(code, {key: value if isinstance(value, Phrase) else str(value) for key, value in args.items()})
 
 
+def brief(text: str, limit: int = 60) -> str:
+    """Users' text on one short line, for a message."""
+    line = " ".join(text[: 4 * limit].split())
+    return line if len(line) <= limit else f"{line[:limit]}…"
+
+
 def maths(latex: str) -> Phrase:
     """A phrase that is one formula, as in a table's cell."""
     return phrase("common.maths", latex=latex)
