@@ -116,6 +116,11 @@ class Model(Struct, frozen=True, kw_only=True):
         return range(1, len(self.classes) + 1)
 
     @property
+    def actions(self) -> range:
+        """The actions' numbers: one for each class, and then any extra rows of the loss."""
+        return range(1, len(self.loss.rows if self.loss else self.classes) + 1)
+
+    @property
     def families(self) -> set[str]:
         return {pattern.family for pattern in self.classes}
 

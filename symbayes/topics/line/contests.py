@@ -1,12 +1,15 @@
 """Which action wins where. Each action in turn challenges the winners so far."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from math import isclose
 from typing import NamedTuple
 
-from symbayes.formula.arithmetic import sub
+from symbayes.formula.arithmetic import mul, sub
+from symbayes.formula.folding import fold
 from symbayes.formula.parse import parse
 from symbayes.formula.reduce import reduce
-from symbayes.formula.tree import INF, ZERO, Add, Div, Expr, Mul, names, substitute
+from symbayes.formula.tree import INF, ZERO, Add, Div, Expr, Matrix, Mul, Name, names, substitute
 from symbayes.topics.line.crossings import NUMERICAL, Crossings, Side
 from symbayes.topics.line.equations import GENERAL, NORMAL_RADICAND, Equation, Term
 from symbayes.topics.line.families import kind, own
@@ -29,11 +32,33 @@ class Stretch(NamedTuple):
     tied: bool = False
 
 
-def winners(layout: Layout, duel: Duel, actions: int, within: list[tuple[Cut, Cut]]) -> list[Stretch]:
-    """In order. Some class must be able to occur everywhere ``within``."""
+def by_weights(weights: Sequence[Expr]) -> Duel:
+    """The class with the largest weight × density wins."""
+    terms = [Term(i, weight) for i, weight in enumerate(weights, 1)]
+    return lambda first, second: ([terms[first - 1]], [terms[second - 1]])
+
+
+def by_losses(layout: Layout, loss: Matrix) -> Duel:
+    """Each class speaks for the action that costs less on it, with its prior times what is saved."""
+
+    @cache
+    def saving(j: int, ours: Expr, theirs: Expr) -> tuple[int, Term]:
+        sign = layout.signs.order(theirs, ours)
+        saved = fold(sub(theirs, ours) if sign > 0 else sub(ours, theirs))
+        return sign, Term(j, mul((saved, Name(f"prior_{j}"))))
+
+    def duel(first: int, second: int) -> tuple[list[Term], list[Term]]:
+        savings = list(map(saving, layout.model.numbers, loss.rows[first - 1], loss.rows[second - 1]))
+        return [term for sign, term in savings if sign > 0], [term for sign, term in savings if sign < 0]
+
+    return duel
+
+
+def winners(layout: Layout, duel: Duel, within: list[tuple[Cut, Cut]]) -> list[Stretch]:
+    """The stretches, from left to right. Some class must be able to occur everywhere ``within``."""
     stretches = [Stretch(low, high, 1) for low, high in within]
     crossings = Crossings(layout)
-    for rival in range(2, actions + 1):
+    for rival in layout.model.actions[1:]:
         parts = [part for held in stretches for part in _challenge(crossings, held, rival, *duel(held.winner, rival))]
         stretches = _merged(_without_slivers(layout, _merged(parts)))
     return stretches
@@ -50,16 +75,21 @@ def _merged(parts: list[Stretch]) -> list[Stretch]:
     return stretches
 
 
+def _coincide(layout: Layout, first: Cut, second: Cut) -> bool:
+    """Whether one of two points was found numerically, and doubles cannot tell it from the other."""
+    if NUMERICAL not in (first.origin, second.origin):
+        return False
+    return isclose(layout.signs.number(first.value), layout.signs.number(second.value), rel_tol=1e-13, abs_tol=1e-290)
+
+
 def _without_slivers(layout: Layout, parts: list[Stretch]) -> list[Stretch]:
-    """A stretch beside a numerical root goes to its neighbour if doubles cannot tell its ends apart."""
+    """A stretch whose ends coincide is left out. Its neighbours meet at the end that has a closed form, if one has."""
     kept = list(parts)
     for k in reversed(range(1, len(parts) - 1)):
         before, part, after = kept[k - 1 : k + 2]
-        if NUMERICAL in (part.low.origin, part.high.origin) and before.high is part.low and part.high is after.low:
-            low, high = layout.signs.number(part.low.value), layout.signs.number(part.high.value)
-            if high - low <= 1e-13 * abs(low) + 1e-290:
-                cut = part.high if part.low.origin == NUMERICAL else part.low
-                kept[k - 1 : k + 2] = before._replace(high=cut), after._replace(low=cut)
+        if before.high is part.low and part.high is after.low and _coincide(layout, part.low, part.high):
+            cut = part.high if part.low.origin == NUMERICAL else part.low
+            kept[k - 1 : k + 2] = before._replace(high=cut), after._replace(low=cut)
     return kept
 
 
@@ -99,8 +129,13 @@ def _contest(layout: Layout, first: Side, second: Side, low: Cut, high: Cut) -> 
 
 def _within(layout: Layout, lead: int, roots: list[Cut], low: Cut, high: Cut) -> tuple[int, list[Cut]]:
     """For a polynomial with this sign on the far right, and these simple roots in order."""
-    passed = [root for root in roots if layout.order(low, root) < 0]
-    return lead * (-1) ** len(passed), [root for root in passed if layout.order(root, high) < 0]
+
+    def precedes(first: Cut, second: Cut) -> bool:
+        """A root that coincides with a numerical end counts as inside, so that it comes to stand for that end."""
+        return layout.order(first, second) < 0 or _coincide(layout, first, second)
+
+    passed = [root for root in roots if precedes(low, root)]
+    return lead * (-1) ** len(passed), [root for root in passed if precedes(root, high)]
 
 
 def _polynomial(layout: Layout, equation: Equation, formulas: list[Expr], low: Cut, high: Cut) -> tuple[int, list[Cut]]:

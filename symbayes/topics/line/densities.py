@@ -4,29 +4,17 @@ import numpy as np
 
 from symbayes.checks.line import check_densities
 from symbayes.derivation.board import Board
-from symbayes.formula.folding import fold
-from symbayes.formula.tree import INF, ZERO, Call, Expr, Name, Relation, substitute
+from symbayes.formula.tree import ZERO, Call, Expr, Name, substitute
 from symbayes.models.model import Model
 from symbayes.topics.algebra import array
-from symbayes.topics.line.families import FAMILIES, X, kind, own
-from symbayes.topics.line.layout import Cut, Layout
+from symbayes.topics.line.families import FAMILIES, kind, own
+from symbayes.topics.line.layout import Cut, Layout, between, folded
 from symbayes.topics.line.signs import ENDS
 from symbayes.topics.line.slips import density_slips, spread_slips
 from symbayes.topics.notation import SHOWN_CLASSES, omega
 from symbayes.topics.scales import require_checkable
 from symbayes.topics.stage import Stage
 from symbayes.wording import Phrase, phrase
-
-
-def between(low: Expr, high: Expr, sign: str = "<") -> Relation:
-    """low < x < high, without an infinite end unless both are."""
-    if (low in ENDS) == (high in ENDS):
-        return Relation((low, X, high), (sign, sign))
-    return Relation((X, low), (sign.replace("<", ">"),)) if high == INF else Relation((X, high), (sign,))
-
-
-def folded(board: Board, formula: Expr) -> Expr:
-    return fold(substitute(formula, board.results))
 
 
 def _parameters(board: Board, model: Model) -> None:

@@ -4,67 +4,41 @@ from itertools import combinations
 from typing import Any
 
 from symbayes.derivation.board import Board
-from symbayes.formula.arithmetic import add, div, is_number, mul, neg, sub
+from symbayes.formula.arithmetic import add, div, mul, neg, sub
 from symbayes.formula.folding import decimals, fold
 from symbayes.formula.parse import parse
 from symbayes.formula.polynomial import Polynomial, assemble, coefficients, degree
 from symbayes.formula.tidy import tidy
 from symbayes.formula.tree import (
+    INF,
     ONE,
     ZERO,
     Add,
     Call,
     Div,
     Expr,
-    Matrix,
     Mul,
     Name,
     Neg,
-    Num,
     Relation,
     names,
     substitute,
-    vector,
     walk,
 )
-from symbayes.models.model import Model
-from symbayes.topics.decisions.boundaries import boundary
-from symbayes.topics.decisions.weights import weights
-from symbayes.topics.line.contests import Duel
-from symbayes.topics.line.densities import folded
-from symbayes.topics.line.equations import Term
+from symbayes.topics.decisions.boundaries import boundary, difference
+from symbayes.topics.decisions.classes import gather
+from symbayes.topics.decisions.weights import general_loss, weights
 from symbayes.topics.line.families import own
-from symbayes.topics.line.layout import Layout
-from symbayes.topics.notation import SHOWN_CLASSES, listed, pair_label
+from symbayes.topics.line.layout import Layout, folded
+from symbayes.topics.notation import SHOWN_CLASSES, pair_label
 from symbayes.wording import Phrase, phrase
 
 
-def by_weights(board: Board, model: Model) -> bool:
-    """Whether the rule takes the largest weight × density. If not, it weighs a whole loss matrix."""
-    return model.rule == "min-error" or "ratio_threshold" in board
-
-
 def in_logs(layout: Layout) -> bool:
+    """Whether the discriminants are written as logarithms, which takes densities that share their support."""
     families = layout.families.values()
     alike = all(family.log for family in families) and len({family.pieces[0].low for family in families}) == 1
-    return alike and by_weights(layout.board, layout.model)
-
-
-def duel(layout: Layout, loss: Matrix | None) -> Duel:
-    board = layout.board
-    if by_weights(board, layout.model) or not loss:
-        terms = [Term(i, parse(weight)) for i, weight in enumerate(weights(board, layout.model), 1)]
-        return lambda first, second: ([terms[first - 1]], [terms[second - 1]])
-
-    def by_losses(first: int, second: int) -> tuple[list[Term], list[Term]]:
-        sides: tuple[list[Term], list[Term]] = [], []
-        for j, (ours, theirs) in enumerate(zip(loss.rows[first - 1], loss.rows[second - 1], strict=True), 1):
-            if sign := layout.signs.order(ours, theirs):
-                saving = fold(sub(ours, theirs) if sign > 0 else sub(theirs, ours))
-                sides[sign > 0].append(Term(j, mul((saving, Name(f"prior_{j}")))))
-        return sides
-
-    return by_losses
+    return alike and not general_loss(layout.board, layout.model)
 
 
 def _expanded(layout: Layout, i: int) -> Polynomial | None:
@@ -74,14 +48,6 @@ def _expanded(layout: Layout, i: int) -> Polynomial | None:
     alike = len({family.log for family in layout.families.values()}) == 1
     own_terms = tuple(term for term in whole.terms if not alike or names(term) - {"x"})
     return coefficients(layout.value(Add(own_terms)), ["x"])
-
-
-def _gap(board: Board, first: Polynomial, second: Polynomial, constant: Expr = ZERO) -> Polynomial:
-    """first − second + constant, with its coefficients tidied."""
-    gaps = {m: sub(first.get(m, ZERO), second.get(m, ZERO)) for m in first | second | {(): ZERO}}
-    gaps[()] = add((gaps[()], constant))
-    tidied = {m: gap if isinstance(gap, Num) else tidy(gap, "factored", (), board.positive) for m, gap in gaps.items()}
-    return {monomial: value for monomial, value in tidied.items() if not is_number(value, 0)}
 
 
 def _apart(board: Board, tree: Expr) -> Expr:
@@ -102,18 +68,18 @@ def _log_gap(layout: Layout, i: int, j: int) -> Expr:
     return layout.value(sub(*(own(layout.families[k].log, k) for k in (i, j))))
 
 
-def expansions(layout: Layout) -> dict[int, Polynomial]:
+def _expansions(layout: Layout) -> dict[int, Polynomial]:
     """The log densities that are polynomials."""
     found = {i: _expanded(layout, i) for i in layout.model.numbers if in_logs(layout)}
     return {i: terms for i, terms in found.items() if terms is not None}
 
 
-def equivalent_forms(layout: Layout, expanded: dict[int, Polynomial]) -> None:
+def _equivalent_forms(layout: Layout, expanded: dict[int, Polynomial]) -> None:
     board = layout.board
     reason = phrase("line.four-forms" if layout.model.rule == "min-error" else "line.ratio-rule")
     reason = phrase("line.at-any-x") if "prior_ratio" in board else reason
     if in_logs(layout):
-        gap = assemble(_gap(board, expanded[2], expanded[1])) if len(expanded) == 2 else None
+        gap = assemble(difference(board, expanded[2], expanded[1])) if len(expanded) == 2 else None
         minus_log = fold(gap) if gap else _apart(board, _log_gap(layout, 2, 1))
         terms = minus_log.terms if isinstance(minus_log, Add) else (minus_log,)
         logs = [term for term in terms if "x" not in names(term) and any(isinstance(n, Call) for n in walk(term))]
@@ -141,8 +107,8 @@ def _scaled(factor: Expr, density: Expr) -> Expr:
 def _discriminant(layout: Layout, i: int) -> tuple[Expr, Expr]:
     """Its formula and its result."""
     board, model = layout.board, layout.model
-    if model.loss and not by_weights(board, model):
-        costs = enumerate(model.loss.rows[i - 1], 1)
+    if loss := general_loss(board, model):
+        costs = enumerate(loss.rows[i - 1], 1)
         formula = fold(Add(tuple(neg(Mul((cost, parse(f"density_{j}*prior_{j}")))) for j, cost in costs)))
         return formula, folded(board, formula)
     weight = parse(weights(board, model)[i - 1])
@@ -156,31 +122,36 @@ def _discriminant(layout: Layout, i: int) -> tuple[Expr, Expr]:
     return formula, Add((*varying, *(constant.terms if isinstance(constant, Add) else [constant] * (constant != ZERO))))
 
 
-def discriminants(layout: Layout, actions: int) -> None:
+def _discriminants(layout: Layout) -> None:
     board, model = layout.board, layout.model
-    way = "logs" if in_logs(layout) else "products" if by_weights(board, model) else "losses"
+    way = "logs" if in_logs(layout) else "losses" if general_loss(board, model) else "products"
     theta = "ratio_threshold" in board
-    for i in range(1, actions + 1):
+    for i in model.actions:
         formula, result = _discriminant(layout, i)
         reason = phrase(f"line.g-{way}" + "-ratio" * theta) if i == 1 else None
-        details: dict[str, Any] = {"kind": "expression", "reason": reason, "hidden": i > SHOWN_CLASSES}
         board.add(
-            f"g_{i}", f"g_{{{i}}}(x)", formula, result=result, after=("support",) * ("support" in board), **details
+            f"g_{i}",
+            f"g_{{{i}}}(x)",
+            formula,
+            result=result,
+            kind="expression",
+            reason=reason,
+            after=("support",) if "support" in board else (),
+            hidden=i > SHOWN_CLASSES,
         )
-    if actions == len(model.classes):
-        result = vector(board[f"g_{i}"] for i in model.numbers)
-        formula = parse(f"[{listed('g_{i}', model)}]")
-        board.add("discriminants", r"\mathbf{g}(x)", formula, result=result, kind="discriminants", hidden=True)
+    if model.actions == model.numbers:
+        gather(board, model)
 
 
-def boundaries(layout: Layout, expanded: dict[int, Polynomial]) -> None:
+def _boundaries(layout: Layout, expanded: dict[int, Polynomial]) -> None:
     """H_i_j from discriminants that are logarithms. There is none where g_i − g_j is constant."""
     board, model = layout.board, layout.model
     reason: Phrase | None = phrase("line.boundaries")
-    weight = dict(enumerate((layout.value(parse(text)) for text in weights(board, model)), 1))
+    weight = {i: layout.value(parse(text)) for i, text in enumerate(weights(board, model), 1)}
     for i, j in combinations(model.numbers, 2):
-        lead = Call("ln", (div(weight[i], weight[j]),))
-        terms = _gap(board, expanded[i], expanded[j], lead) if i in expanded and j in expanded else None
+        lead, terms = fold(Call("ln", (div(weight[i], weight[j]),))), None
+        if i in expanded and j in expanded:
+            terms = difference(board, expanded[i] | {(): add((expanded[i].get((), ZERO), lead))}, expanded[j])
         if terms is None and "x" in names(left := _apart(board, add((_log_gap(layout, i, j), lead)))):
             result, label = Relation((left, ZERO), ("=",)), f"H_{{{pair_label(i, j)}}}"
             details: dict[str, Any] = {"kind": "boundary", "reason": reason, "hidden": j > SHOWN_CLASSES}
@@ -189,3 +160,14 @@ def boundaries(layout: Layout, expanded: dict[int, Polynomial]) -> None:
             terms = {m: decimals(value) for m, value in terms.items()} if _is_numerical(board) else terms
             boundary(board, model, i, j, terms, reason=reason)
         reason = None if f"H_{i}_{j}" in board else reason
+
+
+def rule(layout: Layout) -> None:
+    """Write the rule's equivalent forms, its discriminants and, if those are logarithms, the boundaries."""
+    board, model, expanded = layout.board, layout.model, _expansions(layout)
+    if len(model.classes) == 2 and not general_loss(board, model):
+        _equivalent_forms(layout, expanded)
+    if board.results.get("ratio_threshold") not in (ZERO, INF):
+        _discriminants(layout)
+        if in_logs(layout):
+            _boundaries(layout, expanded)

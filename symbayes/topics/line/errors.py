@@ -55,7 +55,7 @@ def mass(layout: Layout, i: int, runs: list[tuple[Cut, Cut]]) -> Mass:
 def _anywhere(layout: Layout, i: int, runs: list[tuple[Cut, Cut]]) -> list[Expr]:
     """The same probability for a student whose threshold lies on another piece of the density, if it has pieces."""
     spans = layout.spans[i]
-    if len(spans) == 1 and spans[0].low.value in ENDS:
+    if not layout.breaks[i]:
         return []
 
     def below(cut: Cut) -> Expr:

@@ -9,6 +9,8 @@ from symbayes.formula.tree import Expr, Name, names, substitute
 from symbayes.models.model import Pattern
 
 X = Name("x")
+# The parameters that are points of the line.
+LOCATIONS = ("mean", "location", "low", "mode", "high")
 
 
 class Piece(NamedTuple):

@@ -10,7 +10,6 @@ from symbayes.formula.parse import parse
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import Call, Mul
 from symbayes.topics.decisions.weights import weights
-from symbayes.topics.line.discriminants import by_weights
 from symbayes.topics.line.families import own
 from symbayes.topics.line.layout import Layout
 from symbayes.topics.line.regions import SHOWN_THRESHOLDS, Partition
@@ -48,7 +47,7 @@ def _distance(span: Point, layout: Layout, i: int) -> float:
 def _densities(layout: Layout, partition: Partition, cuts: list[float], window: Point) -> list[AnyMark]:
     board, model = layout.board, layout.model
     plain = model.rule in ("neyman-pearson", "minimax")
-    factors = weights(board, model) if by_weights(board, model) else [f"prior_{i}" for i in model.numbers]
+    factors = weights(board, model)
     marks: list[AnyMark] = []
     for i, family in layout.families.items():
         parts = [own(span.piece.density, i) for span in layout.spans[i]]

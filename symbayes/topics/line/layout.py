@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import neg
+from symbayes.formula.folding import fold
 from symbayes.formula.reduce import reduce
-from symbayes.formula.tree import INF, ZERO, Expr, substitute
+from symbayes.formula.tree import INF, ZERO, Expr, Relation, substitute
 from symbayes.models.model import Model
 from symbayes.topics.line.equations import Equation
-from symbayes.topics.line.families import FAMILIES, Family, Piece, kind, own
-from symbayes.topics.line.signs import Signs
+from symbayes.topics.line.families import FAMILIES, Family, Piece, X, kind, own
+from symbayes.topics.line.signs import ENDS, Signs
 
 
 class Cut(NamedTuple):
@@ -38,12 +39,29 @@ class Span(NamedTuple):
     piece: Piece
 
 
+def between(low: Expr, high: Expr, sign: str = "<") -> Relation:
+    """low < x < high, without an infinite end unless both are."""
+    if (low in ENDS) == (high in ENDS):
+        return Relation((low, X, high), (sign, sign))
+    return Relation((X, low), (sign.replace("<", ">"),)) if high == INF else Relation((X, high), (sign,))
+
+
+def folded(board: Board, formula: Expr) -> Expr:
+    """A formula with the steps' results put in, in the shape in which it was written."""
+    return fold(substitute(formula, board.results))
+
+
 class Layout:
     def __init__(self, board: Board, model: Model) -> None:
         self.board, self.model, self.signs = board, model, Signs(board, model)
         self.families: dict[int, Family] = {i: FAMILIES[kind(c)] for i, c in enumerate(model.classes, 1)}
         self._places: dict[int, tuple[float, float]] = {}
         self.spans = {i: self._spans(i) for i in model.numbers}
+        # Where each class's density starts, ends or changes its formula.
+        self.breaks = {
+            i: [cut for span in spans for cut in (span.low, span.high) if cut.value not in ENDS]
+            for i, spans in self.spans.items()
+        }
 
     def value(self, formula: Expr) -> Expr:
         return reduce(substitute(formula, self.board.results))
@@ -68,12 +86,14 @@ class Layout:
 
     def piece(self, i: int, low: Cut, high: Cut) -> Piece | None:
         """Class i's formula on a stretch that holds none of its breaks; None where its density is zero."""
+        if not self.breaks[i]:
+            return self.spans[i][0].piece
         inside = (s.piece for s in self.spans[i] if self.order(s.low, low) <= 0 and self.order(high, s.high) <= 0)
         return next(inside, None)
 
     def cells(self, classes: Iterable[int], low: Cut, high: Cut) -> list[tuple[Cut, Cut]]:
         """A stretch, parted wherever one of these classes changes its formula."""
-        breaks = [cut for i in classes for span in self.spans[i] for cut in (span.low, span.high)]
+        breaks = [cut for i in classes for cut in self.breaks[i]]
         inside = [cut for cut in breaks if self.order(low, cut) < 0 and self.order(cut, high) < 0]
         cuts = [low]
         for cut in sorted(inside, key=cmp_to_key(self.order)):

@@ -19,12 +19,10 @@ from symbayes.topics.criteria import threshold
 from symbayes.topics.criteria.losses import CLASS_RISKS, with_losses
 from symbayes.topics.criteria.ratio import Level, Ratio
 from symbayes.topics.line.balance import closed_form, more_digits
-from symbayes.topics.line.contests import Stretch, winners
-from symbayes.topics.line.densities import folded
-from symbayes.topics.line.equations import Term
+from symbayes.topics.line.contests import Stretch, by_weights, winners
 from symbayes.topics.line.errors import mass
 from symbayes.topics.line.families import FAMILIES, kind, own
-from symbayes.topics.line.layout import END, START, Cut, Layout
+from symbayes.topics.line.layout import END, START, Cut, Layout, folded
 from symbayes.topics.line.regions import changes
 from symbayes.wording import phrase
 
@@ -34,7 +32,7 @@ _REGULAR = ("normal", "laplace", "exponential", "rayleigh")
 
 
 def _against(layout: Layout, theta: Expr, cells: list[tuple[Cut, Cut]]) -> list[Stretch]:
-    return winners(layout, lambda *_: ([Term(1, ONE)], [Term(2, theta)]), 2, cells)
+    return winners(layout, by_weights((ONE, theta)), cells)
 
 
 def _mass(layout: Layout, i: int, low: Cut, high: Cut) -> Expr:
@@ -216,7 +214,7 @@ def by_threshold(layout: Layout) -> None:
         return
     guide = _with_numbers(layout)
     formula = _ratio_formula(layout, "threshold_1", guide)
-    edges = (cut.value for spans in layout.spans.values() for span in spans for cut in (span.low, span.high))
+    edges = (cut.value for breaks in layout.breaks.values() for cut in breaks)
     if not formula or board["threshold_1"] in edges:
         return
     board.route("ratio_threshold", formula)

@@ -26,14 +26,14 @@ from symbayes.formula.tree import (
     number,
     substitute,
 )
+from symbayes.models.model import Model
 from symbayes.topics.criteria import BY_RATIO
 from symbayes.topics.decisions.boundaries import any_of
 from symbayes.topics.line.contests import Stretch
-from symbayes.topics.line.densities import between, folded
 from symbayes.topics.line.equations import GENERAL, Equation
 from symbayes.topics.line.families import X
-from symbayes.topics.line.layout import END, START, Cut, Layout
-from symbayes.topics.notation import SHOWN_CLASSES, pair_label
+from symbayes.topics.line.layout import END, START, Cut, Layout, between, folded
+from symbayes.topics.notation import SHOWN_CLASSES, pair_label, region
 from symbayes.wording import Phrase, phrase
 
 COEFFICIENTS = {"a": "quadratic", "b": "linear", "c": "constant"}
@@ -204,12 +204,12 @@ def point_boundaries(board: Board, partition: Partition) -> None:
         reason = None
 
 
-def regions(board: Board, partition: Partition, actions: int) -> None:
-    for i in range(1, actions + 1):
+def regions(board: Board, model: Model, partition: Partition) -> None:
+    for i in model.actions:
         formula = partition.region(i)
         board.add(
             f"region_{i}",
-            rf"\mathcal{{R}}_{{{i}}}",
+            region(i),
             formula,
             result=substitute(formula, board.results),
             kind="region",
@@ -218,13 +218,13 @@ def regions(board: Board, partition: Partition, actions: int) -> None:
             after=("thresholds", "support") if "support" in board else ("thresholds",),
             hidden=i > SHOWN_CLASSES,
         )
-    if actions == 2:
+    if len(model.actions) == 2:
         board.mistake("slips.inequality-reversed", {f"region_{i}": partition.region(3 - i) for i in (1, 2)})
     if "observation" in board:
-        _decision(board, partition, actions)
+        _decision(board, model, partition)
 
 
-def _decision(board: Board, partition: Partition, actions: int) -> None:
+def _decision(board: Board, model: Model, partition: Partition) -> None:
     """The decision from the side of each threshold on which the observation lies, or from the discriminants."""
     rows: list[Expr] = []
     for cut, winner in zip(partition.cuts[1:-1], partition.winners, strict=False):
@@ -233,11 +233,13 @@ def _decision(board: Board, partition: Partition, actions: int) -> None:
     last = number(partition.winners[-1])
     formula = Call("cases", (*rows, last)) if rows else last
     if "decision" in board:
-        board.route("decision", formula)
+        # The regions say something else on a stretch that is tied, and at a point where a density jumps.
+        if model.symbols or board.work(formula, "kept") == board["decision"]:
+            board.route("decision", formula)
     else:  # The regions settle what the ratio leaves open.
         tied = board.work(BY_RATIO, "kept") == TIE
         reason = phrase("line.decision" if tied else "criteria.decision")
         details: dict[str, Any] = {"routes": [] if tied else [formula], "kind": "class", "reason": reason}
         board.add("decision", r"\hat\omega", formula if tied else BY_RATIO, "kept", **details)
     if "g_1" in board:
-        board.route("decision", f"argmax({', '.join(f'at(g_{i}, observation)' for i in range(1, actions + 1))})")
+        board.route("decision", f"argmax({', '.join(f'at(g_{i}, observation)' for i in model.actions)})")

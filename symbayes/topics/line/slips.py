@@ -1,11 +1,16 @@
-"""Mistakes in one dimension that come to misreading a parameter or a prior, wherever it is used."""
+"""Mistakes in one dimension that come to misreading a parameter, a prior or the losses, wherever it is used."""
 
 from collections.abc import Iterable, Mapping
 
 from symbayes.derivation.board import Board
-from symbayes.formula.tree import ONE, substitute
+from symbayes.formula.tree import ONE, ZERO, Group, substitute
 from symbayes.models.model import Model
+from symbayes.topics.criteria.losses import misread
+from symbayes.topics.line.contests import by_losses, winners
 from symbayes.topics.line.families import kind, own
+from symbayes.topics.line.layout import END, START, Cut, Layout
+from symbayes.topics.line.regions import Partition, changes
+from symbayes.topics.notation import SHOWN_CLASSES
 
 _RULE_STEPS = ("g_", "threshold_", "quadratic_", "linear_", "constant_")
 
@@ -39,6 +44,18 @@ def density_slips(board: Board, model: Model) -> None:
     _misread(board, "slips.half-lost", ("density_", "likelihood_"), _normals(model), {"variance": "variance/2"})
 
 
+def loss_slips(layout: Layout) -> None:
+    """The regions that a misread loss matrix gives."""
+    model = layout.model
+    if model.symbols or len(model.classes) > SHOWN_CLASSES:
+        return
+    for code, loss in misread(model).items():
+        cuts, actions = changes(layout, winners(layout, by_losses(layout, loss), layout.support))
+        partition = Partition([START, *(Cut(cut.value, cut.value) for cut in cuts), END], actions)
+        formulas = {f"region_{i}": partition.region(i) for i in model.actions}
+        layout.board.mistake(code, {"thresholds": Group("{}", tuple(cut.value for cut in cuts)), **formulas})
+
+
 def rule_slips(board: Board, model: Model, logs: bool) -> None:
     """``logs`` says whether the discriminants are logarithms."""
     normals = _normals(model)
@@ -59,5 +76,5 @@ def rule_slips(board: Board, model: Model, logs: bool) -> None:
         _misread(board, "slips.log-det-sign", _RULE_STEPS, normals, {"sd": "1/sd"})
     if uneven or spreads:
         _misread(board, "slips.half-lost", _RULE_STEPS, normals, {"variance": "variance/2"})
-    if model.rule == "min-error" and any(board[f"mean_{i}"] != own("0", i) for i in normals):
+    if model.rule == "min-error" and any(board[f"mean_{i}"] != ZERO for i in normals):
         _misread(board, "slips.mean-term-dropped", _RULE_STEPS, normals, {"prior": "prior*exp(mean^2/(2*variance))"})

@@ -6,8 +6,9 @@ from symbayes.formula.affine import Row, function_of, pieces_of, row_of
 from symbayes.formula.matrices import as_matrix
 from symbayes.formula.tree import Call, Expr, vector
 from symbayes.models.model import Model
+from symbayes.topics.decisions.classes import gather
 from symbayes.topics.machines.sheets import indexed, shown, weight_of
-from symbayes.topics.notation import SHOWN_CLASSES, feature, listed, point
+from symbayes.topics.notation import SHOWN_CLASSES, feature, point
 from symbayes.topics.stage import Stage
 from symbayes.wording import Phrase, phrase
 
@@ -30,9 +31,7 @@ def _functions(board: Board, model: Model) -> None:
             reason=phrase("machines.piecewise") if i == 1 else None,
             hidden=board.steps[own[-1]].hidden,
         )
-    result = vector(board[f"g_{i}"] for i in model.numbers)
-    label = rf"\mathbf{{g}}({feature(model)})"
-    board.add("discriminants", label, f"[{listed('g_{i}', model)}]", result=result, kind="discriminants", hidden=True)
+    gather(board, model)
     if len(model.sheets) > len(printed := shown(model)):
         board.remark(f"g_{printed[-1]}", phrase("machines.others-alike", count=len(model.sheets) - len(printed)))
 
