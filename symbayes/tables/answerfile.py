@@ -4,13 +4,14 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from symbayes.tables.cells import agreed
+from symbayes.tables.cells import BLANK, agreed
 from symbayes.tables.headings import roles
 from symbayes.tables.questions import PartFinder
 from symbayes.tables.records import Cell, Notice, PartName, Student
 from symbayes.tables.sheets import tidy
 from symbayes.wording import Language, brief, phrase, say
 
+_QUESTION = re.compile(r"# (\d+[a-z])  ")  # as the template writes it
 _REMARK = re.compile(r"(?<=\s)[#＃](\s.*)?$")
 _ENTRY = re.compile(r"([^:：]{1,200})[:：](.*)")
 _LIKE_PART = re.compile(r"[\w-]+\.[^\W\d]\w*|\d+[a-z]", re.IGNORECASE)
@@ -41,13 +42,19 @@ def _comment(text: str) -> str:
 
 
 def read_answers(text: str, parts: Sequence[PartName], place: str) -> AnswerFile:
-    """An answer runs from its part's name to the next name. Lines that belong to no part become notices."""
+    """An answer runs from its part's name to the next name or question. Lines that belong to no part become notices.
+
+    What is typed between a question and its part's name is the answer if nothing follows the name.
+    """
     finder = PartFinder(parts)
     given: dict[str, list[list[str]]] = {}
+    under_question: dict[str, list[str]] = {}
     student, notices = "", []
     answer: list[str] | None = None
     for n, line in enumerate(text.splitlines(), 1):
         line = _REMARK.sub("", tidy(line)).strip()
+        if (question := _QUESTION.match(line)) and (part := finder.exactly(question[1])):
+            answer = under_question.setdefault(part, [])
         if not line or line.startswith(("#", "＃", "```")):
             continue
         name, value = _entry(line, finder)
@@ -66,6 +73,9 @@ def read_answers(text: str, parts: Sequence[PartName], place: str) -> AnswerFile
         else:
             answer.append(line)
     answers = {part: agreed([Cell("\n".join(filter(None, lines))) for lines in given[part]]) for part in given}
+    for part, lines in under_question.items():
+        if lines and not answers.get(part, BLANK).text:
+            answers[part] = Cell("\n".join(lines))
     return AnswerFile(student, answers, notices)
 
 

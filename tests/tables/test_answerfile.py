@@ -36,6 +36,12 @@ def test_ways_to_write_an_answer(parts, text, answer):
     assert (written.answers["cell.evidence"], written.notices) == (Cell(answer), [])
 
 
+def test_an_answer_typed_under_its_question_is_not_the_previous_parts(parts):
+    text = template(Student("007"), "HW", dict(zip(parts, ["Find.", "Decide.", "Derive."], strict=True)))
+    text = text.replace("Decide.", "Decide.\n2").replace("Derive.", "Derive.\nmy working").replace("H_1_2:", "H_1_2: x")
+    assert [cell.text for cell in read_answers(text, parts, "f").answers.values()] == ["", "2", "x"]
+
+
 def test_lines_that_belong_to_no_part_are_named(parts):
     written = read_answers("hello\n1a: 1\ncell.desicion: 2\nmore\n2a: x\n2a: y", parts, "f")
     assert [notice.place for notice in written.notices] == ["f:1", "f:3"]
