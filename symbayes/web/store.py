@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 from threading import Lock, RLock
 from typing import Any, NamedTuple
@@ -28,6 +29,7 @@ CREATE TABLE late (student TEXT NOT NULL, exercise TEXT NOT NULL, time TEXT NOT 
                    PRIMARY KEY (student, exercise));
 CREATE TABLE log (time TEXT NOT NULL, action TEXT NOT NULL, student TEXT NOT NULL, details TEXT NOT NULL)
 """
+_TURN = "(?, ?, ?, ?, ?, ?)"
 
 Scores = dict[str, tuple[str, float]]  # status and points, by part id
 
@@ -145,12 +147,12 @@ class Store:
         # SQLite would go on writing to a file that was deleted or replaced, and those answers would be lost.
         if not (now := stamp(self.path)) or now.inode != self._inode:
             raise InputError(phrase("web.replaced"), self.path)
-        with self.transaction() as db:
-            counts = [
-                db.execute("INSERT OR IGNORE INTO turns VALUES (?, ?, ?, ?, ?, ?)", p.row).rowcount for p in batch
-            ]
-        for pending, count in zip(batch, counts, strict=True):
-            pending.kept = bool(count)
+        # One statement, so that this thread never waits for the interpreter while the other process waits for the file.
+        rows = ", ".join([_TURN] * len(batch))
+        added = self._change(f"INSERT OR IGNORE INTO turns VALUES {rows}", *chain(*(turn.row for turn in batch)))
+        stored = f"SELECT 1 FROM turns WHERE (student, number, exercise, time, answers, marks) = {_TURN}"
+        for turn in batch:
+            turn.kept = added == len(batch) or bool(self._rows(stored, *turn.row))
 
     def turns(self, student: str, first: int) -> list[Turn]:
         query = "SELECT exercise, time, answers FROM turns WHERE student = ? AND number >= ? ORDER BY number"
