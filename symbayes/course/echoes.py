@@ -21,8 +21,10 @@ Signatures = tuple[float | None, ...]
 
 def key_signatures(problem: Problem) -> Signatures:
     """None for a decision, which says nothing about whose variant it is."""
-    steps = problem.derivation
-    return tuple(None if part.kind == "class" else signature(steps[part.name].result.tree) for part in problem.parts)
+    return tuple(
+        None if part.kind == "class" else part.number or signature(problem.derivation[part.name].result.tree)
+        for part in problem.parts
+    )
 
 
 def echoes(folder: ClassFolder, results: Sequence[Result], keys: Mapping[str, Sequence[Signatures]]) -> Iterator[Echo]:

@@ -14,6 +14,7 @@ from symbayes.derivation.rework import Reworking, lone_number
 from symbayes.derivation.run import rests_on
 from symbayes.derivation.steps import Derivation, Mistake
 from symbayes.formula.arithmetic import sub
+from symbayes.formula.doubles import HUGE, TINY
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.plain import plain
 from symbayes.formula.polynomial import Monomial, coefficients
@@ -41,7 +42,7 @@ def shape_flaws(problem: Problem, whole: Derivation) -> set[Flaw]:
         key = problem.derivation[part.name].result.tree
         if key == TIE:
             flaws.add(Flaw("tie"))
-        elif part.kind == "class" and Reworking(problem.derivation).value(part.name, Habit(3)) != key:
+        elif part.kind == "class" and Reworking(problem.derivation).value(part.name, Habit((3,))) != key:
             flaws.add(Flaw("close-call"))
     return flaws
 
@@ -68,7 +69,7 @@ def with_slips(problem: Problem) -> tuple[Problem, set[Flaw]]:
         elif any(key.part.kind != "class" for key, _ in values):
             flaws.add(Flaw(mistake.code, ways[mistake.code]))
         ways[mistake.code] += 1
-    parts = tuple(replace(key.part, slips=tuple(key.slips)) for key in keys)
+    parts = tuple(replace(key.part, slips=tuple(key.slips), number=key.number) for key in keys)
     return replace(problem, parts=parts, derivation=replace(derivation, mistakes=tuple(kept))), flaws
 
 
@@ -84,6 +85,8 @@ class _Key:
         self.problem, self.part, self.tree = problem, part, problem.derivation[part.name].result.tree
         self.sources = rests_on(problem.derivation, part.name)
         self.numbers = self._numbers(self.tree)
+        lone = part.kind in ("number", "set") and TINY < abs(self.numbers.get((), 0)) < HUGE
+        self.number = signature(self.tree) if lone else None
         self.slips: list[Slip] = []
 
     def passes(self, value: Expr) -> bool:

@@ -52,9 +52,9 @@ INSERT OR IGNORE INTO issued SELECT student, exercise, variants.id FROM drawn JO
 """
 
 # The same formula stands in every variant, and is parsed once.
-_formula = lru_cache(maxsize=8192)(Formula)
+_formula = lru_cache(maxsize=8192)(lambda _, text: Formula(text))
 _ENCODER = msgspec.json.Encoder(enc_hook=lambda formula: formula.text)
-_DECODER = msgspec.json.Decoder(Problem, dec_hook=lambda _, text: _formula(text))
+_DECODER = msgspec.json.Decoder(Problem, dec_hook=_formula)
 
 
 class Frozen(NamedTuple):

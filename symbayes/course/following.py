@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symbayes.course.records import Part
+from symbayes.course.response import Response
 from symbayes.course.results import Status
 from symbayes.derivation.rework import Reworking
 from symbayes.derivation.run import members, rests_on
@@ -17,12 +18,12 @@ from symbayes.formula.tree import ONE, Expr, Group, Matrix, names
 
 
 class Way(NamedTuple):
-    """One route to a part from earlier answers. ``wrong`` says whether any of those that it uses was not correct."""
+    """One route to a part from earlier answers. ``wrong`` has those of the ``used`` that were not correct."""
 
     value: Expr
     work: Reworking
     used: tuple[str, ...]
-    wrong: bool
+    wrong: tuple[str, ...]
 
 
 def possible(step: Step, value: Expr) -> bool:
@@ -61,30 +62,49 @@ class Trail:
     def __init__(self, derivation: Derivation) -> None:
         self.derivation = derivation
         self.answered: set[str] = set()
-        self.pins: dict[str, Expr] = {}  # the answers that can be built on; the key stands in for the others
         self.wrong: set[str] = set()
+        self.derivable: set[str] = set()  # the wrong answers that are only other ones followed through, or cut short
         self.explained: set[str] = set()  # the answers that are right, or whose every mistake is known
         self.mistakes: set[int] = set()
+        self._pins: dict[str, Expr] = {}
+        self._unread: list[Response] = []  # most trails are never followed, so answers become pins only when needed
 
-    def record(self, name: str, answer: Expr, status: Status, mistakes: tuple[int, ...]) -> None:
-        step, correct = self.derivation[name], status == "correct"
+    def record(self, response: Response, status: Status, mistakes: tuple[int, ...]) -> None:
+        name = response.part.name
         if mistakes or status in ("correct", "follow-through"):
             self.explained.add(name)
+        if status != "correct":
+            self.wrong.add(name)
+        if status in ("follow-through", "imprecise") and not mistakes:
+            self.derivable.add(name)
         self.answered.add(name)
         self.mistakes.update(mistakes)
-        if not correct:
-            self.wrong.add(name)
-        if answer != step.result.tree and (correct or (possible(step, answer) and telling(step, answer))):
-            self.pins[name] = answer
+        self._unread.append(response)
 
-    def _wrong_pins(self) -> dict[str, Expr]:
-        return {name: answer for name, answer in self.pins.items() if name in self.wrong}
+    @property
+    def pins(self) -> dict[str, Expr]:
+        """The answers that can be built on. The key stands in for the others."""
+        for response in self._unread:
+            part, step, answer = response.part, self.derivation[response.part.name], response.tree
+            if part.name in self.wrong:
+                usable = possible(step, answer) and telling(step, answer)
+            else:
+                usable = response.number != part.number if part.number else answer != step.result.tree
+            if usable:
+                self._pins[part.name] = answer
+        self._unread.clear()
+        return self._pins
+
+    def _only(self, kept: set[str]) -> dict[str, Expr]:
+        return {name: answer for name, answer in self.pins.items() if name in kept}
 
     def ways(self, target: str) -> Iterator[Way]:
-        """With all earlier answers as typed; then with the wrong ones only, the others carried unrounded."""
-        typed, wrong = dict(self.pins), self._wrong_pins()
+        """With all earlier answers as typed; then with the correct ones carried unrounded; then the derivable too."""
+        if not self.pins:
+            return
         step, seen = self.derivation[target], set()
-        for pinned in [typed, wrong][: bool(typed) + (0 < len(wrong) < len(typed))]:
+        choices = (dict(self.pins), self._only(self.wrong), self._only(self.wrong - self.derivable))
+        for pinned in {len(pinned): pinned for pinned in choices if pinned}.values():
             plainly = Reworking(self.derivation, pinned)
             for swapped in self._routes(target):
                 work = plainly.swapping(swapped)
@@ -92,7 +112,7 @@ class Trail:
                 value = work.value(target) if used else None
                 if value is not None and value not in seen and possible(step, value) and telling(step, value):
                     seen.add(value)
-                    yield Way(value, work, used, not self.wrong.isdisjoint(used))
+                    yield Way(value, work, used, tuple(name for name in used if name in self.wrong))
 
     def _routes(self, target: str) -> Iterator[dict[str, Formula]]:
         yield {}
@@ -108,7 +128,7 @@ class Trail:
 
     def slips(self, part: Part) -> Iterator[tuple[int, Expr]]:
         """What each mistake that shows in this part gives on top of the earlier wrong answers."""
-        plainly = Reworking(self.derivation, self._wrong_pins())
+        plainly = Reworking(self.derivation, self._only(self.wrong))
         if not self._used(plainly, part.name):
             return
         followed, live = plainly.value(part.name), plainly.rests_on(part.name) - plainly.pins.keys()

@@ -1,38 +1,32 @@
 """Marking one student's problem: the key, honest rounding, follow-through, and the mistake that explains the rest."""
 
-from collections.abc import Collection, Iterator, Mapping
-from functools import cached_property
-from math import isclose, isfinite
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from symbayes.course.assignments import Credit
+from symbayes.course.diagnosis import Mistakes, known_mistakes, rounded_mistakes, second_mistakes, showing_in
 from symbayes.course.following import Trail, Way, possible
-from symbayes.course.questions import question
-from symbayes.course.records import Part, Problem, Slip
+from symbayes.course.questions import question_for
+from symbayes.course.records import Part, Problem
+from symbayes.course.response import Response, last_digit
 from symbayes.course.results import Mark, Status
-from symbayes.course.rounding import MAX_EFFECT, bands, from_tables, landings
-from symbayes.course.signatures import signature
-from symbayes.derivation.rework import Reworking, lone_number, written
-from symbayes.formula.tree import Expr, Group, Num, walk
-from symbayes.marking import TOO_INVOLVED, Answer, Invalid, Question, compare, read, value
-from symbayes.marking.precision import TYPED, rounded
+from symbayes.course.rounding import is_from_longer_answers, is_from_table, is_honest
+from symbayes.derivation.rework import Reworking
+from symbayes.marking import TOO_INVOLVED, Invalid, compare, read
 from symbayes.tables.records import Cell
 from symbayes.wording import Phrase, phrase
 
-# To save comparisons: a number that is this far from another, relatively, is not that one rounded at all,
-REACH = 0.5
-# and one that is this far is not that one rounded to three digits.
-ROUNDED_REACH = 0.03
-# Of the answers that known mistakes give, only those nearest to the student's are tried.
-NEAREST = 3
+# Rounding on the way is looked for along only so many of the routes from a student's own answers.
+ROUNDED_ROUTES = 3
 
 
 class _Finding(NamedTuple):
+    """``sound`` is for a follow-through from answers that were all correct. It costs nothing, whatever the credit."""
+
     status: Status
     comment: Phrase | None = None
-    mistakes: tuple[int, ...] = ()
+    mistakes: Mistakes = ()
+    sound: bool = False
 
 
 def mark_problem(problem: Problem, answers: Mapping[str, Cell], credit: Credit) -> list[Mark]:
@@ -45,18 +39,20 @@ def _mark(problem: Problem, part: Part, cell: Cell | None, trail: Trail, credit:
     name = problem.part_id(part)
     if cell is None or not (cell.text.strip() or cell.damage):
         return Mark(name, "", "blank", 0, part.points)
-    asked = question(problem, part)
+    asked = question_for(cell.text, problem, part)
     answer = Invalid(cell.damage) if cell.damage else read(cell.text, asked)
     if isinstance(answer, Invalid):
         return Mark(name, cell.text, "invalid", 0, part.points, comment=answer.cause)
-    judge = _Judge(problem, part, asked, answer, trail)
-    found = judge.find()
-    if cell.numeric and found.status == "imprecise":
-        restored = (_Judge(problem, part, asked, longer, trail).find() for longer in _with_zeros(cell.text, asked))
+    response = Response(part, asked, answer)
+    found = _Judge(problem, response, trail).find()
+    if cell.numeric and found.status in ("imprecise", "incorrect"):
+        restored = (_Judge(problem, longer, trail).find() for longer in _with_zeros(cell.text, response))
         found = next((other for other in restored if other.status in ("correct", "follow-through")), found)
-    if found.status != "invalid":
-        trail.record(part.name, judge.given, found.status, found.mistakes)
-    share = {"correct": 1, "follow-through": credit.follow_through, "imprecise": credit.imprecise}.get(found.status, 0)
+    status = "correct" if found.sound else found.status
+    if status != "invalid":
+        trail.record(response, status, found.mistakes)
+    share = {"correct": 1, "follow-through": credit.follow_through, "imprecise": credit.imprecise}.get(status, 0)
+    differs = found.status in ("incorrect", "follow-through") and part.kind != "class"
     return Mark(
         name,
         cell.text,
@@ -66,178 +62,102 @@ def _mark(problem: Problem, part: Part, cell: Cell | None, trail: Trail, credit:
         answer.latex,
         mistake=problem.derivation.mistakes[found.mistakes[0]].code if found.mistakes else None,
         comment=found.comment,
-        signature=judge.signature if found.status in ("incorrect", "follow-through") and part.kind != "class" else None,
+        signature=response.signature if differs else None,
     )
 
 
-def _with_zeros(text: str, asked: Question) -> Iterator[Answer]:
-    """A spreadsheet shows 0.820 as 0.82, which is no fault of the student's."""
+def _with_zeros(text: str, response: Response) -> Iterator[Response]:
+    """A spreadsheet shows 0.820 as 0.82, and 1.00 as 1, which is no fault of the student's."""
+    shown = last_digit(response.tree)
+    if response.part.kind == "class" or (shown and shown.digits >= 3 and response.part.digits is None):
+        return
     digits, e, exponent = text.lower().partition("e")
     for zeros in ("0", "00"):
-        answer = read(f"{digits}{'' if '.' in digits else '.'}{zeros}{e}{exponent}", asked)
+        answer = read(f"{digits}{'' if '.' in digits else '.'}{zeros}{e}{exponent}", response.question)
         if not isinstance(answer, Invalid):
-            yield answer
+            yield Response(response.part, response.question, answer)
 
 
 class _Judge:
-    def __init__(self, problem: Problem, part: Part, asked: Question, answer: Answer, trail: Trail) -> None:
-        self.derivation, self.parts, self.part = problem.derivation, problem.parts, part
-        self.question, self.answer, self.trail = asked, answer, trail
-        self.given = value(answer, asked)
-        self.followed: list[tuple[Way, str]] = []
+    """One answer, in the light of the student's earlier ones."""
 
-    @cached_property
-    def number(self) -> float | None:
-        """The answer's value, if it is one number and has one reading."""
-        plain = self.part.kind in ("number", "set") and len(self.answer.lines[-1]) == 1
-        return lone_number(self.given) if plain else None
-
-    @cached_property
-    def reach(self) -> float:
-        """How far off, relatively, a number may be that this answer agrees with."""
-        typed = self.given.text if type(self.given) is Num and len(self.answer.lines) == 1 else ""
-        return min(REACH, 3 * 0.1 ** (min(rounded(TYPED + typed.lstrip("-")).digits, 4) - 1)) if typed else REACH
-
-    @cached_property
-    def signature(self) -> float | None:
-        return signature(self.given)
+    def __init__(self, problem: Problem, response: Response, trail: Trail) -> None:
+        self.derivation, self.parts, self.part = problem.derivation, problem.parts, response.part
+        self.response, self.trail = response, trail
+        self.tried: list[tuple[Way, str]] = []  # the routes from earlier answers, and the status along each
 
     def find(self) -> _Finding:
-        direct = compare(self.answer, self.question)
+        response = self.response
+        direct = compare(response.answer, response.question)
         if direct.status == "correct":
             return _Finding("correct", direct.note)
         if direct.note == TOO_INVOLVED:
             return _Finding("invalid", direct.note)
-        exact, loose = self.known_mistakes()
-        followed = self.follow(exact)
-        # An answer that follows from a wrong one is no rounding of the key, however near it falls.
-        mistaken = not self.refuted().issuperset(exact)
-        astray = mistaken or direct.status == "imprecise" or (followed and self.followed[-1][0].wrong)
-        if not astray and self.rounded_from(Reworking(self.derivation), self.question.key):
+        exact, loose = known_mistakes(response)
+        mistaken = bool(exact) and not self._ruled_out().issuperset(exact)
+        followed = self._followed() or self._carried_on(exact)
+        # What a known mistake gives, or a wrong earlier answer, is no rounding of the key, however near it falls.
+        explained = mistaken or direct.status == "imprecise" or (followed and not followed.sound)
+        if not explained and is_honest(response, Reworking(self.derivation), response.question.key):
             return _Finding("correct", phrase("course.rounded-on-the-way"))
         if followed:
             return followed
         if direct.status == "imprecise":
-            tabled = self.from_table(Reworking(self.derivation))
+            tabled = is_from_table(response, Reworking(self.derivation))
             return _Finding("correct", phrase("course.from-table")) if tabled else _Finding("imprecise", direct.note)
-        if loosely := self.follow_loosely(mistaken):
-            return loosely
-        if not (exact or loose) and (carried := self.carried(self.rounded_mistakes(self.trail.mistakes))):
-            return carried
-        if found := self.credible(exact or loose or tuple(self.second_mistakes()) or self.rounded_mistakes()):
-            hint = self.derivation.mistakes[found[0]].hint
-            both = self.part.kind == "working" and direct.note
-            return _Finding("incorrect", phrase("course.both", first=direct.note, second=hint) if both else hint, found)
-        return _Finding("incorrect", direct.note)
+        return self._followed_with_rounding(mistaken) or self._diagnosed(exact or loose, direct.note)
 
-    def near(self, number: float | None, reach: float = REACH) -> bool:
-        if number is None or self.number is None or self.part.digits is not None or self.part.tolerance:
-            return True
-        return abs(self.number - number) <= reach * abs(number) or not number or not isfinite(number)
+    def _ruled_out(self) -> set[int]:
+        """The mistakes that would have shown in a part whose answer is explained without them."""
+        return showing_in(part for part in self.parts if part.name in self.trail.explained) - self.trail.mistakes
 
-    def against(self, key: Expr, ending: bool = False) -> str:
-        """Of a working, the ``ending`` is its last line alone; and it may start from the student's own results."""
-        if self.part.kind == "working":
-            lines = replace(self.answer, lines=self.answer.lines[-1:]) if ending else self.answer
-            lines = replace(lines, numbers=lines.numbers[-len(lines.lines) :])
-            return compare(lines, replace(self.question, start=None), key).status
-        far = self.number is not None and not self.near(lone_number(key), self.reach)
-        return "incorrect" if far else compare(self.answer, self.question, key).status
-
-    def from_table(self, work: Reworking) -> bool:
-        """A table gives 0.0094, and no third digit."""
-        if not self.number or self.part.digits is not None or self.part.tolerance or self.part.form == "exact":
-            return False
-        return any(found and isclose(found, self.number) for found in from_tables(work, self.part.name))
-
-    def known_mistakes(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
-        """The nearest that give this answer; or else those that it agrees with to too few digits."""
-        alike: dict[str, list[Slip]] = {}
-        slips = [slip for slip in self.part.slips if self.near(slip.signature, self.reach)]
-        if len(slips) > 1:
-            slips.sort(key=lambda slip: abs((slip.signature or 0) - (self.signature or 0)))
-        for slip in slips:
-            alike.setdefault(slip.answer.text if slip.signature is None else f"{slip.signature:.9g}", []).append(slip)
-        loose: list[int] = []
-        for group in list(alike.values())[: None if self.signature is None else NEAREST]:
-            statuses = [(slip.mistake, self.against(slip.answer.tree, ending=True)) for slip in group]
-            if exact := tuple(mistake for mistake, status in statuses if status == "correct"):
-                return exact, ()
-            if self.near(group[0].signature, ROUNDED_REACH):  # 0.1 agrees with too much to point to anything
-                loose += [mistake for mistake, status in statuses if status == "imprecise"]
-        return (), tuple(loose)
-
-    def rounded_from(self, work: Reworking, centre: Expr) -> bool:
-        """Whether honest rounding on the way to ``centre`` explains the answer."""
-        if self.part.form == "exact" or self.part.tolerance or self.part.kind in ("class", "tree", "working"):
-            return False
-        if self.number is None:
-            ours, theirs = self.signature, signature(centre)
-            if ours and theirs and abs(ours - theirs) > REACH * abs(theirs):
-                return False
-            return any(self.against(landing) == "correct" for landing in landings(work, self.part.name))
-        if not self.near(lone_number(centre), 2 * MAX_EFFECT):
-            return False
-        inexact = any(isinstance(node, Num) and node.text for node in walk(self.given))
-        for low, high in bands(work, self.part.name):
-            nearest = min(max(self.number, low), high) if inexact else low
-            if isfinite(nearest) and self.near(nearest, ROUNDED_REACH):
-                key = written(nearest)
-                if self.against(Group("{}", (key,)) if self.part.kind == "set" else key) == "correct":
-                    return True
-        return False
-
-    def follow(self, mistakes: tuple[int, ...]) -> _Finding | None:
-        """Right by the student's own earlier answers, or by a mistake for which they have already lost the marks."""
+    def _followed(self) -> _Finding | None:
+        """Right by the student's own earlier answers."""
         for way in self.trail.ways(self.part.name):
             # A working that fails against the key has a fault of its own, unless it starts from a wrong answer.
-            status = self.against(way.value) if way.wrong or self.part.kind != "working" else "incorrect"
-            self.followed.append((way, status))
+            status = self.response.against(way.value) if way.wrong or self.part.kind != "working" else "incorrect"
             if status == "correct":
-                return _Finding("follow-through", self.from_own(way.used))
-        return self.carried(mistakes)
-
-    def carried(self, mistakes: tuple[int, ...]) -> _Finding | None:
-        carried = tuple(mistake for mistake in mistakes if mistake in self.trail.mistakes)
-        if carried and possible(self.derivation[self.part.name], self.given):
-            return _Finding("follow-through", phrase("course.carried-on"), carried)
+                return self._from_own(way)
+            self.tried.append((way, status))
         return None
 
-    def follow_loosely(self, mistaken: bool) -> _Finding | None:
-        for way, status in self.followed[:2]:
+    def _followed_with_rounding(self, mistaken: bool) -> _Finding | None:
+        response = self.response
+        for way, status in self.tried[:ROUNDED_ROUTES]:
             if mistaken and not way.wrong:
                 continue
-            if self.from_table(way.work) if status == "imprecise" else self.rounded_from(way.work, way.value):
-                return _Finding("follow-through", self.from_own(way.used))
-        if any(status == "imprecise" for _, status in self.followed):
+            if status == "imprecise":
+                if is_from_table(response, way.work):
+                    return self._from_own(way)
+            elif is_from_longer_answers(response, way) or is_honest(response, way.work, way.value):
+                return self._from_own(way)
+        if any(status == "imprecise" for _, status in self.tried):
             return _Finding("imprecise", phrase("course.follows-imprecisely"))
         return None
 
-    def second_mistakes(self) -> Iterator[int]:
-        """Known mistakes that give this answer when made on top of the student's earlier wrong answers."""
-        return (mistake for mistake, result in self.trail.slips(self.part) if self.against(result) == "correct")
+    def _from_own(self, way: Way) -> _Finding:
+        labels = r",\ ".join(self.derivation[name].label for name in way.used)
+        return _Finding("follow-through", phrase("course.follows", labels=labels), sound=not way.wrong)
 
-    def rounded_mistakes(self, among: Collection[int] | None = None) -> tuple[int, ...]:
-        """Known mistakes that give this number when earlier steps are rounded."""
-        mistakes, slips = self.derivation.mistakes, self.part.slips
-        return tuple(
-            slip.mistake
-            for slip in (slips if among is None else [slip for slip in slips if slip.mistake in among])
-            if self.number and slip.signature and self.near(slip.signature, ROUNDED_REACH)
-            if self.rounded_from(Reworking(self.derivation, swapped=mistakes[slip.mistake].formulas), slip.answer.tree)
-        )
+    def _carried_on(self, mistakes: Mistakes) -> _Finding | None:
+        """Right by a mistake for which the student has already lost the marks."""
+        carried = tuple(mistake for mistake in mistakes if mistake in self.trail.mistakes)
+        if carried and possible(self.derivation[self.part.name], self.response.tree):
+            return _Finding("follow-through", phrase("course.carried-on"), carried)
+        return None
 
-    def refuted(self) -> set[int]:
-        """The mistakes that would have shown in a part whose answer is explained without them."""
-        shown = {slip.mistake for part in self.parts if part.name in self.trail.explained for slip in part.slips}
-        return shown - self.trail.mistakes
-
-    def credible(self, mistakes: tuple[int, ...]) -> tuple[int, ...]:
-        """A wrong class may be a guess, so it is not put down to a mistake that an earlier part would have shown."""
-        if self.part.kind != "class":
-            return mistakes
-        shown = {slip.mistake for part in self.parts[: self.parts.index(self.part)] for slip in part.slips}
-        return tuple(mistake for mistake in mistakes if mistake not in shown)
-
-    def from_own(self, used: tuple[str, ...]) -> Phrase:
-        return phrase("course.follows", labels=r",\ ".join(self.derivation[name].label for name in used))
+    def _diagnosed(self, known: Mistakes, note: Phrase | None) -> _Finding:
+        """``known`` are the mistakes that give this answer on their own, and ``note`` is the marker's."""
+        response, derivation = self.response, self.derivation
+        if not known and (carried := self._carried_on(rounded_mistakes(response, derivation, self.trail.mistakes))):
+            return carried
+        found = known or second_mistakes(response, self.trail) or rounded_mistakes(response, derivation)
+        if self.part.kind == "class":
+            # A wrong class may be a guess, so it is not put down to a mistake that an earlier part would have shown.
+            shown = showing_in(self.parts[: self.parts.index(self.part)])
+            found = tuple(mistake for mistake in found if mistake not in shown)
+        if not found:
+            return _Finding("incorrect", note)
+        hint = derivation.mistakes[found[0]].hint
+        both = self.part.kind == "working" and note
+        return _Finding("incorrect", phrase("course.both", first=note, second=hint) if both else hint, found)

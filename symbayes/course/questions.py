@@ -1,7 +1,22 @@
 """A part of a problem, as the marker sees it."""
 
+import re
+from fractions import Fraction
+
 from symbayes.course.records import Part, Problem
+from symbayes.formula.tree import Group, Num
 from symbayes.marking import Question
+
+_DECIMAL = re.compile(r"\{?-?[0-9]+\.[0-9]+(?:e[-+]?[0-9]+)?\}?")
+
+
+def question_for(answer: str, problem: Problem, part: Part) -> Question:
+    """A plain decimal needs only the key's value, which is far cheaper than its formula."""
+    usual = part.digits is None and not part.tolerance and not part.form
+    if not (part.number and usual and _DECIMAL.fullmatch(answer)):
+        return question(problem, part)
+    key = Num(Fraction(*part.number.as_integer_ratio()))
+    return Question(part.kind, Group("{}", (key,)) if part.kind == "set" else key)
 
 
 def question(problem: Problem, part: Part) -> Question:

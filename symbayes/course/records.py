@@ -31,6 +31,7 @@ class Part(Struct, frozen=True, omit_defaults=True):
     start: Formula | None = None  # what the first line of a working must follow from
     priors: tuple[Formula, ...] = ()  # where any tree with as few expected tests is right
     slips: tuple[Slip, ...] = ()
+    number: float | None = None  # the key's value, if it is one number; earlier releases did not store it
 
 
 class Problem(Struct, frozen=True, omit_defaults=True):

@@ -1,10 +1,9 @@
 """How someone rounds as they work: the digits that they carry, and whether they use a table."""
 
 from collections.abc import Collection
-from decimal import ROUND_HALF_UP, Context, Decimal
+from decimal import ROUND_DOWN, ROUND_HALF_UP, ROUND_UP, Context
 from fractions import Fraction
-from functools import cache
-from math import floor, isfinite, pi
+from math import copysign, floor, isfinite, log10, pi
 from typing import NamedTuple
 
 from symbayes.derivation.steps import Derivation, Step
@@ -30,28 +29,21 @@ from symbayes.formula.tree import (
     substitute,
 )
 
-_context = cache(Context)
+# What each way of rounding adds to the last digit before the rest is dropped. It allows for the noise in a double.
+_ADDED = {ROUND_DOWN: 1e-9, ROUND_HALF_UP: 0.5 + 1e-9, ROUND_UP: 1 - 1e-9}
 
 
 class Habit(NamedTuple):
     """The default rounds nothing."""
 
-    carried: int | None = None  # significant digits of each step that is passed on
+    carried: tuple[int, ...] = ()  # significant digits of the results that are noted down, in turn and then over again
     mode: str = ROUND_HALF_UP
+    order: int | None = None  # with one, every operation's result is noted, and not only a step's; see byhand
     table: bool = False  # z is looked up at two decimals
     inner: int | None = None  # significant digits of π and of functions; with these, Φ has four decimals
     leans: tuple[float, float] = (0, 0)  # added to the size of a z below, and above, zero before it is rounded
     exponent: int | None = None  # decimal places of what exp is given, which leans as a z does
     only: str = ""  # the one step or function that is rounded, if not all are
-
-    def rounds(self, derivation: Derivation, step: Step) -> bool:
-        """Only a step that is worked out is rounded. A given of 1/3 is one; a given of 156.25 is not."""
-        if not self.carried or self.only not in ("", step.name) or step.kind in ("class", "tree"):
-            return False
-        return step.numerical or "/" in step.formula.text or not step.formula.names.isdisjoint(derivation.named)
-
-    def carry(self, value: float) -> float:
-        return float(_significant(value, self.carried, self.mode)) if self.carried else value
 
     def function(self, name: str, *args: float) -> float:
         """A row of the function table, or π."""
@@ -64,7 +56,7 @@ class Habit(NamedTuple):
         value = float(FUNCTIONS[name].double(*args)) if args else pi
         if self.table and name == "Phiinv":
             return _places(value, 3 if self.inner == 4 else 2)
-        return float(_significant(value, self.inner)) if self.inner and self.only in ("", name) else value
+        return significant(value, self.inner) if self.inner and self.only in ("", name) else value
 
     def _leaning(self, value: float, places: int) -> float:
         return _places(value + (self.leans[1] if value > 0 else -self.leans[0]), places)
@@ -86,12 +78,20 @@ class Habit(NamedTuple):
 EXACTLY = Habit()
 
 
-def _significant(value: float, digits: int, mode: str = ROUND_HALF_UP) -> Decimal:
-    return _context(digits, mode).create_decimal(f"{value:.14e}")
+def is_worked_out(derivation: Derivation, step: Step) -> bool:
+    """Only such a step is ever rounded. A given of 1/3 is one; a given of 156.25 is not."""
+    if step.kind in ("class", "tree"):
+        return False
+    return step.numerical or "/" in step.formula.text or not derivation.named.keys().isdisjoint(step.formula.names)
 
 
-def _places(value: float, places: int) -> float:
-    return float((1 if value > 0 else -1) * floor(abs(value) * 10**places + 0.5 + 1e-9) / 10**places)
+def significant(value: float, digits: int, mode: str = ROUND_HALF_UP) -> float:
+    return _places(value, digits - 1 - floor(log10(abs(value))), mode) if value else value
+
+
+def _places(value: float, places: int, mode: str = ROUND_HALF_UP) -> float:
+    scale = 10.0**places
+    return copysign(floor(abs(value) * scale + _ADDED[mode]) / scale, value)
 
 
 def in_decimals(tree: Expr, digits: int, variables: Collection[str] = (), mode: str = ROUND_HALF_UP) -> Expr:
@@ -110,7 +110,7 @@ def in_decimals(tree: Expr, digits: int, variables: Collection[str] = (), mode: 
         value = evaluate(tree)
         if not isfinite(value) or abs(value) < 1e-300:
             return tree
-        rounded = _significant(value, digits, mode)
+        rounded = Context(digits, mode).create_decimal(f"{value:.14e}")
         exact = Fraction(rounded)
         if isinstance(tree, Num) and tree.value == exact:
             return Num(exact)

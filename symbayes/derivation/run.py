@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from symbayes.derivation.habits import EXACTLY, Habit, in_decimals
+from symbayes.derivation.habits import EXACTLY, Habit, in_decimals, is_worked_out
 from symbayes.derivation.steps import Derivation
 from symbayes.formula.arithmetic import Undefined
 from symbayes.formula.numeric import evaluate
@@ -37,6 +37,7 @@ def run(
     """Work the steps again with some values pinned and some formulas swapped: all, or those that lead to ``until``.
 
     A swapped formula that names its own step or a later one gets the pinned value, or else the key's.
+    Of a ``habit``, this follows only what it does to whole steps and to functions.
     """
     pins = spread(derivation, pinned)
     wanted = rests_on(derivation, until, pins, swapped) if until else derivation.named.keys()
@@ -48,8 +49,9 @@ def run(
         if habit != EXACTLY or step.name in swapped or not step.formula.names.isdisjoint(changed):
             value = _work_out(derivation, swapped.get(step.name, step.formula), changed)
             value = value and habit.look_up(value)
-            if value and habit.carried and step.name not in final and habit.rounds(derivation, step):
-                value = in_decimals(value, habit.carried, derivation.features, habit.mode)
+            carries = habit.carried and habit.only in ("", step.name) and step.name not in final
+            if value and carries and is_worked_out(derivation, step):
+                value = in_decimals(value, habit.carried[0], derivation.features, habit.mode)
             changed[step.name] = value
     return changed
 

@@ -7,17 +7,19 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from symbayes.course.records import Part, Problem
-from symbayes.course.rounding import SMALL_EFFECT, bands, landings
+from symbayes.course.rounding import bands, landings
 from symbayes.derivation.habits import in_decimals
 from symbayes.derivation.rework import Reworking
 from symbayes.exports.shapes import Filled, Shape, shape_of
-from symbayes.exports.stretches import Stretch, around, blurred, merged, overlap, typed_as, without
+from symbayes.exports.stretches import Stretch, around, blurred, hull, merged, overlap, typed_as, without
 from symbayes.formula.tree import decimal
 from symbayes.marking import Invalid, Question, compare, read
 from symbayes.wording import Language, Phrase
 
 # Canvas keeps what is typed to four decimal places.
 MAX_PLACES = 4
+# Honest values of one entry that are this near the key, relatively, are accepted with all that lies between them.
+SMALL_EFFECT = 0.005
 
 
 class Keypad(NamedTuple):
@@ -28,7 +30,10 @@ class Keypad(NamedTuple):
 
 
 class Box(NamedTuple):
-    """A number, typed in units of 10^power. ``wrong`` has the mistakes that it tells from the key, by their places."""
+    """A number, typed in units of 10^power.
+
+    ``wrong`` has what each mistake puts in it, unless that is right too, by the mistake's place in the derivation.
+    """
 
     label: str
     power: int
@@ -58,16 +63,14 @@ class Asked(NamedTuple):
 
 
 def ask(problem: Problem, part: Part, lang: Language, keypad: Keypad) -> Asked | None:
-    """None where the part cannot be asked."""
+    """None where the part cannot be asked. The lists here have an item for each box."""
     shape = shape_of(problem, part, lang)
     key = shape and shape.fill(problem.derivation[part.name].result.tree)
     if not (shape and key):
         return None
     part = replace(part, form=None, digits=None if (part.digits or 0) > MAX_PLACES else part.digits)
     slips = {slip.mistake: filled for slip in part.slips if (filled := shape.fill(slip.answer.tree))}
-    powers = [
-        _decimal(x).adjusted() if 0 < abs(x) < keypad.smallest and part.digits is None else 0 for x in key.numbers
-    ]
+    powers = [_power(x, part, keypad) for x in key.numbers]
     right = list(_accepted(problem, part, shape, key))
     wrong = {mistake: list(_entered(part, slip, powers, keypad)) for mistake, slip in slips.items()}
     for mistake, entered in wrong.items():
@@ -75,11 +78,7 @@ def ask(problem: Problem, part: Part, lang: Language, keypad: Keypad) -> Asked |
             right = list(_cleared(part, key, right, entered))
     fields: list[Field] = []
     for n, label in enumerate(shape.labels):
-        caught = {
-            m: (entered[n][0][0], entered[n][-1][1])
-            for m, entered in wrong.items()
-            if not overlap(right[n], entered[n])
-        }
+        caught = {mistake: hull(entered[n]) for mistake, entered in wrong.items() if not overlap(right[n], entered[n])}
         fields.append(_box(part, label, key.numbers[n], right[n], caught, powers[n]))
     if shape.options:
         picked = {mistake: slip.picks for mistake, slip in slips.items() if slip.picks != key.picks}
@@ -90,6 +89,11 @@ def ask(problem: Problem, part: Part, lang: Language, keypad: Keypad) -> Asked |
 
 def _decimal(value: float) -> Decimal:
     return Context(10).create_decimal(f"{value:.14e}")
+
+
+def _power(key: float, part: Part, keypad: Keypad) -> int:
+    """The power of ten that stands after the box. A part that asks for decimal places is never rescaled."""
+    return _decimal(key).adjusted() if 0 < abs(key) < keypad.smallest and part.digits is None else 0
 
 
 def _entered(part: Part, slip: Filled, powers: list[int], keypad: Keypad) -> Iterator[list[Stretch]]:

@@ -5,7 +5,7 @@ It is some fifty times faster than ``reduce``, and gives up wherever doubles mig
 
 import math
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any, Protocol
 
 import numpy as np
@@ -36,7 +36,10 @@ from symbayes.formula.tree import (
 Double = Any
 # Values that agree to this share may be equal, and a sum that keeps only this share of its terms is mostly noise.
 DOUBT = 1e-6
-TINY = 1e-290
+TINY, HUGE = 1e-290, 1e290
+# Two calls for work by hand, which no text can spell: a result that is noted down, and so may be rounded; and a product
+# in which, if it is of matrices, the products of entries are noted down.
+NOTED, TIMES = "#noted", "#times"
 
 
 class Unsure(ArithmeticError):
@@ -55,7 +58,7 @@ class Terms:
         total = dict(self.of)
         for term, value in (other.of if type(other) is Terms else {(): _scalar(other)}).items():
             before = total.get(term, 0.0)
-            total[term] = 0.0 if before == -value else _sum([before, value])
+            total[term] = 0.0 if before == -value else _plus(before, value)
         return Terms(total)
 
     def __mul__(self, other: Double) -> "Terms":
@@ -77,6 +80,9 @@ class Scope(Protocol):
 
     def function(self, name: str, *args: float) -> float:
         """A row of the function table; or, with no arguments, π."""
+
+    def noted(self, value: Double) -> Double:
+        """The value as it is written down."""
 
     def at(self, point: Double) -> "Scope":
         """The scope in which the features have these values."""
@@ -102,7 +108,7 @@ def _compile(tree: Expr) -> Compiled:
         return _compile(_logarithm(tree.args[0]))
     parts = [_compile(child) for child in children(tree)]
     match tree:
-        case Num(value) if not value or TINY < abs(value) < 1 / TINY:
+        case Num(value) if not value or TINY < abs(value) < HUGE:
             number = float(value)
             return lambda _: number
         case Name(name):
@@ -113,12 +119,16 @@ def _compile(tree: Expr) -> Compiled:
             return lambda _: math.e
         case Neg():
             return lambda scope: -parts[0](scope)
+        case Add((_, _)):
+            return lambda scope: _plus(parts[0](scope), parts[1](scope))
         case Add():
             return lambda scope: _sum([part(scope) for part in parts])
+        case Mul((_, _)):
+            return lambda scope: _times(parts[0](scope), parts[1](scope))
         case Mul():
-            return lambda scope: _product([part(scope) for part in parts])
+            return lambda scope: reduce(_times, [part(scope) for part in parts])
         case Div():
-            return lambda scope: _product([parts[0](scope), 1 / _scalar(parts[1](scope))])
+            return lambda scope: _times(parts[0](scope), 1 / _scalar(parts[1](scope)))
         case Pow():
             return lambda scope: _power(parts[0](scope), _scalar(parts[1](scope)))
         case Matrix():
@@ -129,6 +139,10 @@ def _compile(tree: Expr) -> Compiled:
             return lambda scope: _holds([_scalar(part(scope)) for part in parts], signs)
         case Logic(op):
             return lambda scope: (all if op == "and" else any)(part(scope) for part in parts)
+        case Call(name) if name == NOTED:
+            return lambda scope: scope.noted(parts[0](scope))
+        case Call(name) if name == TIMES:
+            return lambda scope: _times_by_hand(scope, parts[0](scope), parts[1](scope))
         case Call("at", (formula, _)):
             inner = compile_tree(formula)
             return lambda scope: inner(scope.at(parts[1](scope)))
@@ -171,6 +185,13 @@ def _entry(value: Double) -> Double:
     return value if type(value) is Terms else _scalar(value)
 
 
+def _plus(left: Double, right: Double) -> Double:
+    """``_sum`` of two, without its cost in the plainest case."""
+    if type(left) is type(right) is float and abs(total := left + right) > DOUBT * abs(left):
+        return total
+    return _sum([left, right])
+
+
 def _sum(terms: list[Double]) -> Double:
     total: Double = sum(terms[1:], terms[0])
     if type(total) is float:
@@ -181,19 +202,23 @@ def _sum(terms: list[Double]) -> Double:
     return total
 
 
-def _product(factors: list[Double]) -> Double:
-    product = factors[0]
-    for factor in factors[1:]:
-        if type(product) is float and type(factor) is float:
-            if product and factor and not TINY < abs(product * factor) < 1 / TINY:
-                raise Unsure
-            product *= factor
-        elif type(product) is not np.ndarray or type(factor) is not np.ndarray:
-            product = product * factor
-        else:
-            product = product @ factor
-            product = product.item() if product.size == 1 else product
+def _times(left: Double, right: Double) -> Double:
+    if type(left) is type(right) is np.ndarray:
+        return _unboxed(left @ right)
+    product = left * right
+    if type(product) is float and not TINY < abs(product) < HUGE and left and right:
+        raise Unsure
     return product
+
+
+def _times_by_hand(scope: Scope, left: Double, right: Double) -> Double:
+    if type(left) is type(right) is np.ndarray and left.shape[1] == right.shape[0]:
+        return _unboxed(scope.noted(left[:, :, None] * right).sum(axis=1))
+    return _times(left, right)
+
+
+def _unboxed(matrix: Double) -> Double:
+    return matrix.item() if matrix.size == 1 else matrix
 
 
 def _power(base: Double, exponent: float) -> Double:

@@ -2,6 +2,10 @@
 
 import pytest
 
+from symbayes.course.assignments import Credit
+from symbayes.course.exercises import load_exercise
+from symbayes.course.judge import mark_problem
+from symbayes.course.variants import textbook
 from symbayes.tables.records import Cell
 
 RIGHT, WRONG, FOLLOWS, BLANK = "correct", "incorrect", "follow-through", "blank"
@@ -66,6 +70,11 @@ HEIGHT_ERROR = [
     (("164", "0.0548", "0.1151", "0.0849"), [WRONG, FOLLOWS, FOLLOWS, FOLLOWS]),
     (("163", "0.9192", "0.9192", "0.9192"), [RIGHT, "incorrect/wrong-tail", FOLLOWS, FOLLOWS]),
     (("163", "0.0808", "0.0808", "0.1616"), [RIGHT, RIGHT, RIGHT, "incorrect/tails-without-priors"]),
+    # A threshold of 164.04 is typed as 164.0 and carried on in full: Q(1.608) = 0.05392. From 164.1 it is 0.05262.
+    (("164.0", "0.05392"), [WRONG, FOLLOWS]),
+    (("164.0", "0.05262"), [WRONG, WRONG]),
+    # The total comes from the error that was worked out, and not from its two typed digits.
+    (("164", "0.055", "0.1151", "0.08493"), [WRONG, "imprecise", FOLLOWS, FOLLOWS]),
     # A second mistake, on top of a wrong threshold.
     (("164", "0.9452", "", ""), [WRONG, "incorrect/wrong-tail", BLANK, BLANK]),
 ]
@@ -128,6 +137,20 @@ def test_a_spreadsheet_may_have_dropped_a_last_zero(marked, exercise):
     """The posterior is 0.4/(0.4 + 0.1001) = 0.79984, which is 0.800."""
     own = exercise("[model]\nclass = [{ likelihood = 0.4 }, { likelihood = 0.1001 }]", "posterior_1")
     assert [*marked(own, "0.8"), *marked(own, Cell("0.8", numeric=True))] == ["imprecise", RIGHT]
+
+
+def test_a_spreadsheet_shows_five_point_zero_zero_as_five(marked, exercise):
+    own = exercise("[model]\nclass = [{ likelihood = 0.5003 }, { likelihood = 0.1 }]", "likelihood_ratio")
+    assert [*marked(own, "5"), *marked(own, Cell("5", numeric=True))] == [WRONG, RIGHT]
+
+
+def test_following_from_correct_answers_costs_nothing(exercise):
+    """Both trees take two tests on average, so both are right."""
+    model = "[model]\nrule = 'huffman'\nclass = [{ prior = 0.4 }, { prior = 0.2 }, { prior = 0.2 }, { prior = 0.2 }]"
+    problem = textbook(load_exercise(exercise(model, "tree", "depth_1")))
+    for tree, depth in (("(1,(2,(3,4)))", "1"), ("((1,2),(3,4))", "2")):
+        answers = {"own.tree": Cell(tree), "own.depth_1": Cell(depth)}
+        assert [mark.points for mark in mark_problem(problem, answers, Credit(follow_through=0.5))] == [1, 1]
 
 
 def test_an_authors_own_step_and_mistake(marked, exercise):

@@ -28,7 +28,7 @@ def test_doubles_agree_with_exact_trees(name):
 def test_what_doubles_cannot_hold_is_worked_exactly():
     derivation = textbook(load_exercise("cell")).derivation
     tiny = {"likelihood_1": parse("exp(-2000)"), "likelihood_2": parse("9*exp(-2000)")}
-    assert Reworking(derivation, tiny).number("posterior_1") == pytest.approx(0.5)
+    assert Reworking(derivation, tiny).entries("posterior_1") == pytest.approx([0.5])
     assert Reworking(derivation, tiny).value("decision") == parse("tie")
     assert Reworking(derivation, {"evidence": parse("0")}).value("posterior_1") is None
 
@@ -36,10 +36,10 @@ def test_what_doubles_cannot_hold_is_worked_exactly():
 def test_a_tail_below_the_doubles_is_not_zero():
     work = Reworking(textbook(load_exercise("height-error")).derivation, {"thresholds": parse("{406}")})
     assert work.value("error_1") == Call("Phi", (number(-50),))
-    assert work.number("error") == 0.5
+    assert work.entries("error") == [0.5]
 
 
 def test_carrying_two_digits():
     """The evidence 0.18 + 0.0445 becomes 0.22."""
     work = Reworking(textbook(load_exercise("cell")).derivation, {"likelihood_2": parse("0.445")})
-    assert work.number("posterior_1", Habit(2)) == pytest.approx(0.18 / 0.22)
+    assert work.entries("posterior_1", Habit((2,))) == pytest.approx([0.18 / 0.22])

@@ -1,0 +1,65 @@
+"""A student's answer to one part, ready to be held against the key and against many other values."""
+
+from functools import cached_property
+from math import isfinite
+
+from msgspec.structs import replace
+
+from symbayes.course.records import Part
+from symbayes.course.signatures import signature
+from symbayes.derivation.rework import items, lone_number
+from symbayes.formula.tree import Expr, Num
+from symbayes.marking import Answer, Question, compare, value
+from symbayes.marking.precision import CLOSE, TYPED, Rounded, rounded
+
+# A formula whose value is this far from a number, relatively, does not agree with it however roughly it was rounded.
+FORMULA_REACH = 0.5
+
+
+def last_digit(numeral: Expr) -> Rounded | None:
+    """What a typed decimal or whole number may stand for; None for anything else."""
+    if type(numeral) is not Num or not (numeral.text or numeral.value.denominator == 1):
+        return None
+    return rounded(TYPED + (numeral.text or str(numeral.value)).lstrip("-"))
+
+
+class Response:
+    def __init__(self, part: Part, question: Question, answer: Answer) -> None:
+        self.part, self.question, self.answer = part, question, answer
+
+    @cached_property
+    def tree(self) -> Expr:
+        """The answer in the shape of its key."""
+        return value(self.answer, self.question)
+
+    @cached_property
+    def number(self) -> float | None:
+        """The answer's value, if it is one number and has one reading."""
+        lone = self.part.kind in ("number", "set") and len(self.answer.lines[-1]) == 1
+        return lone_number(self.tree) if lone else None
+
+    @cached_property
+    def reach(self) -> float:
+        """How far off, relatively, a number may be that this answer agrees with."""
+        digits = last_digit(items(self.tree)[0]) if self.number and len(self.answer.lines) == 1 else None
+        return 2 * (max(digits.loose) + CLOSE) if digits else FORMULA_REACH
+
+    @cached_property
+    def signature(self) -> float | None:
+        return signature(self.tree)
+
+    def near(self, number: float | None, reach: float) -> bool:
+        """False only where this answer is surely further from the number than the share ``reach`` of it."""
+        if not number or self.number is None or self.part.digits is not None or self.part.tolerance:
+            return True
+        return abs(self.number - number) <= reach * abs(number) or not isfinite(number)
+
+    def against(self, key: Expr, last_line: bool = False) -> str:
+        """The status with another key. A working may then start anywhere, or be judged by its ``last_line`` alone."""
+        if self.part.kind == "working":
+            kept = 1 if last_line else len(self.answer.lines)
+            lines = replace(self.answer, lines=self.answer.lines[-kept:], numbers=self.answer.numbers[-kept:])
+            return compare(lines, replace(self.question, start=None), key).status
+        if self.number is not None and not self.near(lone_number(key), self.reach):
+            return "incorrect"
+        return compare(self.answer, self.question, key).status
