@@ -3,7 +3,7 @@
 from symbayes.course.records import Part, Problem
 from symbayes.documents.blocks import Equation, Prose
 from symbayes.documents.equations import Equations, in_line
-from symbayes.documents.words import formula, ours
+from symbayes.documents.words import formula, in_brackets, text
 from symbayes.wording import LANGUAGES
 
 
@@ -14,7 +14,8 @@ def answer(equations: Equations, part: Part, working: bool = False) -> Equation:
 
 def key_of(equations: Equations, part: Part) -> Prose:
     equation = answer(equations, part)
-    return formula(in_line(equation)) + (ours("note", equations.lang, note=equation.note) if equation.note else ())
+    note = in_brackets(equation.note, equations.lang)
+    return formula(in_line(equation)) + (text(note) if note else ())
 
 
 def printed_answers(problem: Problem, part: Part) -> list[str]:

@@ -2,33 +2,18 @@
 
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
+from functools import lru_cache
 from math import isfinite
 
 from symbayes.formula.numeric import evaluate, precise
 from symbayes.formula.shape import as_decimal
-from symbayes.formula.tree import (
-    Add,
-    Call,
-    Const,
-    Div,
-    Expr,
-    Group,
-    Logic,
-    Matrix,
-    Mul,
-    Name,
-    Neg,
-    Num,
-    Relation,
-    names,
-    rebuild,
-)
+from symbayes.formula.tree import COMPOUND, Add, Call, Const, Div, Expr, Mul, Name, Neg, Num, names, rebuild
 
 DIGITS = 4
-_HOLDERS = (Matrix, Group, Relation, Logic)
 
 
-def in_decimals(tree: Expr) -> Expr:
+@lru_cache(maxsize=4096)
+def for_print(tree: Expr) -> Expr:
     """The tree as it stands, with each stretch of constants worked out. A short decimal stays exact."""
     match tree:
         case Name() | Const("inf" | "tie" | "indeterminate"):
@@ -36,30 +21,31 @@ def in_decimals(tree: Expr) -> Expr:
         case Num(value) if (digits := as_decimal(value)) and len(digits.replace(".", "").strip("-0")) <= 7:
             return tree if len(tree.text) <= len(digits) else Num(value)
         case Div(Num(top, ""), Num(bottom, "")) if bottom:
-            return in_decimals(Num(top / bottom))
+            return for_print(Num(top / bottom))
         case Neg() | Call("cases" | "argmax" | "argmin"):
-            return rebuild(tree, in_decimals)
-    if not isinstance(tree, _HOLDERS) and not names(tree):
+            return rebuild(tree, for_print)
+    if not isinstance(tree, COMPOUND) and not names(tree):
         return _rounded(tree)
     match tree:
         case Add(items) | Mul(items) if len(constants := [item for item in items if not names(item)]) > 1:
-            rest = tuple(in_decimals(item) for item in items if names(item))
+            rest = tuple(for_print(item) for item in items if names(item))
             if isinstance(tree, Add):
-                return Add((*rest, in_decimals(Add(tuple(constants)))))
-            return Mul((in_decimals(Mul(tuple(constants))), *rest))
-    return rebuild(tree, in_decimals)
+                return Add((*rest, for_print(Add(tuple(constants)))))
+            return Mul((for_print(Mul(tuple(constants))), *rest))
+    return rebuild(tree, for_print)
 
 
 def for_the_table(tree: Expr) -> Expr:
     """The tree with each argument of Φ worked out, as it is looked up."""
     match tree:
         case Call("Phi" | "Q", (arg,)) if not names(arg):
-            return rebuild(tree, in_decimals)
+            return rebuild(tree, for_print)
     return rebuild(tree, for_the_table)
 
 
 def to_places(tree: Expr, places: int) -> Expr:
-    if isinstance(tree, _HOLDERS):
+    """Each number of a result with just so many decimal places, as a part may ask."""
+    if isinstance(tree, COMPOUND):
         return rebuild(tree, lambda item: to_places(item, places))
     value = None if names(tree) else _value(tree)
     if value is None:

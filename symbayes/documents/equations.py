@@ -1,20 +1,25 @@
 """A step as a textbook prints it: label = definition = formula = formula with numbers = result ≈ decimal."""
 
 import re
-from functools import cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from symbayes.course.records import Part
 from symbayes.derivation.steps import Derivation, Step
 from symbayes.documents.blocks import Equation, Link
-from symbayes.documents.decimals import for_the_table, in_decimals, to_places
+from symbayes.documents.decimals import for_print, for_the_table, to_places
 from symbayes.documents.maths.widths import rough_width
 from symbayes.documents.notation import SIGNS, abridged, as_choices, in_symbols, is_large, spelt_out
 from symbayes.documents.words import word
 from symbayes.formula.latex import latex
 from symbayes.formula.plain import plain
 from symbayes.formula.polynomial import coefficients
+from symbayes.formula.stored import Formula
 from symbayes.formula.tree import (
+    Call,
     Expr,
     Group,
     Logic,
@@ -23,16 +28,24 @@ from symbayes.formula.tree import (
     Num,
     Relation,
     children,
+    levels,
     substitute,
     vector,
-    walk,
 )
 from symbayes.wording import Language
 
 # Past these sizes the line with the numbers in is left out.
 MOST_NODES, MOST_SYMBOLIC_NODES, MOST_ENTRIES, MOST_LETTERS = 130, 50, 9, 3000
-_ARGUMENT = re.compile(r"\((x|\\mathbf\{x\})\)$")
 ONE_LINE = 18  # ems: a longer chain of equivalent statements has a line for each
+_ARGUMENT = re.compile(r"\((x|\\mathbf\{x\})\)$")
+_LAYOUT = re.compile(r"[\s{}]|\\,")
+# In a result's plain text, what a reader cannot size up at a glance.
+_OPAQUE = re.compile(
+    r"""\b(?!(max|min|cases)\()\w*[a-z]{2}\d*\(  # a function's value
+    | pi | \be\b | \^\(                         # π, e, or a power that is not whole
+    | \d{4}/ | /\d{3}                           # a fraction of long numbers""",
+    re.VERBOSE,
+)
 
 
 class Form(NamedTuple):
@@ -58,62 +71,67 @@ def _words(lang: Language) -> dict[str, str]:
     return SIGNS | {key: rf"\text{{{word(key, lang)}}}" for key in said}
 
 
+@lru_cache(maxsize=32)
+def _printer(labels: tuple[tuple[str, str], ...]) -> Callable[[Expr], str]:
+    """The variants of an exercise have the same labels and many of the same formulas, which are printed once."""
+    named = dict(labels)
+    return lru_cache(maxsize=1024)(lambda tree: latex(abridged(tree), named))
+
+
 class Equations:
     """Prints the steps of one derivation in one language."""
 
     def __init__(self, derivation: Derivation, lang: Language) -> None:
         self.derivation, self.lang = derivation, lang
-        self.labels = {step.name: step.label for step in derivation.steps} | _words(lang)
-        self.labels |= {f"#{n}": choice.label for n, choice in enumerate(derivation.choices, 1)}
+        labels = {step.name: step.label for step in derivation.steps} | _words(lang)
+        labels |= {f"#{n}": choice.label for n, choice in enumerate(derivation.choices, 1)}
         if "observation" in derivation:
             point = f"({derivation['observation'].label})"
-            self.labels |= {f"@{step.name}": _ARGUMENT.sub("", step.label) + point for step in derivation.steps}
-        self.point = vector(map(Name, derivation.features))
+            labels |= {f"@{step.name}": _ARGUMENT.sub("", step.label) + point for step in derivation.steps}
+        self.latex = _printer(tuple(labels.items()))
+        self._point = vector(map(Name, derivation.features))
         self._decimals: dict[str, Expr | None] = {}
-
-    def latex(self, tree: Expr) -> str:
-        return latex(abridged(tree), self.labels)
 
     def equation(self, step: Step, working: bool = True, part: Part | None = None) -> Equation:
         """Without ``working``, just the result. A ``part`` may ask for it to be exact, or in decimals."""
-        result, decimal = step.result.tree, self.decimal(step)
-        if part and part.digits is not None and step.kind not in ("class", "tree"):
-            decimal = to_places(in_decimals(result) if step.result.names else result, part.digits)
-        elif part and part.form:
-            decimal = None if part.form == "exact" else in_decimals(result)
-        forms = self._working(step) if working else []
-        if working and part and part.start:
-            forms.insert(0, Form(part.start.tree, False))
-        if decimal is None and not step.numerical:
-            forms = [*(form for form in forms if not form.rounded), Form(result, False)]
-        elif decimal is None:
-            forms.append(Form(result, True))
-        else:
-            shown = not (step.numerical or is_large(result) or any(form.rounded for form in forms))
-            shown = shown and _readable(step.result.text, decimal)
-            forms += [Form(result, False)] * shown
-            if (
-                working
-                and forms
-                and not step.result.names
-                and (entry := for_the_table(forms[-1].tree)) != forms[-1].tree
-            ):
-                forms.append(Form(entry, True))
-            forms.append(Form(decimal, True))
+        step = self._without_braces(step)
+        start = [Form(part.start.tree, False)] if part and part.start else []
+        forms = _with_result(step, [*start, *self._working(step)] if working else [], self._last_form(step, part))
+        if working:
+            forms = _with_table_entry(step, forms)
         links = self._links(step, forms, step.definition if working else "")
-        claim = _is_statement(result)
-        note = self._note(step, claim and forms[-1].rounded)
-        # A formula's box goes round its exact form, and the rounded one follows.
-        spare = bool(step.result.names) and forms[-1].rounded and not (part and (part.form or part.digits is not None))
-        spare = spare and len(links) > 1 and links[-2].latex == self.latex(result)
-        stacked = claim and sum(rough_width(link.latex) for link in links) > ONE_LINE
+        statement, rounded = _is_statement(step.result.tree), forms[-1].rounded
+        # A formula's box goes round its exact form, and the rounded one follows, unless the part asks for that.
+        spare = (
+            bool(step.result.names and rounded and len(links) > 1)
+            and not (part and (part.form or part.digits is not None))
+            and links[-2].latex == self.latex(step.result.tree)
+        )
+        stacked = statement and sum(rough_width(link.latex) for link in links) > ONE_LINE
+        note = self._choice_name(step) or (word("rounded", self.lang) if statement and rounded else "")
         return Equation(step.label, links, note, step.boxed and working, stacked, spare=spare)
 
-    def decimal(self, step: Step) -> Expr | None:
+    def _without_braces(self, step: Step) -> Step:
+        """A set that holds one earlier number is printed as that number: t = 163, and not T = {t} = {163}."""
+        match step.formula.tree if step.kind == "set" else None:
+            case Group("{}", (Name(name) as member,)) if name in self.derivation:
+                return replace(self.derivation[name], formula=Formula(member), definition="", boxed=step.boxed)
+        return step
+
+    def _last_form(self, step: Step, part: Part | None) -> Expr | None:
+        """The decimal that ends the equation; None if the exact result does."""
+        result = step.result.tree
+        if part and part.digits is not None and step.kind not in ("class", "tree"):
+            return to_places(for_print(result) if step.result.names else result, part.digits)
+        if part and part.form:
+            return None if part.form == "exact" else for_print(result)
+        return self._decimal(step)
+
+    def _decimal(self, step: Step) -> Expr | None:
         """The result in decimals, where that is of use and is not the result itself."""
         if step.name not in self._decimals:
             useful = step.kind not in ("class", "tree") and (step.numerical or self._needs_decimals(step))
-            rounded = in_decimals(step.result.tree) if useful else step.result.tree
+            rounded = for_print(step.result.tree) if useful else step.result.tree
             self._decimals[step.name] = None if rounded == step.result.tree else rounded
         return self._decimals[step.name]
 
@@ -122,84 +140,120 @@ class Equations:
         result, variables = step.result.tree, self.derivation.features
         if not step.result.names and step.formula.names and not isinstance(result, Matrix):
             return True
-        if not step.result.names.issubset(variables):
+        if not step.result.names.issubset(variables) or not _OPAQUE.search(step.result.text):
             return False
-        if step.kind == "expression" and step.result.names and coefficients(result, variables) is None:
-            return False
-        return bool(
-            re.search(
-                r"[a-z]{2}\d*\(|pi|\be\b|\^\(|\d{4}/|/\d{3}", re.sub(r"\b(max|min|cases)\(", "", step.result.text)
-            )
-        )
+        return step.kind != "expression" or not step.result.names or coefficients(result, variables) is not None
 
     def _working(self, step: Step) -> list[Form]:
+        """The formula in symbols, and then with the earlier results in, where that helps."""
         formula = step.formula.tree
         used = [self.derivation[name] for name in step.formula.names if name in self.derivation]
         if not used:
             return [] if step.numerical and isinstance(formula, Num | Matrix | Group) else [Form(formula, False)]
-        forms = [Form(in_symbols(formula, self.point), False)]
-        repeats = step.kind == "region" and all(other.kind == "expression" for other in used)
-        trees = [other.result.tree for other in used]
-        large = any(isinstance(tree, Matrix) and len(tree.entries) > MOST_ENTRIES for tree in trees)
-        if repeats or large or sum(len(other.result.text) for other in used) > MOST_LETTERS:
+        forms = [Form(in_symbols(formula, self._point), False)]
+        if not _worth_filling(step, used):
             return forms
         # One rounded number in a line is a reason to round them all.
         rounded = any(other.numerical or not self._stays_exact(other, step) for other in used)
         values = {other.name: self._carried(other) if rounded else other.result.tree for other in used}
         filled = spelt_out(substitute(formula, values))
         symbolic = not step.result.names.isdisjoint(self.derivation.symbols)
-        if sum(1 for _ in walk(filled)) <= (MOST_SYMBOLIC_NODES if symbolic else MOST_NODES):
+        if len(levels(filled)) <= (MOST_SYMBOLIC_NODES if symbolic else MOST_NODES):
             forms.append(Form(filled, rounded and step.kind != "class"))
         return forms
 
     def _stays_exact(self, earlier: Step, step: Step) -> bool:
         """Whether an earlier result is short enough to be put into the step's formula as it is."""
-        result, decimal = earlier.result.tree, self.decimal(earlier)
+        result, decimal = earlier.result.tree, self._decimal(earlier)
         if decimal is None:
             return True
-        if earlier.result.names or step.result.names:
+        if earlier.result.names or (step.result.names and step.kind != "region"):
             return _readable(earlier.result.text, decimal)
         entries = children(result) if isinstance(result, Matrix | Group) else (result,)
         return all(len(plain(entry)) <= (8 if isinstance(entry, Num) else 10) for entry in entries)
 
     def _carried(self, earlier: Step) -> Expr:
+        """An earlier result as it goes into a line of rounded numbers."""
         result = earlier.result.tree
         short = isinstance(result, Num) and len(earlier.result.text) <= 5
-        return result if short else self.decimal(earlier) or result
+        return result if short else self._decimal(earlier) or result
 
     def _links(self, step: Step, forms: list[Form], definition: str) -> tuple[Link, ...]:
-        claims = _is_statement(forms[-1].tree)
-        claim = claims or _is_statement(forms[0].tree)
-        links = [Link(":" if claim else "=", definition)] if definition else []
+        """Each form with the sign that joins it on. A form that was printed before cuts the chain back to there."""
+        ends_in_statement = _is_statement(forms[-1].tree)
+        has_statement = ends_in_statement or _is_statement(forms[0].tree)
+        links = [Link(":" if has_statement else "=", definition)] if definition else []
         for tree, rounded in forms:
             text = self.latex(as_choices(tree) if step.kind == "class" else tree)
-            if claims or _is_statement(tree):
+            if ends_in_statement or _is_statement(tree):
                 sign = r"\Leftrightarrow" if links else ":"
-            elif claim and links:
+            elif has_statement and links:
                 sign, text = r"\Rightarrow", f"{step.label} = {text}"
             else:
                 sign = r"\approx" if rounded else "="
-            said = [_bare(link.latex) for link in links]
-            if _bare(text) in said:
-                del links[said.index(_bare(text)) + 1 :]
+            printed = [_bare(link.latex) for link in links]
+            if _bare(text) in printed:
+                del links[printed.index(_bare(text)) + 1 :]
             elif _bare(text) != _bare(step.label) or tree is forms[-1].tree:
                 links.append(Link(sign, text))
         return tuple(links)
 
-    def _note(self, step: Step, rounded: bool) -> str:
+    def _choice_name(self, step: Step) -> str:
         result = step.result.tree
         if step.kind == "class" and isinstance(result, Num) and 1 <= result.value <= len(self.derivation.choices):
             return str(getattr(self.derivation.choices[int(result.value) - 1], self.lang))
-        return word("rounded", self.lang) if rounded else ""
+        return ""
 
 
+def _worth_filling(step: Step, used: list[Step]) -> bool:
+    """Whether the formula with the earlier results in would tell a reader something, and could be read."""
+    results = [other.result.tree for other in used]
+    if step.kind == "region" and all(other.kind == "expression" for other in used):
+        return False  # it would repeat the working of the boundaries
+    if step.kind == "class" and _has_cases(step.formula.tree):
+        return False  # all but one of its conditions would be false statements, as −2 > 0
+    if step.result.names and any(map(_has_cases, results)):
+        return False  # braces in a product or a quotient
+    large = any(isinstance(tree, Matrix) and len(tree.entries) > MOST_ENTRIES for tree in results)
+    return not large and sum(len(other.result.text) for other in used) <= MOST_LETTERS
+
+
+def _with_result(step: Step, working: list[Form], decimal: Expr | None) -> list[Form]:
+    """The working, the exact result and the decimal. An exact value never follows a rounded one."""
+    result = step.result.tree
+    if decimal is None and step.numerical:
+        return [*working, Form(result, True)]
+    if decimal is None:
+        return [*(form for form in working if not form.rounded), Form(result, False)]
+    rounded = step.numerical or any(form.rounded for form in working)
+    if rounded or is_large(result) or not _readable(step.result.text, decimal):
+        return [*working, Form(decimal, True)]
+    return [*working, Form(result, False), Form(decimal, True)]
+
+
+def _with_table_entry(step: Step, forms: list[Form]) -> list[Form]:
+    """Before a number's decimal comes Φ of the z that is looked up for it."""
+    *earlier, last = forms
+    if not earlier or not last.rounded or step.result.names:
+        return forms
+    entry = for_the_table(earlier[-1].tree)
+    return forms if entry == earlier[-1].tree else [*earlier, Form(entry, True), last]
+
+
+@lru_cache(maxsize=1024)
 def _bare(text: str) -> str:
-    return re.sub(r"[\s{}]|\\,", "", text) if r"\frac" not in text else text
+    """LaTeX without its layout, for telling whether two formulas look the same."""
+    return text if r"\frac" in text else _LAYOUT.sub("", text)
 
 
 def _is_statement(tree: Expr) -> bool:
     return isinstance(tree, Relation | Logic)
 
 
+def _has_cases(tree: Expr) -> bool:
+    return isinstance(tree, Call) and tree.function == "cases"
+
+
 def _readable(exact: str, decimal: Expr) -> bool:
+    """Whether an exact result is short enough, beside its decimal, to be worth printing."""
     return len(exact) <= 36 + 2 * len(plain(decimal)) and not re.search(r"\d{9}|/\d{6}", exact)

@@ -1,5 +1,6 @@
 """One student's marked paper."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
@@ -7,19 +8,26 @@ from msgspec.structs import replace
 from symbayes.course.records import Paper, Problem, part_number
 from symbayes.course.results import Mark, Result
 from symbayes.documents.answers import key_of
-from symbayes.documents.blocks import Block, Document, Fact, Marked, Paragraph, Prose, Question, single
+from symbayes.documents.blocks import Block, Document, Fact, Heading, Marked, Paragraph, Prose, Question, single
 from symbayes.documents.equations import Equations
 from symbayes.documents.papers import handout, problem_heading, prompt, statement
-from symbayes.documents.words import figure_of, formula, ours, prose, text, word
+from symbayes.documents.words import formula, ours, points_text, prose, text, word
 from symbayes.documents.worked import solution
 from symbayes.wording import Language
 
+# One of these that was read just as it was typed is not shown twice.
+_DECIMAL = re.compile(r"-?[\d.]+")
+
 
 def feedback(paper: Paper, result: Result) -> Document:
+    """All the marks come first, since they are what a student looks for. The worked solutions follow."""
     lang, marks = paper.language, {mark.part: mark for mark in result.marks}
     blocks: list[Block] = [] if result.submitted else [Paragraph(ours("not-submitted", lang))]
     for place, problem in enumerate(paper.problems):
-        blocks += _problem(problem, place, [marks[problem.part_id(part)] for part in problem.parts], lang)
+        blocks += _marks(problem, place, [marks[problem.part_id(part)] for part in problem.parts], lang)
+    for place, problem in enumerate(paper.problems):
+        _heading, *working = solution(problem, lang, place)
+        blocks += [Heading(ours("solution-to", lang, n=place + 1, title=problem.title), apart=True), *working]
     page = handout(paper, tuple(blocks), "feedback")
     return single(replace(page, fields=(*page.fields, (word("score", lang), _score(result.marks)))))
 
@@ -28,11 +36,15 @@ def verdict(status: str, lang: Language) -> str:
     return word(f"is-{status}", lang)
 
 
+def override_note(reason: str, lang: Language) -> str:
+    return word("override-because", lang, reason=reason) if reason else word("override", lang)
+
+
 def _score(marks: Sequence[Mark]) -> str:
-    return f"{figure_of(sum(mark.points for mark in marks))} / {figure_of(sum(mark.out_of for mark in marks))}"
+    return f"{points_text(sum(mark.points for mark in marks))} / {points_text(sum(mark.out_of for mark in marks))}"
 
 
-def _problem(problem: Problem, place: int, marks: list[Mark], lang: Language) -> Iterator[Block]:
+def _marks(problem: Problem, place: int, marks: list[Mark], lang: Language) -> Iterator[Block]:
     equations = Equations(problem.derivation, lang)
     yield problem_heading(problem, place, lang, _score(marks))
     yield from statement(problem, lang)
@@ -40,18 +52,16 @@ def _problem(problem: Problem, place: int, marks: list[Mark], lang: Language) ->
         question = Question(part_number(place, n), prompt(part, lang), _score([mark]))
         key = key_of(equations, part) if mark.status != "correct" else ()
         yield Marked(question, mark.status, verdict(mark.status, lang), tuple(_facts(mark, key, lang)))
-    yield from solution(problem, lang, place)
 
 
 def _facts(mark: Mark, key: Prose, lang: Language) -> Iterator[Fact]:
     if mark.answer:
         yield Fact(word("typed", lang), text(mark.answer), typed=True)
-    if mark.latex:
+    if mark.latex and not (mark.latex == mark.answer and _DECIMAL.fullmatch(mark.answer)):
         yield Fact(word("read-as", lang), formula(mark.latex))
     if mark.comment:
         yield Fact(word("hint" if mark.status == "incorrect" else "comment", lang), prose(mark.comment, lang))
     if key:
         yield Fact(word("right-answer", lang), key)
     if mark.override is not None:
-        said = ours("override-because" if mark.override else "override", lang, reason=mark.override)
-        yield Fact(word("staff", lang), said)
+        yield Fact(word("staff", lang), text(override_note(mark.override, lang)))

@@ -1,5 +1,7 @@
 """Formulas rewritten for the eye. Their values stay as they are."""
 
+from functools import lru_cache
+
 from symbayes.formula.arithmetic import sub
 from symbayes.formula.matrices import as_matrix
 from symbayes.formula.shape import as_decimal, unsigned
@@ -17,11 +19,11 @@ from symbayes.formula.tree import (
     Pow,
     Relation,
     features,
+    levels,
     number,
     rebuild,
     substitute,
     vector,
-    walk,
 )
 
 # Past these sizes a matrix, a sum or a list is printed with dots.
@@ -41,6 +43,7 @@ def as_choices(tree: Expr) -> Expr:
     return tree
 
 
+@lru_cache(maxsize=1024)
 def in_symbols(tree: Expr, point: Expr) -> Expr:
     """The vector of features is x, and a function at the observation is named "@" and its name."""
     match tree:
@@ -76,7 +79,7 @@ def spelt_out(tree: Expr) -> Expr:
 
 def _too_tall(top: Expr, bottom: Expr) -> bool:
     """Whether a quotient reads better with its divisor in front, as ½ × 5/7."""
-    if any(isinstance(node, Matrix) for node in walk(top)):
+    if any(isinstance(node, Matrix) for node in levels(top)):
         return True
     return _is_fraction(unsigned(top)[1]) and isinstance(bottom, Num) and bottom.value > 0 and not _is_fraction(bottom)
 
@@ -102,6 +105,7 @@ def _column(tree: Expr) -> tuple[Expr, ...]:
 
 
 def abridged(tree: Expr) -> Expr:
+    """The tree with dots for the middle of each large matrix, sum and list."""
     match tree:
         case Num() | Name():
             return tree

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import Literal
 
 from symbayes.course.records import Paper, Part, Problem, part_number
 from symbayes.derivation.steps import Kind
 from symbayes.documents.answers import key_of
 from symbayes.documents.blocks import Block, Document, Handout, Heading, Paragraph, Prose, Question, Table, single
 from symbayes.documents.equations import Equations
-from symbayes.documents.words import figure_of, ours, paragraphs, points_of, prose, text, word
+from symbayes.documents.words import ours, paragraphs, points_of, points_text, prose, text, word
 from symbayes.documents.worked import picture, solution
 from symbayes.wording import Language
 
@@ -31,7 +32,7 @@ EXAMPLES: dict[Kind, tuple[str, ...]] = {
 
 def sheets(papers: Sequence[Paper]) -> Document:
     """The questions, with room to work. Each paper starts a new leaf."""
-    return _bound(papers, [handout(paper, tuple(_sheet(paper)), blanks=True) for paper in papers])
+    return _bound(papers, [handout(paper, tuple(_sheet(paper)), "sheet") for paper in papers])
 
 
 def solutions(papers: Sequence[Paper]) -> Document:
@@ -45,16 +46,18 @@ def keys(papers: Sequence[Paper]) -> Document:
     return single(Handout(title, lang, blocks, word("key", lang), owner=word("key", lang)))
 
 
-def handout(paper: Paper, blocks: tuple[Block, ...], kind: str = "", blanks: bool = False) -> Handout:
-    """``kind`` is the wording entry that says what the handout is. ``blanks`` leaves lines for a missing name."""
+def handout(paper: Paper, blocks: tuple[Block, ...], kind: Literal["sheet", "solutions", "feedback"]) -> Handout:
+    """Only a sheet has the deadline, the total and lines for a missing name. The others have a subtitle."""
     lang, student = paper.language, paper.student
-    fields = [("version", student.id), ("name", ""), ("id", "")] if _is_version(paper) else []
-    fields = fields or [("name", student.name), ("id", student.id)]
-    fields = [field for field in fields if field[1] or blanks]
-    if blanks:
-        fields += [("due", paper.due)] * bool(paper.due) + [("total", points_of(paper.out_of, lang))]
-    named = tuple((word(name, lang), value) for name, value in fields)
-    return Handout(text(paper.title), lang, blocks, word(kind, lang) if kind else "", named, _owner(paper))
+    if _is_version(paper):
+        fields = {"version": student.id, "name": "", "id": ""}
+    else:
+        fields = {"name": student.name, "id": student.id}
+    if kind == "sheet":
+        fields |= {"due": paper.due} if paper.due else {}
+        fields["total"] = points_of(paper.out_of, lang)
+    named = tuple((word(name, lang), value) for name, value in fields.items() if value or kind == "sheet")
+    return Handout(text(paper.title), lang, blocks, "" if kind == "sheet" else word(kind, lang), named, _owner(paper))
 
 
 def statement(problem: Problem, lang: Language) -> list[Block]:
@@ -71,13 +74,13 @@ def prompt(part: Part, lang: Language) -> Prose:
         asks.append(word(part.form, lang))
     if part.tolerance:
         asks.append(word("tolerance", lang, percent=f"{100 * part.tolerance:.6g}"))
-    space = " " * (lang == "en")
+    space = " " if lang == "en" else ""
     return prose(part.prompt, lang) + (text(space + space.join(asks)) if asks else ())
 
 
 def problem_heading(problem: Problem, place: int, lang: Language, aside: str = "") -> Heading:
     aside = aside or points_of(sum(part.points for part in problem.parts), lang)
-    return Heading(ours("problem", lang, n=place + 1, title=problem.title), aside=aside)
+    return Heading(ours("problem", lang, n=place + 1, title=problem.title), aside=aside, apart=True)
 
 
 def typing_help(problems: Sequence[Problem], lang: Language) -> tuple[Block, ...]:
@@ -92,6 +95,7 @@ def _typing_help(kinds: frozenset[Kind], lang: Language) -> tuple[Block, ...]:
 
 
 def _is_version(paper: Paper) -> bool:
+    """Whether it is one of an exam's versions A, B, …, and no student's own."""
     return not paper.student.name and len(paper.student.id) == 1 and paper.student.id.isalpha()
 
 
@@ -119,6 +123,8 @@ def _sheet(paper: Paper) -> Iterator[Block]:
             yield Question(part_number(place, n), prompt(part, lang), points, _ROOM.get(part.kind, 6), name)
     if not _is_version(paper):
         yield from typing_help(paper.problems, lang)
+        first = paper.problems[0]
+        yield Paragraph(ours("part-names", lang, name=first.part_id(first.parts[0])), small=True)
 
 
 def _solved(paper: Paper) -> Iterator[Block]:
@@ -137,6 +143,6 @@ def _key(paper: Paper) -> Iterator[Block]:
     for place, problem in enumerate(paper.problems):
         equations = Equations(problem.derivation, lang)
         for n, part in enumerate(problem.parts):
-            rows.append((text(part_number(place, n)), key_of(equations, part), text(figure_of(part.points))))
+            rows.append((text(part_number(place, n)), key_of(equations, part), text(points_text(part.points))))
     yield Heading(text(_owner(paper)), aside=points_of(paper.out_of, lang))
     yield Table((ours("part", lang), ours("answer", lang), ours("points-column", lang)), tuple(rows), "llr")

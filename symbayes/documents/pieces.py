@@ -1,4 +1,4 @@
-"""Fragments of HTML for other pages: the homework site, Moodle and Canvas.
+"""Fragments of HTML for other pages, such as the homework site's.
 
 They look best inside an element of the class ``symbayes`` with ``stylesheet()``, and can be read without.
 """
@@ -8,7 +8,6 @@ from markupsafe import Markup
 from symbayes.course.records import Part, Problem
 from symbayes.documents import papers, worked
 from symbayes.documents.answers import key_of
-from symbayes.documents.drawing.images import figure_svg
 from symbayes.documents.equations import Equations
 from symbayes.documents.words import prose
 from symbayes.documents.writers import html
@@ -27,9 +26,9 @@ def formula_html(latex: str, display: bool = False) -> Markup:
     return Markup(html.maths_html(latex, display))
 
 
-def statement_html(problem: Problem, lang: Language, image: html.Image = figure_svg) -> Markup:
+def statement_html(problem: Problem, lang: Language) -> Markup:
     """The statement, with the figures that belong to it."""
-    return Markup(html.blocks_html(papers.statement(problem, lang), lang, image))
+    return Markup(html.blocks_html(papers.statement(problem, lang), lang))
 
 
 def prompt_html(part: Part, lang: Language) -> Markup:
@@ -46,6 +45,6 @@ def key_html(problem: Problem, part: Part, lang: Language) -> Markup:
     return Markup(html.prose_html(key_of(Equations(problem.derivation, lang), part)))
 
 
-def solution_html(problem: Problem, lang: Language, image: html.Image = figure_svg, place: int | None = None) -> Markup:
+def solution_html(problem: Problem, lang: Language, place: int | None = None) -> Markup:
     """``place`` is the problem's on the sheet, from 0. With it, each answer carries the number of its part."""
-    return Markup(html.blocks_html(worked.solution(problem, lang, place), lang, image))
+    return Markup(html.blocks_html(worked.solution(problem, lang, place), lang))

@@ -34,7 +34,7 @@ def render(document: Document, format: str, preamble: str = "", template: Path |
     else:
         slots, page = latex.slots(document, preamble), _with_preamble(page or latex.TEMPLATE, r"\begin{document}")
     source = PLACEHOLDER.sub(lambda found: slots.get(found[1], found[0]), page)
-    return pdf(source) if format == "pdf" else source.encode(errors="replace")
+    return pdf(source, bool(preamble or template)) if format == "pdf" else source.encode(errors="replace")
 
 
 def _template(path: Path) -> str:

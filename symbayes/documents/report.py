@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from math import ceil
+from math import ceil, floor
 from statistics import fmean, pstdev, quantiles
 from typing import get_args
 
@@ -11,7 +11,7 @@ from symbayes.course.summary import alike
 from symbayes.derivation.figures import Bars, Figure, Line, Rule
 from symbayes.documents.blocks import Block, Document, Handout, Heading, Paragraph, Prose, Table, single
 from symbayes.documents.feedback import verdict
-from symbayes.documents.words import figure_of, ours, prose, text, word
+from symbayes.documents.words import in_brackets, ours, points_text, prose, text, word
 from symbayes.documents.worked import picture
 from symbayes.tables.records import Notice
 from symbayes.wording import Language, phrase
@@ -23,12 +23,13 @@ MOST_OTHERS = 5
 def report(report: Report, lang: Language = "en") -> Document:
     blocks = [*_scores(report, lang), *_parts(report.parts, lang)] if report.totals else []
     blocks += _lists(report, lang)
-    counts = (("enrolled", report.enrolled), ("submitted", len(report.totals)), ("total", report.out_of))
-    fields = tuple((word(name, lang), figure_of(count)) for name, count in counts)
+    counts = (("enrolled", report.enrolled), ("submitted", len(report.totals)), ("out-of", report.out_of))
+    fields = tuple((word(name, lang), points_text(count)) for name, count in counts)
     return single(Handout(text(report.title), lang, tuple(blocks), word("report", lang), fields))
 
 
 def _table(columns: str, rows: Iterable[Iterable[str | Prose]], align: str, lang: Language) -> Table:
+    """``columns`` names the wording entry that heads each column, with spaces between."""
     cells = tuple(tuple(text(cell) if isinstance(cell, str) else cell for cell in row) for row in rows)
     return Table(tuple(ours(column, lang) for column in columns.split()), cells, align)
 
@@ -42,10 +43,10 @@ def _scores(report: Report, lang: Language) -> Iterator[Block]:
     quartiles = quantiles(totals, method="inclusive") if len(totals) > 1 else totals * 3
     summary = [fmean(totals), pstdev(totals), min(totals), *quartiles, max(totals)]
     yield Heading(ours("spread", lang))
-    yield _table("mean sd lowest q1 median q3 highest", [map(figure_of, summary)], "c" * 7, lang)
+    yield _table("mean sd lowest q1 median q3 highest", [map(points_text, summary)], "c" * 7, lang)
     low, high = min(0, *totals), max(report.out_of, *totals, 1)
     step = ceil((high - low) / MOST_BARS) if high > 5 else 0.5
-    counts = Counter(int(total / step + 0.5) * step for total in totals)
+    counts = Counter(floor(total / step + 0.5) * step for total in totals)
     marks = (Bars(tuple(sorted(counts.items())), tone=1, breadth=step), Rule(fmean(totals)))
     x_range, y_range = (low - step, high + step), (0, max(1.1 * max(counts.values()), 5))
     axes = (_axis("score", lang), _axis("students", lang))
@@ -62,7 +63,7 @@ def _parts(parts: list[PartSummary], lang: Language) -> Iterator[Block]:
     yield Paragraph(ours("parts-how", lang))
     yield picture(_parts_figure(parts, lang), lang)
     rows = [
-        (part.number, part.part, figure_of(part.out_of), share(part.facility), share(part.discrimination))
+        (part.number, part.part, points_text(part.out_of), share(part.facility), share(part.discrimination))
         for part in parts
     ]
     yield _table("part part-id points-column facility discrimination", rows, "ltrrr", lang)
@@ -95,7 +96,7 @@ def _review_row(same: list[Notice], lang: Language) -> tuple[str, str, Prose, st
     if len(same) == 1:
         return first.student, first.part, prose(first.cause, lang), first.place
     who = ", ".join(notice.student or notice.place for notice in same)
-    return f"×{len(same)}", first.part, prose(first.cause, lang) + text(word("note", lang, note=who)), ""
+    return f"×{len(same)}", first.part, prose(first.cause, lang) + text(in_brackets(who, lang)), ""
 
 
 def _lists(report: Report, lang: Language) -> Iterator[Block]:
@@ -104,7 +105,7 @@ def _lists(report: Report, lang: Language) -> Iterator[Block]:
         return ", ".join(names[:MOST_OTHERS]) + more
 
     def marked(status: str, points: float) -> str:
-        return verdict(status, lang) + word("note", lang, note=figure_of(points))
+        return verdict(status, lang) + in_brackets(points_text(points), lang)
 
     mistakes = [(m.exercise, m.code, prose(m.hint, lang), str(m.students)) for m in report.mistakes]
     echoes = [(echo.student, ", ".join(echo.parts), others(echo.others)) for echo in report.echoes]
@@ -112,12 +113,13 @@ def _lists(report: Report, lang: Language) -> Iterator[Block]:
     changes = [
         (c.student, c.part, marked(c.old_status, c.old_points), marked(c.status, c.points)) for c in report.changes
     ]
-    for key, table in (
-        ("mistakes", _table("exercise mistake hint students", mistakes, "lllr", lang)),
-        ("echoes", _table("student part others", echoes, "lll", lang)),
-        ("review", _table("student part cause place", review, "llll", lang)),
-        ("changes", _table("student part before after", changes, "llll", lang)),
-    ):
-        if table.rows or key != "changes":
-            yield Heading(ours(key, lang))
-            yield from (Paragraph(ours(f"{key}-how", lang)), table) if table.rows else [Paragraph(ours("none", lang))]
+    yield from _listed("mistakes", _table("exercise mistake hint students", mistakes, "lllr", lang), lang)
+    yield from _listed("echoes", _table("student part others", echoes, "lll", lang), lang)
+    yield from _listed("review", _table("student part cause place", review, "llll", lang), lang)
+    if changes:
+        yield from _listed("changes", _table("student part before after", changes, "llll", lang), lang)
+
+
+def _listed(key: str, table: Table, lang: Language) -> list[Block]:
+    body: list[Block] = [Paragraph(ours(f"{key}-how", lang)), table] if table.rows else [Paragraph(ours("none", lang))]
+    return [Heading(ours(key, lang)), *body]

@@ -1,4 +1,4 @@
-"""Short ways to make prose."""
+"""Prose from phrases, from plain text and from the entries of wording/documents.toml."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -43,21 +43,26 @@ def word(key: str, lang: Language, /, **args: str | float) -> str:
     return say(phrase(f"documents.{key}", **args), lang)
 
 
+def in_brackets(note: str, lang: Language) -> str:
+    """A note as it follows other text; nothing for an empty one."""
+    return word("note", lang, note=note) if note else ""
+
+
 def joined(items: Iterable[Prose], between: str) -> Prose:
     return tuple(span for item in items for span in (Span(between), *item))[1:]
 
 
-def figure_of(points: float) -> str:
+def points_text(points: float) -> str:
     """Points and scores as people write them: 2, 1.5, 0.33."""
     return f"{points:.2f}".rstrip("0").rstrip(".")
 
 
 def points_of(points: float, lang: Language) -> str:
-    return word("point" if points == 1 else "points", lang, n=figure_of(points))
+    return word("point" if points == 1 else "points", lang, n=points_text(points))
 
 
 def paragraphs(said: Phrase, lang: Language) -> Iterator[Block]:
-    """A blank line parts paragraphs, and a paragraph that is one formula is displayed."""
+    """A blank line separates paragraphs, and a paragraph that is one formula is displayed."""
     found: list[list[Span]] = [[]]
     for span in spans(said, lang):
         first, *others = [span.text] if span.math else _BLANK_LINE.split(span.text)

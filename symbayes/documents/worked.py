@@ -1,5 +1,6 @@
 """A derivation as a worked solution."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, takewhile
 
@@ -39,7 +40,7 @@ def derivation_document(derivation: Derivation, lang: Language = "en", checks: b
     blocks = [
         *(paragraphs(derivation.preface, lang) if derivation.preface else ()),
         *_working(derivation, lang, derivation.figures, {}),
-        *(paragraphs(derivation.note, lang) if derivation.note else ()),
+        *_remark(derivation.note, lang),
     ]
     if checks:
         how = ours("checks-symbolic" if derivation.symbols else "checks-how", lang)
@@ -58,13 +59,19 @@ def solution(problem: Problem, lang: Language, place: int | None = None) -> list
         for block in _working(derivation, lang, figures, asked)
     ]
     if place is not None:
-        # The first section only sets the problem out, so its heading gives way.
-        blocks[: bool(blocks) and isinstance(blocks[0], Heading)] = [Heading(ours("solution", lang), minor=True)]
-    return [*blocks, *(paragraphs(problem.note, lang) if problem.note else ())]
+        if blocks and isinstance(blocks[0], Heading):
+            del blocks[0]  # the first section only sets the problem out
+        blocks.insert(0, Heading(ours("solution", lang), minor=True))
+    return [*blocks, *_remark(problem.note, lang)]
 
 
 def picture(figure: Figure, lang: Language) -> Picture:
     return Picture(figure, prose(figure.caption, lang))
+
+
+def _remark(note: Phrase | None, lang: Language) -> list[Block]:
+    """An exercise's note is about the whole of it, so it does not stand under the last section's heading."""
+    return [Heading(ours("remark", lang), minor=True), *paragraphs(note, lang)] if note else []
 
 
 def _working(derivation: Derivation, lang: Language, figures: Sequence[Figure], asked: Asked) -> Iterator[Block]:
@@ -91,15 +98,17 @@ def _opening(equations: Equations, named: bool) -> Iterator[Block]:
     said = (*ours("notation", lang), *joined(items, word("comma", lang)), *ours("stop", lang)) if items else ()
     if derivation.assumptions:
         items = [formula(equations.latex(condition.tree)) for condition in derivation.assumptions]
-        said += text(" ") * (bool(said) and lang == "en")
+        if said and lang == "en":
+            said += text(" ")
         said += (*ours("assume", lang), *joined(items, word("comma", lang)), *ours("stop", lang))
     if said:
         yield Paragraph(said)
 
 
 def _section(members: Sequence[Step], equations: Equations, asked: Asked) -> Iterator[Block]:
+    """Equations share a display until prose or a table comes between them. A hidden step passes its reason on."""
     lang = equations.lang
-    waiting: list[Equation] = []
+    waiting: dict[str, Equation] = {}
     reason = None
     for step in members:
         reason = step.reason or reason
@@ -108,30 +117,43 @@ def _section(members: Sequence[Step], equations: Equations, asked: Asked) -> Ite
         if reason:
             yield from _displays(waiting)
             yield from paragraphs(reason, lang)
-            reason = None
-        if step.name in asked:
-            part, number = asked[step.name]
-            waiting.append(replace(answer(equations, part, working=True), tag=number))
-        else:
-            boxed = step.boxed or (not asked and step.name == "decision")
-            waiting.append(replace(equations.equation(step), boxed=boxed))
-        if step.table:
+            waiting, reason = {}, None
+        waiting[step.name] = _equation(step, equations, asked)
+        if step.table or step.remark:
             yield from _displays(waiting)
+            waiting = {}
+        if step.table:
             yield _table(step.table, lang)
         if step.remark:
-            yield from _displays(waiting)
             yield from paragraphs(step.remark, lang)
     yield from _displays(waiting)
 
 
-def _displays(waiting: list[Equation]) -> Iterator[Block]:
-    """The equations that wait, which are then cleared. Givens at their head share a line, and have no numbers."""
-    givens = list(takewhile(_is_given, waiting))
+def _equation(step: Step, equations: Equations, asked: Asked) -> Equation:
+    if step.name in asked:
+        part, number = asked[step.name]
+        return replace(answer(equations, part, working=True), tag=number)
+    return replace(equations.equation(step), boxed=step.boxed or (not asked and step.name == "decision"))
+
+
+def _displays(by_step: dict[str, Equation]) -> Iterator[Block]:
+    """Givens at the head share a line, and have no numbers. If one chain of statements is stacked, all are."""
+    givens = dict(takewhile(lambda item: _is_given(item[1]), by_step.items()))
     if givens:
-        yield Formulas(tuple(given.label if is_trivial(given) else in_line(given) for given in givens))
-    if rest := waiting[len(givens) :]:
+        yield Formulas(tuple(_by_class(givens)))
+    rest = list(by_step.values())[len(givens) :]
+    if any(equation.stacked for equation in rest):
+        rest = [replace(equation, stacked=equation.stacked or equation.links[0].sign == ":") for equation in rest]
+    if rest:
         yield Display(tuple(rest))
-    waiting.clear()
+
+
+def _by_class(givens: dict[str, Equation]) -> Iterator[str]:
+    """The givens of one class are one formula where they are short enough, so that no line ends between them."""
+    for _, names in groupby(givens, lambda name: re.findall(r"_\d+", name)[:1] or name):
+        items = [given.label if is_trivial(given) else in_line(given) for given in (givens[name] for name in names)]
+        together = r",\qquad ".join(items)
+        yield from [together] if len(items) > 1 and rough_width(together) <= SHORT else items
 
 
 def _is_given(equation: Equation) -> bool:

@@ -13,7 +13,7 @@ from werkzeug.exceptions import HTTPException
 
 from symbayes.documents import pieces
 from symbayes.documents.feedback import verdict
-from symbayes.documents.words import figure_of, points_of
+from symbayes.documents.words import points_of, points_text
 from symbayes.documents.writers.html import LANGUAGE_TAGS
 from symbayes.errors import InputError
 from symbayes.web import access, practice, staff, student
@@ -54,7 +54,7 @@ def create_app(site: Site) -> Flask:
         tags=LANGUAGE_TAGS,
         version=digest("".join(map(_asset, _TYPES)))[:10],
     )
-    app.jinja_env.filters.update(figure=figure_of, time=_time)
+    app.jinja_env.filters.update(figure=points_text, time=_time)
     app.add_url_rule("/assets/<name>", "asset", _send_asset)
     app.register_blueprint(practice.pages)
     if site.watch:

@@ -129,10 +129,22 @@ def test_feedback(paper, marked):
     text = words(feedback(own, marked(own, answers)))
     assert "Score: 1 / 4" in text
     assert "Correct You typed: 11/50 Read as: 11/50" in text
-    assert re.search(r"Incorrect You typed: 0.18 Read as: 0.18 Hint: .*Divide.* Right answer: P\(ω₁\|x\) = 9/11", text)
+    assert re.search(r"Incorrect You typed: 0.18 Hint: .*Divide.* Right answer: P\(ω₁\|x\) = 9/11", text)
     assert "Unreadable You typed: 2*(x+ Note:" in text
     assert "Blank Right answer:" in text
     assert "(0.2 × 0.9)/0.22" in text
+
+
+def test_feedback_gives_every_mark_before_the_solutions(paper, marked):
+    own = paper("cell", "height-error")
+    headings = re.findall(r"(?:Solution to p|P)roblem \d", words(feedback(own, marked(own, None))))
+    assert headings == ["Problem 1", "Problem 2", "Solution to problem 1", "Solution to problem 2"]
+
+
+def test_one_threshold_is_a_number_and_two_are_a_set(paper):
+    text = words(keys([paper("height-error", "two-thresholds")]))
+    assert "1a t = 163 " in text
+    assert "T = {" in text
 
 
 def test_feedback_tells_of_no_submission_and_of_an_override(paper, marked):
@@ -178,10 +190,10 @@ def test_pieces_are_markup(problem):
         pieces.statement_html(cell, "zh"),
         pieces.prompt_html(cell.parts[0], "en"),
         pieces.key_html(cell, cell.parts[0], "en"),
-        pieces.solution_html(problem("height-error"), "en", lambda figure, _: f"[{figure.name}]"),
+        pieces.solution_html(problem("height-error"), "en"),
     ]
     assert all(isinstance(piece, Markup) for piece in [*made, pieces.stylesheet()])
-    for piece, holds in zip(made, ["&lt;i&gt;", "&lt;", "先验概率", "evidence", "0.22", "[densities]"], strict=True):
+    for piece, holds in zip(made, ["&lt;i&gt;", "&lt;", "先验概率", "evidence", "0.22", "<svg"], strict=True):
         assert holds in piece
 
 

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import fromstring
 import pytest
 
 from symbayes import InputError
-from symbayes.documents.decimals import in_decimals, to_places
+from symbayes.documents.decimals import for_print, to_places
 from symbayes.documents.maths.breaks import pieces
 from symbayes.documents.maths.mathml import mathml
 from symbayes.documents.maths.unicode import unicode, unicode_lines
@@ -63,7 +63,7 @@ def test_latex(text, printed):
     ],
 )
 def test_decimals(text, rounded):
-    assert latex(in_decimals(parse(text))) == rounded
+    assert latex(for_print(parse(text))) == rounded
 
 
 @pytest.mark.parametrize(
@@ -106,6 +106,8 @@ def test_a_large_matrix_has_dots():
         (r"e^{-26.1}", "e^(−26.1)"),
         (r"\begin{pmatrix} 1 \\ 2 \end{pmatrix}", "(1, 2)ᵀ"),
         (r"\begin{pmatrix} 1 & 0 \\ 0 & 2 \end{pmatrix}", "[1, 0; 0, 2]"),
+        (r"\left.2 x\right|_{x = 3}", "2x|ₓ₌₃"),
+        (r".5 + \text{v.2}", "0.5 + v.2"),
         (r"x > 0\ \text{and}\ -x < 1", "x > 0 and −x < 1"),
     ],
 )

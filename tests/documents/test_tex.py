@@ -4,6 +4,7 @@ import re
 import subprocess
 
 import pytest
+from msgspec.structs import replace
 
 import symbayes
 from symbayes import InputError
@@ -75,6 +76,36 @@ def test_fragments(opening, frame, lang, paper, tmp_path, monkeypatch):
     body = "\n".join(frame % n for n in range(len(documents)))
     pdf = compiled(opening + r"\usepackage{amsmath,amssymb,booktabs,tikz}\begin{document}" + body + r"\end{document}")
     assert "".join(pages(pdf)).count({"en": "Relative gap", "zh": "相对偏差"}[lang]) == 3
+
+
+def test_a_slide_ends_neither_inside_an_equation_nor_above_a_caption():
+    body = render(
+        derivation_document(symbayes.solve("height-weight", steps="H_1_2"), checks=False), "fragment"
+    ).decode()
+    opening = r"\documentclass{beamer}\usetheme{Madrid}\usepackage{booktabs,tikz}\begin{document}"
+    frame = r"\begin{frame}[allowframebreaks]{Title}\input{body}\end{frame}\end{document}"
+    slides = pages(compiled("\\begin{filecontents*}{body.tex}\n" + body + "\\end{filecontents*}\n" + opening + frame))
+    [boundary] = [slide for slide in slides if "⇔" in slide]
+    assert "(rounded)" in boundary
+    [figure] = [slide for slide in slides if "Figure" in slide]
+    assert "190" in figure  # a tick
+
+
+@pytest.mark.parametrize("format", ["latex", "fragment"])
+def test_a_matrix_of_many_columns(format, paper, marked):
+    own = paper("cell")
+    result = marked(own, {"cell.evidence": "1"})
+    wide = replace(result.marks[0], latex=r"\begin{pmatrix} " + " & ".join("1" * 12) + r" \end{pmatrix}")
+    source = render(feedback(own, replace(result, marks=(wide, *result.marks[1:]))), format).decode()
+    opening = r"\documentclass{article}\usepackage{amsmath,amssymb,booktabs,tikz}\begin{document}"
+    assert compiled(source if format == "latex" else opening + source + r"\end{document}")
+
+
+def test_a_preamble_can_print_the_number_of_pages(paper):
+    preamble = r"\AtBeginDocument{of \PreviousTotalPages\ pages}"
+    found = pages(render(sheets([paper("cell", "height-weight")]), "pdf", preamble))
+    assert f"of {len(found)} pages" in found[0]
+    assert len(found) > 1
 
 
 def test_english_needs_only_pdflatex(paper, tmp_path):

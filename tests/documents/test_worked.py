@@ -27,6 +27,8 @@ def printed(model, format="text", lang="en"):
         ("height-weight", "≈ 2.943 × 10⁻¹⁴"),
         ("height-weight", "14x₁ + 17x₂ − 3207.84 = 0 (rounded)"),
         ("height-error", "Φ(−1.4) ≈ 0.08076"),
+        ("two-thresholds", "t₁ < x < t₂ ⇔ 1.035 < x < 8.965 (rounded)"),
+        ("general-lifetimes", "l(x) = p(x|ω₁)/p(x|ω₂) = (a/b)e^(−(a−b)x)"),
     ],
 )
 def test_the_lectures_lines(model, line):
@@ -62,6 +64,12 @@ def test_latex_numbers_its_equations_and_boxes_its_result():
     for piece in (r"\begin{align}", r"\boxed{0.08076}", r"\begin{tikzpicture}", "Figure 1", r"\toprule"):
         assert piece in source
     assert "includegraphics" not in source
+
+
+def test_no_line_ends_between_the_givens_of_one_class():
+    source = render(derivation_document(symbayes.solve("three-gaussians")), "latex").decode()
+    for i in (1, 2, 3):
+        assert re.search(rf"mu\}}_\{{{i}\}} = .*Sigma\}}_\{{{i}\}} = ", source)
 
 
 def test_text_fits_a_terminal():

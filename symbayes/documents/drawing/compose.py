@@ -1,10 +1,10 @@
 """From a figure's marks to a scene."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 import numpy as np
-from contourpy import FillType, LineType, contour_generator
+from contourpy import ContourGenerator, contour_generator
 
 from symbayes.derivation import figures
 from symbayes.derivation.figures import AnyMark, Figure, Point
@@ -35,8 +35,8 @@ def _graph(curve: figures.Curve, x_range: Point) -> Points:
         return np.zeros((0, 2))
     x = np.linspace(start, end, SAMPLES)
     points = np.column_stack([x, sample(curve.formula.tree, {"x": x})])
-    before = [(start, 0)] * (curve.filled or low > x_range[0])
-    after = [(end, 0)] * (curve.filled or high < x_range[1])
+    before = [(start, 0)] if curve.filled or low > x_range[0] else []
+    after = [(end, 0)] if curve.filled or high < x_range[1] else []
     return np.vstack([*before, points[np.isfinite(points[:, 1])], *after])
 
 
@@ -45,14 +45,15 @@ def _y_range(figure: Figure) -> Point:
     for mark in figure.marks:
         match mark:
             case figures.Curve():
-                heights += _graph(mark, figure.x_range)[:, 1].tolist()
+                graph = _graph(mark, figure.x_range)[:, 1]
+                heights += [graph.min(initial=0), graph.max(initial=0)]
             case figures.Line(points) | figures.Bars(points) | figures.Dots(points) | figures.Area(points):
                 heights += [y for _, y in points]
             case figures.Text((_, y)):
                 heights.append(y)
     low, high = min(heights), max(heights)
     margin = (0.1 if figure.axes else 0) * (high - low) if high > low else 1
-    return low - margin * (low < 0), high + margin
+    return low - margin if low < 0 else low, high + margin
 
 
 class _Drawing:
@@ -69,6 +70,8 @@ class _Drawing:
 
     def finished(self) -> Scene:
         axes, labels = self.frame.axes()
+        if self.figure.square:
+            self.page.mark(along(geometry.rectangle(*self.frame.low, *self.frame.high), CELL), 0.15)
         for label in labels:
             self.page.write(label)
         # A point's label has the fewest places to go, and a region's the most.
@@ -93,7 +96,7 @@ class _Drawing:
             case figures.Area():
                 self.area(mark)
             case figures.Contour():
-                contours = contour_generator(*self.grid(), self.heights(mark.formula), line_type=LineType.Separate)
+                contours = self.contours(self.heights(mark.formula))
                 self.line([np.asarray(run) for at in mark.levels for run in contours.lines(at)], mark, mark.stroke)
             case figures.Winners():
                 self.winners(mark)
@@ -191,30 +194,44 @@ class _Drawing:
             self.tints.append(Path(geometry.hatching(ring), (185, 185, 185), 0.35))
         self.wishes.append(Wish(mark.label, colour(mark.tone), rings=[ring]))
 
+    @cached_property
     def grid(self) -> tuple[Points, Points]:
-        x, y = np.linspace(self.frame.low, self.frame.high, GRID).T
-        return x, y
+        """Where formulas of the plane are sampled: a row of x1 and a column of x2."""
+        x, y = np.linspace(self.frame.start, self.frame.end, GRID).T
+        return x[None, :], y[:, None]
+
+    @cached_property
+    def mesh(self) -> tuple[Points, ...]:
+        """The same places on the page."""
+        return np.meshgrid(*np.linspace(self.frame.low, self.frame.high, GRID).T)
 
     def heights(self, formula: Formula) -> Points:
-        x, y = np.linspace(self.frame.start, self.frame.end, GRID).T
-        return sample(formula.tree, {"x1": x[None, :], "x2": y[:, None]})
+        return sample(formula.tree, dict(zip(("x1", "x2"), self.grid, strict=True)))
+
+    def contours(self, heights: Points) -> ContourGenerator:
+        x, y = self.mesh
+        return contour_generator(x, y, heights, line_type="Separate", fill_type="OuterOffset")
 
     def winners(self, mark: figures.Winners) -> None:
         heights = np.array([self.heights(formula) for formula in mark.formulas])
-        second, first = np.sort(heights, axis=0)[-2:]
-        for n, own in enumerate(heights):
+        first, second = heights[0], np.full_like(heights[0], -np.inf)
+        for own in heights[1:]:
+            first, second = np.maximum(first, own), np.maximum(second, np.minimum(first, own))
+        for tone, own in enumerate(heights, 1):
             lead = own - np.where(own == first, second, first)
             if not (lead > 0).any():
                 continue
-            contours = contour_generator(*self.grid(), lead, line_type="Separate", fill_type=FillType.OuterOffset)
+            contours = self.contours(lead)
             rings = [
                 thinned(np.asarray(points)[start:end])
                 for points, offsets in zip(*contours.filled(0, np.inf), strict=True)
                 for start, end in pairwise(np.asarray(offsets))
             ]
-            self.tints.append(Path(rings, fill=tint(n + 1, 0.13)))
-            self.stroke([np.asarray(run) for run in contours.lines(0)], 0)
-            self.wishes += [Wish(label, colour(n + 1), rings=rings) for label in mark.labels[n : n + 1]]
+            self.tints.append(Path(rings, fill=tint(tone, 0.13)))
+            if tone < len(heights):  # the last class's boundaries are its neighbours' too
+                self.stroke([np.asarray(run) for run in contours.lines(0)], 0)
+            if tone <= len(mark.labels):
+                self.wishes.append(Wish(mark.labels[tone - 1], colour(tone), rings=rings))
 
     def text(self, mark: figures.Text) -> None:
         centre = self.frame.placed(mark.at)[0]

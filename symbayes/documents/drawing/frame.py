@@ -1,5 +1,6 @@
 """The frame of a figure: its scales, its axes and their ticks."""
 
+from functools import lru_cache
 from itertools import pairwise
 from math import ceil, floor, log10
 
@@ -17,6 +18,7 @@ WIDTH = 300.0
 LINE_HEIGHT, GRAPH_HEIGHT, PLANE_HEIGHT = 50.0, 140.0, 205.0
 
 
+@lru_cache(maxsize=1024)
 def label_width(latex: str) -> float:
     return TYPE_SIZE * width(latex)
 
@@ -34,19 +36,17 @@ def round_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
 
 def _node_room(figure: Figure) -> float:
     """The least scale of x at which a diagram's nodes do not touch."""
-    nodes = sorted((m.at[::-1], max(label_width(m.label) + 8, 17)) for m in figure.marks if isinstance(m, Text))
-    return max(
-        (
-            (first + second + 6) / 2 / (x2 - x1)
-            for ((y1, x1), first), ((y2, x2), second) in pairwise(nodes)
-            if y1 == y2 and x1 < x2
-        ),
-        default=0,
-    )
+    nodes = sorted((m.at[1], m.at[0], max(label_width(m.label) + 8, 17)) for m in figure.marks if isinstance(m, Text))
+    scales = [
+        (width1 + width2 + 6) / 2 / (x2 - x1)
+        for (y1, x1, width1), (y2, x2, width2) in pairwise(nodes)
+        if y1 == y2 and x1 < x2
+    ]
+    return max(scales, default=0)
 
 
 class Frame:
-    """``low`` and ``high`` are the corners of the plotting area on the page."""
+    """``low`` and ``high`` are the corners of the plotting area on the page; ``start`` and ``end``, in the data."""
 
     def __init__(self, figure: Figure, y_range: Point) -> None:
         self.figure = figure
@@ -55,15 +55,8 @@ class Frame:
         # A picture of the line has heights only to lay its marks out.
         self.flat = any(isinstance(m, Area) for m in figure.marks) and not (figure.axes and figure.axes[1])
         self.y_ticks = round_ticks(*y_range, 7 if figure.square else 6) if figure.axes and not self.flat else []
-        if figure.axes:
-            left = 8 + max((label_width(text) for _, text in self.y_ticks), default=4)
-            self.name_below = label_width(figure.axes[0]) > 32
-            right, bottom, top = 14 + (0 if self.name_below else label_width(figure.axes[0])), 17.0, 23.0
-            bottom += 13 * self.name_below
-        else:
-            ends = [label_width(mark.label) / 2 + 6 for mark in figure.marks if isinstance(mark, Text)]
-            left = right = max([12.0, *ends])
-            bottom = top = 12.0
+        self.name_below = bool(figure.axes and label_width(figure.axes[0]) > 32)
+        left, right, bottom, top = self._margins()
         size = np.array([WIDTH - left - right, LINE_HEIGHT if self.flat else GRAPH_HEIGHT])
         if not figure.axes:
             size = np.clip([_node_room(figure) * span[0], 38 * span[1]], [size[0], 70], [3 * WIDTH, 260])
@@ -74,6 +67,14 @@ class Frame:
         self.scale = size / span
         self.width, self.height = map(float, self.high + np.array([right, top]))
 
+    def _margins(self) -> tuple[float, float, float, float]:
+        """Left, right, bottom and top: room for the axes' labels, or for a diagram's outer nodes."""
+        if not self.figure.axes:
+            side = max([12, *(label_width(m.label) / 2 + 6 for m in self.figure.marks if isinstance(m, Text))])
+            return side, side, 12.0, 12.0
+        left = 8 + max((label_width(text) for _, text in self.y_ticks), default=4)
+        return (left, 14, 30.0, 23.0) if self.name_below else (left, 14 + label_width(self.figure.axes[0]), 17.0, 23.0)
+
     def placed(self, points: ArrayLike) -> Points:
         return np.asarray(self.low + (np.asarray(points, dtype=float).reshape(-1, 2) - self.start) * self.scale)
 
@@ -83,9 +84,10 @@ class Frame:
     def axes(self) -> tuple[list[Path], list[Label]]:
         if not self.figure.axes:
             return [], []
-        (left, bottom), (right, top) = self.low, self.high
+        (left, bottom), (right, top) = self.low.tolist(), self.high.tolist()
         x_name, y_name = self.figure.axes
-        lines = [np.array([(left, top + 7), (left, bottom), (right + 7, bottom)])[int(self.flat) :]]
+        x_axis = [(left, bottom), (right + 7, bottom)]
+        lines = [np.array(x_axis if self.flat else [(left, top + 7), *x_axis])]
         labels = [Label(y_name, max(left - label_width(y_name) / 2, 1), top + 15, anchor="start")]
         if self.name_below:
             labels.append(Label(x_name, (left + right) / 2, bottom - 23))
@@ -103,7 +105,9 @@ class Frame:
             lines.append(np.array([(left, y), (left - 2.5, y)]))
             labels.append(Label(text, left - 5, y, anchor="end"))
         head = np.array([(0, 1.7), (4.5, 0), (0, -1.7)])
-        heads = [head + np.array([right + 5, bottom]), head[:, ::-1] + (left, top + 5)][: 2 - self.flat]
+        heads = [head + np.array([right + 5, bottom])]
+        if not self.flat:
+            heads.append(head[:, ::-1] + (left, top + 5))
         border = [Path([rectangle(left, bottom, right, top)], (200, 200, 200), 0.4)] if self.figure.square else []
         return [*border, Path(lines, INK, 0.5), Path(heads, fill=INK)], labels
 

@@ -1,26 +1,20 @@
 """Cutting, thinning and hatching runs of points."""
 
-from itertools import pairwise
-
 import numpy as np
 from numpy.typing import NDArray
 
 from symbayes.documents.drawing.scene import Points
+from symbayes.numerics.plane import clip
+
+# In points: how far a thinned line may stray, and the distance between the strokes of hatching.
+STRAY, HATCH = 0.04, 6.0
 
 
 def clipped_polygon(corners: Points, low: Points, high: Points) -> Points:
     """The part of a polygon that lies in a rectangle."""
-    kept = list(corners)
-    for axis in (0, 1):
-        for sign, limit in ((1, low[axis]), (-1, high[axis])):
-            before, kept = kept, []
-            for start, end in pairwise(before + before[:1]):
-                first, second = sign * (start[axis] - limit), sign * (end[axis] - limit)
-                if first >= 0:
-                    kept.append(start)
-                if first * second < 0:
-                    kept.append(start + (end - start) * first / (first - second))
-    return np.array(kept).reshape(-1, 2)
+    (left, bottom), (right, top) = low.tolist(), high.tolist()
+    walls = [(1, 0, -left), (-1, 0, right), (0, 1, -bottom), (0, -1, top)]
+    return np.array(clip(tuple(map(tuple, corners.tolist())), walls)).reshape(-1, 2)
 
 
 def clipped_line(points: Points, low: Points, high: Points) -> list[Points]:
@@ -43,26 +37,39 @@ def clipped_line(points: Points, low: Points, high: Points) -> list[Points]:
     ]
 
 
-def thinned(points: Points, tolerance: float = 0.04) -> Points:
+def _complex(points: Points) -> NDArray[np.complex128]:
+    return np.ascontiguousarray(points, float).view(complex)[:, 0]
+
+
+def _points(places: NDArray[np.complex128]) -> Points:
+    return places.view(float).reshape(-1, 2)
+
+
+def thinned(points: Points) -> Points:
     """The same line to the eye with fewer points: alternate ones are dropped while they lie near their chord."""
-    places = points[:, 0] + 1j * points[:, 1]
+    places = _complex(points)
     for _ in range(9):
         before, middle, after = places[:-2:2], places[1:-1:2], places[2::2]
         chord = after - before
-        along = (middle - before) * chord.conj()
         length = np.abs(chord)
-        idle = (np.abs(along.imag) <= tolerance * length) & (along.real >= 0) & (along.real <= length**2) & (length > 0)
+        offset = (middle - before) * chord.conj()  # along the chord and across it, times its length
+        idle = (np.abs(offset.imag) < STRAY * length) & (offset.real >= 0) & (offset.real <= length**2)
         if not idle.any():
             break
-        places = np.delete(places, 1 + 2 * np.flatnonzero(idle))
-    return np.column_stack([places.real, places.imag])
+        kept = np.ones(len(places), bool)
+        kept[1:-1:2] = ~idle
+        places = places[kept]
+    return _points(places)
 
 
 def along(points: Points, spacing: float) -> Points:
     """Points at even distances along a line."""
-    travelled = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(points, axis=0).T))])
-    stops = np.linspace(0, travelled[-1], int(travelled[-1] / spacing) + 2)
-    return np.column_stack([np.interp(stops, travelled, column) for column in points.T])
+    places = _complex(points)
+    travelled = np.zeros(len(places))
+    np.abs(places[1:] - places[:-1]).cumsum(out=travelled[1:])
+    gaps = int(travelled[-1] / spacing) + 1
+    stops = np.arange(gaps + 1) * (travelled[-1] / gaps)
+    return _points(np.interp(stops, travelled, places))
 
 
 def inside(points: Points, rings: list[Points]) -> NDArray[np.bool_]:
@@ -75,12 +82,12 @@ def inside(points: Points, rings: list[Points]) -> NDArray[np.bool_]:
     return np.asarray(crossed.sum(axis=1) % 2 == 1)
 
 
-def hatching(corners: Points, spacing: float = 6.0) -> list[Points]:
+def hatching(corners: Points) -> list[Points]:
     """Diagonal strokes across a polygon, on one grid for all, so that neighbours' strokes join."""
     start, end = corners, np.roll(corners, -1, axis=0)
     first, second = start[:, 0] - start[:, 1], end[:, 0] - end[:, 1]
     strokes = []
-    for level in np.arange(np.ceil(first.min() / spacing) * spacing, first.max(), spacing):
+    for level in np.arange(np.ceil(first.min() / HATCH) * HATCH, first.max(), HATCH):
         cut = (first > level) != (second > level)
         ends = start[cut] + (end - start)[cut] * ((level - first[cut]) / (second - first)[cut])[:, None]
         strokes += list(ends[np.argsort(ends[:, 0])].reshape(-1, 2, 2))

@@ -15,31 +15,36 @@ def figure_svg(figure: Figure, title: str = "") -> str:
     """``title`` is what a screen reader says."""
     from symbayes.documents.drawing.svg import svg
 
-    return svg(_scene(figure), title)
+    return svg(_scene(_bare(figure)), title)
 
 
 def figure_png(figure: Figure) -> bytes:
     """Three pixels to the point, so about 900 wide: show it at half its size."""
-    from symbayes.documents.drawing.png import png
-
-    return png(_scene(figure))
+    return _png(_bare(figure))
 
 
 def figure_tikz(figure: Figure, room: float, zoom: float = 1.0) -> str:
     """Enlarged by ``zoom``, but to no more than ``room`` points."""
     from symbayes.documents.drawing.tikz import tikz
 
-    scene = _scene(figure)
+    scene = _scene(_bare(figure))
     return tikz(scene, min(zoom, room / scene.width))
 
 
-def _scene(figure: Figure) -> "Scene":
-    return _composed(replace(figure, caption=None))
+def _bare(figure: Figure) -> Figure:
+    """Many students share a figure, so it is drawn once. Its caption is not drawn, and cannot be hashed."""
+    return replace(figure, caption=None)
 
 
 @lru_cache(maxsize=128)
-def _composed(figure: Figure) -> "Scene":
-    """Many students share a figure. It comes without its caption, which cannot be hashed."""
+def _scene(figure: Figure) -> "Scene":
     from symbayes.documents.drawing.compose import scene
 
     return scene(figure)
+
+
+@lru_cache(maxsize=128)
+def _png(figure: Figure) -> bytes:
+    from symbayes.documents.drawing.png import png
+
+    return png(_scene(figure))

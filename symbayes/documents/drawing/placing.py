@@ -8,7 +8,10 @@ from symbayes.documents.drawing.geometry import along, inside
 from symbayes.documents.drawing.scene import TYPE_SIZE, Colour, Label, Path, Points
 
 CELL = 2.0
-_AROUND = np.array([(1, 1), (-1, 1), (1, -1), (-1, -1), (1, 0), (-1, 0), (0, -1), (0, 1)])
+# Where a label may stand from its point, the best first, in halves of its own size.
+_AROUND = np.array([(1, 1), (-1, 1), (1, -1), (-1, -1), (1, 0), (-1, 0), (0, -1), (0.3, 1), (-0.3, 1), (0, 1)])
+# The places that are tried inside a region, as shares of its bounding box.
+_GRID = np.array([(x / 20, y / 20) for y in range(1, 20) for x in range(1, 20)])
 
 
 class Wish(Struct, frozen=True):
@@ -23,16 +26,17 @@ class Wish(Struct, frozen=True):
 
 
 class Page:
-    """Where there is ink, in cells."""
+    """How much ink each cell holds: 1 for a stroke, less for what a label may cover, and more for another label."""
 
     def __init__(self, frame: Frame) -> None:
         self.frame = frame
         self.ink = np.zeros((int(frame.width / CELL) + 1, int(frame.height / CELL) + 1))
+        self.last_cell = np.array(self.ink.shape) - 1
         self.labels: list[Label] = []
         self.leaders: list[Path] = []
 
     def _cells(self, points: Points) -> np.ndarray:
-        return np.asarray(np.clip((points / CELL).astype(int), 0, np.array(self.ink.shape) - 1))
+        return np.asarray(np.minimum(np.maximum((points / CELL).astype(int), 0), self.last_cell))
 
     def mark(self, points: Points, weight: float = 1.0) -> None:
         x, y = self._cells(points).T
@@ -40,26 +44,26 @@ class Page:
 
     def shade(self, graph: Points) -> None:
         """The area under a graph, which a curve's label had better keep out of."""
-        columns, tops = self._cells(graph).T
-        under = np.arange(self.ink.shape[1]) <= tops[:, None]
+        x, y = self._cells(graph).T
+        columns, firsts = np.unique(x, return_index=True)
+        under = np.arange(self.ink.shape[1]) <= y[firsts, None]
         self.ink[columns] = np.maximum(self.ink[columns], 0.012 * under)
 
     def write(self, label: Label) -> None:
-        half = _half(label.latex)
-        centre = np.array([label.x + {"start": 1, "middle": 0, "end": -1}[label.anchor] * half[0], label.y])
-        (left, bottom), (right, top) = self._cells(np.array([centre - half, centre + half]))
+        size = label_width(label.latex)
+        start = label.start(size)
+        edges = start, start + size, label.y - TYPE_SIZE / 2, label.y + TYPE_SIZE / 2
+        left, right, bottom, top = (max(int(edge / CELL), 0) for edge in edges)
         self.ink[left : right + 1, bottom : top + 1] = 4
         self.labels.append(label)
 
-    def _covered(self, centres: Points, half: Points, margins: tuple[float, ...]) -> list[Points]:
-        """The ink under a box at each centre, for each margin around the box."""
-        total = np.zeros(np.array(self.ink.shape) + 1)
-        total[1:, 1:] = self.ink.cumsum(0).cumsum(1)
-        found = []
-        for margin in margins:
-            (x0, y0), (x1, y1) = self._cells(centres - half - margin).T, self._cells(centres + half + margin).T + 1
-            found.append(total[x1, y1] - total[x0, y1] - total[x1, y0] + total[x0, y0])
-        return found
+    def _covered(self, centres: Points, half: Points, margins: tuple[float, ...]) -> Points:
+        """The ink under a box at each centre, with a row for each margin around the box, from running totals."""
+        total = np.zeros(self.last_cell + 2)
+        self.ink.cumsum(0).cumsum(1, out=total[1:, 1:])
+        reach = half + np.array(margins)[:, None, None]
+        (x0, y0), (x1, y1) = self._cells(centres - reach).T, self._cells(centres + reach).T + 1
+        return np.asarray(total[x1, y1] - total[x0, y1] - total[x1, y0] + total[x0, y0]).T
 
     def _astray(self, centres: Points, half: Points) -> Points:
         """How far each box reaches out of the plotting area, over which there is room for one line."""
@@ -71,21 +75,23 @@ class Page:
         half = _half(wish.latex)
         if wish.points is not None:
             ways = np.roll(_AROUND, 1 if wish.above else 0, axis=0)
-            offsets = ways * (half + wish.gap * np.where(ways.prod(axis=1), 0.8, 1.4)[:, None])
+            at_corner = abs(ways.prod(axis=1, keepdims=True)) == 1
+            offsets = ways * (half + wish.gap * np.where(at_corner, 0.8, 1.4))
             centre = self._best((wish.points[:, None] + offsets).reshape(-1, 2), half)
         else:
             centre = self._within(wish, half)
         self.write(Label(wish.latex, centre[0], centre[1], wish.colour))
 
     def _best(self, centres: Points, half: Points, toll: Points | float = 0) -> Points:
+        """The centre with the least ink under and near it. Of two that are alike, the earlier wins."""
         under, near = self._covered(centres, half, (0, 3))
         cost = toll + under + 0.04 * near + 3 * self._astray(centres, half) + np.linspace(0, 0.7, len(centres))
         return np.asarray(centres[cost.argmin()])
 
     def _within(self, wish: Wish, half: Points) -> Points:
+        """A clear place near the middle of a region, or else one outside it."""
         outline = np.vstack(wish.rings)
-        columns = (np.linspace(low, high, 21)[1:-1] for low, high in zip(outline.min(0), outline.max(0), strict=True))
-        grid = np.stack(np.meshgrid(*columns), axis=-1).reshape(-1, 2)
+        grid = outline.min(0) + _GRID * np.ptp(outline, axis=0)
         centres = grid[inside(grid, wish.rings)]
         centres = centres if len(centres) else outline
         under, near, far = self._covered(centres, half, (0, 5, 14))

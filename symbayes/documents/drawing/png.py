@@ -1,18 +1,18 @@
 """A scene as PNG, by Matplotlib, for platforms that take no SVG."""
 
-from functools import cache
+from functools import cache, lru_cache
 from io import BytesIO
 from typing import Any
 
 import numpy as np
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.font_manager import FontProperties
-from matplotlib.image import imsave
 from matplotlib.path import Path as Outline
 from matplotlib.textpath import TextPath, text_to_path
 from matplotlib.transforms import Affine2D
+from PIL import Image
 
-from symbayes.documents.drawing.scene import DASH, TYPE_SIZE, Colour, Disc, Label, Path, Scene
+from symbayes.documents.drawing.scene import DASH, LIFT, SCRIPT_SIZE, TYPE_SIZE, WHITE, Colour, Disc, Label, Path, Scene
 from symbayes.documents.maths.runs import runs
 
 PIXELS = 3
@@ -33,7 +33,7 @@ def png(scene: Scene) -> bytes:
     size = round(scene.width * PIXELS), round(scene.height * PIXELS)
     canvas: Any = RendererAgg(*size, 72 * PIXELS)  # type: ignore[no-untyped-call]
     page = Outline.unit_rectangle().transformed(Affine2D().scale(scene.width + 1, scene.height + 1))
-    _paint(canvas, page, Path([], fill=(255, 255, 255)))
+    _paint(canvas, page, Path([], fill=WHITE))
     for shape in scene.shapes:
         if isinstance(shape, Disc):
             outlines = [Outline.circle(centre, shape.radius) for centre in map(tuple, shape.centres)]
@@ -42,8 +42,18 @@ def png(scene: Scene) -> bytes:
             _paint(canvas, Outline.make_compound_path(*map(Outline, shape.runs)), shape)
     for label in scene.labels:
         _paint(canvas, _lettering(label), Path([], fill=label.colour))
+    return _encoded(Image.fromarray(np.asarray(canvas.buffer_rgba())), scene)
+
+
+def _encoded(image: Image.Image, scene: Scene) -> bytes:
+    """With a palette, which makes the file a third of the size. The paper and the tints keep their exact colours."""
+    image = image.convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
+    palette = np.array(image.getpalette()).reshape(-1, 3)
+    for colour in (*(shape.fill for shape in scene.shapes if shape.fill), WHITE):
+        palette[abs(palette - colour).sum(axis=1).argmin()] = colour
+    image.putpalette(palette.ravel().tolist())
     file = BytesIO()
-    imsave(file, np.asarray(canvas.buffer_rgba()), format="png", pil_kwargs={"compress_level": 3})
+    image.save(file, "png", compress_level=4)
     return file.getvalue()
 
 
@@ -62,17 +72,22 @@ def _paint(canvas: Any, outline: Outline, style: Path) -> None:
 
 
 def _lettering(label: Label) -> Outline:
+    outline, width = _set(label.latex)
+    return outline.transformed(Affine2D().translate(label.start(width), label.baseline))
+
+
+@lru_cache(maxsize=1024)
+def _set(latex: str) -> tuple[Outline, float]:
+    """A label's outline, starting at the origin, and its width."""
     letters, x = [], 0.0
-    for text, rise, gap in runs(label.latex):
+    for text, rise, gap in runs(latex):
         x += gap * TYPE_SIZE
+        size = SCRIPT_SIZE if rise else TYPE_SIZE
         for letter in text:
             outline, advance = _letter(letter)
-            size = TYPE_SIZE * (0.72 if rise else 1)
-            lift = TYPE_SIZE * {0: 0, 1: 0.38, -1: -0.2}[rise]
-            letters.append(outline.transformed(Affine2D().scale(size).translate(x, lift)))
+            letters.append(outline.transformed(Affine2D().scale(size).translate(x, LIFT[rise])))
             x += advance * size
-    left = label.x - x * {"start": 0, "middle": 0.5, "end": 1}[label.anchor]
-    return Outline.make_compound_path(*letters).transformed(Affine2D().translate(left, label.baseline))
+    return Outline.make_compound_path(*letters), x
 
 
 @cache

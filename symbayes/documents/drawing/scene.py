@@ -10,6 +10,9 @@ Points = NDArray[np.float64]
 Colour = tuple[int, int, int]
 
 TYPE_SIZE = 9.0
+# Superscripts (1) and subscripts (-1): their size, and how far they are raised.
+SCRIPT_SIZE = 0.72 * TYPE_SIZE
+LIFT = {0: 0.0, 1: 0.38 * TYPE_SIZE, -1: -0.2 * TYPE_SIZE}
 DASH = (3.0, 2.0)
 INK: Colour = (26, 26, 26)
 GREY: Colour = (150, 150, 150)
@@ -63,6 +66,10 @@ class Label(Struct, frozen=True):
     @property
     def baseline(self) -> float:
         return self.y - 0.28 * TYPE_SIZE
+
+    def start(self, width: float) -> float:
+        """Its left end, if it is so wide."""
+        return self.x - width * {"start": 0, "middle": 0.5, "end": 1}[self.anchor]
 
 
 class Scene(Struct, frozen=True):

@@ -2,12 +2,11 @@
 
 from html import escape
 
-from symbayes.documents.drawing.scene import DASH, TYPE_SIZE, Colour, Disc, Label, Path, Scene
+from symbayes.documents.drawing.scene import DASH, LIFT, SCRIPT_SIZE, TYPE_SIZE, Colour, Disc, Label, Path, Scene
 from symbayes.documents.maths.runs import runs
 
 _FONTS = "'Latin Modern Math','STIX Two Math','Cambria Math',math,serif"
 _PIXELS = 1.7
-_DROP = {0: 0.0, 1: -0.38 * TYPE_SIZE, -1: 0.2 * TYPE_SIZE}
 
 
 def svg(scene: Scene, title: str) -> str:
@@ -37,12 +36,12 @@ def _shape(shape: Path | Disc) -> str:
 
 
 def _label(label: Label, scene: Scene) -> str:
-    pieces, drop = [], 0.0
+    pieces, lift = [], 0.0
     for text, rise, gap in runs(label.latex):
         moves = f' dx="{gap * TYPE_SIZE:.1f}"' if gap else ""
-        moves += f' dy="{_DROP[rise] - drop:.1f}"' if _DROP[rise] != drop else ""
-        moves += f' font-size="{0.72 * TYPE_SIZE:.1f}"' if rise else ""
+        moves += f' dy="{lift - LIFT[rise]:.1f}"' if LIFT[rise] != lift else ""
+        moves += f' font-size="{SCRIPT_SIZE:.1f}"' if rise else ""
         pieces.append(f"<tspan{moves}>{escape(text)}</tspan>" if moves else escape(text))
-        drop = _DROP[rise]
+        lift = LIFT[rise]
     place = f'x="{label.x:.1f}" y="{scene.height - label.baseline:.1f}" text-anchor="{label.anchor}"'
     return f'<text {place} fill="{_paint(label.colour)}">{"".join(pieces)}</text>'

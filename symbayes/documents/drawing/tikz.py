@@ -9,7 +9,7 @@ _ANCHORS = {"start": "base west", "middle": "base", "end": "base east"}
 
 def tikz(scene: Scene, zoom: float) -> str:
     font = rf"\fontsize{{{TYPE_SIZE:g}}}{{{TYPE_SIZE + 2:g}}}\selectfont"
-    scale = f"scale={zoom:.3f}, transform shape, " * (abs(zoom - 1) > 0.001)
+    scale = f"scale={zoom:.3f}, transform shape, " if abs(zoom - 1) > 0.001 else ""
     lines = [
         rf"\begin{{tikzpicture}}[x=1pt, y=1pt, {scale}line join=round, even odd rule, inner sep=0pt,",
         f"  font={font}]",

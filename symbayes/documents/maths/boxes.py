@@ -40,7 +40,8 @@ _RESPELT = [
         (r"\\arg(?![a-zA-Z])", r"\\operatorname{arg}"),
         (r"\\mathrm\{(\w+)\}", r"\\text{\1}"),
         (r"\\([bB]ig+[lr]?)(?=\\[a-zA-Z])", r"\\\1 "),
-        (r"(?<!\d)\.(?=\d)", "0."),
+        (r"\\(left|right)\.", r"\\\1. "),
+        (r"(?<![\d.a-zA-Z])\.(?=\d)", "0."),  # .5, but not a word's dot
     )
 ]
 _ROLES: dict[str, Role] = {

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from symbayes.documents.blocks import Equation
+from symbayes.documents.blocks import Equation, Link
 from symbayes.documents.maths.widths import width
 
 Measure = Callable[[str], float]
@@ -133,20 +133,28 @@ def lines(latex: str, room: float, style: Style) -> list[tuple[str, float]]:
 
 
 def equation_lines(equation: Equation, room: float, style: Style, note: float) -> list[str]:
-    """What stands right of the label, line by line. The last has room for a note, and may be empty for that."""
+    """What stands right of the label, line by line. The last has room for a note, and may be empty for that.
+
+    Lines are filled from the end, so that a result stays beside the numbers that give it. ``free`` is the room that
+    is left on the first of the lines so far.
+    """
     rows, free = [""], room - note
-    # Lines are filled from the end, so that a result stays beside the numbers that give it.
-    for n, (sign, latex) in reversed(list(enumerate(equation.links))):
-        lead = style.measure("{}" + sign + "{}") + (n == equation.box) * style.measure("00")
-        texts, sizes = zip(*lines(latex, room - lead - style.measure(r"\quad"), style), strict=True)
-        first, *others = [style.box(list(texts))] if n == equation.box else texts
-        own = [f"{sign} {first}", *(r"\quad " + other for other in others)]
-        size = lead + (max(sizes) if n == equation.box else sizes[-1])
+    for n, link in reversed(list(enumerate(equation.links))):
+        own, size, broken = _link_lines(link, n == equation.box, room, style)
         if rows == [""] and (size <= free or not note):
             rows = own
-        elif len(texts) == 1 and not equation.stacked and size <= free:
+        elif not (broken or equation.stacked) and size <= free:
             rows[0] = f"{own[0]} {rows[0]}"
         else:
             rows, free = own + rows, room
-        free = free - size if len(texts) == 1 else 0
+        free = 0 if broken else free - size
     return rows
+
+
+def _link_lines(link: Link, boxed: bool, room: float, style: Style) -> tuple[list[str], float, bool]:
+    """A link's lines, the width of the last, and whether it had to be broken. A box holds all its lines as one."""
+    lead = style.measure("{}" + link.sign + "{}") + (style.measure("00") if boxed else 0)
+    texts, sizes = zip(*lines(link.latex, room - lead - style.measure(r"\quad"), style), strict=True)
+    first, *others = [style.box(list(texts))] if boxed else texts
+    own = [f"{link.sign} {first}", *(r"\quad " + other for other in others)]
+    return own, lead + (max(sizes) if boxed else sizes[-1]), len(texts) > 1

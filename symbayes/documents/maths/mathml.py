@@ -1,4 +1,8 @@
-"""LaTeX as the MathML that browsers draw. A class's pages differ only in their numbers, so shapes are cached."""
+"""LaTeX as the MathML that browsers draw.
+
+Reading LaTeX is slow, and a class's formulas differ only in their numbers. So a formula is converted once with a
+placeholder for each number (7007 and the number's place), and each student's numbers are put into that markup.
+"""
 
 import re
 from functools import lru_cache
@@ -52,7 +56,8 @@ def _markup(box: Box) -> str:
             tag = "munder" if box.tag == "msub" else "munderover"
             return f"<{tag}>{''.join(map(_markup, box.parts))}</{tag}>"
         case tag if tag in (*SCRIPTS, "mfrac", "mroot", "mtable", "mtr"):
-            rule = ' linethickness="0"' if tag == "mfrac" and box.size else f' class="{box.align}"' * bool(box.align)
+            rule = f' class="{box.align}"' if box.align else ""
+            rule = ' linethickness="0"' if tag == "mfrac" and box.size else rule
             return f"<{tag}{rule}>{''.join(map(_markup, box.parts))}</{tag}>"
         case "mrow" if len(box.parts) == 1:
             return _markup(box.parts[0])
@@ -69,8 +74,10 @@ def _operator(box: Box) -> str:
         return ' stretchy="false" lspace="0" rspace="0"'
     if box.text == ":":
         return ' lspace="0.2em" rspace="0.278em"'
-    if box.role in ("binary", "relation"):
-        return ' form="infix" stretchy="false"' if box.text in "∣→←↦⇒⇐⇔⟹⟸⟺⟶" else ' form="infix"' * (box.text in "+−±∓")
+    if box.role == "relation" and box.text in "∣→←↦⇒⇐⇔⟹⟸⟺⟶":
+        return ' form="infix" stretchy="false"'
+    if box.role == "binary" and box.text in "+−±∓":
+        return ' form="infix"'
     return ' stretchy="false"' if box.role in ("open", "close") else ""
 
 

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from rich.cells import cell_len
 
 from symbayes.documents.maths.boxes import Box, boxes, ems, gap
-from symbayes.wording import Span
+from symbayes.wording import Language, Phrase, Span, spans
 
 _LOWERED = dict(zip("0123456789+−=()aehijklmnopstx,", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚₛₜₓ,", strict=True))
 _RAISED = dict(zip("0123456789+−=()inT⊤′*∗", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁱⁿᵀᵀ′**", strict=True))
@@ -40,6 +40,10 @@ def unicode_lines(latex: str) -> tuple[list[str], int]:
 
 def prose_text(prose: Iterable[Span]) -> str:
     return "".join(unicode(span.text) if span.math else span.text for span in prose)
+
+
+def phrase_text(said: Phrase, lang: Language) -> str:
+    return prose_text(spans(said, lang))
 
 
 def padded(text: str, size: int, align: str = "l") -> str:

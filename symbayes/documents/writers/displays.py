@@ -1,4 +1,4 @@
-"""Displayed equations in LaTeX, broken to fit a line. The LaTeX and Markdown writers share them."""
+"""Displayed equations in LaTeX, broken to fit a line. The writers of LaTeX, Markdown and quizzes share them."""
 
 from collections.abc import Sequence
 
@@ -36,11 +36,14 @@ def aligned(equation: Equation, room: float, labels: float, note: str, style: St
     return [f"{equation.label} &{rows[0]}", *(f"&{row}" for row in rows[1:])]
 
 
+def with_commas(items: Sequence[str]) -> list[str]:
+    return [*(f"{item}," for item in items[:-1]), items[-1]]
+
+
 def centred(items: Sequence[str], room: float, style: Style = MATHJAX) -> list[str]:
     """Formulas side by side, in rows of about one length."""
     room -= 1.5  # widths are estimates, and here no number's margin takes up the error
-    items = [f"{item}," for item in items[:-1]] + [items[-1]]
-    sizes = [line for item in items for line in lines(item, room, style)]
+    sizes = [line for item in with_commas(items) for line in lines(item, room, style)]
     measure = (dict(sizes) | {r"\qquad": 2.0}).__getitem__
     tries = [packed((row for row, _ in sizes), share * room, measure, r"\qquad") for share in (0.6, 0.7, 0.8, 0.9, 1)]
     return [row for row, _ in min(tries, key=len)]

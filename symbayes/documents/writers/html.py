@@ -1,13 +1,12 @@
 """HTML with MathML and SVG in it: one file, with no script and nothing to fetch."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from html import escape
 from itertools import count
 from pathlib import Path
 
-from symbayes.derivation.figures import Figure
 from symbayes.documents.blocks import (
     Block,
     Display,
@@ -28,11 +27,9 @@ from symbayes.documents.maths.breaks import pieces
 from symbayes.documents.maths.mathml import mathml
 from symbayes.documents.maths.unicode import prose_text
 from symbayes.documents.maths.widths import rough_width
-from symbayes.documents.words import word
+from symbayes.documents.words import in_brackets, word
+from symbayes.documents.writers.displays import with_commas
 from symbayes.wording import Language
-
-# Given a figure and its caption as plain text, the markup that shows it.
-Image = Callable[[Figure, str], str]
 
 LANGUAGE_TAGS = {"en": "en", "zh": "zh-Hans"}
 # In ems: the stretches that a phone's line can hold, and a full line.
@@ -42,7 +39,8 @@ _OPENING, _CLOSING = "(（“", ",.;:?!)，。；：？！、）”"
 
 @cache
 def styles(name: str) -> str:
-    return re.sub(r"\n\s*", "", Path(__file__).with_name(f"{name}.css").read_text(encoding="utf-8"))
+    """A style sheet of this folder, without its comments and line ends."""
+    return re.sub(r"\n\s*|/\*.*?\*/", "", Path(__file__).with_name(f"{name}.css").read_text(encoding="utf-8"))
 
 
 def slots(document: Document) -> dict[str, str]:
@@ -82,42 +80,46 @@ def handout_html(handout: Handout) -> str:
     )
 
 
-def blocks_html(blocks: Iterable[Block], lang: Language, image: Image = figure_svg) -> str:
-    return "\n".join(map(_Writer(lang, image).block, blocks))
+def blocks_html(blocks: Iterable[Block], lang: Language) -> str:
+    return "\n".join(map(_Writer(lang).block, blocks))
 
 
 @lru_cache(maxsize=4096)
 def prose_html(prose: Prose) -> str:
     """A bracket or a stop beside a formula stays on its line."""
     texts = ["" if span.math else span.text for span in prose] + [""]
-    parts = {}
+    formulas = {}
     for n, span in enumerate(prose):
         if span.math:
-            opening = texts[n - 1][len(texts[n - 1].rstrip(_OPENING)) :]
-            closing = texts[n + 1][: len(texts[n + 1]) - len(texts[n + 1].lstrip(_CLOSING))]
-            texts[n - 1], texts[n + 1] = texts[n - 1].removesuffix(opening), texts[n + 1].removeprefix(closing)
-            stretches = _stretches(span.text, False)
-            for place, shape in ((0, opening + "{}"), (-1, "{}" + closing)):
-                if shape != "{}":
-                    stretches[place] = f'<span class="whole">{shape.format(stretches[place])}</span>'
-            parts[n] = "".join(stretches)
-    return "".join(parts.get(n) or escape(text, quote=False) for n, text in enumerate(texts))
+            before, after = texts[n - 1].rstrip(_OPENING), texts[n + 1].lstrip(_CLOSING)
+            formulas[n] = _between(texts[n - 1].removeprefix(before), span.text, texts[n + 1].removesuffix(after))
+            texts[n - 1], texts[n + 1] = before, after
+    return "".join(formulas.get(n) or escape(text, quote=False) for n, text in enumerate(texts))
 
 
-def maths_html(latex: str, display: bool = False) -> str:
+def _between(opening: str, latex: str, closing: str) -> str:
+    stretches = list(_stretches(latex, False))
+    if opening:
+        stretches[0] = f'<span class="whole">{opening}{stretches[0]}</span>'
+    if closing:
+        stretches[-1] = f'<span class="whole">{stretches[-1]}{closing}</span>'
+    return "".join(stretches)
+
+
+def maths_html(latex: str, display: bool) -> str:
     return "".join(_stretches(latex, display))
 
 
-def _stretches(latex: str, display: bool) -> list[str]:
+@lru_cache(maxsize=8192)
+def _stretches(latex: str, display: bool) -> tuple[str, ...]:
     """Browsers break no formula, so a wide one is set as several, between which a line can wrap."""
-    return [
-        mathml(piece, display) for piece in (pieces(latex, PHONE, DESK, rough_width) if len(latex) > 24 else [latex])
-    ]
+    found = pieces(latex, PHONE, DESK, rough_width) if len(latex) > 24 else [latex]
+    return tuple(mathml(piece, display) for piece in found)
 
 
 class _Writer:
-    def __init__(self, lang: Language, image: Image) -> None:
-        self.lang, self.image = lang, image
+    def __init__(self, lang: Language) -> None:
+        self.lang = lang
         self.equations, self.figures = count(1), count(1)
 
     def block(self, block: Block) -> str:
@@ -130,13 +132,13 @@ class _Writer:
             case Display(equations):
                 return f'<div class="display">{"".join(map(self.equation, equations))}</div>'
             case Formulas(items):
-                cells = "".join(f"<span>{maths_html(item, True)}</span>" for item in items)
+                cells = "".join(f"<span>{maths_html(item, True)}</span>" for item in with_commas(items))
                 return f'<div class="formulas">{cells}</div>'
             case Table():
                 return _table(block)
             case Picture(figure, caption):
                 name = word("figure", self.lang, n=next(self.figures))
-                image = self.image(figure, prose_text(caption))
+                image = figure_svg(figure, prose_text(caption))
                 return f"<figure>{image}<figcaption><b>{name}</b> {prose_html(caption)}</figcaption></figure>"
             case Question():
                 return f'<div class="question">{self.question(block)}</div>'
@@ -161,12 +163,12 @@ class _Writer:
         for n, (sign, latex) in enumerate(equation.links):
             body = ('<span class="boxed">' if n == equation.box else "<span>") + maths_html(latex, True) + "</span>"
             if equation.note and n == len(equation.links) - 1:
-                body += f'<span class="note">{escape(word("note", self.lang, note=equation.note))}</span>'
+                body += f'<span class="note">{escape(in_brackets(equation.note, self.lang))}</span>'
             links.append(f'<span class="link">{mathml("{}" + sign + "{}", True)}{body}</span>')
         if len(links) > 2 and not equation.stacked:
             links[-2:] = [f'<span class="end">{links[-2]}{links[-1]}</span>']
         tag = f"<b>{equation.tag}</b>" if equation.tag else next(self.equations)
-        stacked = " stacked" * equation.stacked
+        stacked = " stacked" if equation.stacked else ""
         return (
             f'<div class="equation{stacked}"><span class="label">{mathml(equation.label, True)}</span>'
             f'<span class="chain">{"".join(links)}</span><span class="tag">({tag})</span></div>'

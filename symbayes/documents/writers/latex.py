@@ -1,5 +1,6 @@
 """LaTeX: a whole document, or a fragment for notes and slides. Both hold their own figures."""
 
+import re
 from collections.abc import Iterator
 from itertools import count
 
@@ -7,6 +8,7 @@ from symbayes.documents.blocks import (
     Block,
     Display,
     Document,
+    Equation,
     Formulas,
     Handout,
     Heading,
@@ -18,7 +20,7 @@ from symbayes.documents.blocks import (
 )
 from symbayes.documents.drawing.images import figure_tikz
 from symbayes.documents.maths.widths import prose_width
-from symbayes.documents.words import word
+from symbayes.documents.words import in_brackets, word
 from symbayes.documents.writers import displays
 from symbayes.documents.writers.escapes import CHINESE, OTHER_FONT, escaped
 from symbayes.documents.writers.latex_prose import prose_latex, spaced
@@ -28,6 +30,8 @@ from symbayes.wording import Language
 # The width of the text in ems: of our page, and of a Beamer slide.
 PAGE, SLIDE = 39.5, 27.5
 FIT = r"\symbayesfit"
+# In lines of text: the tallest equation that is kept on one page. A slide holds it under its heading and its reason.
+UNBROKEN = 8.5
 
 TEMPLATE = r"""% !TEX program = xelatex
 \documentclass[11pt,a4paper]{article}
@@ -45,7 +49,6 @@ _PACKAGES = r"""\usepackage{amsmath,amssymb,array,booktabs,longtable,needspace,p
 \setlength{\jot}{5pt}
 \renewcommand{\topfraction}{0.9}
 \renewcommand{\floatpagefraction}{0.8}
-\setcounter{MaxMatrixCols}{100}
 \raggedbottom
 \clubpenalty=9000 \widowpenalty=9000 \displaywidowpenalty=9000
 \tracinglostchars=1"""
@@ -78,7 +81,7 @@ _NEW_LEAF = r"""\clearpage\ifodd\value{page}\else\null\thispagestyle{empty}\clea
 def slots(document: Document, preamble: str) -> dict[str, str]:
     body = f"\n\n{_NEW_LEAF}\n".join("\n".join(_Writer(one.lang, False).handout(one)) for one in document.handouts)
     chinese = [_CHINESE, _SETTINGS[document.lang]] if CHINESE.search(body + preamble) else []
-    needs = [_PACKAGES, *chinese, _OTHER * (OTHER_FONT in body), preamble]
+    needs = [_PACKAGES, *chinese, _OTHER if OTHER_FONT in body else "", preamble]
     return {"title": prose_latex(document.title), "preamble": "\n".join(filter(None, needs)), "body": body}
 
 
@@ -90,14 +93,24 @@ def fragment(document: Document) -> str:
         title = [Heading(one.title, aside=one.owner)] if one.owner or one.subtitle else []
         parts += writer.blocks([*title, *one.blocks])
     body = "\n".join(parts)
-    packages = "amsmath, amssymb, booktabs, tikz" + ", ctex" * bool(CHINESE.search(body))
+    packages = "amsmath, amssymb, booktabs, tikz" + (", ctex" if CHINESE.search(body) else "")
+    advice = [word("fragment-needs", document.lang, packages=packages), word("fragment-slides", document.lang)]
     macros = [definition for name, definition in _FRAGMENT_MACROS.items() if name in body]
-    return "\n".join([f"% {word('fragment-needs', 'en', packages=packages)}", *macros, body, ""])
+    return "\n".join([*(f"% {line}" for line in advice), *macros, body, ""])
 
 
 def _whole(value: str) -> str:
     """A date or a name stays on one line, unless it is very long."""
     return rf"\mbox{{{escaped(value, True)}}}" if 0 < len(value) <= 30 else escaped(value, True)
+
+
+def _height(rows: list[str]) -> float:
+    """About how many lines of text these rows of mathematics take."""
+    return sum(max(1.6 if re.search(r"\\(frac|int|sum)", row) else 1, 0.9 * _matrix_rows(row)) for row in rows)
+
+
+def _matrix_rows(row: str) -> int:
+    return max(matrix.count(r"\\") + 1 for matrix in row.split(r"\begin"))
 
 
 class _Writer:
@@ -121,24 +134,21 @@ class _Writer:
 
     def blocks(self, blocks: list[Block]) -> Iterator[str]:
         for before, block in zip((None, *blocks), blocks, strict=False):
-            runs_on = isinstance(block, Display | Formulas) and isinstance(before, Paragraph) and not before.small
-            if isinstance(block, Display | Formulas) and not runs_on:
+            if not isinstance(block, Display | Formulas):
+                yield ""
+            elif not isinstance(before, Paragraph) or before.small:
                 # A display that starts a paragraph would leave an empty line over itself.
                 yield "\n" + r"\vspace{-\abovedisplayskip}\noindent"
-                yield self.block(block)
-            else:
-                yield ("" if runs_on else "\n") + self.block(block)
+            yield self.block(block)
 
     def block(self, block: Block) -> str:
         match block:
             case Heading():
                 return self.heading(block)
-            case Paragraph(text, small):
-                return (
-                    rf"{{\small {prose_latex(text)}\par}}"
-                    if small
-                    else r"\noindent " * self.fragment + prose_latex(text)
-                )
+            case Paragraph(text, small=True):
+                return rf"{{\small {prose_latex(text)}\par}}"
+            case Paragraph(text):
+                return rf"\noindent {prose_latex(text)}" if self.fragment else prose_latex(text)
             case Display():
                 return self.display(block)
             case Formulas(items):
@@ -150,53 +160,55 @@ class _Writer:
                 return self.picture(block)
             case Question():
                 return self.question(block)
-            case Marked(question, _, verdict, facts):
-                colon = word("colon", self.lang)
-                said = [
-                    rf"\texttt{{{prose_latex(text, True)}}}" if typed else prose_latex(text) for _, text, typed in facts
-                ]
-                rows = [f"{fact.name}{colon}{text}" for fact, text in zip(facts, said, strict=True)]
-                return self.question(question, "\\\\\n".join(["", rf"\textbf{{{verdict}}}", *rows]))
+            case Marked():
+                return self.marked(block)
 
     def heading(self, heading: Heading) -> str:
-        aside = rf"\hfill{{\normalfont\small {escaped(heading.aside)}}}" if heading.aside else ""
-        text = (
-            rf"\boldmath {prose_latex(heading.text)}{aside}"
-            if any(s.math for s in heading.text)
-            else prose_latex(heading.text) + aside
-        )
+        text = prose_latex(heading.text)
+        if any(span.math for span in heading.text):
+            text = rf"\boldmath {text}"
+        if heading.aside:
+            text += rf"\hfill{{\normalfont\small {escaped(heading.aside)}}}"
         if self.fragment:
             return rf"\medskip\noindent{{\bfseries {text}}}\par\nopagebreak"
         if heading.minor:
             return rf"\Needspace{{5\baselineskip}}\subsubsection*{{{text}}}"
-        # A problem's figures stay out of the next problem.
-        return (
-            r"\FloatBarrier" * (heading.apart or bool(aside)) + rf"\Needspace{{6\baselineskip}}\subsection*{{{text}}}"
-        )
+        barrier = r"\FloatBarrier" if heading.apart else ""
+        return rf"{barrier}\Needspace{{6\baselineskip}}\subsection*{{{text}}}"
 
     def display(self, display: Display) -> str:
-        labels, equations = displays.indent(display.equations), []
-        for equation in display.equations:
-            note = escaped(word("note", self.lang, note=equation.note).strip()) if equation.note else ""
-            rows = displays.aligned(equation, self.room, labels, note, displays.TEX)
-            tag = rf" \tag{{\textbf{{{equation.tag}}}}}" if equation.tag else ""
-            # A page may end between equations, and inside only a long one.
-            end = r" \notag" + r"\displaybreak[1]" * (len(rows) > (3 if self.fragment else 5)) + "\\\\\n  "
-            equations.append(end.join(map(spaced, rows)) + tag)
-        apart = "[0.8ex]" * any("\n" in equation for equation in equations)
-        return "\\begin{align}\n" + f" \\displaybreak[1]\\\\{apart}\n".join(equations) + "\n\\end{align}"
+        labels = displays.indent(display.equations)
+        equations = [self.equation(equation, labels) for equation in display.equations]
+        gap = "[0.8ex]" if any("\n" in equation for equation in equations) else ""
+        return "\\begin{align}\n" + f" \\displaybreak[1]\\\\{gap}\n".join(equations) + "\n\\end{align}"
+
+    def equation(self, equation: Equation, labels: float) -> str:
+        """``labels`` is the width of the display's labels."""
+        note = escaped(in_brackets(equation.note, self.lang).strip())
+        rows = displays.aligned(equation, self.room, labels, note, displays.TEX)
+        end = r" \notag\displaybreak[1]\\" if _height(rows) > UNBROKEN else r" \notag\\"
+        tag = rf" \tag{{\textbf{{{equation.tag}}}}}" if equation.tag else ""
+        return f"{end}\n  ".join(map(spaced, rows)) + tag
 
     def picture(self, picture: Picture) -> str:
+        caption = prose_latex(picture.caption)
         if self.fragment:
-            caption = rf"\caption{{{prose_latex(picture.caption)}}}"
+            # Beamer's figures do not float, and only a box keeps one on the slide that has its caption.
             image = f"{FIT}{{{figure_tikz(picture.figure, 300)}}}"
-            return f"\\begin{{figure}}[htbp]\n\\centering\n{image}\n{caption}\n\\end{{figure}}"
-        name = word("figure", self.lang, n=next(self.figures))
-        caption = rf"\textbf{{{name}}}\quad {prose_latex(picture.caption)}"
+            box = [r"\begin{minipage}[b]{\linewidth}\centering", image, rf"\caption{{{caption}}}", r"\end{minipage}"]
+            return "\n".join([r"\begin{figure}[htbp]", *box, r"\end{figure}"])
+        caption = rf"\textbf{{{word('figure', self.lang, n=next(self.figures))}}}\quad {caption}"
         if prose_width(picture.caption) > 0.8 * PAGE:
             caption = rf"\parbox{{0.86\linewidth}}{{\small {caption}}}"
         image = figure_tikz(picture.figure, 430, 1.1)
         return f"\\begin{{figure}}[!htb]\n\\centering\\small\n{image}\n\n\\medskip{caption}\n\\end{{figure}}"
+
+    def marked(self, marked: Marked) -> str:
+        rows = ["", rf"\textbf{{{marked.verdict}}}"]
+        for name, text, typed in marked.facts:
+            said = rf"\texttt{{{prose_latex(text, True)}}}" if typed else prose_latex(text)
+            rows.append(name + word("colon", self.lang) + said)
+        return self.question(marked.question, "\\\\\n".join(rows))
 
     def question(self, question: Question, more: str = "") -> str:
         points = rf"\nobreak\hfill\penalty50\hskip1em\null\nobreak\hfill\mbox{{\small [{question.points}]}}"

@@ -9,6 +9,7 @@ from symbayes.documents.writers.escapes import escaped
 
 # In ems: the stretches of a formula between which a line of text may break, and the widest that it can hold.
 STRETCH, WIDEST = 14.0, 21.0
+MATRIX_COLUMNS = 10
 _MATRIX = re.compile(r"\\begin\{(\wmatrix|cases)\}.*?\\end\{\1\}")
 
 
@@ -26,9 +27,17 @@ def _inline(latex: str, room: float) -> str:
 
 
 def spaced(row: str) -> str:
-    """A minus after a word is a sign, and rows of fractions need more room. A bracket is no option of a line's end."""
+    """A row of mathematics, with the changes that TeX needs to set it well."""
+    row = row.replace(r"}\ -", r"}\ {-}")  # a minus after a word is a sign, not a subtraction
+    row = _MATRIX.sub(_roomy, row)
+    return "{}" + row if row.startswith(("[", "*")) else row  # or it would be read as an option of the \\ before it
 
-    def roomy(matrix: re.Match[str]) -> str:
-        return matrix[0].replace(r" \\ ", r" \\[0.6ex] ") if r"\frac" in matrix[0] else matrix[0]
 
-    return "{}" * row.startswith(("[", "*")) + _MATRIX.sub(roomy, row.replace(r"}\ -", r"}\ {-}"))
+def _roomy(found: re.Match[str]) -> str:
+    """Rows of fractions need more space, and a wide matrix more columns than amsmath allows by default.
+
+    That limit is raised for this matrix alone, since TeX's time for every matrix grows with its square.
+    """
+    matrix = found[0].replace(r" \\ ", r" \\[0.6ex] ") if r"\frac" in found[0] else found[0]
+    columns = 1 + max(row.count("&") for row in matrix.split(r"\\"))
+    return rf"{{\value{{MaxMatrixCols}}={columns}\relax{matrix}}}" if columns > MATRIX_COLUMNS else matrix

@@ -32,8 +32,8 @@ def table(table: Table, room: float, fragment: bool) -> str:
     else:
         grid = _grid("tabular", layout, [head, *rows, r"\bottomrule"])
     caption = [rf"{prose_latex(table.caption)}\par\nopagebreak\smallskip"] if table.caption else []
-    opening = r"\nopagebreak[3]" * (not fragment) + r"\medskip{\centering\small\renewcommand{\arraystretch}{1.12}"
-    return "\n".join([opening, *caption, grid, r"\par}\medskip"])
+    opening = r"\medskip{\centering\small\renewcommand{\arraystretch}{1.12}"
+    return "\n".join([opening if fragment else rf"\nopagebreak[3]{opening}", *caption, grid, r"\par}\medskip"])
 
 
 def _grid(kind: str, layout: str, rows: list[str]) -> str:
@@ -46,7 +46,8 @@ def _width(cell: Prose, side: str) -> float:
 
 def _row(cells: tuple[Prose, ...], align: str, sizes: list[float], fixed: bool) -> str:
     row = " & ".join(_cell(cell, side, size, fixed) for cell, side, size in zip(cells, align, sizes, strict=True))
-    return row + r" \\" + r" \addlinespace[3pt]" * bool(re.search(r"\\frac|\\begin|\\parbox", row))
+    tall = re.search(r"\\frac|\\begin|\\parbox", row)
+    return row + (r" \\ \addlinespace[3pt]" if tall else r" \\")
 
 
 def _cell(cell: Prose, side: str, size: float, fixed: bool) -> str:

@@ -9,6 +9,7 @@ from symbayes.documents.blocks import (
     Block,
     Display,
     Document,
+    Equation,
     Formulas,
     Handout,
     Heading,
@@ -20,7 +21,7 @@ from symbayes.documents.blocks import (
     Table,
 )
 from symbayes.documents.drawing.images import figure_svg
-from symbayes.documents.words import word
+from symbayes.documents.words import in_brackets, word
 from symbayes.documents.writers import displays
 from symbayes.wording import Language
 
@@ -67,19 +68,12 @@ class _Writer:
     def block(self, block: Block) -> Iterator[str]:
         match block:
             case Heading(text, minor, aside):
-                yield f"{'###' if minor else '##'} {_prose(text)}" + (self.noted(_text(aside)) if aside else "")
+                yield f"{'###' if minor else '##'} {_prose(text)}" + in_brackets(_text(aside), self.lang)
             case Paragraph(text):
                 yield _prose(text)
             case Display(equations):
                 for equation in equations:
-                    # Renderers differ on escapes in \text, so a note that would need one follows the formula.
-                    inside = re.fullmatch(r"([^\W_]|[ ,.-])+", equation.note)
-                    note = self.noted(equation.note).strip() if inside else ""
-                    rows = displays.aligned(equation, ROOM, displays.indent([equation]), note)
-                    body, tag = " \\\\\n".join(rows), equation.tag or next(self.equations)
-                    yield f"$$\n\\begin{{aligned}}\n{body}\n\\end{{aligned}} \\tag{{{tag}}}\n$$"
-                    if equation.note and not inside:
-                        yield self.noted(_text(equation.note)).strip()
+                    yield from self.equation(equation)
             case Formulas(items):
                 yield from (f"$$\n{row}\n$$" for row in displays.centred(items, ROOM))
             case Table():
@@ -89,14 +83,21 @@ class _Writer:
                 yield f"![{name}](data:image/svg+xml;base64,{b64encode(figure_svg(figure).encode()).decode()})"
                 yield f"**{name}** {_prose(caption)}"
             case Question(number, prompt, points, _, name):
-                yield f"**{number}** {_prose(prompt)}{self.noted(points)}" + (f" `{name}`" if name else "")
+                yield f"**{number}** {_prose(prompt)}{in_brackets(points, self.lang)}" + (f" `{name}`" if name else "")
             case Marked(question, _, verdict, facts):
                 yield from self.block(question)
                 rows = [f"- {name}{self.colon}{_code(text) if typed else _prose(text)}" for name, text, typed in facts]
                 yield "\n".join([f"- **{verdict}**", *rows])
 
-    def noted(self, note: str) -> str:
-        return word("note", self.lang, note=note)
+    def equation(self, equation: Equation) -> Iterator[str]:
+        # Renderers differ on escapes in \text, so a note that would need one follows the formula.
+        inside = re.fullmatch(r"([^\W_]|[ ,.-])*", equation.note)
+        note = in_brackets(_text(equation.note), self.lang).strip()
+        rows = displays.aligned(equation, ROOM, displays.indent([equation]), note if inside else "")
+        body, tag = " \\\\\n".join(rows), equation.tag or next(self.equations)
+        yield f"$$\n\\begin{{aligned}}\n{body}\n\\end{{aligned}} \\tag{{{tag}}}\n$$"
+        if not inside:
+            yield note
 
 
 def _table(table: Table) -> Iterator[str]:

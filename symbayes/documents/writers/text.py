@@ -21,7 +21,7 @@ from symbayes.documents.blocks import (
 )
 from symbayes.documents.maths.breaks import Style, equation_lines, lines, packed
 from symbayes.documents.maths.unicode import padded, prose_text, unicode, unicode_lines, unicode_width
-from symbayes.documents.words import word
+from symbayes.documents.words import in_brackets, word
 from symbayes.documents.writers.columns import shares
 from symbayes.wording import Language
 
@@ -72,13 +72,10 @@ class _Writer:
         yield _hanging("", "    ".join(name + self.colon + (value or "_" * 12) for name, value in handout.fields))
         yield from map(self.block, handout.blocks)
 
-    def noted(self, note: str) -> str:
-        return word("note", self.lang, note=note) if note else ""
-
     def block(self, block: Block) -> str:
         match block:
             case Heading(title, minor, aside):
-                return _underlined(prose_text(title) + self.noted(aside), "┄" if minor else "─")
+                return _underlined(prose_text(title) + in_brackets(aside, self.lang), "┄" if minor else "─")
             case Paragraph(words):
                 return _hanging("", prose_text(words))
             case Display(equations):
@@ -100,7 +97,7 @@ class _Writer:
     def equation(self, equation: Equation, size: int) -> Iterator[str]:
         label = "    " + padded(unicode(equation.label), size, "r") + " "
         room = COLUMNS - cell_len(label) - 12
-        tail = self.noted(equation.note) + "  ◀" * equation.boxed
+        tail = in_brackets(equation.note, self.lang) + ("  ◀" if equation.boxed else "")
         *rows, last = "\n".join(equation_lines(equation, room, _STYLE, cell_len(tail))).split("\n")
         for row in rows:
             yield from _set(label, "{}" + row)
