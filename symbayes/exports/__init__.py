@@ -1,7 +1,7 @@
 """An issued class, packed for Gradescope, Moodle or Canvas."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from symbayes.course.folder import ClassFolder
 from symbayes.errors import InputError
@@ -19,8 +19,8 @@ def export(folder: Path, to: Platform, out: Path, variants: int = 30) -> list[Ph
     from symbayes.exports.gradescope import gradescope
     from symbayes.exports.moodle import moodle
 
-    if to not in ("gradescope", "moodle", "canvas"):
-        raise unknown("exports.no-platform", to, ["gradescope", "moodle", "canvas"])
+    if to not in get_args(Platform):
+        raise unknown("exports.no-platform", to, list(get_args(Platform)))
     if not 1 <= variants <= MAX_VARIANTS:
         raise InputError(phrase("jobs.out-of-range", most=MAX_VARIANTS), "variants")
     issued = ClassFolder(Path(folder))

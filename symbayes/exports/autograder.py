@@ -10,16 +10,16 @@ import msgspec
 from symbayes.course.folder import ClassFolder
 from symbayes.course.grading import mark_paper, overrides_in
 from symbayes.course.results import Mark, Result
-from symbayes.documents.feedback import verdict
-from symbayes.documents.maths.unicode import prose_text, unicode
+from symbayes.documents.feedback import override_note, verdict
+from symbayes.documents.maths.unicode import phrase_text, unicode
 from symbayes.documents.words import word
 from symbayes.exports.submissions import LOST, Metadata, User, history, read_files
 from symbayes.files import read_bytes, write
 from symbayes.tables.answerfile import AnswerFile
-from symbayes.tables.deadlines import choose, read_extensions
+from symbayes.tables.deadlines import choose, deadline_of, read_extensions
 from symbayes.tables.matching import Directory
 from symbayes.tables.records import Cell, Submission
-from symbayes.wording import Phrase, brief, phrase, spans
+from symbayes.wording import Phrase, brief, phrase
 
 Json = dict[str, Any]
 MAX_NOTICES = 20
@@ -94,7 +94,7 @@ class _Run:
         extensions = read_extensions(self.folder.extensions, list(self.folder.students.values()), rules.zone)
         own = user.assignment.due_date if user.assignment else None
         granted = own if own and everyones and own > everyones else rules.deadline
-        return max(rules.deadline, extensions.get(student, rules.deadline), granted)
+        return deadline_of(student, max(rules.deadline, granted), extensions)
 
     def visibility(self, deadline: datetime | None) -> str:
         """Gradescope shows marks at its own date, which must not come while the student may still answer."""
@@ -122,7 +122,7 @@ class _Run:
         for part, mark in zip(self.folder.parts, result.marks, strict=True):
             lines = self.as_read(mark) + self.judged(mark)
             if mark.override is not None:
-                lines.append(word("override-because" if mark.override else "override", self.lang, reason=mark.override))
+                lines.append(override_note(mark.override, self.lang))
             yield {
                 "name": f"{part.number} {part.id}",
                 "score": mark.points,
@@ -139,7 +139,7 @@ class _Run:
         return [verdict(mark.status, self.lang), *([self.text(mark.comment)] if mark.comment else [])]
 
     def text(self, said: Phrase) -> str:
-        return prose_text(spans(said, self.lang))
+        return phrase_text(said, self.lang)
 
 
 def _which_counts(counted: Submission | None, latest: Submission) -> list[Phrase]:

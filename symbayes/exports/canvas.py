@@ -12,7 +12,7 @@ from symbayes.exports.archive import zipped
 from symbayes.exports.asking import MAX_PLACES, Asked, Box, Choice, Field, Keypad
 from symbayes.exports.markup import Pages, after_box, before_box, clean, plain, tex
 from symbayes.exports.pools import Pool, Variant, pools
-from symbayes.exports.stretches import merged, to_places, written
+from symbayes.exports.stretches import at_places, merged, written
 from symbayes.wording import Language, Phrase, phrase
 
 # Four decimal places would not hold three digits of a smaller number.
@@ -58,7 +58,9 @@ def _telling(asked: Asked) -> tuple[list[Field], int]:
     missed = {mistake for field in left for mistake in field.wrong}
 
     def merit(field: Field) -> tuple[int, int]:
-        return len(missed & field.wrong.keys()), (2 if field.key else 0) if isinstance(field, Box) else 1
+        """The mistakes that it adds. Among equals, a number comes before a choice, and a zero last."""
+        rank = 1 if isinstance(field, Choice) else 2 if field.key else 0
+        return len(missed & field.wrong.keys()), rank
 
     while missed or not chosen:
         chosen.append(left.pop(left.index(max(left, key=merit))))
@@ -67,6 +69,7 @@ def _telling(asked: Asked) -> tuple[list[Field], int]:
 
 
 def _groups(quiz: Element, ident: str, pool: Pool, pages: Pages) -> Iterator[Phrase]:
+    """Adds a group for each field that is asked of each part, and gives what is lost."""
     texts = [(pages.statement(variant.problem), pages.solution(variant, pool.place)) for variant in pool.variants]
     problem, first = pool.variants[0]
     for n, asked in first.items():
@@ -74,14 +77,13 @@ def _groups(quiz: Element, ident: str, pool: Pool, pages: Pages) -> Iterator[Phr
         count = max(needed for _, needed in ranked)
         points = f"{asked.part.points / count:.10g}"
         for k in range(count):
-            name = f"{number} {problem.part_id(asked.part)}" + f" ({k + 1})" * (count > 1)
+            name = f"{number} {problem.part_id(asked.part)}" + (f" ({k + 1})" if count > 1 else "")
             group = _add(quiz, "section", ident=f"{ident}_{number}_{k}", title=name)
             selection = _add(group, "selection_ordering/selection")
             _add(selection, "selection_number", "1")
             _add(selection, "selection_extension/points_per_item", points)
-            for v, (variant, (fields, _), (statement, solution)) in enumerate(
-                zip(pool.variants, ranked, texts, strict=True)
-            ):
+            for v, variant in enumerate(pool.variants):
+                (fields, _), (statement, solution) = ranked[v], texts[v]
                 if k < len(fields):
                     item = _add(group, "item", ident=f"{ident}_{number}_{k}_{v}", title=f"{name} {v + 1:03}")
                     question = statement + "".join(_question(variant, pool.place, n, fields[k], pages))
@@ -92,15 +94,14 @@ def _groups(quiz: Element, ident: str, pool: Pool, pages: Pages) -> Iterator[Phr
 
 def _question(variant: Variant, place: int, n: int, field: Field, pages: Pages) -> Iterator[str]:
     """The earlier parts come too, since a part may speak of them."""
-    yield from (pages.unasked(variant.problem, place, earlier) for earlier in range(n))
+    yield pages.unasked(variant.problem, place, range(n))
     yield pages.prompt(variant.asked[n], place, n)
     if isinstance(field, Box):
-        wanted = f"{before_box(field)} {tex(r'N')} {after_box(field)}"
         if field.power:
-            yield f"<p>{wanted}</p>"
+            yield f"<p>{before_box(field)} {tex('N')} {after_box(field)}</p>"
         label = "N" if field.power else field.label
         said = phrase("exports.enter", label=label) if label else phrase("exports.enter-it")
-        yield f"<p><strong>{pages.said(said)}</strong> <em>{pages.said(phrase('exports.decimals'))}</em></p>"
+        yield f"<p><strong>{pages.said(said)}</strong></p>{pages.how_to_type()}"
 
 
 def _item(item: Element, field: Field, points: str, question: str, solution: str, lang: Language) -> None:
@@ -136,7 +137,7 @@ def _numerical(shown: Element, marking: Element, box: Box) -> None:
     response = _add(shown, "response_str", ident=_RESPONSE, rcardinality="Single")
     _add(_add(response, "render_fib", fibtype="Decimal"), "response_label", ident="answer1")
     # Canvas rounds an entry to four places before marking it, and its app cuts it there.
-    stored = partial(to_places, places=MAX_PLACES)
+    stored = partial(at_places, places=MAX_PLACES)
     kept = [*((stored(low), stored(high)) for low, high in box.right), (stored(box.key, mode=ROUND_DOWN),) * 2]
     ranges = merged(kept, Decimal(1).scaleb(-MAX_PLACES))
     for low, high in sorted(ranges, key=lambda ends: not ends[0] <= stored(box.key) <= ends[1]):

@@ -12,7 +12,7 @@ from symbayes.documents import papers, worked
 from symbayes.documents.blocks import Block, Display, Equation, Formulas, Heading, Paragraph, Picture, Prose, Table
 from symbayes.documents.drawing.images import figure_png
 from symbayes.documents.maths.unicode import prose_text
-from symbayes.documents.words import prose, word
+from symbayes.documents.words import in_brackets, prose, word
 from symbayes.documents.writers import displays
 from symbayes.exports.asking import Asked, Box
 from symbayes.exports.pools import Variant
@@ -22,6 +22,7 @@ from symbayes.wording import Language, Phrase, phrase
 ROOM = 30  # ems: a quiz's column is narrow
 # MathJax has no escapes inside \text, so TeX's own signs become their full-width forms.
 _IN_TEXT = {ord(sign): ord(sign) + 0xFEE0 for sign in "\\{}$#%&<>"}
+_PNG_WIDTH = slice(16, 20)  # where its header has it
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -66,7 +67,6 @@ class Pages:
     def __init__(self, lang: Language, base: str) -> None:
         self.lang, self.base = lang, base
         self.images: dict[str, bytes] = {}
-        self._names: dict[str, str] = {}
 
     def said(self, said: Phrase) -> str:
         return prose_html(prose(said, self.lang))
@@ -89,10 +89,14 @@ class Pages:
         question = f"<p><strong>{part_number(place, n)}</strong> {prose_html(papers.prompt(asked.part, self.lang))}</p>"
         return question + (f"<p>{self.said(asked.lead)}</p>" if asked.lead else "")
 
-    def unasked(self, problem: Problem, place: int, n: int) -> str:
-        """A part that is shown only because a later one may build on it."""
-        said = f"{self.said(problem.parts[n].prompt)} {self.said(phrase('exports.no-answer-needed'))}"
-        return f'<p style="color:#595959">{part_number(place, n)} {said}</p>'
+    def unasked(self, problem: Problem, place: int, parts: Iterable[int]) -> str:
+        """Parts that are shown only because a later one may build on them."""
+        lines = [f"{part_number(place, n)} {self.said(problem.parts[n].prompt)}" for n in parts]
+        heading = self.said(phrase("exports.no-answer-needed"))
+        return f'<p style="color:#595959">{"<br>".join([heading, *lines])}</p>' if lines else ""
+
+    def how_to_type(self) -> str:
+        return f"<p><small>{self.said(phrase('exports.decimals'))}</small></p>"
 
     def _blocks(self, blocks: Iterable[Block]) -> str:
         equations, figures = count(1), count(1)
@@ -111,21 +115,20 @@ class Pages:
             case Table():
                 yield _table(block)
             case Picture(figure, caption):
-                name, alt = word("figure", self.lang, n=next(figures)), escape(clean(prose_text(caption)))
-                image = f'<img src="{self.base}{self._image(figure)}" alt="{alt}" width="450" style="max-width:100%">'
-                yield f"<p>{image}<br><strong>{name}</strong> {prose_html(caption)}</p>"
+                name, image = word("figure", self.lang, n=next(figures)), self._image(figure, prose_text(caption))
+                yield f'<p style="text-align:center">{image}<br><strong>{name}</strong> {prose_html(caption)}</p>'
 
     def _equation(self, equation: Equation, tag: str) -> str:
-        note = word("note", self.lang, note=equation.note).strip().translate(_IN_TEXT) if equation.note else ""
+        note = in_brackets(equation.note, self.lang).strip().translate(_IN_TEXT)
         rows = r" \\ ".join(displays.aligned(equation, ROOM, displays.indent([equation]), note))
         return "<p>" + tex(rf"\begin{{aligned}} {rows} \end{{aligned}} \tag{{{tag}}}", True) + "</p>"
 
-    def _image(self, figure: Figure) -> str:
-        if repr(figure) not in self._names:
-            content = figure_png(figure)
-            name = self._names[repr(figure)] = f"{sha256(content).hexdigest()[:16]}.png"
-            self.images[name] = content
-        return self._names[repr(figure)]
+    def _image(self, figure: Figure, description: str) -> str:
+        content = figure_png(figure)
+        name, pixels = f"{sha256(content).hexdigest()[:16]}.png", int.from_bytes(content[_PNG_WIDTH])
+        self.images[name] = content
+        alt = escape(clean(description))
+        return f'<img src="{self.base}{name}" alt="{alt}" width="{pixels // 2}" style="max-width:100%">'
 
 
 def _table(table: Table) -> str:

@@ -57,9 +57,8 @@ def _html(question: Element, tag: str, html: str, pages: Pages) -> None:
     element = _text(question, tag, html)
     element.set("format", "html")
     for name in dict.fromkeys(re.findall(rf'<img src="{_FILES}([\w.]+)"', html)):
-        SubElement(element, "file", name=name, path="/", encoding="base64").text = b64encode(
-            pages.images[name]
-        ).decode()
+        file = SubElement(element, "file", name=name, path="/", encoding="base64")
+        file.text = b64encode(pages.images[name]).decode()
 
 
 class _Cloze:
@@ -72,9 +71,11 @@ class _Cloze:
         shares = {n: Fraction(one.part.points).limit_denominator(100) / len(one.fields) for n, one in asked.items()}
         whole = lcm(*(share.denominator for share in shares.values()))
         yield _outside(self.pages.statement(problem))
+        if any(isinstance(field, Box) for one in asked.values() for field in one.fields):
+            yield self.pages.how_to_type()
         for n in range(max(asked) + 1):
             if n not in asked:  # it may give something that a later part needs
-                yield _outside(self.pages.unasked(problem, place, n))
+                yield _outside(self.pages.unasked(problem, place, [n]))
                 continue
             yield _outside(self.pages.prompt(asked[n], place, n))
             for field in asked[n].fields:
@@ -85,8 +86,6 @@ class _Cloze:
                 else:
                     kind = "MULTIRESPONSE" if field.many else "MULTICHOICE_V"
                     yield f"<div>{{{weight}:{kind}:{'~'.join(self.options(field))}}}</div>"
-        if any(isinstance(field, Box) for one in asked.values() for field in one.fields):
-            yield f"<p><em>{self.pages.said(phrase('exports.decimals'))}</em></p>"
 
     def numerical(self, box: Box) -> Iterator[str]:
         """The first option that fits counts, and the very first is shown as the right answer."""

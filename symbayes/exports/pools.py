@@ -10,7 +10,6 @@ from symbayes.course import draws
 from symbayes.course.assignments import Entry
 from symbayes.course.folder import ClassFolder, numbers_key
 from symbayes.course.records import Problem, part_number
-from symbayes.course.variants import Variants
 from symbayes.errors import InputError
 from symbayes.exports.asking import Asked, Keypad, ask
 from symbayes.wording import Phrase, phrase
@@ -59,6 +58,8 @@ def _problems(folder: ClassFolder, entry: Entry, size: int) -> Iterator[Problem]
     yield from issued
     if entry.textbook or not draws.varies(entry.exercise.keys):
         return
+    from symbayes.course.variants import Variants  # loads SymPy, which a large class's own variants do not need
+
     seen, variants, idle, n = set(map(numbers_key, issued)), Variants(entry.exercise), 0, 0
     while len(seen) < most and idle < PATIENCE:
         problem = variants.draw(hmac.digest(folder.secret.encode(), f"pool:{name}/{n}".encode(), "sha256").hex())

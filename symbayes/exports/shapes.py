@@ -14,6 +14,7 @@ from symbayes.formula.latex import latex
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.polynomial import Monomial, assemble, coefficients, degree, in_order
 from symbayes.formula.tree import (
+    COMPOUND,
     INDETERMINATE,
     ONE,
     TIE,
@@ -61,13 +62,12 @@ def shape_of(problem: Problem, part: Part, lang: Language) -> Shape | None:
     key, others = step.result.tree, [slip.answer.tree for slip in part.slips]
     if not step.result.names <= set(derivation.features):
         return None
-    words = repr((problem.statement, [part.prompt for part in problem.parts]))
-    letter = next((letter for letter in "ckuq" if f"{letter}_" not in words), "c")
+    letter = _free_letter(problem)
     shape: Shape | None
     match step.kind, key:
         case "class", _:
-            unsure = INDETERMINATE in (*walk(step.formula.tree), *others)
-            shape = _class(derivation, [INDETERMINATE] * unsure + [TIE] * (key == TIE), lang)
+            extra = [INDETERMINATE] if INDETERMINATE in (*walk(step.formula.tree), *others) else []
+            shape = _class(derivation, [*extra, TIE] if key == TIE else extra, lang)
         case "set", Group(items=[Group(), *_]):
             shape = _pairs(derivation)
         case "set", Group(items=members):
@@ -88,12 +88,18 @@ def shape_of(problem: Problem, part: Part, lang: Language) -> Shape | None:
     return shape if filled and any(filled) and len(filled.numbers) <= MAX_NUMBERS else None
 
 
+def _free_letter(problem: Problem) -> str:
+    """A letter for the boxes, which the problem does not already use with a subscript."""
+    words = repr((problem.statement, [part.prompt for part in problem.parts]))
+    return next((letter for letter in "ckuq" if f"{letter}_" not in words), "c")
+
+
 def _unknowns(letter: str, count: int) -> tuple[str, ...]:
     return tuple(f"{letter}_{{{n}}}" for n in range(1, count + 1))
 
 
 def _numbers(trees: Sequence[Expr]) -> Filled | None:
-    if any(names(tree) or isinstance(tree, Matrix | Group | Relation | Logic) for tree in trees):
+    if any(names(tree) or isinstance(tree, COMPOUND) for tree in trees):
         return None
     values = [evaluate(tree) for tree in trees]
     if not all(map(isfinite, values)) or any(not 1e-290 < abs(value) < 1e290 for value in values if value):
@@ -103,11 +109,8 @@ def _numbers(trees: Sequence[Expr]) -> Filled | None:
 
 
 def _class(derivation: Derivation, extra: Sequence[Expr], lang: Language) -> Shape:
-    options = [
-        phrase("exports.named", label=choice.label, name=name) if name else maths(choice.label)
-        for choice in derivation.choices
-        for name in [getattr(choice, lang) or choice.en]
-    ]
+    named = [(choice.label, getattr(choice, lang) or choice.en) for choice in derivation.choices]
+    options = [phrase("documents.named", label=label, name=name) if name else maths(label) for label, name in named]
     options += [phrase("exports.tie" if other == TIE else "exports.indeterminate") for other in extra]
     answers = [*(number(n + 1) for n in range(len(derivation.choices))), *extra]
 
@@ -137,10 +140,10 @@ def _members(count: int, letter: str) -> Shape:
         filled = _numbers(tree.items if isinstance(tree, Group) else [tree])
         return Filled(tuple(sorted(filled.numbers))) if filled and len(filled.numbers) == count else None
 
+    if count <= 1:
+        return Shape(fill, ("",))
     labels = _unknowns(letter, count)
-    return (
-        Shape(fill, labels, phrase("exports.ascending", form=" < ".join(labels))) if count > 1 else Shape(fill, ("",))
-    )
+    return Shape(fill, labels, phrase("exports.ascending", form=" < ".join(labels)))
 
 
 def _entries(label: str, key: Matrix, letter: str) -> Shape:
@@ -158,13 +161,16 @@ def _terms(tree: Expr, features: Sequence[str]) -> dict[Monomial, float] | None:
     """The coefficients of a polynomial, or of a relation's left side less its right."""
     if isinstance(tree, Relation) and len(tree.sides) == 2:
         tree = sub(*tree.sides)
-    found = None if isinstance(tree, Relation | Logic | Group | Matrix) else coefficients(tree, features)
+    found = None if isinstance(tree, COMPOUND) else coefficients(tree, features)
     filled = found and _numbers(list(found.values()))
     return {m: value for m, value in zip(found, filled.numbers, strict=True) if value} if found and filled else None
 
 
 def _polynomial(features: Sequence[str], label: str, key: Expr, others: list[Expr], letter: str) -> Shape | None:
-    """An equation or an inequality is divided by its first coefficient. A box that is 0 keeps the form from telling."""
+    """An equation or an inequality is divided by its first coefficient.
+
+    Each feature, the constant and each term of a known mistake has a box, so that the form does not give away a zero.
+    """
     if not (terms := _terms(key, features)) or not degree(terms):
         return None
     wrong = {m for other in others for m in _terms(other, features) or ()}
@@ -195,20 +201,19 @@ def _intervals(derivation: Derivation, key: Expr, letter: str) -> Shape | None:
     support = derivation["support"].result.tree if "support" in derivation else None
     [name] = names(key)
     x = latex(Name(name))
-
-    def outline(tree: Expr) -> Filled | None:
-        return _outline(tree, support, name)
-
-    if not (found := outline(key)) or not found.numbers:
+    if not (found := _outline(key, support, name)) or not found.numbers:
         return None
     labels = _unknowns(letter, len(found.numbers))
+
+    def fill(tree: Expr) -> Filled | None:
+        filled = _outline(tree, support, name)
+        return filled if filled and len(filled.numbers) == len(labels) else None
+
     stretches = [" < ".join(filter(None, (low, x, high))) for low, high in pairwise(("", *labels))]
     stretches.append(f"{x} > {labels[-1]}")
     options = tuple(_either(stretches[first::2]) for first in (0, 1))
     lead = phrase("exports.ends" if support is None else "exports.ends-within", form=" < ".join(labels))
-    return Shape(
-        lambda tree: f if (f := outline(tree)) and len(f.numbers) == len(labels) else None, labels, lead, options
-    )
+    return Shape(fill, labels, lead, options)
 
 
 def _either(stretches: list[str]) -> Phrase:
@@ -217,6 +222,7 @@ def _either(stretches: list[str]) -> Phrase:
 
 
 def _outline(region: Expr, support: Expr | None, x: str) -> Filled | None:
+    """A region's ends, with the pick 0 if it holds what lies below the first, and else 1."""
     conditions = [region] if support is None else [region, support]
     cuts = set(_cuts(conditions, x))
     if None in cuts or not cuts or not all(isinstance(tree, Relation | Logic) for tree in conditions):
@@ -224,12 +230,11 @@ def _outline(region: Expr, support: Expr | None, x: str) -> Filled | None:
     points = sorted(cut for cut in cuts if cut is not None)
     edges = [points[0] - 1 - abs(points[0]), *points, points[-1] + 1 + abs(points[-1])]
     # Each stretch in which a class can occur: where it starts, and whether the region holds it.
-    stretches = [
-        (low, holds(substitute(region, probe)))
-        for low, high in pairwise(edges)
-        for probe in [{x: decimal((low + high) / 2)}]
-        if high - low > 1e-10 * abs(high) and (support is None or holds(substitute(support, probe)))
-    ]
+    stretches = []
+    for low, high in pairwise(edges):
+        middle = {x: decimal((low + high) / 2)}
+        if high - low > 1e-10 * abs(high) and (support is None or holds(substitute(support, middle))):
+            stretches.append((low, holds(substitute(region, middle))))
     ends = tuple(low for (_, before), (low, inside) in pairwise(stretches) if before != inside)
     return Filled(ends, frozenset([int(not stretches[0][1])])) if stretches else None
 

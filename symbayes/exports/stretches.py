@@ -34,14 +34,18 @@ def overlap(ours: Iterable[Stretch], theirs: Iterable[Stretch]) -> bool:
     return any(low <= most and least <= high for (low, high), (least, most) in product(ours, theirs))
 
 
-def to_places(number: Decimal, places: int, mode: str = ROUND_HALF_UP) -> Decimal:
+def hull(stretches: list[Stretch]) -> Stretch:
+    return min(low for low, _ in stretches), max(high for _, high in stretches)
+
+
+def at_places(number: Decimal, places: int, mode: str = ROUND_HALF_UP) -> Decimal:
     return number.scaleb(places).to_integral_value(mode).scaleb(-places)
 
 
 def blurred(stretch: Stretch, places: int) -> Stretch:
     """All that cannot be told from the stretch at so many decimal places."""
     half = Decimal("0.5").scaleb(-places)
-    return to_places(stretch[0], places) - half, to_places(stretch[1], places) + half
+    return at_places(stretch[0], places) - half, at_places(stretch[1], places) + half
 
 
 def merged(stretches: Iterable[Stretch], gap: Decimal = Decimal(0)) -> list[Stretch]:

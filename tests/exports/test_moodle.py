@@ -116,7 +116,7 @@ def test_a_small_pool_is_reported(authored, moodle):
     head = "statement = '{{m}}'\ndraw = { m = { choose = [2, 3] } }"
     exported = moodle(authored(classes(normal(0, 1), normal("m", 1)), "thresholds", head=head, textbook=False), 5)
     assert sorted(gaps[0].shown for _, gaps in exported.content) == ["1", "1.5"]
-    assert "only 2 distinct" in exported.losses
+    assert "distinct variants is only 2" in exported.losses
 
 
 def test_figures_stand_beside_the_text_that_shows_them(authored, moodle):
