@@ -16,7 +16,7 @@ from symbayes.checks.inversion import overlap
 from symbayes.derivation.board import Board
 from symbayes.models.model import Model
 from symbayes.models.read import read_model
-from symbayes.numerics import contour
+from symbayes.numerics import contour, pairs
 from symbayes.topics import bayes
 from symbayes.topics.derive import derive
 
@@ -70,7 +70,7 @@ def plain_boundary(classes: Classes) -> Any:
 
 def our_error(classes: Classes) -> float:
     (first, second), covs = classes
-    pair = contour.diagonalise(second - first, covs[0], covs[1], covs[1] - covs[0])
+    pair = pairs.diagonalise(second - first, covs[0], covs[1], covs[1] - covs[0])
     errors = contour.errors(pair, log(PRIORS[1] / PRIORS[0]))
     return PRIORS[0] * errors[0] + PRIORS[1] * errors[1]
 

@@ -11,9 +11,10 @@ from math import cos, exp, inf, isclose, pi, sin, sqrt
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from symbayes.numerics import Floats
+from symbayes.numerics.pairs import Pair, log_variances
 
 Complexes = NDArray[np.complex128]
 
@@ -23,14 +24,6 @@ STEP = 1 / 20
 # Logarithms: of how far the integrand falls before it is dropped, and of what is too small for a double.
 NEGLIGIBLE, UNDERFLOW = 37.0, -760.0
 MAX_TURNS, MAX_NODES = 200, 20_000
-
-
-class Pair(NamedTuple):
-    """Class 1 as N(0, I) and class 2 as N(mean, diag(variance)). ``excess`` is variance − 1, with all its digits."""
-
-    mean: Floats
-    variance: Floats
-    excess: Floats
 
 
 class Form(NamedTuple):
@@ -69,38 +62,6 @@ class Path(NamedTuple):
 
     u: Complexes
     velocity: Complexes
-
-
-def diagonalise(gap: Floats, first: Floats, second: Floats, difference: Floats) -> Pair:
-    """``gap`` is μ2 − μ1 and ``difference`` is Σ2 − Σ1, taken before rounding so that nearly equal classes keep it."""
-    from scipy.linalg.lapack import dpotrf, dtrtri
-
-    whiten = dtrtri(dpotrf(first, lower=1)[0], lower=1)[0]
-    excess, mean = _along_eigenvectors(whiten @ difference @ whiten.T, whiten @ gap)
-    if 1 + excess[0] < 1e-3 * max(1, 1 + excess[-1]):
-        # Eigenvalues are known only beside the largest; singular values keep twice the range.
-        axes, spreads, _ = np.linalg.svd(whiten @ np.linalg.cholesky(second))
-        return Pair(whiten @ gap @ axes, spreads**2, (spreads - 1) * (spreads + 1))
-    return Pair(mean, 1 + excess, excess)
-
-
-def _along_eigenvectors(matrix: Floats, vector: Floats) -> tuple[Floats, Floats]:
-    """A symmetric matrix's eigenvalues, ascending, and the vector's coordinate along each eigenvector.
-
-    Making [[0, vᵀ], [v, M]] tridiagonal turns v onto the first axis, so the eigenvectors need not be turned back.
-    """
-    from scipy.linalg.lapack import dsbevd, dsytrd
-
-    bordered, band = np.zeros((len(vector) + 1,) * 2, order="F"), np.zeros((2, len(vector)), order="F")
-    bordered[1:, 0], bordered[1:, 1:] = vector, matrix.T
-    _, diagonal, beside, _, _ = dsytrd(bordered, lower=1, overwrite_a=1)
-    band[0], band[1, :-1] = diagonal[1:], beside[1:]
-    values, vectors, _ = dsbevd(band, lower=1)
-    return values, beside[0] * vectors[0]
-
-
-def log_variances(pair: Pair) -> Floats:
-    return np.log1p(pair.excess) if pair.variance.min() > 0.5 else np.log(pair.variance)
 
 
 def log_ratio(pair: Pair, truth: int) -> Form:
@@ -164,7 +125,7 @@ def _saddle(form: Form, distance: float, pole: float = inf) -> Saddle | None:
     twice = 2 * form.a
     top = float(twice.max())
     low, high = 0.0, min(pole, 1 / top if top > 0 else inf)
-    s = min((distance + sqrt(distance**2 + 4)) / 2, 0.7 * high, pole / 2)
+    s = pole / 2 if pole < inf else min((distance + sqrt(distance**2 + 4)) / 2, 0.7 * high)
     for turn in range(MAX_TURNS):
         if s > 1e40:
             return None
@@ -173,7 +134,7 @@ def _saddle(form: Form, distance: float, pole: float = inf) -> Saddle | None:
         a, twice_b, c = twice * over, form.b2 * over * over * over, form.c + float((drift + growth) @ over)
         slope = c + float(a.sum()) / 2 - 1 / s + 1 / (pole - s)
         curve = float(a @ a / 2 + twice_b.sum()) + 1 / s**2 + 1 / (pole - s) ** 2
-        settled = slope * slope < 0.02 * curve or turn == MAX_TURNS - 1
+        settled = slope * slope < 0.25 * curve or turn == MAX_TURNS - 1
         if settled or turn > 3:
             height = s * (form.c + float(drift.sum())) + float(np.log(over).sum()) / 2
             if height < UNDERFLOW:
@@ -209,7 +170,7 @@ def _integrals(saddle: Saddle, poles: tuple[float, ...]) -> list[float]:
     step, count, first = STEP, len(exponents) - 1, heights(path, exponents)
     first[:, 0] /= 2
     totals, coarse = (step * first.sum(axis=1)).tolist(), (2 * step * first[:, ::2].sum(axis=1)).tolist()
-    while count < MAX_NODES and not all(isclose(*both, rel_tol=1e-7) for both in zip(totals, coarse, strict=True)):
+    while count < MAX_NODES and not all(isclose(*both, rel_tol=1e-9) for both in zip(totals, coarse, strict=True)):
         path = _hyperbola(side, step / 2, step, count)
         middles = step * heights(path, _exponent(saddle.tilted, path.u)).sum(axis=1)
         coarse, totals, step, count = totals, ((totals + middles) / 2).tolist(), step / 2, 2 * count
@@ -247,17 +208,3 @@ def _hyperbola(side: int, start: float, step: float, count: int) -> Path:
     t = start + step * np.arange(count)
     across, up, sinh, cosh = side * sin(BEND), 1j * cos(BEND), np.sinh(t), np.cosh(t)
     return Path(across * (cosh - 1) + up * sinh, across * sinh + up * cosh)
-
-
-def chernoff_exponent(pair: Pair, powers: ArrayLike) -> Floats:
-    """k(s) = −ln ∫ p(x|ω1)^s p(x|ω2)^(1−s) dx, at each s."""
-    s = np.asarray(powers)[..., None]
-    mixed = 1 - s + s * pair.variance
-    return np.asarray((s * (1 - s) * pair.mean**2 / mixed + np.log(mixed) - s * log_variances(pair)).sum(axis=-1) / 2)
-
-
-def chernoff_slope(pair: Pair, s: float) -> float:
-    """k′(s)."""
-    mixed = 1 - s + s * pair.variance
-    shift = pair.mean**2 * ((1 - s) ** 2 - s * s * pair.variance) / mixed**2
-    return float((shift + pair.excess / mixed - log_variances(pair)).sum() / 2)

@@ -5,7 +5,7 @@ from math import sqrt
 import numpy as np
 
 from symbayes.numerics import Floats
-from symbayes.numerics.contour import chernoff_exponent, diagonalise
+from symbayes.numerics.pairs import chernoff_exponent, diagonalise
 from symbayes.numerics.sampling import Bridge, Sample, sample_classes
 
 

@@ -22,7 +22,7 @@ from symbayes.formula.tidy import tidy
 from symbayes.formula.tree import ONE, Add, Div, Expr, Matrix, Mul, Neg, Num, decimal, names, rebuild, substitute, walk
 from symbayes.models.families import MAX_SYMBOLIC_SIZE
 from symbayes.numerics import Floats
-from symbayes.numerics.contour import Pair, diagonalise
+from symbayes.numerics.pairs import Pair, diagonalise
 
 MEAN, COV = r"\boldsymbol{\mu}", r"\boldsymbol{\Sigma}"
 # An exact inverse has entries of about dimension × bits. Past either limit, inverses are found in doubles.

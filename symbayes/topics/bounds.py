@@ -11,7 +11,7 @@ from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
 from symbayes.formula.tree import Call, decimal, names, substitute
 from symbayes.models.model import Model
-from symbayes.numerics.contour import Pair, chernoff_exponent, chernoff_slope
+from symbayes.numerics.pairs import Pair, chernoff_exponent, chernoff_slope
 from symbayes.topics.algebra import COV, diagonalised, inverses, is_long, worked, write
 from symbayes.topics.notation import feature
 from symbayes.topics.stage import Stage

@@ -7,7 +7,7 @@ import pytest
 from scipy import integrate, optimize, stats
 
 import symbayes
-from symbayes.numerics import contour
+from symbayes.numerics import contour, pairs
 
 PHI = stats.norm.cdf
 
@@ -138,5 +138,16 @@ def test_nearly_equal_covariances_keep_their_digits(small):
     def beyond(x2):
         return 2 * PHI(-sqrt((u * x2 * x2 + c) / v)) * stats.norm.pdf(x2)
 
-    pair = contour.diagonalise(np.zeros(2), np.eye(2), np.diag([1 + 3 * e, 1 - e]), np.diag([3 * e, -e]))
+    pair = pairs.diagonalise(np.zeros(2), np.eye(2), np.diag([1 + 3 * e, 1 - e]), np.diag([3 * e, -e]))
     assert contour.errors(pair, 0)[0] == close(integrate.quad(beyond, -12, 12, epsabs=0, epsrel=1e-13)[0], 1e-12)
+
+
+@pytest.mark.parametrize("repeated", [0, 10])
+def test_many_axes_are_found_with_or_without_equal_variances(repeated):
+    rng = np.random.default_rng(0)
+    variance, mean = np.sort([*rng.uniform(0.3, 3, 40 - repeated), *[2.0] * repeated]), rng.normal(size=40)
+    turn = rng.normal(size=(40, 40)) + 9 * np.eye(40)
+    first, second = turn @ turn.T, turn * variance @ turn.T
+    pair = pairs.diagonalise(turn @ mean, first, second, second - first)
+    assert pair.variance == close(variance, 1e-12)
+    assert [pair.mean**2 @ variance**n for n in range(-3, 4)] == close([mean**2 @ variance**n for n in range(-3, 4)])
