@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from symbayes.derivation.steps import Check
-from symbayes.formula.numeric import evaluate, precise, sample
+from symbayes.formula.numeric import estimate, evaluate, precise, sample
 from symbayes.formula.tree import TIE, Expr, Group, Matrix, Num
 from symbayes.models.model import Model
 from symbayes.wording import Phrase
@@ -69,9 +69,10 @@ def agrees(method: str, claim: Expr, found: ArrayLike, scale: float = 0, toleran
 
 def log_of(tree: Expr) -> float:
     """The logarithm of a value that may be too small or too large for a double; nan if it is negative."""
-    if 1e-300 < (value := evaluate(tree)) < 1e300:
+    value, error = estimate(tree, {})
+    if 1e-300 < value < 1e300 and error < 1e-12 * value:
         return log(value)
-    exact = precise(tree)
+    exact = precise(tree, digits=17)
     return float(exact.context.log(exact)) if exact > 0 else -inf if exact == 0 else nan
 
 

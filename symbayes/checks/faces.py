@@ -10,7 +10,7 @@ from symbayes.checks.halfspaces import Functions, Lead
 from symbayes.formula.affine import rational
 from symbayes.formula.choices import holds
 from symbayes.formula.matrices import as_matrix
-from symbayes.formula.tree import Expr, Group, Name, Num, Relation, children, number, substitute
+from symbayes.formula.tree import Expr, Group, Name, Num, Relation, children, number, pair, substitute
 from symbayes.models.model import Model
 
 _STRIDES = (Fraction(1, 10**12), Fraction(10**30))
@@ -18,10 +18,6 @@ _STRIDES = (Fraction(1, 10**12), Fraction(10**30))
 
 def exact_point(tree: Expr) -> list[Fraction]:
     return [rational(entry) for entry in as_matrix(tree).entries]
-
-
-def pair(i: int, j: int) -> Group:
-    return Group("()", (number(i), number(j)))
 
 
 def check_distances(model: Model, claims: Claims) -> Checks:

@@ -20,13 +20,13 @@ from symbayes.checks.agree import (
 )
 from symbayes.checks.criteria import check_threshold
 from symbayes.checks.densities import log_likelihoods, log_weights, priors
-from symbayes.checks.faces import lists_pairs, pair
+from symbayes.checks.faces import lists_pairs
 from symbayes.checks.masses import Landscape
 from symbayes.checks.sides import fitted
 from symbayes.derivation.steps import Check
 from symbayes.formula.folding import decimals
 from symbayes.formula.numeric import evaluate, sample
-from symbayes.formula.tree import Call, Expr, Neg, children
+from symbayes.formula.tree import Call, Expr, Neg, children, pair
 from symbayes.models.model import Model
 from symbayes.wording import Phrase
 
@@ -96,8 +96,7 @@ def _functions(model: Model, claims: Claims, land: Landscape) -> Checks:
             yield name, close("line.by-density", claimed / size, gap / size, 1, 2 * tolerance)
     if "g_1" not in claims:
         return
-    actions = len(model.loss.rows) if model.loss else len(logs)
-    claimed = np.array([_at(claims[f"g_{i}"], x) for i in range(1, actions + 1)])
+    claimed = np.array([_at(claims[f"g_{i}"], x) for i in model.actions])
     if model.loss and _by_losses(model, claims):
         loss = floats(model.loss)
         size = abs(loss) @ np.exp(joint) + 1e-280
@@ -106,24 +105,30 @@ def _functions(model: Model, claims: Claims, land: Landscape) -> Checks:
         check = close("line.by-density", claimed, joint, 1, tolerance)
         with np.errstate(over="ignore"):
             check = check if check.passed else close("line.by-density", claimed, np.exp(joint), 1e-280, 1e3 * tolerance)
-    yield from ((f"g_{i}", check) for i in range(1, actions + 1))
+    yield from ((f"g_{i}", check) for i in model.actions)
     if "discriminants" in claims:
         same = children(claims["discriminants"]) == tuple(claims[f"g_{i}"] for i in model.numbers)
         yield "discriminants", check if same else confirmed("line.by-density", False)
 
 
+def _two_classes(land: Landscape, weights: Floats, i: int, j: int) -> tuple[Floats, Floats]:
+    """Points at which both classes can occur, and a row of ln(weight × density) for each class."""
+    x = land.probes[[i - 1, j - 1]].ravel()
+    joint = np.array([land.log_density(k, x) + weights[k - 1] for k in (i, j)])
+    both = np.isfinite(joint).all(axis=0)
+    return x[both], joint[:, both]
+
+
 def _boundaries(model: Model, claims: Claims, land: Landscape, cuts: Floats, taken: list[int]) -> Checks:
     """H_ij is a multiple of the gap between two weighted log densities, or is zero at their thresholds."""
     weights = log_weights(model, claims).clip(-1e100, 1e100)
-    for i, j in combinations(range(1, (len(model.loss.rows) if model.loss else len(model.classes)) + 1), 2):
+    for i, j in combinations(model.actions, 2):
         if f"H_{i}_{j}" not in claims:
             continue
         left, right = children(claims[f"H_{i}_{j}"])
         check = confirmed("line.by-density", False)
         if not _by_losses(model, claims):
-            x = land.probes[[i - 1, j - 1]].ravel()
-            joint = np.array([land.log_density(k, x) for k in (i, j)]) + weights[[i - 1, j - 1], None]
-            x, joint = x[np.isfinite(joint).all(axis=0)], joint[:, np.isfinite(joint).all(axis=0)]
+            x, joint = _two_classes(land, weights, i, j)
             size = 1 + abs(joint).sum(axis=0)
             if len(x) > 3:
                 claimed, found = (_at(left, x) - _at(right, x)) / size, (joint[0] - joint[1]) / size
@@ -144,9 +149,9 @@ def _coefficients(claims: Claims, cuts: Floats) -> Checks:
         yield from ((name, close("line.by-sides", terms.sum(), 0, abs(terms).sum())) for name in names)
 
 
-def _taken(claims: Claims, actions: int, x: Floats) -> list[int]:
+def _taken(model: Model, claims: Claims, x: Floats) -> list[int]:
     """The action whose claimed region holds each point; 0 unless there is just one."""
-    inside = np.array([_at(decimals(claims[f"region_{i}"]), x) for i in range(1, actions + 1)], dtype=bool)
+    inside = np.array([_at(decimals(claims[f"region_{i}"]), x) for i in model.actions], dtype=bool)
     return list(np.where(inside.sum(axis=0) == 1, inside.argmax(axis=0) + 1, 0).tolist())
 
 
@@ -162,7 +167,6 @@ def _sides(model: Model, claims: Claims, land: Landscape, cuts: Floats, taken: l
 
 
 def _regions(model: Model, claims: Claims, land: Landscape, cuts: Floats, taken: list[int]) -> Checks:
-    actions = len(model.loss.rows) if model.loss else len(model.classes)
     x = land.grid(cuts)
     chosen = np.array(taken)[np.searchsorted(cuts, x)]
     right = all(taken) and bool(_best(model, claims, land.logs(x))[chosen - 1, np.arange(len(x))].all())
@@ -172,13 +176,13 @@ def _regions(model: Model, claims: Claims, land: Landscape, cuts: Floats, taken:
         yield f"threshold_{k}", check if same else confirmed("line.by-sides", False)
         yield "thresholds", check
     yield "thresholds", confirmed("line.by-sides", right)
-    right = right and _taken(claims, actions, x) == chosen.tolist()
-    yield from ((f"region_{i}", confirmed("line.by-best", right)) for i in range(1, actions + 1))
+    right = right and _taken(model, claims, x) == chosen.tolist()
+    yield from ((f"region_{i}", confirmed("line.by-best", right)) for i in model.actions)
 
 
 def _faces(model: Model, claims: Claims, land: Landscape, cuts: Floats, taken: list[int]) -> Checks:
     """Going back from the observation by a distance ends on the boundary, with class i on the side that was left."""
-    turns = list(pairwise(taken))
+    turns, weights = list(pairwise(taken)), log_weights(model, claims)
     yield from lists_pairs(claims, {pair(*sorted(turn)) for turn in turns})
     for name in (name for name in claims if name.startswith("distance_")):
         i, j = map(int, name.split("_")[1:])
@@ -186,9 +190,7 @@ def _faces(model: Model, claims: Claims, land: Landscape, cuts: Floats, taken: l
         if len(places := [k for k, turn in enumerate(turns) if {*turn} == {i, j}]) == 1:
             root, rising, tolerance = cuts[places[0]], taken[places[0]] == j, land.tolerance
         else:
-            x = land.probes[[i - 1, j - 1]].ravel()
-            joint = _weighted(model, claims, land.logs(x))[[i - 1, j - 1]]
-            x, joint = x[np.isfinite(joint[0])], joint[:, np.isfinite(joint[0])]
+            x, joint = _two_classes(land, weights, i, j)
             line = np.polynomial.Polynomial.fit(x, joint[0] - joint[1], 1)
             noise = 1e-14 * abs(joint).max() / abs(line.coef[1])
             root, rising, tolerance = line.roots()[0], line.coef[1] > 0, land.tolerance + noise
@@ -231,7 +233,7 @@ def check_rule(model: Model, claims: Claims) -> Checks:
         cuts = floats(claims["thresholds"])
         edges = np.concatenate([cuts[:1] - 1 - abs(cuts[:1]), cuts, cuts[-1:] + 1 + abs(cuts[-1:])])
         middles = (edges[:-1] + edges[1:]) / 2 if len(cuts) else np.zeros(1)
-        taken = _taken(claims, len(model.loss.rows) if model.loss else len(model.classes), middles)
+        taken = _taken(model, claims, middles)
         yield from _regions(model, claims, land, cuts, taken)
         yield from _coefficients(claims, cuts)
         yield from _faces(model, claims, land, cuts, taken)

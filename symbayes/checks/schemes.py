@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symbayes.checks.agree import Checks, Claims, Floats, agrees, at, close, confirmed, floats
-from symbayes.checks.faces import exact_point, lists_pairs, pair, reaches_plane
+from symbayes.checks.faces import exact_point, lists_pairs, reaches_plane
 from symbayes.checks.halfspaces import Functions, Lead
 from symbayes.checks.machines import astride, plane_of, scatter
 from symbayes.checks.sides import fitted
 from symbayes.formula.arithmetic import sub
-from symbayes.formula.tree import EMPTY, INDETERMINATE, TIE, ZERO, Expr, children, number
+from symbayes.formula.tree import EMPTY, INDETERMINATE, TIE, ZERO, Expr, children, number, pair
 from symbayes.models.model import Model
 
 

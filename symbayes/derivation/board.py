@@ -89,6 +89,11 @@ class Board:
     def remark(self, name: str, remark: Phrase) -> None:
         self.steps[name] = replace(self.steps[name], remark=remark)
 
+    def amend(self, names: Iterable[str], **details: Any) -> None:
+        """Change fields of the earlier steps that have these names, where there are any."""
+        for name in filter(self.__contains__, names):
+            self.steps[name] = replace(self.steps[name], **details)
+
     def mistake(self, code: str, formulas: Mapping[str, str | Expr]) -> None:
         """``code`` is the hint's wording code; what follows its dot is the mistake's stable name."""
         swaps = {name: Formula(formula) for name, formula in formulas.items()}

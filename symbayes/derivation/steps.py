@@ -59,6 +59,7 @@ class Step(Struct, frozen=True, omit_defaults=True, gc=False):
     numerical: bool = False  # no closed form: the result is a decimal, or rests on one
     boxed: bool = False
     hidden: bool = False  # can be asked for and referred to, but has no line of its own
+    tied: bool = False  # another result would be as good, and this one is only a convention
     check: Check | None = None
 
     @property

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from symbayes.formula.arithmetic import is_number, mul
+from symbayes.formula.arithmetic import add, is_number, mul
 from symbayes.formula.choices import order
 from symbayes.formula.numeric import precise
 from symbayes.formula.polynomial import coefficients, degree
@@ -14,6 +14,8 @@ from symbayes.formula.tree import ONE, ZERO, Add, Call, Expr, Mul, Name, Neg, Nu
 Row = tuple[Expr, ...]
 
 DIGITS = 110
+# Two values of `rational` that differ by less than this share of their size are equal.
+NOISE = Fraction(1, 10**70)
 
 
 def is_affine(tree: Expr, features: Sequence[str]) -> bool:
@@ -47,6 +49,10 @@ def pieces_of(discriminant: Expr) -> tuple[Expr, ...]:
     """The functions of which a piecewise-linear discriminant, ``max(…)``, takes the largest."""
     piecewise = isinstance(discriminant, Call) and discriminant.function == "max"
     return discriminant.args if piecewise and isinstance(discriminant, Call) else (discriminant,)
+
+
+def dot(first: Row, second: Row) -> Expr:
+    return add(map(mul, zip(first, second, strict=True)))
 
 
 def vanishes(tree: Expr) -> bool:

@@ -139,6 +139,11 @@ def sum_of(terms: Sequence[Expr]) -> Expr:
     return Add(tuple(terms)) if len(terms) > 1 else terms[0] if terms else ZERO
 
 
+def pair(i: int, j: int) -> Group:
+    """Two classes, as an item of a set."""
+    return Group("()", (number(i), number(j)))
+
+
 def vector(entries: Iterable[Expr]) -> Matrix:
     return Matrix(tuple((entry,) for entry in entries))
 

@@ -121,6 +121,11 @@ class Model(Struct, frozen=True, kw_only=True):
         return range(1, len(self.loss.rows if self.loss else self.classes) + 1)
 
     @property
+    def prior_free(self) -> bool:
+        """Whether the rule sets its threshold by the two errors, and makes no use of the priors."""
+        return self.rule in ("minimax", "neyman-pearson")
+
+    @property
     def families(self) -> set[str]:
         return {pattern.family for pattern in self.classes}
 

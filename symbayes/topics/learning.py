@@ -28,18 +28,23 @@ def _learn(board: Board, model: Model) -> None:
     learnt = {i: as_matrix(c.params["samples"]) for i, c in enumerate(model.classes, 1) if c.family == "samples"}
     biased = {}
     for i, samples in learnt.items():
-        count, place = len(samples.rows), f"class[{i}].samples"
-        if count <= model.dimension:
-            raise InputError(phrase("learning.few-samples", found=count, least=model.dimension + 1), place)
         name = _estimate(board, model, i, samples)
-        biased[name] = f"scatter_{i}/{count - 1}"
-        try:
-            if not names(board[name]):
-                require_covariance(as_matrix(board[name]), Values(), place)
-        except InputError:
-            raise InputError(phrase("learning.flat" if model.dimension > 1 else "learning.all-equal"), place) from None
+        require_estimate(board[name], len(samples.rows), f"class[{i}].samples")
+        biased[name] = f"scatter_{i}/{len(samples.rows) - 1}"
     board.mistake("slips.n-minus-1", biased)
     board.mistake("learning.not-divided", {name: formula.partition("/")[0] for name, formula in biased.items()})
+
+
+def require_estimate(cov: Expr, count: int, place: str) -> None:
+    """A covariance that is estimated from ``count`` samples must have an inverse."""
+    size = len(as_matrix(cov).rows)
+    if count <= size:
+        raise InputError(phrase("learning.few-samples", found=count, least=size + 1), place)
+    try:
+        if not names(cov):
+            require_covariance(as_matrix(cov), Values(), place)
+    except InputError:
+        raise InputError(phrase("learning.flat" if size > 1 else "learning.all-equal"), place) from None
 
 
 def _estimate(board: Board, model: Model, i: int, samples: Matrix) -> str:

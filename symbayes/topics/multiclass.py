@@ -13,7 +13,7 @@ from symbayes.topics.gaussians.parameters import PARAMETERS
 from symbayes.topics.line.densities import DENSITIES
 from symbayes.topics.machines import adjacency, functions, pictures, regions, schemes
 from symbayes.topics.machines.nearest import NEAREST
-from symbayes.topics.observation import PRIORS
+from symbayes.topics.observation import PRIORS, write_priors
 from symbayes.topics.stage import Stage
 from symbayes.topics.trees.boxes import BOXES
 from symbayes.topics.trees.cascade import CASCADE
@@ -27,11 +27,11 @@ from symbayes.wording import phrase
 
 
 def stages(model: Model) -> list[Stage]:
-    observed = model.at is not None
-    unused = [Stage(_unused_priors, check_priors)] * (len({pattern.prior for pattern in model.classes}) > 1)
+    unused = [Stage(_unused_priors, check_priors)] if len({pattern.prior for pattern in model.classes}) > 1 else []
     match model.rule:
         case "one-vs-rest" | "pairwise":
-            return [*unused, schemes.REGIONS, *[schemes.DECISION] * observed, schemes.ADJACENCY]
+            decision = [] if model.at is None else [schemes.DECISION]
+            return [*unused, schemes.REGIONS, *decision, schemes.ADJACENCY]
         case "huffman":
             return [TREE_PRIORS, HUFFMAN]
         case "cluster-tree":
@@ -47,15 +47,10 @@ def stages(model: Model) -> list[Stage]:
 
 def _machine(model: Model) -> list[Stage]:
     """All that follows the discriminants."""
-    decision = [regions.DECISION] * (model.at is not None)
-    nearest = [NEAREST] * (model.piecewise and model.at is not None)
-    return [
-        regions.BOUNDARIES,
-        *decision,
-        adjacency.DISTANCES,
-        adjacency.ADJACENCY._replace(derive=_adjacency_drawn),
-        *nearest,
-    ]
+    decision = [] if model.at is None else [regions.DECISION]
+    nearest = [NEAREST] if decision and model.piecewise else []
+    drawn = adjacency.ADJACENCY._replace(derive=_adjacency_drawn)
+    return [regions.BOUNDARIES, *decision, adjacency.DISTANCES, drawn, *nearest]
 
 
 def _adjacency_drawn(board: Board, model: Model) -> None:
@@ -64,16 +59,16 @@ def _adjacency_drawn(board: Board, model: Model) -> None:
 
 
 def _given_tree(model: Model) -> list[Stage]:
-    tests = [BOXES, *[WALK] * (model.at is not None)] if model.nodes[0].test else []
+    walk = [] if model.at is None else [WALK]
+    tests = [BOXES, *walk] if model.nodes[0].test else []
     if model.families == {""}:
-        return [*[TREE_PRIORS] * has_depths(model), SHAPE, *tests]
-    densities = [_changed(DENSITIES, at=None)] * (model.dimension == 1)
+        return [TREE_PRIORS, SHAPE, *tests] if has_depths(model) else [SHAPE, *tests]
+    densities = [_changed(DENSITIES, at=None)] if model.dimension == 1 else []
     return [TREE_PRIORS, SHAPE, *tests, *densities, ERRORS, COMPARISON]
 
 
 def _unused_priors(board: Board, model: Model) -> None:
-    PRIORS.derive(board, model)
-    board.mistakes.clear()
+    write_priors(board, model)
     board.remark(f"prior_{len(model.classes)}", phrase("machines.priors-unused"))
 
 

@@ -34,13 +34,21 @@ from symbayes.wording import phrase
 FEW_CLASSES = 4
 
 
-def _priors(board: Board, model: Model) -> None:
+def write_priors(board: Board, model: Model) -> None:
     board.section = phrase("observation.model")
     total = sum(pattern.count or 0 for pattern in model.classes)
+    # Neyman–Pearson and minimax do without priors, so a model that gives none prints none.
+    idle = model.prior_free and model.at is None and len({pattern.prior for pattern in model.classes}) == 1
     for i, pattern in enumerate(model.classes, 1):
         formula = Div(number(pattern.count), number(total)) if pattern.count else pattern.prior
         reason = phrase("observation.priors-from-counts" if total else "observation.priors") if i == 1 else None
-        board.add(f"prior_{i}", f"P({omega(i)})", formula, result=pattern.prior, reason=reason, range="probability")
+        label = f"P({omega(i)})"
+        board.add(f"prior_{i}", label, formula, result=pattern.prior, reason=reason, range="probability", hidden=idle)
+
+
+def _priors(board: Board, model: Model) -> None:
+    """The priors and the losses of a Bayes rule."""
+    write_priors(board, model)
     first, second = board["prior_1"], board["prior_2"]
     if len(model.classes) == 2 and first != second:
         board.mistake("observation.priors-swapped", {"prior_1": second, "prior_2": first})
@@ -48,7 +56,15 @@ def _priors(board: Board, model: Model) -> None:
         board.given("loss", r"\boldsymbol{\Lambda}", model.loss, kind="matrix", reason=phrase("observation.loss"))
     if model.rule == "min-error" and model.families != {""} and not model.symbols:
         largest, reason = f"argmax({listed('prior_{i}', model)})", phrase("observation.largest-prior")
-        board.add("prior_decision", r"\hat\omega_0", largest, "kept", kind="class", reason=reason, hidden=True)
+        board.add("prior_decision", r"\hat\omega_0", largest, kind="class", reason=reason, hidden=True)
+
+
+def observe(board: Board, model: Model) -> None:
+    """Write the observation, for a rule that has no densities."""
+    assert isinstance(model.at, Expr)
+    board.section = phrase("machines.at-observation")
+    label, kind = (r"\mathbf{x}_0", "vector") if model.dimension > 1 else ("x_0", "number")
+    board.given("observation", label, model.at, kind=kind, reason=phrase("machines.observation"))
 
 
 def _given_likelihoods(board: Board, model: Model) -> None:
@@ -126,15 +142,12 @@ def _least_error(board: Board, model: Model) -> None:
     reason = phrase("observation.largest-posterior")
     leader = fold(board.work(f"argmax({listed('joint_{i}', model)})", "kept"))
     board.add("decision", r"\hat\omega", f"argmax({posteriors})", "kept", leader, routes, kind="class", reason=reason)
-    formula, result = f"min({posteriors})" if len(model.classes) == 2 else f"1 - max({posteriors})", None
+    two, result = len(model.classes) == 2, None
     if isinstance(leader, Num):
         # The others' sum, since 1 less the largest would hide a small error.
         others = add(board[f"joint_{i}"] for i in model.numbers if i != leader.value)
-        result = (
-            board[f"posterior_{3 - leader.value}"]
-            if len(model.classes) == 2
-            else _worked(board, Div(others, board["evidence"]))
-        )
+        result = board[f"posterior_{3 - leader.value}"] if two else _worked(board, Div(others, board["evidence"]))
+    formula = f"min({posteriors})" if two else f"1 - max({posteriors})"
     reason = phrase("observation.conditional-error")
     board.add(
         "conditional_error",
@@ -145,7 +158,7 @@ def _least_error(board: Board, model: Model) -> None:
         reason=reason,
         range="probability",
     )
-    if len(model.classes) == 2 and not any(is_number(board[f"likelihood_{i}"], 0) for i in (1, 2)):
+    if two and not any(is_number(board[f"likelihood_{i}"], 0) for i in (1, 2)):
         reason, formula = phrase("observation.ratio-form", x=x), "likelihood_1/likelihood_2"
         result = board.work(_worked(board, formula), "factored")
         board.add("likelihood_ratio", f"l({x})", formula, result=result, reason=reason, range="positive")
@@ -170,18 +183,19 @@ def _least_risk(board: Board, model: Model, weight: str) -> None:
     # Many posteriors are long, so each risk is put over their one denominator.
     many = weight == "posterior" and len(model.classes) > FEW_CLASSES
     joints = {f"posterior_{j}": Name(f"joint_{j}") for j in model.numbers}
-    tops = tuple(_worked(board, substitute(formula, joints)) for formula in risks(model.loss).values() if many)
-    for i, (name, formula) in enumerate(risks(model.loss).items(), 1):
-        reason = phrase("observation.conditional-risk") if i == 1 else None
+    formulas = risks(model.loss)
+    tops = tuple(_worked(board, substitute(formula, joints)) for formula in formulas.values() if many)
+    for i, (name, formula) in enumerate(formulas.items(), 1):
         board.add(
             name,
             rf"R(\alpha_{{{i}}}{given})",
             formula,
             result=div(tops[i - 1], board["evidence"]) if many else None,
-            reason=reason,
+            definition=rf"\sum_j \lambda_{{{i}{',' if i > 9 else ''}j}} P({omega('j')}{given})",
+            reason=phrase("observation.conditional-risk") if i == 1 else None,
         )
     chosen = board.work(Call("argmin", tops), "kept") if many else None
-    least = f"argmin({', '.join(risks(model.loss))})"
+    least = f"argmin({', '.join(formulas)})"
     board.add("decision", r"\hat\alpha", least, "kept", chosen, kind="class", reason=phrase("observation.least-risk"))
     for code, wrong in misread(model).items():
         board.mistake(code, risks(wrong))

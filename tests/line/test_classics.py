@@ -4,6 +4,7 @@ from math import exp, log, sqrt
 
 import mpmath
 import pytest
+from sympy.core.random import seed
 
 from symbayes import InputError
 
@@ -87,3 +88,43 @@ REFUSED = [
 def test_what_doubles_cannot_check_is_refused(solve, classes, keys, message):
     with pytest.raises(InputError, match=message):
         solve(*classes, **keys)
+
+
+@pytest.mark.parametrize(
+    ("classes", "keys", "tied", "fixed"),
+    [
+        (("uniform 0 2", "uniform 1 3"), {}, ["thresholds", "region_1", "error_1"], ["error", "g_1"]),
+        (("uniform 0 2", "uniform 1 3"), {"rule": "minimax"}, ["threshold_1", "region_2"], ["error_1", "risk"]),
+        (("uniform 0 1", "uniform 2 3"), {}, ["thresholds", "H_1_2"], ["region_1", "error_1", "adjacent"]),
+        (("uniform 0 2", "uniform 1 4"), {}, [], ["thresholds", "region_1", "error_1"]),
+    ],
+)
+def test_a_result_that_is_only_a_convention_says_so(solve, classes, keys, tied, fixed):
+    derivation = solve(*classes, **keys)
+    assert [name for name in tied + fixed if derivation[name].tied] == tied
+
+
+def test_a_root_that_three_actions_share_keeps_its_closed_form(solve):
+    # Actions 2, 3 and 4 have equal risks where (x + 2)² + 9 = 3·((x + 1)² + 1).
+    derivation = solve("cauchy -1 1", "cauchy -1 1", "cauchy -2 3", loss=[[0, 3, 1], [2, 0, 1], [1, 2, 0], [1, 1, 1]])
+    roots = [float(derivation[f"threshold_{k}"].exact) for k in (1, 2)]
+    assert roots == pytest.approx([(-1 - sqrt(15)) / 2, (-1 + sqrt(15)) / 2])
+
+
+def test_no_route_calls_the_end_of_a_support_a_tie(solve):
+    decision = solve("uniform 0 1", "uniform 0 4", at=1)["decision"]
+    assert decision.value == 1
+    assert not any("tie" in route.text for route in decision.routes)
+
+
+@pytest.mark.parametrize(("priors", "keys", "hidden"), [("", {}, True), (" @1/2", {"at": 0}, False)])
+def test_priors_that_play_no_part_are_not_printed(solve, priors, keys, hidden):
+    derivation = solve("normal 0 1" + priors, "normal 2 1" + priors, rule="minimax", **keys)
+    assert derivation["prior_1"].hidden == derivation["error"].hidden == hidden
+
+
+def test_three_normals_in_symbols(solve):
+    """SymPy could take minutes to factorise the gap between two of their roots, depending on its random numbers."""
+    seed(0)
+    derivation = solve(*(f"normal mu{i} s{i}^2 @P{i}" for i in (1, 2, 3)))
+    assert derivation["error"].check.passed

@@ -2,7 +2,7 @@ import heapq
 from fractions import Fraction
 from functools import cache
 from itertools import combinations, product
-from math import log, log2, sqrt
+from math import dist, log, log2, sqrt
 from random import Random
 
 import numpy as np
@@ -10,6 +10,8 @@ import pytest
 from scipy.cluster.hierarchy import linkage, to_tree
 
 from symbayes import InputError, check
+from symbayes.course.exercises import load_exercise
+from symbayes.course.variants import Variants
 from symbayes.wording import say
 
 LECTURE = (0.4, 0.3, 0.1, 0.1, 0.06, 0.04)
@@ -179,3 +181,31 @@ def test_cascade(solve, model, expected):
 def test_a_cascade_with_symbols(solve):
     d = solve({"candidates": "N", "stage": [{"cost": "a", "keep": "k"}, {"cost": "b"}]})
     assert check(d["speed_up"].result.text, "N*b/(N*a + k*b)").status == "correct"
+
+
+@pytest.mark.parametrize(
+    ("counts", "tied"),
+    [((8, 4, 2, 1), []), ((1, 1, 1, 1), []), ((1, 1, 1), [1, 2, 3]), ((9, 2, 2, 1, 1), [2, 3, 4, 5])],
+)
+def test_depths_that_differ_between_best_trees_are_marked(solve, counts, tied):
+    derivation = solve({"rule": "huffman", "class": [{"count": count} for count in counts]})
+    assert [i for i in range(1, len(counts) + 1) if derivation[f"depth_{i}"].tied] == tied
+
+
+def test_clusters_that_could_be_made_in_either_order_are_marked(solve):
+    derivation = solve({"rule": "cluster-tree", "class": [{"prototypes": [x]} for x in (0, 1, 10, 11, 30)]})
+    assert [step.name for step in derivation.steps if step.tied] == ["cluster_1", "cluster_2"]
+
+
+def test_no_student_is_asked_for_a_first_merge_that_is_a_tie():
+    variants = Variants(load_exercise("cluster-tree"))
+    for seed in range(60):
+        numbers = variants.draw(str(seed)).numbers
+        centres = [[int(numbers[name + k].text) for k in "12"] for name in "abcdf"]
+        nearest, second, *_ = sorted(dist(*two) for two in combinations(centres, 2))
+        assert nearest < second
+
+
+def test_too_few_samples_for_a_distance_that_needs_their_covariance(solve):
+    with pytest.raises(InputError, match="at least 3 are needed"):
+        solve({"rule": "cluster-tree", "distance": "mahalanobis", "class": [{"samples": [[0, 1], [2, 0]]}] * 2})

@@ -229,3 +229,10 @@ def test_the_figure_draws_only_true_boundaries_solid(nearest):
     assert {round(line.points[0][0], 9) for line in lines if line.stroke == "solid"} == {1, 3}
     assert {round(line.points[0][0], 9) for line in lines if line.stroke == "faint"} == {1, 2, 3}
     assert [mark.tone for mark in figure.marks if isinstance(mark, Area)] == [1, 2, 3]
+
+
+def test_a_vertex_is_not_defined_by_one_line_twice(nearest):
+    # The two pieces of the boundary that meet at (1, 1) both lie on x1 = 1.
+    derivation = nearest([[0, 0], [0, 2]], [[2, 0], [2, 2]])
+    vertex = derivation["vertex_1"]
+    assert (vertex.value, vertex.definition, vertex.routes) == ([1, 1], "", ())

@@ -23,12 +23,7 @@ def by_ratio(model: Model) -> bool:
     """Whether the rule is l(x) > θ, for a θ that is not just the ratio of the priors."""
     if model.rule == "min-risk" and model.loss:
         return is_sensible(model.loss)
-    return model.rule in ("minimax", "neyman-pearson")
-
-
-def needs(model: Model) -> tuple[str, ...]:
-    """The steps by which θ is checked."""
-    return ("error_1", "error_2") if model.rule in ("minimax", "neyman-pearson") else ()
+    return model.prior_free
 
 
 def opening(board: Board, model: Model) -> None:
@@ -46,6 +41,8 @@ def _before(ratio_of: RatioOf, board: Board, model: Model) -> None:
 
 
 def _risks(board: Board, model: Model) -> None:
+    if model.prior_free and board.steps["prior_1"].hidden:
+        board.amend(["error"], hidden=True)
     if not model.loss or "error_1" not in board:
         return
     board.section = phrase("criteria.risk")
@@ -67,7 +64,8 @@ def _curves(ratio_of: RatioOf, board: Board, model: Model) -> None:
 
 def before(model: Model, ratio_of: RatioOf) -> list[Stage]:
     """θ; a share of the ties if the test needs one; the worst priors; the decision at the observation."""
-    return [Stage(partial(_before, ratio_of), check_threshold, needs(model))] if by_ratio(model) else []
+    needs = ("error_1", "error_2") if model.prior_free else ()  # θ is checked by them.
+    return [Stage(partial(_before, ratio_of), check_threshold, needs)] if by_ratio(model) else []
 
 
 def after(model: Model, ratio_of: RatioOf) -> list[Stage]:

@@ -64,8 +64,9 @@ def _rule(board: Board, model: Model) -> None:
     if general_loss(board, model):
         errors.chances(layout, partition)
         loss_slips(layout)
-    elif criteria.needs(model):
+    elif model.prior_free:
         by_threshold(layout)
+    regions.mark_ties(board, model, stretches, partition)
     if not model.symbols:
         figures(layout, partition)
 
@@ -74,12 +75,6 @@ def stages(model: Model) -> list[Stage]:
     """All that follows the priors."""
     observed = [] if model.at is None else [POSTERIORS]
     learnt = [LEARNING] if "samples" in model.families else []
-    bounded = model.rule == "min-error" and len(model.classes) == 2 and model.families <= {"normal", "samples"}
-    return [
-        *learnt,
-        DENSITIES,
-        *observed,
-        Stage(_rule, check_rule),
-        *criteria.after(model, ratio_of),
-        *[BOUNDS] * bounded,
-    ]
+    two_normals = len(model.classes) == 2 and model.families <= {"normal", "samples"}
+    bounds = [BOUNDS] if model.rule == "min-error" and two_normals else []
+    return [*learnt, DENSITIES, *observed, Stage(_rule, check_rule), *criteria.after(model, ratio_of), *bounds]

@@ -5,13 +5,13 @@ These steps can be asked for, but have no line: the thresholds say it all.
 
 from itertools import combinations, pairwise
 
-from symbayes.checks.faces import pair
 from symbayes.derivation.board import Board
 from symbayes.formula.polynomial import coefficients, degree
-from symbayes.formula.tree import Group, children
+from symbayes.formula.tree import children
 from symbayes.models.model import Model
 from symbayes.topics.decisions.boundaries import turned
 from symbayes.topics.line.regions import Partition
+from symbayes.topics.machines.adjacency import adjacency_mistake, pair_set
 from symbayes.topics.notation import pair_label
 from symbayes.wording import phrase
 
@@ -21,8 +21,11 @@ def adjacency(board: Board, model: Model, partition: Partition, logs: bool) -> N
     turns = list(pairwise(partition.winners))
     touching = sorted({(min(turn), max(turn)) for turn in turns})
     details = {"kind": "set", "reason": phrase("line.adjacent"), "after": ("thresholds",), "hidden": True}
-    board.given("adjacent", r"\mathcal{A}", Group("{}", tuple(pair(*two) for two in touching)), **details)
-    for i, j in (combinations(model.numbers, 2) if logs else touching) if "observation" in board else ():
+    board.given("adjacent", r"\mathcal{A}", pair_set(touching), **details)
+    adjacency_mistake(board, model)
+    if "observation" not in board:
+        return
+    for i, j in combinations(model.numbers, 2) if logs else touching:
         places = [k for k, turn in enumerate(turns, 1) if {*turn} == {i, j}]
         if len(places) == 1 and (len(model.classes) == 2 or not logs):
             k = places[0]

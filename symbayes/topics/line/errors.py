@@ -5,8 +5,10 @@ from typing import NamedTuple
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import add, sub, sum_of
 from symbayes.formula.latex import latex
+from symbayes.formula.numeric import estimate
 from symbayes.formula.parse import parse
-from symbayes.formula.tree import ONE, ZERO, Add, Call, Expr, Group, Neg, Relation, names, substitute
+from symbayes.formula.stored import Formula
+from symbayes.formula.tree import ONE, ZERO, Add, Call, Expr, Group, Neg, Relation, decimal, names, substitute
 from symbayes.topics.decisions.weights import is_plain
 from symbayes.topics.line.families import own
 from symbayes.topics.line.layout import Cut, Layout
@@ -74,6 +76,14 @@ def _integrals(board: Board, i: int, limits: list[tuple[Expr, Expr]]) -> str:
     return " + ".join(rf"\int_{{{low}}}^{{{high}}} p(x \mid {omega(i)})\,dx" for low, high in ends)
 
 
+def _as_decimal(board: Board, formula: Expr) -> Expr | None:
+    """A far tail beyond a numerical threshold has no more good digits than doubles give, so none are sought."""
+    if not board.rests_on_decimal(Formula(formula)) or board.symbols:
+        return None
+    value, error = estimate(substitute(formula, board.results), {})
+    return decimal(value) if value > 1e-300 and value != 1 and error < 1e-11 * value else None
+
+
 def _write(layout: Layout, name: str, label: str, i: int, runs: list[tuple[Cut, Cut]], **details: object) -> Mass:
     found = mass(layout, i, runs)
     layout.board.add(
@@ -81,7 +91,7 @@ def _write(layout: Layout, name: str, label: str, i: int, runs: list[tuple[Cut, 
         label,
         found.formula,
         "factored",
-        None,
+        _as_decimal(layout.board, found.formula),
         _anywhere(layout, i, runs),
         definition=_integrals(layout.board, i, found.limits),
         range="probability",

@@ -46,7 +46,7 @@ def _distance(span: Point, layout: Layout, i: int) -> float:
 
 def _densities(layout: Layout, partition: Partition, cuts: list[float], window: Point) -> list[AnyMark]:
     board, model = layout.board, layout.model
-    plain = model.rule in ("neyman-pearson", "minimax")
+    plain = model.prior_free
     factors = weights(board, model)
     marks: list[AnyMark] = []
     for i, family in layout.families.items():
@@ -98,7 +98,7 @@ def figures(layout: Layout, partition: Partition) -> None:
     caption = phrase("line.figure-weighted" if model.rule == "min-error" else "line.figure-densities")
     marks = (*_densities(layout, partition, cuts, window), *rules)
     board.figures.append(Figure("densities", caption, "thresholds", marks, window, axes=("x", "")))
-    if model.rule in ("min-error", "min-risk"):
+    if not model.prior_free:
         marks = (*_posteriors(layout, cuts, window), *rules)
         after = "posterior_1" if "posterior_1" in board else "region_2"
         caption = phrase("line.figure-posteriors")

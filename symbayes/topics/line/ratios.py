@@ -222,4 +222,8 @@ def by_threshold(layout: Layout) -> None:
         errors = {f"error_{i}": board.steps[f"error_{i}"].formula.tree for i in (1, 2)}
         risks = Relation(tuple(substitute(with_losses(risk, loss), errors) for risk in CLASS_RISKS), ("=",))
         equation = fold(substitute(risks, board.results | {"threshold_1": Name("t")}))
-        board.remark("ratio_threshold", phrase("line.balance", equation=latex(equation)))
+        balance = phrase("line.balance", equation=latex(equation))
+        reason = board.steps["ratio_threshold"].reason
+        assert reason
+        how = phrase("line.balance-solved", balance=balance, how=reason.args["how"])
+        board.amend(["ratio_threshold"], reason=phrase("criteria.minimax", how=how))

@@ -1,5 +1,6 @@
 """Thresholds, and the regions between them."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -38,6 +39,7 @@ from symbayes.wording import Phrase, phrase
 
 COEFFICIENTS = {"a": "quadratic", "b": "linear", "c": "constant"}
 SHOWN_THRESHOLDS = 12
+GAP = "line.at-gap"
 
 
 class Partition(NamedTuple):
@@ -76,7 +78,7 @@ def changes(layout: Layout, stretches: list[Stretch]) -> tuple[list[Cut], list[i
     for before, after in pairwise(stretches):
         if before.winner != after.winner:
             middle = Div(Add((before.high.formula, after.low.formula)), number(2))
-            cuts.append(before.high if before.high is after.low else layout.cut(middle, "line.at-gap"))
+            cuts.append(before.high if before.high is after.low else layout.cut(middle, GAP))
             actions.append(after.winner)
     return cuts, actions
 
@@ -174,8 +176,20 @@ def thresholds(layout: Layout, stretches: list[Stretch]) -> Partition:
 def _ties(layout: Layout, stretches: list[Stretch]) -> Phrase | None:
     board = layout.board
     tied = [between(board.work(s.low.value), board.work(s.high.value)) for s in stretches if s.tied]
-    code = "line.ties-split" if layout.model.rule in ("minimax", "neyman-pearson") else "line.ties"
+    code = "line.ties-split" if layout.model.prior_free else "line.ties"
     return phrase(code, where=latex(any_of(tied), {"or": r"\cup"})) if tied else None
+
+
+def mark_ties(board: Board, model: Model, stretches: list[Stretch], partition: Partition) -> None:
+    """Mark the steps whose results depend on how a tied stretch, or a gap between two supports, is shared out."""
+    arbitrary = ""
+    if any(stretch.tied for stretch in stretches):
+        arbitrary = r"thresholds|adjacent|reject_rate|(threshold|distance|region|chance)_.*"
+        # Under Neyman–Pearson and minimax, the stretch is shared out so as to fix the two errors.
+        arbitrary += "" if model.prior_free else r"|error_\d+"
+    elif any(cut.origin == GAP for cut in partition.cuts):
+        arbitrary = r"thresholds|(threshold|distance|H)_.*"
+    board.amend([name for name in board.steps if re.fullmatch(arbitrary, name)], tied=True)
 
 
 def _less(value: Expr) -> Expr:

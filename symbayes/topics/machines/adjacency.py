@@ -6,12 +6,12 @@ Both stages do nothing on a board whose g_i are missing or not linear.
 from collections.abc import Iterable
 from itertools import combinations
 
-from symbayes.checks.faces import check_adjacency, check_distances, pair
+from symbayes.checks.faces import check_adjacency, check_distances
 from symbayes.derivation.board import Board
 from symbayes.derivation.steps import Table
 from symbayes.formula.affine import Row, rational, vanishes
 from symbayes.formula.arithmetic import div, neg
-from symbayes.formula.tree import Group, number
+from symbayes.formula.tree import Group, number, pair
 from symbayes.models.model import Model
 from symbayes.numerics.polyhedra import Arrangement
 from symbayes.topics.machines.distances import distances
@@ -35,6 +35,15 @@ def faces_between_classes(model: Model, found: Arrangement) -> list[tuple[int, i
     return sorted((a, b) for a, b in found.pairs if owners[a] != owners[b])
 
 
+def pair_set(pairs: Iterable[tuple[int, int]]) -> Group:
+    return Group("{}", tuple(pair(i, j) for i, j in pairs))
+
+
+def adjacency_mistake(board: Board, model: Model) -> None:
+    if 2 < len(model.actions) <= SHOWN_CLASSES:
+        board.mistake("machines.every-pair-adjacent", {"adjacent": pair_set(combinations(model.actions, 2))})
+
+
 def adjacent(
     board: Board,
     model: Model,
@@ -49,7 +58,7 @@ def adjacent(
     board.given(
         "adjacent",
         r"\mathcal{A}",
-        Group("{}", tuple(pair(*two) for two in found)),
+        pair_set(found),
         kind="set",
         reason=reason,
         remark=count if len(model.classes) > 2 else None,
@@ -60,8 +69,7 @@ def adjacent(
     if len(found) > SHOWN_PAIRS:
         many = phrase("machines.many-adjacent", total=len(every))
         board.given("adjacent_count", r"\lvert \mathcal{A} \rvert", number(len(found)), reason=many)
-    if 2 < len(model.classes) <= SHOWN_CLASSES:
-        board.mistake("machines.every-pair-adjacent", {"adjacent": Group("{}", tuple(pair(*two) for two in every))})
+    adjacency_mistake(board, model)
 
 
 def _adjacency(board: Board, model: Model) -> None:

@@ -3,8 +3,8 @@
 from itertools import combinations
 
 from symbayes.derivation.board import Board
-from symbayes.formula.affine import Row, row_of, vanishes
-from symbayes.formula.arithmetic import add, mul, sub
+from symbayes.formula.affine import Row, dot, row_of, vanishes
+from symbayes.formula.arithmetic import sub
 from symbayes.formula.choices import order
 from symbayes.formula.matrices import as_matrix
 from symbayes.formula.tree import ONE, ZERO, Call, Div, Expr, children
@@ -14,23 +14,17 @@ from symbayes.topics.machines.sheets import are_numbers, indexed, minus, rows_of
 from symbayes.wording import Phrase, phrase
 
 
-def observe(board: Board, model: Model) -> None:
-    assert isinstance(model.at, Expr)
-    board.section = phrase("machines.at-observation")
-    label, kind = (r"\mathbf{x}_0", "vector") if model.dimension > 1 else ("x_0", "number")
-    board.given("observation", label, model.at, kind=kind, reason=phrase("machines.observation"))
-
-
 def value(board: Board, suffix: str, symbol: str, row: Row, reason: Phrase | None, hidden: bool) -> None:
     """Write the value of ``g_{suffix}``, whose coefficients are ``row``."""
     point = (*as_matrix(board["observation"]).entries, ONE)
-    put, weighted = f"at(g_{suffix}, observation)", f"transpose(w_{suffix})*observation + w_{suffix}_0"
+    weight = f"transpose(w_{suffix})" if len(point) > 2 else f"w_{suffix}"
+    put, weighted = f"at(g_{suffix}, observation)", f"{weight}*observation + w_{suffix}_0"
     formula, *routes = (weighted, put) if f"w_{suffix}" in board else (put,)
     board.add(
         f"value_{suffix}",
         f"{symbol}({board.steps['observation'].label})",
-        formula if len(row) > 2 else formula.replace(f"transpose(w_{suffix})", f"w_{suffix}"),
-        result=board.work(add(map(mul, zip(row, point, strict=True)))),
+        formula,
+        result=board.work(dot(row, point)),
         routes=routes,
         reason=reason,
         hidden=hidden,
@@ -41,13 +35,13 @@ def values(board: Board, model: Model, rows: list[Row]) -> None:
     printed = shown(model)
     for n, (sheet, row) in enumerate(zip(model.sheets, rows, strict=True)):
         if f"value_{sheet}" not in board:
-            value(
-                board, sheet, indexed("g", sheet), row, None if n else phrase("machines.values"), sheet not in printed
-            )
+            reason = None if n else phrase("machines.values")
+            value(board, sheet, indexed("g", sheet), row, reason, hidden=sheet not in printed)
 
 
 def over_norm(board: Board, height: Expr, normal: Expr, hidden: bool) -> Expr:
-    quotient = Div(height, Call("sqrt", (add(mul((entry, entry)) for entry in as_matrix(normal).entries),)))
+    entries = as_matrix(normal).entries
+    quotient = Div(height, Call("sqrt", (dot(entries, entries),)))
     return ZERO if height == ZERO else quotient if hidden else worked(board, quotient)
 
 
@@ -105,7 +99,7 @@ def _normals(board: Board, model: Model, rows: list[Row]) -> dict[tuple[int, int
     return found
 
 
-def probes(model: Model, equation: str) -> list[str]:
+def coefficients_of(model: Model, equation: str) -> list[str]:
     """Formulas for the weights and the constant of a student's own equation."""
     size = model.dimension
     points = [", ".join(str(int(m == k)) for m in range(size)) for k in range(size + 1)]
@@ -118,6 +112,5 @@ def _from_equation(board: Board, model: Model, equation: str, normal: Row) -> li
     if model.dimension > 3 or not are_numbers([normal[:-1]]):
         return []
     written = row_of(sub(*children(board[equation])), model.features)
-    agreement = add(map(mul, zip(written[:-1], normal[:-1], strict=True)))
-    sign = "-" if order(agreement, ZERO) < 0 else ""
-    return [f"{sign}at({equation}, observation)/norm([{', '.join(probes(model, equation)[:-1])}])"]
+    sign = "-" if order(dot(written[:-1], normal[:-1]), ZERO) < 0 else ""
+    return [f"{sign}at({equation}, observation)/norm([{', '.join(coefficients_of(model, equation)[:-1])}])"]

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from symbayes.derivation.board import Board
 from symbayes.derivation.steps import Table
-from symbayes.formula.affine import Row, rational
+from symbayes.formula.affine import NOISE, Row, is_multiple, rational
 from symbayes.formula.arithmetic import div, mul, sub
 from symbayes.formula.latex import latex
 from symbayes.formula.matrices import as_matrix
@@ -14,13 +14,11 @@ from symbayes.formula.tree import INF, Expr, Name, Neg, Num, Relation, vector
 from symbayes.models.model import Model
 from symbayes.numerics.plane import Edge, End, edge
 from symbayes.numerics.polyhedra import Arrangement
-from symbayes.topics.machines.distances import probes
+from symbayes.topics.machines.distances import coefficients_of
 from symbayes.topics.machines.sheets import SHOWN_PIECES, indexed, minus, shown
 from symbayes.wording import Phrase, maths, phrase
 
 Pair = tuple[int, int]
-# Irrational coefficients are known to 110 digits, so what agrees to 70 is equal.
-NOISE = Fraction(1, 10**70)
 
 
 def edges(board: Board, model: Model, rows: list[Row], found: Arrangement, faces: list[Pair]) -> Table:
@@ -65,18 +63,21 @@ def _vertices(
     printed = 0
     for n, (members, group) in enumerate(sorted(groups), 1):
         met = [sheets[k] for k in members]
-        name = f"vertex_{n if model.piecewise else '_'.join(met[:3])}"
+        lowest = [str(n)] if model.piecewise else met[:3]
+        name, comma = f"vertex_{'_'.join(lowest)}", "," if len(lowest[-1]) > 1 else ""
         (a, b), end = group[0]
         hidden = printed == SHOWN_PIECES or not (model.piecewise or set(met[:3]) <= set(shown(model)))
-        lines = list(dict.fromkeys(f"H_{sheets[i]}_{sheets[j]}" for (i, j), _ in group))
-        lines = [line for line in lines if line in board]
+        lines = {f"H_{sheets[i]}_{sheets[j]}": minus(board, rows[i], rows[j]) for (i, j), _ in group}
+        lines = {line: row for line, row in lines.items() if line in board}
+        # Where four or more regions meet, two pairs of them may have the same line.
+        crossing = [(p, q) for p, q in combinations(list(lines)[:4], 2) if not is_multiple(lines[p], lines[q])]
         board.given(
             name,
-            rf"\mathbf{{v}}_{{{n if model.piecewise else (',' * (members[2] > 8)).join(met[:3])}}}",
+            rf"\mathbf{{v}}_{{{comma.join(lowest)}}}",
             _crossing(board, minus(board, rows[a], rows[b]), minus(board, rows[a], rows[end.wall])),
             kind="vector",
-            definition=r" \cap ".join(board.steps[line].label for line in lines[:2]) if lines[1:] else "",
-            routes=() if hidden else [_solved(model, *two) for two in combinations(lines[:3], 2)],
+            definition=r" \cap ".join(board.steps[line].label for line in crossing[0]) if crossing else "",
+            routes=() if hidden else [_solved(model, *two) for two in crossing[:3]],
             reason=None if printed or hidden else phrase("machines.vertices"),
             remark=phrase("machines.crowded", count=len(met)) if len(met) > 3 else None,
             after=tuple(lines),
@@ -97,7 +98,7 @@ def _crossing(board: Board, first: Row, second: Row) -> Expr:
 
 def _solved(model: Model, first: str, second: str) -> str:
     """Where two of a student's own lines cross."""
-    (a, b, c), (p, q, r) = probes(model, first), probes(model, second)
+    (a, b, c), (p, q, r) = coefficients_of(model, first), coefficients_of(model, second)
     return f"-inv([[{a}, {b}], [{p}, {q}]])*[{c}, {r}]"
 
 

@@ -5,8 +5,8 @@ from itertools import combinations
 
 from symbayes.checks.faces import check_nearest
 from symbayes.derivation.board import Board
-from symbayes.formula.affine import Row
-from symbayes.formula.arithmetic import Undefined, add, mul, sub
+from symbayes.formula.affine import Row, dot
+from symbayes.formula.arithmetic import Undefined, mul, sub
 from symbayes.formula.choices import order
 from symbayes.formula.matrices import as_matrix, inverse, product, transpose
 from symbayes.formula.tree import ONE, ZERO, Call, Expr, Matrix, Num, number, vector
@@ -18,24 +18,20 @@ from symbayes.wording import phrase
 MAX_DIMENSION = 3
 
 
-def _dot(first: Row, second: Row) -> Expr:
-    return add(map(mul, zip(first, second, strict=True)))
-
-
 def _squared_reaches(walls: list[Row], point: Row) -> Iterator[Expr]:
     """Squared distances to points at which no wall is above zero. The nearest such point is the foot on some walls."""
     for count in range(1, len(point) + 1):
         for chosen in combinations(walls, count):
             normals = Matrix(tuple(wall[:-1] for wall in chosen))
-            heights = vector(_dot(wall, (*point, ONE)) for wall in chosen)
+            heights = vector(dot(wall, (*point, ONE)) for wall in chosen)
             try:
                 weights = product(inverse(as_matrix(product(normals, transpose(normals)))), heights)
             except Undefined:  # These walls do not meet.
                 continue
             step = as_matrix(product(transpose(normals), weights)).entries
             foot = (*map(sub, point, step), ONE)
-            if all(order(_dot(wall, foot), ZERO) <= 0 for wall in walls):
-                yield _dot(step, step)
+            if all(order(dot(wall, foot), ZERO) <= 0 for wall in walls):
+                yield dot(step, step)
 
 
 def _distances(board: Board, model: Model) -> None:

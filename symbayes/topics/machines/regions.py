@@ -14,9 +14,10 @@ from symbayes.models.model import Model
 from symbayes.numerics.polyhedra import Arrangement, facets
 from symbayes.topics.decisions.boundaries import Divide, all_of, any_of, boundary, decision_routes, regions
 from symbayes.topics.machines.adjacency import faces_between_classes, walls
-from symbayes.topics.machines.distances import observe, values
+from symbayes.topics.machines.distances import values
 from symbayes.topics.machines.sheets import SHOWN_PIECES, arrangement, indexed, minus, rows_of, shown
 from symbayes.topics.notation import SHOWN_CLASSES, listed, pair_label, point
+from symbayes.topics.observation import observe
 from symbayes.topics.stage import Stage
 from symbayes.wording import Phrase, phrase
 

@@ -15,12 +15,13 @@ from symbayes.models.model import Model
 from symbayes.numerics.polyhedra import facets
 from symbayes.topics.decisions.boundaries import any_of
 from symbayes.topics.machines.adjacency import adjacent
-from symbayes.topics.machines.distances import distance_mistakes, observe, over_norm, value
+from symbayes.topics.machines.distances import distance_mistakes, over_norm, value
 from symbayes.topics.machines.functions import collected
 from symbayes.topics.machines.pictures import MAX_FAINT_LINES, Cell, draw_regions, frame_for, rough
 from symbayes.topics.machines.regions import intersection
 from symbayes.topics.machines.sheets import are_numbers, indexed, weight_of
 from symbayes.topics.notation import SHOWN_CLASSES, feature
+from symbayes.topics.observation import observe
 from symbayes.topics.stage import Stage
 from symbayes.wording import Phrase, phrase
 

@@ -2,20 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from symbayes.checks.designs import check_clusters
 from symbayes.derivation.board import Board
 from symbayes.derivation.steps import Table
-from symbayes.formula.affine import rational
+from symbayes.formula.affine import NOISE, rational
 from symbayes.formula.arithmetic import add, div
 from symbayes.formula.tree import Call, Div, Expr, Group, Name, Num, number, walk
 from symbayes.models.model import Linkage, Model
-from symbayes.topics.machines.edges import NOISE
 from symbayes.topics.notation import omega
 from symbayes.topics.stage import Stage
-from symbayes.topics.trees.separations import SHOWN, length, separation, write_separations
+from symbayes.topics.trees.separations import SHOWN_CENTRES, length, separation, write_separations
 from symbayes.topics.trees.shape import brief, class_set, draw_tree, leaves, write_tests, write_tree
 from symbayes.wording import maths, phrase
 
@@ -27,6 +26,7 @@ class Join(NamedTuple):
     second: Cluster
     tree: Expr
     tied: bool  # another pair was as near, and would have given another tree
+    level: Fraction  # the distance between the two, or its square
 
 
 def _joins(board: Board, model: Model, linkage: Linkage) -> Iterator[Join]:
@@ -39,7 +39,7 @@ def _joins(board: Board, model: Model, linkage: Linkage) -> Iterator[Join]:
         nearest = least + NOISE * abs(least)
         (a, b), *others = sorted(pair for pair, gap in apart.items() if gap <= nearest)
         both, tree = tuple(sorted(a + b)), Group("()", (trees.pop(a), trees.pop(b)))
-        yield Join(a, b, tree, any(linkage == "centroid" or a in pair or b in pair for pair in others))
+        yield Join(a, b, tree, any(linkage == "centroid" or a in pair or b in pair for pair in others), least)
         between, share = apart.pop((a, b)), Fraction(len(a), len(both))
         for c in trees:
             x, y = (apart.pop((min(c, old), max(c, old))) for old in (a, b))
@@ -72,15 +72,18 @@ def _centre(cluster: Cluster) -> str:
 def _clusters(board: Board, model: Model) -> None:
     write_separations(board, model)
     board.section = phrase("trees.clustering")
-    joins, hidden = list(_joins(board, model, model.linkage)), len(model.classes) > SHOWN
+    joins, hidden = list(_joins(board, model, model.linkage)), len(model.classes) > SHOWN_CENTRES
     for k, join in enumerate(joins, 1):
         formula, result = _level(board, join, model.linkage, hidden)
         reason = phrase("trees.cluster", linkage=phrase(f"trees.{model.linkage}")) if k == 1 else None
         board.add(f"level_{k}", f"h_{{{k}}}", formula, result=result, reason=reason, range="nonnegative", hidden=hidden)
         members = Group("{}", tuple(map(number, sorted(join.first + join.second))))
         board.given(f"cluster_{k}", f"C_{{{k}}}", members, kind="set", after=(f"level_{k}",), hidden=True)
+    for k, (join, following) in enumerate(pairwise(joins), 1):
+        if abs(following.level - join.level) <= NOISE * join.level:  # The two could be merged in either order.
+            board.amend((f"cluster_{k}", f"cluster_{k + 1}"), tied=True)
     steps = [f"level_{k}" for k in range(1, len(joins) + 1)]
-    write_tree(board, joins[-1].tree, phrase("trees.cluster-tree"), steps, _table(board, joins))
+    write_tree(board, joins[-1].tree, phrase("trees.cluster-tree"), _table(board, joins), steps)
     if board.given("tied_merges", "t", number(sum(join.tied for join in joins)), hidden=True) != number(0):
         board.remark("tree", phrase("trees.tied-merges"))
     levels = {join.tree: brief(board[step]) for join, step in zip(joins, steps, strict=True)}
@@ -94,7 +97,9 @@ def _clusters(board: Board, model: Model) -> None:
 
 def _table(board: Board, joins: Sequence[Join]) -> Table:
     def named(cluster: Cluster) -> str:
-        return class_set(cluster) if len(cluster) <= SHOWN else rf"\lbrace {cluster[0]}, {cluster[1]}, \ldots \rbrace"
+        if len(cluster) <= SHOWN_CENTRES:
+            return class_set(cluster)
+        return rf"\lbrace {cluster[0]}, {cluster[1]}, \ldots \rbrace"
 
     rows = tuple(
         (str(k), maths(f"{named(join.first)} + {named(join.second)}"), maths(brief(board[f"level_{k}"])))

@@ -13,6 +13,7 @@ from symbayes.derivation.steps import Table
 from symbayes.formula.arithmetic import add, mul, neg, sub
 from symbayes.formula.matrices import as_matrix
 from symbayes.formula.numeric import evaluate
+from symbayes.formula.stored import Formula
 from symbayes.formula.tree import INF, ONE, ZERO, Add, Call, Div, Expr, Mul, Name, Neg, names, number
 from symbayes.models.model import Model
 from symbayes.numerics.boxes import box_chance
@@ -101,8 +102,7 @@ def _errors(board: Board, model: Model) -> None:
     write_chances(board, model, error, phrase("trees.class-errors"))
     fits = len(leaves) <= SHOWN_LEAVES and len(model.classes) <= SHOWN_CLASSES
     if len(chances) > SHOWN_CHANCES and fits and not model.symbols:
-        last = f"error_{len(model.classes)}"
-        board.steps[last] = replace(board.steps[last], table=_table(board, model, len(leaves)))
+        board.amend([f"error_{len(model.classes)}"], table=_table(board, model, len(leaves)))
     _expected_tests(board, model, {n: len(leaf.path) for n, leaf in leaves.items()})
 
 
@@ -121,8 +121,9 @@ def _expected_tests(board: Board, model: Model, depths: dict[int, int]) -> None:
 def _total(board: Board, formula: Expr) -> Expr:
     """A sum that rests on decimals is written as one."""
     result = board.work(formula, "kept")
-    numerical = not board.numerical.isdisjoint(names(formula))
-    return found(evaluate(result), 10).result or result if numerical and not names(result) else result
+    if board.rests_on_decimal(Formula(formula)) and not names(result):
+        return found(evaluate(result), 10).result or result
+    return result
 
 
 def _write_leaves(board: Board, model: Model, chances: dict[tuple[int, int], Chance]) -> None:

@@ -1,8 +1,9 @@
 """The tree with the fewest tests on average, by Huffman's merging of the priors."""
 
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from fractions import Fraction
 from math import fsum, log2
+from operator import le, lt
 from typing import NamedTuple
 
 from symbayes.checks.designs import check_huffman
@@ -17,7 +18,7 @@ from symbayes.topics.notation import listed, omega
 from symbayes.topics.stage import Stage
 from symbayes.topics.trees.shape import (
     DRAWN_LEAVES,
-    SHOWN_CLASSES,
+    LISTED_CLASSES,
     brief,
     class_set,
     draw_tree,
@@ -48,12 +49,14 @@ def _join(first: Branch, second: Branch, level: int) -> Merge:
     return first, second, Branch(first.weight + second.weight, f"merge_{level}", tree, depth)
 
 
-def _merges(rising: list[Branch]) -> list[Merge]:
-    """Merged nodes come out in rising order too, so two queues do the sorting. In a tie the older node goes first."""
+def _merges(rising: list[Branch], older_first: bool = True) -> list[Merge]:
+    """Merged nodes come out in rising order too, so two queues do the sorting. ``older_first`` settles their ties."""
     classes, merged, found = deque(rising), deque[Branch](), list[Merge]()
+    precedes = le if older_first else lt
 
     def least() -> Branch:
-        return (classes if classes and (not merged or classes[0].weight <= merged[0].weight) else merged).popleft()
+        take_class = classes and (not merged or precedes(classes[0].weight, merged[0].weight))
+        return (classes if take_class else merged).popleft()
 
     for level in range(1, len(rising)):
         second = least()
@@ -62,11 +65,21 @@ def _merges(rising: list[Branch]) -> list[Merge]:
     return found
 
 
+def _mark_ties(board: Board, rising: list[Branch]) -> None:
+    """Mark the depths that differ between equally good trees. The two ways of settling ties give the extremes."""
+    weights = {int(rational(branch.tree)): branch.weight for branch in rising}
+    depths = defaultdict(set)
+    for tree in (board["tree"], _merges(rising, older_first=False)[-1][2].tree):
+        for i, depth in leaves(tree):
+            depths[weights[i]].add(depth)
+    board.amend((f"depth_{i}" for i, weight in weights.items() if len(depths[weight]) > 1), tied=True)
+
+
 def _huffman(board: Board, model: Model) -> None:
     board.section = phrase("trees.merging")
-    falling = (Branch(rational(board[f"prior_{i}"]), f"prior_{i}", number(i)) for i in model.numbers)
-    rising = sorted(falling, key=lambda branch: -branch.weight)[::-1]
-    merges, few = _merges(rising), len(model.classes) <= SHOWN_CLASSES
+    classes = (Branch(rational(board[f"prior_{i}"]), f"prior_{i}", number(i)) for i in reversed(model.numbers))
+    rising = sorted(classes, key=lambda branch: branch.weight)
+    merges, few = _merges(rising), len(model.classes) <= LISTED_CLASSES
     for level, (first, second, both) in enumerate(merges, 1):
         total = add((board[first.step], board[second.step]))
         board.add(
@@ -79,9 +92,8 @@ def _huffman(board: Board, model: Model) -> None:
             hidden=not few,
         )
     steps = [both.step for _, _, both in merges]
-    write_tree(
-        board, merges[-1][2].tree, phrase("trees.huffman-tree"), steps, _levels(board, rising, merges) if few else None
-    )
+    table = _levels(board, rising, merges) if few else None
+    write_tree(board, merges[-1][2].tree, phrase("trees.huffman-tree"), table, steps)
     board.section = phrase("trees.speed")
     write_tests(board, model)
     _yardsticks(board, model)
@@ -89,7 +101,8 @@ def _huffman(board: Board, model: Model) -> None:
         board.remark("expected_tests", phrase("trees.large-huffman", count=len(rising), depth=merges[-1][2].depth))
     else:
         board.route("expected_tests", " + ".join(steps))
-        _mistakes(board, model, rising)
+        _mistakes(board, rising)
+        _mark_ties(board, rising)
     if len(model.classes) <= DRAWN_LEAVES:
         weights = {both.tree: brief(board[both.step]) for _, _, both in merges}
         labels = [weights.get(node) or omega(leaves(node)[0][0]) for node in walk(board["tree"])]
@@ -110,7 +123,7 @@ def _levels(board: Board, rising: list[Branch], merges: list[Merge]) -> Table:
 def _yardsticks(board: Board, model: Model) -> None:
     """The entropy, which no tree can beat, and the tests of a tree that pays no heed to the priors."""
     count, alike = len(model.classes), Counter(pattern.prior for pattern in model.classes)
-    if numerical := len(alike) > SHOWN_CLASSES:
+    if numerical := len(alike) > LISTED_CLASSES:
         shares = [float(rational(prior)) for prior in alike.elements()]
         entropy: Expr = decimal(-fsum(share * log2(share) for share in shares))
     else:
@@ -118,7 +131,7 @@ def _yardsticks(board: Board, model: Model) -> None:
     board.add(
         "entropy",
         "H",
-        f"-({listed('prior_{i}*log2(prior_{i})', model, ' + ')})" if count <= SHOWN_CLASSES else entropy,
+        f"-({listed('prior_{i}*log2(prior_{i})', model, ' + ')})" if count <= LISTED_CLASSES else entropy,
         result=entropy,
         definition=rf"-\sum_i P({omega('i')})\log_2 P({omega('i')})",
         reason=phrase("trees.entropy"),
@@ -130,11 +143,12 @@ def _yardsticks(board: Board, model: Model) -> None:
 
 
 def _log2(prior: Expr) -> Expr:
-    whole = isinstance(prior, Num) and prior.value.numerator == prior.value.denominator.bit_count() == 1
-    return number(1 - rational(prior).denominator.bit_length()) if whole else Call("log2", (prior,))
+    if isinstance(prior, Num) and prior.value.numerator == 1 and prior.value.denominator.bit_count() == 1:
+        return number(1 - prior.value.denominator.bit_length())
+    return Call("log2", (prior,))
 
 
-def _mistakes(board: Board, model: Model, rising: list[Branch]) -> None:
+def _mistakes(board: Board, rising: list[Branch]) -> None:
     count = len(rising)
     board.mistake("trees.entropy-in-nats", {"entropy": "entropy*ln(2)"})
     board.mistake("trees.entropy-for-tests", {"expected_tests": "entropy"})

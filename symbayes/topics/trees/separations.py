@@ -10,14 +10,13 @@ from symbayes.formula.matrices import as_matrix, transpose
 from symbayes.formula.parse import parse
 from symbayes.formula.scaled import carry_out
 from symbayes.formula.tree import Add, Call, Div, Expr, Matrix, Mul, number, rebuild, vector, walk
-from symbayes.models.families import require_covariance
 from symbayes.models.model import Model, Pattern
-from symbayes.models.values import Values
 from symbayes.topics.algebra import COV, inverses, worked
+from symbayes.topics.learning import require_estimate
 from symbayes.topics.machines.sheets import indexed
 from symbayes.wording import phrase
 
-SHOWN = 7
+SHOWN_CENTRES = 7
 _POOLED = "(cov_{i} + cov_{j})/2"
 _SQUARE = "transpose(centre_{i} - centre_{j})*inv(" + _POOLED + ")*(centre_{i} - centre_{j})"
 _FORMULAS = {
@@ -37,7 +36,7 @@ def length(board: Board, formula: str | Expr, hidden: bool) -> Expr:
 
 
 def write_separations(board: Board, model: Model) -> None:
-    board.section, hidden = phrase("trees.separations"), len(model.classes) > SHOWN
+    board.section, hidden = phrase("trees.separations"), len(model.classes) > SHOWN_CENTRES
     for i, pattern in enumerate(model.classes, 1) if not model.distances else ():
         _moments(board, model, i, pattern)
     reason = phrase(f"trees.{'given-distances' if model.distances else model.distance}")
@@ -85,7 +84,7 @@ def _formula(board: Board, model: Model, i: int, j: int) -> Expr:
 
 def _moments(board: Board, model: Model, i: int, pattern: Pattern) -> None:
     """A class's centre is its mean, or the mean of its points."""
-    many, hidden = model.dimension > 1, i > SHOWN
+    many, hidden = model.dimension > 1, i > SHOWN_CENTRES
     rows = as_matrix(pattern.params[pattern.family]).rows if pattern.family != "normal" else ()
     points = tuple(vector(row) if many else row[0] for row in rows) or (pattern.params["mean"],)
     mean = Div(Add(points), number(len(points))) if len(points) > 1 else points[0]
@@ -93,7 +92,7 @@ def _moments(board: Board, model: Model, i: int, pattern: Pattern) -> None:
     board.add(
         f"centre_{i}",
         indexed(r"\mathbf{m}" if many else "m", str(i)),
-        mean if len(points) <= SHOWN else centre,
+        mean if len(points) <= SHOWN_CENTRES else centre,
         result=centre,
         kind="vector" if many else "number",
         reason=phrase("trees.centres") if i == 1 else None,
@@ -104,7 +103,7 @@ def _moments(board: Board, model: Model, i: int, pattern: Pattern) -> None:
     if rows:
         offsets = Matrix(tuple(tuple(map(sub, row, as_matrix(centre).entries)) for row in rows))
         cov = board.work(carry_out(Div(Mul((transpose(offsets), offsets)), number(len(rows))), {}))
-        require_covariance(as_matrix(cov), Values(), f"class[{i}].samples")
+        require_estimate(cov, len(rows), f"class[{i}].samples")
     else:
         cov = pattern.params["cov" if many else "variance"]
     label = indexed(COV, str(i))

@@ -5,8 +5,6 @@ A tree is nested round brackets of class numbers, as a student would type it.
 
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
 from symbayes.checks.observation import check_priors
 from symbayes.derivation.board import Board
 from symbayes.derivation.figures import AnyMark, Figure, Line, Text
@@ -18,22 +16,20 @@ from symbayes.formula.plain import plain
 from symbayes.formula.tree import Expr, Group, Num, children, number
 from symbayes.models.model import Model, Node
 from symbayes.topics.notation import listed, omega
-from symbayes.topics.observation import PRIORS
+from symbayes.topics.observation import write_priors
 from symbayes.topics.stage import Stage
 from symbayes.wording import Phrase, maths, phrase
 
-SHOWN_CLASSES = 12
+LISTED_CLASSES = 12
 DRAWN_LEAVES = 16
 WRITTEN_LEAVES = 48
 
 
 def _priors(board: Board, model: Model) -> None:
-    PRIORS.derive(board, model)
-    board.mistakes.clear()
-    for i in model.numbers[SHOWN_CLASSES:]:
-        board.steps[f"prior_{i}"] = replace(board.steps[f"prior_{i}"], hidden=True)
-    if (count := len(model.classes) - SHOWN_CLASSES) > 0:
-        board.remark(f"prior_{SHOWN_CLASSES}", phrase("machines.others-alike", count=count))
+    write_priors(board, model)
+    board.amend((f"prior_{i}" for i in model.numbers[LISTED_CLASSES:]), hidden=True)
+    if (count := len(model.classes) - LISTED_CLASSES) > 0:
+        board.remark(f"prior_{LISTED_CLASSES}", phrase("machines.others-alike", count=count))
 
 
 def nested(nodes: Sequence[Node], here: int = 0) -> Expr:
@@ -64,14 +60,14 @@ def brief(value: Expr) -> str:
     return latex(value) if short else number_latex(f"{evaluate(value):.4g}")
 
 
-def write_tree(board: Board, tree: Expr, reason: Phrase, after: Sequence[str] = (), table: Table | None = None) -> None:
+def write_tree(board: Board, tree: Expr, reason: Phrase, table: Table | None, after: Sequence[str] = ()) -> None:
     hidden = len(leaves(tree)) > WRITTEN_LEAVES
     board.given("tree", "T", tree, kind="tree", reason=reason, after=tuple(after), table=table, hidden=hidden)
 
 
 def write_tests(board: Board, model: Model) -> None:
     """The depth of each class's one leaf, and the expected number of tests."""
-    depths, few = dict(leaves(board["tree"])), len(model.classes) <= SHOWN_CLASSES
+    depths, few = dict(leaves(board["tree"])), len(model.classes) <= LISTED_CLASSES
     for i in model.numbers:
         alone = ", ".join(str(int(i == j)) for j in model.numbers) if few else ""
         board.given(
@@ -111,7 +107,7 @@ def _by_depth(board: Board, depths: dict[int, int]) -> Table:
     return Table(phrase("trees.by-depth"), tuple(map(phrase, ("trees.tests", "trees.classes", "trees.share"))), rows)
 
 
-def draw_tree(board: Board, labels: Sequence[str], caption: Phrase, after: str = "tree") -> None:
+def draw_tree(board: Board, labels: Sequence[str], caption: Phrase) -> None:
     """``labels`` are those of the nodes, each before its children. Leaves are evenly spaced."""
     found = leaves(board["tree"])
     if len(found) > DRAWN_LEAVES:
@@ -130,7 +126,7 @@ def draw_tree(board: Board, labels: Sequence[str], caption: Phrase, after: str =
     place(board["tree"], 0)
     height = max(depth for _, depth in found)
     board.figures.append(
-        Figure("tree", caption, after, (*strokes, *nodes), (-0.6, len(found) - 0.4), (-height - 0.4, 0.4))
+        Figure("tree", caption, "tree", (*strokes, *nodes), (-0.6, len(found) - 0.4), (-height - 0.4, 0.4))
     )
 
 

@@ -10,7 +10,7 @@ from symbayes.formula.choices import holds, order
 from symbayes.formula.latex import latex
 from symbayes.formula.tree import Call, Expr, Relation, names, number, substitute, vector
 from symbayes.models.model import Model, Split
-from symbayes.topics.machines.distances import observe
+from symbayes.topics.observation import observe
 from symbayes.topics.stage import Stage
 from symbayes.topics.trees.boxes import entries, has_numbers
 from symbayes.topics.trees.given import numbered_leaves, numbered_tests
