@@ -9,7 +9,7 @@ from symbayes.errors import CheckFailed
 from symbayes.formula.reduce import reduce
 from symbayes.formula.tree import substitute
 from symbayes.models.model import Model, with_numbers
-from symbayes.topics import bayes, multiclass
+from symbayes.topics import bayes
 from symbayes.topics.notation import omega
 from symbayes.topics.stage import Stage
 from symbayes.topics.witnesses import witnesses
@@ -25,7 +25,7 @@ def derive(model: Model, wanted: Collection[str] = (), last: Stage | None = None
     for assumption in model.assumptions:
         board.assume(assumption)
     checkers: list[Checker] = []
-    for stage in (bayes if model.rule in bayes.RULES else multiclass).stages(model):
+    for stage in _stages(model):
         stage.derive(board, model)
         checkers += [stage.check] if stage.check else []
         wanted = [*wanted, *stage.needs] if wanted else ()
@@ -46,6 +46,14 @@ def derive(model: Model, wanted: Collection[str] = (), last: Stage | None = None
         mistakes=tuple(board.mistakes),
         figures=tuple(board.figures),
     )
+
+
+def _stages(model: Model) -> list[Stage]:
+    if model.rule in bayes.RULES:
+        return bayes.stages(model)
+    from symbayes.topics import multiclass
+
+    return multiclass.stages(model)
 
 
 def _confirm(board: Board, model: Model, checkers: list[Checker]) -> None:

@@ -74,6 +74,7 @@ def _posteriors(layout: Layout, cuts: list[float], window: Point) -> list[AnyMar
     edges = np.array([edge for i in model.numbers for edge in _ends(layout, i)] + cuts)
     edges, hair = edges[(window[0] < edges) & (edges < window[1])], (window[1] - window[0]) * 1e-6
     x = np.sort(np.concatenate([np.linspace(*window, POINTS), edges - hair, edges + hair]))
+    x = x.round(7 - int(np.log10(window[1] - window[0])))  # Every issued problem stores these digits.
     joint = np.array([log_density(pattern, x[:, None]) for pattern in model.classes]) + np.log(priors(model))[:, None]
     possible = np.isfinite(joint).any(axis=0)
     marks: list[AnyMark] = []
