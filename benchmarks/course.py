@@ -17,7 +17,7 @@ from symbayes.course.folder import ClassFolder
 from symbayes.course.grading import mark_paper
 from symbayes.course.simulate import simulated_answers
 from symbayes.jobs.demo import sample_assignment, write_simulated
-from symbayes.jobs.parallel import collect_seldom
+from symbayes.jobs.memory import collect_seldom
 from symbayes.tables.records import Cell
 
 SIZES = [int(size) for size in os.environ.get("STUDENTS", "300,3000,30000").split(",")]

@@ -14,10 +14,13 @@ class Stopped(Exception):
         self.cause = cause
         self.place = tuple(str(part) for part in place if part)
 
+    @property
+    def phrase(self) -> Phrase:
+        """The place and the cause."""
+        return phrase("common.placed", place=": ".join(self.place), cause=self.cause) if self.place else self.cause
+
     def text(self, lang: Language) -> str:
-        if not self.place:
-            return say(self.cause, lang)
-        return say(phrase("common.placed", place=": ".join(self.place), cause=self.cause), lang)
+        return say(self.phrase, lang)
 
     def __str__(self) -> str:
         return self.text("en")

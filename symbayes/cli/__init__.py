@@ -1,5 +1,7 @@
 """The commands. Each imports its job only when it runs, so that ``--help`` and ``check`` start at once."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Callable
@@ -8,6 +10,7 @@ import typer
 
 from symbayes.cli import authoring, classes, single
 from symbayes.cli.terminal import told, words
+from symbayes.jobs.memory import collect_seldom
 
 app = typer.Typer(
     help=words("about"),
@@ -45,6 +48,8 @@ def _version(version: bool = typer.Option(False, "--version", help=words("versio
 
 
 def main() -> None:
+    collect_seldom()
+    atexit.register(gc.freeze)  # or leaving would search all of SymPy for garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

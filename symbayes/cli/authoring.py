@@ -32,8 +32,8 @@ def list_exercises(exercise: Annotated[str | None, argument("listed", "EXERCISE"
 
 
 def _list_steps(use: str) -> None:
+    from symbayes.course.examples import example
     from symbayes.course.exercises import load_exercise
-    from symbayes.course.variants import example
 
     exercise = load_exercise(use)
     derivation, asked = example(exercise), {part.step for part in exercise.keys.parts}

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from symbayes.errors import InputError, Stopped
-from symbayes.wording import LANGUAGES, Language, Phrase, phrase, say, spans
+from symbayes.wording import LANGUAGES, Language, Phrase, phrase, say
 
 if TYPE_CHECKING:
     from symbayes.jobs.parallel import Progress
@@ -41,9 +41,9 @@ def words(key: str, /, **args: object) -> str:
 
 
 def prose(said: Phrase) -> str:
-    from symbayes.documents.maths.unicode import prose_text
+    from symbayes.documents.maths.unicode import phrase_text
 
-    return prose_text(spans(said, language()))
+    return phrase_text(said, language())
 
 
 def option(key: str, *names: str, metavar: str | None = None) -> Any:
@@ -109,9 +109,6 @@ def progress() -> Iterator["Progress"]:
     from rich.progress import MofNCompleteColumn
     from rich.progress import Progress as Bar
 
-    from symbayes.jobs.parallel import collect_seldom
-
-    collect_seldom()
     live, last = sys.stderr.isatty(), monotonic()
     columns = (*Bar.get_default_columns(), MofNCompleteColumn())
     with Bar(*columns, console=Console(stderr=True), transient=True, auto_refresh=False, disable=not live) as bar:

@@ -6,7 +6,7 @@ from random import Random
 from symbayes.checks.agree import Checks, Claims, close
 from symbayes.course.draws import Numbers, formula, require_small
 from symbayes.course.exercises import ExerciseKeys
-from symbayes.course.prose import authored, vet
+from symbayes.course.prose import authored, require_harmless
 from symbayes.derivation.board import Board
 from symbayes.derivation.steps import Mistake
 from symbayes.errors import InputError
@@ -55,7 +55,7 @@ def additions(keys: ExerciseKeys, numbers: Numbers) -> Stage:
             place = f"step[{n}]"
             if step.name in board or step.name in numbers or step.name in model.features:
                 raise InputError(phrase("course.name-taken", name=step.name), f"{place}.name")
-            vet(step.label, f"{place}.label")
+            require_harmless(step.label, f"{place}.label")
             tree = written[step.name] = read(step.formula, f"{place}.formula")
             require_small(substitute(tree, board.results), f"{place}.formula")
             try:

@@ -60,6 +60,11 @@ class Entry(Struct, frozen=True):
     exercise: Exercise
     textbook: bool
 
+    @property
+    def varies(self) -> bool:
+        """Whether students draw their own numbers."""
+        return not self.textbook and self.exercise.keys.varies
+
 
 class Assignment(Struct, frozen=True):
     """An assignment with its exercises read in, so that it stands on its own."""

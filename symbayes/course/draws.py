@@ -1,8 +1,7 @@
 """An exercise's numbers: drawn for a student or taken from the textbook, and written into its model."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
-from functools import lru_cache
 from math import isfinite, prod
 from random import Random
 from typing import Any
@@ -15,7 +14,7 @@ from symbayes.formula.parse import Unreadable, parse_authored
 from symbayes.formula.plain import plain
 from symbayes.formula.reduce import reduce
 from symbayes.formula.tidy import tidy
-from symbayes.formula.tree import Expr, Group, Matrix, Num, names, substitute, vector, walk
+from symbayes.formula.tree import Expr, Group, Matrix, Num, levels, names, substitute, vector
 from symbayes.models.schema import Value
 from symbayes.models.values import is_feature
 from symbayes.wording import phrase
@@ -23,23 +22,19 @@ from symbayes.wording import phrase
 Numbers = dict[str, Expr]
 # Formulas that feed on each other can double in size at every line.
 MAX_NODES = 2000
+# The keys of a model whose values are words, and never formulas.
 _WORDS = ("name", "name_zh", "rule")
 
 
-@lru_cache(maxsize=4096)
-def _parsed(text: str, known: frozenset[str]) -> Expr:
-    return parse_authored(text, known)
-
-
-def formula(text: str, known: Collection[str], place: str) -> Expr:
+def formula(text: str, known: Iterable[str], place: str) -> Expr:
     try:
-        return _parsed(text, frozenset(known))
+        return parse_authored(text, known)
     except Unreadable as error:
         raise InputError(error.cause, place) from None
 
 
 def require_small(tree: Expr, place: str) -> Expr:
-    if any(count == MAX_NODES for count, _ in enumerate(walk(tree))):
+    if len(levels(tree)) > MAX_NODES:
         raise InputError(phrase("course.too-large", limit=MAX_NODES), place)
     return tree
 
@@ -55,11 +50,9 @@ def _value(option: Option | list[Value], numbers: Numbers, place: str) -> Expr:
         value = reduce(tree)
         if not names(value) and not isinstance(value, Matrix | Group) and not isfinite(evaluate(value)):
             raise Undefined
-        return (
-            Num(value.value)
-            if isinstance(value, Num)
-            else tidy(value, "collected", [*filter(is_feature, names(value))])
-        )
+        if isinstance(value, Num):
+            return Num(value.value)  # without the digits that were typed, so that 0.50 is 0.5
+        return tidy(value, "collected", sorted(filter(is_feature, names(value))))
     except Undefined:
         raise InputError(phrase("models.not-a-number", value=option), place) from None
 
@@ -115,38 +108,29 @@ def as_issued(keys: ExerciseKeys, issued: Mapping[str, Expr]) -> Numbers:
     return _fill(keys, pick)
 
 
-def varies(keys: ExerciseKeys) -> bool:
-    return any(isinstance(draw, Draw) for draw in keys.draws.values())
-
-
-def has_textbook(keys: ExerciseKeys) -> bool:
-    return all(draw.textbook is not None for draw in keys.draws.values() if isinstance(draw, Draw))
-
-
 def ways(keys: ExerciseKeys, numbers: Numbers) -> int:
     """How many choices were open to the draw that gave these numbers."""
-    draws = [draw for draw in keys.draws.values() if isinstance(draw, Draw)]
-    return prod(len(draw.choose) if draw.choose else _grid(draw, numbers, "draw")[2] for draw in draws)
+    return prod(len(draw.choose) if draw.choose else _grid(draw, numbers, "draw")[2] for draw in keys.drawn.values())
 
 
-def model_with(data: Any, numbers: Numbers, place: str = "model") -> Any:
+def model_with(data: Any, numbers: Numbers) -> Any:
     """A model's data, with the numbers put into every formula that names one."""
     if isinstance(data, dict):
-        return {key: item if key in _WORDS else model_with(item, numbers, place) for key, item in data.items()}
+        return {key: item if key in _WORDS else model_with(item, numbers) for key, item in data.items()}
     if isinstance(data, list):
-        return [model_with(item, numbers, place) for item in data]
+        return [model_with(item, numbers) for item in data]
     if not isinstance(data, str):
         return data
     try:
-        tree = _parsed(data, frozenset(numbers))
+        tree = parse_authored(data, numbers)
     except Unreadable:
         return data  # a word, or a fault that the model's own reader will name with its key
     if names(tree).isdisjoint(numbers):
         return data
     try:
-        return _data(reduce(require_small(substitute(tree, numbers), place)))
+        return _data(reduce(require_small(substitute(tree, numbers), "")))
     except Undefined:
-        raise InputError(phrase("models.not-a-number", value=data), place) from None
+        raise InputError(phrase("models.not-a-number", value=data)) from None
 
 
 def _data(tree: Expr) -> Any:

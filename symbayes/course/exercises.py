@@ -77,6 +77,19 @@ class ExerciseKeys(Keys):
     steps: Annotated[list[OwnStep], Meta(max_length=50)] = field(default=[], name="step")
     mistakes: Annotated[list[OwnMistake], Meta(max_length=50)] = field(default=[], name="mistake")
 
+    @property
+    def drawn(self) -> dict[str, Draw]:
+        """The numbers that are drawn at random, without those that are fixed or follow from others."""
+        return {name: draw for name, draw in self.draws.items() if isinstance(draw, Draw)}
+
+    @property
+    def varies(self) -> bool:
+        return bool(self.drawn)
+
+    @property
+    def has_textbook(self) -> bool:
+        return all(draw.textbook is not None for draw in self.drawn.values())
+
 
 class Exercise(Struct, frozen=True):
     """``place`` names its file in messages."""

@@ -19,7 +19,7 @@ from symbayes.formula.numeric import evaluate
 from symbayes.formula.plain import plain
 from symbayes.formula.polynomial import Monomial, coefficients
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import EMPTY, TIE, Const, Expr, Group, Logic, Matrix, Num, Relation, children, names
+from symbayes.formula.tree import COMPOUND, EMPTY, TIE, Const, Expr, Num, Relation, children, names
 from symbayes.marking import Invalid, compare, read, rounding_interval
 
 SHAPES = ("tie", "close-call", "empty-region")
@@ -40,7 +40,7 @@ def shape_flaws(problem: Problem, whole: Derivation) -> set[Flaw]:
         flaws.add(Flaw("tie"))
     for part in problem.parts:
         key = problem.derivation[part.name].result.tree
-        if key == TIE:
+        if key == TIE or problem.derivation[part.name].tied:
             flaws.add(Flaw("tie"))
         elif part.kind == "class" and Reworking(problem.derivation).value(part.name, Habit((3,))) != key:
             flaws.add(Flaw("close-call"))
@@ -75,12 +75,14 @@ def with_slips(problem: Problem) -> tuple[Problem, set[Flaw]]:
 
 def _real(tree: Expr) -> bool:
     """False where a mistake leads to the root or the logarithm of a negative number, which nobody would hand in."""
-    if isinstance(tree, Group | Matrix | Relation | Logic) or names(tree):
+    if isinstance(tree, COMPOUND) or names(tree):
         return all(map(_real, children(tree)))
     return isinstance(tree, Num | Const) or not isnan(evaluate(tree))
 
 
 class _Key:
+    """One part's right answer, and the slips that have been found in that part."""
+
     def __init__(self, problem: Problem, part: Part) -> None:
         self.problem, self.part, self.tree = problem, part, problem.derivation[part.name].result.tree
         self.sources = rests_on(problem.derivation, part.name)
@@ -94,11 +96,20 @@ class _Key:
         part = self.part
         if value == self.tree or part.kind == "class":
             return value == self.tree
+        if self._is_far(value):
+            return False
         if self.numbers and (found := self._numbers(value)):
             # A value that ends after two digits may also pass for the key, given imprecisely.
             short = sum(x == float(f"{x:.2g}") for x in found.values()) >= max(1, len(found) - 1)
             return self._in_proportion(found) or (short and self._earns(value))
         return self._earns(value if part.kind == "tree" else in_decimals(value, 3, self.problem.derivation.features))
+
+    def _is_far(self, value: Expr) -> bool:
+        """Whether it is a number that is not the key even to one digit."""
+        if not self.number or self.part.digits is not None or self.part.tolerance:
+            return False
+        found = lone_number(value)
+        return found is not None and not 0.4 < found / self.number < 2.5
 
     def _earns(self, value: Expr) -> bool:
         asked = replace(question(self.problem, self.part), form=None, start=None)
@@ -106,6 +117,7 @@ class _Key:
         return not isinstance(answer, Invalid) and compare(answer, asked).status != "incorrect"
 
     def _in_proportion(self, found: dict[Monomial, float]) -> bool:
+        """Whether the numbers round alike, once a boundary is scaled so that its largest weight is the key's."""
         lead = max(self.numbers, key=lambda term: (bool(term), abs(self.numbers[term])))
         if lead and not found.get(lead):
             return False

@@ -3,6 +3,7 @@
 Problems are compressed with zlib, to about a sixth.
 """
 
+import hmac
 import json
 import secrets
 import sqlite3
@@ -81,6 +82,11 @@ def new_secret() -> str:
     return secrets.token_hex(32)
 
 
+def seed(secret: str, purpose: str) -> str:
+    """For a draw that nobody can foretell without the class's secret."""
+    return hmac.digest(secret.encode(), purpose.encode(), "sha256").hex()
+
+
 def record_path(folder: Path) -> Path:
     return folder / "staff" / "class.sqlite"
 
@@ -122,12 +128,12 @@ class ClassFolder:
 
     def student(self, wanted: str) -> Student:
         """By number, or else by a name or an e-mail address that only one student has."""
-        if number := wanted if wanted in self.students else Directory(self.students.values()).find(wanted).student:
+        if wanted in self.students:
+            return self.students[wanted]
+        directory = Directory(self.students.values())
+        if number := directory.find(wanted).student or directory.of_name(wanted):
             return self.students[number]
-        found = [s for s in self.students.values() if wanted.casefold() == s.name.casefold()]
-        if len(found) != 1 or not wanted:
-            raise InputError(phrase("course.no-student", name=wanted), self.path)
-        return found[0]
+        raise InputError(phrase("course.no-student", name=wanted), self.path)
 
     def keep_from_students(self, out: Path) -> None:
         """Refuse to write keys or marks into the folder that is handed out."""

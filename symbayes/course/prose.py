@@ -51,10 +51,10 @@ def authored(prose: Prose, values: Mapping[str, Expr], place: str) -> Phrase:
     for lang in LANGUAGES:
         pieces, written = [], split(in_language(prose, lang).strip().replace("$$", "$"))
         for text, math in written:
-            _unmangled(text, math, place)
+            _require_intact(text, math, place)
         for text, math in written:
             if math:
-                vet(PLACEHOLDER.sub("0", text), place)
+                require_harmless(PLACEHOLDER.sub("0", text), place)
                 filled = PLACEHOLDER.sub(printed, re.sub(r"\s+", " ", text))
                 # Doubled braces of LaTeX's own must not be taken for a placeholder later.
                 pieces.append(f"${filled.replace('{{', '{ {')}$")
@@ -64,7 +64,7 @@ def authored(prose: Prose, values: Mapping[str, Expr], place: str) -> Phrase:
     return Phrase("", texts)
 
 
-def _unmangled(text: str, math: bool, place: str) -> None:
+def _require_intact(text: str, math: bool, place: str) -> None:
     """Refuse LaTeX that would reach the sheet as litter."""
     # In TOML's double quotes, \beta is a backspace and "eta".
     if re.search(r"[\b\f]|\t(heta|imes|ext|au|ilde|frac|op?\b)|\r(ho|ight|angle)", text):
@@ -74,7 +74,7 @@ def _unmangled(text: str, math: bool, place: str) -> None:
             raise InputError(phrase("course.outside-dollars", name=command), place)
 
 
-def vet(maths: str, place: str) -> None:
+def require_harmless(maths: str, place: str) -> None:
     for command in re.findall(r"\\([A-Za-z]+|.|$)", maths, re.DOTALL):
         if command not in COMMANDS:
             raise unknown("course.unknown-command", command, sorted(COMMANDS), place)

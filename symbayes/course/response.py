@@ -10,7 +10,7 @@ from symbayes.course.signatures import signature
 from symbayes.derivation.rework import items, lone_number
 from symbayes.formula.tree import Expr, Num
 from symbayes.marking import Answer, Question, compare, value
-from symbayes.marking.precision import CLOSE, TYPED, Rounded, rounded
+from symbayes.marking.precision import CLOSE, TYPED, ZERO_TOLERANCE, Rounded, rounded
 
 # A formula whose value is this far from a number, relatively, does not agree with it however roughly it was rounded.
 FORMULA_REACH = 0.5
@@ -50,8 +50,10 @@ class Response:
 
     def near(self, number: float | None, reach: float) -> bool:
         """False only where this answer is surely further from the number than the share ``reach`` of it."""
-        if not number or self.number is None or self.part.digits is not None or self.part.tolerance:
+        if number is None or self.number is None or self.part.digits is not None or self.part.tolerance:
             return True
+        if not number:  # a formula's rounding may account for all of it
+            return abs(self.number) <= ZERO_TOLERANCE or type(items(self.tree)[0]) is not Num
         return abs(self.number - number) <= reach * abs(number) or not isfinite(number)
 
     def against(self, key: Expr, last_line: bool = False) -> str:

@@ -30,13 +30,19 @@ def mistake_summaries(results: Iterable[Result]) -> list[MistakeSummary]:
     hints: dict[tuple[str, str], Phrase] = {}
     for result in results:
         made = {
-            (mark.part.partition(".")[0], mark.mistake): mark.comment
+            (mark.part.partition(".")[0], mark.mistake): _hint(mark.comment)
             for mark in result.marks
             if mark.mistake and mark.comment and mark.status == "incorrect"
         }
         students.update(made.keys())
         hints = made | hints
     return [MistakeSummary(*mistake, hints[mistake], count) for mistake, count in students.most_common()]
+
+
+def _hint(comment: Phrase) -> Phrase:
+    """Without what is said of one student's working."""
+    second = comment.args.get("second") if comment.code == "course.both" else None
+    return second if isinstance(second, Phrase) else comment
 
 
 def changes(results: Iterable[Result], earlier: Mapping[tuple[str, str], tuple[str, float]]) -> Iterator[Change]:

@@ -5,7 +5,7 @@ from random import Random
 
 from symbayes.formula.doubles import NOTED, TIMES, Compiled, compile_tree
 from symbayes.formula.parse import parse
-from symbayes.formula.tree import Add, Call, Const, Div, Expr, Mul, Neg, Pow, rebuild
+from symbayes.formula.tree import PI, Add, Call, Div, Expr, Mul, Neg, Pow, rebuild
 
 AS_WRITTEN = 0
 
@@ -68,4 +68,4 @@ def _noted(tree: Expr) -> Expr:
     if isinstance(tree, Neg):
         return Neg(_noted(tree.arg))
     is_call = isinstance(tree, Call) and tree.function not in (NOTED, "transpose")
-    return Call(NOTED, (tree,)) if is_call or isinstance(tree, Add | Div | Pow) or tree == Const("pi") else tree
+    return Call(NOTED, (tree,)) if is_call or isinstance(tree, Add | Div | Pow) or tree == PI else tree

@@ -12,13 +12,13 @@ from symbayes.formula.functions import FUNCTIONS
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.polynomial import assemble, coefficients
 from symbayes.formula.tree import (
+    COMPOUND,
+    PI,
     ZERO,
     Call,
     Const,
+    E,
     Expr,
-    Group,
-    Logic,
-    Matrix,
     Name,
     Neg,
     Num,
@@ -66,7 +66,7 @@ class Habit(NamedTuple):
         if not (self.table or self.inner or self.exponent) or isinstance(tree, Num | Name):
             return tree
         tree = rebuild(tree, self.look_up)
-        if tree == Const("pi"):
+        if tree == PI:
             return decimal(self.function("pi"))
         if isinstance(tree, Call) and tree.function in FUNCTIONS and not names(tree):
             args = [evaluate(arg) for arg in tree.args]
@@ -100,11 +100,11 @@ def in_decimals(tree: Expr, digits: int, variables: Collection[str] = (), mode: 
     def again(node: Expr) -> Expr:
         return in_decimals(node, digits, variables, mode)
 
-    if isinstance(tree, Name | Const) and tree not in (Const("pi"), Const("e")):
+    if isinstance(tree, Name | Const) and tree not in (PI, E):
         return tree
     if isinstance(tree, Relation) and len(tree.sides) == 2 and not any(isinstance(s, Name) for s in tree.sides):
         return Relation((again(sub(*tree.sides)), ZERO), tree.signs)
-    if isinstance(tree, Matrix | Group | Relation | Logic):
+    if isinstance(tree, COMPOUND):
         return rebuild(tree, again)
     if not names(tree):
         value = evaluate(tree)

@@ -38,6 +38,7 @@ class Reworking:
         self.derivation, self.pinned, self.swapped = derivation, pinned, swapped
         self.pins = spread(derivation, pinned) if pinned else NONE
         self.compiled: dict[str, Compiled] = {}  # of the pins that have been needed
+        self.exact: dict[str, Double] = {}  # the values, with nothing rounded, of the steps that have been met
         self.rounded: dict[str, bool] = {}  # whether each step that has been met is worked out, and so may be rounded
 
     def swapping(self, swapped: Swaps) -> "Reworking":
@@ -80,7 +81,10 @@ class Reworking:
         return changes.get(target, self.derivation[target].result.tree)
 
     def _scope(self, target: str, habit: Habit) -> "_Scope":
-        return _Scope(self, habit, (target, *members(self.derivation, target)) if habit.carried else ())
+        scope = _Scope(self, habit, (target, *members(self.derivation, target)) if habit.carried else ())
+        if habit is EXACTLY:
+            scope.values = self.exact
+        return scope
 
     def _in_doubles(self, target: str, habit: Habit) -> Double | None:
         kind = self.derivation[target].kind

@@ -1,14 +1,12 @@
 """For each exercise, the variants from which a quiz draws, and what it cannot ask."""
 
-import hmac
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from symbayes.course import draws
 from symbayes.course.assignments import Entry
-from symbayes.course.folder import ClassFolder, numbers_key
+from symbayes.course.folder import ClassFolder, numbers_key, seed
 from symbayes.course.records import Problem, part_number
 from symbayes.errors import InputError
 from symbayes.exports.asking import Asked, Keypad, ask
@@ -56,13 +54,13 @@ def _problems(folder: ClassFolder, entry: Entry, size: int) -> Iterator[Problem]
     name, most = entry.exercise.name, 3 * size + 10
     issued = folder.variants(name, most)
     yield from issued
-    if entry.textbook or not draws.varies(entry.exercise.keys):
+    if not entry.varies:
         return
     from symbayes.course.variants import Variants  # loads SymPy, which a large class's own variants do not need
 
     seen, variants, idle, n = set(map(numbers_key, issued)), Variants(entry.exercise), 0, 0
     while len(seen) < most and idle < PATIENCE:
-        problem = variants.draw(hmac.digest(folder.secret.encode(), f"pool:{name}/{n}".encode(), "sha256").hex())
+        problem = variants.draw(seed(folder.secret, f"pool:{name}/{n}"))
         n, idle = n + 1, idle + 1
         if numbers_key(problem) not in seen:
             seen.add(numbers_key(problem))

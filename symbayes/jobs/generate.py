@@ -1,6 +1,5 @@
 """Issue an assignment to a class, add late students to it, or repair it."""
 
-import hmac
 import json
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -12,10 +11,10 @@ from typing import NamedTuple
 from symbayes.course import draws
 from symbayes.course.assignments import Assignment, load_assignment
 from symbayes.course.enrolment import enrol
-from symbayes.course.folder import ClassFolder, Frozen, freeze, is_issued, new_secret, numbers_key, store
+from symbayes.course.folder import ClassFolder, Frozen, freeze, is_issued, new_secret, numbers_key, seed, store
 from symbayes.course.records import Problem
-from symbayes.course.told import require_told
 from symbayes.course.variants import Variants, textbook, with_numbers
+from symbayes.course.vetting import vet
 from symbayes.errors import InputError, within
 from symbayes.files import alone, make_folder
 from symbayes.formula.parse import parse
@@ -61,7 +60,7 @@ def generate(
     listed = _listed(roster, count, versions, optional=issued)
     for entry in wanted.entries if repair or not issued else ():
         if not entry.textbook:
-            require_told(entry.exercise)
+            vet(entry.exercise)
     make_folder(path)
     make_folder(path / "staff", private=True)
     with alone(path / "staff"):
@@ -78,6 +77,7 @@ def _issue(path: Path, wanted: Assignment, roster: list[Student], versions: bool
     if len(everyone) > MAX_STUDENTS:
         raise InputError(phrase("jobs.too-many", limit=MAX_STUDENTS))
     used = before.assignment if before and not repair else wanted
+    # By exercise: who has each variant, and who has any.
     holders = {entry.exercise.name: before.holders(entry.exercise.name) if before else {} for entry in used.entries}
     served = {name: {student for group in found.values() for student in group} for name, found in holders.items()}
     lacking = [(student, name) for student in everyone for name in holders if student not in served[name]]
@@ -120,7 +120,9 @@ def _listed(
             raise InputError(phrase("jobs.out-of-range", most=most), name)
     if roster is not None:
         return read_roster(Path(roster))
-    return [Student(name) for name in ascii_uppercase[: versions or 0] or (f"S{n + 1:03}" for n in range(count or 0))]
+    if versions:
+        return [Student(letter) for letter in ascii_uppercase[:versions]]
+    return [Student(f"S{n + 1:03}") for n in range(count or 0)]
 
 
 def _unrelated(issued: Assignment, wanted: Assignment) -> bool:
@@ -135,9 +137,8 @@ def _reworded(old: list[Problem], new: list[Problem]) -> bool:
 
 def _content(assignment: Assignment) -> object:
     """All but where its files were."""
-    return assignment.rules, [
-        (entry.exercise.name, entry.exercise.keys, entry.textbook) for entry in assignment.entries
-    ]
+    entries = [(entry.exercise.name, entry.exercise.keys, entry.textbook) for entry in assignment.entries]
+    return assignment.rules, entries
 
 
 class _Drawer:
@@ -152,7 +153,7 @@ class _Drawer:
     def __call__(self, batch: Sequence[tuple[str, str]]) -> Iterator[tuple[str, Frozen]]:
         for student, name in batch:
             entry = self.entries[name]
-            if name not in self.fixed and (entry.textbook or not draws.varies(entry.exercise.keys)):
+            if name not in self.fixed and not entry.varies:
                 self.fixed[name] = freeze(textbook(entry.exercise))
             yield student, self.fixed.get(name) or self._drawn(student, name)
 
@@ -160,8 +161,7 @@ class _Drawer:
         def taken(problem: Problem) -> bool:
             return self.taken is not None and numbers_key(problem) in self.taken[name]
 
-        seed = hmac.digest(self.secret.encode(), f"{name}/{student}".encode(), "sha256").hex()
-        frozen = freeze(self.variants[name].draw(seed, taken))
+        frozen = freeze(self.variants[name].draw(seed(self.secret, f"{name}/{student}"), taken))
         if self.taken is not None:
             self.taken[name].add(frozen.numbers)
         return frozen

@@ -7,14 +7,14 @@ import msgspec
 
 from symbayes.course.folder import ClassFolder
 from symbayes.course.results import Report, Result
-from symbayes.documents.maths.unicode import prose_text
+from symbayes.documents.maths.unicode import phrase_text
 from symbayes.documents.render import render
 from symbayes.documents.report import report as report_document
 from symbayes.errors import InputError
 from symbayes.files import read_bytes
 from symbayes.tables.gradebooks import canvas_gradebook, moodle_gradebook
 from symbayes.tables.writing import Value, csv_bytes, xlsx_bytes
-from symbayes.wording import phrase, spans
+from symbayes.wording import phrase
 
 
 class _Line(msgspec.Struct, gc=False):
@@ -65,7 +65,7 @@ def grade_files(folder: ClassFolder, results: Sequence[Result], report: Report) 
         csv_bytes(
             ["kind", "id", "name", "part", "cause", "place"],
             (
-                [n.kind, n.student, names.get(n.student), n.part, prose_text(spans(n.cause, lang)), n.place]
+                [n.kind, n.student, names.get(n.student), n.part, phrase_text(n.cause, lang), n.place]
                 for n in report.review
             ),
         ),

@@ -1,6 +1,5 @@
 """Long work, in batches, on every core."""
 
-import gc
 import multiprocessing
 import os
 import signal
@@ -11,14 +10,16 @@ from threading import Thread
 from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 
+from symbayes.jobs.memory import collect_seldom
 from symbayes.wording import Phrase
 
 In = TypeVar("In")
 Out = TypeVar("Out")
 Progress = Callable[[Phrase, int, int], None]  # the task, how many items are done, and of how many
 
-# Processes are started only for work that would take longer than this, in seconds; a batch takes about a tenth of it.
+# Processes are started only for work that would take longer than this, in seconds.
 WORTH_SHARING = 2.0
+BATCH = 0.2  # seconds
 _work: Callable[[Any], Iterable[Any]]
 
 
@@ -26,9 +27,9 @@ def all_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else min(os.cpu_count() or 1, 61)
 
 
-def collect_seldom() -> None:
-    """For a process of our own. Trees make few cycles, and looking for them takes a tenth of the time."""
-    gc.set_threshold(20_000, 5, 1000)
+def _forks() -> bool:
+    """Whether new processes start by forking. Asking must not fix the method for the caller's program."""
+    return (multiprocessing.get_start_method(allow_none=True) or multiprocessing.get_all_start_methods()[0]) == "fork"
 
 
 class Crew(NamedTuple):
@@ -47,10 +48,8 @@ class Crew(NamedTuple):
     def _batches(
         self, work: Callable[[Sequence[In]], Iterable[Out]], items: Sequence[In]
     ) -> Iterator[tuple[int, list[Out]]]:
-        forks = (
-            multiprocessing.get_start_method(allow_none=True) or multiprocessing.get_all_start_methods()[0]
-        ) == "fork"
-        workers = self.workers or (all_cores() if forks else 1)
+        workers = self.workers or (all_cores() if _forks() else 1)
+        # Batches grow from one item. The first pays for imports, so it says nothing about the rest.
         done, size = 0, 1
         while done < len(items):
             start = perf_counter()
@@ -58,9 +57,10 @@ class Crew(NamedTuple):
             each = (perf_counter() - start) / size
             warm, done = done > 0, min(done + size, len(items))
             yield done, results
-            size = max(1, min(4 * size, int(WORTH_SHARING / 10 / each)))
+            fitting = max(1, int(BATCH / each))
+            size = min(4 * size, fitting)
             if workers > 1 and warm and each * (len(items) - done) > WORTH_SHARING:
-                yield from _shared(work, items, done, max(size, int(WORTH_SHARING / 10 / each)), workers)
+                yield from _shared(work, items, done, fitting, workers)
                 return
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from symbayes.course.examples import in_full
 from symbayes.course.exercises import load_exercise, locate
 from symbayes.derivation.excerpt import excerpt
 from symbayes.derivation.steps import Derivation
@@ -40,8 +41,6 @@ def _derived(model: Source) -> Derivation:
     path = locate(fspath(model))
     data = read_toml(path)
     if data.keys() & {"model", "part", "statement", "exercise"}:
-        from symbayes.course.variants import in_full
-
         return in_full(load_exercise(fspath(model)))
     with within(path):
         return derive(read_model(data))

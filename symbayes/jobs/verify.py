@@ -6,12 +6,13 @@ from os import PathLike, fspath
 from statistics import median
 from typing import NamedTuple
 
-from symbayes.course import draws as drawing
+from symbayes.course.draws import ways
+from symbayes.course.examples import example
 from symbayes.course.exercises import load_exercise
 from symbayes.course.folder import numbers_key
-from symbayes.course.told import require_told
 from symbayes.course.trials import Trial, trials
-from symbayes.course.variants import Variants, example, textbook
+from symbayes.course.variants import Variants, textbook
+from symbayes.course.vetting import vet
 from symbayes.derivation.rework import lone_number
 from symbayes.documents.answers import printed_answers
 from symbayes.errors import InputError
@@ -75,12 +76,12 @@ def verify(
     if not 1 <= draws <= MAX_DRAWS:
         raise InputError(phrase("jobs.out-of-range", most=MAX_DRAWS), "draws")
     loaded = load_exercise(fspath(exercise))
-    require_told(loaded)
+    vet(loaded)
     task = phrase("jobs.verifying", name=loaded.name)
-    seeds = [f"verify/{n}" for n in range(draws if drawing.varies(loaded.keys) else 1)]
+    seeds = [f"verify/{n}" for n in range(draws if loaded.keys.varies else 1)]
     drawn = list(Crew(workers, progress).map(task, _Trier(Variants(loaded)), seeds))
     results = [(tried.numbers, trial) for tried in drawn for trial in tried.trials]
-    if drawing.has_textbook(loaded.keys):
+    if loaded.keys.has_textbook:
         problem = textbook(loaded)
         results += [(numbers_key(problem), trial) for trial in trials(problem, printed_answers)]
     causes = {repr(cause): cause for tried in drawn for cause, _ in tried.redrawn}
@@ -112,9 +113,7 @@ class _Trier:
             results = [(part, problem.derivation[part.name].result) for part in problem.parts]
             yield _Tried(
                 numbers_key(problem),
-                drawing.ways(
-                    self.variants.exercise.keys, {name: value.tree for name, value in problem.numbers.items()}
-                ),
+                ways(self.variants.exercise.keys, {name: value.tree for name, value in problem.numbers.items()}),
                 [
                     (part.kind, key.text, lone_number(key.tree) if part.kind in ("number", "set") else None)
                     for part, key in results

@@ -16,7 +16,8 @@ from urllib.parse import urlsplit
 from waitress.server import create_server
 
 from symbayes.errors import InputError
-from symbayes.jobs.parallel import all_cores, attach, collect_seldom
+from symbayes.jobs.memory import collect_seldom
+from symbayes.jobs.parallel import all_cores, attach
 from symbayes.web.app import create_app
 from symbayes.web.limits import MAX_BODY, MOST_CONNECTIONS
 from symbayes.web.site import Site

@@ -5,7 +5,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from symbayes.course import draws
 from symbayes.course.exercises import LIBRARY, Exercise, load_exercise
 from symbayes.course.folder import ClassFolder, freeze, thaw
 from symbayes.course.records import Problem
@@ -45,8 +44,8 @@ class Stock:
 
 def numbers(exercise: Exercise, in_class: bool) -> range:
     """The numbers of the variants that may be practised."""
-    first = TEXTBOOK if draws.has_textbook(exercise.keys) and not in_class else 1
-    return range(first, MOST_VARIANTS + 1 if draws.varies(exercise.keys) else 1)
+    first = TEXTBOOK if exercise.keys.has_textbook and not in_class else 1
+    return range(first, MOST_VARIANTS + 1 if exercise.keys.varies else 1)
 
 
 def _drawn(source: Source, number: int) -> str | None:

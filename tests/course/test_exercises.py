@@ -87,6 +87,18 @@ def test_a_bad_exercise_names_the_place_and_the_cause(old, new, message):
     assert not Path("run").exists()
 
 
+def test_a_misspelt_flaw_is_refused(exercise):
+    with pytest.raises(InputError, match=r"own.toml: allow\[2\]: “prior-ignored” .*did you mean “priors-ignored”"):
+        verify(exercise(MODEL, "posterior_1", head=f'allow = ["tie", "prior-ignored"]\n{DRAWS}'), 1)
+    assert not verify(exercise(MODEL, "posterior_1", head=f'allow = ["tie", "priors-ignored"]\n{DRAWS}'), 1).failures
+
+
+def test_a_drawn_name_is_not_taken_for_a_step_that_is_spelt_like_it(exercise):
+    own = '[draw]\nprior1 = 7\n[[step]]\nname = "total"\nformula = "prior1 + prior_1"'
+    model = "[model]\nclass = [{ likelihood = 0.2 }, { likelihood = 0.4 }]"
+    assert textbook(load_exercise(exercise(model, "total", head=own))).derivation["total"].value == 7.5
+
+
 def test_formulas_that_feed_on_each_other_are_cut_off(exercise):
     doubling = "".join(f'\nk{n + 1} = "k{n}*sin(k{n})"' for n in range(40))
     with pytest.raises(InputError, match="limit"):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from symbayes.course.assignments import Credit
-from symbayes.course.draws import from_textbook, model_with, varies
+from symbayes.course.draws import from_textbook, model_with
 from symbayes.course.exercises import library, load_exercise
 from symbayes.course.judge import mark_problem
 from symbayes.course.prose import placeholders
@@ -62,4 +62,4 @@ def test_every_rule_family_and_kind_of_answer_is_covered():
     assert {pattern.family for model in models for pattern in model.classes} == {"", *Description.__struct_fields__}
     assert {part.kind for e in EXERCISES.values() for part in textbook(e).parts} == set(get_args(Kind))
     assert sum(bool(model.symbols) for model in models) >= 3
-    assert all(varies(e.keys) or model.symbols for e, model in zip(EXERCISES.values(), models, strict=True))
+    assert all(e.keys.varies or model.symbols for e, model in zip(EXERCISES.values(), models, strict=True))
