@@ -178,6 +178,18 @@ def test_in_chinese_on_a_phone_and_without_javascript(course, start, visit):
     assert [path for path in paths if not (staff.goto(running.url + path).ok and fits(staff))] == []
 
 
+def test_a_refused_answer_leaves_the_field(course, start, visit):
+    running = start(course.issue())
+    page = visit(download(signed_in(visit, running), "links.csv")["S1"]["link"])
+    page.get_by_role("link", name="Screening").click()
+    for text, outcome in (("2", "Incorrect"), ("1", "No attempts are left")):
+        page.get_by_label("Decide").fill(text)
+        page.keyboard.press("Enter")
+        expect(page.locator("#outcome-1d")).to_contain_text(outcome)
+    expect(page.get_by_label("Decide")).to_have_value("2")
+    expect(page.get_by_text("not submitted yet")).to_be_hidden()
+
+
 def test_self_study(start, visit):
     page = visit(f"{start().url}/")
     page.locator('a[href="/practice/cell/0"]').click()

@@ -42,8 +42,9 @@ function watch(form, field) {
   }
 
   // A draft holds only over the answer on which it was begun: a later submission, from anywhere, outranks it.
+  // One that was refused is shown in the part's notice, and the field goes back to the answer that counts.
   const [base, text] = drafts((store) => JSON.parse(store.getItem(name))) ?? [];
-  if (base === field.defaultValue) field.value = text;
+  if (base === field.defaultValue && !part.querySelector(".notice")) field.value = text;
   else drafts((store) => store.removeItem(name));
   if (field.value !== field.defaultValue) edited(0);
   field.addEventListener("input", () => edited(PAUSE));
