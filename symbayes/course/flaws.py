@@ -6,9 +6,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from symbayes.course.answers import typed
+from symbayes.course.assignments import Credit
+from symbayes.course.judge import mark_problem
 from symbayes.course.questions import question
 from symbayes.course.records import Part, Problem, Slip
 from symbayes.course.signatures import signature
+from symbayes.derivation.byhand import AS_WRITTEN
 from symbayes.derivation.habits import Habit, in_decimals
 from symbayes.derivation.rework import Reworking, lone_number
 from symbayes.derivation.run import rests_on
@@ -21,12 +25,16 @@ from symbayes.formula.polynomial import Monomial, coefficients
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import COMPOUND, EMPTY, TIE, Const, Expr, Num, Relation, children, names
 from symbayes.marking import Invalid, compare, read, rounding_interval
+from symbayes.tables.records import Cell
 
 SHAPES = ("tie", "close-call", "empty-region")
+BY_HAND = Habit((3,), order=AS_WRITTEN)
+# Rounding that moves an answer by less than this share of it hardly shows in three digits.
+HARMLESS = 0.001
 
 
 class Flaw(NamedTuple):
-    """``code`` is one of SHAPES, or a mistake's; ``way`` tells apart the mistakes that share a code."""
+    """``code`` is one of SHAPES, or a mistake's; ``way`` tells apart the flaws that share a code."""
 
     code: str
     way: int = 0
@@ -44,7 +52,25 @@ def shape_flaws(problem: Problem, whole: Derivation) -> set[Flaw]:
             flaws.add(Flaw("tie"))
         elif part.kind == "class" and Reworking(problem.derivation).value(part.name, Habit((3,))) != key:
             flaws.add(Flaw("close-call"))
+    if _fails_three_digits(problem):
+        flaws.add(Flaw("close-call", 1))
     return flaws
+
+
+def _fails_three_digits(problem: Problem) -> bool:
+    """Whether rounding each operation to three digits loses a mark, as it does by landing on a mistake's answer."""
+    work, rounded = Reworking(problem.derivation), {}
+    for part in problem.parts:
+        if part.kind not in ("class", "tree", "working") and not (part.tolerance or part.form or part.digits):
+            value = work.value(part.name, BY_HAND)
+            true = part.number or signature(problem.derivation[part.name].result.tree)
+            if value and true and abs((signature(value) or 0) - true) > HARMLESS * abs(true):
+                rounded[problem.part_id(part)] = typed(problem, part, value, digits=3)
+    if not rounded:
+        return False
+    answers = {problem.part_id(part): f"{part.number:#.6g}" for part in problem.parts if part.number} | rounded
+    marks = mark_problem(problem, {name: Cell(text) for name, text in answers.items()}, Credit())
+    return any(mark.status == "incorrect" for mark in marks if mark.part in rounded)
 
 
 def with_slips(problem: Problem) -> tuple[Problem, set[Flaw]]:

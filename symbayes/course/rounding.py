@@ -173,7 +173,15 @@ def _reached(work: Reworking, target: str, exact: list[float]) -> Iterator[list[
                 for values, value, true in zip(reached, found, exact, strict=True):
                     if abs(value - true) <= most * abs(true) or not true:
                         values.add(value)
-        yield reached
+        # Where rounding matters at all, formulas other than ours may blur the fourth digit.
+        yield [
+            values | {true * (1 - CLOSE / 2), true * (1 + CLOSE / 2)} if _varies(values, true) else values
+            for values, true in zip(reached, exact, strict=True)
+        ]
+
+
+def _varies(values: set[float], true: float) -> bool:
+    return any(not isclose(value, true) for value in values)
 
 
 def _in_reach(typed: list[float], exact: list[float], coarse: Iterable[list[float] | None]) -> bool:

@@ -30,6 +30,16 @@ def test_no_draw_is_a_tie_or_hides_a_mistake(exercise):
         assert p != Fraction(1, 2)  # ignoring the priors would be right
 
 
+def test_no_draw_lets_honest_rounding_look_like_a_mistake(exercise):
+    """With m = 172, the threshold is 166.5 + 0.68 = 167.2. At three digits it is 167 + 0.68 = 168, the mistake's."""
+    normal = "[[model.class]]\nprior = {}\nnormal = {{ mean = {}, variance = 18.5 }}\n".format
+    mistake = '[[mistake]]\ncode = "own"\nhint = "?"\nformulas = { threshold_1 = "168.4" }'
+    head = f"[draw]\nm = {{ choose = [172, 163] }}\n{mistake}"
+    variants = Variants(load_exercise(exercise(normal(0.6, 161) + normal(0.4, '"m"'), "threshold_1", head=head)))
+    assert {variants.draw(str(n)).numbers["m"].text for n in range(12)} == {"163"}
+    assert any("close-call" in cause for cause in variants.rejected)
+
+
 def test_a_flaw_that_every_draw_has_is_the_exercises_shape(exercise):
     equal = DRAWS.replace("[0.5, 0.6, 0.8]", "[0.5]")
     assert numbers(Variants(load_exercise(exercise(MODEL, "posterior_1", head=equal))).draw("s"))[0] == Fraction(1, 2)
