@@ -141,5 +141,4 @@ def _stopped(error: InputError) -> Response:
     """A file of the class cannot be used. Only staff are told which."""
     now = visit()
     current_app.logger.error("%s", error.text(now.site.lang))
-    cause = phrase("common.placed", place=": ".join(error.place), cause=error.cause)
-    return _refused(Refusal(503, cause if now.staff else phrase("web.unavailable")))
+    return _refused(Refusal(503, error.phrase if now.staff else phrase("web.unavailable")))

@@ -1,5 +1,6 @@
 """Running the site on waitress."""
 
+import gc
 import logging
 import multiprocessing
 import signal
@@ -16,7 +17,6 @@ from urllib.parse import urlsplit
 from waitress.server import create_server
 
 from symbayes.errors import InputError
-from symbayes.jobs.memory import collect_seldom
 from symbayes.jobs.parallel import all_cores, attach
 from symbayes.web.app import create_app
 from symbayes.web.limits import MAX_BODY, MOST_CONNECTIONS
@@ -97,7 +97,8 @@ def _run(site: Site, listener: socket.socket, host: str) -> None:
         **_proxied(site.url, host),
     )
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every request that waits
-    collect_seldom()
+    # Short, frequent collections of garbage: a long one holds up every request. A full one is seldom needed.
+    gc.set_threshold(2000, 5, 1000)
     server.run()
 
 
