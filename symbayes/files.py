@@ -67,6 +67,10 @@ def _not_toml(error: str, lines: list[str]) -> Phrase:
         cause = phrase("files.backslash", cause=cause)
     elif error.startswith("Cannot declare"):
         cause = phrase("files.needs-double", cause=cause)
+    elif "{" in line and (line.rstrip().endswith(("{", ",")) or re.search(r",\s*}", line)) and sign in ("", "}"):
+        cause = phrase("files.one-line", cause=cause)
+    elif error.startswith("Cannot overwrite"):
+        cause = phrase("files.key-twice", cause=cause)
     elif "=" in line and (sign in set("/*^%+-") or (sign.isalpha() and error.startswith("Invalid value"))):
         cause = phrase("files.needs-quotes", cause=cause)
     return phrase("files.on-line", cause=cause, line=line.strip()[:200])
@@ -75,7 +79,7 @@ def _not_toml(error: str, lines: list[str]) -> Phrase:
 def unknown(code: str, name: str, known: list[str], *place: object) -> InputError:
     """The error ``code`` about ``name``, with the nearest known name if it looks like a slip."""
     cause = phrase(code, name=name)
-    if near := get_close_matches(name.lower(), [other for other in known if other != name], n=1):
+    if near := get_close_matches(name.lower(), [other for other in known if other != name], n=1, cutoff=0.75):
         cause = phrase("files.did-you-mean", cause=cause, near=near[0])
     return InputError(cause, *place)
 

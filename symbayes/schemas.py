@@ -45,6 +45,9 @@ def _cause(cause: str, here: list[inspect.Type], top: list[inspect.Type]) -> Phr
         plain = phrase("files.unknown-key", name=field[1])
         if field[1] in _keys(top):
             return phrase("files.belongs-on-top", cause=plain)
+        for key in _keys(here):
+            if field[1] in _keys([inner for kind in here for inner in _types_at(kind, [key])]):
+                return phrase("files.belongs-inside", cause=plain, key=key)
         guess = unknown("files.unknown-key", field[1], _keys(here)).cause
         return guess if guess != plain else phrase("files.keys-here", cause=plain, keys=", ".join(_keys(here)))
     if field := re.fullmatch(r"Object missing required field `(.*)`", cause):
@@ -56,9 +59,10 @@ def _cause(cause: str, here: list[inspect.Type], top: list[inspect.Type]) -> Phr
         wanted = [_TYPES[name] for name in kinds[1].split(" | ") if name in _TYPES]
         if wanted and kinds[2] in _TYPES:
             first = "number" if "number" in wanted else wanted[0]
-            return phrase(
-                "files.wrong-type", wanted=phrase(f"files.a-{first}"), found=phrase(f"files.a-{_TYPES[kinds[2]]}")
-            )
+            expected, found = phrase(f"files.a-{first}"), phrase(f"files.a-{_TYPES[kinds[2]]}")
+            wrong = phrase("files.wrong-type", wanted=expected, found=found)
+            keys = _keys(here) if first == "table" else []
+            return phrase("files.keys-here", cause=wrong, keys=", ".join(keys)) if keys else wrong
     if bound := re.fullmatch(r"Expected `(?:int|float)` ([<>]=? \S+?)(?:\.0)?", cause):
         return phrase("files.bound", bound=bound[1].replace("<=", "≤").replace(">=", "≥"))
     if cause.endswith("of length >= 1"):

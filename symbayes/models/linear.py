@@ -8,7 +8,7 @@ from symbayes.errors import InputError
 from symbayes.formula.affine import is_affine, pieces_of, row_of, vanishes
 from symbayes.formula.arithmetic import neg
 from symbayes.formula.plain import plain
-from symbayes.formula.tree import Expr, Num, names, natural
+from symbayes.formula.tree import Expr, Num, Relation, names, natural
 from symbayes.models.rules import require_dimension
 from symbayes.models.schema import Value
 from symbayes.models.values import MAX_MAGNITUDE, MIN_MAGNITUDE, Values, is_feature
@@ -27,7 +27,7 @@ def read_pairs(raw: Mapping[str, Value], count: int, values: Values) -> dict[tup
         if not (1 <= i <= count and 1 <= j <= count) or i == j or (min(i, j), max(i, j)) in pairs:
             raise InputError(phrase("models.bad-pair", count=count), f"pairs.{key}")
         formula = values.formula(text, f"pairs.{key}")
-        require_linear(formula, values, f"pairs.{key}", boundary=True)
+        require_discriminant(formula, values, f"pairs.{key}", machine=False)
         pairs[min(i, j), max(i, j)] = formula if i < j else neg(formula)
     for i, j in combinations(range(1, count + 1), 2):
         if (i, j) not in pairs:
@@ -37,6 +37,8 @@ def read_pairs(raw: Mapping[str, Value], count: int, values: Values) -> dict[tup
 
 def require_discriminant(formula: Expr, values: Values, place: str, machine: bool) -> None:
     """In a machine it may be a constant, or the ``max`` of several linear functions."""
+    if isinstance(formula, Relation):
+        raise InputError(phrase("models.not-a-function"), place)
     for piece in pieces_of(formula) if machine else (formula,):
         require_linear(piece, values, place, boundary=not machine)
 
@@ -76,4 +78,4 @@ def read_dimension(used: Mapping[str, str], size: int) -> int:
 def require_few_pieces(count: int, dimension: int) -> None:
     limit = MAX_PIECES_IN_PLANE if dimension <= 2 else MAX_PIECES
     if count > limit:
-        raise InputError(phrase("models.many-pieces", found=count, limit=limit, size=dimension), "class")
+        raise InputError(phrase("models.many-pieces", found=count, limit=limit), "class")

@@ -1,5 +1,6 @@
 """From a model file's data to a Model, or to one clear error."""
 
+import re
 from collections.abc import Iterator, Mapping
 from datetime import date, datetime, time
 from fractions import Fraction
@@ -12,13 +13,14 @@ from symbayes.errors import InputError
 from symbayes.files import unknown
 from symbayes.formula.arithmetic import Undefined
 from symbayes.formula.choices import holds
+from symbayes.formula.plain import plain
 from symbayes.formula.tree import ONE, ZERO, Expr, Logic, Matrix, Name, Num, Relation, names, natural, substitute
 from symbayes.models.designs import read_cascade, read_distances
 from symbayes.models.families import CONTINUOUS, read_parameters
 from symbayes.models.linear import read_dimension, read_pairs, require_discriminant, require_few_pieces
 from symbayes.models.model import Model, Pattern, Rule
 from symbayes.models.rules import MAX_CLASSES, read_family, read_rule, require_dimension
-from symbayes.models.schema import ModelKeys
+from symbayes.models.schema import ModelKeys, Value
 from symbayes.models.trees import read_tree
 from symbayes.models.values import MAX_MAGNITUDE, Values, is_feature
 from symbayes.schemas import convert
@@ -27,6 +29,8 @@ from symbayes.wording import phrase
 MAX_SYMBOLS = 24
 # Priors whose sum is this near to 1 were computed in doubles. They are scaled to sum to 1 exactly.
 ROUNDING = 1e-9
+# P(ω1), which a formula would read as P times ω1.
+_PRIOR_NOTATION = re.compile(r"[Pp]\s*\(\s*(w|ω|\\?omega)[^()+*/-]*\)")
 
 
 def read_model(data: Mapping[str, Any]) -> Model:
@@ -110,16 +114,22 @@ def _priors(keys: ModelKeys, values: Values) -> list[Expr]:
             raise InputError(phrase("models.not-a-number", value=raw.count), f"class[{n}].count")
         if key and getattr(raw, key) is None:
             raise InputError(phrase("models.prior-missing", key=key), f"class[{n}]")
-    if key != "prior":
-        counts = [count or 1 for count in _counts(keys)]
-        cases = sum(counts)
-        return [Num(Fraction(count, cases)) for count in counts]
-    priors = [
-        values.scalar(raw.prior, f"class[{n}].prior") for n, raw in enumerate(classes, 1) if raw.prior is not None
-    ]
-    for n, prior in enumerate(priors, 1):
-        values.probability(prior, f"class[{n}].prior")
-        values.above_zero(prior, f"class[{n}].prior")
+    if key == "prior":
+        return _given_priors([raw.prior for raw in classes if raw.prior is not None], values)
+    counts = [count or 1 for count in _counts(keys)]
+    cases = sum(counts)
+    return [Num(Fraction(count, cases)) for count in counts]
+
+
+def _given_priors(given: list[Value], values: Values) -> list[Expr]:
+    priors = []
+    for n, value in enumerate(given, 1):
+        place = f"class[{n}].prior"
+        if isinstance(value, str) and _PRIOR_NOTATION.search(value):
+            raise InputError(phrase("models.prior-notation", text=value), place)
+        priors.append(values.scalar(value, place))
+        values.probability(priors[-1], place)
+        values.above_zero(priors[-1], place)
     shares = [prior.value for prior in priors if isinstance(prior, Num)]
     if len(shares) == len(priors) and 0 < abs((total := sum(shares, Fraction(0))) - 1) < ROUNDING:
         return [Num(share / total) for share in shares]
@@ -164,13 +174,20 @@ def _with_features(model: Model, keys: ModelKeys, values: Values) -> Model:
             raise unknown("models.unknown-outcome", str(keys.at), outcomes, "at")
         return replace(model, at=str(keys.at))
     used = {name: place for place, tree in [*_formulas(model)][::-1] for name in names(tree) if is_feature(name)}
+    for place, tree in _formulas(model) if not used else ():
+        if names(tree):  # Such as X1 + X2, which would be a constant in two symbols.
+            raise InputError(phrase("models.no-feature", formula=plain(tree)), place)
     dimension = read_dimension(used, model.dimension)
     if keys.at is not None:
         found = len(keys.at) if isinstance(keys.at, list) else 1
         require_dimension(found, "at")
         fixed = model.dimension or "x" in used
-        if found != dimension if fixed else any(int(name[1:]) > found for name in used):
-            raise InputError(phrase("models.at-size", found=found, size=dimension), "at")
+        fits = found == dimension if fixed else all(int(name[1:]) <= found for name in used)
+        if not fits:
+            flat = dimension == 1 and model.families <= {"prototypes", "samples"}
+            raise InputError(
+                phrase("models.flat-points" if flat else "models.at-size", found=found, size=dimension), "at"
+            )
         point = values.vector(keys.at, "at")
         model, dimension = replace(model, at=point if found > 1 else point.entries[0]), found
     if model.rule in ("linear-machine", "nearest-prototype"):
@@ -234,7 +251,9 @@ def _loss(keys: ModelKeys, rule: Rule, values: Values) -> Matrix | None:
     if keys.loss is None:
         return Matrix(((ZERO, ONE), (ONE, ZERO))) if rule == "minimax" else None
     actions, truths, count = len(keys.loss), len(keys.loss[0]), len(keys.classes)
-    if truths != count or not count <= actions <= (count if rule == "minimax" else 2 * MAX_CLASSES):
+    if rule == "minimax" and (actions, truths) != (2, 2):
+        raise InputError(phrase("models.minimax-loss", rows=actions, columns=truths), "loss")
+    if truths != count or not count <= actions <= 2 * MAX_CLASSES:
         raise InputError(phrase("models.loss-size", rows=actions, columns=truths, count=count), "loss")
     loss = values.rows(keys.loss, "loss")
     values.positive |= {node.id for node in loss.entries if isinstance(node, Name)}

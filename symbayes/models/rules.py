@@ -19,6 +19,10 @@ class _Takes(NamedTuple):
     needed: tuple[str, ...] = ()
     most_classes: int = MAX_CLASSES
 
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return *self.optional, *self.needed
+
 
 _WITH_DENSITIES = {"samples", *CONTINUOUS, *DISCRETE}
 _RULES: dict[Rule, _Takes] = {
@@ -35,13 +39,14 @@ _RULES: dict[Rule, _Takes] = {
     "tree": _Takes({"", *CONTINUOUS}, ("at", "node", "tree", "overlap")),
     "cascade": _Takes({""}, ("candidates",), ("stage",), MAX_HUFFMAN_CLASSES),
 }
-_RULE_KEYS = sorted({key for takes in _RULES.values() for key in (*takes.optional, *takes.needed)})
+_RULE_KEYS = sorted({key for takes in _RULES.values() for key in takes.keys})
 
 
 def read_rule(keys: ModelKeys) -> Rule:
     """The rule that is named, or else the one that the other keys point to."""
     implied: list[tuple[object, Rule]] = [
         (keys.loss, "min-risk"),
+        (keys.alpha is not None, "neyman-pearson"),
         (keys.pairs, "pairwise"),
         (keys.node or keys.tree, "tree"),
         (keys.stage, "cascade"),
@@ -53,9 +58,14 @@ def read_rule(keys: ModelKeys) -> Rule:
     takes, found = _RULES[rule], len(keys.classes)
     for key in _RULE_KEYS:
         given = getattr(keys, key) is not None
-        if given != (key in takes.needed) and key not in takes.optional:
-            raise InputError(phrase("models.key-not-for-rule" if given else "models.key-needed", rule=rule), key)
-    if not 2 <= found <= takes.most_classes and (found or rule != "cascade"):
+        if key in takes.needed and not given:
+            raise InputError(phrase("models.key-needed", rule=rule), key)
+        if given and key not in takes.keys:
+            others = ", ".join(other for other in _RULES if key in _RULES[other].keys)
+            raise InputError(phrase("models.key-not-for-rule", rule=rule, others=others), key)
+    if not found and rule != "cascade":
+        raise InputError(phrase("models.no-classes"), "class")
+    if found and not 2 <= found <= takes.most_classes:
         code = "models.two-classes" if takes.most_classes == 2 else "models.class-count"
         raise InputError(phrase(code, rule=rule, limit=takes.most_classes, found=found), "class")
     return rule

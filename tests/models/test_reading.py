@@ -36,6 +36,7 @@ def test_priors_are_exact(classes, expected):
     [
         ({"class": [{"likelihood": 1}] * 2}, "min-error"),
         ({"class": [{"likelihood": 1}] * 2, "loss": [[0, 1], [2, 0]]}, "min-risk"),
+        ({"class": [{"exponential": {"rate": 1}}] * 2, "alpha": 0.05}, "neyman-pearson"),
         ({"class": [{"discriminant": "x1"}] * 2}, "linear-machine"),
         ({"class": [{"prototypes": [[1, 2]]}] * 2}, "nearest-prototype"),
         ({"class": [{}] * 2, "pairs": {"1-2": "x"}}, "pairwise"),

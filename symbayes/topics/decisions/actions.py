@@ -23,7 +23,7 @@ from symbayes.models.model import Model
 from symbayes.topics.decisions.boundaries import all_of, difference, scaled_left
 from symbayes.topics.decisions.weights import Span, general_loss, spans
 from symbayes.topics.notation import pair_label
-from symbayes.wording import phrase
+from symbayes.wording import Phrase, phrase
 
 
 class Lead(NamedTuple):
@@ -38,7 +38,8 @@ def between_actions(board: Board, model: Model, loss: Matrix, g: dict[int, Polyn
     """The boundaries and regions under any loss. Those that are not polynomials can be asked for, but are not shown."""
     actions = range(1, len(loss.rows) + 1)
     live = spans(loss) if len(model.classes) == 2 and not names(loss) else None
-    leads, reason = {}, [phrase("gaussians.actions")]
+    leads: dict[tuple[int, int], Lead] = {}
+    reason: Phrase | None = phrase("gaussians.actions")
     for a, b in combinations(actions, 2):
         if live is not None and not (a in live and b in live and _touch(live[a], live[b])):
             continue
@@ -47,12 +48,12 @@ def between_actions(board: Board, model: Model, loss: Matrix, g: dict[int, Polyn
         leads[b, a] = lead._replace(side=-lead.side)
         if lead.forms:
             formula, result = (Relation((form, ZERO), ("=",)) for form in lead.forms)
-            details: dict[str, Any] = {
-                "kind": "boundary",
-                "hidden": lead.long,
-                "reason": reason.pop() if reason and not lead.long else None,
-            }
-            board.add(f"H_{a}_{b}", f"H_{{{pair_label(a, b)}}}", formula, result=result, **details)
+            name, label = f"H_{a}_{b}", f"H_{{{pair_label(a, b)}}}"
+            if lead.long:
+                board.add(name, label, formula, result=result, kind="boundary", hidden=True)
+            else:
+                board.add(name, label, formula, result=result, kind="boundary", reason=reason)
+                reason = None
     long = any(lead.long for lead in leads.values())
     if long:
         board.remark(f"g_{len(model.classes)}", phrase("gaussians.curved-regions"))
@@ -61,7 +62,11 @@ def between_actions(board: Board, model: Model, loss: Matrix, g: dict[int, Polyn
         empty = any(lead.side < 0 and not lead.forms for lead in own) or (live is not None and a not in live)
         parts = [[Relation((form, ZERO), (">" if lead.side > 0 else "<",)) for form in lead.forms] for lead in own]
         region, solved = (EMPTY if empty else all_of([part[n] for part in parts if part], model) for n in (0, 1))
-        details = {"kind": "region", "hidden": long, "reason": phrase("gaussians.action-regions") if a == 1 else None}
+        details: dict[str, Any] = {
+            "kind": "region",
+            "hidden": long,
+            "reason": phrase("gaussians.action-regions") if a == 1 else None,
+        }
         board.add(f"region_{a}", rf"\mathcal{{R}}_{{{a}}}", region, result=solved, **details)
 
 

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from symbayes.derivation.board import Board
-from symbayes.formula.arithmetic import add, sub, sum_of
+from symbayes.formula.arithmetic import add, sub
 from symbayes.formula.latex import latex
 from symbayes.formula.numeric import estimate
 from symbayes.formula.parse import parse
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import ONE, ZERO, Add, Call, Expr, Group, Neg, Relation, decimal, names, substitute
+from symbayes.formula.tree import ONE, ZERO, Add, Call, Expr, Group, Neg, Relation, decimal, names, substitute, sum_of
 from symbayes.topics.decisions.weights import is_plain
 from symbayes.topics.line.families import own
 from symbayes.topics.line.layout import Cut, Layout

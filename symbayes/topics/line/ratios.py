@@ -1,6 +1,6 @@
 """Tests of the likelihood ratio on the line: how l(x) is distributed, and where a criterion's θ puts the thresholds."""
 
-from functools import partial
+from functools import cache, partial
 
 from msgspec.structs import replace
 
@@ -69,7 +69,7 @@ def ratio_of(board: Board, model: Model) -> Ratio:
     if not cells:
         return Ratio(levels=levels, mirrored=mirrored)
     return Ratio(
-        lambda c: _errors(layout, cells, Call("exp", (decimal(c),))),
+        cache(lambda c: _errors(layout, cells, Call("exp", (decimal(c),)))),  # Searches start from the same points.
         levels,
         mirrored=mirrored,
         closed=lambda goal, theta: closed_form(layout, _against(layout, theta, layout.support), goal),

@@ -1,5 +1,7 @@
 """A machine's linear functions, as the board holds them. Each is a *sheet*: "2" for g_2, or "2_1" for a piece of it."""
 
+from functools import lru_cache
+
 from symbayes.derivation.board import Board
 from symbayes.formula.affine import Row, is_affine, row_of
 from symbayes.formula.arithmetic import sub
@@ -11,10 +13,16 @@ from symbayes.topics.notation import SHOWN_CLASSES, pair_label
 SHOWN_PIECES = 12
 
 
+@lru_cache(maxsize=256)
+def _linear_row(tree: Expr, features: tuple[str, ...]) -> Row | None:
+    """Each stage of a machine asks for its rows again."""
+    return row_of(tree, features) if is_affine(tree, features) else None
+
+
 def rows_of(board: Board, model: Model) -> list[Row] | None:
     """A row for each sheet; None unless all of them are on the board, and linear over the whole space."""
     trees = [board.results.get(f"g_{sheet}") for sheet in model.sheets]
-    rows = [row_of(tree, model.features) for tree in trees if tree and is_affine(tree, model.features)]
+    rows = [row for tree in trees if tree and (row := _linear_row(tree, model.features))]
     return rows if len(rows) == len(trees) and "support" not in board else None
 
 

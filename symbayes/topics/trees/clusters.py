@@ -19,6 +19,8 @@ from symbayes.topics.trees.shape import brief, class_set, draw_tree, leaves, wri
 from symbayes.wording import maths, phrase
 
 Cluster = tuple[int, ...]
+# Those that a student may take for the one that is asked for.
+_LINKAGES: tuple[Linkage, ...] = ("single", "complete", "average")
 
 
 class Join(NamedTuple):
@@ -29,11 +31,11 @@ class Join(NamedTuple):
     level: Fraction  # the distance between the two, or its square
 
 
-def _joins(board: Board, model: Model, linkage: Linkage) -> Iterator[Join]:
+def _joins(separations: dict[tuple[int, int], Fraction], linkage: Linkage) -> Iterator[Join]:
     """Merge the nearest two clusters until one is left. Distances are updated by the Lance–Williams formulas."""
-    trees: dict[Cluster, Expr] = {(i,): number(i) for i in model.numbers}
+    trees: dict[Cluster, Expr] = {(i,): number(i) for pair in separations for i in pair}
     power = 2 if linkage == "centroid" else 1
-    apart = {(a, b): rational(board[separation(a[0], b[0])]) ** power for a, b in combinations(trees, 2)}
+    apart: dict[tuple[Cluster, Cluster], Fraction] = {((i,), (j,)): gap**power for (i, j), gap in separations.items()}
     while apart:
         least = min(apart.values())
         nearest = least + NOISE * abs(least)
@@ -72,7 +74,8 @@ def _centre(cluster: Cluster) -> str:
 def _clusters(board: Board, model: Model) -> None:
     write_separations(board, model)
     board.section = phrase("trees.clustering")
-    joins, hidden = list(_joins(board, model, model.linkage)), len(model.classes) > SHOWN_CENTRES
+    separations = {pair: rational(board[separation(*pair)]) for pair in combinations(model.numbers, 2)}
+    joins, hidden = list(_joins(separations, model.linkage)), len(model.classes) > SHOWN_CENTRES
     for k, join in enumerate(joins, 1):
         formula, result = _level(board, join, model.linkage, hidden)
         reason = phrase("trees.cluster", linkage=phrase(f"trees.{model.linkage}")) if k == 1 else None
@@ -92,7 +95,9 @@ def _clusters(board: Board, model: Model) -> None:
     board.section = phrase("trees.speed")
     write_tests(board, model)
     if not hidden:
-        _mistakes(board, model, joins)
+        for linkage in _LINKAGES:
+            if linkage != model.linkage:
+                _other_linkage(board, linkage, list(_joins(separations, linkage)), joins)
 
 
 def _table(board: Board, joins: Sequence[Join]) -> Table:
@@ -110,19 +115,17 @@ def _table(board: Board, joins: Sequence[Join]) -> Table:
     )
 
 
-def _mistakes(board: Board, model: Model, right: Sequence[Join]) -> None:
-    """Another linkage, wherever it gives something else."""
-    others: tuple[Linkage, ...] = ("single", "complete", "average")
-    for linkage in others:
-        formulas: dict[str, str | Expr] = {}
-        joins = [] if linkage == model.linkage else list(_joins(board, model, linkage))
-        for k, join in enumerate(joins, 1):
-            formula, result = _level(board, join, linkage, hidden=False)
-            formulas |= {f"level_{k}": formula} if result != board[f"level_{k}"] else {}
-        if joins and {join.tree for join in joins} != {join.tree for join in right}:
-            formulas |= {"tree": joins[-1].tree} | {f"depth_{i}": number(n) for i, n in leaves(joins[-1].tree)}
-        if formulas:
-            board.mistake("trees.other-linkage", formulas)
+def _other_linkage(board: Board, linkage: Linkage, joins: Sequence[Join], right: Sequence[Join]) -> None:
+    """The mistake of using this linkage, wherever it gives something else."""
+    formulas: dict[str, str | Expr] = {}
+    for k, join in enumerate(joins, 1):
+        formula, result = _level(board, join, linkage, hidden=False)
+        if result != board[f"level_{k}"]:
+            formulas[f"level_{k}"] = formula
+    if {join.tree for join in joins} != {join.tree for join in right}:
+        formulas |= {"tree": joins[-1].tree} | {f"depth_{i}": number(n) for i, n in leaves(joins[-1].tree)}
+    if formulas:
+        board.mistake("trees.other-linkage", formulas)
 
 
 CLUSTERS = Stage(_clusters, check_clusters)
