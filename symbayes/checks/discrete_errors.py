@@ -101,9 +101,8 @@ def _convolved(p: Floats, limit: int) -> Floats | None:
             return None
         masses = np.ones((len(p), 1))
         for _ in range(size):
-            masses = np.pad(masses * (1 - column[:, None]), ((0, 0), (0, 1))) + np.pad(
-                masses * column[:, None], ((0, 0), (1, 0))
-            )
+            zero, one = masses * (1 - column[:, None]), masses * column[:, None]
+            masses = np.pad(zero, ((0, 0), (0, 1))) + np.pad(one, ((0, 0), (1, 0)))
         with np.errstate(divide="ignore"):
             logs = (np.log(masses)[:, :, None] + logs[:, None]).reshape(len(p), -1)
     return logs
@@ -149,9 +148,8 @@ def _in_two_parts(model: Model, claims: Claims, p: Floats) -> Checks:
         order = leads.argsort()
         below = np.concatenate([[0], np.exp(rest[j, order]).cumsum()])
         needed = stakes[1 - j] - stakes[j] - (own[j] - own[1 - j])
-        low, high = (
-            np.exp(own[j]) @ below[np.searchsorted(leads[order], needed + e)] for e in (-DOUBT / 30, DOUBT / 30)
-        )
+        places = (np.searchsorted(leads[order], needed + doubt) for doubt in (-DOUBT / 30, DOUBT / 30))
+        low, high = (np.exp(own[j]) @ below[place] for place in places)
         return low, high
 
     yield from check_totals(model, claims, bounds, METHOD)

@@ -1,7 +1,7 @@
 """The errors of normal classes, each by another method than the one that derived it."""
 
 from itertools import combinations, pairwise
-from math import exp, inf, log, pi
+from math import exp, inf, log
 
 import numpy as np
 
@@ -9,14 +9,16 @@ from symbayes.checks.agree import Checks, Claims, Floats, agrees, close, floats
 from symbayes.checks.densities import log_normal, log_weights
 from symbayes.checks.gaussians import Normal, normals
 from symbayes.checks.inversion import Overlap, overlap
+from symbayes.checks.polar import chances_in_plane
 from symbayes.checks.slices import error_in_plane
-from symbayes.checks.totals import Mask, best_actions, check_sampled, check_totals, costs, losses
+from symbayes.checks.totals import Mask, check_sampled, check_totals, costs, losses
+from symbayes.formula.numeric import evaluate
 from symbayes.models.model import Model
 
 # Of the rivals of a class whose errors are too rare to sample, so many are worked out and the rest only bounded.
 NEAREST = 2
-# The points of a lattice, and how far its count may be from a chance: several times the most that it has been seen to.
-LATTICE, LATTICE_SLACK = 100_000, 2e-3
+# How far a chance under a general loss may be from that found in polar coordinates.
+POLAR_SLACK = 1e-7
 
 
 def check_errors(model: Model, claims: Claims) -> Checks:
@@ -34,6 +36,7 @@ def check_errors(model: Model, claims: Claims) -> Checks:
 
 
 def _two(model: Model, claims: Claims, classes: list[Normal]) -> Checks:
+    """The action changes only at the levels of ln l where two actions have the same risk."""
     rule, shift = costs(model, claims), float(np.diff(log_weights(model, claims))[0])
     first, second = ((normal.mean, normal.cov) for normal in classes)
     overlaps = overlap(first, second), overlap(second, first)
@@ -47,17 +50,19 @@ def _two(model: Model, claims: Claims, classes: list[Normal]) -> Checks:
     brink = overlaps[0].stationary()
     nudges = (-2e-14, 2e-14) if any(abs(level - brink) < 1e-4 for level in levels) else (0,)
 
+    def action_between(low: float, high: float) -> int:
+        inside = (low + high) / 2 if high - low < inf else low + 1 if low > -inf else min(0, high - 1)
+        return int((rule @ [1, exp(min(shift - inside, 700))]).argmin())
+
     def bounds(j: int, mask: Mask) -> tuple[float, float]:
-        if not spread:
+        if not spread:  # The densities are the same.
             risks = losses(model, claims).sum(axis=1)
             best = risks <= risks.min() + 1e-12 * abs(rule).max()
             return float(mask[best].all()), float(mask[best].any())
-        totals = [0.0] * len(nudges)
-        for low, high in pairwise(levels):
-            inside = (low + high) / 2 if high - low < inf else low + 1 if low > -inf else min(0, high - 1)
-            for n, nudge in enumerate(nudges if mask[(rule @ [1, exp(min(shift - inside, 700))]).argmin()] else ()):
-                ends = (low + nudge, high + nudge) if j == 0 else (-high - nudge, -low - nudge)
-                totals[n] += _between(overlaps[j], *ends)
+        taken = [(low, high) for low, high in pairwise(levels) if mask[action_between(low, high)]]
+        # Under the second class the roles are swapped, and ln l changes its sign.
+        spans = np.array(taken if j == 0 else [(-high, -low) for low, high in taken])
+        totals = [sum(_between(overlaps[j], *ends) for ends in (spans + nudge).tolist()) for nudge in nudges]
         return min(totals), max(totals)
 
     tolerance = max(normal.tolerance for normal in classes) + 40 * noise / min(1, spread or 1)
@@ -80,7 +85,7 @@ def _several(model: Model, claims: Claims, classes: list[Normal], rule: Floats) 
         first = [next(k for k, other in enumerate(means) if (other == mean).all()) for mean in means]
         means, covs = (axes * np.sqrt(sizes.clip(0)))[first, -2:], np.array([np.eye(2)] * len(means))
     if "chance_1_1" in claims:
-        yield from _on_lattice(model, claims, means, covs, rule)
+        yield from _by_action(model, claims, means, covs, rule)
         return
     stakes = np.log(np.ptp(rule, axis=0))
     errors = [error_in_plane(means, covs, stakes, j) for j in range(len(classes))]
@@ -90,20 +95,19 @@ def _several(model: Model, claims: Claims, classes: list[Normal], rule: Floats) 
     yield from check_totals(model, claims, lambda j, _: (errors[j], errors[j]), "gaussians.by-slices", tolerance)
 
 
-def _on_lattice(model: Model, claims: Claims, means: Floats, covs: Floats, rule: Floats) -> Checks:
-    """Count the best actions on a sunflower spiral, whose points each stand for the same share of a class."""
-    ranks = np.arange(LATTICE) + 0.5
-    radii, angles = np.sqrt(-2 * np.log(ranks / LATTICE)), pi * (3 - 5**0.5) * ranks
-    spiral, shares = np.column_stack([radii * np.cos(angles), radii * np.sin(angles)]), []
-    for mean, cov in zip(means, covs, strict=True):
-        points = spiral @ np.linalg.cholesky(cov).T
-        logs = np.array([log_normal(other - mean, shape, points) for other, shape in zip(means, covs, strict=True)])
-        shares.append(np.bincount(best_actions(rule, logs, 1e-11).argmax(axis=0), minlength=len(rule)) / LATTICE)
+def _by_action(model: Model, claims: Claims, means: Floats, covs: Floats, rule: Floats) -> Checks:
+    def chances(j: int) -> Floats:
+        """A very thin region can slip through the coarse search, so a claim is refused only by the fine one."""
+        claimed = np.array([evaluate(claims[f"chance_{a}_{j + 1}"]) for a in model.actions])
+        coarse = chances_in_plane(means, covs, rule, j, 1)
+        return coarse if abs(coarse - claimed).max() < POLAR_SLACK else chances_in_plane(means, covs, rule, j, 8)
+
+    found = [chances(j) for j in range(len(means))]
 
     def bounds(j: int, mask: Mask) -> tuple[float, float]:
-        return shares[j][mask].sum() - LATTICE_SLACK, shares[j][mask].sum() + LATTICE_SLACK
+        return found[j][mask].sum() - POLAR_SLACK, found[j][mask].sum() + POLAR_SLACK
 
-    yield from check_totals(model, claims, bounds, "gaussians.by-lattice", 1e-8)
+    yield from check_totals(model, claims, bounds, "gaussians.by-polar", 1e-8)
 
 
 def _sampled(model: Model, claims: Claims, classes: list[Normal], rule: Floats) -> Checks:
@@ -111,7 +115,7 @@ def _sampled(model: Model, claims: Claims, classes: list[Normal], rule: Floats) 
     sizes = np.linalg.slogdet(covs)[1]
 
     def log_likelihoods(j: int, rng: np.random.Generator, count: int) -> Floats:
-        points = means[j] + rng.standard_normal((count, model.dimension)) @ np.linalg.cholesky(covs[j]).T
+        points = means[j] + rng.standard_normal((count, model.dimension)) @ classes[j].root.T
         gaps = (points - mean for mean in means)
         squares = [np.einsum("ij,ij->i", gap @ c.precision, gap) for gap, c in zip(gaps, classes, strict=True)]
         return np.asarray((np.array(squares) + sizes[:, None]) / -2)
@@ -134,6 +138,6 @@ def _sampled(model: Model, claims: Claims, classes: list[Normal], rule: Floats) 
 def _concentric(model: Model, claims: Claims, classes: list[Normal]) -> Checks:
     first, second = classes
     yield "cov_ratio", agrees("observation.by-reading", claims["cov_ratio"], second.cov[-1, -1] / first.cov[-1, -1])
-    point = np.linalg.cholesky(first.cov)[None, :, 0] * np.sqrt(floats(claims["squared_radius"]))
+    point = first.root[None, :, 0] * np.sqrt(floats(claims["squared_radius"]))
     found = [log_normal(0 * c.mean, c.cov, point)[0] for c in classes] + log_weights(model, claims)
     yield "squared_radius", close("gaussians.by-equal-posteriors", found[0], found[1], log(10), first.tolerance)

@@ -1,17 +1,16 @@
 """A normal class's error in the plane: Φ between the boundaries on each slice, and bisection across the slices."""
 
+from functools import partial
 from math import pi, sqrt
 
 import numpy as np
 
 from symbayes.checks.agree import Floats
+from symbayes.checks.panels import integrate
 
 FAR = 38.0
 # Any turn will do that is unlikely to make a boundary parallel to the slices.
 _TURN = np.array([[np.cos(0.61), -np.sin(0.61)], [np.sin(0.61), np.cos(0.61)]])
-# A closed rule, so that nothing hides between a panel's end and its first node.
-_NODES = -np.cos(np.linspace(0, pi, 13))
-_WEIGHTS = np.linalg.solve(np.vander(_NODES, increasing=True).T, [2 / (k + 1) * (k % 2 == 0) for k in range(13)])
 
 
 def error_in_plane(means: Floats, covs: Floats, log_weights: Floats, i: int) -> float:
@@ -84,19 +83,5 @@ def _landmarks(forms: Floats) -> Floats:
 
 
 def _integrate(forms: Floats) -> float:
-    def panels(left: Floats, right: Floats) -> Floats:
-        x = (left + right)[:, None] / 2 + np.outer(right - left, _NODES) / 2
-        return np.asarray((right - left) / 2 * (_slices(forms, x.ravel()).reshape(x.shape) @ _WEIGHTS))
-
     edges = np.unique(np.concatenate([np.arange(-FAR, FAR + 1, 2), _landmarks(forms)]))
-    left, right, total = edges[:-1], edges[1:], 0.0
-    whole = panels(left, right)
-    while len(left):
-        middle = (left + right) / 2
-        left, right = np.concatenate([left, middle]), np.concatenate([middle, right])
-        halves = panels(left, right)
-        both = halves.reshape(2, -1).sum(axis=0)
-        rough = (abs(both - whole) > 1e-11 * (total + both.sum()) + 1e-305) & (len(left) < 4000)
-        total += both[~rough].sum()
-        left, right, whole = (array[np.tile(rough, 2)] for array in (left, right, halves))
-    return total
+    return float(integrate(partial(_slices, forms), edges, 1e-11, 1e-305)[0])

@@ -48,7 +48,7 @@ def best_actions(rule: Floats, log_likelihoods: Floats, doubt: float | Floats) -
 def check_totals(model: Model, claims: Claims, bounds: Bounds, method: str, tolerance: float = TOLERANCE) -> Checks:
     """A claim between its bounds stands, and the totals are worked from the claims that stand."""
     count = len(model.classes)
-    actions = np.arange(len(model.loss.rows) if model.loss else count)
+    actions = np.arange(len(model.actions))
     chances = np.zeros((len(actions), count))
     for j in range(count):
         listed = [(f"chance_{a + 1}_{j + 1}", a, actions == a) for a in actions.tolist() if "chance_1_1" in claims]

@@ -2,8 +2,7 @@
 
 from functools import lru_cache
 
-from symbayes.formula.arithmetic import sub
-from symbayes.formula.matrices import as_matrix
+from symbayes.formula.reduce import at_point
 from symbayes.formula.shape import as_decimal, unsigned
 from symbayes.formula.tree import (
     ONE,
@@ -17,12 +16,9 @@ from symbayes.formula.tree import (
     Neg,
     Num,
     Pow,
-    Relation,
-    features,
     levels,
     number,
     rebuild,
-    substitute,
     vector,
 )
 
@@ -59,9 +55,7 @@ def spelt_out(tree: Expr) -> Expr:
     tree = rebuild(tree, spelt_out)
     match tree:
         case Call("at", (function, point)):
-            entries = as_matrix(point).entries
-            function = sub(*function.sides) if isinstance(function, Relation) and function.signs == ("=",) else function
-            return substitute(function, dict(zip(features(len(entries)), entries, strict=True)))
+            return at_point(function, point)
         case Call("transpose", (arg,)) if entries := _column(arg):
             return Matrix((entries,))
         case Call("norm", (arg,)) if entries := _column(arg):

@@ -1,10 +1,10 @@
 """Tree constructors that do the rational arithmetic they meet, and nothing cleverer."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from fractions import Fraction
 from math import gcd
 
-from symbayes.formula.tree import ONE, ZERO, Add, Div, Expr, Mul, Neg, Num, Pow, ratio
+from symbayes.formula.tree import ONE, ZERO, Add, Div, Expr, Mul, Neg, Num, Pow, ratio, sum_of
 
 MAX_FOLDED_BITS = 20_000
 
@@ -37,11 +37,6 @@ def add(terms: Iterable[Expr]) -> Expr:
     if top:
         rest.append(ratio(top, bottom))
     return sum_of(rest)
-
-
-def sum_of(terms: Sequence[Expr]) -> Expr:
-    """The terms as they stand: unlike ``add``, it joins no numbers."""
-    return Add(tuple(terms)) if len(terms) > 1 else terms[0] if terms else ZERO
 
 
 def mul(factors: Iterable[Expr]) -> Expr:

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 
-from symbayes.formula.arithmetic import add, div, is_number, mul, neg, power, sum_of
-from symbayes.formula.tree import ONE, Add, Div, Expr, Mul, Name, Neg, Num, Pow, names, natural, number
+from symbayes.formula.arithmetic import add, div, is_number, mul, neg, power
+from symbayes.formula.tree import ONE, Add, Div, Expr, Mul, Name, Neg, Num, Pow, names, natural, number, sum_of
 
 # A monomial lists its variables in sorted order: x1²·x2 is ("x1", "x1", "x2"), and the constant term is ().
 Monomial = tuple[str, ...]

@@ -9,8 +9,8 @@
 A decision that still holds symbols stays as it is written.
 """
 
-from collections.abc import Callable
-from functools import reduce as fold
+import functools
+from collections.abc import Callable, Sequence
 
 from symbayes.formula import matrices
 from symbayes.formula.arithmetic import Undefined, add, div, mul, neg, power, sub
@@ -49,7 +49,7 @@ def reduce(tree: Expr) -> Expr:
         case Add(terms):
             return matrices.total(terms) if any(isinstance(term, Matrix) for term in terms) else add(terms)
         case Mul(factors):
-            return fold(matrices.product, factors) if any(isinstance(f, Matrix) for f in factors) else mul(factors)
+            return _product(factors) if any(isinstance(f, Matrix) for f in factors) else mul(factors)
         case Neg(arg):
             return rebuild(arg, neg) if isinstance(arg, Matrix) else neg(arg)
         case Div(_, Matrix()) | Pow(_, Matrix()):
@@ -63,10 +63,21 @@ def reduce(tree: Expr) -> Expr:
     return tree
 
 
+def at_point(formula: Expr, point: Expr) -> Expr:
+    """The formula with the point's entries for the features, and nothing worked out."""
+    entries = as_matrix(point).entries
+    formula = sub(*formula.sides) if isinstance(formula, Relation) and formula.signs == ("=",) else formula
+    return substitute(formula, dict(zip(features(len(entries)), entries, strict=True)))
+
+
+def _product(factors: Sequence[Expr]) -> Expr:
+    return functools.reduce(matrices.product, factors)
+
+
 def _matrix_power(matrix: Matrix, exponent: Expr) -> Expr:
     if isinstance(exponent, Num) and exponent.value in (-1, 1, 2, 3):
         factors: list[Expr] = [matrix] * int(exponent.value)
-        return fold(matrices.product, factors) if factors else matrices.inverse(matrix)
+        return _product(factors) if factors else matrices.inverse(matrix)
     raise Undefined("a matrix has only the powers -1, 1, 2 and 3 here")
 
 
@@ -79,9 +90,7 @@ def _call(call: Call) -> Expr:
         case "diag", args:
             return matrices.diagonal([entry for arg in args for entry in as_matrix(arg).entries])
         case "at", (formula, point):
-            entries = as_matrix(point).entries
-            formula = sub(*formula.sides) if isinstance(formula, Relation) and formula.signs == ("=",) else formula
-            return reduce(substitute(formula, dict(zip(features(len(entries)), entries, strict=True))))
+            return reduce(at_point(formula, point))
         case "argmax" | "argmin", args:
             return call if names(call) else best(args, 1 if call.function == "argmax" else -1)
         case "tests", (tree, priors):

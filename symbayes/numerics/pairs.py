@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from symbayes.numerics import Floats
+from symbayes.numerics.roots import narrow
 
 # Up to this dimension, eigenvectors cost next to nothing.
 FEW_AXES = 25
@@ -80,8 +81,14 @@ def chernoff_exponent(pair: Pair, powers: ArrayLike) -> Floats:
     return np.asarray((s * (1 - s) * pair.mean**2 / mixed + np.log(mixed) - s * log_variances(pair)).sum(axis=-1) / 2)
 
 
-def chernoff_slope(pair: Pair, s: float) -> float:
-    """k′(s)."""
-    mixed = 1 - s + s * pair.variance
-    shift = pair.mean**2 * ((1 - s) ** 2 - s * s * pair.variance) / mixed**2
-    return float((shift + pair.excess / mixed - log_variances(pair)).sum() / 2)
+def chernoff_power(pair: Pair, log_odds: float) -> float:
+    """The s in [0, 1] at which s·ln(P1/P2) − k(s), which is convex, is least."""
+
+    def slope(powers: Floats) -> Floats:
+        s = powers[:, None]
+        mixed = 1 - s + s * pair.variance
+        shift = pair.mean**2 * ((1 - s) ** 2 - s * s * pair.variance) / mixed**2
+        return np.asarray(log_odds - (shift + pair.excess / mixed - log_variances(pair)).sum(axis=1) / 2)
+
+    first, last = slope(np.array([0.0, 1.0]))
+    return 0.0 if first >= 0 else 1.0 if last <= 0 else narrow(slope, 0, 1, -1)

@@ -80,7 +80,7 @@ def _crossings(a: Floats, b: Floats, c: Floats) -> tuple[Floats, Floats]:
 
 
 def _lost_on_rays(conics: Conics, angles: Floats) -> Floats:
-    """The chance, given the ray, that some rival wins."""
+    """The chance, given the ray, that some rival wins: that of the union of the stretches on which each does."""
     a, b = conics.along(angles)
     low, high = _crossings(a, b, conics.c)
     rootless = np.isnan(low)
@@ -115,7 +115,10 @@ def _turning_angles(conics: Conics) -> Floats:
 
 
 def _on_outline(conics: Conics, angles: Floats, rivals: NDArray[np.intp], ties: int) -> Floats:
-    """The angles at which a ray meets its row's rival where no other is clearly ahead, and so many are level."""
+    """Those of the candidate angles that may belong to the region's outline. Row n of them belongs to ``rivals[n]``.
+
+    At the point in question no rival may be clearly ahead, and ``ties`` must be level: 2 at a corner, 0 at a tangent.
+    """
     (a, b), c = conics.along(angles.ravel()), conics.c
     own = np.arange(angles.size), rivals.repeat(angles.shape[1])
     with np.errstate(all="ignore"):

@@ -11,7 +11,7 @@ from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
 from symbayes.formula.tree import Call, decimal, names, substitute
 from symbayes.models.model import Model
-from symbayes.numerics.pairs import Pair, chernoff_exponent, chernoff_slope
+from symbayes.numerics.pairs import chernoff_exponent, chernoff_power
 from symbayes.topics.algebra import COV, diagonalised, inverses, is_long, worked, write
 from symbayes.topics.notation import feature
 from symbayes.topics.stage import Stage
@@ -39,8 +39,10 @@ def _bounds(board: Board, model: Model) -> None:
     closed = worked(board, bound)
     closed = fold(substitute(parse(bound), board.results)) if is_long(closed, 10**6) else closed
     write(board, "bhattacharyya_bound", r"\varepsilon_B", bound, closed, range="probability")
-    if squared or not model.symbols:
-        _chernoff(board, model, squared, _DEFINITION.format(x=x, s="s^*", t="1-s^*"))
+    if squared:
+        _chernoff_in_closed_form(board, model, squared)
+    elif not model.symbols:
+        _chernoff_numerically(board, model)
     if "error" in board:
         for name in filter(board.__contains__, ("bhattacharyya_bound", "chernoff_bound")):
             board.mistake("slips.bound-for-error", {"error": name})
@@ -68,30 +70,32 @@ def _pooled(board: Board) -> str:
     return f"1/8*transpose(mean_2 - mean_1)*pooled_inverse*(mean_2 - mean_1) + {sizes}"
 
 
-def _chernoff(board: Board, model: Model, squared: str, definition: str) -> None:
-    details: dict[str, Any] = {
-        "definition": definition,
-        "range": "nonnegative",
-        "after": ("chernoff_s",),
-        "hidden": False,
-    }
+def _exponent_details(model: Model) -> dict[str, Any]:
+    definition = _DEFINITION.format(x=feature(model), s="s^*", t="1-s^*")
+    return {"definition": definition, "range": "nonnegative", "after": ("chernoff_s",)}
+
+
+def _chernoff_numerically(board: Board, model: Model) -> None:
+    pair, reason = diagonalised(board), phrase("bounds.chernoff", how=phrase("bounds.numerically"))
+    s = chernoff_power(pair, log(evaluate(board["prior_1"]) / evaluate(board["prior_2"])))
+    board.given("chernoff_s", "s^*", decimal(s), reason=reason, range="probability", numerical=True)
+    exponent = decimal(max(0.0, float(chernoff_exponent(pair, s))))
+    board.given("chernoff_exponent", "k(s^*)", exponent, numerical=True, **_exponent_details(model))
+    write(board, "chernoff_bound", r"\varepsilon_C", _BOUND, range="probability")
+
+
+def _chernoff_in_closed_form(board: Board, model: Model, squared: str) -> None:
+    # With symbols nobody knows whether unequal priors push s to an end, and the formulas that say so fill a page.
+    hidden = bool(model.symbols) and board["prior_1"] != board["prior_2"]
     exponent = bound = None
-    if not squared:
-        pair, reason = diagonalised(board), phrase("bounds.chernoff", how=phrase("bounds.numerically"))
-        s = _best_power(pair, log(evaluate(board["prior_1"]) / evaluate(board["prior_2"])))
-        board.given("chernoff_s", "s^*", decimal(s), reason=reason, range="probability", numerical=True)
-        found = decimal(max(0.0, float(chernoff_exponent(pair, s))))
-        board.given("chernoff_exponent", "k(s^*)", found, numerical=True, **details)
-    else:
-        # With symbols nobody knows whether unequal priors push s to an end, and the formulas that say so fill a page.
-        details["hidden"] = bool(model.symbols) and board["prior_1"] != board["prior_2"]
-        if _shared_power(board, squared, details["hidden"]):
-            shift = worked(board, f"ln(prior_2/prior_1)^2/(2*{squared})")
-            exponent = sub(board["bhattacharyya_distance"], shift)
-            decay = Call("exp", (neg(add((board["bhattacharyya_distance"], shift))),))
-            bound = mul((worked(board, "sqrt(prior_1*prior_2)"), decay))
-        write(board, "chernoff_exponent", "k(s^*)", f"chernoff_s*(1 - chernoff_s)/2*{squared}", exponent, **details)
-    write(board, "chernoff_bound", r"\varepsilon_C", _BOUND, bound, range="probability", hidden=details["hidden"])
+    if _shared_power(board, squared, hidden):
+        shift = worked(board, f"ln(prior_2/prior_1)^2/(2*{squared})")
+        exponent = sub(board["bhattacharyya_distance"], shift)
+        decay = Call("exp", (neg(add((board["bhattacharyya_distance"], shift))),))
+        bound = mul((worked(board, "sqrt(prior_1*prior_2)"), decay))
+    formula = f"chernoff_s*(1 - chernoff_s)/2*{squared}"
+    write(board, "chernoff_exponent", "k(s^*)", formula, exponent, hidden=hidden, **_exponent_details(model))
+    write(board, "chernoff_bound", r"\varepsilon_C", _BOUND, bound, range="probability", hidden=hidden)
 
 
 def _shared_power(board: Board, squared: str, hidden: bool) -> bool:
@@ -104,16 +108,6 @@ def _shared_power(board: Board, squared: str, hidden: bool) -> bool:
     reason = phrase("bounds.chernoff", how=phrase("bounds.parabola"))
     write(board, "chernoff_s", "s^*", formula, reason=reason, range="probability", hidden=hidden)
     return moved
-
-
-def _best_power(pair: Pair, log_odds: float) -> float:
-    """The s in [0, 1] at which s·ln(P1/P2) − k(s), which is convex, is least."""
-    from scipy.optimize import brentq
-
-    def slope(s: float) -> float:
-        return log_odds - chernoff_slope(pair, s)
-
-    return 0.0 if slope(0) >= 0 else 1.0 if slope(1) <= 0 else float(brentq(slope, 0, 1, xtol=1e-16))
 
 
 BOUNDS = Stage(_bounds, check_bounds)

@@ -13,7 +13,7 @@ from symbayes.formula.tree import ONE, ZERO, Expr, Matrix, Name, decimal, names
 from symbayes.models.model import Model
 from symbayes.numerics.sampling import CONFIDENCE, Sample
 from symbayes.topics.algebra import array, worked
-from symbayes.topics.decisions.weights import action_count, error_costs, general_loss, is_columnar, is_plain
+from symbayes.topics.decisions.weights import error_costs, general_loss, is_columnar, is_plain
 from symbayes.topics.notation import SHOWN_CLASSES, feature, listed, omega, region
 from symbayes.wording import Phrase, phrase
 
@@ -169,7 +169,7 @@ def _risks(board: Board, model: Model, loss: Matrix) -> list[Expr]:
 
 def write_sampled(board: Board, model: Model, samples: list[Sample], discrete: bool = False) -> None:
     """Write the chances and the totals as estimates, each with the half-width of its interval."""
-    actions = np.arange(1, action_count(board, model) + 1)
+    actions = np.array(model.actions)
     every = events(board, model)
     estimates = {e.name: samples[e.truth - 1].estimate(np.isin(actions, list(e.actions))) for e in every}
     reason = phrase("totals.sampled", count=f"{len(samples[0].actions):,}")

@@ -196,3 +196,17 @@ def test_a_result_that_is_slightly_off_is_caught(monkeypatch, model, at):
 def test_refusals(model, keys, message):
     with pytest.raises(InputError, match=message):
         solve(*model, **keys)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "tied"),
+    [
+        ({"table": {"a": 0.5, "b": 0.3, "c": 0.2}}, {"table": {"a": 0.1, "b": 0.3, "c": 0.6}}, {"region", "error"}),
+        ({"table": {"a": 0.5, "b": 0.5}}, {"table": {"a": 0.1, "b": 0.9}}, set()),
+        ({"bernoulli": {"p": [0.8, 0.8]}}, {"bernoulli": {"p": [0.2, 0.2]}}, {"error"}),
+        ({"bernoulli": {"p": [0.8, 1]}}, {"bernoulli": {"p": [0.3, 1]}}, set()),
+    ],
+)
+def test_what_a_tie_leaves_open_is_marked(first, second, tied):
+    steps = derive(read_model({"class": [first, second]})).steps
+    assert {step.name for step in steps if step.tied} == {f"{stem}_{i}" for stem in tied for i in (1, 2)}

@@ -94,9 +94,10 @@ def test_what_doubles_cannot_check_is_refused(solve, second, keys, message):
         solve(([0, 0], 1, 0.5), second, **keys)
 
 
-def test_wrong_chances_are_caught(solve, monkeypatch):
+@pytest.mark.parametrize("stretch", [1.02, 1.000005])
+def test_wrong_chances_are_caught(solve, monkeypatch, stretch):
     true = strips.chances
-    monkeypatch.setattr(strips, "chances", lambda means, covs, rule: true(means * 1.02, covs, rule))
+    monkeypatch.setattr(strips, "chances", lambda means, covs, rule: true(means * stretch, covs, rule))
     with pytest.raises(CheckFailed):
         solve(([0, 0], 1), ([2, 0], 1), ([0, 2], 2), loss=[[0, 1, 2], [3, 0, 1], [1, 2, 0]])
 

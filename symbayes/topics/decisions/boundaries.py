@@ -6,17 +6,22 @@ from typing import Any, NamedTuple
 
 from symbayes.derivation.board import Board
 from symbayes.formula import folding
-from symbayes.formula.arithmetic import add, is_number, mul, neg, sub, sum_of
+from symbayes.formula.arithmetic import add, is_number, mul, neg, sub
+from symbayes.formula.latex import latex
+from symbayes.formula.matrices import as_matrix
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
 from symbayes.formula.polynomial import Polynomial, assemble, in_order
 from symbayes.formula.scaled import carry_out
 from symbayes.formula.tidy import primitive_factor
-from symbayes.formula.tree import EMPTY, INF, ZERO, Add, Expr, Logic, Mul, Name, Num, Relation, names, walk
+from symbayes.formula.tree import EMPTY, INF, ZERO, Add, Expr, Logic, Mul, Name, Num, Relation, names, sum_of, walk
 from symbayes.models.model import Model
 from symbayes.topics.algebra import worked
 from symbayes.topics.notation import SHOWN_CLASSES, feature, listed, pair_label, point, region
 from symbayes.wording import phrase
+
+# A value is labelled g_1(180, 75), unless the point takes more characters than this.
+SHORT_POINT = 24
 
 
 class Divide(NamedTuple):
@@ -136,7 +141,11 @@ def any_of(parts: Sequence[Expr]) -> Expr:
 
 def values(board: Board, model: Model) -> None:
     """Write each g_i at the observation, from its coefficients."""
-    for i in model.numbers if "observation" in board else ():
+    if "observation" not in board:
+        return
+    place = ", ".join(map(latex, as_matrix(board["observation"]).entries))
+    place = place if len(place) <= SHORT_POINT else feature(model)
+    for i in model.numbers:
         linear = f"transpose(w_{i})*observation + w_{i}_0" if model.dimension > 1 else f"observation*w_{i} + w_{i}_0"
         ways = [
             f"at(g_{i}, observation)",
@@ -146,7 +155,7 @@ def values(board: Board, model: Model) -> None:
         formula, route = ways if f"mean_{i}" in board else ways[::-1]
         board.add(
             f"value_{i}",
-            board.steps[f"g_{i}"].label,
+            f"g_{{{i}}}({place})",
             formula,
             result=worked(board, carry_out(parse(ways[1]), board.results)),
             routes=[route],

@@ -40,10 +40,6 @@ def general_loss(board: Board, model: Model) -> Matrix | None:
     return None if "ratio_threshold" in board else model.loss
 
 
-def action_count(board: Board, model: Model) -> int:
-    return len(loss.rows) if (loss := general_loss(board, model)) else len(model.classes)
-
-
 def error_costs(loss: Matrix) -> list[Expr] | None:
     """For each class, what it costs to take it for another, if all such errors on one class cost the same."""
     count = loss.shape[1]

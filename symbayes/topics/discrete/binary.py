@@ -6,7 +6,6 @@ from math import comb, prod
 from typing import Any
 
 import numpy as np
-from msgspec.structs import replace
 
 from symbayes.checks.discrete import check_binary, check_linear
 from symbayes.checks.discrete_errors import check_binary_errors
@@ -23,7 +22,7 @@ from symbayes.topics.criteria.ratio import Level, Ratio
 from symbayes.topics.decisions.boundaries import turned
 from symbayes.topics.decisions.classes import boundaries, constant_label, discriminants, prior_mistakes, rule_in_logs
 from symbayes.topics.decisions.weights import general_loss, plus_log, regrets, weights
-from symbayes.topics.discrete.outcomes import decider, in_symbols, summed
+from symbayes.topics.discrete.outcomes import best_actions, in_symbols, mark_ties, summed, taken
 from symbayes.topics.discrete.picture import draw_bars
 from symbayes.topics.machines.adjacency import ADJACENCY, DISTANCES
 from symbayes.topics.notation import SHOWN_CLASSES, feature, omega, point
@@ -96,13 +95,15 @@ def _densities(board: Board, model: Model) -> None:
     for i in model.numbers:
         formula = "*".join(f"p_{i}_{k}" if one else f"(1 - p_{i}_{k})" for k, one in enumerate(ones, 1))
         present[f"likelihood_{i}"] = "*".join(f"p_{i}_{k}" for k, one in enumerate(ones, 1) if one) or "1"
-        details: dict[str, Any] = {
-            "reason": phrase("discrete.products") if i == 1 else None,
-            "hidden": i > SHOWN_CLASSES,
-        }
-        details |= {"after": ("observation",)}
         write(
-            board, f"likelihood_{i}", rf"P({feature(model)} \mid {omega(i)})", formula, range="probability", **details
+            board,
+            f"likelihood_{i}",
+            rf"P({feature(model)} \mid {omega(i)})",
+            formula,
+            reason=phrase("discrete.products") if i == 1 else None,
+            range="probability",
+            after=("observation",),
+            hidden=i > SHOWN_CLASSES,
         )
     if not all(ones):
         board.mistake("discrete.absent-features-ignored", present)
@@ -150,19 +151,23 @@ def _rule(board: Board, model: Model) -> None:
     named = [[Name(f"p_{i}_{k}") for k in range(1, model.dimension + 1)] for i in model.numbers]
     formulas = [_masses(groups, list(row)) for row in named if short]
     if model.symbols:
-        return in_symbols(board, model, list(zip(*formulas, strict=True))) if short else None
+        if short:
+            in_symbols(board, model, list(zip(*formulas, strict=True)))
+        return
     p = np.array([array(board[f"p_{i}"]).ravel() for i in model.numbers])
     if _is_small(board, model):
         _exactly(board, model, groups, formulas)
     else:
         _numerically(board, model, p, groups)
     caption, axes = phrase("discrete.feature-bars"), ("k", r"P(x_k = 1 \mid \omega_i)")
-    return draw_bars(board, caption, "p_1", range(1, model.dimension + 1), p.tolist(), axes)
+    draw_bars(board, caption, "p_1", range(1, model.dimension + 1), p.tolist(), axes)
 
 
 def _exactly(board: Board, model: Model, groups: dict[int, int], formulas: list[list[Expr]]) -> None:
     masses = [_masses(groups, _chances(board, model, i)) for i in model.numbers]
-    actions = list(map(decider(board, model), zip(*masses, strict=True)))
+    cells = list(zip(*masses, strict=True))
+    best = best_actions(board, model, cells)
+    actions = taken(board, best)
 
     def chance(event: Event) -> Chance:
         if formulas:
@@ -171,6 +176,7 @@ def _exactly(board: Board, model: Model, groups: dict[int, int], formulas: list[
         return Chance(total) if isinstance(total, Num) and not is_long(total) else found(evaluate(total))
 
     write_chances(board, model, chance, phrase("discrete.sums"), discrete=True)
+    mark_ties(board, model, cells, best)
 
 
 def _numerically(board: Board, model: Model, p: Floats, groups: dict[int, int]) -> None:
@@ -195,7 +201,7 @@ def _unprinted(stage: Stage) -> Stage:
         known = set(board.steps)
         if not general_loss(board, model) and comb(len(model.classes), 2) * model.dimension <= MAX_NORMAL_TERMS:
             stage.derive(board, model)
-        board.steps |= {name: replace(board.steps[name], hidden=True) for name in board.steps.keys() - known}
+        board.amend(board.steps.keys() - known, hidden=True)
 
     return stage._replace(derive=derive)
 

@@ -11,7 +11,7 @@ from symbayes.checks.discrete import check_counts, check_linear
 from symbayes.checks.discrete_errors import check_count_errors
 from symbayes.derivation.board import Board
 from symbayes.errors import InputError
-from symbayes.formula.arithmetic import is_number, mul, neg, power, sub, sum_of
+from symbayes.formula.arithmetic import is_number, mul, neg, power, sub
 from symbayes.formula.folding import fold
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import (
@@ -28,14 +28,16 @@ from symbayes.formula.tree import (
     decimal,
     names,
     number,
+    sum_of,
 )
 from symbayes.models.model import Model
+from symbayes.numerics import Floats
 from symbayes.numerics.sampling import choose
 from symbayes.topics.algebra import worked, write
 from symbayes.topics.criteria.ratio import Level, Ratio
 from symbayes.topics.decisions.boundaries import any_of
 from symbayes.topics.decisions.classes import boundaries, constant_label, discriminants, prior_mistakes, rule_in_logs
-from symbayes.topics.decisions.weights import action_count, general_loss, plus_log, regrets, weights
+from symbayes.topics.decisions.weights import general_loss, plus_log, regrets, weights
 from symbayes.topics.discrete.outcomes import TOSS, share
 from symbayes.topics.discrete.picture import WEIGHTED, draw_bars
 from symbayes.topics.notation import SHOWN_CLASSES, omega, region
@@ -67,6 +69,7 @@ def _log_mass(rate: float, count: int) -> float:
 
 
 def _term(rate: Expr, count: int) -> Expr:
+    """λ^k/k!, as a book writes it."""
     return Div(power(rate, number(count)), Call("factorial", (number(count),))) if count > 1 else rate if count else ONE
 
 
@@ -158,14 +161,19 @@ def _threshold_mistakes(board: Board, model: Model, changes: list[tuple[int, int
             )
 
 
-def _runs(board: Board, model: Model) -> list[Run]:
-    rates, rule = np.array(_rates(board, model)), regrets(board, model)
-    slopes, top = np.log1p(rates / rates[0] - 1) if np.ptp(rates) < rates[0] else np.log(rates / rates[0]), rates.max()
-    heights = np.log(rule.max(axis=0) + 1e-300) - rates
-    pairs = [(i, j) for i, j in combinations(range(len(rates)), 2) if slopes[i] != slopes[j]]
+def _trial_counts(slopes: Floats, heights: Floats, scanned: int) -> Floats:
+    """The first counts, and those on either side of each crossing of two lines height + slope·x."""
+    pairs = [(i, j) for i, j in combinations(range(len(slopes)), 2) if slopes[i] != slopes[j]]
     crossings = np.array([(heights[i] - heights[j]) // (slopes[j] - slopes[i]) for i, j in pairs]).clip(0, 1e15)
-    scanned = np.arange(int(top + 40 * sqrt(top) + 800) if general_loss(board, model) else 1)
-    counts = np.unique(np.concatenate([scanned, (crossings[:, None] + np.arange(-1, 3)).ravel().clip(0)]))
+    return np.unique(np.concatenate([np.arange(scanned), (crossings[:, None] + np.arange(-1, 3)).ravel().clip(0)]))
+
+
+def _runs(board: Board, model: Model) -> list[Run]:
+    """A rule of weights changes only where two discriminants cross. Any other is tried at every likely count."""
+    rates, rule = np.array(_rates(board, model)), regrets(board, model)
+    slopes, top = np.log(rates / rates[0]), rates.max()
+    scanned = int(top + 40 * sqrt(top) + 800) if general_loss(board, model) else 1
+    counts = _trial_counts(slopes, np.log(rule.max(axis=0) + 1e-300) - rates, scanned)
     logs = np.outer(slopes, counts) - (rates - rates[0])[:, None]
     actions = choose(rule, logs) + 1
     if "tie_share" in board:
@@ -175,6 +183,12 @@ def _runs(board: Board, model: Model) -> list[Run]:
     return [
         Run(int(counts[start]), float(last), int(actions[start])) for start, last in zip(starts, lasts, strict=True)
     ]
+
+
+def _changes(runs: list[Run]) -> list[tuple[int, int]]:
+    """The classes on either side of each threshold. A coin tossed at the count 0 is a change too."""
+    actions = [run.action for run in runs if run.action != TOSS]
+    return list(pairwise([3 - actions[0], *actions] if runs[0].action == TOSS and actions else actions))
 
 
 def _region(runs: list[Run]) -> Expr:
@@ -194,11 +208,9 @@ def _rule(board: Board, model: Model) -> None:
     runs, loss = _runs(board, model), general_loss(board, model)
     board.section = phrase("gaussians.boundaries")
     if not loss:
-        actions = [run.action for run in runs if run.action != TOSS]
-        actions = [3 - actions[0], *actions] if runs[0].action == TOSS and actions else actions
-        _thresholds(board, model, list(pairwise(actions)))
+        _thresholds(board, model, _changes(runs))
     ties = phrase("discrete.tossed") if any(run.action == TOSS for run in runs) else ""
-    for a in range(1, action_count(board, model) + 1):
+    for a in model.actions:
         reason = phrase("discrete.count-risks" if loss else "discrete.count-regions", ties=ties) if a == 1 else None
         details = {"kind": "region", "after": ("least_count", "thresholds"), "hidden": a > SHOWN_CLASSES}
         counts = _region([run for run in runs if run.action == a])
@@ -210,7 +222,7 @@ def _rule(board: Board, model: Model) -> None:
         errors = _by_thresholds(runs) if exact and "tie_share" not in board else {}
         for name, route in errors.items():
             board.route(name, route)
-        _threshold_mistakes(board, model, list(pairwise(actions)), errors)
+        _threshold_mistakes(board, model, _changes(runs), errors)
     _draw(board, model, runs)
 
 

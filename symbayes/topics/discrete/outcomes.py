@@ -1,12 +1,13 @@
 """A rule on a feature with finitely many outcomes: the action at each, and the sums that are its errors."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Iterable, Sequence
 
 from symbayes.derivation.board import Board
-from symbayes.formula.arithmetic import add, is_number, mul, neg, sub, sum_of
+from symbayes.formula.arithmetic import add, is_number, mul, neg, sub
 from symbayes.formula.choices import order
 from symbayes.formula.folding import fold
-from symbayes.formula.tree import INF, ONE, ZERO, Add, Call, Expr, Matrix, Mul, Name, substitute
+from symbayes.formula.tree import INF, ONE, ZERO, Add, Call, Expr, Matrix, Mul, Name, substitute, sum_of
 from symbayes.models.model import Model
 from symbayes.topics.decisions.weights import general_loss, weights
 from symbayes.topics.totals import Event
@@ -16,23 +17,37 @@ from symbayes.wording import phrase
 TOSS = 0
 
 
-def decider(board: Board, model: Model, priors: bool = True) -> Callable[[Sequence[Expr]], int]:
-    """The action at an outcome with these probabilities, found exactly. Of equal actions the first is taken."""
+def best_actions(
+    board: Board, model: Model, outcomes: Iterable[Sequence[Expr]], priors: bool = True
+) -> list[list[int]]:
+    """For each outcome, given as its probability in each class, all the actions that are exactly the best."""
     weight = [board.work(name, "kept") if priors else ONE for name in weights(board, model)]
     weight, loss = [ZERO, ONE] if INF in weight else weight, general_loss(board, model)
 
-    def decide(masses: Sequence[Expr]) -> int:
+    def at(masses: Sequence[Expr]) -> list[int]:
         scores = [mul(pair) for pair in zip(weight, masses, strict=True)]
         if loss:
             scores = [neg(add(map(mul, zip(row, scores, strict=True)))) for row in loss.rows]
-        if "tie_share" in board and not order(scores[0], scores[1]):
-            return TOSS
-        best = 0
-        for a in range(1, len(scores)):
-            best = a if order(scores[a], scores[best]) > 0 else best
-        return best + 1
+        best = [1]
+        for a, score in enumerate(scores[1:], 2):
+            lead = order(score, scores[best[0] - 1])
+            best = [a] if lead > 0 else best if lead < 0 else [*best, a]
+        return best
 
-    return decide
+    return list(map(at, outcomes))
+
+
+def taken(board: Board, best: list[list[int]]) -> list[int]:
+    """Of equal actions the first is taken, unless the rule tosses a coin."""
+    return [TOSS if others and "tie_share" in board else first for first, *others in best]
+
+
+def mark_ties(board: Board, model: Model, outcomes: Iterable[Sequence[Expr]], best: list[list[int]]) -> None:
+    """Mark the chances that would change if a tie went another way. What the rule makes least would not."""
+    possible = (actions for actions, masses in zip(best, outcomes, strict=True) if any(mass != ZERO for mass in masses))
+    if "tie_share" not in board and any(len(actions) > 1 for actions in possible):
+        chances = [name for name in board.steps if re.fullmatch(r"error_\d+|chance_\d+_\d+", name)]
+        board.amend([*chances, "reject_rate", "error"] if model.loss else chances, tied=True)
 
 
 def share(event: Event, action: int) -> Expr:

@@ -12,8 +12,8 @@ from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import INF, TIE, ZERO, Call, Expr, Group, Name, number
 from symbayes.models.model import Model
 from symbayes.topics.criteria.ratio import Level, Ratio
-from symbayes.topics.decisions.weights import action_count, general_loss, weights
-from symbayes.topics.discrete.outcomes import TOSS, decider, in_symbols, stakes, summed
+from symbayes.topics.decisions.weights import general_loss, weights
+from symbayes.topics.discrete.outcomes import TOSS, best_actions, in_symbols, mark_ties, stakes, summed, taken
 from symbayes.topics.discrete.picture import WEIGHTED, draw_bars
 from symbayes.topics.notation import SHOWN_CLASSES, omega, region
 from symbayes.topics.stage import Stage
@@ -80,17 +80,20 @@ def _rule(board: Board, model: Model) -> None:
     if model.symbols:
         in_symbols(board, model, masses)
         return
-    actions = list(map(decider(board, model), values))
+    best = best_actions(board, model, values)
+    actions = taken(board, best)
     _decisions(board, model, actions)
 
-    def chances(taken: list[int]) -> dict[str, Expr]:
-        return {e.name: summed(e, taken, [row[e.truth - 1] for row in masses]) for e in events(board, model)}
+    def chances(chosen: list[int]) -> dict[str, Expr]:
+        return {e.name: summed(e, chosen, [row[e.truth - 1] for row in masses]) for e in events(board, model)}
 
     formulas = chances(actions)
     write_chances(board, model, lambda event: Chance(formulas[event.name]), phrase("discrete.sums"), discrete=True)
+    mark_ties(board, model, values, best)
     if len(masses) <= SHOWN_OUTCOMES and "tie_share" not in board:
         _routes(board, model)
-    if model.rule == "min-error" and (likeliest := list(map(decider(board, model, False), values))) != actions:
+    likeliest = taken(board, best_actions(board, model, values, priors=False)) if model.rule == "min-error" else actions
+    if likeliest != actions:
         decisions = {f"decision_at_{k}": Call("argmax", tuple(row)) for k, row in enumerate(masses, 1)}
         board.mistake("observation.priors-ignored", decisions | _regions(board, model, likeliest) | chances(likeliest))
     heights = [[evaluate(row[i - 1]) * evaluate(board[f"prior_{i}"]) for row in values] for i in model.numbers]
@@ -100,19 +103,23 @@ def _rule(board: Board, model: Model) -> None:
 
 def _routes(board: Board, model: Model) -> None:
     """The chances from a student's own regions, or decisions."""
-    numbered, every = list(enumerate(_numbered(model)[0], 1)), frozenset(range(1, action_count(board, model) + 1))
+    numbered, every = list(enumerate(_numbered(model)[0], 1)), frozenset(model.actions)
     for event in events(board, model) if len(every) <= SHOWN_CLASSES else ():
         for actions, start in ((event.actions, ""), (every - event.actions, "1 - ")):
             for test in ("member({place}, region_{a})", "cases(decision_at_{k} = {a}, 1, 0)"):
-                tests = [(k, test.format(place=place, a=a, k=k)) for k, place in numbered for a in sorted(actions)]
-                board.route(event.name, start + f"({' + '.join(f'{t}*mass_{event.truth}_{k}' for k, t in tests)})")
+                terms = (
+                    f"{test.format(place=place, a=a, k=k)}*mass_{event.truth}_{k}"
+                    for k, place in numbered
+                    for a in sorted(actions)
+                )
+                board.route(event.name, f"{start}({' + '.join(terms)})")
 
 
 def _regions(board: Board, model: Model, actions: list[int]) -> dict[str, Expr]:
     members = sorted(zip(_numbered(model)[0], actions, strict=True))
     return {
         f"region_{a}": Group("{}", tuple(number(place) for place, action in members if action == a))
-        for a in range(1, action_count(board, model) + 1)
+        for a in model.actions
     }
 
 
@@ -133,12 +140,12 @@ def _decisions(board: Board, model: Model, actions: list[int]) -> None:
             hidden=len(labels) > SHOWN_OUTCOMES or len(model.classes) > SHOWN_CLASSES,
         )
     decisions = tuple(f"decision_at_{k}" for k in range(1, len(labels) + 1))
-    tied = any(board[name] == TIE for name in decisions)
-    ties = phrase("discrete.tossed" if "tie_share" in board else "discrete.ties") if tied else ""
+    tied, tossed = any(board[name] == TIE for name in decisions), "tie_share" in board
+    ties = phrase("discrete.tossed" if tossed else "discrete.ties") if tied else ""
     for a, (name, members) in enumerate(_regions(board, model, actions).items(), 1):
         reason = phrase("discrete.by-number" if labels[0][0] == "v" else "discrete.regions", ties=ties)
         details = {"kind": "set", "after": decisions, "hidden": a > SHOWN_CLASSES or len(labels) > 5 * SHOWN_OUTCOMES}
-        board.given(name, region(a), members, reason=reason if a == 1 else None, **details)
+        board.given(name, region(a), members, reason=reason if a == 1 else None, tied=tied and not tossed, **details)
 
 
 DENSITIES = Stage(_table, check_table)

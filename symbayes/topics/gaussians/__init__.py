@@ -1,4 +1,7 @@
-"""Normal classes in two or more dimensions."""
+"""Normal classes in two or more dimensions.
+
+A linear machine takes its parameters and discriminants from here in one dimension too.
+"""
 
 from symbayes.models.model import Model
 from symbayes.topics import criteria

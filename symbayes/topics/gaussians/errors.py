@@ -18,7 +18,7 @@ from symbayes.models.model import Model
 from symbayes.numerics import contour, normals, rays, strips
 from symbayes.topics.algebra import array, diagonalised, gap
 from symbayes.topics.criteria.ratio import Level, Ratio
-from symbayes.topics.decisions.weights import Span, action_count, general_loss, regrets, spans
+from symbayes.topics.decisions.weights import Span, general_loss, regrets, spans
 from symbayes.topics.gaussians.grids import box_errors
 from symbayes.topics.gaussians.parameters import case, own
 from symbayes.topics.stage import Stage
@@ -49,7 +49,7 @@ def _symbolic(board: Board) -> bool:
 
 def _errors(board: Board, model: Model) -> None:
     loss = general_loss(board, model)
-    live = [a for a in range(1, action_count(board, model) + 1) if board.results.get(f"region_{a}") != EMPTY]
+    live = [a for a in model.actions if board.results.get(f"region_{a}") != EMPTY]
     if len(live) == 1:
         write_chances(board, model, partial(_one_region, board, live[0]), phrase("totals.one-region"))
     elif len(model.classes) == 2 and case(board) != "arbitrary" and not (loss and names(loss)):
