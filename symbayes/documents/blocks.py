@@ -1,4 +1,4 @@
-"""The document model. Its language is chosen; a ``str`` is plain text unless it is said to be LaTeX."""
+"""The document model. Its words are in one language already. A ``str`` is plain text unless it is said to be LaTeX."""
 
 from typing import NamedTuple
 

@@ -123,6 +123,12 @@ def test_names_print_as_they_are_and_each_starts_a_leaf(paper):
         assert name in page.replace(" ", "")
 
 
+def test_a_key_is_on_the_page_that_has_its_students_name(paper):
+    papers = [paper("cell", "height-weight", "height-error", student=(f"S{n}",), lang="zh") for n in range(5)]
+    for page in pages(compiled(together(keys(papers)))):
+        assert len(re.findall(r"\bS\d", page)) == page.count("1a") > 0
+
+
 def test_wild_answers_and_long_lists(paper, marked):
     own = paper("cell", "height-weight")
     typed = ["x" * 300, "ω₂ ≤ √2 × 10⁻³ ½ 【1】", "+".join(["1/3"] * 60), "]\\\\ \\end{document}\n\n%"]

@@ -153,7 +153,7 @@ def passes(item, shape, key, filled, part, digits):
     if not item.ranges:
         return filled.picks == key.picks
     scaled = re.search(
-        r"<p>(?:\\\((.*) =\\\))? \\\(N\\\) \\\(\\times 10\^\{(-?\d+)\}", item.html.rpartition("</strong> ")[0][-300:]
+        r"<p>(?:\\\((.*) =\\\))? \\\(N\\\) \\\(\\times 10\^\{(-?\d+)\}", item.html.rpartition("</strong>")[0][-300:]
     )
     label = scaled[1] if scaled else "".join(re.findall(r"<strong>Enter \\\((.*)\\\)\.", item.html))
     n = shape.labels.index(label) if len(shape.labels) > 1 else 0

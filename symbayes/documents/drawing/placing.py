@@ -44,9 +44,9 @@ class Page:
 
     def shade(self, graph: Points) -> None:
         """The area under a graph, which a curve's label had better keep out of."""
-        x, y = self._cells(graph).T
-        columns, firsts = np.unique(x, return_index=True)
-        under = np.arange(self.ink.shape[1]) <= y[firsts, None]
+        cells = self._cells(graph)
+        columns, tops = cells[np.diff(cells[:, 0], prepend=-1) > 0].T
+        under = np.arange(self.ink.shape[1]) <= tops[:, None]
         self.ink[columns] = np.maximum(self.ink[columns], 0.012 * under)
 
     def write(self, label: Label) -> None:
@@ -58,11 +58,17 @@ class Page:
         self.labels.append(label)
 
     def _covered(self, centres: Points, half: Points, margins: tuple[float, ...]) -> Points:
-        """The ink under a box at each centre, with a row for each margin around the box, from running totals."""
-        total = np.zeros(self.last_cell + 2)
-        self.ink.cumsum(0).cumsum(1, out=total[1:, 1:])
+        """The ink under a box at each centre, with a row for each margin around the box.
+
+        It is read from running totals over the part of the page that the boxes reach.
+        """
         reach = half + np.array(margins)[:, None, None]
         (x0, y0), (x1, y1) = self._cells(centres - reach).T, self._cells(centres + reach).T + 1
+        left, bottom = x0.min(), y0.min()
+        ink = self.ink[left : x1.max(), bottom : y1.max()]
+        total = np.zeros((ink.shape[0] + 1, ink.shape[1] + 1))
+        ink.cumsum(1).cumsum(0, out=total[1:, 1:])
+        x0, x1, y0, y1 = x0 - left, x1 - left, y0 - bottom, y1 - bottom
         return np.asarray(total[x1, y1] - total[x0, y1] - total[x1, y0] + total[x0, y0]).T
 
     def _astray(self, centres: Points, half: Points) -> Points:
@@ -85,7 +91,7 @@ class Page:
     def _best(self, centres: Points, half: Points, toll: Points | float = 0) -> Points:
         """The centre with the least ink under and near it. Of two that are alike, the earlier wins."""
         under, near = self._covered(centres, half, (0, 3))
-        cost = toll + under + 0.04 * near + 3 * self._astray(centres, half) + np.linspace(0, 0.7, len(centres))
+        cost = toll + 2 * under + 0.04 * near + 3 * self._astray(centres, half) + np.linspace(0, 0.7, len(centres))
         return np.asarray(centres[cost.argmin()])
 
     def _within(self, wish: Wish, half: Points) -> Points:

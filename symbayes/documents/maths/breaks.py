@@ -12,8 +12,13 @@ from symbayes.documents.maths.widths import width
 Measure = Callable[[str], float]
 
 _TOKEN = re.compile(
-    r"\\(?:begin|end)\{[\w*]+\}|\\(?:left|right|[bB]ig+[lr])(?![a-zA-Z])\s*(?:\\[a-zA-Z]+|\\?.)|\\ \\text\{[^{}]*\}\\ "
-    r"|,(?:\\ |\s*\\q?quad)?|\\[a-zA-Z]+|\\.|[\d.]+ \\times 10\^|\S"
+    r"\\(?:begin|end)\{[\w*]+\}"
+    r"|\\(?:left|right|[bB]ig+[lr])(?![a-zA-Z])\s*(?:\\[a-zA-Z]+|\\?.)"  # with its bracket
+    r"|\\ \\text\{[^{}]*\}\\ "  # a word between spaces, such as "and"
+    r"|,(?:\\ |\s*\\q?quad)?"  # a comma, with the space after it
+    r"|\\[a-zA-Z]+|\\."
+    r"|[\d.]+ \\times 10\^"  # a number's × is no place to break
+    r"|[\d.]+|\S"
 )
 # The lower its rank, the better a place to break. A comma ends its line, and the others start the next.
 _RANKS = {
@@ -39,13 +44,13 @@ def _places(latex: str) -> list[int]:
     """The best places to cut: the shallowest in brackets, and of those the lowest in rank. None is inside braces."""
     found: dict[tuple[int, int], list[int]] = {}
     sealed = depth = 0
-    operand = False
+    operand = False  # whether the last token ended one, so that a sign here is an operation
     for match in _TOKEN.finditer(latex, 2 * latex.startswith("{}")):
         token = match[0]
         rank = 0 if token.startswith("\\ \\") else 1 if token[0] == "," else _RANKS.get(token)
         lone = rank == 2 and len(latex) - match.end() <= 3  # "= 0" never starts a line
         if not sealed and operand and not lone and (rank is not None or _FACTORS.match(token)):
-            key = (depth, rank) if rank is not None else (depth + 9, 0)
+            key = (depth, rank) if rank is not None else (depth + 9, 0)  # between factors only as a last resort
             found.setdefault(key, []).append(match.end() if token[0] == "," else match.start())
         sealed += _sealing(token)
         if not sealed:

@@ -65,6 +65,7 @@ def _grouped(text: str, single: str) -> str:
 
 
 _MARKS = "".join({*_LOWERED.values(), *_RAISED.values()} - {","}) + "\u0302\u0303\u0304"
+# A number, a letter or a bracket (•), perhaps under a root, and with its small marks or its arguments.
 _ONE_THING = rf"√?(([\d.]+|[^\W\d]•?|•)[{_MARKS}]*|[^\W\d][₀-₉]+•)!?"
 
 
@@ -74,6 +75,8 @@ def _factor(text: str) -> str:
 
 
 class _Speller:
+    """``tall`` sets a matrix on several lines. ``tight`` leaves out spaces, as in a subscript."""
+
     def __init__(self, tall: bool) -> None:
         self.tall = tall
 
@@ -109,6 +112,7 @@ class _Speller:
         return self.row(parts, tight)
 
     def row(self, parts: list[Box], tight: bool) -> str:
+        """A fraction beside another factor gets brackets, so that (1/2)x is not read as 1/(2x)."""
         line = ""
         for before, box, after in zip((None, *parts), parts, (*parts[1:], None), strict=False):
             text = self.show(box, tight)
@@ -145,6 +149,7 @@ def _unstyled(letter: str) -> str:
 
 
 def _spaced(before: Box, box: Box, line: str, text: str) -> bool:
+    """Whether a space comes before ``text``: where TeX leaves one, and where it would run into x^2 or x_a."""
     if "∣" in (before.text, box.text) or not line:
         return False
     if before.role == "function" and box.tag == "mrow" and text[:1] in "({[":

@@ -6,6 +6,8 @@ import unicodedata
 CHINESE = re.compile(r"[\u2e80-\u303f\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
 # What Latin Modern has, in every engine.
 _LATIN = r"\x20-\x7e\xa0-\u017f\u0218-\u021b–—‘’“”…"
+# One character, or a run of letters in another script, which change font together.
+_PIECE = re.compile(rf"(?:(?!{CHINESE.pattern})[^\W\d{_LATIN}]){{2,12}}|.")
 _SPECIAL = {
     **{sign: "\\" + sign for sign in "#$%&_{}"},
     **{sign: "{" + sign + "}" for sign in "[]*"},
@@ -36,11 +38,12 @@ def escaped(text: str, typed: bool = False) -> str:
     text = unicodedata.normalize("NFC", re.sub(r"[\s\x00-\x1f\x7f-\x9f](?<!\u3000)", " ", text))
     written = []
     for word in text.split(" "):
-        pieces = re.findall(rf"(?:(?!{CHINESE.pattern})[^\W\d{_LATIN}]){{2,12}}|.", word)
+        pieces = _PIECE.findall(word)
         long = any(len(part) > (12 if typed else 20) for part in CHINESE.split(word))
         letters = [_letter(piece, typed) for piece in pieces]
         written.append((r"\allowbreak{}" if long and not CHINESE.search(word) else "").join(letters))
-    return re.sub(r"([-',])(?=\1)", r"\1{}", (r"\ " if typed else " ").join(written))
+    line = (r"\ " if typed else " ").join(written)
+    return re.sub(r"([-',])(?=\1)", r"\1{}", line)  # TeX would join -- into a dash, and '' or ,, into a quote
 
 
 def _letter(piece: str, typed: bool) -> str:

@@ -33,7 +33,8 @@ def table(table: Table, room: float, fragment: bool) -> str:
         grid = _grid("tabular", layout, [head, *rows, r"\bottomrule"])
     caption = [rf"{prose_latex(table.caption)}\par\nopagebreak\smallskip"] if table.caption else []
     opening = r"\medskip{\centering\small\renewcommand{\arraystretch}{1.12}"
-    return "\n".join([opening if fragment else rf"\nopagebreak[3]{opening}", *caption, grid, r"\par}\medskip"])
+    # On a page, a table stays with what stands over it: a key must not lose its student's name.
+    return "\n".join([opening if fragment else rf"\nopagebreak{opening}", *caption, grid, r"\par}\medskip"])
 
 
 def _grid(kind: str, layout: str, rows: list[str]) -> str:
