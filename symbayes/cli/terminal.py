@@ -23,7 +23,7 @@ OWN_FAULT = 3
 _CHOSEN = next((lang for lang in LANGUAGES if os.environ.get("SYMBAYES_LANG", "").lower().startswith(lang)), None)
 _language: ContextVar[Language | None] = ContextVar("language", default=_CHOSEN)
 # A name or an answer must not be able to steer the terminal.
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def language(fallback: Language = "en") -> Language:

@@ -17,13 +17,11 @@ from symbayes.formula.numeric import evaluate
 from symbayes.formula.reduce import reduce
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import (
+    COMPOUND,
     INDETERMINATE,
     TIE,
     Call,
     Expr,
-    Group,
-    Logic,
-    Matrix,
     Relation,
     children,
     names,
@@ -38,9 +36,10 @@ def over_steps(text: str, steps: Collection[str], free: Collection[str], numbers
     """An author's formula, which may name steps, drawn numbers, and the ``free`` features and symbols."""
     known = [*steps, *free, *numbers]
     tree = formula(text, known, place)
-    for name in sorted(names(tree).difference(known)):
+    filled = substitute(tree, {name: value for name, value in numbers.items() if name not in steps})
+    for name in sorted(names(filled).difference(steps, free)):
         raise unknown("course.unknown-name", name, known, place)
-    return substitute(tree, {name: value for name, value in numbers.items() if name not in steps})
+    return filled
 
 
 def additions(keys: ExerciseKeys, numbers: Numbers) -> Stage:
@@ -94,6 +93,6 @@ def additions(keys: ExerciseKeys, numbers: Numbers) -> Stage:
 def _figures(tree: Expr, point: dict[str, float]) -> list[float]:
     if isinstance(tree, Relation):
         return [evaluate(sub(left, right), point) for left, right in zip(tree.sides, tree.sides[1:], strict=False)]
-    if isinstance(tree, Matrix | Group | Logic) or (isinstance(tree, Call) and tree.function in ("cases", "argmax")):
+    if isinstance(tree, COMPOUND) or (isinstance(tree, Call) and tree.function in ("cases", "argmax")):
         return [figure for child in children(tree) for figure in _figures(child, point)]
     return [] if tree in (TIE, INDETERMINATE) else [evaluate(tree, point)]

@@ -8,6 +8,7 @@ from typing import Any
 
 from symbayes.course.exercises import Draw, ExerciseKeys, Option
 from symbayes.errors import InputError
+from symbayes.files import unknown
 from symbayes.formula.arithmetic import Undefined
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import Unreadable, parse_authored
@@ -60,6 +61,8 @@ def _value(option: Option | list[Value], numbers: Numbers, place: str) -> Expr:
 def _grid(draw: Draw, numbers: Numbers, place: str) -> tuple[Fraction, Fraction, int]:
     """The first value of a range, its step, and how many values it has."""
     ends = [_value(end, numbers, place) for end in (draw.low, draw.high, draw.step) if end is not None]
+    for name in sorted({name for end in ends for name in names(end)}):
+        raise unknown("course.not-drawn-yet", name, list(numbers), place)
     match ends:
         case [Num(low), Num(high), Num(step)] if step > 0 and low <= high:
             return low, step, (high - low) // step + 1

@@ -14,6 +14,7 @@ from symbayes.course.problems import derivation_for, posed, step_words
 from symbayes.course.records import Problem
 from symbayes.derivation.steps import Derivation
 from symbayes.errors import InputError, within
+from symbayes.files import unknown
 from symbayes.formula.arithmetic import Undefined
 from symbayes.formula.choices import holds
 from symbayes.formula.reduce import reduce
@@ -131,7 +132,9 @@ class Variants:
                 condition = substitute(draws.formula(text, [*step_words(text), *numbers], place), numbers)
             if not isinstance(condition, Relation | Logic):
                 raise InputError(phrase("course.not-a-condition"), place)
-            if not whole and names(condition):
+            if unsettled := sorted(names(condition)):
+                if whole:
+                    raise unknown("course.undrawn-in-condition", unsettled[0], list(numbers), place)
                 continue
             try:
                 met = holds(reduce(condition))

@@ -1,26 +1,81 @@
-"""Faults of an exercise that no single variant shows. They are looked for before it is first issued."""
+"""An author's slips that would not stop an exercise from being issued. They are looked for before it is."""
 
+import re
 from contextlib import suppress
+from math import isclose
 from random import Random
 
 from symbayes.course import draws
+from symbayes.course.answers import typed
 from symbayes.course.examples import example, example_numbers
-from symbayes.course.exercises import Exercise
+from symbayes.course.exercises import Exercise, ExerciseKeys
 from symbayes.course.flaws import SHAPES
+from symbayes.course.following import possible
 from symbayes.course.problems import derivation_for
 from symbayes.course.prose import in_language, placeholders
+from symbayes.course.questions import question
 from symbayes.course.records import Problem
+from symbayes.course.signatures import signature
 from symbayes.course.variants import with_numbers
+from symbayes.derivation.rework import Reworking
 from symbayes.errors import InputError, within
 from symbayes.files import unknown
-from symbayes.wording import LANGUAGES, Language, phrase, spans
+from symbayes.marking import Invalid, read
+from symbayes.wording import LANGUAGES, PLACEHOLDER, Language, phrase, spans, split
 
 TRIES = 12
 
 
-def vet(exercise: Exercise) -> None:
+def vet(exercise: Exercise, textbook: bool = False) -> None:
+    """``textbook`` is for an exercise that is issued with the textbook's numbers only."""
+    numbers = example_numbers(exercise)
+    with within(exercise.place):
+        _require_ranges(exercise.keys)
+        problem = with_numbers(exercise, numbers)
+        _require_sound_steps(exercise.keys, problem)
+        if not textbook:
+            _require_told(exercise, numbers, problem)
+        _require_placeholders(exercise.keys)
     _require_known_flaws(exercise)
-    _require_told(exercise)
+
+
+def _require_placeholders(keys: ExerciseKeys) -> None:
+    """Refuse {n}, {{ n }} and {{2*n}}, which would reach the sheet as they stand."""
+    texts = {"statement": keys.statement} | {f"part[{n}].prompt": part.prompt for n, part in enumerate(keys.parts, 1)}
+    names = "|".join(keys.draws) or "(?!)"
+    spaced = rf"\{{\{{ +(?:{names}) *\}}\}}"
+    for place, prose in texts.items():
+        for text, math in (span for lang in LANGUAGES for span in split(in_language(prose, lang))):
+            pattern = spaced if math else rf"\{{\{{[^{{}}\n]{{0,40}}\}}*|\{{(?:{names})\}}+"
+            if found := re.search(pattern, PLACEHOLDER.sub("", text)):
+                raise InputError(phrase("course.not-a-placeholder", text=found[0], form="{{name}}"), place)
+
+
+def _require_ranges(keys: ExerciseKeys) -> None:
+    """Refuse a range such as 0.3 to 0.7 whose step was forgotten."""
+    for name, draw in keys.drawn.items():
+        low, high = draw.low, draw.high
+        if isinstance(low, int | float) and isinstance(high, int | float) and 0 < high - low < 1 and draw.step == 1:
+            raise InputError(phrase("course.needs-step", value=low), f"draw.{name}")
+
+
+def _require_sound_steps(keys: ExerciseKeys, problem: Problem) -> None:
+    """An author's step must be of its kind and within its range, and each route must lead to its value."""
+    derivation = problem.derivation
+    asked = {part.name: part for part in problem.parts}
+    for n, own in enumerate(keys.steps, 1):
+        if own.name not in derivation:
+            continue
+        step, part = derivation[own.name], asked.get(own.name)
+        key = step.result.tree
+        if part and isinstance(read(typed(problem, part), question(problem, part)), Invalid):
+            raise InputError(phrase("course.not-of-kind", value=step.result.text[:80], kind=own.kind), f"step[{n}]")
+        if not possible(step, key):
+            raise InputError(phrase("course.out-of-range", value=step.result.text[:80]), f"step[{n}].range")
+        for route in step.routes:
+            value = Reworking(derivation, swapped={step.name: route}).value(step.name)
+            if not value or not isclose(signature(value) or 0, signature(key) or 0, rel_tol=1e-6, abs_tol=1e-300):
+                raise InputError(phrase("course.route-differs", route=route.text[:80]), f"step[{n}].routes")
 
 
 def _require_known_flaws(exercise: Exercise) -> None:
@@ -38,7 +93,7 @@ def _require_known_flaws(exercise: Exercise) -> None:
             raise unknown("course.no-flaw", code, sorted(known), exercise.place, f"allow[{n}]")
 
 
-def _require_told(exercise: Exercise) -> None:
+def _require_told(exercise: Exercise, numbers: draws.Numbers, first: Problem) -> None:
     """Refuse an exercise in which drawing one number again changes a key and leaves the words as they were."""
     keys = exercise.keys
     prose = [keys.statement, *(part.prompt for part in keys.parts)]
@@ -46,17 +101,15 @@ def _require_told(exercise: Exercise) -> None:
     doubtful = [name for name in keys.drawn if not all(name in shown for shown in printed)]
     if not doubtful or keys.figures:
         return
-    numbers, rng = example_numbers(exercise), Random(0)
-    with within(exercise.place):
-        first = with_numbers(exercise, numbers)
-        others = [draws.drawn(keys, rng) for _ in range(TRIES)]
-        for name in doubtful:
-            second = _changed(exercise, numbers, name, others)
-            if second and _keys(first) != _keys(second):
-                silent = [lang for lang in LANGUAGES if _words(first, lang) == _words(second, lang)]
-                if silent:
-                    place = "statement" if len(silent) > 1 else f"statement.{silent[0]}"
-                    raise InputError(phrase("course.untold", name=name, slot=f"{{{{{name}}}}}"), place)
+    rng = Random(0)
+    others = [draws.drawn(keys, rng) for _ in range(TRIES)]
+    for name in doubtful:
+        second = _changed(exercise, numbers, name, others)
+        if second and _keys(first) != _keys(second):
+            silent = [lang for lang in LANGUAGES if _words(first, lang) == _words(second, lang)]
+            if silent:
+                place = "statement" if len(silent) > 1 else f"statement.{silent[0]}"
+                raise InputError(phrase("course.untold", name=name, slot=f"{{{{{name}}}}}"), place)
 
 
 def _changed(exercise: Exercise, numbers: draws.Numbers, name: str, others: list[draws.Numbers]) -> Problem | None:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from symbayes.course import draws
 from symbayes.course.assignments import Assignment, load_assignment
 from symbayes.course.enrolment import enrol
+from symbayes.course.exercises import library
 from symbayes.course.folder import ClassFolder, Frozen, freeze, is_issued, new_secret, numbers_key, seed, store
 from symbayes.course.records import Problem
 from symbayes.course.variants import Variants, textbook, with_numbers
@@ -59,8 +60,7 @@ def generate(
         raise InputError(phrase("course.not-a-class"), path)
     listed = _listed(roster, count, versions, optional=issued)
     for entry in wanted.entries if repair or not issued else ():
-        if not entry.textbook:
-            vet(entry.exercise)
+        vet(entry.exercise, entry.textbook)
     make_folder(path)
     make_folder(path / "staff", private=True)
     with alone(path / "staff"):
@@ -97,7 +97,7 @@ def _issue(path: Path, wanted: Assignment, roster: list[Student], versions: bool
     folder = ClassFolder(path)
     hand_out(folder, {s.id for s in everyone.values() if repair or s != known.get(s.id)}, crew)
 
-    notices = []
+    notices = [] if before else list(_symbolic(folder))
     if _content(used) != _content(wanted):
         notices.append(phrase("jobs.edited"))
     if redone:
@@ -107,6 +107,15 @@ def _issue(path: Path, wanted: Assignment, roster: list[Student], versions: bool
     if absent := listed and sorted(known.keys() - {student.id for student in listed}):
         notices.append(phrase("jobs.not-listed", count=len(absent), students=", ".join(absent[:20])))
     return Issued(path, used.rules.language, len(everyone), [s for s in everyone if s not in known], notices)
+
+
+def _symbolic(folder: ClassFolder) -> Iterator[Phrase]:
+    """Among drawn numbers, a name that is left as a symbol is often a misspelt one."""
+    for entry in folder.assignment.entries:
+        exercise = entry.exercise
+        symbols = folder.variants(exercise.name, 1)[0].derivation.symbols
+        if symbols and exercise.keys.varies and exercise.place not in library():
+            yield phrase("jobs.symbols", exercise=exercise.name, names=", ".join(symbols))
 
 
 def _listed(

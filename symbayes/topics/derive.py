@@ -74,7 +74,7 @@ def _instances(board: Board, model: Model) -> Iterator[tuple[Model, Claims]]:
     conditions = [*model.conditions, *(assumption.tree for assumption in board.assumptions)]
     for values in witnesses(model, conditions, board.positive, board.example):
         claims = {name: reduce(substitute(result, values)) for name, result in board.results.items()}
-        yield with_numbers(model, values), claims
+        yield with_numbers(model, values), {**values, **claims}  # an author's own step may name a symbol
 
 
 def _choices(model: Model) -> tuple[Choice, ...]:

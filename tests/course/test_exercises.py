@@ -97,6 +97,49 @@ def test_a_bad_exercise_names_the_place_and_the_cause(old, new, message):
     assert not Path("run").exists()
 
 
+OWN = '[[step]]\nname = "odds"\nformula = "posterior_1/posterior_2"\n'
+SLIPS = [
+    ("{{a}}", "{{a}} = {{ a }}", "statement: “{{ a }}” would be printed as it stands"),
+    ("{{a}}", "{{a}}$ or {{2*p}} or $p", r"statement: “{{2\*p}}” would be printed"),
+    ("{{a}}", "{{a}}$ or {p} or $p", "statement: “{p}” would be printed"),
+    ("to = 0.95, step = 0.01", "to = 0.95", "draw.p: would always be 0.6"),
+    ("to = 0.95", 'to = "top"', "draw.p: “top” is not among the numbers"),
+    ("[[part]]", f'{OWN}routes = ["1/posterior_2"]\n[[part]]\nstep = "odds"\nprompt = "?"\n[[part]]', "does not give"),
+    ("[[part]]", f'{OWN}range = "probability"\n[[part]]\nstep = "odds"\nprompt = "?"\n[[part]]', "outside this range"),
+    ("[[part]]", f'{OWN}kind = "boundary"\n[[part]]\nstep = "odds"\nprompt = "?"\n[[part]]', "not of the kind"),
+    ('step = "evidence"', 'step = "evidence"\nstep = "decision"', "given twice"),
+]
+
+
+@pytest.mark.parametrize(("old", "new", "message"), SLIPS)
+def test_a_slip_does_not_reach_the_sheet(old, new, message):
+    text = (LIBRARY / "cell.toml").read_text(encoding="utf-8")
+    assert old in text
+    Path("bad.toml").write_text(text.replace(old, new, 1), encoding="utf-8")
+    with pytest.raises(InputError, match=f"^bad.toml: .*{message}"):
+        verify("bad.toml", 1)
+
+
+NORMALS = '[model]\nclass = [{ normal = { mean = 0, variance = 1 } }, { normal = { mean = "m", variance = 1 } }]'
+
+
+def test_an_authors_step_may_name_a_symbol(exercise):
+    own = exercise(NORMALS, "gap", head='[[step]]\nname = "gap"\nformula = "m - threshold_1"')
+    assert textbook(load_exercise(own)).derivation["gap"].result.text in ("m/2", "0.5*m")
+
+
+@pytest.mark.parametrize(
+    ("head", "message"),
+    [
+        ('require = ["error > 0.1"]', r"require\[1\]: the condition depends on “m”"),
+        ('[draw]\nn = "2*k"\n[[step]]\nname = "own"\nformula = "n*error"', "“k” is not a step"),
+    ],
+)
+def test_a_name_that_was_never_drawn_is_named(exercise, head, message):
+    with pytest.raises(InputError, match=message):
+        Variants(load_exercise(exercise(NORMALS, "threshold_1", head=head))).draw("s")
+
+
 def test_a_misspelt_flaw_is_refused(exercise):
     with pytest.raises(InputError, match=r"own.toml: allow\[2\]: “prior-ignored” .*did you mean “priors-ignored”"):
         verify(exercise(MODEL, "posterior_1", head=f'allow = ["tie", "prior-ignored"]\n{DRAWS}'), 1)

@@ -191,3 +191,10 @@ def test_a_bad_assignment_names_the_place_and_writes_nothing(course, head, use, 
     with pytest.raises(InputError, match=f"^hw.toml: .*{message}"):
         course.issue(count=1)
     assert not Path("hw").exists()
+
+
+def test_an_undrawn_name_is_pointed_out(course, exercise):
+    model = '[model]\nclass = [{ normal = { mean = "m", variance = 1 } }, { normal = { mean = "M", variance = 1 } }]'
+    course.assign(exercise(model, "threshold_1", head="[draw]\nm = { choose = [1, 2] }"))
+    [notice] = course.issue(count=1).notices
+    assert (notice.code, notice.args["names"]) == ("jobs.symbols", "M")
