@@ -69,6 +69,19 @@ def _quantile(p: float) -> float:
     return NormalDist().inv_cdf(p)
 
 
+def _precise_erfc(mp: Any, x: Any) -> Any:
+    """Always from the small tail: far out, mpmath's series for the other side takes most of a second."""
+    return mp.erfc(x) if x > -3 else 2 - mp.erfc(-x)
+
+
+def _precise_erf(mp: Any, x: Any) -> Any:
+    return mp.erf(x) if abs(x) < 3 else mp.sign(x) * (1 - mp.erfc(abs(x)))
+
+
+def _precise_phi(mp: Any, x: Any) -> Any:
+    return mp.ncdf(x) if x < 3 else 1 - mp.ncdf(-x)
+
+
 def _precise_quantile(mp: Any, p: Any) -> Any:
     """Newton's method on ln Φ, which keeps every digit far out in the tails."""
     if not 0 < p < 1:
@@ -102,7 +115,7 @@ FUNCTIONS: dict[str, Function] = {
             lambda sp, x: sp.erfc(-x / sp.sqrt(2)) / 2,
             lambda x: math.erfc(-x / math.sqrt(2)) / 2,
             _special("ndtr"),
-            _its("ncdf"),
+            _precise_phi,
             "Phiinv",
         ),
         Function(
@@ -111,7 +124,7 @@ FUNCTIONS: dict[str, Function] = {
             lambda sp, x: sp.erfc(x / sp.sqrt(2)) / 2,
             lambda x: math.erfc(x / math.sqrt(2)) / 2,
             _special("ndtr", sign=-1),
-            lambda mp, x: mp.ncdf(-x),
+            lambda mp, x: _precise_phi(mp, -x),
             "Qinv",
         ),
         Function(
@@ -122,8 +135,8 @@ FUNCTIONS: dict[str, Function] = {
             _special("ndtri"),
             _precise_quantile,
         ),
-        Function(("erf",), r"\operatorname{erf}", _its("erf"), math.erf, _special("erf"), _its("erf")),
-        Function(("erfc",), r"\operatorname{erfc}", _its("erfc"), math.erfc, _special("erfc"), _its("erfc")),
+        Function(("erf",), r"\operatorname{erf}", _its("erf"), math.erf, _special("erf"), _precise_erf),
+        Function(("erfc",), r"\operatorname{erfc}", _its("erfc"), math.erfc, _special("erfc"), _precise_erfc),
         _common("sin", r"\sin", inverse="asin"),
         _common("cos", r"\cos", inverse="acos"),
         _common("tan", r"\tan", "tg", inverse="atan"),

@@ -28,7 +28,8 @@ _OTHER = re.compile(
 )
 _IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)+")
 _INDEX = re.compile(
-    rf"([0-9]+)(?!\.?[0-9])|({LOWERED})| *_ *(?:\{{([A-Za-z0-9, ]+)\}}|([0-9]+(?:_[0-9]+)*|[A-Za-z][A-Za-z0-9_]*))"
+    rf"([0-9]+)(?!\.?[0-9])|({LOWERED})"
+    rf"| *_ *(?:\{{(\\m(?:ax|in)|[A-Za-z0-9, ]+)\}}|([0-9]+(?:_[0-9]+)*|[A-Za-z][A-Za-z0-9_]*))"
 )
 _BASE = re.compile(
     rf"(10(?= *[^\W\d]| *[(\[{{\\]| +\d)|2(?= *[(\[{{]| +[\w\\]))|({LOWERED})| *_ *(10|\w|[{{(].*?[}})])"
@@ -40,7 +41,7 @@ _BRACKET = re.compile(r" *([(\[{]|\\\{)")
 _OPENING = re.compile(r" *[(\[][^()\[\]]*(?:\([^()]*\)[^()\[\]]*)*,| *\\?\{")
 _DIFFERENTIAL = re.compile(r"d *([A-Za-z])(?![A-Za-z])|, *([A-Za-z]) *,")
 _BEFORE_TERM = ("SIGN", "COMPARE", "JOIN", "OPEN", "_COMMA", "_ROW")
-_ON_THE_LINE = SUBSCRIPTS | SUPERSCRIPTS | dict.fromkeys(map(ord, " ,{}()"))
+_ON_THE_LINE = SUBSCRIPTS | SUPERSCRIPTS | dict.fromkeys(map(ord, " ,{}()\\"))
 _STUDENT_CALLS = {"phi": "Phi", "cases": "cases", "normpdf": "normpdf", "dnorm": "normpdf"} | notation.BINARY_CALLS
 _GREEK_NAMES = frozenset(GREEK.values())
 

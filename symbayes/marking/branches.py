@@ -4,12 +4,27 @@ from functools import lru_cache
 from itertools import combinations, product
 
 from symbayes.formula.survey import survey
-from symbayes.formula.tree import ONE, Add, Call, Expr, Integral, Neg, Relation, children, number, rebuild
+from symbayes.formula.tree import (
+    ONE,
+    Add,
+    Call,
+    E,
+    Expr,
+    Integral,
+    Neg,
+    Pow,
+    Relation,
+    children,
+    number,
+    rebuild,
+    walk,
+)
 from symbayes.marking.gauge import gauge
 
 MAX_BRANCHES = 16
 MAX_CHOICES = 6  # Arguments of one max or min.
 _CHOOSING = ("abs", "max", "min")
+_SATURATING = ("Phi", "Q", "erf", "erfc", "tanh")
 _JUMPING = ("cases", "sign", "floor", "ceil")
 
 
@@ -39,12 +54,31 @@ def _with(node: Expr, parts: tuple[Expr, ...]) -> Expr:
 
 
 def switches(tree: Expr) -> dict[Expr, bool]:
-    """The edges at which a function changes its formula, and whether it may jump there."""
+    """The edges of a function's pieces, and whether it may jump there."""
     found: dict[Expr, bool] = {}
     for call in survey(tree).calls:
         if call.function in _CHOOSING + _JUMPING and Integral not in survey(tree).sorts:
             found |= {edge: call.function in _JUMPING for edge in _edges(call) if gauge(edge).variables}
+    for node in survey(tree).nodes if found else ():  # As |x| - 60 has a second zero, it marks a second place.
+        if type(node) is Add and len(node.terms) == 2 and len(survey(node).calls) == 1 and len(branches(node)) == 2:
+            found.setdefault(node, False)
     return found
+
+
+def transitions(tree: Expr) -> list[Expr]:
+    """The arguments of the parts that are flat nearly everywhere: Φ and its kin, and an exponential inside a sum."""
+    held = survey(tree)
+    found = [call.args[0] for call in held.calls if call.function in _SATURATING]
+    if (held.calls or Pow in held.sorts) and any(map(exponent_of, held.nodes)):
+        found += filter(None, (exponent_of(node) for part in held.nodes if type(part) is Add for node in walk(part)))
+    return list(dict.fromkeys(found))[:MAX_BRANCHES]
+
+
+def exponent_of(node: Expr) -> Expr | None:
+    """The f of ``exp(f)`` or ``e^f``."""
+    if type(node) is Call and node.function == "exp":
+        return node.args[0]
+    return node.exponent if type(node) is Pow and node.base == E else None
 
 
 def _edges(call: Call) -> list[Expr]:

@@ -7,9 +7,9 @@ from itertools import chain
 
 from symbayes.formula.tree import Expr
 from symbayes.marking.branches import branches
-from symbayes.marking.cuts import beside, between, lines
 from symbayes.marking.gauge import Point, gauge
 from symbayes.marking.landmarks import Landmarks
+from symbayes.marking.lines import across, beside, between, lines
 from symbayes.marking.records import Question
 
 LINES = 12
@@ -22,9 +22,10 @@ def cells(edges: list[Expr], thin: bool, question: Question, fixed: Point) -> It
     count = LINES // 2 if marks.all_flat or fixed else LINES
     if marks.all_flat and not any(gauge(edge).numbers for edge in edges):
         count = 2
-    for n, (line, places) in enumerate(
-        lines(edges, question, fixed, count, chain(marks.through_middles(), marks.along_planes()))
-    ):
+    chosen = chain(
+        marks.through_middles(), marks.along_planes(), () if marks.all_flat else across(edges, question, fixed)
+    )
+    for n, (line, places) in enumerate(lines(edges, question, fixed, count, chosen)):
         ends = [t + way * beside(t, line, places) for t in places for way in (-1, 1)]
         stretches: dict[int, list[Point]] = defaultdict(list)
         for t in (*between(places), *ends):

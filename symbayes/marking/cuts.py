@@ -3,11 +3,10 @@
 They only say where to look. What a formula does there is always decided by working it out.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import pairwise, zip_longest
 from math import copysign, inf, isfinite, sqrt
-from random import Random
 from typing import Any, NamedTuple
 
 from symbayes.formula.numeric import estimate, sample
@@ -33,13 +32,10 @@ from symbayes.formula.tree import (
 from symbayes.marking.branches import branches
 from symbayes.marking.effort import TooCostly, spend
 from symbayes.marking.gauge import Point, gauge
-from symbayes.marking.points import centres, draws
-from symbayes.marking.records import Question
 
-_NOISE = 1e-13  # A cut this near zero may well be at zero.
+NOISE = 1e-13  # A cut this near zero may well be at zero.
 MAX_CUTS = 16  # Of one scan; those nearest the line's origin are kept.
 _KEEP_ZEROS = ("sqrt", "abs", "sign", "atan", "sinh", "tanh", "asinh", "erf")
-_SCALES = (1, 500, 1, 30, 1, 0.01)
 _BOUNDED = ("asin", "acos", "atanh", "acosh", "asec", "acsc", "Phiinv")
 
 
@@ -55,9 +51,18 @@ class Line(NamedTuple):
 
 def cuts(tree: Expr, line: Line, inner: bool = False) -> list[float]:
     """With ``inner``, only the places where the outermost function turns a corner or ends."""
-    line = Line({**gauge(tree).numbers, **line.origin}, line.direction)
+    line = _placed(tree, line)
     found = _inside(tree, line) if inner else _cuts(tree, line)
-    return sorted({cut for cut in found if abs(cut) < 1e150} | {0.0 for cut in found if abs(cut) < _NOISE})
+    return sorted({cut for cut in found if abs(cut) < 1e150} | {0.0 for cut in found if abs(cut) < NOISE})
+
+
+def is_polynomial(tree: Expr, line: Line) -> bool:
+    return _along(tree, _placed(tree, line)) is not None
+
+
+def _placed(tree: Expr, line: Line) -> Line:
+    """With the tree's rounded numbers as they were typed."""
+    return Line({**gauge(tree).numbers, **line.origin}, line.direction)
 
 
 def _cuts(tree: Expr, line: Line) -> list[float]:
@@ -74,6 +79,8 @@ def _cuts(tree: Expr, line: Line) -> list[float]:
             return _cuts(base, line)
         case Call(function, (arg,)) if function in (*_KEEP_ZEROS, "exp"):
             return _cuts(arg, line)
+    if (fraction := _as_fraction(tree, line)) is not None:
+        return [cut for polynomial in fraction for cut in _roots(polynomial)]
     if len(branches(tree)) > 1:
         return [cut for branch in branches(tree) for cut in _cuts(branch, line)]
     seeds = _inside(tree, line)
@@ -109,7 +116,7 @@ def _along(tree: Expr, line: Line) -> list[float] | None:
             known = [part for part in found if part is not None]
             if len(known) < len(found):
                 return None
-            return [sum(c) for c in zip_longest(*known, fillvalue=0.0)] if type(tree) is Add else _product(known)
+            return _sum(known) if type(tree) is Add else _product(known)
         case _ if names(tree).isdisjoint(line.direction):
             return [float(gauge(tree).at(line.origin)[0])]
         case Div(top, bottom):
@@ -118,6 +125,28 @@ def _along(tree: Expr, line: Line) -> list[float] | None:
         case Pow(base, Num(exponent)) if exponent.denominator == 1 and 0 < exponent <= MAX_DEGREE:
             return (inner := _along(base, line)) and _product([inner] * int(exponent))
     return None
+
+
+def _as_fraction(tree: Expr, line: Line) -> tuple[list[float], list[float]] | None:
+    """A polynomial over a polynomial on the line, if the tree is that."""
+    if (polynomial := _along(tree, line)) is not None:
+        return polynomial, [1.0]
+    parts = [_as_fraction(child, line) for child in children(tree)] if type(tree) in (Neg, Add, Mul, Div) else [None]
+    tops, bottoms = [part[0] for part in parts if part], [part[1] for part in parts if part]
+    if len(tops) < len(parts) or not (below := _product([tops[1], bottoms[0]] if type(tree) is Div else bottoms)):
+        return None
+    if type(tree) is Add and all(bottom == bottoms[0] for bottom in bottoms):
+        return _sum(tops), bottoms[0]
+    if type(tree) is Add:
+        terms = [_product([top, *bottoms[:n], *bottoms[n + 1 :]]) for n, top in enumerate(tops)]
+        above = _sum([term for term in terms if term]) if all(terms) else None
+    else:
+        above = _product([tops[0], bottoms[1]] if type(tree) is Div else [*tops, [-1.0 if type(tree) is Neg else 1.0]])
+    return (above, below) if above else None
+
+
+def _sum(terms: list[list[float]]) -> list[float]:
+    return [sum(like) for like in zip_longest(*terms, fillvalue=0.0)]
 
 
 def _product(factors: list[list[float]]) -> list[float] | None:
@@ -201,52 +230,3 @@ def _scan(tree: Expr, line: Line, seeds: list[float]) -> list[float]:
             first = beyond.argmax(axis=1)
             low, high = places[rows, first - 1], places[rows, first]
     return list(((low + high) / 2).tolist())
-
-
-def between(places: Sequence[float], share: float = 0.4637) -> list[float]:
-    """A place in each gap of a sorted list, and beyond each end."""
-    if not places:
-        return [-1.37, 0.61]
-    low, high = places[0], places[-1]
-    inner = [a + (b - a) * share for a, b in pairwise(places) if b - a > 1e-9 * abs(a)]
-    return [low - share * (1.5 + abs(low)), *inner, high + share * (1.5 + abs(high))]
-
-
-def lines(
-    trees: Sequence[Expr], question: Question, fixed: Point, count: int, chosen: Iterable[Line] = ()
-) -> Iterator[tuple[Line, list[float]]]:
-    """Lines through the feature space, with the trees' cuts on each.
-
-    After those that are ``chosen``, most start between the cuts of the line before, which keeps them near the curves.
-    """
-    used = set().union(*map(names, trees))
-    features = [name for name in question.features if name in used] or list(question.features[:1])
-    origin: Point = {**fixed, **dict.fromkeys(features, 0.0)}
-
-    def cut(line: Line) -> list[float]:
-        return sorted({place for tree in trees for place in cuts(tree, line)})
-
-    if len(features) == 1:
-        line = Line(origin, {features[0]: 1.0})
-        yield line, cut(line)
-        return
-    yield from ((line, cut(line)) for line in chosen)
-    starts, rng = draws(question, features, centres(trees)), Random(0)
-    for turn in range(count):
-        if turn % 4 == 0:
-            scale = _SCALES[turn // 4 % len(_SCALES)]
-            origin = {**origin, **{name: scale * value for name, value in next(starts, {}).items()}}
-        along = features[(turn + turn // 4) % len(features)]
-        line = Line({**origin, along: 0.0}, {along: 1.0})
-        if turn % 4 == 3:
-            line = Line(origin, {name: rng.gauss(0, 1) for name in features})
-        places = cut(line)
-        yield line, places
-        if near := [t for t in between(places)[1:-1] or places if abs(t) < 1e6]:
-            origin = line.at(rng.choice(near) + rng.uniform(-1e-3, 1e-3))
-
-
-def beside(place: float, line: Line, places: Sequence[float]) -> float:
-    """A step from a cut that doubles can see, and that is far smaller than any rounding."""
-    size = max(abs(place), *(abs(line.origin[name]) for name in line.direction))
-    return 1e-10 * (size or min(abs(other) for other in (1.0, *places) if abs(other) > _NOISE))

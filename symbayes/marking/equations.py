@@ -2,21 +2,23 @@
 
 from collections.abc import Sequence
 from functools import reduce
-from itertools import product
+from itertools import chain, product
 from math import inf, prod
 
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import ONE, ZERO, Add, Div, Expr, Logic, Mul, Name, Neg, Num, Pow, Relation, names, rebuild
-from symbayes.marking.cuts import Line, beside, between, lines
+from symbayes.marking.cuts import Line
 from symbayes.marking.effort import spend
-from symbayes.marking.functions import same_functions
-from symbayes.marking.gauge import ROUGH, Gauge, Point, gauge, lone
+from symbayes.marking.gauge import ROUGH, Gauge, Point, gauge, lone, may_vanish
 from symbayes.marking.landmarks import Landmarks
+from symbayes.marking.lines import across, beside, between, lines
 from symbayes.marking.logarithms import in_logarithms
 from symbayes.marking.numbers import MAX_WHOLE, whole_number
+from symbayes.marking.pieces import same_pieces
 from symbayes.marking.points import allowed, kinks, settings
 from symbayes.marking.precision import TYPED
-from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade, Question
+from symbayes.marking.rearranged import rearranged
+from symbayes.marking.records import RIGHT, WRONG, Grade, Question
 from symbayes.marking.terms import proportional, terms
 
 LINES = 10
@@ -64,23 +66,37 @@ def same_boundary(answer: Expr, key: Expr, question: Question) -> Grade:
         if not grade and (limited or not set(features).isdisjoint(question.positive)):
             return same_zeros(gauge(typed), gauge(true), question) if len(features) == 1 else WRONG
         return grade
+    if rearranged(typed, true, question).grade:
+        return RIGHT
     first = first or terms(_over_one_line(typed, set(features))[0], features)
     second = second or terms(_over_one_line(true, set(features))[0], features)
     if first and second and (grade := proportional(first, second, question).grade):
         return grade
     pair = gauge(typed), gauge(true)
-    grades = (same_functions([pair], question, fixed, (1, -1)) for fixed in settings(question, (typed, true), 3))
+    if not _same_graph(typed, true, question):
+        return WRONG
+    grades = (same_pieces([pair], question, fixed, (1, -1)) for fixed in settings(question, (typed, true), 3))
     grade = min(grades, default=WRONG)
     if not grade:
         return same_zeros(*pair, question)
     return WRONG if kinks((typed, true)) and _has_own_branch(*pair, question) else grade
 
 
+def _same_graph(answer: Expr, key: Expr, question: Question) -> bool:
+    """Where both can be solved for one feature, as y = f(x), whether it is the same f."""
+    for name in question.features if len(question.features) > 1 else ():
+        both = [found.of for tree in (answer, key) if (found := terms(tree, (name,)))]
+        if len(both) == 2 and all(found.keys() == {(), (name,)} for found in both):
+            typed, true = (gauge(Div(found[()].tree, found[name,].tree)) for found in both)
+            return bool(same_pieces([(typed, true)], question))
+    return True
+
+
 def _has_own_branch(answer: Gauge, key: Gauge, question: Question) -> bool:
     """Whether one is zero well away from where the other is real, as ``y = ln|x|`` is from ``y = ln x``."""
     trees = answer.tree, key.tree
     for fixed in settings(question, trees, 2):
-        for line, places in lines(trees, question, fixed, LINES):
+        for line, places in lines(trees, question, fixed, LINES // 2, across(trees, question, fixed)):
             for t, (own, other) in product(places, ((answer, key), (key, answer))):
                 ends = [t + (u - t) * 2 for u in places if abs(u - t) <= 0.01 * abs(t)]
                 steps = [t + way * 10 * beside(t, line, places) for way in (-1, 1)]
@@ -131,7 +147,8 @@ def same_zeros(answer: Gauge, key: Gauge, question: Question, domain: Sequence[G
     trees = answer.tree, key.tree
     for fixed in settings(question, (*trees, *(part.tree for part in domain)), 3):
         marks = Landmarks(trees, question, fixed)
-        for line, places in lines(trees, question, fixed, LINES // 2 if fixed else LINES, marks.through_middles()):
+        chosen = chain(marks.through_middles(), across(trees, question, fixed))
+        for line, places in lines(trees, question, fixed, LINES // 2 if fixed else LINES, chosen):
             for point in map(line.at, between(places)):
                 zeros = [side.at(point, ROUGH)[0] == 0 for side in (answer, key)]
                 if any(zeros) and within(point, question, domain):
@@ -143,6 +160,10 @@ def same_zeros(answer: Gauge, key: Gauge, question: Question, domain: Sequence[G
             for t in ours ^ theirs:
                 if _is_hidden(*((answer, key) if t in ours else (key, answer)), line, t, places):
                     continue
+                if len(line.origin) > 1 and any(
+                    abs(t - root) < 2000 * beside(t, line, places) for root in ours & theirs
+                ):
+                    continue  # So near a root of both, any place looks like one.
                 # A line that grazes the curve may meet one side twice, and just miss the other.
                 others = (theirs or ours - {t}) if t in ours else (ours or theirs - {t})
                 partner = min(others, key=lambda other: abs(other - t), default=None)
@@ -189,12 +210,3 @@ def _one_root(sides: Sequence[Gauge], line: Line, t: float, partner: float) -> G
     """Whether rounding alone parts these two roots."""
     points = [line.at(place) for place in (t, (t + partner) / 2, partner)]
     return max((min(may_vanish(side, point) for point in points) for side in sides if side.numbers), default=WRONG)
-
-
-def may_vanish(side: Gauge, point: Point) -> Grade:
-    """Whether the function's rounded numbers could make it zero here."""
-    value, error = side.rough(point)
-    if abs(value) <= error < inf:
-        return RIGHT
-    band = side.band(point, ROUGH)
-    return RIGHT if band.tight[0] <= 0 <= band.tight[1] else LOOSE if band.loose[0] <= 0 <= band.loose[1] else WRONG

@@ -9,10 +9,11 @@ from msgspec import Struct
 from symbayes.formula.estimators import context
 from symbayes.formula.survey import survey
 from symbayes.formula.tree import Call, Expr, Integral, Pow, walk
-from symbayes.marking.cuts import Line, between, cuts
+from symbayes.marking.cuts import Line, cuts
 from symbayes.marking.fitting import fits
 from symbayes.marking.gauge import NOWHERE, TRUSTED, Gauge, Point, identical
-from symbayes.marking.points import allowed, centres, draws, is_central, kinks, variables_in
+from symbayes.marking.lines import between
+from symbayes.marking.points import allowed, centres, draws, kinks, variables_in
 from symbayes.marking.precision import TYPED
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade, Question
 
@@ -66,7 +67,7 @@ def same_functions(
         return _rounded(samples, numbers, bool(signs), question)
     if signs or question.tolerance or numbers:
         return RIGHT
-    sharpest = min(samples, key=lambda sample: sample.noise)
+    sharpest = min(samples, key=lambda sample: sample.noise * (1 + max(map(abs, sample.point.values()), default=0)))
     return RIGHT if identical(sharpest.answer.tree, sharpest.key.tree, sharpest.point) else WRONG
 
 
@@ -121,10 +122,7 @@ def _log(ratio: Any) -> float:
 
 
 def _samples(answer: Gauge, key: Gauge, question: Question, fixed: Point, further: Further) -> Iterator[Sample]:
-    """Points where doubles fail on both sides, as in a density's far tails, are used only if others are lacking.
-
-    That is not so beside a centre: one part of a mixture lives where the others underflow.
-    """
+    """Points where doubles fail on both sides, as far from a density's centre, are used only if others are lacking."""
     trees = (answer.tree, key.tree)
     variables = sorted((answer.variables | key.variables) - fixed.keys())
     corners, near = kinks(trees), centres(trees)
@@ -132,12 +130,12 @@ def _samples(answer: Gauge, key: Gauge, question: Question, fixed: Point, furthe
     wanted = (KINKED_POINTS if uneven else SMOOTH_POINTS) + max(map(len, near.values()), default=0)
     tried, doubtful, found = [], [], 0
 
-    def visit(point: Point) -> Iterator[Sample]:
+    def visit(point: Point, needed: bool = False) -> Iterator[Sample]:
         nonlocal found
         first, second = answer.rough(point), key.rough(point)
         if first[0] != first[0] or second[0] != second[0]:
             return
-        if first[1] == second[1] == inf and not is_central(point, near):
+        if first[1] == second[1] == inf and not needed:
             doubtful.append(point)
         elif sample := _sample(answer, key, point, first, second):
             found += 1
@@ -157,7 +155,7 @@ def _samples(answer: Gauge, key: Gauge, question: Question, fixed: Point, furthe
                 if allowed(question, inside := line.at(t)):
                     yield from visit(inside)
     for point in further(answer, key):
-        yield from visit(point)
+        yield from visit(point, needed=True)
     for whole in range(-3, 9) if found + len(doubtful) < FEWEST_POINTS else ():  # (-1)^n is real only at these.
         if allowed(question, counts := {**fixed, **{name: whole + n * n % 5 for n, name in enumerate(variables)}}):
             yield from visit(counts)

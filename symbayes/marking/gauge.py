@@ -15,7 +15,7 @@ from symbayes.formula.survey import survey
 from symbayes.formula.tree import Add, Call, Expr, Integral, Mul, Name, Neg, Num, Pow, levels
 from symbayes.marking.effort import spend
 from symbayes.marking.precision import DIGITS, KEYED, TYPED, Reach, Stretch, rounded, spread
-from symbayes.marking.records import RIGHT, Grade
+from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade
 
 Point = Mapping[str, Any]
 NOWHERE: Point = {}
@@ -134,6 +134,15 @@ class Gauge:
 
 
 gauge = lru_cache(maxsize=4096)(Gauge)
+
+
+def may_vanish(side: Gauge, point: Point) -> Grade:
+    """Whether the function's rounded numbers could make it zero here."""
+    value, error = side.rough(point)
+    if abs(value) <= error < float("inf"):
+        return RIGHT
+    band = side.band(point, ROUGH)
+    return RIGHT if band.tight[0] <= 0 <= band.tight[1] else LOOSE if band.loose[0] <= 0 <= band.loose[1] else WRONG
 
 
 def moved_to(name: str, share: float) -> float | Fraction:

@@ -50,6 +50,7 @@ _NUMBERED = re.compile(rf"\s*(\\?[^\W\d_₀-₉]{{1,9}}){_NUMBERING}")
 _ASIDE = re.compile(r"(.+)\( *(?:[=≈约即]|\\approx)([^()]+)\)\s*")
 _PLAIN = r"(-?\d{1,9}(?:\.\d{1,9})?(?:%|/\d{1,9})?)"
 _TWO_NUMBERS = re.compile(rf"(?:[^=≈]*[=≈])? *{_PLAIN} *\({_PLAIN}\)\s*")
+_BOUND = re.compile(r"^ *[Pp] *\( *e(?:rror)? *\) *(?:≤|<=|\\leq?(?![a-z]))")  # How a bound on the error is given.
 _RATIO = re.compile(r"[\d. ]+(?::[\d. ]+)+")
 _INDEX = re.compile(r"(\d+)\D*$")
 _SET_BUILDER = re.compile(
@@ -131,7 +132,7 @@ def is_label(text: str, question: Question) -> bool:
 def sides(text: str, question: Question) -> list[str]:
     """The answer without labels, once for each side of a chain: ``t = 9/11 ≈ 0.82`` gives two texts."""
     if question.kind == "number" and "(" in text:
-        text = _restated(text)
+        text = _restated(_BOUND.sub(lambda found: " " * len(found[0]), text))
     if question.kind == "discriminants":
         text = _BULLET.sub(" ", text)
     if not _ANY_EQUALS.search(text) or _RATIO.fullmatch(text):

@@ -5,10 +5,11 @@ from itertools import combinations, islice, product
 from typing import Any
 
 from symbayes.formula.polynomial import degree
-from symbayes.formula.tree import Add, Expr, Integral, children, names
+from symbayes.formula.tree import Add, Expr, Integral, children
 from symbayes.marking.cuts import Line
 from symbayes.marking.effort import spend
 from symbayes.marking.gauge import Point
+from symbayes.marking.lines import features_in
 from symbayes.marking.records import Question
 from symbayes.marking.terms import Terms, terms
 
@@ -22,8 +23,7 @@ class Landmarks:
     """Of some trees, with the symbols ``fixed``."""
 
     def __init__(self, trees: Sequence[Expr], question: Question, fixed: Point) -> None:
-        used = set().union(*map(names, trees))
-        self.features = [name for name in question.features if name in used]
+        self.features = features_in(trees, question)
         self.question, self.trees, self.fixed = question, trees, fixed
         found = [terms(tree, question.features) for tree in trees] if len(self.features) > 1 else []
         self.flat = [polynomial for polynomial in found if polynomial and degree(polynomial.of) == 1]

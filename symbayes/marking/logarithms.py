@@ -10,7 +10,6 @@ from symbayes.formula.tree import (
     Add,
     Call,
     Div,
-    E,
     Expr,
     Logic,
     Mul,
@@ -21,6 +20,7 @@ from symbayes.formula.tree import (
     rebuild,
     sum_of,
 )
+from symbayes.marking.branches import exponent_of
 from symbayes.marking.gauge import gauge
 from symbayes.marking.records import Question
 
@@ -30,7 +30,11 @@ def in_logarithms(statement: Expr, question: Question) -> Expr:
     if type(statement) is Logic:
         return rebuild(statement, lambda part: in_logarithms(part, question))
     held = survey(statement)
-    if type(statement) is not Relation or not (held.calls or Pow in held.sorts) or not any(map(_grows, held.nodes)):
+    if (
+        type(statement) is not Relation
+        or not (held.calls or Pow in held.sorts)
+        or not any(map(exponent_of, held.nodes))
+    ):
         return statement
     sides = statement.sides
     match sides:
@@ -40,16 +44,10 @@ def in_logarithms(statement: Expr, question: Question) -> Expr:
     return Relation(tuple(logarithms), statement.signs) if len(logarithms) == len(sides) else statement
 
 
-def _grows(node: Expr) -> bool:
-    return (type(node) is Call and node.function == "exp") or (type(node) is Pow and node.base == E)
-
-
 def _logarithm(tree: Expr, question: Question) -> Expr | None:
+    if exponent := exponent_of(tree):
+        return exponent
     match tree:
-        case Call("exp", (exponent,)):
-            return exponent
-        case Pow(base, exponent) if base == E:
-            return exponent
         case _ if _is_positive(tree, question):
             return Call("ln", (Mul((ONE, tree)),))  # As a function's whole argument, 0.2 would pass for a rounded 0.24.
         case Mul(factors):

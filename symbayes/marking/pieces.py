@@ -7,13 +7,13 @@ from itertools import islice
 from statistics import fmean
 
 from symbayes.formula.numeric import sample
-from symbayes.formula.tree import Expr
-from symbayes.marking.branches import switches
+from symbayes.formula.tree import ONE, Add, Expr
+from symbayes.marking.branches import switches, transitions
 from symbayes.marking.cells import cells
+from symbayes.marking.cuts import Line, cuts
 from symbayes.marking.effort import spend
-from symbayes.marking.equations import may_vanish
 from symbayes.marking.functions import same_functions
-from symbayes.marking.gauge import NOWHERE, Gauge, Point, gauge
+from symbayes.marking.gauge import NOWHERE, Gauge, Point, gauge, may_vanish
 from symbayes.marking.points import allowed, draws
 from symbayes.marking.records import LOOSE, RIGHT, Grade, Question
 
@@ -25,7 +25,7 @@ def same_pieces(
 ) -> Grade:
     """As `same_functions`. Between a rounded edge and the true one, the two may differ."""
     edges = [item for pair in pairs for side in pair for item in switches(side.tree).items()]
-    if not edges:
+    if not edges and not any(transitions(side.tree) for pair in pairs for side in pair):
         return same_functions(pairs, question, fixed, signs)
     grade = same_functions(pairs, question, fixed, signs, partial(_inside, question, fixed, RIGHT))
     if grade or not any(jumps and gauge(edge).numbers for edge, jumps in edges):
@@ -39,11 +39,28 @@ def _inside(question: Question, fixed: Point, excused: Grade, answer: Gauge, key
     edges = {edge: jumps for edge, jumps in edges.items() if not gauge(edge).variables.isdisjoint(question.features)}
     rounded = [(gauge(edge), excused if jumps else LOOSE) for edge, jumps in edges.items() if gauge(edge).numbers]
     origin = next(draws(question, sorted(answer.variables | key.variables), {}), None)
-    for piece in _pieces(list(edges), question, {**origin, **fixed}) if edges and origin else ():
+    if not origin:
+        return
+    yield from _in_transitions(
+        [*transitions(answer.tree), *transitions(key.tree)], question, {**origin, **fixed}, fixed
+    )
+    for piece in _pieces(list(edges), question, {**origin, **fixed}) if edges else ():
         middle = {name: fmean(point[name] for point in piece) for name in piece[0]}
         tried = (point for point in (middle, *piece[:: len(piece) // TRIED + 1]) if allowed(question, point))
         sure = (point for point in tried if all(may_vanish(edge, point) < least for edge, least in rounded))
         yield from islice(sure, KEPT)
+
+
+def _in_transitions(arguments: list[Expr], question: Question, point: Point, fixed: Point) -> Iterator[Point]:
+    """For each, a point at which it is near -1, or as near as it comes, found by moving one variable at a time."""
+    for argument in dict.fromkeys(arguments):
+        variables = sorted(gauge(argument).variables - fixed.keys())
+        moving = [name for name in variables if name in question.features] or variables
+        for name in moving * min(len(moving), 2):
+            if ends := cuts(Add((argument, ONE)), Line({**point, name: 0.0}, {name: 1.0})):
+                point = {**point, name: 0.7 * ends[0] + 0.3 * ends[-1]}
+        if allowed(question, point):
+            yield point
 
 
 def _pieces(edges: list[Expr], question: Question, origin: Point) -> list[list[Point]]:

@@ -28,7 +28,6 @@ from symbayes.marking.records import Question
 
 MAX_DRAWS = 120
 MAX_CENTRES = 8
-_BESIDE = 2  # How far from a centre the points beside it may lie.
 _CHANCES = tuple(map(Random.random, [Random(0)] * 1009))
 # Each point's range of sizes, and the chance that a value is negative.
 _OPENING = ((0.2, 0.9, 0), (1, 3, 0), (0.3, 3, 1), (0.1, 1, 0.5), (4, 12, 0.5), (1e-3, 1e-2, 0.5), (20, 60, 0))
@@ -68,10 +67,6 @@ def centres(trees: Sequence[Expr]) -> dict[str, list[float]]:
     return {name: list(values)[:MAX_CENTRES] for name, values in found.items()}
 
 
-def is_central(point: Point, near: Mapping[str, list[float]]) -> bool:
-    return any(abs(point[name] - centre) <= _BESIDE for name in near if name in point for centre in near[name])
-
-
 def _centre(node: Add) -> tuple[str, float] | None:
     """Where a sum such as ``x - 170`` or ``x/5 - 34`` is zero, if that is out of the way."""
     inside = gauge(node)
@@ -96,7 +91,7 @@ def draws(question: Question, variables: Sequence[str], near: Mapping[str, list[
         return {name: low * (high / low) ** chance() * (-1 if chance() < minus else 1) for name in variables}
 
     def beside(place: int) -> dict[str, float]:
-        point = draw(0.2, _BESIDE, 0.5)
+        point = draw(0.2, 2, 0.5)
         return point | {name: near[name][place % len(near[name])] + point[name] for name in variables if name in near}
 
     def every() -> Iterator[dict[str, float]]:

@@ -9,15 +9,16 @@ from msgspec.structs import replace
 from symbayes.formula.polynomial import degree
 from symbayes.formula.tree import Expr, Neg
 from symbayes.marking.cells import cells
-from symbayes.marking.cuts import lines
 from symbayes.marking.edges import Shape, Signs, shape_of
 from symbayes.marking.effort import spend
-from symbayes.marking.equations import is_real, may_vanish, within
-from symbayes.marking.gauge import Gauge, Point, gauge, moved_to
+from symbayes.marking.equations import is_real, within
+from symbayes.marking.gauge import Gauge, Point, gauge, may_vanish, moved_to
+from symbayes.marking.lines import lines
 from symbayes.marking.logarithms import in_logarithms
 from symbayes.marking.points import settings
+from symbayes.marking.rearranged import rearranged
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade, Question
-from symbayes.marking.terms import proportional, terms
+from symbayes.marking.terms import Match, proportional, terms
 
 MAX_TABLE = 18  # With more edges than this, no table of all their sides is made.
 
@@ -53,10 +54,20 @@ def same_region(answer: Expr, key: Expr, question: Question, domain: Sequence[Ga
     for n, twin in enumerate(twins):
         if twin:
             edges[n] = true.edges[twin.edge] if twin.sign > 0 else Neg(true.edges[twin.edge])
+        elif edges[n] != typed.edges[n] and _is_true_end(typed.edges[n], true.edges, question):
+            edges[n] = typed.edges[n]
     missed = alike and len({twin.edge for twin in known}) < len(true.edges)
     excusable = WRONG if missed else LOOSE if question.form == "exact" else RIGHT
     found = _at_points(replace(typed, edges=edges), true, question, domain, excusable)
     return WRONG if found is LOOSE and highest < 2 else min(grade, found)
+
+
+def _is_true_end(edge: Expr, others: Sequence[Expr], question: Question) -> bool:
+    """Whether, on a line, the key has an edge just where this one is, so that its number is no rounded one."""
+    if len(question.variables) > 1:
+        return False
+    ((line, places),) = lines([edge], question, {}, 1)
+    return any(not gauge(other).at(line.at(place))[0] for place in places for other in others)
 
 
 def _degree(edge: Expr, question: Question) -> float:
@@ -91,17 +102,22 @@ def _twin(edge: Expr, others: Sequence[Expr], question: Question) -> Twin | None
     if edge in others:
         return Twin(RIGHT, others.index(edge), 1)
     spend(40 * len(others))
-    features = question.features
-    typed = terms(edge, features)
     matches = [
         Twin(match.grade, n, match.sign)
         for n, other in enumerate(others)
-        if typed and (true := terms(other, features)) and (match := proportional(typed, true, question)).sign
+        if (match := _match(edge, other, question)).sign
     ]
     if len(matches) > 1 and question.form != "exact":
         exact = _twin(edge, others, replace(question, form="exact"))
         matches = [exact] if exact and exact.grade is RIGHT else matches
     return max(matches, key=lambda match: match.grade, default=None)
+
+
+def _match(edge: Expr, other: Expr, question: Question) -> Match:
+    typed, true = terms(edge, question.features), terms(other, question.features)
+    if typed and true:
+        return proportional(typed, true, question)
+    return Match(WRONG) if typed or true else rearranged(edge, other, question)
 
 
 def _at_points(answer: Shape, key: Shape, question: Question, domain: Sequence[Gauge], excusable: Grade) -> Grade:

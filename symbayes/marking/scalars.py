@@ -53,7 +53,7 @@ def scalar(tree: Expr, question: Question) -> Expr:
 def _require_one_value(tree: Expr, question: Question) -> None:
     """Only the conditions of ``cases`` may be statements."""
     parts = children(tree)
-    if type(tree) is Call and tree.function == "cases" and len(parts) % 2:
+    if type(tree) is Call and tree.function == "cases" and len(parts) % 2 and len(parts) > 1:
         compared = (side for condition in parts[:-1:2] for side in _compared(condition, question))
         parts = (*parts[1::2], parts[-1], *compared)
     elif type(tree) in COMPOUND or (type(tree) is Call and tree.function in OPERATIONS):

@@ -76,7 +76,8 @@ def _condition(tree: Expr, question: Question) -> Expr:
 def _are_apart(parts: tuple[Expr, ...], question: Question) -> bool:
     """A comma means "or" between stretches of a line that share no point, as in ``x < 1, x > 3``."""
     both = Logic("and", parts)
-    return len(names(both) & set(question.features)) == 1 and bool(same_region(marked(both, KEYED), EMPTY, question))
+    on_line = len(names(both) & set(question.features)) == 1 and names(both).issubset(question.variables)
+    return on_line and bool(same_region(marked(both, KEYED), EMPTY, question))
 
 
 def line_of_working(tree: Expr, question: Question) -> Expr:

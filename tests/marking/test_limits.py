@@ -77,6 +77,8 @@ def test_awkward_formulas_are_never_correct(kind):
         "sqrt((x - 170)^((x + 1e3000) - sqrt(1e3000)))",
         "[1 -1I/3; 2 3]",
         "ceil(2.5)",
+        "5 cases x",
+        "9 - Φ(exp(4.5))",
         "17log_k2",
         "log_asec(2)",
         "\ud800\0",
