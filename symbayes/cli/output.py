@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 from symbayes.cli.terminal import option, show, tell, words
 from symbayes.errors import InputError
-from symbayes.files import read_text, write
 from symbayes.wording import phrase
 
 if TYPE_CHECKING:
@@ -30,6 +29,7 @@ class Output(NamedTuple):
     def send(self, document: "Document", stem: str) -> None:
         """A PDF with no file named goes to ``stem``.pdf."""
         from symbayes.documents.render import SUFFIXES, render
+        from symbayes.files import read_text
 
         ending = self.out.suffix.lower() if self.out else ""
         if ending and not self.format and ending not in SUFFIXES.values():
@@ -41,6 +41,8 @@ class Output(NamedTuple):
 
 
 def deliver(content: bytes, out: Path | None, binary: bool = False) -> None:
+    from symbayes.files import write
+
     if out:
         write(out, content)
         tell(words("wrote", path=out))

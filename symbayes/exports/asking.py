@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from symbayes.course.landings import bands, landings
 from symbayes.course.records import Part, Problem
-from symbayes.course.rounding import bands, landings
 from symbayes.derivation.habits import in_decimals
 from symbayes.derivation.rework import Reworking
 from symbayes.exports.shapes import Filled, Shape, shape_of
