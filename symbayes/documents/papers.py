@@ -9,7 +9,7 @@ from symbayes.derivation.steps import Kind
 from symbayes.documents.answers import key_of
 from symbayes.documents.blocks import Block, Document, Handout, Heading, Paragraph, Prose, Question, Table, single
 from symbayes.documents.equations import Equations
-from symbayes.documents.words import ours, paragraphs, points_of, points_text, prose, text, word
+from symbayes.documents.words import in_brackets, ours, paragraphs, points_of, points_text, prose, text, word
 from symbayes.documents.worked import picture, solution
 from symbayes.wording import Language
 
@@ -145,4 +145,6 @@ def _key(paper: Paper) -> Iterator[Block]:
         for n, part in enumerate(problem.parts):
             rows.append((text(part_number(place, n)), key_of(equations, part), text(points_text(part.points))))
     yield Heading(text(_owner(paper)), aside=points_of(paper.out_of, lang))
-    yield Table((ours("part", lang), ours("answer", lang), ours("points-column", lang)), tuple(rows), "llr")
+    # The head names the paper again, since it is repeated where a long table runs on to another page.
+    answers = text(word("answer", lang) + in_brackets(_owner(paper), lang))
+    yield Table((ours("part", lang), answers, ours("points-column", lang)), tuple(rows), "llr")

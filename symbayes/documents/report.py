@@ -122,4 +122,4 @@ def _lists(report: Report, lang: Language) -> Iterator[Block]:
 
 def _listed(key: str, table: Table, lang: Language) -> list[Block]:
     body: list[Block] = [Paragraph(ours(f"{key}-how", lang)), table] if table.rows else [Paragraph(ours("none", lang))]
-    return [Heading(ours(key, lang)), *body]
+    return [Heading(ours(key, lang), apart=True), *body]

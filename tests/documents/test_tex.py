@@ -126,7 +126,13 @@ def test_names_print_as_they_are_and_each_starts_a_leaf(paper):
 def test_a_key_is_on_the_page_that_has_its_students_name(paper):
     papers = [paper("cell", "height-weight", "height-error", student=(f"S{n}",), lang="zh") for n in range(5)]
     for page in pages(compiled(together(keys(papers)))):
-        assert len(re.findall(r"\bS\d", page)) == page.count("1a") > 0
+        assert len(set(re.findall(r"\bS\d", page))) == page.count("1a") > 0
+
+
+def test_a_long_key_names_its_student_on_each_page(paper):
+    found = pages(compiled(together(keys([paper(*["cell"] * 15, student=("S7",))]))))
+    assert len(found) > 1
+    assert all("S7" in page for page in found)
 
 
 def test_wild_answers_and_long_lists(paper, marked):
@@ -139,6 +145,11 @@ def test_wild_answers_and_long_lists(paper, marked):
     parts = [PartSummary(f"exercise.part_{n}", f"{n}a", 1, 0.5, 0.2, {}) for n in range(40)]
     summary = Report("Homework", 40, 3, [1, 20, 39.5], parts, [], [], notices * 10, [])
     assert "end{document}" in "".join(pages(compiled(together(feedback(own, result), report(summary)))))
+
+
+def test_a_few_tall_rows_run_over_several_pages():
+    notices = [Notice("invalid", str(n), "", phrase("files.missing-key", key=f"{n} word " * 30), "") for n in range(20)]
+    assert len(pages(compiled(together(report(Report("Homework", 1, 20, [], [], [], [], notices, [])))))) > 1
 
 
 def test_a_missing_glyph_is_reported(paper):

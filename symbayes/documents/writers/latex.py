@@ -174,7 +174,7 @@ class _Writer:
         if heading.minor:
             return rf"\Needspace{{5\baselineskip}}\subsubsection*{{{text}}}"
         barrier = r"\FloatBarrier" if heading.apart else ""
-        return rf"{barrier}\Needspace{{6\baselineskip}}\subsection*{{{text}}}"
+        return rf"{barrier}\Needspace{{8\baselineskip}}\subsection*{{{text}}}"
 
     def display(self, display: Display) -> str:
         labels = displays.indent(display.equations)

@@ -1,13 +1,15 @@
 """Tables in LaTeX. A cell wraps only if its column cannot have the room that it wants."""
 
 import re
+from math import ceil
 
 from symbayes.documents.blocks import Prose, Table
 from symbayes.documents.maths.widths import prose_width
 from symbayes.documents.writers.columns import shares
 from symbayes.documents.writers.latex_prose import STRETCH, prose_latex
 
-PAGE_ROWS, SLIDE_ROWS = 24, 4  # the most that are kept together
+# The most that are kept together: lines of text on a page, and rows on a slide.
+PAGE_LINES, SLIDE_ROWS = 24, 4
 _SIDES = {"l": r"\raggedright", "t": r"\raggedright", "c": r"\centering", "r": r"\raggedleft"}
 
 
@@ -20,6 +22,7 @@ def table(table: Table, room: float, fragment: bool) -> str:
     cut = fragment and bool(table.rows)
     rows = [_row(cells, table.align, sizes, cut) for cells in table.rows]
     head = "\n".join([r"\toprule", _row(table.head, layout, sizes, cut), r"\midrule"])
+    tie = ""
     if cut:
         rows[0], rows[-1] = f"{head}\n{rows[0]}", rows[-1] + "\n" + r"\bottomrule"
         runs = (rows[start : start + SLIDE_ROWS] for start in range(0, len(rows), SLIDE_ROWS))
@@ -27,14 +30,14 @@ def table(table: Table, room: float, fragment: bool) -> str:
         grid = "\\par\\nointerlineskip\n".join(
             rf"\raisebox{{\depth}}{{{_grid('tabular', layout, run)}}}" for run in runs
         )
-    elif len(rows) > PAGE_ROWS:
+    elif sum(_lines(cells, table.align, sizes) for cells in table.rows) > PAGE_LINES:
         grid = _grid("longtable", layout, [head, r"\endhead", *rows, r"\bottomrule"])
     else:
         grid = _grid("tabular", layout, [head, *rows, r"\bottomrule"])
+        tie = r"\nopagebreak"  # it moves to the next page whole, and a key must take its student's name along
     caption = [rf"{prose_latex(table.caption)}\par\nopagebreak\smallskip"] if table.caption else []
-    opening = r"\medskip{\centering\small\renewcommand{\arraystretch}{1.12}"
-    # On a page, a table stays with what stands over it: a key must not lose its student's name.
-    return "\n".join([opening if fragment else rf"\nopagebreak{opening}", *caption, grid, r"\par}\medskip"])
+    opening = tie + r"\medskip{\centering\small\renewcommand{\arraystretch}{1.12}"
+    return "\n".join([opening, *caption, grid, r"\par}\medskip"])
 
 
 def _grid(kind: str, layout: str, rows: list[str]) -> str:
@@ -43,6 +46,12 @@ def _grid(kind: str, layout: str, rows: list[str]) -> str:
 
 def _width(cell: Prose, side: str) -> float:
     return 0.53 * sum(len(span.text) for span in cell) if side == "t" else 1.04 * prose_width(cell)
+
+
+def _lines(cells: tuple[Prose, ...], align: str, sizes: list[float]) -> int:
+    """About how many lines a row takes when its cells wrap."""
+    shown = zip(cells, align, sizes, strict=True)
+    return max((ceil(_width(cell, side) / size) for cell, side, size in shown if size), default=1)
 
 
 def _row(cells: tuple[Prose, ...], align: str, sizes: list[float], fixed: bool) -> str:
