@@ -20,6 +20,8 @@ def duration(seconds: float) -> str:
 
 
 def line(row: Row) -> str:
+    if row.seconds is None:
+        return f"| {row.work} | skipped | | | | {row.note} |"
     peer = ratio = goal = ""
     if row.peer_seconds:
         gain = row.peer_seconds / row.seconds

@@ -1,5 +1,6 @@
 """What every benchmark shares: a row of results, and a stopwatch."""
 
+import sys
 from collections.abc import Callable, Iterable
 from statistics import mean
 from time import perf_counter
@@ -10,14 +11,24 @@ Out = TypeVar("Out")
 
 
 class Row(NamedTuple):
-    """One measurement, in seconds. ``goal`` is the speed-up wanted over the peer."""
+    """One measurement, in seconds. ``goal`` is the speed-up wanted over the peer.
+
+    Work that was skipped has no seconds, and its note says why.
+    """
 
     work: str
-    seconds: float
+    seconds: float | None
     peer: str = ""
     peer_seconds: float | None = None
     goal: float | None = None
     note: str = ""
+
+
+def empty_caches() -> None:
+    for name, module in list(sys.modules.items()):
+        for cached in vars(module).values() if name.startswith("symbayes.") else ():
+            if callable(cached) and hasattr(cached, "cache_clear"):
+                cached.cache_clear()
 
 
 def timed(

@@ -25,3 +25,12 @@ def test_every_code_has_an_entry():
     codes = re.findall(r'(?:phrase|Phrase|unknown|mistake|agrees|close|confirmed)\(\s*"([a-z]+)\.([a-z0-9-]+)"', source)
     assert len(codes) > 100
     assert [f"{area}.{key}" for area, key in codes if area not in AREAS or key not in entries(area)] == []
+
+
+def test_released_codes_can_still_be_said():
+    """An issued problem holds its sentences as codes with arguments, so none may go, nor ask for a new argument."""
+    released = (Path(__file__).parent / "course" / "format-1-codes.txt").read_text(encoding="utf-8")
+    for code, *arguments in map(str.split, released.splitlines()):
+        area, _, key = code.partition(".")
+        assert key in entries(area), code
+        assert set(PLACEHOLDER.findall(entries(area)[key]["en"])) <= set(arguments), code

@@ -46,6 +46,8 @@ _REWRITES: list[tuple[str, re.Pattern[str], str | Callable[[re.Match[str]], str]
         ("%", r"%(?=e\b|pi\b)", " "),
         ("eye(", r"eye\(([1-9])\)", _identity),
         ("\n", r"(?s)(1\.0e[-+]\d+ \*)\s*\n(.*)", r"\1[\2]"),
+        # Excel
+        ("PI()", r"PI\(\)", " pi "),
         # Mathematica
         ("*^", r"(?<=\d)\*\^(?=-?\d)", "e"),
         ("->", r"\{ *x *->", "{"),
