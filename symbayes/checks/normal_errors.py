@@ -97,10 +97,10 @@ def _several(model: Model, claims: Claims, classes: list[Normal], rule: Floats) 
 
 def _by_action(model: Model, claims: Claims, means: Floats, covs: Floats, rule: Floats) -> Checks:
     def chances(j: int) -> Floats:
-        """A very thin region can slip through the coarse search, so a claim is refused only by the fine one."""
+        """The coarse search is off about once in a thousand, so only a fine one, on other panels, refuses a claim."""
         claimed = np.array([evaluate(claims[f"chance_{a}_{j + 1}"]) for a in model.actions])
         coarse = chances_in_plane(means, covs, rule, j, 1)
-        return coarse if abs(coarse - claimed).max() < POLAR_SLACK else chances_in_plane(means, covs, rule, j, 8)
+        return coarse if abs(coarse - claimed).max() < POLAR_SLACK else chances_in_plane(means, covs, rule, j, 7)
 
     found = [chances(j) for j in range(len(means))]
 

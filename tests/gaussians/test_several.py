@@ -7,6 +7,7 @@ import pytest
 from scipy import optimize, stats
 
 from symbayes import CheckFailed, InputError
+from symbayes.checks import normal_errors
 from symbayes.numerics import normals, rays, strips
 
 PHI = stats.norm.cdf
@@ -109,3 +110,10 @@ def test_sampling_agrees_with_rays_for_unequal_covariances_far_apart():
     for sample, costs, truth in zip(samples, wrong, rays.errors(means, covs, np.log(priors)), strict=True):
         estimate, margin = sample.estimate(costs)
         assert abs(estimate - truth) < margin < 0.03 * truth < 1e-6
+
+
+def test_a_coarse_check_that_is_off_gives_way_to_the_fine_one(solve, monkeypatch):
+    true = normal_errors.chances_in_plane
+    monkeypatch.setattr(normal_errors, "chances_in_plane", lambda *args: true(*args) + 1e-6 * (args[-1] == 1))
+    derivation = solve(([0, 0], 1), ([2, 0], 1), ([0, 2], 1), loss=[[0, 1, 2], [3, 0, 1], [1, 2, 0]])
+    assert derivation["chance_2_1"].check.passed
