@@ -12,7 +12,7 @@ from random import Random
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-from benchmarks.harness import Row
+from benchmarks.harness import Row, empty_caches
 from symbayes.course.folder import ClassFolder
 from symbayes.course.grading import mark_paper
 from symbayes.course.simulate import simulated_answers
@@ -46,10 +46,7 @@ def marking(folder: ClassFolder) -> Row:
         {part: Cell(text) for part, text in simulated_answers(paper, Random()).items()}
         for paper in folder.papers(students)
     ]
-    for module in list(sys.modules.values()):
-        for cached in vars(module).values() if module.__name__.startswith("symbayes.") else ():
-            if callable(cached) and hasattr(cached, "cache_clear"):
-                cached.cache_clear()
+    empty_caches()
     collect_seldom()  # as the commands do
     start = perf_counter()
     papers = zip(folder.papers(students), script, strict=True)

@@ -5,6 +5,7 @@ A value is honest if some habit lands on it, or if it lies between two that land
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from heapq import nsmallest
 from itertools import islice
 from math import isclose, isfinite
 
@@ -32,8 +33,8 @@ from symbayes.marking import precision
 
 # The most that the digits which a student left off their earlier answers may move a later one.
 MAX_LEFT_OFF = 0.05
-# A formula is compared with an honest one only if their signatures are this near.
-NEAR = 0.05
+# Comparing formulas is slow, so only so many of the VARIED habits' are tried: those with the nearest signatures.
+NEAREST = 20
 
 
 def is_honest(response: Response, work: Reworking, true: Expr, briefly: bool = False) -> bool:
@@ -139,7 +140,5 @@ def _honest_formulas(work: Reworking, target: str, true: float | None, typed: fl
     coarse = (signature(tree) if (tree := work.value(target, habit)) else None for habit in COARSE)
     if not in_reach([typed], [true], (None if found is None else [found] for found in coarse)):
         return
-    for habits in (STEADY, VARIED):
-        for tree in landings(work, target, habits):
-            if abs((signature(tree) or typed) - typed) <= NEAR * abs(typed) or habits is STEADY:
-                yield tree
+    yield from landings(work, target)
+    yield from nsmallest(NEAREST, landings(work, target, VARIED), key=lambda tree: abs((signature(tree) or 0) - typed))
