@@ -128,3 +128,14 @@ def test_three_normals_in_symbols(solve):
     seed(0)
     derivation = solve(*(f"normal mu{i} s{i}^2 @P{i}" for i in (1, 2, 3)))
     assert derivation["error"].check.passed
+
+
+def test_a_class_is_not_chosen_where_its_density_has_fallen_to_zero(solve):
+    derivation = solve("triangular -1 -1 0", "laplace -1 2", alpha=0.75, constrain=2, at=0)
+    assert (derivation["ratio_threshold"].value, derivation["decision"].value) == (0, 2)
+
+
+def test_a_threshold_with_a_high_root_in_its_ratio(solve):
+    derivation = solve("laplace 0 3.58", "laplace 0 3.59", alpha=0.78)
+    assert derivation["thresholds"].value == pytest.approx([3.58 * log(0.78), -3.58 * log(0.78)])
+    assert len(derivation["H_1_2"].result.text) < 100

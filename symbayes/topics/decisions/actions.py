@@ -1,7 +1,7 @@
 """The regions of actions under a loss that is more than a weight for each class, from the discriminants g_j."""
 
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import add, div, is_number, mul, neg, sub
@@ -22,7 +22,7 @@ from symbayes.formula.tree import (
 from symbayes.models.model import Model
 from symbayes.topics.decisions.boundaries import all_of, difference, scaled_left
 from symbayes.topics.decisions.weights import Span, general_loss, spans
-from symbayes.topics.notation import pair_label
+from symbayes.topics.notation import pair_label, region
 from symbayes.wording import Phrase, phrase
 
 
@@ -36,11 +36,10 @@ class Lead(NamedTuple):
 
 def between_actions(board: Board, model: Model, loss: Matrix, g: dict[int, Polynomial]) -> None:
     """The boundaries and regions under any loss. Those that are not polynomials can be asked for, but are not shown."""
-    actions = range(1, len(loss.rows) + 1)
     live = spans(loss) if len(model.classes) == 2 and not names(loss) else None
     leads: dict[tuple[int, int], Lead] = {}
     reason: Phrase | None = phrase("gaussians.actions")
-    for a, b in combinations(actions, 2):
+    for a, b in combinations(model.actions, 2):
         if live is not None and not (a in live and b in live and _touch(live[a], live[b])):
             continue
         savings = [board.work(sub(other, own)) for own, other in zip(loss.rows[a - 1], loss.rows[b - 1], strict=True)]
@@ -57,17 +56,16 @@ def between_actions(board: Board, model: Model, loss: Matrix, g: dict[int, Polyn
     long = any(lead.long for lead in leads.values())
     if long:
         board.remark(f"g_{len(model.classes)}", phrase("gaussians.curved-regions"))
-    for a in actions:
+    for a in model.actions:
         own = [lead for (first, _), lead in leads.items() if first == a]
         empty = any(lead.side < 0 and not lead.forms for lead in own) or (live is not None and a not in live)
-        parts = [[Relation((form, ZERO), (">" if lead.side > 0 else "<",)) for form in lead.forms] for lead in own]
-        region, solved = (EMPTY if empty else all_of([part[n] for part in parts if part], model) for n in (0, 1))
-        details: dict[str, Any] = {
-            "kind": "region",
-            "hidden": long,
-            "reason": phrase("gaussians.action-regions") if a == 1 else None,
-        }
-        board.add(f"region_{a}", rf"\mathcal{{R}}_{{{a}}}", region, result=solved, **details)
+        curves = [(lead.forms, ">" if lead.side > 0 else "<") for lead in own if lead.forms]
+        written, solved = (
+            EMPTY if empty else all_of([Relation((forms[n], ZERO), (sign,)) for forms, sign in curves], model)
+            for n in (0, 1)
+        )
+        reason = phrase("gaussians.action-regions") if a == 1 else None
+        board.add(f"region_{a}", region(a), written, result=solved, kind="region", reason=reason, hidden=long)
 
 
 def _touch(first: Span, second: Span) -> bool:

@@ -51,12 +51,15 @@ def _expanded(layout: Layout, i: int) -> Polynomial | None:
 
 
 def _apart(board: Board, tree: Expr) -> Expr:
-    """A sum with its terms in x first, and then its constant."""
-    whole = board.work(tree)
-    terms = whole.terms if isinstance(whole, Add) else (whole,)
-    rest = add(term for term in terms if "x" not in names(term))
-    rest = decimals(rest) if _is_numerical(board) and rest != ZERO else rest
-    return add((*(term for term in terms if "x" in names(term)), rest))
+    """A sum with its terms in x first, and then its constant. SymPy would multiply out the constant's roots."""
+    varying, fixed = (board.work(add(terms)) for terms in _by_x(fold(tree)))
+    return add((varying, decimals(fixed) if _is_numerical(board) and fixed != ZERO else fixed))
+
+
+def _by_x(tree: Expr) -> tuple[list[Expr], list[Expr]]:
+    """A sum's terms that hold x, and those that do not."""
+    terms = tree.terms if isinstance(tree, Add) else (tree,)
+    return [term for term in terms if "x" in names(term)], [term for term in terms if "x" not in names(term)]
 
 
 def _is_numerical(board: Board) -> bool:
@@ -81,10 +84,11 @@ def _equivalent_forms(layout: Layout, expanded: dict[int, Polynomial]) -> None:
     if in_logs(layout):
         gap = assemble(difference(board, expanded[2], expanded[1])) if len(expanded) == 2 else None
         minus_log = fold(gap) if gap else _apart(board, _log_gap(layout, 2, 1))
-        terms = minus_log.terms if isinstance(minus_log, Add) else (minus_log,)
-        logs = [term for term in terms if "x" not in names(term) and any(isinstance(n, Call) for n in walk(term))]
-        factor = board.work(Call("exp", (neg(add(logs)),)))
-        ratio = fold(Mul((factor, Call("exp", (Neg(add(term for term in terms if term not in logs)),)))))
+        varying, fixed = _by_x(minus_log)
+        # The logarithms in h(x) become a factor in front of the exponential.
+        logs = [term for term in fixed if any(isinstance(node, Call) for node in walk(term))]
+        exponent = Neg(add([*varying, *(term for term in fixed if term not in logs)]))
+        ratio = fold(Mul((board.work(Call("exp", (neg(add(logs)),))), Call("exp", (exponent,)))))
     else:
         ratio = fold(Div(board["density_1"], board["density_2"]))
         ratio = board.work(ratio) if layout.model.families == {"cauchy"} else ratio
@@ -115,20 +119,20 @@ def _discriminant(layout: Layout, i: int) -> tuple[Expr, Expr]:
     if not in_logs(layout):
         return mul((Name(f"density_{i}"), weight)), _scaled(layout.value(weight), board[f"density_{i}"])
     formula = add((own(layout.families[i].log, i), ZERO if weight == ONE else Call("ln", (weight,))))
-    terms = formula.terms if isinstance(formula, Add) else (formula,)
-    varying = [folded(board, term) for term in terms if "x" in names(term)]
-    constant = substitute(Add(tuple(term for term in terms if "x" not in names(term))), board.results)
+    varying, fixed = _by_x(formula)
+    constant = substitute(Add(tuple(fixed)), board.results)
     constant = decimals(constant) if _is_numerical(board) and i == 2 else fold(tidy(constant, positive=board.positive))
-    return formula, Add((*varying, *(constant.terms if isinstance(constant, Add) else [constant] * (constant != ZERO))))
+    rest = () if constant == ZERO else _by_x(constant)[1]
+    return formula, Add((*(folded(board, term) for term in varying), *rest))
 
 
 def _discriminants(layout: Layout) -> None:
     board, model = layout.board, layout.model
     way = "logs" if in_logs(layout) else "losses" if general_loss(board, model) else "products"
-    theta = "ratio_threshold" in board
+    way += "-ratio" if "ratio_threshold" in board else ""
     for i in model.actions:
         formula, result = _discriminant(layout, i)
-        reason = phrase(f"line.g-{way}" + "-ratio" * theta) if i == 1 else None
+        reason = phrase(f"line.g-{way}") if i == 1 else None
         board.add(
             f"g_{i}",
             f"g_{{{i}}}(x)",

@@ -238,22 +238,29 @@ def regions(board: Board, model: Model, partition: Partition) -> None:
         _decision(board, model, partition)
 
 
-def _decision(board: Board, model: Model, partition: Partition) -> None:
-    """The decision from the side of each threshold on which the observation lies, or from the discriminants."""
+def _by_side(partition: Partition) -> Expr:
+    """The decision, from the side of each threshold on which the observation lies."""
     rows: list[Expr] = []
     for cut, winner in zip(partition.cuts[1:-1], partition.winners, strict=False):
         sides = Name("observation"), cut.formula
         rows += Relation(sides, ("<",)), number(winner), Relation(sides, ("=",)), TIE
     last = number(partition.winners[-1])
-    formula = Call("cases", (*rows, last)) if rows else last
-    if "decision" in board:
-        # The regions say something else on a stretch that is tied, and at a point where a density jumps.
-        if model.symbols or board.work(formula, "kept") == board["decision"]:
-            board.route("decision", formula)
-    else:  # The regions settle what the ratio leaves open.
-        tied = board.work(BY_RATIO, "kept") == TIE
-        reason = phrase("line.decision" if tied else "criteria.decision")
-        details: dict[str, Any] = {"routes": [] if tied else [formula], "kind": "class", "reason": reason}
-        board.add("decision", r"\hat\omega", formula if tied else BY_RATIO, "kept", **details)
+    return Call("cases", (*rows, last)) if rows else last
+
+
+def _decision(board: Board, model: Model, partition: Partition) -> None:
+    """Write the decision if the posteriors have not given it, and the other ways to it."""
+    by_side = _by_side(partition)
+    if "decision" not in board and board.work(BY_RATIO, "kept") == TIE:
+        # The regions settle what the ratio leaves open. With θ = 0, that is where only ω2 can occur.
+        formula = number(2) if board["ratio_threshold"] == ZERO else by_side
+        reason, after = phrase("line.decision"), ("observation", "region_2")
+        board.add("decision", r"\hat\omega", formula, "kept", kind="class", reason=reason, after=after)
+        return
+    if "decision" not in board:
+        board.add("decision", r"\hat\omega", BY_RATIO, "kept", kind="class", reason=phrase("criteria.decision"))
+    # The regions say something else on a stretch that is tied, and at a point where a density jumps.
+    if model.symbols or board.work(by_side, "kept") == board["decision"]:
+        board.route("decision", by_side)
     if "g_1" in board:
         board.route("decision", f"argmax({', '.join(f'at(g_{i}, observation)' for i in model.actions)})")

@@ -17,6 +17,7 @@ from symbayes.formula.tree import children, names
 from symbayes.models.model import Model
 from symbayes.numerics.plane import Point, Polygon, Rough, area, chord, clip, middle, outside, window
 from symbayes.topics.machines.sheets import arrangement, indexed, minus, rows_of, shown
+from symbayes.topics.notation import region
 from symbayes.wording import Phrase, phrase
 
 MAX_FAINT_LINES = 15
@@ -64,7 +65,7 @@ def draw_regions(
         marks += [Area(part) for part in outside(frame, [cell.walls + cell.inner for cell in cells])]
     for owner, walls, inner in cells:
         if area(corners := clip(frame, walls + inner)):
-            label = rf"\mathcal{{R}}_{{{owner}}}" if area(corners) > area(frame) / 150 else ""
+            label = region(owner) if area(corners) > area(frame) / 150 else ""
             marks.append(Area(corners, tone=owner, label=label))
     marks += _strokes(frame, cells, lines if len(lines) <= MAX_FAINT_LINES else {})
     for name, point in points_of(board, "prototype_").items():

@@ -16,7 +16,7 @@ from symbayes.topics.decisions.boundaries import Divide, all_of, any_of, boundar
 from symbayes.topics.machines.adjacency import faces_between_classes, walls
 from symbayes.topics.machines.distances import values
 from symbayes.topics.machines.sheets import SHOWN_PIECES, arrangement, indexed, minus, rows_of, shown
-from symbayes.topics.notation import SHOWN_CLASSES, listed, pair_label, point
+from symbayes.topics.notation import SHOWN_CLASSES, listed, pair_label, point, region
 from symbayes.topics.observation import observe
 from symbayes.topics.stage import Stage
 from symbayes.wording import Phrase, phrase
@@ -87,7 +87,7 @@ def _pieces(board: Board, model: Model, rows: list[Row], found: Arrangement | No
         route = None if hidden or not cells else any_of([_by_equations(board, model, cell) for cell in cells])
         board.add(
             f"region_{i}",
-            rf"\mathcal{{R}}_{{{i}}}",
+            region(i),
             " and ".join(f"g_{i} > g_{j}" for j in model.numbers if j != i),
             "kept",
             result=any_of([all_of(list(cell.values()), model) for cell in cells]) if found else None,
@@ -108,7 +108,8 @@ def _cells(board: Board, model: Model, rows: list[Row], found: Arrangement, i: i
     for a in own:
         leads = [minus(board, rows[a], rows[b]) for b in rivals]
         planes = [f"H_{sheets[min(a, b)]}_{sheets[max(a, b)]}" for b in rivals]
-        cells.append({planes[n]: positive_side(board, model, leads[n]) for n in (leads and facets(leads)) or ()})
+        needed = facets(leads) if leads else None
+        cells.append({planes[n]: positive_side(board, model, leads[n]) for n in needed or ()})
     return cells
 
 

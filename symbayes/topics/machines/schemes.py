@@ -20,7 +20,7 @@ from symbayes.topics.machines.functions import collected
 from symbayes.topics.machines.pictures import MAX_FAINT_LINES, Cell, draw_regions, frame_for, rough
 from symbayes.topics.machines.regions import intersection
 from symbayes.topics.machines.sheets import are_numbers, indexed, weight_of
-from symbayes.topics.notation import SHOWN_CLASSES, feature
+from symbayes.topics.notation import SHOWN_CLASSES, feature, region
 from symbayes.topics.observation import observe
 from symbayes.topics.stage import Stage
 from symbayes.wording import Phrase, phrase
@@ -109,7 +109,7 @@ def _regions(board: Board, model: Model) -> None:
         needed = sides.needed(_wins(model, i))
         board.add(
             f"region_{i}",
-            rf"\mathcal{{R}}_{{{i}}}",
+            region(i),
             _text(_wins(model, i)),
             result=EMPTY if needed is None else intersection(board, model, sides.of(needed)),
             kind="region",

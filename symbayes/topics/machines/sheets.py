@@ -51,8 +51,9 @@ def indexed(symbol: str, *sheets: str, tail: str = "") -> str:
     """The LaTeX of a symbol that belongs to one sheet or two: classes below, pieces above."""
     classes, pieces = zip(*(sheet.partition("_")[::2] for sheet in sheets), strict=True)
     below = pair_label(*map(int, classes)) if len(classes) == 2 else classes[0]
-    below += "," * bool(tail and len(below) > 1) + tail
-    return f"{symbol}_{{{below}}}" + f"^{{({','.join(pieces)})}}" * bool(pieces[0])
+    comma = "," if tail and len(below) > 1 else ""
+    above = f"^{{({','.join(pieces)})}}" if pieces[0] else ""
+    return f"{symbol}_{{{below}{comma}{tail}}}{above}"
 
 
 def shown(model: Model) -> list[str]:

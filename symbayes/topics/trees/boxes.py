@@ -15,7 +15,7 @@ from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import EMPTY, Expr, Name, Relation, names, natural
 from symbayes.models.model import Model, Split
 from symbayes.topics.decisions.boundaries import all_of, any_of
-from symbayes.topics.notation import omega
+from symbayes.topics.notation import omega, region
 from symbayes.topics.stage import Stage
 from symbayes.wording import phrase
 
@@ -108,7 +108,7 @@ def _boxes(board: Board, model: Model) -> None:
     owned = {i: [n for n in found if found[n].label == i and board[f"box_{n}"] != EMPTY] for i in model.numbers}
     for i, own in owned.items():
         formula, reason = any_of([Name(f"box_{n}") for n in own]), phrase("trees.regions") if i == 1 else None
-        board.add(f"region_{i}", rf"\mathcal{{R}}_{{{i}}}", formula, "kept", kind="region", reason=reason, hidden=many)
+        board.add(f"region_{i}", region(i), formula, "kept", kind="region", reason=reason, hidden=many)
     if not many:
         if last := {f"box_{n}": leaf.path[-1].relation for n, leaf in found.items() if len(leaf.path) > 1}:
             board.mistake("trees.last-test-only", last)
@@ -140,7 +140,7 @@ def _draw(board: Board, model: Model, found: Sequence[Leaf]) -> None:
         caption = phrase("trees.slice-figure", where=where) if where else phrase("trees.partition-figure")
         across, up, *_ = *spans.values(), (0.0, 1.0)
         labels = name_latex(axes[0]), name_latex(axes[1]) if axes[1:] else ""
-        name = "partition" + f"_{n}" * (n > 1)
+        name = f"partition_{n}" if n > 1 else "partition"
         board.figures.append(Figure(name, caption, f"region_{len(model.classes)}", tuple(marks), across, up, labels))
 
 

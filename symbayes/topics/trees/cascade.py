@@ -64,11 +64,11 @@ def _cascade(board: Board, model: Model) -> None:
 def _accuracy(board: Board, last: int) -> None:
     def formula(*keys: str) -> str:
         terms = []
-        for k in (k for k in range(1, last + 1) if f"accuracy_{k}" in board):
-            stops = [f"(1 - passes_{k})"] * (k < last)
-            terms.append(
-                "*".join([*(name for key in keys for name in _before(board, key, k)), *stops, f"accuracy_{k}"])
-            )
+        for k in range(1, last + 1):
+            if f"accuracy_{k}" in board:
+                arrives = [name for key in keys for name in _before(board, key, k)]
+                stops = [f"(1 - passes_{k})"] if k < last else []
+                terms.append("*".join([*arrives, *stops, f"accuracy_{k}"]))
         return " + ".join(terms)
 
     board.section = phrase("cascade.accuracy")

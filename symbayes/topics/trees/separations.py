@@ -9,7 +9,7 @@ from symbayes.formula.folding import decimals
 from symbayes.formula.matrices import as_matrix, transpose
 from symbayes.formula.parse import parse
 from symbayes.formula.scaled import carry_out
-from symbayes.formula.tree import Add, Call, Div, Expr, Matrix, Mul, number, rebuild, vector, walk
+from symbayes.formula.tree import Add, Call, Div, Expr, Matrix, Mul, number, rebuild, sum_of, vector, walk
 from symbayes.models.model import Model, Pattern
 from symbayes.topics.algebra import COV, inverses, worked
 from symbayes.topics.learning import require_estimate
@@ -79,7 +79,7 @@ def _formula(board: Board, model: Model, i: int, j: int) -> Expr:
         return parse(_FORMULAS[model.distance].format(i=i, j=j))
     first, second = (as_matrix(board[f"centre_{k}"]).entries for k in (i, j))
     terms = tuple(Call("abs", (sub(a, b),)) for a, b in zip(first, second, strict=True))
-    return Add(terms) if len(terms) > 1 else terms[0]
+    return sum_of(terms)
 
 
 def _moments(board: Board, model: Model, i: int, pattern: Pattern) -> None:
