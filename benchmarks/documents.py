@@ -1,31 +1,93 @@
-"""Sheets, worked solutions and figures. A figure's peer is the same picture drawn by Matplotlib."""
+"""Sheets, solutions, feedback, figures and PDFs of the sample homework, through Python and through the commands.
 
-from collections.abc import Iterator
+A figure's peer is the same picture drawn by Matplotlib.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
 from io import BytesIO
+from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from matplotlib.figure import Figure as Plot
 
-from benchmarks.harness import Row, timed
-from symbayes.course.exercises import load_exercise
+import symbayes
+from benchmarks.commands import cold
+from benchmarks.harness import Row, empty_caches, timed
+from symbayes.course.folder import ClassFolder
+from symbayes.course.grading import mark_paper
 from symbayes.course.records import Paper
-from symbayes.course.variants import Variants
+from symbayes.course.simulate import simulated_answers
 from symbayes.derivation.figures import Curve, Figure, Rule
+from symbayes.documents.blocks import Document
 from symbayes.documents.drawing.images import figure_png, figure_svg
-from symbayes.documents.papers import sheets, solutions
+from symbayes.documents.feedback import feedback
+from symbayes.documents.papers import keys, sheets, solutions
 from symbayes.documents.render import render
+from symbayes.documents.worked import derivation_document
+from symbayes.documents.writers.pdf import has_tex
 from symbayes.formula.numeric import sample
-from symbayes.tables.records import Student
+from symbayes.jobs.demo import sample_assignment, write_simulated
+from symbayes.tables.records import Cell
 
-EXERCISES = ("cell", "height-weight", "height-error")
-PAPERS = 60
+SMALL, LARGE = 10, 300
+# How many students' pages, and how many figures, each mean is taken over.
+PAGES, FIGURES = 100, 10
 
 
-def _papers() -> list[Paper]:
-    variants, seed = [Variants(load_exercise(name)) for name in EXERCISES], Random().random()
-    problems = (tuple(one.draw(f"{seed}/{n}") for one in variants) for n in range(PAPERS))
-    return [Paper("Homework", "en", Student(str(n), "A Student"), own) for n, own in enumerate(problems)]
+def measure() -> Iterator[Row]:
+    with TemporaryDirectory() as scratch:
+        small, large = (_issued(Path(scratch, str(size)), size) for size in (SMALL, LARGE))
+        yield from _pages(large)
+        yield from _figures(_papers(large))
+        yield from _pdfs(small, large)
+        yield from _commands(small, large)
+
+
+def _issued(path: Path, students: int) -> ClassFolder:
+    symbayes.generate(sample_assignment("en"), path, count=students)
+    return ClassFolder(path)
+
+
+def _papers(folder: ClassFolder) -> list[Paper]:
+    """Read afresh, so that no formula is parsed yet."""
+    return list(folder.papers(folder.students.values()))
+
+
+def _pages(folder: ClassFolder) -> Iterator[Row]:
+    results = {}
+    for paper in _papers(folder)[:PAGES]:
+        answers = {part: Cell(text) for part, text in simulated_answers(paper, Random()).items()}
+        results[paper.student.id] = mark_paper(paper, answers, folder.rules.credit, {})
+    pages: dict[str, Callable[[Paper], Document]] = {
+        "sheet": lambda paper: sheets([paper]),
+        "key": lambda paper: keys([paper]),
+        "worked solutions": lambda paper: solutions([paper]),
+        "feedback": lambda paper: feedback(paper, results[paper.student.id]),
+    }
+    render(solutions(_papers(folder)[-1:]), "html")  # for the imports
+    for name, compose in pages.items():
+        empty_caches()
+        seconds, made = timed(lambda paper, compose=compose: render(compose(paper), "html"), _papers(folder)[:PAGES])
+        note = f"the mean of {PAGES}, from empty caches; {len(made[0]) / 1e3:.0f} kB"
+        yield Row(f"A student's {name} as HTML", seconds, note=note)
+    seconds, _ = timed(lambda papers: render(sheets(papers), "latex"), [_papers(folder)], empty_caches)
+    yield Row(f"A LaTeX file of {LARGE} sheets", seconds)
+
+
+def _figures(papers: list[Paper]) -> Iterator[Row]:
+    densities = [paper.problems[2].derivation.figures[0] for paper in papers[PAGES:]]
+    for format, draw in (("svg", figure_svg), ("png", figure_png)):
+        first, *fresh = (densities.pop() for _ in range(FIGURES + 1))
+        peer = partial(_by_matplotlib, format=format)
+        draw(first)
+        peer(first)
+        work = f"The weighted densities as {format.upper()}"
+        yield Row(work, timed(draw, fresh)[0], "Matplotlib's axes", timed(peer, fresh)[0])
+    regions = [paper.problems[1].derivation.figures[0] for paper in papers[PAGES : PAGES + FIGURES]]
+    yield Row("The regions of two normal classes as SVG", timed(figure_svg, regions)[0])
 
 
 def _by_matplotlib(figure: Figure, format: str) -> bytes:
@@ -44,23 +106,38 @@ def _by_matplotlib(figure: Figure, format: str) -> bytes:
     return file.getvalue()
 
 
-def measure() -> Iterator[Row]:
-    papers = _papers()
-    warm, fresh = papers[:5], papers[5:]
-    note = "three problems with new numbers, after five other papers"
-    for name, compose in (("sheet", sheets), ("worked solution", solutions)):
-        render(compose(warm), "html")
-        seconds, _ = timed(lambda paper, compose=compose: render(compose([paper]), "html"), fresh[:35])
-        yield Row(f"a student's {name} as HTML", seconds, note=note)
-    for copies in (1, 50):
-        seconds, _ = timed(lambda many: render(sheets(many), "latex"), [papers * copies])
-        yield Row(f"one LaTeX file of {PAPERS * copies} sheets", seconds, note=f"{PAPERS} distinct papers")
-    figures = [paper.problems[2].derivation.figures[0] for paper in (warm[0], *fresh[35:])]
-    for format, draw, share in (("svg", figure_svg, figures[1:11]), ("png", figure_png, figures[11:])):
-        draw(figures[0])
-        _by_matplotlib(figures[0], format)
-        seconds, _ = timed(draw, share)
-        theirs, _ = timed(lambda figure, format=format: _by_matplotlib(figure, format), share)
-        yield Row(f"the weighted densities as {format.upper()}", seconds, "Matplotlib's axes", theirs)
-    seconds, _ = timed(figure_svg, [paper.problems[1].derivation.figures[0] for paper in fresh[35:]])
-    yield Row("the regions of two normal classes as SVG", seconds)
+def _pdfs(small: ClassFolder, large: ClassFolder) -> Iterator[Row]:
+    derivation, out = symbayes.solve("height-error"), str(small.path.with_name("out.pdf"))
+    works: dict[str, Callable[[], object]] = {
+        "A PDF of one derivation": lambda: render(derivation_document(derivation, "en"), "pdf"),
+        f"A PDF of {SMALL} sheets": lambda: render(sheets(_papers(small)), "pdf"),
+        f"A PDF of {LARGE} sheets": lambda: render(sheets(_papers(large)), "pdf"),
+        f"A PDF of {SMALL} students' worked solutions": lambda: render(solutions(_papers(small)), "pdf"),
+        "`solve height-error`, as PDF": lambda: _command("solve", "height-error", "--out", out),
+        f"`print`, {SMALL} sheets as PDF": lambda: _command("print", small.path, "--out", out),
+    }
+    for name, work in works.items():
+        if has_tex():
+            yield Row(name, timed(lambda work: work(), [work], empty_caches)[0])
+        else:
+            yield Row(name, None, note="latexmk and XeLaTeX are not installed")
+
+
+def _commands(small: ClassFolder, large: ClassFolder) -> Iterator[Row]:
+    page = small.path.with_name("out.html")
+    yield Row("`show`, one student as HTML", _command("show", small.path, "S001", "--out", page))
+    for folder in (small, large):
+        size = len(folder.students)
+        for what in ("sheets", "keys", "solutions"):
+            seconds = _command("print", folder.path, "--what", what, "--out", page)
+            yield Row(f"`print`, {size} students' {what} as HTML", seconds)
+        responses, marks = folder.path.with_name("responses.csv"), folder.path.with_name(f"marks-{size}")
+        write_simulated(folder, responses)
+        without, seconds = (
+            _command("grade", folder.path, responses, "--out", marks, flag) for flag in ("--no-feedback", "--feedback")
+        )
+        yield Row(f"`grade`, {size} students with feedback pages", seconds, note=f"{without:.2f} s without them")
+
+
+def _command(*arguments: object) -> float:
+    return cold("-m", "symbayes", *map(str, arguments), repeats=1)

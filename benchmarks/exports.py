@@ -11,13 +11,13 @@ from typing import get_args
 from zipfile import ZipFile
 
 import symbayes
-from benchmarks.harness import Row, timed
+from benchmarks.commands import cold
+from benchmarks.harness import Row, empty_caches, timed
 from symbayes.course.answers import right_answers
-from symbayes.course.exercises import LIBRARY
 from symbayes.course.folder import ClassFolder
-from symbayes.exports import Platform
+from symbayes.exports import Platform, export
+from symbayes.jobs.demo import sample_assignment
 
-ASSIGNMENT = LIBRARY / "assignments" / "homework-1.toml"
 # Students, and variants in a pool.
 SIZES = ((10, 10), (300, 60))
 
@@ -26,25 +26,24 @@ def measure() -> Iterator[Row]:
     for students, variants in SIZES:
         with TemporaryDirectory() as scratch:
             root = Path(scratch)
-            symbayes.generate(ASSIGNMENT, root / "class", count=students)
+            symbayes.generate(sample_assignment("en"), root / "class", count=students)
             for platform in get_args(Platform):
-                seconds, _ = timed(partial(_in_new_process, root, variants), [platform])
                 size = f"{students} students" if platform == "gradescope" else f"{variants} variants of 3 exercises"
-                megabytes = (_packed(root, platform)).stat().st_size / 1e6
-                yield Row(f"Export to {platform.title()}, {size}", seconds, note=f"{megabytes:.1f} MB")
+                yield from _exported(root, platform, variants, size)
             yield Row(f"Autograde one submission, {students} students", _autograde(root), note="with Python's start")
+
+
+def _exported(root: Path, platform: Platform, variants: int, size: str) -> Iterator[Row]:
+    folder, out = root / "class", _packed(root, platform)
+    export(folder, platform, out, 1)  # for the imports
+    seconds, _ = timed(partial(export, folder, platform, out), [variants], empty_caches)
+    yield Row(f"Export to {platform.title()}, {size}", seconds, note=f"{out.stat().st_size / 1e6:.1f} MB")
+    options = ["--to", platform, "--out", str(out), "--variants", str(variants)]
+    yield Row(f"`export --to {platform}`, {size}", cold("-m", "symbayes", "export", str(folder), *options, repeats=1))
 
 
 def _packed(root: Path, platform: str) -> Path:
     return root / f"{platform}.{'xml' if platform == 'moodle' else 'zip'}"
-
-
-def _in_new_process(root: Path, variants: int, platform: Platform) -> None:
-    """So that no cache is left from the export before."""
-    options = ["--to", platform, "--out", str(_packed(root, platform)), "--variants", str(variants)]
-    subprocess.run(
-        [sys.executable, "-m", "symbayes", "export", root / "class", *options], check=True, capture_output=True
-    )
 
 
 def _autograde(root: Path) -> float:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 CHINESE = re.compile(r"[\u2e80-\u303f\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
 # What Latin Modern has, in every engine.
@@ -33,6 +34,7 @@ _SCRIPTS = "⁰⁴⁵⁶⁷⁸⁹⁺⁻ᵀ₀₁₂₃₄₅₆₇₈₉ᵢⱼ"
 OTHER_FONT = r"\symbayesother"
 
 
+@lru_cache(maxsize=4096)
 def escaped(text: str, typed: bool = False) -> str:
     """A long word may break anywhere. What was ``typed`` keeps its spaces and its straight quotes."""
     text = unicodedata.normalize("NFC", re.sub(r"[\s\x00-\x1f\x7f-\x9f](?<!\u3000)", " ", text))

@@ -1,6 +1,7 @@
 """Prose and rows of mathematics in LaTeX."""
 
 import re
+from functools import lru_cache
 
 from symbayes.documents.blocks import Prose
 from symbayes.documents.maths.breaks import pieces
@@ -13,6 +14,7 @@ MATRIX_COLUMNS = 10
 _MATRIX = re.compile(r"\\begin\{(\wmatrix|cases)\}.*?\\end\{\1\}")
 
 
+@lru_cache(maxsize=4096)
 def prose_latex(prose: Prose, typed: bool = False, room: float = STRETCH) -> str:
     return "".join(_inline(span.text, room) if span.math else escaped(span.text, typed) for span in prose)
 
