@@ -1,14 +1,14 @@
 """What makes a variant unfit to be issued, and what each known mistake gives in it."""
 
 from collections import Counter
-from math import isnan
+from math import isclose, isnan
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from symbayes.course.answers import typed
-from symbayes.course.assignments import Credit
-from symbayes.course.judge import mark_problem
+from symbayes.course.diagnosis import showing_in
+from symbayes.course.landings import MAX_EFFECT
 from symbayes.course.questions import question
 from symbayes.course.records import Part, Problem, Slip
 from symbayes.course.signatures import signature
@@ -24,13 +24,10 @@ from symbayes.formula.plain import plain
 from symbayes.formula.polynomial import Monomial, coefficients
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import COMPOUND, EMPTY, TIE, Const, Expr, Num, Relation, children, names
-from symbayes.marking import Invalid, compare, read, rounding_interval
-from symbayes.tables.records import Cell
+from symbayes.marking import Answer, Invalid, compare, read, rounding_interval
 
 SHAPES = ("tie", "close-call", "empty-region")
 BY_HAND = Habit((3,), order=AS_WRITTEN)
-# Rounding that moves an answer by less than this share of it hardly shows in three digits.
-HARMLESS = 0.001
 
 
 class Flaw(NamedTuple):
@@ -52,25 +49,29 @@ def shape_flaws(problem: Problem, whole: Derivation) -> set[Flaw]:
             flaws.add(Flaw("tie"))
         elif part.kind == "class" and Reworking(problem.derivation).value(part.name, Habit((3,))) != key:
             flaws.add(Flaw("close-call"))
-    if _fails_three_digits(problem):
+    if any(_fails_three_digits(problem, part, problem.parts[:n]) for n, part in enumerate(problem.parts)):
         flaws.add(Flaw("close-call", 1))
     return flaws
 
 
-def _fails_three_digits(problem: Problem) -> bool:
-    """Whether rounding each operation to three digits loses a mark, as it does by landing on a mistake's answer."""
-    work, rounded = Reworking(problem.derivation), {}
-    for part in problem.parts:
-        if part.kind not in ("class", "tree", "working") and not (part.tolerance or part.form or part.digits):
-            value = work.value(part.name, BY_HAND)
-            true = part.number or signature(problem.derivation[part.name].result.tree)
-            if value and true and abs((signature(value) or 0) - true) > HARMLESS * abs(true):
-                rounded[problem.part_id(part)] = typed(problem, part, value, digits=3)
-    if not rounded:
+def _fails_three_digits(problem: Problem, part: Part, earlier: tuple[Part, ...]) -> bool:
+    """Whether rounding each operation to three digits loses the number, or gives the answer of a known mistake."""
+    if part.kind in ("class", "tree", "working") or part.tolerance or part.form or part.digits is not None:
         return False
-    answers = {problem.part_id(part): f"{part.number:#.6g}" for part in problem.parts if part.number} | rounded
-    marks = mark_problem(problem, {name: Cell(text) for name, text in answers.items()}, Credit())
-    return any(mark.status == "incorrect" for mark in marks if mark.part in rounded)
+    value = Reworking(problem.derivation).value(part.name, BY_HAND)
+    found = value and signature(value)
+    if not value or found is None:
+        return False
+    if part.number and abs(found - part.number) > MAX_EFFECT * abs(part.number):
+        return True
+    # A mistake that would have shown in an earlier part is ruled out there.
+    shown = showing_in(earlier)
+    near = [s for s in part.slips if s.mistake not in shown and isclose(s.signature or 0, found, rel_tol=0.01)]
+    asked = question(problem, part)
+    answer = read(typed(problem, part, value, digits=3), asked) if near else None
+    if not isinstance(answer, Answer) or compare(answer, asked).status == "correct":
+        return False
+    return any(compare(answer, asked, slip.answer.tree).status == "correct" for slip in near)
 
 
 def with_slips(problem: Problem) -> tuple[Problem, set[Flaw]]:
