@@ -26,6 +26,8 @@ def known_mistakes(response: Response) -> tuple[Mistakes, Mistakes]:
         alike.setdefault(slip.answer.text if slip.signature is None else f"{slip.signature:.9g}", []).append(slip)
     loose: list[int] = []
     for group in list(alike.values())[: None if response.signature is None else NEAREST]:
+        if response.part.kind == "number" and response.is_plainly(group[0].signature):
+            return tuple(slip.mistake for slip in group), ()
         status = {key: response.against(key.tree, last_line=True) for key in {slip.answer for slip in group}}
         if exact := tuple(slip.mistake for slip in group if status[slip.answer] == "correct"):
             return exact, ()

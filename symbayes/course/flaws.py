@@ -56,7 +56,7 @@ def shape_flaws(problem: Problem, whole: Derivation) -> set[Flaw]:
 
 def _fails_three_digits(problem: Problem, part: Part, earlier: tuple[Part, ...]) -> bool:
     """Whether rounding each operation to three digits loses the number, or gives the answer of a known mistake."""
-    if part.kind in ("class", "tree", "working") or part.tolerance or part.form or part.digits is not None:
+    if part.kind in ("class", "tree", "working") or not part.is_usual:
         return False
     value = Reworking(problem.derivation).value(part.name, BY_HAND)
     found = value and signature(value)

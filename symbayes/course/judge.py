@@ -88,6 +88,8 @@ class _Judge:
 
     def find(self) -> _Finding:
         response = self.response
+        if response.is_plainly(self.part.number):
+            return _Finding("correct")
         direct = compare(response.answer, response.question)
         if direct.status == "correct":
             return _Finding("correct", direct.note)

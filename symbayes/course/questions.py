@@ -12,8 +12,7 @@ _DECIMAL = re.compile(r"\{?-?[0-9]+\.[0-9]+(?:e[-+]?[0-9]+)?\}?")
 
 def question_for(answer: str, problem: Problem, part: Part) -> Question:
     """A plain decimal needs only the key's value, which is far cheaper than its formula."""
-    usual = part.digits is None and not part.tolerance and not part.form
-    if not (part.number and usual and _DECIMAL.fullmatch(answer)):
+    if not (part.number and part.is_usual and _DECIMAL.fullmatch(answer)):
         return question(problem, part)
     key = Num(Fraction(*part.number.as_integer_ratio()))
     return Question(part.kind, Group("{}", (key,)) if part.kind == "set" else key)

@@ -33,6 +33,11 @@ class Part(Struct, frozen=True, omit_defaults=True):
     slips: tuple[Slip, ...] = ()
     number: float | None = None  # the key's value, if it is one number; earlier releases did not store it
 
+    @property
+    def is_usual(self) -> bool:
+        """Whether it takes any form, and three significant digits."""
+        return self.digits is None and not self.tolerance and not self.form
+
 
 class Problem(Struct, frozen=True, omit_defaults=True):
     """One variant of an exercise, frozen. Its derivation is the worked solution, and all that marking needs."""

@@ -10,7 +10,7 @@ from symbayes.course.signatures import signature
 from symbayes.derivation.rework import items, lone_number
 from symbayes.formula.tree import Expr, Num
 from symbayes.marking import Answer, Question, compare, value
-from symbayes.marking.precision import CLOSE, TYPED, ZERO_TOLERANCE, Rounded, rounded
+from symbayes.marking.precision import CLOSE, TYPED, ZERO_TOLERANCE, Rounded, rounded, spread
 
 # A formula whose value is this far from a number, relatively, does not agree with it however roughly it was rounded.
 FORMULA_REACH = 0.5
@@ -24,8 +24,26 @@ def last_digit(numeral: Expr) -> Rounded | None:
 
 
 class Response:
+    """``number`` is the answer's value, if it is one number and has one reading.
+
+    ``reach`` is how far off, relatively, a number may be that the answer agrees with.
+    """
+
     def __init__(self, part: Part, question: Question, answer: Answer) -> None:
         self.part, self.question, self.answer = part, question, answer
+        self.number: float | None = None
+        self.reach, self._right = FORMULA_REACH, (0.0, 0.0)
+        if part.kind in ("number", "set") and len(answer.lines[-1]) == 1:
+            self._read_number()
+
+    def _read_number(self) -> None:
+        self.tree = value(self.answer, self.question)
+        numeral = items(self.tree)[0] if len(items(self.tree)) == len(self.answer.lines) == 1 else None
+        self.number = lone_number(self.tree)
+        if self.number and numeral and (digits := last_digit(numeral)):
+            self.reach = 2 * (max(digits.loose) + CLOSE)
+            if self.part.is_usual:
+                self._right = spread(self.number, digits.tight)
 
     @cached_property
     def tree(self) -> Expr:
@@ -33,20 +51,12 @@ class Response:
         return value(self.answer, self.question)
 
     @cached_property
-    def number(self) -> float | None:
-        """The answer's value, if it is one number and has one reading."""
-        lone = self.part.kind in ("number", "set") and len(self.answer.lines[-1]) == 1
-        return lone_number(self.tree) if lone else None
-
-    @cached_property
-    def reach(self) -> float:
-        """How far off, relatively, a number may be that this answer agrees with."""
-        digits = last_digit(items(self.tree)[0]) if self.number and len(self.answer.lines) == 1 else None
-        return 2 * (max(digits.loose) + CLOSE) if digits else FORMULA_REACH
-
-    @cached_property
     def signature(self) -> float | None:
         return signature(self.tree)
+
+    def is_plainly(self, number: float | None) -> bool:
+        """Whether this is a numeral that the number rounds to. That spares most answers a full comparison."""
+        return number is not None and self._right[0] < number < self._right[1]
 
     def near(self, number: float | None, reach: float) -> bool:
         """False only where this answer is surely further from the number than the share ``reach`` of it."""
@@ -62,6 +72,9 @@ class Response:
             kept = 1 if last_line else len(self.answer.lines)
             lines = replace(self.answer, lines=self.answer.lines[-kept:], numbers=self.answer.numbers[-kept:])
             return compare(lines, replace(self.question, start=None), key).status
-        if self.number is not None and not self.near(lone_number(key), self.reach):
+        number = None if self.number is None else lone_number(key)
+        if self.is_plainly(number):
+            return "correct"
+        if not self.near(number, self.reach):
             return "incorrect"
         return compare(self.answer, self.question, key).status

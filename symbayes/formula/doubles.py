@@ -12,6 +12,7 @@ import numpy as np
 
 from symbayes.formula.estimators import COMPARISONS
 from symbayes.formula.functions import FUNCTIONS
+from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
 from symbayes.formula.polynomial import Monomial, degree
 from symbayes.formula.tree import (
@@ -108,8 +109,7 @@ def _compile(tree: Expr) -> Compiled:
         return _compile(_logarithm(tree.args[0]))
     parts = [_compile(child) for child in children(tree)]
     match tree:
-        case Num(value) if not value or TINY < abs(value) < HUGE:
-            number = float(value)
+        case Num(value) if TINY < abs(number := evaluate(tree)) < HUGE or not value:
             return lambda _: number
         case Name(name):
             return lambda scope: scope.value(name)

@@ -1,6 +1,9 @@
 """Follow-through, honest rounding and named mistakes. Each number was worked by hand or from a normal table."""
 
+from random import Random
+
 import pytest
+from msgspec.structs import replace
 
 from symbayes.course.assignments import Credit
 from symbayes.course.exercises import load_exercise
@@ -226,3 +229,16 @@ def test_a_cut_that_moves_the_answer_far_is_no_rounding(marked, exercise):
     normal = "[[model.class]]\nprior = {}\nnormal = {{ mean = {}, variance = 16 }}\n".format
     own = exercise(normal(0.3, 162) + normal(0.7, 171), "error_2")
     assert [marked(own, typed)[0] for typed in ("0.0668", "0.0401")] == [RIGHT, WRONG]
+
+
+@pytest.mark.parametrize("name", ["cell", "height-error", "height-weight", "spam-words", "cascade"])
+def test_the_stored_value_of_a_key_marks_as_its_formula_does(name):
+    """Folders of earlier releases have only the formula."""
+    problem, rng = textbook(load_exercise(name)), Random(0)
+    older = replace(problem, parts=tuple(replace(part, number=None) for part in problem.parts))
+    for _ in range(40):
+        values = {problem.part_id(part): part.number for part in problem.parts if part.number}
+        off = rng.choice((0, 1e-4, 1e-3, 1e-2))
+        cells = {k: Cell(f"{x * (1 + rng.uniform(-off, off)):#.{rng.randint(1, 6)}g}") for k, x in values.items()}
+        now, before = ([mark.status for mark in mark_problem(p, cells, Credit())] for p in (problem, older))
+        assert now == before, cells
