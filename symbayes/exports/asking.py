@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
+from math import isclose
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from symbayes.course.landings import bands, landings
+from symbayes.course.landings import CLOSE, honest_values, joined, landings
 from symbayes.course.records import Part, Problem
 from symbayes.derivation.habits import in_decimals
 from symbayes.derivation.rework import Reworking
+from symbayes.derivation.run import members
 from symbayes.exports.shapes import Filled, Shape, shape_of
 from symbayes.exports.stretches import Stretch, around, blurred, hull, merged, overlap, typed_as, without
 from symbayes.formula.tree import decimal
@@ -20,6 +22,8 @@ from symbayes.wording import Language, Phrase
 MAX_PLACES = 4
 # Honest values of one entry that are this near the key, relatively, are accepted with all that lies between them.
 SMALL_EFFECT = 0.005
+
+Span = tuple[float, float]
 
 
 class Keypad(NamedTuple):
@@ -121,16 +125,32 @@ def _accepted(problem: Problem, part: Part, shape: Shape, key: Filled) -> Iterat
         yield merged([*between, *(stretch for span in spans for stretch in typed_as(*span, *rules))])
 
 
-def _honest(problem: Problem, part: Part, shape: Shape, key: Filled) -> list[list[tuple[float, float]]]:
+def _honest(problem: Problem, part: Part, shape: Shape, key: Filled) -> list[list[Span]]:
     """For each box, the values that honest rounding along the way can reach."""
     derivation, step = problem.derivation, problem.derivation[part.name]
     if part.tolerance or not key.numbers:
         return [[(x, x)] for x in key.numbers]
-    if step.kind in ("number", "set") and len(key.numbers) == 1:
-        return [[(key.numbers[0], key.numbers[0]), *bands(Reworking(derivation), part.name)]]
-    trees = [step.result.tree, *landings(Reworking(derivation), part.name)]
+    work = Reworking(derivation)
+    if not step.result.names:
+        return _bands(work, part.name, list(key.numbers))
+    # A region between thresholds is asked by those same numbers.
+    ends = sorted((derivation[name].value, name) for name in members(derivation, part.name))
+    if len(ends) == len(key.numbers) and all(isclose(end, x) for (end, _), x in zip(ends, key.numbers, strict=True)):
+        return [_bands(work, name, [value])[0] for value, name in ends]
+    return _near_landings(work, part, shape, key)
+
+
+def _bands(work: Reworking, name: str, exact: list[float]) -> list[list[Span]]:
+    """For each entry of a number, a set or a matrix, all that our own marking allows for."""
+    *_, reached = honest_values(work, name, exact)
+    return [joined(values, CLOSE) for values in reached]
+
+
+def _near_landings(work: Reworking, part: Part, shape: Shape, key: Filled) -> list[list[Span]]:
+    """For each number of a formula, where the commonest habits of rounding land, and what lies between near ones."""
+    trees = [work.derivation[part.name].result.tree, *landings(work, part.name)]
     if shape.divided and part.digits is None:
-        trees += [in_decimals(trees[0], digits, derivation.features) for digits in (3, 4)]
+        trees += [in_decimals(trees[0], digits, work.derivation.features) for digits in (3, 4)]
     reached = [filled.numbers for tree in trees if (filled := shape.fill(tree))]
     spans = []
     for true, values in zip(key.numbers, zip(*reached, strict=True), strict=True):

@@ -158,3 +158,17 @@ def passes(item, shape, key, filled, part, digits):
     label = scaled[1] if scaled else "".join(re.findall(r"<strong>Enter \\\((.*)\\\)\.", item.html))
     n = shape.labels.index(label) if len(shape.labels) > 1 else 0
     return item.accepts(typed(filled.numbers[n], int(scaled[2]) if scaled else 0, part, digits))
+
+
+def test_each_of_two_thresholds_allows_the_rounding_that_our_own_marking_does(issue, moodle):
+    """The same two numbers are asked as a set and as the ends of a region."""
+    folder, compared = issue("two-thresholds", textbook=False), 0
+    for problem, (_, gaps) in zip(problems(folder, MOODLE), moodle(folder, VARIANTS).content, strict=True):
+        low, high, _, end = gaps[:4]
+        for shift in range(-30, 31):
+            text = f"{float(high.shown) * (1 + shift / 10_000):.4f}"[:-1] + "1"
+            answer = {problem.part_id(problem.parts[0]): Cell(f"{{{low.shown}, {text}}}")}
+            if mark_problem(problem, answer, Credit())[0].status == "correct":
+                assert (high.mark(text)[0], end.mark(text)[0]) == (1, 1), (high.shown, text)
+                compared += 1
+    assert compared > 10
