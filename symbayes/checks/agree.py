@@ -67,6 +67,12 @@ def agrees(method: str, claim: Expr, found: ArrayLike, scale: float = 0, toleran
     return close(method, claimed, found, scale, tolerance)
 
 
+def as_given(claim: Expr, given: Expr) -> Check:
+    """For a step that only restates the model."""
+    method = "observation.by-reading"
+    return confirmed(method, True) if claim == given else agrees(method, claim, floats(given))
+
+
 def log_of(tree: Expr) -> float:
     """The logarithm of a value that may be too small or too large for a double; nan if it is negative."""
     value, error = estimate(tree, {})

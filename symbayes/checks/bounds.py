@@ -4,9 +4,9 @@ from math import log
 
 import numpy as np
 
-from symbayes.checks.agree import Checks, Claims, Floats, agrees, agrees_in_logs, close, confirmed, floats
+from symbayes.checks.agree import Checks, Claims, Floats, agrees, agrees_in_logs, confirmed
 from symbayes.checks.densities import priors
-from symbayes.checks.gaussians import check_inverse, normals, units
+from symbayes.checks.gaussians import check_inverse, normals, same_covariance
 from symbayes.formula.numeric import evaluate
 from symbayes.models.model import Model
 
@@ -38,7 +38,5 @@ def check_bounds(model: Model, claims: Claims) -> Checks:
         yield "chernoff_s", confirmed("bounds.by-neighbours", bool(least) and 0 <= best <= 1)
     if "pooled_cov" in claims:
         pooled = (first.cov + second.cov) / 2
-        unit = units(pooled)
-        claimed = floats(claims["pooled_cov"]) / unit
-        yield "pooled_cov", close("observation.by-reading", claimed, pooled / unit, 1, tolerance)
-        yield from check_inverse(claims, "pooled_{}", pooled, tolerance)
+        yield "pooled_cov", same_covariance(claims["pooled_cov"], pooled, tolerance)
+        yield from check_inverse(claims, "pooled_{}", pooled, np.asarray(np.linalg.cholesky(pooled), float), tolerance)

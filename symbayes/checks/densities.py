@@ -39,8 +39,10 @@ def log_normal(mean: Floats, cov: Floats, points: Floats) -> Floats:
 
 
 def log_by_root(mean: Floats, root: Floats, points: Floats) -> Floats:
-    white = np.linalg.solve(root, (points - mean).T)
-    return np.asarray(-(white**2).sum(axis=0) / 2 - np.log(root.diagonal()).sum() - len(mean) * log(2 * pi) / 2)
+    """A stack of means and Cholesky factors gives a row for each."""
+    white = np.linalg.solve(root, (points - mean[..., None, :]).mT)
+    heights = np.log(root.diagonal(0, -2, -1)).sum(axis=-1, keepdims=True) + points.shape[1] * log(2 * pi) / 2
+    return np.asarray((white * white).sum(axis=-2) / -2 - heights)
 
 
 def log_density(pattern: Pattern, points: Floats) -> Floats:

@@ -5,7 +5,7 @@ from math import lgamma
 
 import numpy as np
 
-from symbayes.checks.agree import TOLERANCE, Checks, Claims, Floats, agrees, agrees_in_logs, at, close, floats
+from symbayes.checks.agree import TOLERANCE, Checks, Claims, Floats, agrees, agrees_in_logs, as_given, at, close, floats
 from symbayes.checks.densities import log_density, log_likelihoods, log_weights
 from symbayes.checks.gaussians import Scores
 from symbayes.checks.sides import check_rule
@@ -23,7 +23,7 @@ def table_of(model: Model) -> Floats:
 
 def _observed(model: Model, claims: Claims) -> Checks:
     if isinstance(model.at, Expr):
-        yield "observation", agrees(READ, claims["observation"], floats(model.at))
+        yield "observation", as_given(claims["observation"], model.at)
     for i, found in enumerate(log_likelihoods(model) if model.at is not None else (), 1):
         yield f"likelihood_{i}", agrees_in_logs("discrete.by-definition", claims[f"likelihood_{i}"], found)
 
@@ -39,7 +39,7 @@ def check_table(model: Model, claims: Claims) -> Checks:
 def check_counts(model: Model, claims: Claims) -> Checks:
     yield "least_count", agrees(READ, claims["least_count"], 0)
     for i, pattern in enumerate(model.classes, 1):
-        yield f"rate_{i}", agrees(READ, claims[f"rate_{i}"], floats(pattern.params["rate"]))
+        yield f"rate_{i}", as_given(claims[f"rate_{i}"], pattern.params["rate"])
     yield from _observed(model, claims)
 
 

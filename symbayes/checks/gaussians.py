@@ -14,12 +14,15 @@ from symbayes.checks.agree import (
     Floats,
     agrees,
     agrees_in_logs,
+    as_given,
     at,
     close,
+    confirmed,
     floats,
     seeded_noise,
 )
 from symbayes.checks.densities import log_by_root, log_weights, moments
+from symbayes.derivation.steps import Check
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import Expr, children
 from symbayes.models.model import Model
@@ -28,6 +31,8 @@ Found = TypeVar("Found")
 
 
 class Normal(NamedTuple):
+    """One class; or all of them, with a first axis that runs over the classes."""
+
     mean: Floats
     cov: Floats
     precision: Floats
@@ -39,10 +44,9 @@ class Normal(NamedTuple):
 
     def size(self, points: Floats) -> Floats:
         """How large the terms of the log density may be before they cancel."""
-        reach = abs(points) + abs(self.mean)
-        return np.asarray(
-            ((reach @ abs(self.precision)) * reach).sum(axis=1) + abs(np.log(self.cov.diagonal())).sum() + 1
-        )
+        reach = abs(points) + abs(self.mean)[..., None, :]
+        logs = abs(np.log(self.cov.diagonal(0, -2, -1))).sum(axis=-1, keepdims=True)
+        return np.asarray(((reach @ abs(self.precision)) * reach).sum(axis=-1) + (logs + 1))
 
 
 class Scores(NamedTuple):
@@ -68,36 +72,39 @@ def _kept_for_last_model(work: Callable[[Model], Found]) -> Callable[[Model], Fo
     return kept
 
 
-def units(cov: Floats) -> Floats:
+def _units(cov: Floats) -> Floats:
     """What a covariance is divided by to give the correlations."""
-    spread = np.sqrt(cov.diagonal())
-    return np.asarray(spread[:, None] * spread)
+    spread = np.sqrt(cov.diagonal(0, -2, -1))
+    return np.asarray(spread[..., None] * spread[..., None, :])
 
 
 @_kept_for_last_model
-def normals(model: Model) -> list[Normal]:
-    found = []
-    for pattern in model.classes:
-        mean, cov = moments(pattern)
-        spread = units(cov)
-        inverse = np.linalg.inv(cov / spread)
+def _read(model: Model) -> tuple[Normal, list[Normal]]:
+    """All the classes as one stack, and one by one."""
+    means, covs = map(np.array, zip(*map(moments, model.classes), strict=True))
+    scales = _units(covs)
+    inverses = np.linalg.inv(covs / scales)
+    tolerances = []
+    for i, condition in enumerate(abs(inverses).sum(axis=1).max(axis=1).tolist()):
         # Samples far from the origin lose digits when their mean is taken away.
-        offset = (abs(mean) / np.sqrt(cov.diagonal())).max() if pattern.family == "samples" else 0
-        tolerance = max(TOLERANCE, 1e-14 * abs(inverse).sum(axis=0).max() * (len(mean) + offset))
-        root = np.asarray(np.linalg.cholesky(cov), float)
-        found.append(Normal(mean, cov, inverse / spread, root, float(tolerance)))
-    return found
+        offset = (abs(means[i]) / np.sqrt(covs[i].diagonal())).max() if model.classes[i].family == "samples" else 0
+        tolerances.append(max(TOLERANCE, 1e-14 * condition * float(means.shape[1] + offset)))
+    arrays = means, covs, inverses / scales, np.asarray(np.linalg.cholesky(covs), float)
+    return Normal(*arrays, max(tolerances)), list(map(Normal, *arrays, tolerances))
+
+
+def normals(model: Model) -> list[Normal]:
+    return _read(model)[1]
 
 
 @_kept_for_last_model
 def _unweighted_scores(model: Model) -> Scores:
     """At seeded points that tell quadratic functions apart: the origin, far off, in each class, and the observation."""
-    classes, noise = normals(model), seeded_noise(0, 12, model.dimension)
-    reach = np.max([abs(c.mean) + np.sqrt(c.cov.diagonal()) for c in classes], axis=0)
-    parts = [0 * noise[:1], noise[:3] * reach, *(c.mean + 1.5 * noise[3:] @ c.root.T for c in classes)]
+    stack, noise = _read(model)[0], seeded_noise(0, 12, model.dimension)
+    reach = (abs(stack.mean) + np.sqrt(stack.cov.diagonal(0, 1, 2))).max(axis=0)
+    parts = [0 * noise[:1], noise[:3] * reach, *(stack.mean[:, None] + 1.5 * noise[3:] @ stack.root.mT)]
     points = np.concatenate([*parts, floats(model.at).reshape(1, -1)] if isinstance(model.at, Expr) else parts)
-    values, sizes = np.array([c.log_density(points) for c in classes]), np.array([c.size(points) for c in classes])
-    return Scores(points, values, sizes, max(c.tolerance for c in classes))
+    return Scores(points, stack.log_density(points), stack.size(points), stack.tolerance)
 
 
 def normal_scores(model: Model, claims: Claims) -> Scores:
@@ -107,28 +114,33 @@ def normal_scores(model: Model, claims: Claims) -> Scores:
 
 
 def check_parameters(model: Model, claims: Claims) -> Checks:
-    for i, (mean, cov, *_, tolerance) in enumerate(normals(model), 1):
-        if model.classes[i - 1].family == "normal":
-            yield f"mean_{i}", close("observation.by-reading", floats(claims[f"mean_{i}"]).ravel(), mean)
-        suffix, scale = "" if "cov" in claims else f"_{i}", units(cov)
+    for i, (pattern, (_, cov, _, root, tolerance)) in enumerate(zip(model.classes, normals(model), strict=True), 1):
+        suffix = "" if "cov" in claims else f"_{i}"
+        if pattern.family == "normal":
+            yield f"mean_{i}", as_given(claims[f"mean_{i}"], pattern.params["mean"])
+        if claims[name := f"cov{suffix}"] == pattern.params.get("cov"):
+            yield name, confirmed("observation.by-reading", True)
+        else:
+            yield name, same_covariance(claims[name], cov, tolerance)
         if i == 1 or suffix:
-            claimed = floats(claims[f"cov{suffix}"]).reshape(cov.shape)
-            yield from check_inverse(claims, "{}" + suffix, cov, tolerance)
-        yield f"cov{suffix}", close("observation.by-reading", claimed / scale, cov / scale, 1, tolerance)
+            yield from check_inverse(claims, "{}" + suffix, cov, root, tolerance)
         if "variance" in claims:
             yield "variance", agrees("observation.by-reading", claims["variance"], cov[-1, -1], tolerance=tolerance)
 
 
-def check_inverse(claims: Claims, template: str, cov: Floats, tolerance: float) -> Checks:
+def same_covariance(claim: Expr, cov: Floats, tolerance: float) -> Check:
+    scale = _units(cov)
+    return close("observation.by-reading", floats(claim).reshape(cov.shape) / scale, cov / scale, 1, tolerance)
+
+
+def check_inverse(claims: Claims, template: str, cov: Floats, root: Floats, tolerance: float) -> Checks:
     """``template`` makes the steps' names from "inverse" and "determinant"."""
     inverse, determinant = map(template.format, ("inverse", "determinant"))
-    scale = units(cov)
-    correlations = cov / scale
-    product = (floats(claims[inverse]).reshape(cov.shape) * scale) @ correlations
+    scale = _units(cov)
+    product = (floats(claims[inverse]).reshape(cov.shape) * scale) @ (cov / scale)
     yield inverse, close("gaussians.by-multiplying", product, np.eye(len(cov)), 1, tolerance)
-    logs = np.log(np.linalg.eigvalsh(correlations) * cov.diagonal()).sum()
-    size = 1e4 * tolerance / TOLERANCE
-    yield determinant, agrees_in_logs("gaussians.by-eigenvalues", claims[determinant], logs, size)
+    logs, size = 2 * sum(map(log, root.diagonal().tolist())), 1e4 * tolerance / TOLERANCE
+    yield determinant, agrees_in_logs("gaussians.by-cholesky", claims[determinant], logs, size)
 
 
 def _distances(claims: Claims, suffix: str, normal: Normal, point: Floats) -> Checks:
@@ -143,7 +155,7 @@ def _distances(claims: Claims, suffix: str, normal: Normal, point: Floats) -> Ch
 def check_likelihoods(model: Model, claims: Claims) -> Checks:
     assert isinstance(model.at, Expr)
     point = floats(model.at)
-    yield "observation", agrees("observation.by-reading", claims["observation"], point)
+    yield "observation", as_given(claims["observation"], model.at)
     for i, normal in enumerate(normals(model), 1):
         yield from _distances(claims, str(i), normal, point)
         found = normal.log_density(point[None])[0]

@@ -2,20 +2,19 @@
 
 import numpy as np
 
-from symbayes.checks.agree import TOLERANCE, Checks, Claims, agrees, agrees_in_logs, floats, picks_largest
+from symbayes.checks.agree import TOLERANCE, Checks, Claims, agrees, agrees_in_logs, as_given, floats, picks_largest
 from symbayes.checks.densities import log_likelihoods, priors
 from symbayes.checks.gaussians import normals
-from symbayes.formula.numeric import evaluate
 from symbayes.models.model import Model
 
 
 def check_priors(model: Model, claims: Claims) -> Checks:
     for i, pattern in enumerate(model.classes, 1):
-        yield f"prior_{i}", agrees("observation.by-reading", claims[f"prior_{i}"], evaluate(pattern.prior))
+        yield f"prior_{i}", as_given(claims[f"prior_{i}"], pattern.prior)
     if "prior_decision" in claims:
         yield "prior_decision", picks_largest("observation.by-comparing", claims["prior_decision"], priors(model))
     if model.loss:
-        yield "loss", agrees("observation.by-reading", claims["loss"], floats(model.loss))
+        yield "loss", as_given(claims["loss"], model.loss)
 
 
 def _doubt(model: Model, size: float) -> float:

@@ -65,8 +65,8 @@ def _on_rays(classes: Classes, regrets: Floats, rings: int, angles: Floats) -> F
         return np.asarray(np.log(regrets @ np.exp((logs - logs.max(axis=0)).clip(-600)) + 1e-300))
 
     radii = _first_radii(a, b, rings)
-    ray, low, high = np.arange(len(angles)).repeat(radii.shape[1] - 1), radii[:, :-1].ravel(), radii[:, 1:].ravel()
-    ray, low, high = (part[high > low] for part in (ray, low, high))
+    ray, place = np.nonzero(np.diff(radii) > 0)
+    low, high = radii[ray, place], radii[ray, place + 1]
     near, far, chances = risks(ray, low), risks(ray, high), np.zeros((len(angles), len(regrets)))
     while len(ray):
         middle = (low + high) / 2

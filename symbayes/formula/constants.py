@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import reduce
 from math import floor, gcd
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from symbayes.formula.arithmetic import MAX_FOLDED_BITS, bits, mul, power
 from symbayes.formula.choices import order
@@ -22,7 +23,7 @@ PI, HALF, UNIT, MINUS = Const("pi"), Fraction(1, 2), Fraction(1), Fraction(-1)
 MAX_TERMS = 12
 
 
-class _Term(NamedTuple):
+class _Term(Struct, frozen=True, gc=False, cache_hash=True):
     """√surd · e^exponent · each base to its power."""
 
     surd: int = 1
@@ -135,9 +136,10 @@ def _whole(terms: _Sum) -> _Sum:
 
 
 def _product(left: _Sum, right: _Sum) -> _Sum:
-    for one, other in ((left, right), (right, left)):
-        if (factor := _value(one)) is not None:
-            return _scaled(other, factor)
+    if (factor := _value(left)) is not None:
+        return _scaled(right, factor)
+    if (factor := _value(right)) is not None:
+        return _scaled(left, factor)
     left, right = _joined(left), _joined(right)
     if len(left) > 1 and len(right) > 1 and len(left) * len(right) > MAX_TERMS:
         left, right = _whole(left), _whole(right)

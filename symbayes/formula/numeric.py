@@ -106,19 +106,21 @@ def sample(tree: Expr, values: Values) -> "NDArray[Any]":
 
 def _sampled(tree: Expr, values: Values, np: Any) -> Any:
     def of(node: Expr) -> Any:
-        return _sampled(node, values, np)
+        if type(node) is Name:
+            return values[node.id]
+        return np.float64(as_double(node.value)) if type(node) is Num else _sampled(node, values, np)
 
     match tree:
-        case Num() | Const():
+        case Mul(factors):
+            return reduce(operator.mul, map(of, factors))
+        case Num() | Name():
+            return of(tree)
+        case Const():
             return np.float64(evaluate(tree))
-        case Name(name):
-            return values[name]
         case Neg(arg):
             return -of(arg)
         case Add(terms):
             return reduce(operator.add, map(of, terms))
-        case Mul(factors):
-            return reduce(operator.mul, map(of, factors))
         case Div(top, bottom):
             divisor = of(bottom)
             return np.where(divisor == 0, np.nan, of(top) / divisor)

@@ -3,16 +3,17 @@
 from collections.abc import Mapping
 from functools import reduce
 from math import lcm, prod
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from symbayes.formula.matrices import diagonal, symmetric
 from symbayes.formula.tree import Add, Call, Div, Expr, Matrix, Mul, Name, Neg, Num, Pow, children, ratio, rebuild
 
 
-class Scaled(NamedTuple):
+class Scaled(Struct, frozen=True, gc=False):
     """The matrix ``top / bottom``. A number is a matrix of one entry."""
 
     top: NDArray[Any]  # of Python's whole numbers

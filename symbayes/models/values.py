@@ -136,8 +136,8 @@ class Values:
             self.positive.add(value.id)
 
     def sum_to_one(self, values: Iterable[Expr], code: str, place: str) -> None:
-        total = add(values)
-        self.require(total, "=", ONE, phrase(code, total=plain(total)), place)
+        if (total := add(values)) != ONE:
+            self.require(total, "=", ONE, phrase(code, total=plain(total)), place)
 
 
 def _trials(tree: Expr) -> Iterator[dict[str, float]]:
