@@ -8,7 +8,7 @@ from symbayes.formula import notation, numerals
 from symbayes.formula.functions import FUNCTIONS
 from symbayes.formula.notation import CALLS, GREEK, LOWERED, RAISED, SIGNS, SUBSCRIPTS, SUPERSCRIPTS, WORDS
 from symbayes.formula.tokens import Head, Token, numeral, unreadable
-from symbayes.formula.tree import OPERATIONS, PI, Expr, Name, Neg
+from symbayes.formula.tree import OPERATIONS, PI, Div, Expr, Name, Neg
 
 MAX_EXPONENT = 4000
 MAX_WORD = 40
@@ -251,6 +251,8 @@ class _Lexer:
                 function = "ln" if low == "e" else "log" + low
             elif re.fullmatch(r"[0-9]+(\.[0-9]+)?|[A-Za-z][A-Za-z0-9]*", low):
                 base = numeral(low) if low[0].isdigit() else PI if low == "pi" else Name(low)
+            elif re.fullmatch(r"[0-9]+/[0-9]+", low):
+                base = Div(*map(numeral, low.split("/")))
             else:
                 raise unreadable("base", column=column)
         raised = self.take(_HEAD_POWER)

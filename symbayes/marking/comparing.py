@@ -7,12 +7,13 @@ from msgspec.structs import replace
 
 from symbayes.formula.nodes import opposite
 from symbayes.formula.survey import survey
-from symbayes.formula.tree import COMPOUND, Expr, Group, Matrix, Name, Num, children, substitute
+from symbayes.formula.tree import COMPOUND, Call, Expr, Group, Matrix, Name, Num, children, substitute
 from symbayes.marking.classes import asks_pairs, same_tree, unordered
 from symbayes.marking.discriminants import same_discriminants
 from symbayes.marking.effort import TOO_INVOLVED, TooCostly, budgeted
 from symbayes.marking.equations import same_boundary
 from symbayes.marking.expressions import same_expression
+from symbayes.marking.gauge import gauge
 from symbayes.marking.matrices import POINT
 from symbayes.marking.precision import KEYED, given_bases, marked
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Answer, Grade, Outcome, Question, Readings
@@ -133,7 +134,15 @@ def _same_set(answer: Sequence[Expr], key: Sequence[Expr], question: Question) -
     if not answer or not key:
         return RIGHT if len(answer) == len(key) else WRONG
     grades = [[_same_item(typed, true, question) for true in key] for typed in answer]
-    return min(*map(max, grades), *map(max, zip(*grades, strict=True)))
+    grade = min(*map(max, grades), *map(max, zip(*grades, strict=True)))
+    if grade or not len(answer) == len(key) == 2 or not all(map(_is_formula, (*answer, *key))):
+        return grade
+    # Which of a ± |b| is a + b depends on the symbols, so the larger is held against the larger.
+    return min(same_expression(Call(end, tuple(answer)), Call(end, tuple(key)), question) for end in ("min", "max"))
+
+
+def _is_formula(member: Expr) -> bool:
+    return type(member) not in COMPOUND and bool(gauge(member).variables)
 
 
 def _hint(reading: Expr, question: Question, key: Expr) -> Phrase | None:

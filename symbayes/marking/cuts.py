@@ -207,7 +207,7 @@ def _scan(tree: Expr, line: Line, seeds: list[float]) -> list[float]:
     nodes = walk(tree)
     if any(type(node) is Integral and not names(node).isdisjoint(line.direction) for node in nodes):
         raise TooCostly
-    spend(100 * len(nodes) + 8 * gauge(tree).cost + 700)
+    spend(45 * len(nodes) + 4 * gauge(tree).cost + 400)
     middles = np.array([0.0, *sorted(set(filter(isfinite, seeds)), key=abs)[:8]])
     steps, extremes, shares = _grids()
     grid = np.unique(np.concatenate([(middles[:, None] + steps).ravel(), extremes]))

@@ -1,27 +1,21 @@
 """Boundaries: the same equation up to a constant factor, however it is arranged."""
 
-from collections.abc import Sequence
 from functools import reduce
-from itertools import chain, product
-from math import inf, prod
 
 from symbayes.formula.numeric import evaluate
+from symbayes.formula.survey import survey
 from symbayes.formula.tree import ONE, ZERO, Add, Div, Expr, Logic, Mul, Name, Neg, Num, Pow, Relation, names, rebuild
-from symbayes.marking.cuts import Line
 from symbayes.marking.effort import spend
-from symbayes.marking.gauge import ROUGH, Gauge, Point, gauge, lone, may_vanish
-from symbayes.marking.landmarks import Landmarks
-from symbayes.marking.lines import across, beside, between, lines
+from symbayes.marking.gauge import Gauge, gauge, lone
 from symbayes.marking.logarithms import in_logarithms
 from symbayes.marking.numbers import MAX_WHOLE, whole_number
 from symbayes.marking.pieces import same_pieces
-from symbayes.marking.points import allowed, kinks, settings
+from symbayes.marking.points import kinks, settings
 from symbayes.marking.precision import TYPED
 from symbayes.marking.rearranged import rearranged
 from symbayes.marking.records import RIGHT, WRONG, Grade, Question
-from symbayes.marking.terms import proportional, terms
-
-LINES = 10
+from symbayes.marking.terms import LONG, proportional, terms
+from symbayes.marking.zeros import has_own_branch, same_zeros
 
 
 def gap(left: Expr, right: Expr) -> Expr:
@@ -68,6 +62,7 @@ def same_boundary(answer: Expr, key: Expr, question: Question) -> Grade:
         return grade
     if rearranged(typed, true, question).grade:
         return RIGHT
+    typed = typed if question.form == "exact" else _with_rounded_wholes(typed, true)
     first = first or terms(_over_one_line(typed, set(features))[0], features)
     second = second or terms(_over_one_line(true, set(features))[0], features)
     if first and second and (grade := proportional(first, second, question).grade):
@@ -79,7 +74,20 @@ def same_boundary(answer: Expr, key: Expr, question: Question) -> Grade:
     grade = min(grades, default=WRONG)
     if not grade:
         return same_zeros(*pair, question)
-    return WRONG if kinks((typed, true)) and _has_own_branch(*pair, question) else grade
+    return WRONG if kinks((typed, true)) and has_own_branch(*pair, question) else grade
+
+
+def _with_rounded_wholes(answer: Expr, key: Expr) -> Expr:
+    """The 403 of ``x = 403`` may stand for the e⁶ of ``ln x = 6``, unless the key holds it too."""
+    given = {whole_number(node) for node in survey(key).nodes}
+
+    def mark(node: Expr) -> Expr:
+        whole = whole_number(node) if type(node) is Num and node.value > 0 else None
+        if whole and LONG <= whole < MAX_WHOLE and whole not in given:
+            return Name(f"{TYPED}{whole}")
+        return Pow(mark(node.base), node.exponent) if type(node) is Pow else rebuild(node, mark)
+
+    return mark(answer) if survey(key).calls else answer
 
 
 def _same_graph(answer: Expr, key: Expr, question: Question) -> bool:
@@ -90,20 +98,6 @@ def _same_graph(answer: Expr, key: Expr, question: Question) -> bool:
             typed, true = (gauge(Div(found[()].tree, found[name,].tree)) for found in both)
             return bool(same_pieces([(typed, true)], question))
     return True
-
-
-def _has_own_branch(answer: Gauge, key: Gauge, question: Question) -> bool:
-    """Whether one is zero well away from where the other is real, as ``y = ln|x|`` is from ``y = ln x``."""
-    trees = answer.tree, key.tree
-    for fixed in settings(question, trees, 2):
-        for line, places in lines(trees, question, fixed, LINES // 2, across(trees, question, fixed)):
-            for t, (own, other) in product(places, ((answer, key), (key, answer))):
-                ends = [t + (u - t) * 2 for u in places if abs(u - t) <= 0.01 * abs(t)]
-                steps = [t + way * 10 * beside(t, line, places) for way in (-1, 1)]
-                unreal = not any(is_real(other, line.at(u)) for u in (*steps, *ends))
-                if unreal and allowed(question, line.at(t)) and _is_root(own, line, t, places):
-                    return True
-    return False
 
 
 def _over_one_line(tree: Expr, features: set[str]) -> tuple[Expr, Expr]:
@@ -139,74 +133,3 @@ def _over_one_line(tree: Expr, features: set[str]) -> tuple[Expr, Expr]:
         return result
 
     return split(tree)
-
-
-def same_zeros(answer: Gauge, key: Gauge, question: Question, domain: Sequence[Gauge] = ()) -> Grade:
-    """Whether both are zero at the same places on many lines, among those where all of ``domain`` is real."""
-    grade, shared = RIGHT, False
-    trees = answer.tree, key.tree
-    for fixed in settings(question, (*trees, *(part.tree for part in domain)), 3):
-        marks = Landmarks(trees, question, fixed)
-        chosen = chain(marks.through_middles(), across(trees, question, fixed))
-        for line, places in lines(trees, question, fixed, LINES // 2 if fixed else LINES, chosen):
-            for point in map(line.at, between(places)):
-                zeros = [side.at(point, ROUGH)[0] == 0 for side in (answer, key)]
-                if any(zeros) and within(point, question, domain):
-                    if not all(zeros):
-                        return WRONG
-                    shared = True
-            inside = [t for t in places if within(line.at(t), question, domain)]
-            ours, theirs = ({t for t in inside if _is_root(side, line, t, places)} for side in (answer, key))
-            for t in ours ^ theirs:
-                if _is_hidden(*((answer, key) if t in ours else (key, answer)), line, t, places):
-                    continue
-                if len(line.origin) > 1 and any(
-                    abs(t - root) < 2000 * beside(t, line, places) for root in ours & theirs
-                ):
-                    continue  # So near a root of both, any place looks like one.
-                # A line that grazes the curve may meet one side twice, and just miss the other.
-                others = (theirs or ours - {t}) if t in ours else (ours or theirs - {t})
-                partner = min(others, key=lambda other: abs(other - t), default=None)
-                grade = WRONG if partner is None else min(grade, _one_root((answer, key), line, t, partner))
-                if not grade:
-                    return WRONG
-            shared = shared or bool(theirs)
-    return grade if shared else WRONG
-
-
-def within(point: Point, question: Question, domain: Sequence[Gauge]) -> bool:
-    return allowed(question, point) and all(is_real(part, point) for part in domain)
-
-
-def is_real(side: Gauge, point: Point) -> bool:
-    """Its digits do not matter, so a value that is lost in its own error will do."""
-    value = side.at(point, ROUGH)[0] if (found := side.rough(point))[1] == inf else found[0]
-    return bool(value == value)
-
-
-def _is_root(side: Gauge, line: Line, t: float, places: Sequence[float]) -> bool:
-    """Whether the function shrinks towards this place from each side on which it is real."""
-    step, shrinking = 10 * beside(t, line, places), []
-    for way in (step, -step):
-        near, far = (abs(side.at(line.at(t + way * times), 0.1)[0]) for times in (1, 100))
-        if near == near and far == far:
-            shrinking.append(near / far if far else inf if near else 0)
-    # In the product of the two sides, the slope of a steep exponential factor cancels.
-    return bool(shrinking) and bool(prod(shrinking) <= 0.3 ** len(shrinking))
-
-
-def _is_hidden(own: Gauge, other: Gauge, line: Line, t: float, places: Sequence[float]) -> bool:
-    """Whether a root is too near where a function ends to be judged: in the plane, ln y crosses any value near 0."""
-    step = 10 * beside(t, line, places)
-
-    def ends(side: Gauge, u: float) -> bool:
-        return sum(is_real(side, line.at(u + way)) for way in (step, -step)) == 1
-
-    near = [u for u in places if abs(u - t) <= 200 * step and len(line.origin) > 1]
-    return any(ends(other, u) or (abs(u - t) > step and ends(own, u)) for u in near)
-
-
-def _one_root(sides: Sequence[Gauge], line: Line, t: float, partner: float) -> Grade:
-    """Whether rounding alone parts these two roots."""
-    points = [line.at(place) for place in (t, (t + partner) / 2, partner)]
-    return max((min(may_vanish(side, point) for point in points) for side in sides if side.numbers), default=WRONG)

@@ -72,6 +72,7 @@ def question_of(
     weights = _each("priors", _prior, priors) if priors else ()
     first = None if start is None else _placed("start", parse_authored, start, known)
     kind = kind or _kind_of_text(key[:MAX_LENGTH], choices, weights)
+    known += tuple(name for name in positive if name not in known) if known else ()
     asked = Question(kind or "expression", EMPTY, known, positive, choices, weights, digits, tolerance, form, first)
     return _placed("key", _with_key, key, asked, kind is None, variables is None)
 

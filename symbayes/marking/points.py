@@ -78,7 +78,7 @@ def _centre(node: Add) -> tuple[str, float] | None:
 
 
 def _is_linear(term: Expr) -> bool:
-    if type(term) in (Neg, Mul, Div):
+    if type(term) in (Neg, Add, Mul, Div):
         return all(map(_is_linear, children(term)))
     return type(term) in (Num, Name) or not variables_in(term)
 
@@ -127,5 +127,17 @@ def settings(question: Question, trees: Sequence[Expr], most: int = 10) -> Itera
     features = set(question.features)
     parts = [node for node in kinks(trees) if features.isdisjoint(names(node))]
     gauges = [Gauge(part) for part in parts]
-    real = (p for p in draws(question, question.symbols, {}) if all((v := g.rough(p)[0]) == v for g in gauges))
+    points = _mirrored(question, draws(question, question.symbols, {}))
+    real = (p for p in points if all((v := g.rough(p)[0]) == v for g in gauges))
     yield from islice(real, most)
+
+
+def _mirrored(question: Question, points: Iterator[dict[str, float]]) -> Iterator[Point]:
+    """The first point is followed by one with its values in the opposite order, so that a < b and a > b both occur."""
+    for first in islice(points, 1):
+        yield first
+        ranked = sorted(first, key=first.__getitem__)
+        mirror = dict(zip(ranked, map(first.__getitem__, reversed(ranked)), strict=True))
+        if len(first) > 1 and allowed(question, mirror):
+            yield mirror
+    yield from points

@@ -11,7 +11,6 @@ from symbayes.formula.tree import Expr, Neg
 from symbayes.marking.cells import cells
 from symbayes.marking.edges import Shape, Signs, shape_of
 from symbayes.marking.effort import spend
-from symbayes.marking.equations import is_real, within
 from symbayes.marking.gauge import Gauge, Point, gauge, may_vanish, moved_to
 from symbayes.marking.lines import lines
 from symbayes.marking.logarithms import in_logarithms
@@ -19,6 +18,7 @@ from symbayes.marking.points import settings
 from symbayes.marking.rearranged import rearranged
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade, Question
 from symbayes.marking.terms import Match, proportional, terms
+from symbayes.marking.zeros import is_real, within
 
 MAX_TABLE = 18  # With more edges than this, no table of all their sides is made.
 
@@ -160,7 +160,11 @@ def _is_on_edge(gauges: list[list[Gauge]], signs: list[list[int | None]], point:
     """Whether a function is zero just here, and not all around as ``|x| - x`` is."""
     moved = {
         **point,
-        **{name: point[name] * (1 + n * 1e-7) for n, name in enumerate(question.features, 1) if name in point},
+        **{
+            name: point[name] * (1 + n * 1e-7) or n * 1e-30
+            for n, name in enumerate(question.features, 1)
+            if name in point
+        },
     }
     zeros = [
         edge for side, found in zip(gauges, signs, strict=True) for edge, s in zip(side, found, strict=True) if s == 0

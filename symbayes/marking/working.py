@@ -6,8 +6,9 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from symbayes.formula.nodes import opposite
+from symbayes.formula.polynomial import degree
 from symbayes.formula.tree import EMPTY, Call, Expr, Group, Logic, Mul, Name, Relation, names, walk
-from symbayes.marking.equations import same_boundary, same_zeros, vanishing
+from symbayes.marking.equations import same_boundary, vanishing
 from symbayes.marking.expressions import same_expression
 from symbayes.marking.gauge import Gauge, gauge
 from symbayes.marking.logarithms import in_logarithms
@@ -16,6 +17,8 @@ from symbayes.marking.precision import KEYED, marked
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Answer, Grade, Question
 from symbayes.marking.regions import same_region
 from symbayes.marking.statements import is_equation, is_statement
+from symbayes.marking.terms import terms
+from symbayes.marking.zeros import same_zeros
 from symbayes.wording import Phrase, phrase
 
 MAX_DOMAIN = 8
@@ -99,7 +102,11 @@ def _follows(line: Expr, before: Expr, question: Question, domain: Sequence[Gaug
         return same_region(line, before, question, domain)
     line, before = in_logarithms(line, question), in_logarithms(before, question)
     grade = same_boundary(line, before, question)
-    return grade or same_zeros(gauge(vanishing(line)), gauge(vanishing(before)), question, domain)
+    gaps = vanishing(line), vanishing(before)
+    first, second = (terms(gap, question.features) for gap in gaps)
+    if grade or (first and second and degree(first.of) == degree(second.of)):
+        return grade  # A wrong factor of a polynomial is wrong even if its root lies outside the domain.
+    return same_zeros(gauge(gaps[0]), gauge(gaps[1]), question, domain)
 
 
 def _is_end(last: Expr, key: Expr, question: Question) -> Grade:

@@ -1,0 +1,102 @@
+"""Two functions' zeros, compared along many lines. It is the last resort for a curved boundary."""
+
+from collections.abc import Sequence
+from itertools import chain, product
+from math import inf, prod
+
+from symbayes.marking.cuts import Line
+from symbayes.marking.gauge import ROUGH, Gauge, Point, may_vanish
+from symbayes.marking.landmarks import Landmarks
+from symbayes.marking.lines import across, beside, between, lines
+from symbayes.marking.points import allowed, settings
+from symbayes.marking.records import RIGHT, WRONG, Grade, Question
+
+LINES = 10
+
+
+def same_zeros(answer: Gauge, key: Gauge, question: Question, domain: Sequence[Gauge] = ()) -> Grade:
+    """Whether both are zero at the same places on many lines, among those where all of ``domain`` is real."""
+    grade, shared = RIGHT, False
+    trees = answer.tree, key.tree
+    for fixed in settings(question, (*trees, *(part.tree for part in domain)), 3):
+        marks = Landmarks(trees, question, fixed)
+        chosen = chain(marks.through_middles(), across(trees, question, fixed))
+        for line, places in lines(trees, question, fixed, LINES // 2 if fixed else LINES, chosen):
+            for point in map(line.at, between(places)):
+                zeros = [side.at(point, ROUGH)[0] == 0 for side in (answer, key)]
+                if any(zeros) and within(point, question, domain):
+                    if not all(zeros):
+                        return WRONG
+                    shared = True
+            inside = [t for t in places if within(line.at(t), question, domain)]
+            ours, theirs = ({t for t in inside if _is_root(side, line, t, places)} for side in (answer, key))
+            for t in ours ^ theirs:
+                sides = (answer, key) if t in ours else (key, answer)
+                if len(line.origin) > 1 and _is_hidden(*sides, line, t, places, ours & theirs):
+                    continue
+                # A line that grazes the curve may meet one side twice, and just miss the other.
+                others = (theirs or ours - {t}) if t in ours else (ours or theirs - {t})
+                partner = min(others, key=lambda other: abs(other - t), default=None)
+                grade = WRONG if partner is None else min(grade, _one_root((answer, key), line, t, partner))
+                if not grade:
+                    return WRONG
+            shared = shared or bool(theirs)
+    return grade if shared else WRONG
+
+
+def has_own_branch(answer: Gauge, key: Gauge, question: Question) -> bool:
+    """Whether one is zero well away from where the other is real, as ``y = ln|x|`` is from ``y = ln x``."""
+    trees = answer.tree, key.tree
+    for fixed in settings(question, trees, 2):
+        for line, places in lines(trees, question, fixed, LINES // 2, across(trees, question, fixed)):
+            for t, (own, other) in product(places, ((answer, key), (key, answer))):
+                ends = [t + (u - t) * 2 for u in places if abs(u - t) <= 0.01 * abs(t)]
+                steps = [t + way * 10 * beside(t, line, places) for way in (-1, 1)]
+                unreal = not any(is_real(other, line.at(u)) for u in (*steps, *ends))
+                if unreal and allowed(question, line.at(t)) and _is_root(own, line, t, places):
+                    return True
+    return False
+
+
+def within(point: Point, question: Question, domain: Sequence[Gauge]) -> bool:
+    return allowed(question, point) and all(is_real(part, point) for part in domain)
+
+
+def is_real(side: Gauge, point: Point) -> bool:
+    """Its digits do not matter, so a value that is lost in its own error will do."""
+    value = side.at(point, ROUGH)[0] if (found := side.rough(point))[1] == inf else found[0]
+    return bool(value == value)
+
+
+def _is_root(side: Gauge, line: Line, t: float, places: Sequence[float]) -> bool:
+    """Whether the function shrinks towards this place from each side on which it is real."""
+    step, shrinking = 10 * beside(t, line, places), []
+    for way in (step, -step):
+        near, far = (abs(side.at(line.at(t + way * times), 0.1)[0]) for times in (1, 100))
+        if near == near and far == far:
+            shrinking.append(near / far if far else inf if near else 0)
+    # In the product of the two sides, the slope of a steep exponential factor cancels.
+    return bool(shrinking) and bool(prod(shrinking) <= 0.3 ** len(shrinking))
+
+
+def _is_hidden(own: Gauge, other: Gauge, line: Line, t: float, places: Sequence[float], both: set[float]) -> bool:
+    """Whether, in the plane, a root of one side is where this line cannot judge it.
+
+    That is where the other overflows; beside a root of ``both``, where any place looks like one; and where a function
+    ends, as ln y crosses any value near 0.
+    """
+    step = 10 * beside(t, line, places)
+
+    def ends(side: Gauge, u: float) -> bool:
+        return sum(is_real(side, line.at(u + way)) for way in (step, -step)) == 1
+
+    near = [u for u in places if abs(u - t) <= 200 * step]
+    if other.rough(line.at(t))[1] == inf or not both.isdisjoint(near):
+        return True
+    return any(ends(other, u) or (abs(u - t) > step and ends(own, u)) for u in near)
+
+
+def _one_root(sides: Sequence[Gauge], line: Line, t: float, partner: float) -> Grade:
+    """Whether rounding alone parts these two roots."""
+    points = [line.at(place) for place in (t, (t + partner) / 2, partner)]
+    return max((min(may_vanish(side, point) for point in points) for side in sides if side.numbers), default=WRONG)
