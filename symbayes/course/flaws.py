@@ -115,7 +115,7 @@ class _Key:
         self.sources = rests_on(problem.derivation, part.name)
         self.numbers = self._numbers(self.tree)
         lone = part.kind in ("number", "set") and TINY < abs(self.numbers.get((), 0)) < HUGE
-        self.number = signature(self.tree) if lone else None
+        self.number = signature(self.tree) if lone else None  # to more digits than ``numbers`` has
         self.slips: list[Slip] = []
 
     def passes(self, value: Expr) -> bool:

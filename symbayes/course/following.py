@@ -42,18 +42,23 @@ def possible(step: Step, value: Expr) -> bool:
     return {"probability": 0 <= number <= 1, "nonnegative": number >= 0}.get(step.range, number > 0)
 
 
-def telling(step: Step, value: Expr) -> bool:
-    """False for a value that leaves nothing to work out: 0 or 1, a unit matrix, a function with no variable."""
+def telling(step: Step, value: Expr, symbols: bool) -> bool:
+    """False for a value that leaves nothing to work out: 0 or 1, a unit matrix, a function with no variable.
+
+    ``symbols`` says whether the model has any. If not, a number's key need not be read.
+    """
     if isinstance(value, Matrix):
         plain = value == diagonal([ONE] * len(value.rows)) or not any(names(e) or evaluate(e) for e in value.entries)
         return not plain or value == step.result.tree
-    if names(value) or step.kind in ("class", "set", "tree"):
+    if step.kind in ("class", "set", "tree") or names(value):
         return True
     if step.kind != "number":
         return not step.result.names
+    if symbols and step.result.names:
+        return False
     number = evaluate(value)
     idle = (0, 0.5, 1) if step.range == "probability" else (0,)
-    return not step.result.names and (number not in idle or number == evaluate(step.result.tree))
+    return number not in idle or number == evaluate(step.result.tree)
 
 
 class Trail:
@@ -87,13 +92,16 @@ class Trail:
         for response in self._unread:
             part, step, answer = response.part, self.derivation[response.part.name], response.tree
             if part.name in self.wrong:
-                usable = possible(step, answer) and telling(step, answer)
+                usable = self._usable(step, answer)
             else:
                 usable = response.number != part.number if part.number else answer != step.result.tree
             if usable:
                 self._pins[part.name] = answer
         self._unread.clear()
         return self._pins
+
+    def _usable(self, step: Step, value: Expr) -> bool:
+        return possible(step, value) and telling(step, value, bool(self.derivation.symbols))
 
     def _only(self, kept: set[str]) -> dict[str, Expr]:
         return {name: answer for name, answer in self.pins.items() if name in kept}
@@ -103,14 +111,16 @@ class Trail:
         if not self.pins:
             return
         step, seen = self.derivation[target], set()
+        routes = list(self._routes(target))
         choices = (dict(self.pins), self._only(self.wrong), self._only(self.wrong - self.derivable))
+        # Each choice is a part of the one before, so those of one size are the same.
         for pinned in {len(pinned): pinned for pinned in choices if pinned}.values():
             plainly = Reworking(self.derivation, pinned)
-            for swapped in self._routes(target):
+            for swapped in routes:
                 work = plainly.swapping(swapped)
                 used = self._used(work, target)
                 value = work.value(target) if used else None
-                if value is not None and value not in seen and possible(step, value) and telling(step, value):
+                if value is not None and value not in seen and self._usable(step, value):
                     seen.add(value)
                     yield Way(value, work, used, tuple(name for name in used if name in self.wrong))
 

@@ -63,12 +63,6 @@ CLOSE = 0.001
 MAX_EFFECT, MAX_CUT = 0.5, 0.02
 
 
-def bands(work: Reworking, target: str) -> list[Stretch]:
-    """The stretches that honest rounding reaches, for a step that is one number."""
-    *_, reached = honest_values(work, target, work.entries(target) or [])
-    return joined(reached[0], CLOSE) if reached else []
-
-
 def landings(work: Reworking, target: str, habits: Iterable[Habit] = STEADY) -> list[Expr]:
     """The step's value under each habit."""
     return list(dict.fromkeys(filter(None, (work.value(target, habit) for habit in habits))))

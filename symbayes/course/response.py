@@ -32,15 +32,15 @@ class Response:
     def __init__(self, part: Part, question: Question, answer: Answer) -> None:
         self.part, self.question, self.answer = part, question, answer
         self.number: float | None = None
-        self.reach, self._right = FORMULA_REACH, (0.0, 0.0)
+        self.reach = FORMULA_REACH
+        self._right = (0.0, 0.0)  # the values that a plain numeral is right for
         if part.kind in ("number", "set") and len(answer.lines[-1]) == 1:
             self._read_number()
 
     def _read_number(self) -> None:
         self.tree = value(self.answer, self.question)
-        numeral = items(self.tree)[0] if len(items(self.tree)) == len(self.answer.lines) == 1 else None
         self.number = lone_number(self.tree)
-        if self.number and numeral and (digits := last_digit(numeral)):
+        if self.number and len(self.answer.lines) == 1 and (digits := last_digit(items(self.tree)[0])):
             self.reach = 2 * (max(digits.loose) + CLOSE)
             if self.part.is_usual:
                 self._right = spread(self.number, digits.tight)

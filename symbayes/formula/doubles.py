@@ -131,6 +131,9 @@ def _compile(tree: Expr) -> Compiled:
             return lambda scope: _times(parts[0](scope), 1 / _scalar(parts[1](scope)))
         case Pow():
             return lambda scope: _power(parts[0](scope), _scalar(parts[1](scope)))
+        case Matrix() if all(type(entry) is Num for entry in tree.entries) and _give_up not in parts:
+            constant = np.array([evaluate(entry) for entry in tree.entries]).reshape(tree.shape)
+            return lambda _: constant
         case Matrix():
             return lambda scope: np.array([_entry(part(scope)) for part in parts]).reshape(tree.shape)
         case Group("{}"):

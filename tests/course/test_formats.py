@@ -11,7 +11,7 @@ from symbayes.documents.render import render
 from symbayes.wording import LANGUAGES, say
 
 
-@pytest.fixture(params=sorted(Path(__file__).parent.glob("format-*")), ids=lambda path: path.name)
+@pytest.fixture(params=sorted(Path(__file__).parent.glob("format-?")), ids=lambda path: path.name)
 def stored(request):
     return ClassFolder(shutil.copytree(request.param, Path("hw")))
 
