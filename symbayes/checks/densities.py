@@ -8,7 +8,7 @@ import numpy as np
 from symbayes.checks.agree import Claims, Floats, floats, log_of
 from symbayes.formula.arithmetic import sub
 from symbayes.formula.numeric import evaluate
-from symbayes.formula.tree import ZERO, Expr, Matrix
+from symbayes.formula.tree import ZERO, Expr, Matrix, children
 from symbayes.models.model import Model, Pattern
 
 # The parameters that are points of the line, in ascending order.
@@ -94,7 +94,10 @@ def log_likelihoods(model: Model) -> Floats:
 
 
 def _log_likelihood(pattern: Pattern, at: Expr) -> float:
-    """A density on the line is moved so that the observation is at 0, before its places are rounded to doubles."""
+    """A density is moved so that the observation is at 0, before its places are rounded to doubles."""
+    if isinstance(at, Matrix) and pattern.family == "normal":
+        mean = np.array(list(map(evaluate, map(sub, children(pattern.params["mean"]), at.entries))))
+        return float(log_normal(mean, floats(pattern.params["cov"]), np.zeros((1, len(mean))))[0])
     if isinstance(at, Matrix) or pattern.params.keys().isdisjoint(PLACES):
         return float(log_density(pattern, floats(at).reshape(1, -1))[0])
     p = {key: evaluate(sub(value, at) if key in PLACES else value) for key, value in pattern.params.items()}

@@ -22,7 +22,8 @@ def _doubt(model: Model, size: float) -> float:
     if not model.families <= {"normal", "samples"}:
         return 0
     tolerance = max(normal.tolerance for normal in normals(model))
-    return tolerance * max(1, size) if tolerance > TOLERANCE else 0
+    condition = max(float(abs(normal.precision * normal.cov).sum()) for normal in normals(model))
+    return (tolerance if tolerance > TOLERANCE else 1e-15 * condition) * max(1, size)
 
 
 def check_posteriors(model: Model, claims: Claims) -> Checks:

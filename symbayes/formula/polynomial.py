@@ -87,12 +87,12 @@ def in_order(monomials: Iterable[Monomial]) -> list[Monomial]:
     return sorted(monomials, key=_rank)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def _rank(monomial: Monomial) -> tuple[int, list[tuple[str, ...]]]:
     return -len(monomial), sorted(map(natural, monomial))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def _powers(monomial: Monomial) -> tuple[Expr, ...]:
     return tuple(power(Name(name), number(monomial.count(name))) for name in sorted(set(monomial), key=natural))
 

@@ -170,3 +170,16 @@ def test_a_risk_follows_from_the_error_and_the_reject_rate(solve):
     derivation = solve(([0, 0], 1), ([2, 0], 4), loss=[[0, 1], [1, 0], [0.2, 0.2]])
     changed = run(derivation, {"error": parse("0.1"), "reject_rate": parse("0.5")})
     assert evaluate(changed["risk"]) == pytest.approx(0.2)
+
+
+def test_posteriors_far_from_the_origin_pass_their_check(solve):
+    classes = ([100000000.1, 0], 1), ([100000001.3, 1], 1)
+    lead = ((2.4**2 + 1) - (3.6**2 + 4)) / 2
+    assert solve(*classes, at=[100000003.7, 2])["posterior_2"].value == pytest.approx(1 / (1 + exp(lead)), rel=1e-12)
+
+
+def test_posteriors_far_across_a_narrow_class_pass_their_check(solve):
+    first = [[6344.356, -37229.3385], [-37229.3385, 218573.476]]
+    second = [[6344.362344356, -37229.3757293385], [-37229.3757293385, 218573.694573476]]
+    classes = ([2.534637, 6.083668], first, 0.8), ([-2.17681, -2.541132], second, 0.2)
+    assert solve(*classes, at=[-34057.84, -2603])["decision"].value == 2
