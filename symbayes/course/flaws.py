@@ -59,7 +59,7 @@ def _fails_three_digits(problem: Problem, part: Part, earlier: tuple[Part, ...])
     if part.kind in ("class", "tree", "working") or not part.is_usual:
         return False
     value = Reworking(problem.derivation).value(part.name, BY_HAND)
-    found = value and signature(value)
+    found = signature(value) if value else None
     if not value or found is None:
         return False
     if part.number and abs(found - part.number) > MAX_EFFECT * abs(part.number):
