@@ -56,10 +56,11 @@ def close(method: str, claimed: ArrayLike, found: ArrayLike, scale: float = 0, t
 def _largest_gap(claimed: Floats, found: Floats, scale: float) -> float:
     if claimed.shape != found.shape:
         return inf
-    if not (differ := claimed != found).any():
-        return 0.0
     with np.errstate(all="ignore"):
-        return float((abs(claimed - found) / np.maximum(abs(found), scale))[differ].max())
+        gaps = abs(claimed - found) / np.maximum(abs(found), scale)
+    gap = float(gaps.max(initial=0))
+    # Equal zeros and equal infinities give nan, though they agree.
+    return float(gaps.max(initial=0, where=claimed != found)) if isnan(gap) else gap
 
 
 def agrees(method: str, claim: Expr, found: ArrayLike, scale: float = 0, tolerance: float = TOLERANCE) -> Check:

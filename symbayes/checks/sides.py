@@ -68,10 +68,11 @@ def against(model: Model, claims: Claims, scores: Scores) -> Checks:
             yield f"H_{i}_{j}", close("gaussians.by-equal-posteriors", claimed, found, 1, tolerance)
     lead = values - values.max(axis=0)
     doubt = 100 * tolerance * (sizes + sizes[values.argmax(axis=0), np.arange(len(points))])
-    close_call = (lead >= -doubt).sum(axis=0) > 1
+    near, leading = lead >= -doubt, lead == 0
+    excused = near & (near.sum(axis=0) > 1)  # where doubles cannot tell which class wins
     for i in model.numbers if "region_1" in claims else ():
-        inside = holds(claims[f"region_{i}"], value) & np.ones(len(points), bool)
-        right = (inside == (lead[i - 1] == 0)) | (close_call & (lead[i - 1] >= -doubt[i - 1]))
+        inside = holds(claims[f"region_{i}"], value)
+        right = (inside == leading[i - 1]) | excused[i - 1]
         yield f"region_{i}", confirmed("gaussians.by-largest", bool(right.all()))
 
 

@@ -232,6 +232,7 @@ def substitute(tree: Expr, values: Mapping[str, Expr]) -> Expr:
     return put(tree)
 
 
+@lru_cache(maxsize=64)
 def features(dimension: int) -> tuple[str, ...]:
     return ("x",) if dimension == 1 else tuple(f"x{k}" for k in range(1, dimension + 1))
 
