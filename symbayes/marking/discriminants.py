@@ -46,7 +46,7 @@ def _leads(functions: Sequence[Expr], logarithm: bool) -> list[Gauge]:
 def _polynomials(answer: list[Terms], key: list[Terms], question: Question, fixed: Point) -> Grade:
     monomials = dict.fromkeys(monomial for g in (*key, *answer) for monomial in g.of)
     pairs = [
-        Pair((), _typed_lead(answer, key, n, monomial, question, fixed), _lead(key, n, monomial).band(fixed))
+        Pair(monomial, _typed_lead(answer, key, n, monomial, question, fixed), _lead(key, n, monomial).band(fixed))
         for n in range(1, len(key))
         for monomial in monomials
     ]

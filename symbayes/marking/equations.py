@@ -14,8 +14,8 @@ from symbayes.marking.points import kinks, settings
 from symbayes.marking.precision import TYPED
 from symbayes.marking.rearranged import rearranged
 from symbayes.marking.records import RIGHT, WRONG, Grade, Question
-from symbayes.marking.terms import LONG, proportional, terms
-from symbayes.marking.zeros import has_own_branch, same_zeros
+from symbayes.marking.terms import LONG, Terms, proportional, terms
+from symbayes.marking.zeros import has_false_root, has_own_branch, same_zeros
 
 
 def gap(left: Expr, right: Expr) -> Expr:
@@ -63,8 +63,7 @@ def same_boundary(answer: Expr, key: Expr, question: Question) -> Grade:
     if rearranged(typed, true, question).grade:
         return RIGHT
     typed = typed if question.form == "exact" else _with_rounded_wholes(typed, true)
-    first = first or terms(_over_one_line(typed, set(features))[0], features)
-    second = second or terms(_over_one_line(true, set(features))[0], features)
+    first, second = first or _cleared(typed, question), second or _cleared(true, question)
     if first and second and (grade := proportional(first, second, question).grade):
         return grade
     pair = gauge(typed), gauge(true)
@@ -98,6 +97,13 @@ def _same_graph(answer: Expr, key: Expr, question: Question) -> bool:
             typed, true = (gauge(Div(found[()].tree, found[name,].tree)) for found in both)
             return bool(same_pieces([(typed, true)], question))
     return True
+
+
+def _cleared(tree: Expr, question: Question) -> Terms | None:
+    """The polynomial that is left when the fractions are cleared, unless that brings in a root of a divisor."""
+    top, bottom = _over_one_line(tree, set(question.features))
+    found = terms(bottom, question.features) and terms(top, question.features)
+    return None if found and has_false_root(gauge(top), gauge(tree), question) else found
 
 
 def _over_one_line(tree: Expr, features: set[str]) -> tuple[Expr, Expr]:

@@ -18,6 +18,7 @@ _EVERYTHING = re.compile(
     r"|(?i:all(?: x| reals?(?: numbers)?)?|everywhere)|全体实数)\s*"
 )
 _CROSS = re.compile(r"(?<=[\d) ])[xX](?= *[\d(])")
+_CROSS_TEN = re.compile(r"(?<=[\d) ])[xX](?= *10 *(?:\^|\*\*|[⁻⁰¹²³⁴-⁹]))")  # Among variables, 2x1 is a wrong name.
 _PRIOR = re.compile(r"[Pp] *\( *(?:w|ω|\\?omega)_?\{?([\d₀-₉]+)\}? *\)")
 _TRANSPOSED = re.compile(r"(?<=[)\]])(?:\.?T|\^t|ᵗ)(?![A-Za-z])")
 _CLASS = re.compile(r"(?:(?<![A-Za-z])w|ω|\\?omega)_?(\{\d+\}|[\d₀-₉]+)")
@@ -84,7 +85,7 @@ def in_grammar(text: str, question: Question) -> str:
     if "+-" in text:
         text = text.replace("+-", " ±") if kind == "set" else re.sub(r"(= *)\+-", r"\1 ±", text)
     if ("x" in text or "X" in text) and not any(name[0] in "xX" for name in question.variables):
-        text = _CROSS.sub("*", text)
+        text = (_CROSS_TEN if question.variables and kind != "number" else _CROSS).sub("*", text)
     if whole := in_a_word(text, kind):
         return whole
     if kind == "boundary":

@@ -120,12 +120,11 @@ def is_label(text: str, question: Question) -> bool:
         return True
     tokens = tokenise(text, question.variables, teacher=False)
     if type(tokens[0].value) is Name:
-        capitalised = outline.isalpha() and outline.istitle() and len(tokens) > 1  # Pe is no product of p and e.
-        return (
-            bool(_APPLIED.fullmatch(text))
-            or (capitalised and outline[0] not in question.variables)
-            or (len(tokens) == 1 and (outline in ("T", "I") or question.kind in _LISTS))
-        )
+        # Beside the variables p and A, neither Pe nor a is meant as one of them in the other case.
+        recased = outline.isalpha() and outline.isascii() and tokens[0].text.swapcase() in question.variables
+        recased = recased and tokens[0].text not in question.variables and question.kind == "expression"
+        alone = len(tokens) == 1 and (outline in ("T", "I") or question.kind in _LISTS)
+        return recased or alone or bool(_APPLIED.fullmatch(text))
     return outline == "e" and question.kind in ("number", "working")
 
 

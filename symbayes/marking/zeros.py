@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from itertools import chain, product
 from math import inf, prod
 
+from symbayes.formula.survey import survey
+from symbayes.formula.tree import Div, Neg, Pow
 from symbayes.marking.cuts import Line
-from symbayes.marking.gauge import ROUGH, Gauge, Point, may_vanish
+from symbayes.marking.gauge import ROUGH, Gauge, Point, gauge, may_vanish
 from symbayes.marking.landmarks import Landmarks
 from symbayes.marking.lines import across, beside, between, lines
 from symbayes.marking.points import allowed, settings
 from symbayes.marking.records import RIGHT, WRONG, Grade, Question
 
 LINES = 10
+_SHRUNK = 0.3
 
 
 def same_zeros(answer: Gauge, key: Gauge, question: Question, domain: Sequence[Gauge] = ()) -> Grade:
@@ -44,6 +47,17 @@ def same_zeros(answer: Gauge, key: Gauge, question: Question, domain: Sequence[G
     return grade if shared else WRONG
 
 
+def has_false_root(cleared: Gauge, fraction: Gauge, question: Question) -> bool:
+    """Whether clearing the fractions brought in a root of one of the divisors."""
+    trees = [cleared.tree, *(part.tree for part in _nonzero(fraction))]
+    return any(
+        _shrinks(cleared, line, t, places) and _is_hole(fraction, line, t, places)
+        for fixed in settings(question, trees, 1)
+        for line, places in lines(trees, question, fixed, 2)
+        for t in places
+    )
+
+
 def has_own_branch(answer: Gauge, key: Gauge, question: Question) -> bool:
     """Whether one is zero well away from where the other is real, as ``y = ln|x|`` is from ``y = ln x``."""
     trees = answer.tree, key.tree
@@ -69,14 +83,37 @@ def is_real(side: Gauge, point: Point) -> bool:
 
 
 def _is_root(side: Gauge, line: Line, t: float, places: Sequence[float]) -> bool:
-    """Whether the function shrinks towards this place from each side on which it is real."""
-    step, shrinking = 10 * beside(t, line, places), []
+    """A place that the function only tends to zero at, as x ln x does at 0, is none."""
+    return _shrinks(side, line, t, places) and not _is_hole(side, line, t, places)
+
+
+def _is_hole(side: Gauge, line: Line, t: float, places: Sequence[float]) -> bool:
+    return any(max(_ratios(part, line, t, places), default=1) <= _SHRUNK for part in _nonzero(side))
+
+
+def _nonzero(side: Gauge) -> list[Gauge]:
+    """The parts that must not be zero: divisors, and the arguments of logarithms."""
+    held = survey(side.tree)
+    parts = [call.args[0] for call in held.calls if call.function in ("ln", "log2", "log10")]
+    parts += [node.bottom for node in held.nodes if type(node) is Div]
+    parts += [node.base for node in held.nodes if type(node) is Pow and type(node.exponent) is Neg]
+    return [gauge(part) for part in dict.fromkeys(parts) if gauge(part).variables]
+
+
+def _shrinks(side: Gauge, line: Line, t: float, places: Sequence[float]) -> bool:
+    """In the product of the two sides, the slope of a steep exponential factor cancels."""
+    ratios = _ratios(side, line, t, places)
+    return bool(ratios) and bool(prod(ratios) <= _SHRUNK ** len(ratios))
+
+
+def _ratios(side: Gauge, line: Line, t: float, places: Sequence[float]) -> list[float]:
+    """On each side where it is real, the function's size beside this place over its size a hundred times as far."""
+    step, ratios = 10 * beside(t, line, places), []
     for way in (step, -step):
         near, far = (abs(side.at(line.at(t + way * times), 0.1)[0]) for times in (1, 100))
         if near == near and far == far:
-            shrinking.append(near / far if far else inf if near else 0)
-    # In the product of the two sides, the slope of a steep exponential factor cancels.
-    return bool(shrinking) and bool(prod(shrinking) <= 0.3 ** len(shrinking))
+            ratios.append(near / far if far else inf if near else 0)
+    return ratios
 
 
 def _is_hidden(own: Gauge, other: Gauge, line: Line, t: float, places: Sequence[float], both: set[float]) -> bool:
