@@ -1,5 +1,6 @@
 """Marking answers at first sight, against Math-Verify and against plain ``simplify(a - b)``."""
 
+import gc
 import sys
 from collections.abc import Callable, Iterator
 from random import Random
@@ -10,6 +11,7 @@ from benchmarks.harness import Row, timed
 from symbayes import check
 
 DRAWS = 12  # Of each sort of answer. Half are right.
+ROUNDS = 4  # Of all the sorts, for the headline figure: one is too short to even out the machine's drift.
 PASSES = 5  # One pass of ours is too short to time. The mean is taken, never the best.
 OURS = ("symbayes.marking", "symbayes.formula")
 # Caches that hold nothing of any one answer or key: patterns, grids, and how a variable is spelt and sorted.
@@ -131,6 +133,7 @@ def _race(work: str, cases: list[Case], name: str, peer: Callable[[Case], bool],
     agreed = []
     for start in range(0, len(cases), DRAWS):  # By turns, so that both meet the same load on the machine.
         batch = cases[start : start + DRAWS]
+        gc.collect()  # We do not pay for the peer's garbage.
         passes = [[timed(_ours, [case], ours) for case in batch] for _ in range(PASSES)]
         for case, own in zip(batch, zip(*passes, strict=True), strict=True):
             assert all(found == [case.right] for _, found in own)
@@ -141,7 +144,9 @@ def _race(work: str, cases: list[Case], name: str, peer: Callable[[Case], bool],
 
 
 def measure() -> Iterator[Row]:
-    yield _race("Read a key and mark an answer, eight sorts mixed", _cases(*SORTS), "Math-Verify", _math_verify, 200)
+    yield _race(
+        "Read a key and mark an answer, eight sorts mixed", _cases(*SORTS * ROUNDS), "Math-Verify", _math_verify, 200
+    )
     yield _race("A decimal against a fraction", _cases(_decimal), "Math-Verify", _math_verify)
     yield _race("A hyperplane in 10 dimensions", _cases(_hyperplane(10)), "Math-Verify", _math_verify)
     curved = _cases(_disc)

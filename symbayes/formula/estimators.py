@@ -124,7 +124,7 @@ class Doubles:
 
     def num(self, tree: Num) -> Estimate:
         top, bottom = tree.value.as_integer_ratio()
-        if bottom == 1 and -1e15 < top < 1e15:
+        if bottom == 1 and -(10**15) < top < 10**15:
             return self.one * top, 0
         value = self.convert(tree.value)
         return value, abs(value) * self.eps

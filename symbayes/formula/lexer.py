@@ -17,6 +17,8 @@ _LONG_SIGNS = [
     sign for sign in (*SIGNS, *notation.FUNCTION_SIGNS) if len(sign) > 1 and not re.fullmatch(r"\\[A-Za-z]+", sign)
 ]
 _LONG_STARTS = frozenset(sign[:2] for sign in _LONG_SIGNS)
+_ALONE = SIGNS.keys() - {start[0] for start in _LONG_STARTS}
+_DIGITS, _LATIN = frozenset("0123456789."), frozenset(ascii_letters)
 _NUMBER = re.compile(
     r"(?:[0-9]+\.[0-9]+ (?=[eE][-+][0-9])|[0-9]+\.?[0-9]*|\.[0-9]+)"
     rf"(?:[eE](?P<exponent>[-+]?[0-9]+)|(?=(?P<more>{numerals.GOES_ON})))?"
@@ -114,22 +116,22 @@ class _Lexer:
             ):
                 tokens.append(Token("VALUE", found[0], at + 1, numeral(found[1]), spaced))
                 at = found.end()
-            elif char in SIGNS and text[at : at + 2] not in _LONG_STARTS:
+            elif (sign := SIGNS.get(char)) and (char in _ALONE or text[at : at + 2] not in _LONG_STARTS):
                 at += 1
-                tokens.append(Token(SIGNS[char][0], char, at, SIGNS[char][1], spaced))
-            elif char in "0123456789." and (found := _NUMBER.match(text, at)):
+                tokens.append(Token(sign[0], char, at, sign[1], spaced))
+            elif char in _DIGITS and (found := _NUMBER.match(text, at)):
                 typed, value = self.long_number(found) if found.lastindex else (found[0], numeral(found[0]))
                 tokens.append(Token("VALUE", typed, at + 1, value, spaced))
                 at += len(typed)
-            elif not (found := (_LETTERS if char in ascii_letters else _OTHER).match(text, at)):  # A rarer space.
+            elif not (found := (_LETTERS if char in _LATIN else _OTHER).match(text, at)):  # A rarer space.
                 at, spaced = at + 1, True
                 continue
-            elif (typed := found[0]) in SIGNS:
-                tokens.append(Token(SIGNS[typed][0], typed, at + 1, SIGNS[typed][1], spaced))
+            elif sign := SIGNS.get(typed := found[0]):
+                tokens.append(Token(sign[0], typed, at + 1, sign[1], spaced))
                 at += len(typed)
             else:
                 first, self.at = len(tokens), found.end()
-                (self.word if char in ascii_letters else self.other)(typed, at + 1)
+                (self.word if char in _LATIN else self.other)(typed, at + 1)
                 tokens[first].spaced, at = spaced, self.at
             spaced = False
         return tokens

@@ -135,11 +135,8 @@ def readings(text: str, known: tuple[str, ...], *, teacher: bool = False, matric
         token = next(token for token in strangers if token.value.id in unknown)
         code = "unknown-name" if known else "no-names"
         raise unreadable(code, text=token.text, column=token.column, names=", ".join(known))
-    if not held.calls:
-        return [tree]
-    unsettled = {call.function for call in held.calls}
-    trees = _divisions(tree) if AMBIGUOUS in unsettled else [tree]
-    return [_both_signs(tree) for tree in trees] if PLUS_MINUS in unsettled else trees
+    trees = _divisions(tree) if AMBIGUOUS in held.functions else [tree]
+    return [_both_signs(tree) for tree in trees] if PLUS_MINUS in held.functions else trees
 
 
 def _strangers(tokens: list[Token], known: tuple[str, ...]) -> list[Token]:

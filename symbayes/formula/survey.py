@@ -2,40 +2,45 @@
 
 from functools import lru_cache
 
-from symbayes.formula.tree import Call, Const, Expr, Integral, Name, Num, Pow, levels, names, number
+from symbayes.formula.tree import CHILDREN, Call, Const, Expr, Integral, Name, Num, Pow, names, number
 
 _MODEST = 36
 _TWO = number(2)
 
 
 class Survey:
-    """``nodes`` are in the order of `levels`, and ``sorts`` are their types. ``names`` are the free ones.
+    """``nodes`` go level by level, and ``sorts`` are the types of those with children. ``names`` are the free ones.
 
     A tree is ``modest`` if it is short, and holds no number like 1e4000 and no power but a square or two and those of
     e. Exact arithmetic on it is surely cheap.
     """
 
-    __slots__ = ("calls", "decimals", "modest", "names", "nodes", "sorts")
+    __slots__ = ("calls", "decimals", "functions", "modest", "names", "nodes", "sorts")
 
     def __init__(self, tree: Expr) -> None:
-        self.nodes = levels(tree)
-        self.sorts = set(map(type, self.nodes))
+        self.nodes = nodes = [tree]
+        self.sorts: set[type] = set()
         self.names: set[str] = set()
         self.calls: list[Call] = []
+        self.functions: set[str] = set()
         self.decimals = False
-        growth = len(self.nodes)
-        for node in self.nodes:
+        growth = 0
+        for node in nodes:
             if type(node) is Num:
                 if node.text:
                     self.decimals = True
                     growth += _MODEST * ("e" in node.text.lower())
             elif type(node) is Name:
                 self.names.add(node.id)
-            elif type(node) is Call:
-                self.calls.append(node)
-            elif type(node) is Pow and type(node.base) is not Const:
-                growth += _MODEST // 3 if node.exponent == _TWO else _MODEST
-        self.modest = growth < _MODEST
+            elif type(node) is not Const:
+                self.sorts.add(type(node))
+                nodes += CHILDREN[type(node)](node)
+                if type(node) is Call:
+                    self.calls.append(node)
+                    self.functions.add(node.function)
+                elif type(node) is Pow and type(node.base) is not Const:
+                    growth += _MODEST // 3 if node.exponent == _TWO else _MODEST
+        self.modest = growth + len(nodes) < _MODEST
         if Integral in self.sorts:
             self.names = names(tree)
 

@@ -38,9 +38,15 @@ class Head(Struct, frozen=True):
     base: Expr | None = None
 
 
-@lru_cache(maxsize=4096)
+_WHOLE = {str(n): number(n) for n in range(256)}
+
+
 def numeral(text: str) -> Num:
     """Whole numbers are exact as they stand; any other keeps its digits."""
-    if text.isdigit():
-        return number(int(text) if len(text) < 100 else int(Decimal(text)))
-    return Num(Fraction(*Decimal(text).as_integer_ratio()), text)
+    return _WHOLE.get(text) or _numeral(text)
+
+
+@lru_cache(maxsize=4096)
+def _numeral(text: str) -> Num:
+    top, bottom = Decimal(text).as_integer_ratio()
+    return number(top) if text.isdigit() else Num(Fraction(top, bottom), text)

@@ -148,7 +148,8 @@ def vector(entries: Iterable[Expr]) -> Matrix:
     return Matrix(tuple((entry,) for entry in entries))
 
 
-_CHILDREN: dict[type, Callable[[Any], tuple[Expr, ...]]] = {
+# For each sort of node that has children, how to get them.
+CHILDREN: dict[type, Callable[[Any], tuple[Expr, ...]]] = {
     **dict.fromkeys((Neg, Div, Pow), astuple),
     Add: attrgetter("terms"),
     Mul: attrgetter("factors"),
@@ -176,7 +177,7 @@ _REBUILT: dict[type, Callable[[Any, Callable[[Expr], Expr]], Expr]] = {
 
 
 def children(tree: Expr) -> tuple[Expr, ...]:
-    return inside(tree) if (inside := _CHILDREN.get(type(tree))) else ()
+    return inside(tree) if (inside := CHILDREN.get(type(tree))) else ()
 
 
 def rebuild(tree: Expr, change: Callable[[Expr], Expr]) -> Expr:
@@ -189,8 +190,8 @@ def walk(tree: Expr) -> list[Expr]:
     found, stack = [], [tree]
     while stack:
         found.append(node := stack.pop())
-        if type(node) in _CHILDREN:
-            stack += _CHILDREN[type(node)](node)[::-1]
+        if type(node) in CHILDREN:
+            stack += CHILDREN[type(node)](node)[::-1]
     return found
 
 
@@ -198,8 +199,8 @@ def levels(tree: Expr) -> list[Expr]:
     """Every node, level by level. It is twice as quick as `walk`."""
     nodes = [tree]
     for node in nodes:
-        if type(node) in _CHILDREN:
-            nodes += _CHILDREN[type(node)](node)
+        if type(node) in CHILDREN:
+            nodes += CHILDREN[type(node)](node)
     return nodes
 
 
@@ -213,8 +214,8 @@ def names(tree: Expr) -> set[str]:
         elif type(node) is Integral:
             found |= names(node.body) - {node.variable}
             nodes += node.low, node.high
-        elif type(node) in _CHILDREN:
-            nodes += _CHILDREN[type(node)](node)
+        elif type(node) in CHILDREN:
+            nodes += CHILDREN[type(node)](node)
     return found
 
 

@@ -31,7 +31,7 @@ _JUMPING = ("cases", "sign", "floor", "ceil")
 @lru_cache(maxsize=1024)
 def branches(tree: Expr) -> tuple[Expr, ...]:
     """Wherever the tree is zero, one of these is. A tree with too many is left as it is."""
-    if Integral in survey(tree).sorts or not any(call.function in _CHOOSING for call in survey(tree).calls):
+    if Integral in survey(tree).sorts or survey(tree).functions.isdisjoint(_CHOOSING):
         return (tree,)
     return tuple(_branches(tree)) or (tree,)
 
@@ -69,7 +69,7 @@ def transitions(tree: Expr) -> list[Expr]:
     """The arguments of the parts that are flat nearly everywhere: Φ and its kin, and an exponential inside a sum."""
     held = survey(tree)
     found = [call.args[0] for call in held.calls if call.function in _SATURATING]
-    if (held.calls or Pow in held.sorts) and any(map(exponent_of, held.nodes)):
+    if Add in held.sorts and ("exp" in held.functions or Pow in held.sorts):
         found += filter(None, (exponent_of(node) for part in held.nodes if type(part) is Add for node in walk(part)))
     return list(dict.fromkeys(found))[:MAX_BRANCHES]
 

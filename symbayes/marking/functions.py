@@ -1,6 +1,7 @@
 """Functions, compared at points wherever both are real."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from math import inf, log, nan
 from typing import Any
 
@@ -125,9 +126,6 @@ def _samples(answer: Gauge, key: Gauge, question: Question, fixed: Point, furthe
     """Points where doubles fail on both sides, as far from a density's centre, are used only if others are lacking."""
     trees = (answer.tree, key.tree)
     variables = sorted((answer.variables | key.variables) - fixed.keys())
-    corners, near = kinks(trees), centres(trees)
-    uneven = corners or any(Integral in survey(tree).sorts for tree in trees)
-    wanted = (KINKED_POINTS if uneven else SMOOTH_POINTS) + max(map(len, near.values()), default=0)
     tried, doubtful, found = [], [], 0
 
     def visit(point: Point, needed: bool = False) -> Iterator[Sample]:
@@ -141,7 +139,13 @@ def _samples(answer: Gauge, key: Gauge, question: Question, fixed: Point, furthe
             found += 1
             yield sample
 
-    for drawn in draws(question, variables, near):
+    for drawn in islice(draws(question, variables, {}), 1):  # It tells most wrong answers, before any other is sought.
+        tried.append({**drawn, **fixed})
+        yield from visit(tried[-1])
+    corners, near = kinks(trees), centres(trees)
+    uneven = corners or any(Integral in survey(tree).sorts for tree in trees)
+    wanted = (KINKED_POINTS if uneven else SMOOTH_POINTS) + max(map(len, near.values()), default=0)
+    for drawn in islice(draws(question, variables, near), 1, None):
         tried.append({**drawn, **fixed})
         yield from visit(tried[-1])
         if found >= wanted or len(doubtful) >= 2 * wanted:

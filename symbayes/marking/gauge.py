@@ -61,7 +61,7 @@ class Gauge:
             return
         held = survey(tree)
         self.variables = held.names
-        if marks := [name for name in held.names if name[0] in (TYPED, KEYED)]:
+        if held.names and (marks := [name for name in held.names if name[0] in (TYPED, KEYED)]):
             self.numbers = {name: rounded(name).value for name in sorted(marks)}  # In one order in every process.
             self.variables = held.names.difference(marks)
             self.whole = {lone(arg) for call in held.calls for arg in call.args}

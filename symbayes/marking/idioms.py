@@ -84,7 +84,7 @@ def in_grammar(text: str, question: Question) -> str:
         text = _CHOOSE.sub(lambda found: "\\binom{{{}}}{{{}}}".format(*filter(None, found.groups())), text)
     if "+-" in text:
         text = text.replace("+-", " ±") if kind == "set" else re.sub(r"(= *)\+-", r"\1 ±", text)
-    if ("x" in text or "X" in text) and not any(name[0] in "xX" for name in question.variables):
+    if ("x" in text or "X" in text) and _CROSS.search(text) and not any(name[0] in "xX" for name in question.variables):
         text = (_CROSS_TEN if question.variables and kind != "number" else _CROSS).sub("*", text)
     if whole := in_a_word(text, kind):
         return whole
@@ -96,10 +96,10 @@ def in_grammar(text: str, question: Question) -> str:
         # Where a small number is asked for, 1,347 is more likely a decimal with a comma.
         return re.sub(r"[\s,{}]", "", text) if abs(evaluate(question.key)) >= 1000 else text
     if kind in ("vector", "matrix"):
-        text = _STACKED_PAIR.sub(r"[\1, \2]", text)
+        text = _STACKED_PAIR.sub(r"[\1, \2]", text) if "binom" in text else text
         text = _COMBINED.sub(" ", text) if "c(" in text and "c" not in question.variables else text
         text = text.replace("][", "],[") if text.lstrip().startswith("[[") else text
-        text = _TRANSPOSED.sub(lambda found: "'".ljust(len(found[0])), text)
+        text = _TRANSPOSED.sub(lambda found: "'".ljust(len(found[0])), text) if ")" in text or "]" in text else text
         if found := _ANGLED.match(text) or _ROUND.match(text):
             text = f"{found[1]}[{found[2]}]{text[found.end() :]}"
         if not re.search(r"[(\[{]", text) and re.search(r"\S\s+\S|;", text):
@@ -118,7 +118,8 @@ def _region(text: str, question: Question) -> str:
     """和 lists the pieces of a region, as "and" does between intervals."""
     if found := _RANGE.fullmatch(text):
         return f"({found[1]},{found[2]})"
-    text = _OUTWARD.sub(_interval, text.replace("=>", ">=").replace("not in", " notin"))
+    text = text.replace("=>", ">=").replace("not in", " notin")
+    text = _OUTWARD.sub(_interval, text) if "[" in text or "]" in text else text
     if len(question.features) == 1 and (found := _COMPLEMENT.match(text)):
         return f"{question.features[0]}∉".rjust(found.end()) + text[found.end() :]
     if "|" in text and all(map(_COMPARING.search, parts := re.split(r"\|\|?", text))):

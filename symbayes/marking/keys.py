@@ -139,7 +139,7 @@ def _kind_of(tree: Expr) -> Kind:
         if len(inner) > 1:
             leaves = sorted(node.value for node in walk(tree) if isinstance(node, Num))
             return "tree" if leaves == list(range(1, len(leaves) + 1)) else "matrix"
-    if held.calls and any(call.function == "diag" for call in held.calls):
+    if "diag" in held.functions:
         return "matrix"
     if inner:
         return "matrix" if isinstance(inner[0], Matrix) and 1 not in inner[0].shape else "vector"
@@ -174,7 +174,11 @@ def _variables(asked: Question, infer: bool) -> tuple[str, ...]:
     used = used | names(asked.start) if asked.start else used
     if not infer and (strangers := sorted(used.difference(asked.variables))):
         raise InputError(phrase("marking.not-a-variable", name=strangers[0]))
-    found = tuple(sorted(used.union(asked.positive), key=natural)) if infer else asked.variables
+    found = (
+        tuple(sorted(used.union(asked.positive), key=natural))
+        if infer and (used or asked.positive)
+        else asked.variables
+    )
     return found or ("x",) * (asked.kind in ("region", "boundary", "working"))
 
 

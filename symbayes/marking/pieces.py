@@ -24,10 +24,8 @@ def same_pieces(
     pairs: Sequence[tuple[Gauge, Gauge]], question: Question, fixed: Point = NOWHERE, signs: Sequence[int] = ()
 ) -> Grade:
     """As `same_functions`. Between a rounded edge and the true one, the two may differ."""
-    edges = [item for pair in pairs for side in pair for item in switches(side.tree).items()]
-    if not edges and not any(transitions(side.tree) for pair in pairs for side in pair):
-        return same_functions(pairs, question, fixed, signs)
     grade = same_functions(pairs, question, fixed, signs, partial(_inside, question, fixed, RIGHT))
+    edges = (item for pair in pairs for side in pair if side.numbers for item in switches(side.tree).items())
     if grade or not any(jumps and gauge(edge).numbers for edge, jumps in edges):
         return grade
     return min(LOOSE, same_functions(pairs, question, fixed, signs, partial(_inside, question, fixed, LOOSE)))
@@ -35,15 +33,15 @@ def same_pieces(
 
 def _inside(question: Question, fixed: Point, excused: Grade, answer: Gauge, key: Gauge) -> Iterator[Point]:
     """Points in each piece, but none that a rounding which earns ``excused`` could put beyond a jump."""
-    edges = switches(answer.tree) | switches(key.tree)
+    edges, arguments = switches(answer.tree) | switches(key.tree), transitions(answer.tree) + transitions(key.tree)
+    if not edges and not arguments:
+        return
     edges = {edge: jumps for edge, jumps in edges.items() if not gauge(edge).variables.isdisjoint(question.features)}
     rounded = [(gauge(edge), excused if jumps else LOOSE) for edge, jumps in edges.items() if gauge(edge).numbers]
     origin = next(draws(question, sorted(answer.variables | key.variables), {}), None)
     if not origin:
         return
-    yield from _in_transitions(
-        [*transitions(answer.tree), *transitions(key.tree)], question, {**origin, **fixed}, fixed
-    )
+    yield from _in_transitions(arguments, question, {**origin, **fixed}, fixed)
     for piece in _pieces(list(edges), question, {**origin, **fixed}) if edges else ():
         middle = {name: fmean(point[name] for point in piece) for name in piece[0]}
         tried = (point for point in (middle, *piece[:: len(piece) // TRIED + 1]) if allowed(question, point))

@@ -56,7 +56,7 @@ def _answer(text: str, question: Question) -> Answer:
     if kind == "working":
         return _working(text, question)
     texts = [statement(text, question)] if kind in ("boundary", "region") else sides(text, question)
-    answer = Answer(tuple(_line(side, question) for side in texts))
+    answer = Answer(tuple([_line(side, question) for side in texts]))
     if kind == "expression" and len(texts) > 1 and len({bool(names(line[0])) for line in answer.lines}) > 1:
         raise unfit("not-expression")
     if question.form == "decimal" and not all(map(is_decimal, answer.lines[-1])):

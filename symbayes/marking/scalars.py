@@ -39,11 +39,11 @@ def scalar(tree: Expr, question: Question) -> Expr:
         return tree
     held = survey(tree)
     spend(2 * len(held.nodes))
-    if not held.sorts.isdisjoint(COMPOUND) or (held.calls and any(call.function in OPERATIONS for call in held.calls)):
+    if not held.sorts.isdisjoint(COMPOUND) or not held.functions.isdisjoint(OPERATIONS):
         _require_one_value(tree, question)
     if Integral in held.sorts:
         _require_cheap([node for node in held.nodes if type(node) is Integral])
-    if Pow in held.sorts and any(type(node) is Pow and type(node.base) is Num for node in held.nodes):
+    if Pow in held.sorts and Mul in held.sorts and any(type(n) is Pow and type(n.base) is Num for n in held.nodes):
         tree = _scientific(tree)
     if not held.names:
         _require_real(tree)

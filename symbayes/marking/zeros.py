@@ -35,10 +35,11 @@ def same_zeros(answer: Gauge, key: Gauge, question: Question, domain: Sequence[G
             ours, theirs = ({t for t in inside if _is_root(side, line, t, places)} for side in (answer, key))
             for t in ours ^ theirs:
                 sides = (answer, key) if t in ours else (key, answer)
-                if len(line.origin) > 1 and _is_hidden(*sides, line, t, places, ours & theirs):
+                if _is_hidden(*sides, line, t, places, ours & theirs):
                     continue
                 # A line that grazes the curve may meet one side twice, and just miss the other.
                 others = (theirs or ours - {t}) if t in ours else (ours or theirs - {t})
+                others = others - (ours & theirs) if len(line.origin) == 1 else others
                 partner = min(others, key=lambda other: abs(other - t), default=None)
                 grade = WRONG if partner is None else min(grade, _one_root((answer, key), line, t, partner))
                 if not grade:
@@ -117,10 +118,10 @@ def _ratios(side: Gauge, line: Line, t: float, places: Sequence[float]) -> list[
 
 
 def _is_hidden(own: Gauge, other: Gauge, line: Line, t: float, places: Sequence[float], both: set[float]) -> bool:
-    """Whether, in the plane, a root of one side is where this line cannot judge it.
+    """Whether a root of one side is where this line cannot judge it.
 
-    That is where the other overflows; beside a root of ``both``, where any place looks like one; and where a function
-    ends, as ln y crosses any value near 0.
+    That is beside a root of ``both``, where any place looks like one. In the plane, where other lines can judge, it is
+    also where the other side overflows, and where a function ends, as ln y crosses any value near 0.
     """
     step = 10 * beside(t, line, places)
 
@@ -128,7 +129,11 @@ def _is_hidden(own: Gauge, other: Gauge, line: Line, t: float, places: Sequence[
         return sum(is_real(side, line.at(u + way)) for way in (step, -step)) == 1
 
     near = [u for u in places if abs(u - t) <= 200 * step]
-    if other.rough(line.at(t))[1] == inf or not both.isdisjoint(near):
+    if not both.isdisjoint(near):
+        return True
+    if len(line.origin) == 1:
+        return False
+    if other.rough(line.at(t))[1] == inf:
         return True
     return any(ends(other, u) or (abs(u - t) > step and ends(own, u)) for u in near)
 
