@@ -1,7 +1,6 @@
 """Regions: the same set of points, whatever happens on its edge."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from math import inf
 from typing import NamedTuple
 
@@ -114,7 +113,6 @@ def _twin(edge: Expr, others: Sequence[Expr], question: Question) -> Twin | None
     return max(matches, key=lambda match: match.grade, default=None)
 
 
-@lru_cache(maxsize=1024)  # A wrong answer is tried again from its other side.
 def _match(edge: Expr, other: Expr, question: Question) -> Match:
     typed, true = terms(edge, question.features), terms(other, question.features)
     if typed and true:
