@@ -28,7 +28,7 @@ def diagonalise(gap: Floats, first: Floats, second: Floats, difference: Floats) 
 
     # LAPACK wants columns first, which the transpose of a symmetric matrix gives without a copy.
     root = lapack.dpotrf(first.T, lower=1)[0]
-    whitened = blas.dtrsm(1, root, blas.dtrsm(1, root, difference.T, lower=1), side=1, lower=1, trans_a=1)
+    whitened = lapack.dsygst(difference.T, root, lower=1)[0]  # Unlike dtrsm, it waits for no threads.
     shift = blas.dtrsv(root, gap, lower=1)
     excess, mean = _along_eigenvectors(whitened, shift)
     if 1 + excess[0] < 1e-3 * max(1, 1 + excess[-1]):
@@ -41,6 +41,7 @@ def diagonalise(gap: Floats, first: Floats, second: Floats, difference: Floats) 
 def _along_eigenvectors(matrix: Floats, vector: Floats) -> tuple[Floats, Floats]:
     """A symmetric matrix's eigenvalues, ascending, and the vector's coordinate along each eigenvector, up to its sign.
 
+    Only the lower triangle is read.
     Making [[0, vᵀ], [v, M]] tridiagonal turns v onto the first axis, so only the eigenvectors' first components matter.
     """
     from scipy.linalg import lapack
