@@ -28,7 +28,7 @@ from symbayes.course.response import Response, last_digit
 from symbayes.course.signatures import signature
 from symbayes.derivation.rework import Reworking, entries, items, lone_number, written
 from symbayes.derivation.run import members, spread
-from symbayes.formula.tree import Expr, Group, Matrix, Num, rebuild, substitute, walk
+from symbayes.formula.tree import Expr, Group, Matrix, Num, substitute, walk, with_children
 from symbayes.marking import precision
 
 # The most that the digits which a student left off their earlier answers may move a later one.
@@ -114,7 +114,7 @@ def _nearest(item: Expr, value: float, stretches: list[Stretch]) -> float:
 def _filled(shape: Expr, values: Iterable[float]) -> Expr:
     """A number, a set or a matrix like ``shape``, with these ``entries``."""
     numbers = map(written, values)
-    return rebuild(shape, lambda _: next(numbers)) if isinstance(shape, Group | Matrix) else next(numbers)
+    return with_children(shape, numbers) if isinstance(shape, Group | Matrix) else next(numbers)
 
 
 def _honest_regions(work: Reworking, target: str, ends: list[str], answer: Expr) -> Iterator[Expr]:

@@ -10,7 +10,22 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from symbayes.formula.matrices import diagonal, symmetric
-from symbayes.formula.tree import Add, Call, Div, Expr, Matrix, Mul, Name, Neg, Num, Pow, children, ratio, rebuild
+from symbayes.formula.tree import (
+    Add,
+    Call,
+    Div,
+    Expr,
+    Matrix,
+    Mul,
+    Name,
+    Neg,
+    Num,
+    Pow,
+    children,
+    ratio,
+    rebuild,
+    with_children,
+)
 
 
 class Scaled(Struct, frozen=True, gc=False):
@@ -64,8 +79,7 @@ def _of(tree: Expr, values: Mapping[str, Expr]) -> Scaled | Expr:
     whole = [part for part in parts if type(part) is Scaled]
     if len(whole) == len(parts) and (result := _joined(tree, whole)):
         return result
-    written = map(_written, parts)
-    return rebuild(tree, lambda _: next(written))
+    return with_children(tree, map(_written, parts))
 
 
 def _squared_norm(tree: Pow, values: Mapping[str, Expr]) -> Scaled | None:

@@ -185,6 +185,11 @@ def rebuild(tree: Expr, change: Callable[[Expr], Expr]) -> Expr:
     return _REBUILT[type(tree)](tree, change)
 
 
+def with_children(tree: Expr, parts: Iterable[Expr]) -> Expr:
+    remaining = iter(parts)
+    return rebuild(tree, lambda _: next(remaining))
+
+
 def walk(tree: Expr) -> list[Expr]:
     """Every node, parents first and left to right."""
     found, stack = [], [tree]

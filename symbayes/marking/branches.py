@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from itertools import combinations, product
+from math import prod
 
 from symbayes.formula.survey import survey
 from symbayes.formula.tree import (
@@ -16,8 +17,8 @@ from symbayes.formula.tree import (
     Relation,
     children,
     number,
-    rebuild,
     walk,
+    with_children,
 )
 from symbayes.marking.gauge import gauge
 
@@ -38,19 +39,13 @@ def branches(tree: Expr) -> tuple[Expr, ...]:
 
 def _branches(node: Expr) -> list[Expr]:
     """Nothing, if there are too many."""
-    choices, count = [_branches(child) for child in children(node)], 1
+    choices = [_branches(child) for child in children(node)]
     if type(node) is Call and node.function in _CHOOSING and all(choices):
         found = [branch for choice in choices for branch in choice]
         found += [Neg(branch) for branch in found if node.function == "abs"]
         return found if len(found) <= MAX_BRANCHES else []
-    for choice in choices:
-        count *= len(choice)
-    return [_with(node, chosen) for chosen in product(*choices)] if count <= MAX_BRANCHES else []
-
-
-def _with(node: Expr, parts: tuple[Expr, ...]) -> Expr:
-    remaining = iter(parts)
-    return rebuild(node, lambda _: next(remaining))
+    count = prod(map(len, choices))
+    return [with_children(node, chosen) for chosen in product(*choices)] if count <= MAX_BRANCHES else []
 
 
 def switches(tree: Expr) -> dict[Expr, bool]:

@@ -10,6 +10,7 @@ from symbayes.formula.tree import (
     Add,
     Call,
     Div,
+    E,
     Expr,
     Logic,
     Mul,
@@ -30,11 +31,7 @@ def in_logarithms(statement: Expr, question: Question) -> Expr:
     if type(statement) is Logic:
         return rebuild(statement, lambda part: in_logarithms(part, question))
     held = survey(statement)
-    if (
-        type(statement) is not Relation
-        or not (held.calls or Pow in held.sorts)
-        or not any(map(exponent_of, held.nodes))
-    ):
+    if type(statement) is not Relation or not ("exp" in held.functions or (Pow in held.sorts and E in held.nodes)):
         return statement
     sides = statement.sides
     match sides:

@@ -26,6 +26,7 @@ from symbayes.formula.tree import (
     rebuild,
     vector,
     walk,
+    with_children,
 )
 from symbayes.marking.effort import spend
 from symbayes.marking.records import Question, unfit
@@ -97,8 +98,7 @@ def _grid(tree: Expr, question: Question) -> Expr:
         case Call("diag"):
             return diagonal(few([entry for part in parts for entry in listed(part)]))
         case _ if not grids:
-            done = iter(parts)
-            return rebuild(tree, lambda _: next(done))
+            return with_children(tree, parts)
         case Call("transpose"):
             return transpose(grids[0])
         case Call("norm") if 1 in grids[0].shape:
@@ -112,8 +112,7 @@ def _grid(tree: Expr, question: Question) -> Expr:
             factors = [product(scalars), *grids] if scalars else grids
             return reduce(lambda left, right: _times(left, right, question), factors)
         case Add() if len(grids) == len(parts) and len({_size(grid) for grid in grids}) == 1:
-            sums = iter(map(Add, zip(*(grid.entries for grid in grids), strict=True)))
-            return rebuild(grids[0], lambda _: next(sums))
+            return with_children(grids[0], map(Add, zip(*(grid.entries for grid in grids), strict=True)))
     # An inverse, given as the answer, is the question asked again.
     raise unfit("work-it-out" if isinstance(tree, Pow | Mul | Call) else f"not-{question.kind}")
 

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
-from statistics import fmean
 
 from symbayes.formula.numeric import sample
 from symbayes.formula.tree import ONE, Add, Expr
@@ -43,7 +42,7 @@ def _inside(question: Question, fixed: Point, excused: Grade, answer: Gauge, key
         return
     yield from _in_transitions(arguments, question, {**origin, **fixed}, fixed)
     for piece in _pieces(list(edges), question, {**origin, **fixed}) if edges else ():
-        middle = {name: fmean(point[name] for point in piece) for name in piece[0]}
+        middle = {name: sum(point[name] for point in piece) / len(piece) for name in piece[0]}
         tried = (point for point in (middle, *piece[:: len(piece) // TRIED + 1]) if allowed(question, point))
         sure = (point for point in tried if all(may_vanish(edge, point) < least for edge, least in rounded))
         yield from islice(sure, KEPT)
