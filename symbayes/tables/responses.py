@@ -56,9 +56,11 @@ class _Reader:
         self.finder = PartFinder(parts)
         self.zone = zone
         self.seen: set[str] = set()  # the parts that some source has
+        self.given: set[Path] = set()  # the folders that staff gave, which may be named for the homework
 
     def folder(self, folder: Path) -> Found:
         """One student's bad file is a notice, and does not stop the class."""
+        self.given.add(folder)
         read = 0
         for path in handed_in(folder):
             try:
@@ -99,7 +101,8 @@ class _Reader:
     def _answer_file(self, path: Path, written: AnswerFile) -> Found:
         """A borrowed template still has its owner's id line, so that line is held against the file's name."""
         self.seen.update(written.answers)
-        named = self.directory.of_file(path.stem) or self._by_file_name(path)
+        own = Path(path.name) if written.student and path.parent in self.given else path
+        named = self.directory.of_file(path.stem) or self._by_file_name(own)
         match = self.directory.find(written.student or named or path.stem)
         if named and match.student != named:
             cause = phrase("tables.other-file-name", number=brief(written.student), other=named)
