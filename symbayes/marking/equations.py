@@ -4,7 +4,23 @@ from functools import reduce
 
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.survey import survey
-from symbayes.formula.tree import ONE, ZERO, Add, Div, Expr, Logic, Mul, Name, Neg, Num, Pow, Relation, names, rebuild
+from symbayes.formula.tree import (
+    ONE,
+    ZERO,
+    Add,
+    Div,
+    Expr,
+    Logic,
+    Mul,
+    Name,
+    Neg,
+    Num,
+    Pow,
+    Relation,
+    names,
+    rebuild,
+    walk,
+)
 from symbayes.marking.effort import spend
 from symbayes.marking.gauge import Gauge, gauge, lone
 from symbayes.marking.logarithms import in_logarithms
@@ -39,7 +55,8 @@ def with_rounded_end(tree: Relation) -> Relation:
 def vanishing(equation: Expr) -> Expr:
     """What is zero where the equation holds. For ``x = 1 or x = 2`` that is (x − 1)(x − 2)."""
     if isinstance(equation, Logic):
-        return Mul(tuple(vanishing(part) for part in dict.fromkeys(equation.parts)))
+        relations = (node for node in walk(equation) if type(node) is Relation)
+        return Mul(tuple(map(vanishing, dict.fromkeys(relations))))
     return gap(*equation.sides[-2:]) if isinstance(equation, Relation) else equation
 
 

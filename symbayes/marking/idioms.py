@@ -47,6 +47,8 @@ _THOUSANDS = re.compile(r"\s*-?[1-9]\d{0,2}(?:(?:, {0,2}|\{,\}| {1,2})\d{3})+(?:
 _COMPLEMENT = re.compile(
     r"\s*(?:[a-z] *(?:∈|\\?in) *)?(?:R|ℝ|\\mathbb\{R\}) *(?:[-∖]|\\(?:setminus|backslash))(?= *\\?[(\[{])"
 )
+_BRACED = r"\\?\{([^{},|<>=\\]+)\\?\}"
+_ONE_POINT = re.compile(rf"(?:(?<=∪)|(?<=\\cup)) *{_BRACED}|^ *{_BRACED}(?= *(?:∪|\\cup))")
 _RANGE = re.compile(r"([-\d. /]+)(?:[~到至]|to)([-+\d. /]+)")
 _END = r"((?:[^\[\](),;<>=]|\((?:[^()]|\([^()]*\))*\))+)"
 _OUTWARD = re.compile(rf"((?:^|[∪∈∉,=U或]|cup|in|or)\s*)([\[\]]){_END}[,;]{_END}([\[\]])")
@@ -120,6 +122,8 @@ def _region(text: str, question: Question) -> str:
         return f"({found[1]},{found[2]})"
     text = text.replace("=>", ">=").replace("not in", " notin")
     text = _OUTWARD.sub(_interval, text) if "[" in text or "]" in text else text
+    if "{" in text:  # In a union, braces around one number are a set and do not only group.
+        text = _ONE_POINT.sub(lambda found: "{{{0},{0}}}".format(found[1] or found[2]), text)
     if len(question.features) == 1 and (found := _COMPLEMENT.match(text)):
         return f"{question.features[0]}∉".rjust(found.end()) + text[found.end() :]
     if "|" in text and all(map(_COMPARING.search, parts := re.split(r"\|\|?", text))):

@@ -26,6 +26,7 @@ MAX_DOMAIN = 8
 
 def graded_working(answer: Answer, question: Question, key: Expr) -> Grade | Phrase:
     """The grade of the last line, which too few digits on the way bring down; or what is wrong."""
+    question = _with_range(question)
     plainly = replace(question, digits=None, tolerance=None, form=None)
     key = marked(_as_statement(key, question) if is_statement(answer.lines[0][0]) else key, KEYED)
     before = [marked(question.start, KEYED)] if question.start else []
@@ -44,6 +45,16 @@ def graded_working(answer: Answer, question: Question, key: Expr) -> Grade | Phr
     end = max(_is_end(last, key, question) for last in before)
     relaxed = question.digits is not None or question.tolerance is not None
     return (end if relaxed else min(end, most)) or phrase("marking.unfinished")
+
+
+def _with_range(question: Question) -> Question:
+    """In "solve sin x = 1/2 and 0 < x < π" the range holds on every line, though it is not written again."""
+    parts = question.start.parts if isinstance(question.start, Logic) and question.start.op == "and" else ()
+    equations = list(filter(is_equation, parts))
+    if len(equations) != 1:
+        return question
+    limits = (part for part in parts if part not in equations)
+    return replace(question, start=equations[0], assumptions=(*question.assumptions, *limits))
 
 
 def _way(way: list[Expr], before: list[Expr], question: Question, domain: list[Gauge]) -> Grade:
