@@ -93,7 +93,9 @@ def test_what_doubles_cannot_check_is_refused(solve, classes, keys, message):
 @pytest.mark.parametrize(
     ("classes", "keys", "tied", "fixed"),
     [
-        (("uniform 0 2", "uniform 1 3"), {}, ["thresholds", "region_1", "error_1"], ["error", "g_1"]),
+        (("uniform 0 2", "uniform 1 3"), {}, ["thresholds", "H_1_2", "region_1", "error_1"], ["error", "g_1"]),
+        # Giving 1 < x < 2 to either class has the risk 1/4, but the error 1/8 or 1/4.
+        (("uniform 0 2", "uniform 1 5"), {"loss": [[0, 2], [1, 0]]}, ["H_1_2", "error"], ["risk"]),
         (("uniform 0 2", "uniform 1 3"), {"rule": "minimax"}, ["threshold_1", "region_2"], ["error_1", "risk"]),
         (("uniform 0 1", "uniform 2 3"), {}, ["thresholds", "H_1_2"], ["region_1", "error_1", "adjacent"]),
         (("uniform 0 2", "uniform 1 4"), {}, [], ["thresholds", "region_1", "error_1"]),

@@ -184,9 +184,10 @@ def mark_ties(board: Board, model: Model, stretches: list[Stretch], partition: P
     """Mark the steps whose results depend on how a tied stretch, or a gap between two supports, is shared out."""
     arbitrary = ""
     if any(stretch.tied for stretch in stretches):
-        arbitrary = r"thresholds|adjacent|reject_rate|(threshold|distance|region|chance)_.*"
+        arbitrary = r"thresholds|adjacent|reject_rate|(threshold|distance|region|chance|H)_.*"
         # Under Neyman–Pearson and minimax, the stretch is shared out so as to fix the two errors.
-        arbitrary += "" if model.prior_free else r"|error_\d+"
+        if not model.prior_free:
+            arbitrary += r"|error_\d+|error" if model.loss else r"|error_\d+"
     elif any(cut.origin == GAP for cut in partition.cuts):
         arbitrary = r"thresholds|(threshold|distance|H)_.*"
     board.amend([name for name in board.steps if re.fullmatch(arbitrary, name)], tied=True)
