@@ -110,7 +110,7 @@ def errors(rng: np.random.Generator, size: int, count: int) -> Iterator[Row]:
     truth = np.array(list(map(true_error, drawn)))
     (seconds, ours), (peer_seconds, theirs) = in_turns((our_error, gx2_error), drawn)
     our_gap, their_gap = (abs(found / truth - 1).max() for found in (ours, theirs))
-    assert our_gap < 1e-10 and their_gap < 1e-2, (our_gap, their_gap)
+    assert our_gap < 1e-10 and their_gap < 0.1, (our_gap, their_gap)  # In the plane, gx2 itself can be 1% off.
     note = f"worst relative error {our_gap:.0e}; gx2's {their_gap:.0e}"
     yield Row(f"Bayes error, indefinite form, d = {size}", seconds, "gx2", peer_seconds, 10, note)
     seconds, solved = timed(symbayes.solve, [classes.model() for classes in drawn[:5]], clear_cache)

@@ -145,7 +145,7 @@ def pair(i: int, j: int) -> Group:
 
 
 def vector(entries: Iterable[Expr]) -> Matrix:
-    return Matrix(tuple((entry,) for entry in entries))
+    return Matrix(tuple(zip(entries)))
 
 
 # For each sort of node that has children, how to get them.
@@ -169,7 +169,7 @@ _REBUILT: dict[type, Callable[[Any, Callable[[Expr], Expr]], Expr]] = {
     Pow: lambda tree, change: Pow(change(tree.base), change(tree.exponent)),
     Call: lambda tree, change: Call(tree.function, tuple(map(change, tree.args))),
     Integral: lambda tree, change: Integral(change(tree.body), tree.variable, change(tree.low), change(tree.high)),
-    Matrix: lambda tree, change: Matrix(tuple(tuple(map(change, row)) for row in tree.rows)),
+    Matrix: lambda tree, change: Matrix(tuple([tuple(map(change, row)) for row in tree.rows])),
     Group: lambda tree, change: Group(tree.brackets, tuple(map(change, tree.items))),
     Relation: lambda tree, change: Relation(tuple(map(change, tree.sides)), tree.signs),
     Logic: lambda tree, change: Logic(tree.op, tuple(map(change, tree.parts))),

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from symbayes.formula.estimators import context
+from symbayes.formula.estimators import Estimate, context
 from symbayes.formula.survey import survey
 from symbayes.formula.tree import Call, Expr, Integral, Pow, walk
 from symbayes.marking.cuts import Line, cuts
@@ -68,7 +68,7 @@ def same_functions(
         return _rounded(samples, numbers, bool(signs), question)
     if signs or question.tolerance or numbers:
         return RIGHT
-    sharpest = min(samples, key=lambda sample: sample.noise * (1 + max(map(abs, sample.point.values()), default=0)))
+    sharpest = min(samples, key=lambda sample: sample.noise * (1 + sum(map(abs, sample.point.values()))))
     return RIGHT if identical(sharpest.answer.tree, sharpest.key.tree, sharpest.point) else WRONG
 
 
@@ -168,11 +168,10 @@ def _samples(answer: Gauge, key: Gauge, question: Question, fixed: Point, furthe
             yield sample
 
 
-def _sample(answer: Gauge, key: Gauge, point: Point, *rough: tuple[float, float]) -> Sample | None:
-    (value, error), (true, slack) = (
-        found if found[1] <= TRUSTED * abs(found[0]) else side.at(point)
-        for side, found in zip((answer, key), rough, strict=True)
-    )
+def _sample(answer: Gauge, key: Gauge, point: Point, first: Estimate, second: Estimate) -> Sample | None:
+    """``first`` and ``second`` are the two values in doubles."""
+    value, error = first if first[1] <= TRUSTED * abs(first[0]) else answer.at(point)
+    true, slack = second if second[1] <= TRUSTED * abs(second[0]) else key.at(point)
     if not (abs(value) < inf and abs(true) < inf):
         return None
     if not (value and true):

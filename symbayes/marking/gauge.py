@@ -55,6 +55,8 @@ class Gauge:
         self.whole: Set[str] = _NONE  # The numbers that are all of a function's argument.
         self.cost, self.slow = 1, _IN_DIGITS
         if type(tree) is Num:
+            top, bottom = tree.value.as_integer_ratio()
+            self._closed = (float(top), 0) if bottom == 1 and abs(top) < 10**15 else None
             return
         if name := lone(tree):
             self.numbers = {name: rounded(name).value}

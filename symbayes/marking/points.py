@@ -104,7 +104,8 @@ def draws(question: Question, variables: Sequence[str], near: Mapping[str, list[
                 yield beside(turn // 2)
 
     for point in islice(every(), MAX_DRAWS):
-        point.update({name: abs(point[name]) for name in question.positive if name in point})
+        for name in point.keys() & question.positive if question.positive else ():
+            point[name] = abs(point[name])
         if allowed(question, point):
             yield point
 

@@ -53,7 +53,7 @@ def _signs(tree: Expr) -> set[str]:
 def _condition(tree: Expr, question: Question) -> Expr:
     match tree:
         case Relation(sides, signs):
-            return Relation(tuple(function(side, question) for side in sides), signs)
+            return Relation(tuple([function(side, question) for side in sides]), signs)
         case Logic(op, parts):
             return Logic(op, few([_condition(part, question) for part in parts]))
         case Group("{}", ()):
