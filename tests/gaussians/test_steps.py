@@ -11,8 +11,7 @@ from symbayes import CheckFailed, InputError
 from symbayes.checks.agree import floats
 from symbayes.derivation.board import Board
 from symbayes.derivation.run import run
-from symbayes.formula.numeric import sample
-from symbayes.formula.numeric import evaluate
+from symbayes.formula.numeric import evaluate, sample
 from symbayes.formula.parse import parse
 from symbayes.formula.reduce import reduce
 from symbayes.formula.tree import Add, Mul, Relation, substitute
