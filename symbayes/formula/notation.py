@@ -68,6 +68,11 @@ _LAYOUT = re.compile(
 )
 
 
+def blank(found: re.Match[str]) -> str:
+    """Spaces in place of a match, so that what follows keeps its column."""
+    return " " * len(found[0])
+
+
 def _letter(found: re.Match[str]) -> str:
     return f"  {found[1].lower()} "
 

@@ -19,6 +19,7 @@ from symbayes.formula.tree import (
     Num,
     children,
     number,
+    pair,
     vector,
     walk,
 )
@@ -44,9 +45,11 @@ _NUMBERED = (
     rf"(?:st|nd|rd|th|\.0+(?!\d))?|(?P<counted>[{''.join(_COUNTED)}])|\b(?P<ordinal>{'|'.join(_ORDINALS)})\b"
 )
 _FILLER = re.compile(
-    r"(?<![a-z])(?:x|it(?:'s)?|the|therefore|hence|thus|a|an|is|to|in|as|so|class|action|decide|decision|choose|assign(?:ed)?|belongs?|classif(?:y|ied)"
+    r"(?<![a-z])(?:x|it(?:'s)?|the|therefore|hence|thus|a|an|is|to|in|as|so|class"
+    r"|action|decide|decision|choose|assign(?:ed)?|belongs?|classif(?:y|ied)"
     r"|answer|region|sample|i\.e|w)(?![a-z])|\\(?:in|hat|to|rightarrow)|\\?(?:omega|alpha)"
-    r"|应该?|属于|所以|因此|[落处位]?[在于]|判[别定断决]?为?|决策|归[为入]|分为|选择?|采取|样本|答案|区域?|类别?|[第该为是即故∴ωα∈→=:.,(){}\s]|->"
+    r"|应该?|属于|所以|因此|[落处位]?[在于]|判[别定断决]?为?"
+    r"|决策|归[为入]|分为|选择?|采取|样本|答案|区域?|类别?|[第该为是即故∴ωα∈→=:.,(){}\s]|->"
 )
 _NOUN = re.compile(  # What a class's name may describe, as in "abnormal cell".
     r"#(?: (?:cell|fish|e?-?mail|message|patient|student|person|one|case|type|flower|signal|part|item|group|state)s?"
@@ -151,8 +154,8 @@ def read_pairs(text: str, choices: Choices) -> Expr:
     classes = _numbers(named)
     if not classes or len(classes) % 2 or re.sub(r"and|[\s,;.(){}\[\]和]", "", rest):
         raise unfit("not-pairs")
-    pairs = {(min(pair), max(pair)) for pair in zip(classes[::2], classes[1::2], strict=True)}
-    return Group("{}", tuple(Group("()", (number(i), number(j))) for i, j in sorted(pairs)))
+    pairs = {(min(both), max(both)) for both in zip(classes[::2], classes[1::2], strict=True)}
+    return Group("{}", tuple(pair(i, j) for i, j in sorted(pairs)))
 
 
 def _numbers(named: list[Expr]) -> list[int]:

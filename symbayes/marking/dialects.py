@@ -3,16 +3,12 @@
 import re
 from collections.abc import Callable
 
-from symbayes.formula.notation import SUBSCRIPTS
+from symbayes.formula.notation import SUBSCRIPTS, blank
 from symbayes.marking.records import Question
 
 _NORMAL = {"cdf": "normcdf", "pdf": "normpdf", "sf": "Q", "ppf": "Phiinv", "isf": "Qinv"}
 _HALF = r"((?:[^{}]|\{[^{}]{0,80}\}){1,200}?)"
 _INSIDE = r"((?:[^()]|\([^()]{0,80}\)){1,400})"
-
-
-def _blank(found: re.Match[str]) -> str:
-    return " " * len(found[0])
 
 
 def _prefixed(found: re.Match[str]) -> str:
@@ -36,12 +32,12 @@ _REWRITES: list[tuple[str, re.Pattern[str], str | Callable[[re.Match[str]], str]
     (sign, re.compile(pattern), becomes)
     for sign, pattern, becomes in (
         # Python
-        (".", r"\b(?:(?:np|numpy|math|sp|sympy|scipy|stats|special|torch)\.)+(?=[A-Za-z])", _blank),
+        (".", r"\b(?:(?:np|numpy|math|sp|sympy|scipy|stats|special|torch)\.)+(?=[A-Za-z])", blank),
         ("norm.", rf"\bnorm\.({'|'.join(_NORMAL)})(?=\()", lambda found: _NORMAL[found[1]].rjust(len(found[0]))),
         ("Union(", r"\bUnion\((.*)\)", r"      \1 "),
-        ("(", r"(?<![\w{])(?:float(?:32|64)?|tensor|array|[mM]atrix|Interval(?:\.[LR]?open)?)(?=\()", _blank),
+        ("(", r"(?<![\w{])(?:float(?:32|64)?|tensor|array|[mM]atrix|Interval(?:\.[LR]?open)?)(?=\()", blank),
         # MATLAB and Scilab
-        (">>", r"^\s*>>+", _blank),
+        (">>", r"^\s*>>+", blank),
         (".", r"\.(?=[*/^])", " "),
         ("%", r"%(?=e\b|pi\b)", " "),
         ("eye(", r"eye\(([1-9])\)", _identity),

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from symbayes.derivation.steps import Kind
 from symbayes.errors import InputError
-from symbayes.formula.notation import normalise
+from symbayes.formula.notation import blank, normalise
 from symbayes.formula.parse import MAX_LENGTH, authored, check_length, parse_authored
 from symbayes.formula.survey import survey
 from symbayes.formula.tokens import Unreadable
@@ -67,9 +67,8 @@ def question_of(
 ) -> Question:
     """Raises InputError, naming the argument that is at fault."""
     _require_settings(kind, digits, tolerance, form)
-    known = _each("variables", _name, variables) if variables else ()
-    positive = _each("positive", _name, positive) if positive else ()
-    weights = _each("priors", _prior, priors) if priors else ()
+    known, positive = _each("variables", _name, variables or ()), _each("positive", _name, positive)
+    weights = _each("priors", _prior, priors)
     first = None if start is None else _placed("start", parse_authored, start, known)
     kind = kind or _kind_of_text(key[:MAX_LENGTH], choices, weights)
     known += tuple(name for name in positive if name not in known) if known else ()
@@ -78,7 +77,7 @@ def question_of(
 
 
 def _each(place: str, work: Callable[[str], T], texts: tuple[str, ...]) -> tuple[T, ...]:
-    return _placed(place, lambda: tuple(map(work, texts)))
+    return _placed(place, lambda: tuple(map(work, texts))) if texts else ()
 
 
 def _placed(place: str, work: Callable[..., T], *args: object) -> T:
@@ -191,7 +190,7 @@ def _tree_of(key: str, asked: Question, infer_kind: bool) -> Expr:
         return read_pairs(key, asked.choices)
     if not infer_kind and asked.kind not in ("boundary", "region", "working"):
         return authored(sides(key, asked)[0], asked.variables)
-    key = _NAMED.sub(lambda found: " " * len(found[0]), key, count=1) if _NAMED.match(key) else key
+    key = _NAMED.sub(blank, key, count=1) if _NAMED.match(key) else key
     try:
         return authored(key, asked.variables)
     except Unreadable:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from symbayes.formula.lexer import tokenise
-from symbayes.formula.notation import SUBSCRIPTS
+from symbayes.formula.notation import SUBSCRIPTS, blank
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse_authored
 from symbayes.formula.tokens import Unreadable
@@ -82,7 +82,7 @@ def trimmed(text: str) -> str:
     if text.endswith(".") and _WHOLE_NUMBER.search(text) and "." not in text[:-1]:
         return text
     if ")" in text:
-        text = _REMARK.sub(lambda found: " " * len(found[0]), text)
+        text = _REMARK.sub(blank, text)
     if found := _QUOTED.fullmatch(text):
         text = only(text, Piece(*found.span(2)))
     start, end = found.end() if (found := _LEADING.match(text)) else 0, len(text.rstrip())
@@ -131,7 +131,7 @@ def is_label(text: str, question: Question) -> bool:
 def sides(text: str, question: Question) -> list[str]:
     """The answer without labels, once for each side of a chain: ``t = 9/11 ≈ 0.82`` gives two texts."""
     if question.kind == "number" and "(" in text:
-        text = _restated(_BOUND.sub(lambda found: " " * len(found[0]), text))
+        text = _restated(_BOUND.sub(blank, text))
     if question.kind == "discriminants":
         text = _BULLET.sub(" ", text)
     if not _ANY_EQUALS.search(text) or _RATIO.fullmatch(text):
@@ -200,7 +200,7 @@ def conclusion(text: str) -> str:
 
 def statement(text: str, question: Question) -> str:
     """An equation or a region, without ``H12:``, ``g(x) =``, ``… ⇒`` or the ``x |`` of ``{x | …}``."""
-    if question.kind != "working" and (last := conclusion(text)) is not text and STATEMENT.search(last):
+    if question.kind != "working" and (last := conclusion(text)) != text and STATEMENT.search(last):
         text = last
     for _ in range(3):
         mark = next(top_level(text), None) if _ANY_EQUALS.search(text) else None

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from itertools import pairwise
 
-from symbayes.formula.notation import normalise
+from symbayes.formula.notation import blank, normalise
 from symbayes.formula.parse import check_length, readings
 from symbayes.formula.tokens import Unreadable, numeral, unreadable
 from symbayes.formula.tree import Expr, Group, Neg, Relation, names, walk
@@ -92,9 +92,7 @@ def _working(text: str, question: Question) -> Answer:
     """A number may be reached by a chain of expressions, or by solving an equation for it."""
     if "&&" not in text:
         text = text.replace("&", " ")
-    written = [
-        _LINE_NUMBER.sub(lambda found: " " * len(found[0]), line) for line in _NEXT_LINE.split(text) if line.strip(" ,")
-    ]
+    written = [_LINE_NUMBER.sub(blank, line) for line in _NEXT_LINE.split(text) if line.strip(" ,")]
     if len(written) == 1:
         written = _run_on(written[0], question.key)
     if len(written) > MAX_LINES:
