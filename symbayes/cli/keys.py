@@ -26,7 +26,7 @@ def keys_of(record: type) -> list[Key]:
 
 
 def _keys(record: inspect.StructType, prefix: str, seen: dict[type, str]) -> Iterator[Key]:
-    """``seen`` has the key under which each table was described, since a tree's node holds nodes."""
+    """Yield a record's keys. ``seen`` has the key under which each table was described, since a node holds nodes."""
     for field in sorted(record.fields, key=lambda field: not field.required):
         name, inner = prefix + field.encode_name, _table_in(field.type)
         key = Key(name, _left_out(field), _takes(field.type))

@@ -17,7 +17,7 @@ PROSE_WIDTH = 88
 
 
 def look_up(name: Annotated[str | None, argument("listed", "NAME")] = None, lang: Lang = None) -> None:
-    """A name may be both an exercise's and a rule's, as huffman is. Both are listed then."""
+    """List what a name stands for. It may be both an exercise's and a rule's, as huffman is."""
     from symbayes.course.exercises import library
     from symbayes.files import unknown
     from symbayes.subjects import subjects
@@ -38,7 +38,7 @@ def look_up(name: Annotated[str | None, argument("listed", "NAME")] = None, lang
 
 
 def file_records() -> dict[str, type]:
-    """The records, other than a rule's, whose keys can be listed."""
+    """Return the records, other than a rule's, whose keys can be listed."""
     from symbayes.course.assignments import AssignmentKeys
     from symbayes.course.exercises import ExerciseKeys
     from symbayes.models.keys import ClassKeys

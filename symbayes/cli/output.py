@@ -19,7 +19,7 @@ Template = Annotated[Path | None, option("template", metavar="FILE")]
 
 
 class Output(NamedTuple):
-    """With no format, the file's ending decides."""
+    """Where a document goes. With no format, the file's ending decides."""
 
     format: str | None
     out: Path | None
@@ -27,7 +27,10 @@ class Output(NamedTuple):
     template: Path | None
 
     def send(self, document: "Document", stem: str) -> None:
-        """A PDF with no file named goes to ``stem``.pdf. Slides are compiled if their file ends in .pdf."""
+        """Write the document out.
+
+        A PDF with no file named goes to ``stem``.pdf, and slides are compiled if their file ends in .pdf.
+        """
         from symbayes.documents.render import SUFFIXES, render
         from symbayes.files import read_text
 

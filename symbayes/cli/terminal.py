@@ -28,7 +28,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 
 def language(fallback: Language = "en") -> Language:
-    """``--lang``, or else SYMBAYES_LANG, or else the fallback."""
+    """Return the language of ``--lang``, or else of SYMBAYES_LANG, or else the fallback."""
     return _language.get() or fallback
 
 
@@ -83,7 +83,7 @@ def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 def told(command: Callable[..., None]) -> Callable[..., None]:
-    """The command, with its language set, its warnings told, and its errors told with no traceback."""
+    """Wrap a command so that its language is set, and its warnings and errors are printed with no traceback."""
 
     @wraps(command)
     def run(**given: Any) -> None:
@@ -111,7 +111,7 @@ def _text(message: object) -> str:
 
 @contextmanager
 def progress() -> Iterator["Progress"]:
-    """Around long work: a bar on a terminal; in a log, a line every few seconds."""
+    """Show the progress of long work: a bar on a terminal, and a line every few seconds in a log."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn
     from rich.progress import Progress as Bar

@@ -8,7 +8,7 @@ _UNIX = 3
 
 
 def zipped(files: Mapping[str, bytes]) -> bytes:
-    """A file that starts with ``#!`` is executable."""
+    """Pack the files. One that starts with ``#!`` is made executable."""
     content = BytesIO()
     with ZipFile(content, "w") as archive:
         for name, data in files.items():

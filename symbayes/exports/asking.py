@@ -13,8 +13,8 @@ from symbayes.course.records import Part, Problem
 from symbayes.course.response import Key
 from symbayes.derivation.rounding import DIGITS
 from symbayes.derivation.run import Run
+from symbayes.exports.intervals import Interval, blurred, outwards, overlap, without
 from symbayes.exports.shapes import Filled, shape_of
-from symbayes.exports.stretches import Stretch, blurred, outwards, overlap, without
 from symbayes.wording import Language, Phrase
 
 # Canvas keeps what is typed to four decimal places.
@@ -37,8 +37,8 @@ class Box(NamedTuple):
     label: str
     power: int
     key: Decimal
-    right: Stretch
-    wrong: dict[int, Stretch]
+    right: Interval
+    wrong: dict[int, Interval]
     imprecise: list[Decimal]
 
 
@@ -53,7 +53,10 @@ Field = Box | Choice
 
 
 class Asked(NamedTuple):
-    """``part`` asks for the precision that is marked. It is ``blind`` if some known mistake would earn full marks."""
+    """A part as a quiz asks it.
+
+    ``part`` has the precision that is marked, and ``blind`` says that some known mistake would earn full marks.
+    """
 
     part: Part
     lead: Phrase | None
@@ -62,7 +65,7 @@ class Asked(NamedTuple):
 
 
 def ask(problem: Problem, part: Part, lang: Language, keypad: Keypad) -> Asked | None:
-    """None where the part cannot be asked. The lists here have an item for each box."""
+    """Return the boxes and the choice that ask for a part, or None where it cannot be asked."""
     shape = shape_of(problem, part, lang)
     key = shape and shape.fill(problem.derivation[part.name].result.tree)
     if not (shape and key):
@@ -74,7 +77,7 @@ def ask(problem: Problem, part: Part, lang: Language, keypad: Keypad) -> Asked |
     fields: list[Field] = []
     for n, (label, right) in enumerate(zip(shape.labels, _accepted(problem, frozen, part, key), strict=True)):
         caught = {mistake: _outside(entered[n], right, slips[mistake].numbers[n]) for mistake, entered in wrong.items()}
-        hinted = {mistake: stretch for mistake, stretch in caught.items() if stretch}
+        hinted = {mistake: interval for mistake, interval in caught.items() if interval}
         fields.append(_box(part, label, key.numbers[n], right, hinted, powers[n]))
     if shape.options:
         picked = {mistake: slip.picks for mistake, slip in slips.items() if slip.picks != key.picks}
@@ -88,18 +91,18 @@ def _decimal(value: float) -> Decimal:
 
 
 def _power(key: float, part: Part, keypad: Keypad) -> int:
-    """The power of ten that stands after the box. A part that asks for decimal places is never rescaled."""
+    """Return the power of ten that stands after the box. A part that asks for decimal places is never rescaled."""
     return _decimal(key).adjusted() if 0 < abs(key) < keypad.smallest and part.digits is None else 0
 
 
-def _entered(part: Part, slip: Filled, powers: list[int], keypad: Keypad) -> Iterator[Stretch]:
-    """What the platform may get in each box from someone who makes this mistake."""
+def _entered(part: Part, slip: Filled, powers: list[int], keypad: Keypad) -> Iterator[Interval]:
+    """Return what the platform may get in each box from someone who makes this mistake."""
     for value, power in zip(slip.numbers, powers, strict=True):
         typed = outwards(*accepted(value, 0, part))
         yield blurred(typed, MAX_PLACES - power) if keypad.coarse else typed
 
 
-def _accepted(problem: Problem, frozen: Part, part: Part, filled: Filled) -> Iterator[Stretch]:
+def _accepted(problem: Problem, frozen: Part, part: Part, filled: Filled) -> Iterator[Interval]:
     """Yield each box's interval: the one that was frozen for its number, which an equation has on its other side."""
     key = Key(frozen, Run(problem.derivation))
     known = list(zip(flat(key.rows), key.intervals, strict=True)) if frozen.digits == part.digits else []
@@ -109,20 +112,20 @@ def _accepted(problem: Problem, frozen: Part, part: Part, filled: Filled) -> Ite
         yield outwards(*next(found, accepted(number, 0, part)))
 
 
-def _outside(entered: Stretch, right: Stretch, value: float) -> Stretch | None:
-    """Return the part of a mistake's stretch that is not right; None if its very value is."""
+def _outside(entered: Interval, right: Interval, value: float) -> Interval | None:
+    """Return the part of a mistake's interval that is not right; None if its very value is."""
     if overlap([right], [(_decimal(value),) * 2]):
         return None
     return next(iter(without([entered], [right])), None)
 
 
-def _box(part: Part, label: str, true: float, right: Stretch, wrong: dict[int, Stretch], power: int) -> Box:
-    def scaled(stretch: Stretch) -> Stretch:
-        return stretch[0].scaleb(-power), stretch[1].scaleb(-power)
+def _box(part: Part, label: str, true: float, right: Interval, wrong: dict[int, Interval], power: int) -> Box:
+    def scaled(interval: Interval) -> Interval:
+        return interval[0].scaleb(-power), interval[1].scaleb(-power)
 
     key = _decimal(true)
     ways = (Context(DIGITS - 1, mode).plus(key) for mode in (ROUND_HALF_UP, ROUND_DOWN) if part.is_usual)
     taken = [right, *wrong.values()]
     short = sorted({x for x in ways if agrees_to_two_digits(float(x), true) and not overlap(taken, [(x, x)])})
-    caught = {mistake: scaled(stretch) for mistake, stretch in wrong.items()}
+    caught = {mistake: scaled(interval) for mistake, interval in wrong.items()}
     return Box(label, power, key.scaleb(-power), scaled(right), caught, [x.scaleb(-power) for x in short])

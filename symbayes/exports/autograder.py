@@ -27,7 +27,7 @@ MAX_NOTICES = 20
 
 
 def results(root: Path) -> Json:
-    """The content of results.json, for Gradescope's folders under ``root``."""
+    """Return the content of results.json, for Gradescope's folders under ``root``."""
     folder = ClassFolder(root / "source" / "class")
     metadata = msgspec.json.decode(read_bytes(root / "submission_metadata.json"), type=Metadata)
     return _Run(folder, metadata, read_files(root / "submission", list(folder.parts), folder.rules.language)).results()
@@ -52,7 +52,7 @@ class _Run:
         return {**marked, "output": output, **formats, "extra_data": {"submissions": self.rows}}
 
     def for_staff(self) -> Json:
-        """A test run has no user. It is marked as the student on the file's id line, with no deadline."""
+        """Mark a test run, which has no user, as the student on the file's id line and with no deadline."""
         if not self.named:
             self.said.append(phrase("exports.test-nobody"))
             return {"score": 0}
@@ -61,7 +61,10 @@ class _Run:
         return {"score": result.total, "tests": [*self.readings(result), *self.verdicts(result, self.visibility(None))]}
 
     def for_users(self, users: Sequence[User]) -> Json:
-        """Gradescope says who sent it. The id line only chooses among the members of a group."""
+        """Mark the submission of the student whom Gradescope names.
+
+        The id line only chooses among the members of a group.
+        """
         matches = [(self.directory.find(str(user.sid or ""), user.email or ""), user) for user in users]
         known = {match.student: user for match, user in matches if match.student}
         if not known:
@@ -90,7 +93,7 @@ class _Run:
         return {"score": result.total, "tests": [*readings, *self.verdicts(result, self.visibility(deadline))]}
 
     def deadline(self, student: str, user: User) -> datetime | None:
-        """The assignment's, or a later one from the class's extensions or from Gradescope's."""
+        """Return the assignment's deadline, or a later one from the class's extensions or from Gradescope's."""
         rules, everyones = self.folder.rules, self.metadata.assignment.due_date
         if not rules.deadline:
             return None
@@ -100,7 +103,7 @@ class _Run:
         return deadline_of(student, max(rules.deadline, granted), extensions)
 
     def visibility(self, deadline: datetime | None) -> str:
-        """Gradescope shows marks at its own date, which must not come while the student may still answer."""
+        """Return when Gradescope may show the marks, which must not be while the student may still answer."""
         closes = self.metadata.assignment.late_due_date or self.metadata.assignment.due_date
         grace = timedelta(days=self.folder.rules.late.days if self.folder.rules.late else 0)
         early = deadline and closes and (deadline + grace - closes).total_seconds() >= 60
@@ -111,7 +114,7 @@ class _Run:
         return mark_submission(paper, counted, self.folder.rules, overrides_in(self.folder).get(student, {}))
 
     def readings(self, result: Result) -> Iterator[Json]:
-        """Nothing in these depends on whether an answer is right."""
+        """Yield how each answer was read. Nothing in these depends on whether it is right."""
         for part, mark in zip(self.folder.parts, result.marks, strict=True):
             readable = mark.status not in ("invalid", "blank")
             lines = self.as_read(mark) + ([] if readable else self.judged(mark))

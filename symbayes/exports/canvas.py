@@ -10,9 +10,9 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from symbayes.course.folder import ClassFolder
 from symbayes.exports.archive import zipped
 from symbayes.exports.asking import MAX_PLACES, Asked, Box, Choice, Field, Keypad
+from symbayes.exports.intervals import at_places, merged, written
 from symbayes.exports.markup import Pages, after_box, before_box, clean, plain, tex
 from symbayes.exports.pools import Pool, Variant, pools
-from symbayes.exports.stretches import at_places, merged, written
 from symbayes.wording import Language, Phrase, phrase
 
 # Four decimal places would not hold three digits of a smaller number.
@@ -45,7 +45,7 @@ def canvas(folder: ClassFolder, size: int) -> tuple[bytes, list[Phrase]]:
 
 
 def _add(parent: Element, path: str, text: str | None = None, /, **attributes: str) -> Element:
-    """New elements, each inside the one before. The last has the text and the attributes."""
+    """Add new elements, each inside the one before, and return the last, which has the text and the attributes."""
     for tag in path.split("/"):
         parent = SubElement(parent, tag)
     parent.text = text
@@ -54,7 +54,7 @@ def _add(parent: Element, path: str, text: str | None = None, /, **attributes: s
 
 
 def _telling(asked: Asked) -> tuple[list[Field], int]:
-    """A part's fields, and how many of the first it takes to catch every known mistake.
+    """Rank a part's fields, and count how many of the first it takes to catch every known mistake.
 
     Each is a question of its own with new numbers, so asking all would have students work the problem many times.
     """
@@ -62,7 +62,7 @@ def _telling(asked: Asked) -> tuple[list[Field], int]:
     missed = {mistake for field in left for mistake in field.wrong}
 
     def merit(field: Field) -> tuple[int, int]:
-        """The mistakes that it adds. Among equals, a number comes before a choice, and a zero last."""
+        """Score a field by the mistakes that it adds. Among equals, a number comes before a choice, and a zero last."""
         rank = 1 if isinstance(field, Choice) else 2 if field.key else 0
         return len(missed & field.wrong.keys()), rank
 
@@ -73,7 +73,7 @@ def _telling(asked: Asked) -> tuple[list[Field], int]:
 
 
 def _groups(quiz: Element, ident: str, pool: Pool, pages: Pages) -> Iterator[Phrase]:
-    """Adds a group for each field that is asked of each part, and gives what is lost."""
+    """Add a group for each field that is asked of each part, and yield what is lost."""
     texts = [(pages.statement(variant.problem), pages.solution(variant, pool.place)) for variant in pool.variants]
     problem, first = pool.variants[0]
     if any(len(solution.encode()) > MAX_FEEDBACK for _, solution in texts):
@@ -104,7 +104,7 @@ def _groups(quiz: Element, ident: str, pool: Pool, pages: Pages) -> Iterator[Phr
 
 
 def _question(variant: Variant, place: int, n: int, field: Field, pages: Pages) -> Iterator[str]:
-    """The earlier parts come too, since a part may speak of them."""
+    """Yield the HTML that asks for one field. The earlier parts come too, since a part may speak of them."""
     yield pages.unasked(variant.problem, place, range(n))
     yield pages.prompt(variant, place, n)
     if isinstance(field, Box):
@@ -144,7 +144,7 @@ def _right_if(marking: Element) -> Element:
 
 
 def _numerical(shown: Element, marking: Element, box: Box) -> None:
-    """The importer takes every condition for a right answer, so no mistake is listed."""
+    """Add a numerical answer. The importer takes every condition for a right answer, so no mistake is listed."""
     response = _add(shown, "response_str", ident=_RESPONSE, rcardinality="Single")
     _add(_add(response, "render_fib", fibtype="Decimal"), "response_label", ident="answer1")
     # Canvas rounds an entry to four places before marking it, and its app cuts it there.

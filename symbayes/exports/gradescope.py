@@ -45,7 +45,10 @@ def gradescope(folder: ClassFolder) -> tuple[bytes, list[Phrase]]:
 
 
 def _record(folder: ClassFolder) -> dict[Path, bytes]:
-    """The ledgers are written afresh: a bad row stops the export, and each time gets this computer's zone."""
+    """Return the class's files.
+
+    The ledgers are written afresh, so that a bad row stops the export and each time gets this computer's zone.
+    """
     extensions = read_extensions(
         folder.extensions, list(folder.students.values()), folder.rules.zone, folder.rules.language
     )

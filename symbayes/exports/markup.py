@@ -34,12 +34,12 @@ def clean(text: str) -> str:
 
 
 def inert(text: str) -> str:
-    """Plain text that MathJax leaves alone."""
+    """Return plain text that MathJax leaves alone."""
     return re.sub(r"\\|\$(?=\$)", "\\g<0>\u200b", clean(text))
 
 
 def plain(said: Phrase, lang: Language) -> str:
-    """With its mathematics in Unicode, for options and hints, where MathJax may not reach."""
+    """Return a phrase with its mathematics in Unicode, for options and hints, where MathJax may not reach."""
     return inert(" ".join(prose_text(prose(said, lang)).split()))
 
 
@@ -65,7 +65,7 @@ def after_box(box: Box) -> str:
 
 
 class Pages:
-    """Writes the HTML of one export. ``images`` gathers the figures, which are addressed from ``base``."""
+    """The writer of one export's HTML. ``images`` gathers the figures, which are addressed from ``base``."""
 
     def __init__(self, lang: Language, base: str) -> None:
         self.lang, self.base = lang, base
@@ -78,7 +78,7 @@ class Pages:
         return self._blocks(papers.statement(problem, self.lang))
 
     def solution(self, variant: Variant, place: int) -> str:
-        """The worked solution, then the numbers of each answer that the quiz asks for in a form of its own."""
+        """Return the worked solution, then the numbers of each answer that the quiz asks for in a form of its own."""
         as_asked = (line for n in variant.asked for line in self._as_asked(variant, place, n))
         return "\n".join(
             [self._blocks(worked.solution(variant.problem, self.lang, place), len(variant.problem.shown)), *as_asked]
@@ -110,7 +110,7 @@ class Pages:
         return question + (f"<p>{self.said(asked.lead)}</p>" if asked.lead else "")
 
     def unasked(self, problem: Problem, place: int, parts: Iterable[int]) -> str:
-        """Parts that are shown only because a later one may build on them."""
+        """Return the parts that are shown only because a later one may build on them."""
         lines = [f"{problem.number(place, problem.parts[n])} {self.said(problem.parts[n].prompt)}" for n in parts]
         heading = self.said(phrase("exports.no-answer-needed"))
         return f'<p style="color:#595959">{"<br>".join([heading, *lines])}</p>' if lines else ""

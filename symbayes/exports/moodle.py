@@ -11,9 +11,9 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from symbayes.course.assignments import Rules
 from symbayes.course.folder import ClassFolder
 from symbayes.exports.asking import Box, Choice, Keypad
+from symbayes.exports.intervals import Interval, written
 from symbayes.exports.markup import Pages, after_box, before_box, clean, plain
 from symbayes.exports.pools import Variant, pools
-from symbayes.exports.stretches import Stretch, written
 from symbayes.wording import Phrase, phrase
 
 # Moodle widens every tolerance by 1e-14, and students miscount zeros.
@@ -42,7 +42,7 @@ def moodle(folder: ClassFolder, size: int) -> tuple[bytes, list[Phrase]]:
 
 
 def _level(name: str) -> str:
-    """A slash would start a subcategory, and the importer strips tags."""
+    """Make a name safe as a category. A slash would start a subcategory, and the importer strips tags."""
     return " ".join(clean(name).translate(str.maketrans("/<>", "∕‹›")).split())[:200]
 
 
@@ -88,10 +88,10 @@ class _Cloze:
                     yield f"<div>{{{weight}:{kind}:{'~'.join(self.options(field))}}}</div>"
 
     def numerical(self, box: Box) -> Iterator[str]:
-        """The first option that fits counts, and the very first is shown as the right answer."""
+        """Yield a box's options. The first that fits counts, and the very first is shown as the right answer."""
         yield f"={written(box.key)}:0"
         yield f"={_within(box.right)}"
-        yield from (f"%0%{_within(stretch)}#{self.hint(mistake)}" for mistake, stretch in box.wrong.items())
+        yield from (f"%0%{_within(interval)}#{self.hint(mistake)}" for mistake, interval in box.wrong.items())
         share, few = round(100 * self.rules.credit.imprecise), self.inside(phrase("exports.few-digits"))
         yield from (f"%{share}%{written(number)}:0#{few}" for number in box.imprecise)
 
@@ -105,16 +105,16 @@ class _Cloze:
         return self.inside(self.variant.problem.derivation.mistakes[mistake].hint)
 
     def inside(self, said: Phrase) -> str:
-        """The importer decodes entities in a gap once, and has no way to escape a tilde."""
+        """Escape a phrase for a gap. The importer decodes entities there once, and has no way to escape a tilde."""
         html = escape(plain(said, self.rules.language), quote=False)
         return re.sub(r"[}#]", r"\\\g<0>", html.replace("&", "&amp;").replace("~", "∼"))
 
 
-def _within(stretch: Stretch) -> str:
-    low, high = stretch
+def _within(interval: Interval) -> str:
+    low, high = interval
     return f"{written((low + high) / 2)}:{written((high - low) / 2)}"
 
 
 def _outside(html: str) -> str:
-    """Nothing else may look like a gap, or like the mark that the importer leaves for one."""
+    """Escape whatever looks like a gap, or like the mark that the importer leaves for one."""
     return re.sub(r"\{(?=\d*:[A-Z]|#\d)", "&#123;", html)

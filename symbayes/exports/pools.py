@@ -18,7 +18,7 @@ PATIENCE = 50
 
 
 class Variant(NamedTuple):
-    """``asked`` is keyed by the part's place in the problem."""
+    """A problem as a quiz asks it. ``asked`` is keyed by the part's place in the problem."""
 
     problem: Problem
     asked: dict[int, Asked]
@@ -29,14 +29,14 @@ class Variant(NamedTuple):
 
 
 class Pool(NamedTuple):
-    """``place`` is the exercise's in the assignment. Every variant asks the same parts."""
+    """The variants of the exercise at this ``place`` in the assignment. All of them ask the same parts."""
 
     place: int
     variants: list[Variant]
 
 
 def pools(folder: ClassFolder, size: int, keypad: Keypad) -> tuple[list[Pool], list[Phrase]]:
-    """The pools of the exercises that have a part to ask, and what is lost."""
+    """Return the pools of the exercises that have a part to ask, and what is lost."""
     found, losses = [], [phrase("exports.quiz")]
     for place, entry in enumerate(folder.assignment.entries):
         pool = Pool(place, _alike((_variant(folder, p, keypad) for p in _problems(folder, entry, size)), size))
@@ -76,7 +76,7 @@ def _variant(folder: ClassFolder, problem: Problem, keypad: Keypad) -> Variant:
 
 
 def _alike(variants: Iterator[Variant], size: int) -> list[Variant]:
-    """Variants that ask what most can, without those in which a mistake passes, unless that is all of them."""
+    """Choose variants that ask the usual parts, without those in which a mistake passes, unless that is all of them."""
     first = list(islice(variants, size))
     [(usual, _)] = Counter(tuple(variant.asked) for variant in first).most_common(1)
     fit = (variant for variant in chain(first, variants) if tuple(variant.asked) == usual and not variant.blind)

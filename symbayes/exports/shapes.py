@@ -15,7 +15,7 @@ MAX_NUMBERS = 16
 
 
 def shape_of(problem: Problem, part: Part, lang: Language) -> Shape | None:
-    """None where the part cannot be asked."""
+    """Return the shape in which a quiz asks for a part, or None where it cannot be asked."""
     derivation, step = problem.derivation, problem.derivation[part.name]
     if not step.result.names <= set(derivation.features):
         return None
@@ -31,6 +31,6 @@ def shape_of(problem: Problem, part: Part, lang: Language) -> Shape | None:
 
 
 def _free_letter(problem: Problem) -> str:
-    """A letter for the boxes, which the problem does not already use with a subscript."""
+    """Return a letter for the boxes, which the problem does not already use with a subscript."""
     words = repr((problem.statement, [part.prompt for part in problem.parts]))
     return next((letter for letter in "ckuq" if f"{letter}_" not in words), "c")

@@ -45,7 +45,7 @@ class Metadata(Struct, frozen=True):
 
 
 def read_files(folder: Path, parts: Sequence[PartName], lang: Language) -> AnswerFile:
-    """All the submitted files as one."""
+    """Read all the submitted files as one."""
     files, notices = [], []
     for path in handed_in(folder):
         place = path.relative_to(folder).as_posix()
@@ -67,7 +67,7 @@ def read_files(folder: Path, parts: Sequence[PartName], lang: Language) -> Answe
 
 
 def history(metadata: Metadata, answers: dict[str, Cell], parts: Sequence[PartName]) -> list[Submission]:
-    """Every submission so far, this one last, numbered in ``place``.
+    """Return every submission so far, numbered in ``place``, with this one last.
 
     Gradescope passes on only the newest result, so each result carries the answers of all before it. Those of a run
     that failed are LOST.

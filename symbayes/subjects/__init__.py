@@ -26,7 +26,7 @@ MAX_POINTS = 12
 
 @cache
 def subjects() -> dict[str, ModuleType]:
-    """The package of each rule's subject."""
+    """Return the package of each rule's subject."""
     packages = (import_module(f"{__name__}.{found.name}") for found in iter_modules(__path__) if found.ispkg)
     return {rule: package for package in packages for rule in getattr(package, "RULES", ())}
 
@@ -36,13 +36,13 @@ def module_of(rule: str, name: str) -> ModuleType:
 
 
 def title_of(rule: str) -> Phrase:
-    """The entry that bears the rule's name, in the common area of wording or else in the subject's own."""
+    """Return the rule's title, from the common wording or else from the subject's own."""
     area = subjects()[rule].__name__.rpartition(".")[2]
     return Phrase(f"{'common' if rule in entries('common') else area}.{rule}")
 
 
 def read_model(data: Mapping[str, Any] | Sequence[Mapping[str, Any]]) -> Model:
-    """A model from its file's data, or one clear error. An exercise may give a list of named models."""
+    """Read a model from its file's data, or raise one clear error. An exercise may give a list of named models."""
     try:
         return _one(data) if isinstance(data, Mapping) else _several(data)
     except RecursionError:
@@ -91,7 +91,7 @@ def _several(listed: Sequence[Mapping[str, Any]]) -> Several:
 
 
 def _together(models: Sequence[Model]) -> dict[str, Any]:
-    """The fields of a model that holds all of these."""
+    """Return the fields of a model that holds all of these."""
     pooled = {
         name: tuple(dict.fromkeys(item for model in models for item in getattr(model, name)))
         for name in ("symbols", "positive", "conditions", "assumptions")
@@ -105,7 +105,9 @@ def rule_of(data: Mapping[str, Any]) -> Any:
 
 
 def _implied_rule(data: Mapping[str, Any]) -> str:
-    """A key of the model decides first, then a key of a class (``class.KEY``), then the default (an empty key).
+    """Return the rule that a model's keys imply.
+
+    A key of the model decides first, then a key of a class (``class.KEY``), then the default (an empty key).
 
     Of the rules so implied, the first that takes all the model's keys is chosen.
     """
@@ -118,7 +120,7 @@ def _implied_rule(data: Mapping[str, Any]) -> str:
 
 @cache
 def _keys_of(rule: str) -> dict[str, bool]:
-    """The keys that a rule takes, and whether it needs each."""
+    """Return the keys that a rule takes, and whether it needs each."""
     return {field.encode_name: field.required for field in fields(module_of(rule, "model").KEYS[rule])}
 
 

@@ -30,7 +30,7 @@ MAX_EXACT_WORK = 3e6
 
 
 def write(board: Board, name: str, label: str, formula: str | Expr, result: Expr | None = None, **details: Any) -> Expr:
-    """``board.add`` in the factored form, or in decimals where the formula rests on one."""
+    """Write a step in the factored form, or in decimals where its formula rests on one."""
     if result and board.rests_on_decimal(Formula(formula)):
         result = decimals(result)
     return board.add(name, label, formula, "factored", result, **details)
@@ -41,7 +41,7 @@ def worked(board: Board, formula: str | Expr) -> Expr:
 
 
 def inverses(matrices: Sequence[Expr], positive: Collection[str]) -> tuple[list[tuple[Expr, Expr]], bool]:
-    """Each covariance's inverse and determinant, and whether those are numerical."""
+    """Return each covariance's inverse and determinant, and whether those are numerical."""
     squares = list(map(as_matrix, matrices))
     sizes = [(len(m.rows), len(m.rows) * _bits(m)) for m in squares if is_rational(m) and not is_diagonal(m)]
     work = sum(size**3 * (1 + (length / 600) ** 2) for size, length in sizes)
@@ -52,7 +52,7 @@ def inverses(matrices: Sequence[Expr], positive: Collection[str]) -> tuple[list[
 
 
 def _bits(matrix: Matrix) -> int:
-    """The length of the entries once they are over one denominator."""
+    """Return the length of the entries once they are over one denominator."""
     values = [entry.value for entry in matrix.entries if isinstance(entry, Num)]
     return bits(max(map(abs, values)) * lcm(*(value.denominator for value in values)))
 
@@ -62,7 +62,7 @@ def is_diagonal(matrix: Matrix) -> bool:
 
 
 def is_tangled(matrix: Matrix) -> bool:
-    """Whether a matrix with symbols or irrational numbers is too large to invert in closed form."""
+    """Return whether a matrix with symbols or irrational numbers is too large to invert in closed form."""
     return len(matrix.rows) > MAX_SYMBOLIC_SIZE and not is_rational(matrix) and not is_diagonal(matrix)
 
 
@@ -97,17 +97,17 @@ def _in_doubles(cov: Floats) -> tuple[Expr, Expr]:
 
 
 def is_long(tree: Expr, limit: int = 10**18) -> bool:
-    """Whether the tree holds a number that nobody would write by hand."""
+    """Return whether the tree holds a number that nobody would write by hand."""
     return any(isinstance(node, Num) and max(map(abs, node.value.as_integer_ratio())) > limit for node in walk(tree))
 
 
 def gap(first: Expr, second: Expr) -> Floats:
-    """second − first in doubles, subtracted before it is rounded."""
+    """Return second − first in doubles, subtracted before it is rounded."""
     return rows_of(reduce(sub(second, first)))
 
 
 def diagonalised(board: Board) -> Pair:
-    """Two normal classes whose covariances differ."""
+    """Diagonalise the covariances of the two normal classes on the board together."""
     first, second = (board[f"cov_{i}" if f"cov_{i}" in board else f"variance_{i}"] for i in (1, 2))
     return diagonalise(
         gap(board["mean_1"], board["mean_2"]).ravel(), rows_of(first), rows_of(second), gap(first, second)

@@ -111,7 +111,7 @@ def _listed(row: Value | Vector) -> Vector:
 def read_features(
     columns: Sequence[Sequence[tuple[str, Value]]], listed: FeatureList | None, coded: Coded
 ) -> tuple[Feature, ...]:
-    """A column holds the values that the file has for one feature, each after its place."""
+    """Read the features. A column holds the values that the file has for one feature, each after its place."""
     require_dimension(len(columns), "class", MAX_FEATURES)
     if listed is not None and len(listed) != len(columns):
         raise InputError(phrase("cases.feature-count", found=len(listed), size=len(columns)), "features")

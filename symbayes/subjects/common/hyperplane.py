@@ -32,7 +32,7 @@ def write_hyperplane(board: Board, function: str, i: int = 1, j: int = 2, **deta
 def is_hyperplane(
     method: str, claim: Expr, model: Model, weights: Floats, bias: float, tolerance: float = TOLERANCE
 ) -> Check:
-    """Whether the claimed equation is a multiple of wᵀx + w0 = 0, at seeded points."""
+    """Return whether the claimed equation is a multiple of wᵀx + w0 = 0, at seeded points."""
     assert isinstance(claim, Relation)
     points = seeded_noise(0, model.dimension + 4, model.dimension) * (1 + abs(bias) / np.linalg.norm(weights))
     claimed, found = at(claim.sides[0], model, points), points @ weights + bias

@@ -23,12 +23,12 @@ def feature(model: ClassModel) -> str:
 
 
 def point(model: ClassModel) -> str:
-    """The feature vector, as a formula."""
+    """Return the feature vector, as a formula."""
     if model.dimension and not model.features:  # The dimension is a symbol.
         return "vec(x)"
     return f"[{', '.join(model.features)}]" if model.dimension > 1 else "x"
 
 
 def listed(template: str, model: ClassModel, between: str = ", ") -> str:
-    """A formula's text once for each class, with ``{i}`` as its number."""
+    """Return a formula's text once for each class, with ``{i}`` as its number."""
     return between.join(template.format(i=i) for i in model.numbers)

@@ -21,19 +21,19 @@ _SHAPES: tuple[Shape, ...] = ("dot", "square")
 
 
 def read_samples(given: Points, values: Values, place: str, limit: int) -> Matrix:
-    """A row for each sample. A list of numbers is so many samples on a line."""
+    """Read a row for each sample. A list of numbers is so many samples on a line."""
     require_sample_count(len(given), place, limit)
     require_dimension(max(len(row) if isinstance(row, list) else 1 for row in given), place)
     return values.rows(given, place)
 
 
 def point_of(row: Sequence[Expr]) -> Expr:
-    """A vector, or a number where there is one feature."""
+    """Return a vector, or a number where there is one feature."""
     return vector(row) if len(row) > 1 else row[0]
 
 
 def letter(symbol: str, size: int) -> str:
-    """A point's letter, which is bold where there are several features."""
+    """Return a point's letter, which is bold where there are several features."""
     return rf"\mathbf{{{symbol}}}" if size > 1 else symbol
 
 
@@ -69,14 +69,14 @@ def in_plane(rows: Floats) -> tuple[Point, ...]:
 
 
 def ellipse(centre: Floats, cov: Floats) -> Floats:
-    """Points round the centre, one standard deviation from it."""
+    """Return points round the centre, one standard deviation from it."""
     (variances, axes), angles = np.linalg.eigh(cov), np.linspace(0, 2 * np.pi, 61)
     circle = np.column_stack([np.cos(angles), np.sin(angles)])
     return np.asarray(centre + circle * np.sqrt(variances.clip(0)) @ axes.T)
 
 
 def class_dots(rows: Floats, i: int, label: str = "") -> Dots:
-    """The samples of class or cluster i. Its shape differs from its neighbours', for pages without colour."""
+    """Return the samples of class or cluster i. Its shape differs from its neighbours', for pages without colour."""
     return Dots(in_plane(rows), _SHAPES[(i - 1) % len(_SHAPES)], label=label, tone=i)
 
 
@@ -85,7 +85,7 @@ def observation_star(point: Floats, size: int = 2) -> Dots:
 
 
 def scatter_figure(name: str, caption: Phrase, after: str, marks: Iterable[AnyMark], cover: Floats) -> Figure:
-    """A figure of the plane, with one scale for both axes, that shows every row of ``cover``."""
+    """Return a figure of the plane, with one scale for both axes, that shows every row of ``cover``."""
     low, high = cover.min(axis=0), cover.max(axis=0)
     longest = float((high - low).max()) or 2.0
     wide, tall = map(float, np.maximum((high - low) / 2, [longest / 2, longest / 4]) + 0.15 * longest)
@@ -94,6 +94,6 @@ def scatter_figure(name: str, caption: Phrase, after: str, marks: Iterable[AnyMa
 
 
 def check_samples(claims: Claims, *groups: Expr) -> Checks:
-    """The givens ``sample_k``, against the rows of the model's matrices in turn."""
+    """Check the givens ``sample_k`` against the rows of the model's matrices in turn."""
     for k, row in enumerate((row for group in groups for row in as_matrix(group).rows), 1):
         yield f"sample_{k}", as_given(claims[f"sample_{k}"], point_of(row))

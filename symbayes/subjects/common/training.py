@@ -40,7 +40,7 @@ class Training(ClassModel, frozen=True, kw_only=True):
 
     @property
     def size(self) -> int:
-        """The number of weights in one discriminant."""
+        """Return the number of weights in one discriminant."""
         return (len(self.mapping.rows) if self.mapping else self.dimension) + self.bias
 
     @property
@@ -49,7 +49,7 @@ class Training(ClassModel, frozen=True, kw_only=True):
 
     @property
     def signs(self) -> list[int]:
-        """The factor of each sample, which is −1 in the second of two classes."""
+        """Return the factor of each sample, which is −1 in the second of two classes."""
         return [-1 if label == 2 else 1 for label in self.labels] if len(self.classes) == 2 else [1] * self.count
 
     def mapped(self, points: Floats) -> Floats:
@@ -65,7 +65,7 @@ class Training(ClassModel, frozen=True, kw_only=True):
 
 
 def read_training(rule: str, keys: TrainingKeys, values: Values, limit: int, most: int = MAX_CLASSES) -> Training:
-    """``limit`` is the most samples in all, and ``most`` the most classes."""
+    """Read a training set of at most ``limit`` samples in all, and ``most`` classes."""
     require_sample_count(sum(len(raw.samples or ()) for raw in keys.classes), "class", limit)
     for i, raw in enumerate(keys.classes, 1):
         if raw.prior is not None or raw.count is not None:
@@ -108,7 +108,7 @@ def _function(text: Value, values: Values, place: str) -> Expr:
 
 
 def read_entries(given: Value | Sequence[Value], size: int, values: Values, place: str, code: str) -> Matrix:
-    """A vector of this size, for which one number may stand. ``code`` is the wording for another size."""
+    """Read a vector of this size, for which one number may stand. ``code`` is the wording for another size."""
     found = values.vector(given, place)
     if isinstance(given, Value):
         return vector(found.entries * size)

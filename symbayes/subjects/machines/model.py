@@ -70,7 +70,7 @@ def read(rule: str, keys: ObservedKeys, values: Values) -> Model:
 
 
 def read_pairs(raw: Mapping[str, Value], count: int, values: Values) -> dict[tuple[int, int], Expr]:
-    """A function for every i < j. One that is given as "2-1" is turned round."""
+    """Read a function for every i < j. One that is given as "2-1" is negated."""
     pairs = {}
     for key, text in raw.items():
         found = re.fullmatch(r"\s*(\d{1,9})\s*-\s*(\d{1,9})\s*", key)
@@ -87,7 +87,7 @@ def read_pairs(raw: Mapping[str, Value], count: int, values: Values) -> dict[tup
 
 
 def require_discriminant(formula: Expr, values: Values, place: str, machine: bool) -> None:
-    """In a machine it may be a constant, or the ``max`` of several linear functions."""
+    """Require a linear function. In a machine it may be a constant, or the ``max`` of several."""
     if isinstance(formula, Relation):
         raise InputError(phrase("models.not-a-function"), place)
     for piece in pieces_of(formula) if machine else (formula,):

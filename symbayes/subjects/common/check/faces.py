@@ -40,7 +40,7 @@ def check_distances(model: ClassModel, claims: Claims) -> Checks:
 
 
 def reaches_plane(name: str, claims: Claims, slope: Floats, height: float, noise: float) -> Checks:
-    """A function that is ``height`` at the observation falls to zero along the shortest step to its plane."""
+    """Check a distance: a function that is ``height`` at the observation falls to zero along the shortest step."""
     size = abs(slope).max()
     step = np.linalg.lstsq((slope / size)[None], [height / size])[0]
     found = np.sign(height) * np.hypot.reduce(np.append(step, 0))
@@ -48,7 +48,10 @@ def reaches_plane(name: str, claims: Claims, slope: Floats, height: float, noise
 
 
 def check_nearest(model: ClassModel, claims: Claims) -> Checks:
-    """The class that is behind at the observation catches up in a union of polyhedra, one for each of its pieces."""
+    """Check the distances to piecewise boundaries.
+
+    The class that is behind at the observation catches up in a union of polyhedra, one for each of its pieces.
+    """
     g = Functions([claims[f"g_{suffix}"] for suffix in model.suffixes], model.features)
     owners, point = np.array(list(model.suffixes.values())), np.array([*exact_point(claims["observation"]), 1], object)
     rows = np.column_stack([g.whole[:, :-1], g.whole @ point])
@@ -62,7 +65,7 @@ def check_nearest(model: ClassModel, claims: Claims) -> Checks:
 
 
 def _least_step(walls: Floats, unit: float) -> float:
-    """From the origin to where no wall is above zero: Lawson and Hanson's dual, in lengths of ``unit``."""
+    """Return the distance from the origin to where no wall is above zero, by Lawson and Hanson's dual problem."""
     from scipy.optimize import nnls
 
     walls[:, -1] /= unit

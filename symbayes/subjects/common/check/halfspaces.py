@@ -40,11 +40,11 @@ class Functions:
         return np.asarray(abs(values) * self.noise.denominator <= sizes * self.noise.numerator, dtype=bool)
 
     def equal(self, a: int, b: int) -> NDArray[np.bool_]:
-        """Which coefficients two of the functions share."""
+        """Return which coefficients two of the functions share."""
         return self.negligible(self.whole[a] - self.whole[b], self.reach)
 
     def at(self, point: Sequence[Fraction]) -> tuple[Exact, Exact]:
-        """Positive multiples of the values at a point, and of the sizes of their terms."""
+        """Return positive multiples of the values at a point, and of the sizes of their terms."""
         common = lcm(*(value.denominator for value in point))
         whole = np.array([*(int(value * common) for value in point), common], object)
         return self.whole @ whole, self.reach @ abs(whole)
@@ -54,7 +54,7 @@ class Functions:
         return set(np.flatnonzero(self.negligible(values - values.max(), size)).tolist())
 
     def meet(self, leads: Sequence[Lead], claimed: bool | None, plane: Lead | None = None) -> bool:
-        """Whether all the leads hold at some point. On a ``plane``, those that vanish all over it are left out."""
+        """Return whether all the leads hold at some point. On a ``plane``, those that vanish on it are left out."""
         above, below = np.array(leads, dtype=int).reshape(-1, 2).T
 
         def rows_from(table: Exact, noise: float | Fraction) -> Exact:
@@ -74,7 +74,7 @@ class Functions:
 
 
 def _balanced(rows: Exact) -> Floats:
-    """The same half-spaces, in coordinates that suit those which pass nearest to the middle of them."""
+    """Return the same half-spaces, in coordinates that suit those which pass nearest to the middle of them."""
     slopes = abs(rows[:, :-1]).max(axis=1, initial=0)
     rows = rows / np.where(slopes > 0, slopes, 1)[:, None]
     near = rows[np.argsort(abs(rows[:, -1]))[: 3 * len(rows) // 4 + 1]].astype(float)
@@ -85,7 +85,7 @@ def _balanced(rows: Exact) -> Floats:
 
 
 def _centred(rows: Exact) -> Floats:
-    """The rows in coordinates whose origin is where they are nearest to zero, each column scaled to at most 1."""
+    """Return the rows with the origin where they are nearest to zero, and each column scaled to at most 1."""
     reach = abs(rows).max(axis=0, initial=1)
     rough = (rows / reach).astype(float)
     shift = np.linalg.lstsq(rough[:, :-1], -rough[:, -1], rcond=1e-9)[0]
@@ -96,7 +96,7 @@ def _centred(rows: Exact) -> Floats:
 
 
 def _on_plane(rows: Exact, plane: Exact, noise: float | Fraction) -> Exact:
-    """The rows with one feature solved for. The last row stays, since the plane is not the one at infinity."""
+    """Return the rows with one feature solved for. The last row stays, since the plane is not the one at infinity."""
     k = int(np.argmax(abs(plane[:-1])))
     if not plane[k]:
         return rows[-1:] * 0
@@ -105,7 +105,7 @@ def _on_plane(rows: Exact, plane: Exact, noise: float | Fraction) -> Exact:
 
 
 def _has_witness(rows: Floats) -> bool:
-    """Whether every row is clearly positive at the point of the rows' convex hull that is nearest to the origin."""
+    """Return whether every row is clearly positive at the point of their convex hull nearest to the origin."""
     from scipy.optimize import nnls
 
     lifted = np.vstack([rows.T, np.ones(len(rows))])
@@ -117,7 +117,7 @@ def _has_witness(rows: Floats) -> bool:
 
 
 def _margin(rows: Exact) -> Any:
-    """The most by which every row can be positive at a point of the unit ball of the 1-norm."""
+    """Return the most by which every row can be positive at a point of the unit ball of the 1-norm."""
     from sympy import Matrix
     from sympy.solvers.simplex import linprog
 

@@ -37,7 +37,7 @@ def check_points(method: str, model: Training, claims: Claims) -> Checks:
 
 
 def check_linear(method: str, model: Training, claims: Claims, weights: Floats, tolerance: float) -> Checks:
-    """``weights`` has a row for each discriminant."""
+    """Check the weights and all that follows from them. ``weights`` has a row for each discriminant."""
     weights = np.atleast_2d(weights)
     rows = {f"weights_{i}": row for i, row in enumerate(weights, 1)} | {"weights": weights}
     yield from check_values(method, claims, rows, float(abs(weights).max()), tolerance)
@@ -47,7 +47,10 @@ def check_linear(method: str, model: Training, claims: Claims, weights: Floats, 
 def check_functions(
     method: str, model: Training, claims: Claims, terms: Callable[[Floats], Floats], tolerance: float
 ) -> Checks:
-    """``terms`` gives, for each point and each discriminant, the terms whose sum is its value there."""
+    """Check the discriminants, boundaries and decision.
+
+    ``terms`` gives, for each point and each discriminant, the terms whose sum is its value there.
+    """
     samples = rows_of(model.samples)
     nearby = samples[np.arange(16) % model.count] + seeded_noise(0, 16, model.dimension) * (np.ptp(samples) or 1) / 4
     points = np.vstack([samples[:16], nearby])

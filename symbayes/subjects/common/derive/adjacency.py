@@ -25,7 +25,7 @@ SHOWN_PAIRS = 45
 
 
 def walls(board: Board, model: ClassModel) -> dict[int, list[int]] | None:
-    """For each class that has a region, the classes that bound it; None where that cannot be told."""
+    """Map each class that has a region to the classes that bound it. Return None where that cannot be told."""
     found = arrangement(board, model)
     return found and {a + 1: [b + 1 for b in others] for a, others in found.walls.items()}
 

@@ -58,7 +58,10 @@ def distance(board: Board, suffix: str, label: str, height: str, **details: Any)
 
 
 def distance_mistakes(board: Board, heights: dict[str, str], normals: dict[str, str]) -> None:
-    """Both map each distance's name to a formula: its function's value at the observation, and its normal."""
+    """Add the usual mistakes in a distance.
+
+    Both mappings go by the distance's name, and hold the formulas of its function's value and of its normal.
+    """
     for code, template in (
         ("machines.distance-not-divided", "{height}"),
         ("machines.distance-over-square", "({height})/norm({normal})^2"),
@@ -116,7 +119,7 @@ def _normals(board: Board, model: ClassModel, rows: list[Row]) -> dict[tuple[int
 
 
 def coefficients_of(model: ClassModel, equation: str) -> list[str]:
-    """Formulas for the weights and the constant of a student's own equation."""
+    """Return formulas for the weights and the constant of a student's own equation."""
     size = model.dimension
     points = [", ".join(str(int(m == k)) for m in range(size)) for k in range(size + 1)]
     *ends, origin = (f"at({equation}, [{point}])" for point in points)
@@ -124,7 +127,7 @@ def coefficients_of(model: ClassModel, equation: str) -> list[str]:
 
 
 def _from_equation(board: Board, model: ClassModel, equation: str, normal: Row) -> list[str]:
-    """The distance from a point to the plane that a student has written down."""
+    """Return the formula of the observation's distance to the plane that a student has written down."""
     if model.dimension > 3 or not are_numbers([normal]):
         return []
     written = row_of(sub(*children(board[equation])), model.features)

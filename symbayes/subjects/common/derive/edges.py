@@ -1,4 +1,4 @@
-"""In the plane: the vertices of a machine's regions, and the stretch of each H_ij that is really boundary."""
+"""In the plane: the vertices of a machine's regions, and the part of each H_ij that is really boundary."""
 
 from collections import defaultdict
 from fractions import Fraction
@@ -49,12 +49,12 @@ def edges(board: Board, model: ClassModel, rows: list[Row], found: Arrangement, 
             p - q if abs(p - q) > noise * abs(p) else Fraction(0) for p, q in zip(exact[a], exact[b], strict=True)
         )
 
-    stretches = {(a, b): edge(lead(a, b), {k: lead(a, k) for k in found.walls[a] if k != b}, noise) for a, b in faces}
-    corners = _vertices(board, model, rows, stretches, noise)
+    segments = {(a, b): edge(lead(a, b), {k: lead(a, k) for k in found.walls[a] if k != b}, noise) for a, b in faces}
+    corners = _vertices(board, model, rows, segments, noise)
     lines = {}
-    for (a, b), stretch in stretches.items():
-        ends = [corners[end.at] if end else "" for end in stretch]
-        axis, rivals = 0 if lead(a, b)[1] else 1, [end.wall for end in stretch if end]
+    for (a, b), segment in segments.items():
+        ends = [corners[end.at] if end else "" for end in segment]
+        axis, rivals = 0 if lead(a, b)[1] else 1, [end.wall for end in segment if end]
         brief = board.steps["g_1"].numerical or not rivals or suffixes[b] not in printed
         working = {} if brief else _along_line(board, suffixes, rows, (a, b), rivals, axis)
         lines[a, b] = _edge(board, suffixes[a], suffixes[b], ends, axis, working)
@@ -69,11 +69,11 @@ def edges(board: Board, model: ClassModel, rows: list[Row], found: Arrangement, 
 
 
 def _vertices(
-    board: Board, model: ClassModel, rows: list[Row], stretches: dict[Pair, Edge], noise: Fraction
+    board: Board, model: ClassModel, rows: list[Row], segments: dict[Pair, Edge], noise: Fraction
 ) -> dict[tuple[Fraction, Fraction], str]:
-    """The name of the vertex at each end. Its functions are all those whose edges end there."""
+    """Write the vertices, and return the name of the one at each end of an edge."""
     suffixes = list(model.suffixes)
-    ends = [(pair, end) for pair, stretch in stretches.items() for end in stretch if end]
+    ends = [(pair, end) for pair, segment in segments.items() for end in segment if end]
     grain = noise * (max((abs(value) for _, end in ends for value in end.at), default=0) + 1)
     alike: dict[object, list[tuple[Pair, End]]] = defaultdict(list)
     for pair, end in ends:
@@ -122,7 +122,7 @@ def _vertices(
 
 
 def _crossing(board: Board, equations: list[Row]) -> Expr:
-    """The formula of the solution of two linear equations."""
+    """Return the formula of the solution of two linear equations."""
     weights = Matrix(tuple(row[:2] for row in equations))
     return Mul((Call("inv", (weights,)), vector(board.work(neg(row[2])) for row in equations)))
 
@@ -130,7 +130,7 @@ def _crossing(board: Board, equations: list[Row]) -> Expr:
 def _along_line(
     board: Board, suffixes: list[str], rows: list[Row], face: Pair, rivals: list[int], axis: int
 ) -> dict[str, Any]:
-    """The working of an edge: solve its line for one coordinate, and compare the functions along the other."""
+    """Return an edge's working, which solves its line for one coordinate and compares the functions along the other."""
     (a, b), (free, other) = face, (f"x{axis + 1}", f"x{2 - axis}")
     line = minus(board, rows[a], rows[b])
     solved = board.work(neg(div(function_of((line[axis], line[2]), [free]), line[1 - axis])), "collected")
@@ -149,7 +149,7 @@ def _along_line(
 
 
 def _solved(model: ClassModel, first: str, second: str) -> str:
-    """Where two of a student's own lines cross."""
+    """Return the formula of the point where two of a student's own lines cross."""
     (a, b, c), (p, q, r) = coefficients_of(model, first), coefficients_of(model, second)
     return f"-inv([[{a}, {b}], [{p}, {q}]])*[{c}, {r}]"
 

@@ -23,7 +23,7 @@ def discriminant(x: Any, W: Any, w: Any, w0: Any) -> Any:
 
 
 def closeness(x: Any, prototype: Any) -> Any:
-    """What a minimum-distance classifier makes largest."""
+    """Return what a minimum-distance classifier makes largest."""
     return -scalar((x - prototype).T * (x - prototype)) / 2
 
 
@@ -62,7 +62,7 @@ def _derived(definition: Callable[..., Any]) -> Hyperplanes:
 
 
 def _distance() -> Expr:
-    """Walk against the normal until the linear function is zero."""
+    """Derive the distance to a plane, by walking against the normal until the linear function is zero."""
     normal, (distance, height, length, constant) = column("normal"), sympy.symbols("distance height length constant")
     function = expand(scalar(normal.T * X)) + constant
     at_foot = put(function, {X: X - distance / length * normal}) - function + height
@@ -71,7 +71,7 @@ def _distance() -> Expr:
 
 
 def from_prototype() -> Coefficients:
-    """The weights of `closeness` to ``prototype_i``. W is the same for every prototype, so it decides nothing."""
+    """Return the weights of `closeness` to ``prototype_i``. W is the same for all, so it decides nothing."""
     return _from_prototype(closeness)
 
 
@@ -82,14 +82,14 @@ def _from_prototype(definition: Callable[..., Any]) -> Coefficients:
 
 @lru_cache(maxsize=4096)
 def for_classes(tree: Expr, i: int | str = 1, j: int | str = 2, **others: str) -> Expr:
-    """The formula with these classes for i and j in its names. ``others`` gives formulas for whole names."""
+    """Return the formula with these classes for i and j in its names. ``others`` gives formulas for whole names."""
     numbers = {"i": str(i), "j": str(j)}
     own = {name: Name(re.sub(r"(?<=_)[ij](?=_|$)", lambda found: numbers[found[0]], name)) for name in names(tree)}
     return substitute(tree, own | {name: parse(text) for name, text in others.items()})
 
 
 def in_dimension(tree: Expr, dimension: int) -> Expr:
-    """On a line every vector is a number, so nothing is transposed, and mᵀm is m²."""
+    """Rewrite a matrix formula for a line, where nothing is transposed and mᵀm is m². Other dimensions keep it."""
     if dimension > 1:
         return tree
     match tree := rebuild(tree, lambda part: in_dimension(part, dimension)):

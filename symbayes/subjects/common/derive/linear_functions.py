@@ -17,12 +17,12 @@ SHOWN_PIECES = 12
 
 @lru_cache(maxsize=256)
 def _linear_row(tree: Expr, features: tuple[str, ...]) -> Row | None:
-    """Each stage of a machine asks for its rows again."""
+    """Return a function's coefficients, or None if it is not linear. Each stage of a machine asks for them again."""
     return row_of(tree, features) if is_affine(tree, features) else None
 
 
 def coefficient_rows(board: Board, model: ClassModel) -> list[Row] | None:
-    """A row for each linear function; None unless all of them are on the board, and linear over the whole space."""
+    """Return a row for each linear function, or None unless all are on the board and linear over the whole space."""
     trees = [board.results.get(f"g_{suffix}") for suffix in model.suffixes]
     rows = [row for tree in trees if tree and (row := _linear_row(tree, model.features))]
     return rows if len(rows) == len(trees) and "support" not in board else None
@@ -33,7 +33,7 @@ def are_numbers(rows: list[Row]) -> bool:
 
 
 def layout_of(board: Board, model: ClassModel) -> list[Row] | None:
-    """Rows of numbers whose regions lie as the model's do; None where symbols leave that open.
+    """Return rows of numbers whose regions lie as the model's do, or None where symbols leave that open.
 
     If the differences of the weights are independent, the constants only move the whole picture, and may be symbols.
     """
@@ -48,7 +48,7 @@ def layout_of(board: Board, model: ClassModel) -> list[Row] | None:
 
 
 def arrangement(board: Board, model: ClassModel) -> Arrangement | None:
-    """Which linear functions have regions, and which of those touch; None where symbols leave that open."""
+    """Find which linear functions have regions, and which of those touch. Return None where symbols leave that open."""
     rows = layout_of(board, model)
     return arrange(tuple(rows), tuple(model.suffixes.values())) if rows else None
 
@@ -65,7 +65,7 @@ def weight_of(row: Row) -> Expr:
 
 
 def indexed(symbol: str, *suffixes: str, tail: str = "") -> str:
-    """The LaTeX of a symbol that belongs to one linear function or two: classes below, pieces above."""
+    """Return the LaTeX of a symbol with the classes of one or two linear functions below, and their pieces above."""
     classes, pieces = zip(*(suffix.partition("_")[::2] for suffix in suffixes), strict=True)
     below = pair_label(*map(int, classes)) if len(classes) == 2 else classes[0]
     comma = "," if tail and len(below) > 1 else ""
@@ -74,5 +74,5 @@ def indexed(symbol: str, *suffixes: str, tail: str = "") -> str:
 
 
 def shown(model: ClassModel) -> list[str]:
-    """The suffixes of the functions whose lines are printed."""
+    """Return the suffixes of the functions whose lines are printed."""
     return list(model.suffixes)[: SHOWN_PIECES if model.piecewise else SHOWN_CLASSES]

@@ -87,7 +87,7 @@ def function_label(model: Training, index: str = "") -> str:
 
 
 def write_classifier(board: Board, model: Training) -> None:
-    """From the step ``weights`` to the discriminants, their boundaries and the decision."""
+    """Write the discriminants, their boundaries and the decision, all from the step ``weights``."""
     board.section, y = phrase("training.classifier"), _augmented(mapped_features(board, model), model)
     if model.bias and not model.mapping:
         y = f"[{', '.join(board.features)}, 1]"
@@ -177,5 +177,5 @@ def line_figure(caption: Phrase, after: str, marks: Sequence[AnyMark], cover: Fl
 
 
 def _placed(rows: Floats, flat: bool) -> Floats:
-    """Points of the plane. Those of a line lie on its first axis."""
+    """Return points of the plane. Those of a line lie on its first axis."""
     return np.column_stack([rows, np.zeros(len(rows))]) if flat else rows

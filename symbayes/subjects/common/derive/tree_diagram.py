@@ -11,7 +11,7 @@ DRAWN_LEAVES = 16
 
 
 def leaves(tree: Expr) -> list[tuple[int, int]]:
-    """The class and the depth of each leaf, from left to right."""
+    """Return the class and the depth of each leaf, from left to right."""
     found, stack = [], [(tree, 0)]
     while stack:
         node, depth = stack.pop()

@@ -27,14 +27,14 @@ from symbayes.wording import Phrase
 
 
 def plane_of(tree: Expr, model: Model) -> Floats:
-    """A linear function's weights and constant, from its values at the origin and far out along each axis."""
+    """Return a linear function's weights and constant, from its values at the origin and far out along each axis."""
     far = 2.0**500
     values = at(tree, model, np.vstack([far * np.eye(model.dimension), np.zeros(model.dimension)]))
     return np.append((values[:-1] - values[-1]) / far, values[-1])
 
 
 def scatter(planes: Floats) -> Floats:
-    """Seeded points, at several distances from where the functions with these rows are nearest to zero."""
+    """Return seeded points, at several distances from where the functions with these rows are nearest to zero."""
     reach = abs(planes[:, :-1]).max(axis=0)
     reach = np.where(reach > 0, reach, 1)
     centre = np.linalg.lstsq(planes[:, :-1] / reach, -planes[:, -1], rcond=1e-9)[0] / reach
@@ -44,7 +44,7 @@ def scatter(planes: Floats) -> Floats:
 
 
 def astride(points: Floats, planes: Floats) -> Floats:
-    """The points, and for each of them two more, just either side of its foot on the plane in the same row."""
+    """Return the points, and for each of them two more, just either side of its foot on the plane in the same row."""
     slopes = planes[:, :-1] / (abs(planes[:, :-1]).max(axis=1, keepdims=True) + 1e-300)
     with np.errstate(all="ignore"):
         steps = (
@@ -71,7 +71,7 @@ def _pieces(model: Model) -> list[Expr]:
 
 
 def _scores(model: Model) -> Scores:
-    """A row for each linear function. The last point is the observation, if there is one."""
+    """Return a row for each linear function. The last point is the observation, if there is one."""
     planes = _planes(model)
     points = scatter(planes - planes[0])
     *_, second, first = (planes[:, :-1] @ points.T + planes[:, -1:]).argsort(axis=0)

@@ -16,7 +16,7 @@ from symbayes.subjects.machines.model import Model
 
 
 def _ballot(model: Model) -> tuple[dict[str, Expr], NDArray[np.int_]]:
-    """The functions, and for each class the sign that it needs of each: 1, −1, or 0 where it has no say."""
+    """Return the functions, and for each class the sign that it needs of each: 1, −1, or 0 where it has no say."""
     if model.pairs:
         needs = [[(k == i) - (k == j) for i, j in model.pairs] for k in model.numbers]
         return {f"{i}_{j}": tree for (i, j), tree in model.pairs.items()}, np.array(needs)

@@ -13,7 +13,7 @@ from symbayes.subjects.bayes.derive.gaussians.parameters import PARAMETERS
 from symbayes.subjects.bayes.derive.observation import PRIORS, write_priors
 from symbayes.subjects.bayes.model import for_least_error
 from symbayes.subjects.common.derive import adjacency
-from symbayes.subjects.machines.derive import functions, pictures, regions, schemes
+from symbayes.subjects.machines.derive import figures, functions, regions, schemes
 from symbayes.subjects.machines.derive.nearest import NEAREST
 from symbayes.subjects.machines.model import Model
 from symbayes.wording import phrase
@@ -30,7 +30,7 @@ def stages(model: Model) -> list[Stage]:
 
 
 def _machine(model: Model) -> list[Stage]:
-    """All that follows the discriminants."""
+    """Return the stages that follow the discriminants."""
     decision = [] if model.at is None else [regions.DECISION]
     nearest = [NEAREST] if decision and model.piecewise else []
     drawn = adjacency.ADJACENCY._replace(derive=_adjacency_drawn)
@@ -39,7 +39,7 @@ def _machine(model: Model) -> list[Stage]:
 
 def _adjacency_drawn(board: Board, model: Model) -> None:
     adjacency.ADJACENCY.derive(board, model)
-    pictures.draw_machine(board, model)
+    figures.draw_machine(board, model)
 
 
 def _unused_priors(board: Board, model: Model) -> None:
@@ -48,7 +48,7 @@ def _unused_priors(board: Board, model: Model) -> None:
 
 
 def _gaussian_machine(model: Model) -> list[Stage]:
-    """Normal classes with one covariance: the Bayes rule is a linear machine."""
+    """Return the stages for normal classes with one covariance, whose Bayes rule is a linear machine."""
     key = "cov" if model.dimension > 1 else "variance"
     for n, pattern in enumerate(model.classes, 1):
         if pattern.params[key] != model.classes[0].params[key]:
@@ -60,7 +60,7 @@ def _gaussian_machine(model: Model) -> list[Stage]:
 
 
 def _from_claims(stage: Stage) -> Stage:
-    """The stage, checked as if the model had given the discriminants that are on the board, and already checked."""
+    """Return the stage, checked as if the model had given the discriminants that are on the board."""
 
     def check(model: Model, claims: Claims) -> Checks:
         given = tuple(

@@ -40,13 +40,13 @@ def _functions(board: Board, model: Model) -> None:
 
 
 def _openings(model: Model, code: str) -> list[tuple[str, Phrase | None, bool]]:
-    """Each suffix, with the reason that comes before its line and whether that line is hidden."""
+    """Return each suffix, with the reason that comes before its line and whether that line is hidden."""
     printed = len(shown(model))
     return [(suffix, None if n else phrase(code), n >= printed) for n, suffix in enumerate(model.suffixes)]
 
 
 def _symbols(model: Model, suffix: str) -> tuple[str, str, str]:
-    """The labels of a linear function's weight, constant and value."""
+    """Return the labels of a linear function's weight, constant and value."""
     weight = indexed(r"\mathbf{w}" if model.dimension > 1 else "w", suffix)
     return weight, indexed("w", suffix, tail="0"), f"{indexed('g', suffix)}({feature(model)})"
 

@@ -19,7 +19,10 @@ MAX_DIMENSION = 3
 
 
 def _squared_reaches(walls: list[Row], point: Row) -> Iterator[Expr]:
-    """Squared distances to points at which no wall is above zero. The nearest such point is the foot on some walls."""
+    """Yield squared distances to points at which no wall is above zero.
+
+    The nearest such point is the foot of the perpendicular on some of the walls.
+    """
     for count in range(1, len(point) + 1):
         for chosen in combinations(walls, count):
             normals = Matrix(tuple(wall[:-1] for wall in chosen))

@@ -115,7 +115,7 @@ def _pieces(board: Board, model: Model, rows: list[Row], found: Arrangement | No
 
 
 def _cells(board: Board, model: Model, rows: list[Row], found: Arrangement, i: int) -> list[dict[str, Relation]]:
-    """Where each of the class's functions beats the rivals that border on the class. A side has its plane's name."""
+    """Return, for each function of class i, the half-spaces in which it beats its rivals, by their planes' names."""
     suffixes, owners = list(model.suffixes), list(model.suffixes.values())
     own = [a for a in found.walls if owners[a] == i]
     rivals = sorted({b for a in own for b in found.walls[a]}.difference(own))
@@ -129,7 +129,7 @@ def _cells(board: Board, model: Model, rows: list[Row], found: Arrangement, i: i
 
 
 def _by_equations(board: Board, model: Model, cell: dict[str, Relation]) -> Expr:
-    """A cell, from a student's own pieces of the boundary."""
+    """Return a cell's formula in terms of a student's own pieces of the boundary."""
     x = parse(point(model))
     parts = [
         Relation((Call("at", (Name(plane), x)), ZERO), side.signs) if plane in board else side

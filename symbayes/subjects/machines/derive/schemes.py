@@ -19,8 +19,8 @@ from symbayes.subjects.common.derive.distances import distance, distance_mistake
 from symbayes.subjects.common.derive.linear_functions import are_numbers, indexed, weight_of
 from symbayes.subjects.common.notation import SHOWN_CLASSES, feature, region
 from symbayes.subjects.machines.check.schemes import check_adjacent, check_decision, check_regions
+from symbayes.subjects.machines.derive.figures import MAX_FAINT_LINES, Cell, draw_regions, frame_for, rough
 from symbayes.subjects.machines.derive.functions import collected
-from symbayes.subjects.machines.derive.pictures import MAX_FAINT_LINES, Cell, draw_regions, frame_for, rough
 from symbayes.subjects.machines.derive.regions import intersection
 from symbayes.subjects.machines.model import Model
 from symbayes.wording import Phrase, phrase
@@ -31,7 +31,7 @@ _REMARKS: dict[Expr, Phrase] = {TIE: phrase("machines.on-boundary"), INDETERMINA
 
 
 class Sign(NamedTuple):
-    """That the function g_{suffix} is positive, or that it is negative."""
+    """The condition that the function g_{suffix} is positive, or that it is negative."""
 
     suffix: str
     positive: bool
@@ -59,7 +59,7 @@ def _hidden(suffix: str) -> bool:
 
 
 def _wins(model: Model, i: int) -> list[Sign]:
-    """What must hold for class i to be chosen."""
+    """Return the conditions under which class i is chosen."""
     if model.pairs:
         return [Sign(f"{min(i, j)}_{max(i, j)}", i < j) for j in model.numbers if j != i]
     return sorted((Sign(suffix, suffix == str(i)) for suffix in _given(model)), key=lambda sign: not sign.positive)
@@ -80,7 +80,10 @@ class _Sides:
         self.known = are_numbers(list(self.rows.values()))
 
     def needed(self, signs: Sequence[Sign]) -> list[Sign] | None:
-        """Those that bound the region in which all hold; None if it is empty. With symbols, all of them."""
+        """Return the conditions that bound the region in which all hold, or None if it is empty.
+
+        With symbols, all are kept.
+        """
         kept = facets(self.of(signs)) if self.known else range(len(signs))
         return None if kept is None else [signs[n] for n in kept]
 
@@ -124,7 +127,7 @@ def _regions(board: Board, model: Model) -> None:
 
 
 def _gaps(model: Model) -> Iterator[list[Sign]]:
-    """The ways in which no class is chosen."""
+    """Yield each set of conditions under which no class is chosen."""
     if model.pairs:
         ways: list[set[Sign]] = [set()]
         for i in model.numbers:
@@ -227,11 +230,14 @@ def _adjacency(board: Board, model: Model) -> None:
     pairs = [(i, j) for i, j in combinations(walls, 2) if _touch(sides, walls[i], walls[j], model, i, j)]
     adjacent(board, model, pairs, phrase("schemes.adjacent"), (f"region_{i}" for i in model.numbers))
     if model.dimension == 2:
-        _picture(board, model, sides, walls)
+        _draw(board, model, sides, walls)
 
 
 def _touch(sides: _Sides, first: list[Sign], second: list[Sign], model: Model, i: int, j: int) -> bool:
-    """One plane parts the two regions. They share a face if their other walls leave room on both sides of it."""
+    """Return whether two regions share a face.
+
+    One plane parts them, and their other walls must leave room on both sides of it.
+    """
     parting = Sign(f"{i}_{j}" if model.pairs else str(i), True)
     rest = []
     for walls, side in ((first, parting), (second, parting.opposite)):
@@ -242,7 +248,7 @@ def _touch(sides: _Sides, first: list[Sign], second: list[Sign], model: Model, i
     return all(sides.needed([*rest, side]) for side in (parting, parting.opposite))
 
 
-def _picture(board: Board, model: Model, sides: _Sides, walls: dict[int, list[Sign]]) -> None:
+def _draw(board: Board, model: Model, sides: _Sides, walls: dict[int, list[Sign]]) -> None:
     lines = {_symbol("H", suffix): rough(sides.rows[Sign(suffix, True)]) for suffix in _given(model)}
     crosses = [np.cross(a, b) for a, b in combinations(list(lines.values())[:MAX_FAINT_LINES], 2)]
     crosses = [cross for cross in crosses if abs(cross[2]) > 1e-9 * abs(cross).max()]

@@ -14,7 +14,7 @@ from symbayes.subjects.trees.records import Model
 
 
 def check_huffman(model: Model, claims: Claims) -> Checks:
-    """A binary tree is Huffman's just when its nodes, sorted by probability, come in pairs of siblings (Gallager)."""
+    """Check Gallager's sibling property: a Huffman tree's nodes, sorted by probability, come in pairs of siblings."""
     yield from check_depths(model, claims)
     shares, weights, siblings = priors(model), dict[int, float](), []
     for node in (node for level in reversed(list(levels(claims["tree"]))) for node in level):
@@ -43,7 +43,7 @@ def _moments(pattern: Pattern, dimension: int) -> tuple[Floats, Floats]:
 
 
 def _distance(kind: str, first: tuple[Floats, Floats], second: tuple[Floats, Floats]) -> tuple[float, float]:
-    """The distance, and the size of what was subtracted to find it."""
+    """Return the distance, and the size of what was subtracted to find it."""
     gap, size = first[0] - second[0], abs(first[0]) + abs(second[0])
     if kind in ("euclidean", "manhattan"):
         return float(np.hypot.reduce(abs(gap)) if kind == "euclidean" else abs(gap).sum()), float(size.sum())
@@ -80,7 +80,7 @@ def check_clusters(model: Model, claims: Claims) -> Checks:
 
 
 def _replay(model: Model, claims: Claims, table: Floats, centres: Floats, noise: float) -> Checks:
-    """Each claimed cluster must join two that were then nearest, by the linkage's definition, and be a node."""
+    """Check that each claimed cluster is a node, and joins two that were then nearest by the linkage's definition."""
 
     def linked(a: frozenset[int], b: frozenset[int]) -> float:
         if model.linkage == "centroid":
@@ -112,7 +112,7 @@ def _replay(model: Model, claims: Claims, table: Floats, centres: Floats, noise:
 
 
 def check_cascade(model: Model, claims: Claims) -> Checks:
-    """From the last stage back: what a sample that has come this far will cost, and its chance of being right."""
+    """Check a cascade's cost and accuracy by recursion from the last stage back."""
     found = {"candidates": evaluate(model.candidates)}
     left = found["candidates"]
     for k, tier in enumerate(model.tiers, 1):

@@ -22,7 +22,7 @@ def _limits(model: Model, path: list[Split]) -> tuple[Floats, Floats]:
 
 
 def _on_line(model: Model, boxes: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
-    """The chance of each box under each class, and how far off it may be."""
+    """Return the chance of each box under each class, and how far off it may be."""
     land, ends = Landscape(model), np.unique(boxes)
     cuts = ends[np.isfinite(ends)]
     masses, doubts = map(np.exp, land.log_masses(cuts))

@@ -15,7 +15,7 @@ from symbayes.subjects.trees.records import Model, Split
 
 
 def levels(tree: Expr) -> Iterator[list[Expr]]:
-    """The nodes at each depth, from the root down."""
+    """Yield the nodes at each depth, from the root down."""
     level = [tree]
     while level:
         yield level
@@ -23,7 +23,7 @@ def levels(tree: Expr) -> Iterator[list[Expr]]:
 
 
 def check_depths(model: Model, claims: Claims) -> Checks:
-    """Each class has one leaf in the tree. A sample takes one test at each level that it gets past."""
+    """Check that each class has one leaf, and that a sample takes one test at each level that it gets past."""
     shares, tests = priors(model), 0.0
     going = np.ones(len(shares), bool)
     for depth, level in enumerate(levels(claims["tree"])):
@@ -52,7 +52,7 @@ def check_shape(model: Model, claims: Claims) -> Checks:
 
 
 def paths(model: Model) -> dict[int, list[Split]]:
-    """For each leaf's place, from left to right, what must hold on the way to it."""
+    """Return for each leaf's place, from left to right, what must hold on the way to it."""
     found: dict[int, list[Split]] = {0: []}
     for place, node in enumerate(model.nodes):
         if node.test:
@@ -62,7 +62,7 @@ def paths(model: Model) -> dict[int, list[Split]]:
 
 
 def _probes(model: Model, path: list[Split]) -> Floats:
-    """A point that meets the path's tests if any does, and others moved onto and just past each threshold."""
+    """Return a point that meets the path's tests if any does, and others moved onto and just past each threshold."""
     inside, moves = np.zeros(model.dimension), []
     for k, name in enumerate(model.features):
         if splits := [split for split in path if split.feature == name]:
@@ -75,7 +75,7 @@ def _probes(model: Model, path: list[Split]) -> Floats:
 
 
 def _arrivals(model: Model, points: Floats) -> Floats:
-    """The place of the leaf that each point reaches."""
+    """Return the place of the leaf that each point reaches."""
     places = np.zeros(len(points), int)
     for place, node in enumerate(model.nodes):
         if node.test and (here := places == place).any():
@@ -96,8 +96,8 @@ def check_boxes(model: Model, claims: Claims) -> Checks:
         yield f"region_{i}", confirmed("trees.by-walking", bool((inside == (classes == i)).all()))
 
 
-def check_walk(model: Model, claims: Claims) -> Checks:
-    """The observation meets all the tests of just one leaf."""
+def check_path(model: Model, claims: Claims) -> Checks:
+    """Check the path, by finding the one leaf whose tests the observation meets."""
     assert isinstance(model.at, Expr)
     yield "observation", agrees("observation.by-reading", claims["observation"], floats(model.at))
     [(n, place, path)] = [

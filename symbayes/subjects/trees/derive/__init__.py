@@ -11,8 +11,8 @@ from symbayes.subjects.trees.derive.clusters import CLUSTERS
 from symbayes.subjects.trees.derive.errors import COMPARISON, ERRORS
 from symbayes.subjects.trees.derive.given import SHAPE, has_depths
 from symbayes.subjects.trees.derive.huffman import HUFFMAN
+from symbayes.subjects.trees.derive.path import PATH
 from symbayes.subjects.trees.derive.shape import TREE_PRIORS
-from symbayes.subjects.trees.derive.walk import WALK
 from symbayes.subjects.trees.records import Model
 
 
@@ -22,8 +22,8 @@ def stages(model: Model) -> list[Stage]:
 
 
 def _given_tree(model: Model) -> list[Stage]:
-    walk = [] if model.at is None else [WALK]
-    tests = [BOXES, *walk] if model.nodes[0].test else []
+    path = [] if model.at is None else [PATH]
+    tests = [BOXES, *path] if model.nodes[0].test else []
     if model.families == {""}:
         return [TREE_PRIORS, SHAPE, *tests] if has_depths(model) else [SHAPE, *tests]
     densities = [DENSITIES.seeing(lambda tree: replace(for_least_error(tree), at=None))] if model.dimension == 1 else []

@@ -36,7 +36,7 @@ class Leaf(NamedTuple):
 
     @property
     def box(self) -> dict[str, Side] | None:
-        """None if the tests contradict each other. See ``has_boxes``."""
+        """Return the limits on each feature, or None if the tests contradict each other. See ``has_boxes``."""
         sides: dict[str, Side] = {}
         for split in sorted(self.path, key=lambda split: natural(split.feature)):
             low, high = sides.get(split.feature, Side())
@@ -72,7 +72,7 @@ def has_numbers(model: Model) -> bool:
 
 
 def has_boxes(model: Model) -> bool:
-    """Whether each leaf's limits can be told: with symbols, only if no path tests a feature twice."""
+    """Return whether each leaf's limits can be told. With symbols, no path may test a feature twice."""
     return has_numbers(model) or all(len({s.feature for s in leaf.path}) == len(leaf.path) for leaf in leaves_of(model))
 
 
@@ -120,7 +120,7 @@ def _boxes(board: Board, model: Model) -> None:
 
 
 def _draw(board: Board, model: Model, found: Sequence[Leaf]) -> None:
-    """The plane of the two features that are tested most. Each cell of the other features gives one slice."""
+    """Draw the plane of the two features that are tested most, with a slice for each cell of the other features."""
     tests = [node.test for node in model.nodes if node.test]
     on = {name: [test for test in tests if test.feature == name] for name in model.features}
     ranked = sorted(on, key=lambda name: -len(on[name]))
@@ -154,7 +154,7 @@ def _observed(model: Model) -> dict[str, float]:
 
 
 def _cells(tests: list[Split]) -> list[Side]:
-    """The stretches into which some tests cut their feature."""
+    """Return the intervals into which some tests cut their feature."""
     caps = {test if test.sign[0] == "<" else test.opposite for test in tests}
     ordered = [None, *sorted(caps, key=lambda cap: (evaluate(cap.threshold), cap.sign)), None]
     return [Side(below and below.opposite, above) for below, above in pairwise(ordered)]

@@ -18,7 +18,7 @@ def _notation(model: Model) -> Phrase:
 
 
 def _givens(board: Board, model: Model) -> None:
-    """A stage has a line for each thing that it does. The last decides all that reaches it."""
+    """Write a line for each thing that a stage does. The last stage decides all that reaches it."""
     board.section = phrase("observation.model")
     board.given("candidates", "N", model.candidates, reason=phrase("cascade.candidates"), range="positive")
     for k, tier in enumerate(model.tiers, 1):

@@ -24,7 +24,7 @@ _LINKAGES: tuple[Linkage, ...] = ("single", "complete", "average")
 
 
 def _level(board: Board, join: Join, linkage: Linkage, hidden: bool) -> tuple[str | Expr, Expr]:
-    """The formula of the distance between two clusters, and its value."""
+    """Return the formula of the distance between two clusters, and its value."""
     steps = [separation(i, j) for i in join.first for j in join.second]
     if len(steps) == 1:
         return steps[0], board[steps[0]]
@@ -90,7 +90,7 @@ def _table(board: Board, joins: Sequence[Join]) -> Table:
 
 
 def _other_linkage(board: Board, linkage: Linkage, joins: Sequence[Join], right: Sequence[Join]) -> None:
-    """The mistake of using this linkage, wherever it gives something else."""
+    """Add the mistake of using this linkage, wherever it gives something else."""
     formulas: dict[str, str | Expr] = {}
     for k, join in enumerate(joins, 1):
         formula, result = _level(board, join, linkage, hidden=False)

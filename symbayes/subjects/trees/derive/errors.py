@@ -42,7 +42,7 @@ def _on_line(layout: Layout, i: int, box: Box) -> Chance:
 
 
 def _of_normal(board: Board, i: int, box: Box) -> Chance | None:
-    """A product of differences of Φ if the features that the box bounds are uncorrelated, and else a decimal."""
+    """Return a box's chance: a product of differences of Φ if its features are uncorrelated, and else a decimal."""
     places = [board.features.index(name) for name in box]
     mean, cov = as_matrix(board[f"mean_{i}"]).entries, as_matrix(board[f"cov_{i}"]).rows
     lows, highs = (
@@ -69,7 +69,7 @@ def _standard(board: Board, limit: Expr, mean: Expr, variance: Expr) -> Expr:
 
 
 def _between(low: Expr | None, high: Expr | None) -> Expr:
-    """The chance that a standard normal lies between the limits, from its smaller tails."""
+    """Return the chance that a standard normal lies between the limits, from its smaller tails."""
     if low and (not high or (not names(low) and evaluate(low) > 0)):
         return sub(Call("Phi", (neg(low),)), Call("Phi", (neg(high),)) if high else ZERO)
     upper, lower = (Call("Phi", (z,)) if z else ZERO for z in (high, low))
@@ -123,7 +123,7 @@ def _expected_tests(board: Board, model: Model, depths: dict[int, int]) -> None:
 
 
 def _total(board: Board, formula: Expr) -> Expr:
-    """A sum that rests on decimals is written as one."""
+    """Work out a sum, as one decimal if it rests on decimals."""
     result = board.work(formula, "kept")
     if board.rests_on_decimal(Formula(formula)) and not names(result):
         return found(evaluate(result), 10).result or result
@@ -162,7 +162,7 @@ def _table(board: Board, model: Model, count: int) -> Table:
 
 
 def _comparison(board: Board, model: Model) -> None:
-    """The Bayes error comes from a derivation of its own, with the check that it had there."""
+    """Write the Bayes error beside the tree's. It comes, with its check, from a derivation of its own."""
     if "error" not in board or model.symbols:
         return
     best = derive(replace(for_least_error(model), at=None), ["error"])["error"]

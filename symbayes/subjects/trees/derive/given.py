@@ -19,18 +19,18 @@ MAX_FULL_LABELS = 8
 
 
 def has_depths(model: Model) -> bool:
-    """Whether the priors alone tell how many tests are made: each class has one leaf, and no density says otherwise."""
+    """Return whether the priors alone give the number of tests: each class has one leaf, and no density."""
     return sum(not node.children for node in model.nodes) == len(model.classes) and model.families == {""}
 
 
 def numbered_tests(model: Model) -> dict[int, int]:
-    """The number of each test, by its node's place. They count from the root, each before those below it."""
+    """Return the number of each test, by its node's place. They count from the root, each before those below it."""
     places = [place for place, node in enumerate(model.nodes) if node.test]
     return {place: n for n, place in enumerate(places, 1)}
 
 
 def numbered_leaves(model: Model) -> dict[int, int]:
-    """The number of each leaf, from left to right, by its node's place."""
+    """Return the number of each leaf, from left to right, by its node's place."""
     places = [place for place, node in enumerate(model.nodes) if not node.children]
     return {place: n for n, place in enumerate(places, 1)}
 

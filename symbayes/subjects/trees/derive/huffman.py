@@ -42,7 +42,10 @@ def _join(first: Branch, second: Branch, level: int) -> Merge:
 
 
 def _merges(rising: list[Branch], older_first: bool = True) -> list[Merge]:
-    """Merged nodes come out in rising order too, so two queues do the sorting. ``older_first`` settles their ties."""
+    """Merge the two least likely nodes until one is left.
+
+    Merged nodes come out in rising order too, so two queues do the sorting. ``older_first`` settles their ties.
+    """
     classes, merged, found = deque(rising), deque[Branch](), list[Merge]()
     precedes = le if older_first else lt
 
@@ -89,7 +92,7 @@ def _huffman(board: Board, model: Model) -> None:
     board.amend(["tree"], priors=tuple(board.steps[f"prior_{i}"].result for i in model.numbers))
     board.section = phrase("trees.speed")
     write_tests(board, model)
-    _yardsticks(board, model)
+    _bounds(board, model)
     if not few:
         board.remark("expected_tests", phrase("trees.large-huffman", count=len(rising), depth=merges[-1][2].depth))
     else:
@@ -113,8 +116,8 @@ def _levels(board: Board, rising: list[Branch], merges: list[Merge]) -> Table:
     return Table(phrase("trees.levels"), head, tuple(rows), before=True)
 
 
-def _yardsticks(board: Board, model: Model) -> None:
-    """The entropy, which no tree can beat, and the tests of a tree that pays no heed to the priors."""
+def _bounds(board: Board, model: Model) -> None:
+    """Write the entropy, which no tree can beat, and the number of tests in a balanced tree."""
     count, alike = len(model.classes), Counter(pattern.prior for pattern in model.classes)
     if numerical := len(alike) > LISTED_CLASSES:
         shares = [float(rational(prior)) for prior in alike.elements()]

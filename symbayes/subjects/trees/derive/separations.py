@@ -31,7 +31,7 @@ def separation(i: int, j: int) -> str:
 
 
 def length(board: Board, formula: str | Expr, hidden: bool) -> Expr:
-    """A formula's value, with its roots simplified if it is printed."""
+    """Return a formula's value, with its roots simplified if it is printed."""
     return board.work(formula, "kept") if hidden else worked(board, formula)
 
 
@@ -62,7 +62,7 @@ def write_separations(board: Board, model: Model) -> None:
 
 
 def _inverted(board: Board, formulas: Iterable[Expr]) -> tuple[dict[Expr, Expr], bool]:
-    """The value of each inverse and determinant in the formulas, and whether those are numerical."""
+    """Return the value of each inverse and determinant in the formulas, and whether those are numerical."""
     calls = (node for formula in formulas for node in walk(formula) if isinstance(node, Call))
     matrices = list({call.args[0] for call in calls if call.function in ("inv", "det")})
     found, numerical = inverses([board.work(matrix, "kept") for matrix in matrices], ())
@@ -83,7 +83,7 @@ def _formula(board: Board, model: Model, i: int, j: int) -> Expr:
 
 
 def _moments(board: Board, model: Model, i: int, pattern: Pattern) -> None:
-    """A class's centre is its mean, or the mean of its points."""
+    """Write a class's centre, which is its mean or that of its points, and its covariance if the distance needs it."""
     many, hidden = model.dimension > 1, i > SHOWN_CENTRES
     rows = as_matrix(pattern.params[pattern.family]).rows if pattern.family != "normal" else ()
     points = tuple(vector(row) if many else row[0] for row in rows) or (pattern.params["mean"],)

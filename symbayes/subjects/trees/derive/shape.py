@@ -37,12 +37,12 @@ def nested(nodes: Sequence[Node], here: int = 0) -> Expr:
 
 
 def class_set(labels: Sequence[int]) -> str:
-    """In LaTeX."""
+    """Return the LaTeX of one class, or of a set of classes."""
     return omega(labels[0]) if len(labels) == 1 else rf"\lbrace {', '.join(map(str, labels))} \rbrace"
 
 
 def brief(value: Expr) -> str:
-    """A value as LaTeX that fits a cell or a node."""
+    """Return a value as LaTeX that fits a cell or a node."""
     short = isinstance(value, Num) and len(plain(value)) <= 7
     return latex(value) if short else number_latex(f"{evaluate(value):.4g}")
 
@@ -53,7 +53,7 @@ def write_tree(board: Board, tree: Expr, reason: Phrase, table: Table | None, af
 
 
 def write_tests(board: Board, model: Model) -> None:
-    """The depth of each class's one leaf, and the expected number of tests."""
+    """Write the depth of each class's one leaf, and the expected number of tests."""
     depths, few = dict(leaves(board["tree"])), len(model.classes) <= LISTED_CLASSES
     for i in model.numbers:
         alone = ", ".join(str(int(i == j)) for j in model.numbers) if few else ""

@@ -19,7 +19,7 @@ MAX_INVERSE_WORK = 200_000
 
 
 def read_distances(keys: ClusterKeys, classes: Sequence[Pattern], dimension: int, values: Values) -> Matrix | None:
-    """The table of distances between the classes, or None where they are to be worked out."""
+    """Read the table of distances between the classes. Return None where they are to be worked out."""
     count, family = len(classes), classes[0].family
     if keys.linkage == "centroid" and (keys.distances or keys.distance not in (None, "euclidean")):
         raise InputError(phrase("models.centroid-euclidean"), "linkage")
@@ -47,7 +47,7 @@ def read_distances(keys: ClusterKeys, classes: Sequence[Pattern], dimension: int
 
 
 def read_cascade(keys: CascadeKeys, values: Values) -> tuple[tuple[Tier, ...], Expr]:
-    """The stages, and the number of candidates at the start: as given, or the number of classes, or 1."""
+    """Read the stages, and the number of candidates at the start, which defaults to the number of classes, or 1."""
     raws = keys.stage
     if not 2 <= len(raws) <= MAX_TIERS:
         raise InputError(phrase("models.stage-count", limit=MAX_TIERS, found=len(raws)), "stage")

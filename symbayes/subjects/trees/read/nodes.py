@@ -58,7 +58,7 @@ def _require_keys(raw: NodeKeys, needed: Collection[str], place: str) -> None:
 
 
 def _class(label: int | str, classes: Sequence[Pattern], place: str, others: Collection[str] = ()) -> int:
-    """A class's number, from its name or its number."""
+    """Return a class's number, from its name or its number."""
     text = str(label)
     for i, pattern in enumerate(classes, 1):
         if label and label in (pattern.name, pattern.name_zh):
@@ -125,7 +125,7 @@ def _branch_names(raw: NodeKeys) -> list[str]:
 
 
 def _split(text: str, values: Values, place: str) -> Split:
-    """A test, solved for its feature."""
+    """Read a test, and solve it for its feature."""
     test = values.formula(text, place)
     used = list(filter(is_feature, names(test)))
     if isinstance(test, Relation) and len(used) == 1 and test.signs in (("<",), ("<=",), (">",), (">=",)):
@@ -140,7 +140,7 @@ def _split(text: str, values: Values, place: str) -> Split:
 
 
 def _of_labels(raws: dict[str, NodeKeys], classes: Sequence[Pattern]) -> list[Node]:
-    """A general tree. A node is known by its labels, and a subset with one label is a leaf."""
+    """Read a general tree. A node is known by its labels, and a subset with one label is a leaf."""
 
     def read(labels: Sequence[int | str], place: str) -> Labels:
         return tuple(sorted({_class(label, classes, place) for label in labels}))
@@ -183,7 +183,7 @@ def _require_split(labels: Labels, subsets: list[Labels], place: str) -> None:
 
 
 def _root(splits: dict[Labels, list[Labels]], places: dict[Labels, str]) -> Labels:
-    """The one node that is no node's subset. There always is one, since subsets are smaller than their parents."""
+    """Return the one node that is no node's subset. There is one, since subsets are smaller than their parents."""
     children: set[Labels] = set()
     for labels, subsets in splits.items():
         for subset in subsets:

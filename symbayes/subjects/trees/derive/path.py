@@ -10,7 +10,7 @@ from symbayes.formula.choices import holds, order
 from symbayes.formula.latex import latex
 from symbayes.formula.tree import Call, Expr, Relation, names, number, substitute, vector
 from symbayes.subjects.bayes.derive.observation import observe
-from symbayes.subjects.trees.check.trees import check_walk
+from symbayes.subjects.trees.check.trees import check_path
 from symbayes.subjects.trees.derive.boxes import entries, has_numbers
 from symbayes.subjects.trees.derive.given import numbered_leaves, numbered_tests
 from symbayes.subjects.trees.records import Model, Split
@@ -18,7 +18,7 @@ from symbayes.wording import maths, phrase
 
 
 def _path(model: Model, answer: Callable[[Split], bool]) -> list[int]:
-    """The places of the nodes that are visited, the leaf last."""
+    """Return the places of the nodes that are visited, the leaf last."""
     path = [0]
     while test := (node := model.nodes[path[-1]]).test:
         path.append(node.children[0 if answer(test) else 1])
@@ -35,7 +35,7 @@ def _outcome(model: Model, path: list[int]) -> dict[str, Expr]:
     }
 
 
-def _walk(board: Board, model: Model) -> None:
+def _follow(board: Board, model: Model) -> None:
     observe(board, model)
     point = entries(model)
     if not has_numbers(model) or names(board["observation"]):
@@ -91,4 +91,4 @@ def _table(model: Model, path: list[int], point: Mapping[str, Expr]) -> Table:
     return Table(phrase("trees.path"), head, tuple(rows), before=True, alone=True)
 
 
-WALK = Stage(_walk, check_walk)
+PATH = Stage(_follow, check_path)

@@ -48,7 +48,7 @@ def points_of(board: Board, prefix: str) -> dict[str, Point]:
 
 
 def frame_for(board: Board, anchors: list[Point], lines: Sequence[Rough]) -> Polygon:
-    """A window on the observation and the anchors, less any far stragglers, that each of a few lines crosses."""
+    """Return a window that shows the observation and the anchors, less far outliers, and that the lines cross."""
     if len(anchors) > 6:
         reach = np.hypot(*(np.array(anchors) - np.median(anchors, axis=0)).T)
         anchors = [point for point, far in zip(anchors, reach, strict=True) if far <= 2.5 * np.median(reach)]
@@ -66,7 +66,7 @@ def frame_for(board: Board, anchors: list[Point], lines: Sequence[Rough]) -> Pol
 def draw_regions(
     board: Board, frame: Polygon, cells: list[Cell], lines: dict[str, Rough], caption: Phrase, after: str, gaps: bool
 ) -> None:
-    """``lines`` go by their labels. With ``gaps``, what belongs to no class is hatched."""
+    """Draw the regions, and the ``lines`` with their labels. With ``gaps``, what belongs to no class is hatched."""
     marks: list[AnyMark] = []
     if gaps:
         marks += [Area(part) for part in outside(frame, [cell.walls + cell.inner for cell in cells])]
@@ -87,7 +87,10 @@ def draw_regions(
 
 
 def _strokes(frame: Polygon, cells: list[Cell], lines: dict[str, Rough]) -> list[AnyMark]:
-    """The faint lines and, over them, the boundaries. A label goes on the solid part of its line if there is one."""
+    """Return the faint lines and, over them, the boundaries.
+
+    A label goes on the solid part of its line if there is one.
+    """
     grain, solid = 1e-7 * dist(frame[0], frame[2]), {}
     outward = partial(dist, middle(frame))  # A line is labelled at its last point.
     for _, walls, inner in cells:
@@ -145,7 +148,7 @@ def draw_machine(board: Board, model: Model) -> None:
 
 
 def _graphs(board: Board, model: Model, rows: list[Row]) -> None:
-    """On a line: the graph of each function, with the thresholds."""
+    """Draw the graph of each function of one feature, with the thresholds."""
     thresholds = [evaluate(threshold) for threshold in children(board["thresholds"])]
     seen = [evaluate(board["observation"])] if "observation" in board and not names(board["observation"]) else []
     (left, _), (right, _), *_ = window([(x, 0.0) for x in (*thresholds, *seen)])
