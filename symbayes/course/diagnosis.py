@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from math import isclose
 
-from symbayes.course.following import Trail
+from symbayes.course.comparison import Response
+from symbayes.course.follow_through import Trail
 from symbayes.course.intervals import WIDEST_IMPRECISE, accepted
 from symbayes.course.records import Part, Slip
-from symbayes.course.response import Response, Target
+from symbayes.course.targets import Target
 from symbayes.derivation.run import rests_on
 from symbayes.derivation.steps import Derivation
 

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from symbayes.course.answers import right_answers, typed
 from symbayes.course.help import possible
+from symbayes.course.honest_student import HABITS, Habit, honest_answers
 from symbayes.course.intervals import WIDEST
 from symbayes.course.numbers import flat, is_ordered, rows_of, with_numbers
-from symbayes.course.pencil import HABITS, Habit, pencil_answers
 from symbayes.course.questions import question
 from symbayes.course.records import Part, Problem
-from symbayes.course.response import Key
 from symbayes.course.results import Mark
+from symbayes.course.targets import Key
 from symbayes.course.trials import marks_of
 from symbayes.derivation.run import Run, spread
 from symbayes.derivation.values import as_tree
@@ -73,7 +73,7 @@ def honest_marks(problem: Problem, habits: Sequence[Habit] = HABITS) -> Iterator
     """Yield the marks of students who round in these ways. A part that sets its own precision is worked in full."""
     usual = all(part.is_usual for part in problem.parts)
     for habit in habits:
-        answers = pencil_answers(problem, habit if usual else CAREFUL)
+        answers = honest_answers(problem, habit if usual else CAREFUL)
         exactly = {problem.part_id(part): typed(problem, part) for part in problem.parts if _is_copied(problem, part)}
         yield from marks_of(problem, answers | exactly)
 
@@ -102,7 +102,7 @@ def slipped_marks(problem: Problem, rng: Random) -> Iterator[tuple[int, list[Mar
         if _is_copied(problem, part) or (slip := _slip(problem, part, rng)) is None:
             continue
         with suppress(Undefined):
-            answers = pencil_answers(problem, CAREFUL, {part.name: slip})
+            answers = honest_answers(problem, CAREFUL, {part.name: slip})
             earlier = [other for other in problem.parts if _is_copied(problem, other)] + list(problem.parts[:n])
             marks = marks_of(problem, answers | {problem.part_id(other): typed(problem, other) for other in earlier})
             # Nobody goes on from a probability of 1.2, and the marker expects that of them.

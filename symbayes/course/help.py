@@ -5,8 +5,9 @@ from math import isclose
 
 import numpy as np
 
+from symbayes.course.comparison import Response
 from symbayes.course.numbers import Row, flat, paired, rows_of
-from symbayes.course.response import Response, Target
+from symbayes.course.targets import Target
 from symbayes.derivation.steps import Derivation, Step
 from symbayes.derivation.values import Calculator, Value, feature
 from symbayes.formula.arithmetic import Undefined

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from symbayes.course.assignments import Credit
+from symbayes.course.comparison import IMPRECISE, Response
 from symbayes.course.diagnosis import Mistakes, already_paid, known_mistakes, second_mistakes, showing_in
-from symbayes.course.following import Entry, Trail, Way
+from symbayes.course.follow_through import Entry, Trail, Way
 from symbayes.course.help import plain_help, possible, what_to_check
 from symbayes.course.questions import question_for
 from symbayes.course.records import Part, Problem
-from symbayes.course.response import IMPRECISE, Key, Response, Target
 from symbayes.course.results import Mark, Status
+from symbayes.course.targets import Key, Target
 from symbayes.course.upgrades import with_intervals
 from symbayes.marking import TOO_INVOLVED, Invalid, explain, read
 from symbayes.tables.records import Cell

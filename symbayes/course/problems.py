@@ -3,9 +3,9 @@
 import re
 
 from symbayes.course import draws
-from symbayes.course.additions import additions, over_steps
 from symbayes.course.draws import Numbers
 from symbayes.course.exercises import Exercise, ExerciseKeys, PartKeys
+from symbayes.course.own_steps import additions, over_steps
 from symbayes.course.prose import authored, placeholders
 from symbayes.course.records import ManualPart, Part, Problem, RubricLine
 from symbayes.course.standalone import standalone, with_options

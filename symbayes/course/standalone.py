@@ -4,9 +4,9 @@ import re
 
 from msgspec.structs import astuple, replace
 
-from symbayes.course.additions import additions
 from symbayes.course.draws import Numbers, model_with
 from symbayes.course.exercises import ExerciseKeys, PartKeys, Prose
+from symbayes.course.own_steps import additions
 from symbayes.course.prose import authored, in_language
 from symbayes.derivation.board import Board
 from symbayes.derivation.checking import Checks, Claims, confirmed

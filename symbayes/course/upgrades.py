@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from symbayes.course.flaws import with_slips
+from symbayes.course.mark_scheme import with_mark_scheme
 from symbayes.course.records import Problem
 from symbayes.derivation.steps import Domain
 
@@ -24,4 +24,4 @@ def with_domains(problem: Problem) -> Problem:
 
 def with_intervals(problem: Problem) -> Problem:
     """Return the problem with its intervals. They take time to find, so only those who need them ask."""
-    return with_slips(problem)[0] if _is_old(problem) else problem
+    return with_mark_scheme(problem)[0] if _is_old(problem) else problem

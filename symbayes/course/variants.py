@@ -6,10 +6,10 @@ from itertools import islice
 from random import Random
 
 from symbayes.course import draws
-from symbayes.course.additions import over_steps
 from symbayes.course.draws import Numbers
 from symbayes.course.exercises import Exercise
-from symbayes.course.flaws import SHAPES, Flaw, shape_flaws, with_slips
+from symbayes.course.mark_scheme import SHAPES, Flaw, shape_flaws, with_mark_scheme
+from symbayes.course.own_steps import over_steps
 from symbayes.course.problems import derivation_for, posed, step_words
 from symbayes.course.records import Problem
 from symbayes.derivation.steps import Derivation
@@ -36,7 +36,7 @@ def textbook(exercise: Exercise) -> Problem:
 
 def with_numbers(exercise: Exercise, numbers: Numbers, note: bool = False) -> Problem:
     """The problem for these very numbers, flaws and all. The ``note`` speaks of the textbook's numbers."""
-    return with_slips(posed(exercise, numbers, derivation_for(exercise, numbers), note))[0]
+    return with_mark_scheme(posed(exercise, numbers, derivation_for(exercise, numbers), note))[0]
 
 
 class Variants:
@@ -118,7 +118,7 @@ class Variants:
             return None
         if not self._required(numbers, whole):
             return None
-        problem, flaws = with_slips(posed(self.exercise, numbers, whole, note=False))
+        problem, flaws = with_mark_scheme(posed(self.exercise, numbers, whole, note=False))
         return problem, flaws | shape_flaws(problem, whole)
 
     def _required(self, numbers: Numbers, whole: Derivation | None) -> bool:

@@ -9,8 +9,8 @@ from symbayes.course import draws
 from symbayes.course.answers import typed
 from symbayes.course.examples import example, example_numbers
 from symbayes.course.exercises import Exercise, ExerciseKeys
-from symbayes.course.flaws import SHAPES, Flaw
 from symbayes.course.help import possible
+from symbayes.course.mark_scheme import SHAPES, Flaw
 from symbayes.course.problems import derivation_for
 from symbayes.course.prose import in_language, placeholders
 from symbayes.course.questions import question

@@ -5,7 +5,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from symbayes.course.intervals import CLOSE, rounded
 from symbayes.course.numbers import flat
 from symbayes.course.records import Part, Problem
-from symbayes.course.response import Key
+from symbayes.course.targets import Key
 from symbayes.derivation.run import Run
 from symbayes.documents.blocks import Equation, Prose
 from symbayes.documents.equations import Equations, in_line

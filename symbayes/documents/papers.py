@@ -5,9 +5,9 @@ from functools import cache
 from statistics import NormalDist
 from typing import Literal
 
-from symbayes.course.labour import needs_normal_table
 from symbayes.course.records import ManualPart, Paper, Part, Problem, is_version, part_number
 from symbayes.course.upgrades import with_intervals
+from symbayes.course.workload import needs_normal_table
 from symbayes.derivation.steps import Kind
 from symbayes.documents.answers import accepted_of, key_of
 from symbayes.documents.blocks import Block, Document, Handout, Heading, Paragraph, Prose, Question, Table, single

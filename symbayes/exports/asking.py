@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from symbayes.course.intervals import accepted, agrees_to_two_digits
 from symbayes.course.numbers import flat
 from symbayes.course.records import Part, Problem
-from symbayes.course.response import Key
+from symbayes.course.targets import Key
 from symbayes.derivation.rounding import DIGITS
 from symbayes.derivation.run import Run
 from symbayes.exports.intervals import Interval, blurred, outwards, overlap, without

@@ -15,10 +15,10 @@ from symbayes.course.assignments import Assignment, Entry, load_assignment
 from symbayes.course.enrolment import enrol
 from symbayes.course.exercises import library
 from symbayes.course.folder import ClassFolder, Frozen, freeze, is_issued, new_secret, numbers_key, seed, store
-from symbayes.course.labour import of_equal_labour
 from symbayes.course.records import Problem
 from symbayes.course.variants import Variants, textbook, with_numbers
 from symbayes.course.vetting import vet
+from symbayes.course.workload import of_equal_workload
 from symbayes.errors import InputError, within
 from symbayes.files import alone, make_folder
 from symbayes.formula.parse import parse
@@ -211,7 +211,7 @@ def _versions(
 
 
 def _equal_variants(entry: Entry, secret: str, count: int, issued: list[Problem]) -> list[Problem]:
-    """Draw many more variants than are needed, and choose those of equal labour. No two share their numbers."""
+    """Draw many more variants than are needed, and choose those of equal workload. No two share their numbers."""
     if not entry.varies:
         return [textbook(entry.exercise)] * count
     variants, out = Variants(entry.exercise), set(map(numbers_key, issued))
@@ -221,7 +221,7 @@ def _equal_variants(entry: Entry, secret: str, count: int, issued: list[Problem]
     while len(found) < count:
         problem = variants.draw(next(seeds), lambda other: numbers_key(other) in {*out, *found})
         found[numbers_key(problem)] = problem
-    chosen = of_equal_labour(list(found.values()), count, issued)
+    chosen = of_equal_workload(list(found.values()), count, issued)
     Random(next(seeds)).shuffle(chosen)
     return chosen
 

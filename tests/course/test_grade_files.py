@@ -8,7 +8,7 @@ import pytest
 
 import symbayes
 from symbayes.course.folder import ClassFolder
-from symbayes.course.labour import labour
+from symbayes.course.workload import workload
 from symbayes.errors import InputError
 from symbayes.jobs import generate
 
@@ -124,7 +124,7 @@ def exam(course, exercise):
 
 def test_versions_are_equal_work_and_have_their_table(exam):
     assert {problem.numbers["m"].text.isdecimal() for problem in exam.values()} in ({True}, {False})
-    assert max(map(labour, exam.values())) < 1.2 * min(map(labour, exam.values()))
+    assert max(map(workload, exam.values())) < 1.2 * min(map(workload, exam.values()))
     sheet = re.sub("<[^>]*>", " ", Path("hw/students/A.html").read_text(encoding="utf-8"))
     assert re.search(r"1\.9\s+0\.9713\s+0\.9719\s+0\.9726\s+0\.9732\s+0\.9738\s+0\.9744\s+0\.9750", sheet)
     assert "50 points" in sheet

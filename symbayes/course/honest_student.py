@@ -56,7 +56,7 @@ HABITS = (
 )
 
 
-def pencil_answers(problem: Problem, habit: Habit, slipped: Mapping[str, Expr] = {}) -> dict[str, str]:
+def honest_answers(problem: Problem, habit: Habit, slipped: Mapping[str, Expr] = {}) -> dict[str, str]:
     """Return the answers by part id. The steps in ``slipped`` get those values, and the rest is worked from them."""
     derivation, parts = problem.derivation, {part.name: part for part in problem.parts}
     needed = {name for part in parts for name in rests_on(derivation, part)}

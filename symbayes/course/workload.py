@@ -16,12 +16,12 @@ _Answers = list[float | str]
 _NORMAL = re.compile(r"\b(Phi|Q|erfc?)\(")
 
 
-def labour(problem: Problem) -> int:
+def workload(problem: Problem) -> int:
     """Count the digits that someone writes down who works through every step, and the functions that they look up."""
-    return 1 + sum(map(_step_labour, problem.derivation.steps))
+    return 1 + sum(map(_step_workload, problem.derivation.steps))
 
 
-def _step_labour(step: Step) -> int:
+def _step_workload(step: Step) -> int:
     numbers = re.findall(r"(?<![\w.])\d[\d.]*", step.result.text)
     digits = sum(min(len(number.replace(".", "").strip("0")), CARRIED) for number in numbers)
     tail = _NORMAL.search(step.formula.text) and isinstance(step.value, float) and 0 < step.value < 0.001
@@ -33,15 +33,15 @@ def needs_normal_table(problem: Problem) -> bool:
     return any(_NORMAL.search(step.formula.text) and not step.result.names for step in problem.derivation.steps)
 
 
-def of_equal_labour(candidates: Sequence[Problem], count: int, issued: Sequence[Problem] = ()) -> list[Problem]:
-    """Choose ``count`` variants whose labour differs least, among themselves and from that of the ``issued`` ones.
+def of_equal_workload(candidates: Sequence[Problem], count: int, issued: Sequence[Problem] = ()) -> list[Problem]:
+    """Choose ``count`` variants whose workload differs least, among themselves and from that of the ``issued`` ones.
 
     As far as the candidates allow, no answer can be copied from one version to another, and none is far heavier than
     the median. Of equally even choices, the lightest is taken.
     """
-    ranked = sorted(candidates, key=labour)
-    work, answers = list(map(labour, ranked)), list(map(_answers, ranked))
-    issued_work, issued_answers = list(map(labour, issued)), list(map(_answers, issued))
+    ranked = sorted(candidates, key=workload)
+    work, answers = list(map(workload, ranked)), list(map(_answers, ranked))
+    issued_work, issued_answers = list(map(workload, issued)), list(map(_answers, issued))
 
     def unevenness(group: list[int]) -> tuple[bool, float]:
         works = [work[n] for n in group] + issued_work

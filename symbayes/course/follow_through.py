@@ -7,11 +7,12 @@ from itertools import takewhile
 from math import isclose, sin
 from typing import NamedTuple
 
+from symbayes.course.comparison import Response
 from symbayes.course.help import is_attempt, possible
 from symbayes.course.numbers import flat, paired, rows_of, with_numbers
 from symbayes.course.records import Part
-from symbayes.course.response import FromRounded, Response, Target
 from symbayes.course.results import Status
+from symbayes.course.targets import FromRounded, Target
 from symbayes.derivation.run import Run, rests_on, spread
 from symbayes.derivation.steps import Derivation, Step
 from symbayes.derivation.values import Value

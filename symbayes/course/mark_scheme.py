@@ -10,7 +10,7 @@ from symbayes.course.intervals import WIDEST, errors_in, intervals, needed, roun
 from symbayes.course.numbers import flat, is_ordered, lone_number, paired
 from symbayes.course.questions import question
 from symbayes.course.records import Interval, Part, Problem, Slip
-from symbayes.course.response import NUMERIC, Key, Target
+from symbayes.course.targets import NUMERIC, Key, Target
 from symbayes.derivation.run import Run, is_real, rests_on
 from symbayes.derivation.steps import Derivation, Mistake
 from symbayes.formula.plain import plain
@@ -42,7 +42,7 @@ def shape_flaws(problem: Problem, whole: Derivation) -> set[Flaw]:
     return flaws
 
 
-def with_slips(problem: Problem) -> tuple[Problem, set[Flaw]]:
+def with_mark_scheme(problem: Problem) -> tuple[Problem, set[Flaw]]:
     """Note in each part its intervals and what the mistakes give there, and keep only the mistakes that show.
 
     A mistake that shows in no part it touches is a flaw. One that touches only decisions is not: were each to flip the
