@@ -3,10 +3,20 @@ import shutil
 
 import pytest
 
+from symbayes.course.exercises import library_files
 from symbayes.subjects import read_model
 from symbayes.subjects.solving import derive
 
 NEEDS = {"tex": ("latexmk", "xelatex", "pdftotext"), "browser": ("chromium",)}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Give one process all the tests of a subject's exercises, or of a file, so that each shape is derived once."""
+    subjects = {name: path.parent.name for name, path in library_files().items()}
+    for item in items:
+        name = item.callspec.params.get("name") if hasattr(item, "callspec") else None
+        item.add_marker(pytest.mark.xdist_group(subjects.get(str(name), item.nodeid.partition("::")[0])))
 
 
 def pytest_runtest_setup(item):

@@ -75,7 +75,7 @@ def written_out(gaps, choices):
 @pytest.mark.parametrize("name", library())
 def test_exercise(name, issue, moodle, canvas, monkeypatch):
     monkeypatch.setattr("symbayes.exports.markup.figure_png", lambda _: b"")  # most of the time, and no part of a key
-    folder = issue(name, textbook=False)
+    folder = issue(name, textbook=False, count=VARIANTS)
     try:
         cloze, quiz = moodle(folder, VARIANTS), canvas(folder, VARIANTS)
     except InputError as error:
