@@ -167,13 +167,29 @@ def test_keys_are_kept_and_fetched_again_when_they_change(pair, monkeypatch):
     assert pair.launch("u1").page.status_code == 200
 
 
+def test_the_sites_key_is_replaced(pair, campus, monkeypatch):
+    """The platform refuses marks until it has fetched the new key, and none is lost."""
+    monkeypatch.setattr("symbayes.web.lti.calls.generate_key_pair", lambda _: Campus.keys("other"))
+    [old] = pair.staff.get("/lti/jwks").json()["keys"]
+    assert "was replaced" in pair.staff.follow(pair.staff.post("/staff/platforms"))
+    [new] = pair.staff.get("/lti/jwks").json()["keys"]
+    assert new["kid"] != old["kid"]
+    campus.interfere = lambda request: request.path == "/token" and (401, {"error": "invalid_client"})
+    pair.launch("u1", number="S1").answer(evidence="0.22")
+    pair.wait()
+    campus.interfere = lambda request: None
+    campus.signer.set_tool_key_set({"keys": [new]})
+    pair.wait(minutes=2)
+    assert campus.marks() == {"u1": 1}
+
+
 def test_a_learner_never_gets_a_staff_page(pair):
     elsewhere = [f"{ROLES}institution/person#Instructor", f"{ROLES}system/person#Administrator"]
     for roles in (LEARNER + elsewhere, LEARNER + INSTRUCTOR):
         assert pair.launch("u1", roles, number="S1").get("/staff/a/hw1/").status_code == 403
     assert not signed_in(pair.launch("u2", elsewhere))
     assert "Only a teacher" in pair.launch("u1", choosing=True).said
-    teacher = pair.launch("teacher", INSTRUCTOR)
+    teacher = pair.launch("teacher", INSTRUCTOR, choosing=True)
     assert teacher.get("/staff/students").status_code == 200
     assert pair.launch("u1", browser=teacher).get("/staff/a/hw1/").status_code == 403
 

@@ -103,15 +103,46 @@ def test_someone_whom_staff_dropped_stays_out(pair):
     assert "has been closed" in pair.launch("teacher", INSTRUCTOR).said
 
 
-def test_a_teacher_whom_the_roster_calls_a_learner_is_an_assistant(pair, campus):
+def rights(person):
+    """Return whether they have an assistant's pages, and an instructor's."""
+    return [person.get(path).status_code == 200 for path in ("/staff/a/hw1/", "/staff/students")]
+
+
+def test_moodles_non_editing_teacher_is_never_an_instructor(pair, campus):
     early = pair.launch("early", INSTRUCTOR)
+    assert rights(early) == [True, False]
     for user in ("early", "late"):
         campus.enrol(user, user, roles=["Learner"])
     pair.wait(minutes=16)
-    for helper in (early, pair.launch("late", INSTRUCTOR)):
-        assert [helper.get(path).status_code for path in ("/staff/a/hw1/", "/staff/students")] == [200, 403]
+    assert rights(early) == rights(pair.launch("late", INSTRUCTOR)) == [True, False]
     pair.wait(minutes=16)
     assert pair.numbers() == ["S1", "S2", "2021/CS/03"]
+
+
+def test_an_instructor_is_one_by_deep_linking_or_while_the_roster_says_so(pair, campus):
+    assert rights(pair.launch("teacher", INSTRUCTOR, choosing=True)) == [True, True]
+    assert rights(pair.launch("teacher", INSTRUCTOR)) == [True, False]
+    campus.enrol("teacher", roles=INSTRUCTOR)
+    pair.wait(minutes=16)
+    assert rights(teacher := pair.launch("teacher", INSTRUCTOR)) == [True, True]
+    campus.members["c1"][0]["roles"] = ["Learner"]
+    pair.wait(minutes=16)
+    assert rights(teacher) == [True, False]
+
+
+def test_an_instructor_of_an_earlier_release_must_prove_it_again(pair, course, serve):
+    from django.db import connection
+    from django.db.migrations.executor import MigrationExecutor
+
+    from symbayes.web.models import Person
+
+    pair.launch("teacher", INSTRUCTOR, choosing=True)
+    MigrationExecutor(connection).migrate([("lti", "0001_initial")])
+    serve(course.root)
+    assert list(Person.objects.exclude(role="student").order_by("pk").values_list("role", flat=True)) == [
+        "instructor",
+        "assistant",
+    ]
 
 
 def test_an_unverified_address_does_not_capture_a_later_roster(pair):

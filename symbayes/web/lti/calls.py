@@ -101,10 +101,17 @@ def reading_replies() -> Iterator[None]:
 
 
 def tool_key() -> ToolKey:
-    if key := ToolKey.objects.first():
-        return key
+    return ToolKey.objects.first() or ToolKey.objects.get_or_create(_new_key(), pk=1)[0]
+
+
+def replace_tool_key() -> None:
+    """Withdraw the site's key at once. Platforms fetch the new one when they first meet its id."""
+    ToolKey.objects.update(**_new_key())
+
+
+def _new_key() -> dict[str, str]:
     private, public = generate_key_pair(2048)
-    return ToolKey.objects.get_or_create(pk=1, defaults={"private": private, "public": public})[0]
+    return {"private": private, "public": public}
 
 
 @lru_cache(4)

@@ -18,7 +18,7 @@ from symbayes.tables.matching import Directory
 from symbayes.web import people
 from symbayes.web.hashers import digest
 from symbayes.web.lti.calls import MEMBERS, Connector
-from symbayes.web.lti.claims import Listed, Profile, role_of
+from symbayes.web.lti.claims import Claims, Listed, Profile, role_of
 from symbayes.web.lti.models import Account, Context, Member, Platform
 from symbayes.web.models import Link, Person, log
 
@@ -133,18 +133,20 @@ def enrol(context: Context, profiles: Sequence[Profile]) -> list[Account]:
 
 
 @transaction.atomic
-def staff_account(context: Context, profile: Profile, role: str) -> Person:
-    """Return a teacher's own account, in the role that the platform gives them now. It is never an existing one.
+def staff_account(context: Context, claims: Claims) -> Person:
+    """Return a teacher's own account, in the least role that this launch proves. It is never an existing one.
 
-    Moodle calls a non-editing teacher an instructor in a launch, and a learner in its roster. They are an assistant.
+    When a link is opened, Moodle calls a non-editing teacher an instructor too. It tells the two apart only in its
+    roster and in Deep Linking, so an instructor needs the word of one of those.
     """
     locked_roster(context.platform.issuer)
-    account = _account(context.platform.issuer, profile)
+    account = _account(context.platform.issuer, claims.profile)
     if not account.staff:
         username = f"lti-{people.new_key()[:10]}"
         account.staff = Person.objects.create(username=username, name=account.name, password=make_password(None))
         log(context.title, "account", username=username)
-    account.teaching, account.staff.role = True, Person.ASSISTANT if account.listed else role
+    proved = role_of(claims.roles) == Person.INSTRUCTOR and (claims.choosing or claims.sub in context.instructors)
+    account.teaching, account.staff.role = True, Person.INSTRUCTOR if proved else Person.ASSISTANT
     account.save(update_fields=["staff", "teaching"])
     account.staff.save(update_fields=["role"])
     return account.staff
@@ -167,17 +169,20 @@ def read_roster(context: Context, connector: Connector) -> None:
     started = timezone.now()
     pages = connector.pages(MEMBERS, context.members_url, "application/vnd.ims.lti-nrps.v2.membershipcontainer+json")
     listed = [member for page in pages for member in msgspec.convert(page, _Page).members]
-    active = [member for member in listed if member.status == "Active" and role_of(member.roles) == Person.STUDENT]
-    learners = {member.profile.subject: member.profile for member in active}
+    active = [(role_of(member.roles), member.profile) for member in listed if member.status == "Active"]
+    learners = {profile.subject: profile for role, profile in active if role == Person.STUDENT}
     accounts = Account.objects.filter(issuer=context.platform.issuer)
     teachers = set(accounts.filter(teaching=True).values_list("subject", flat=True))
     profiles = [profile for subject, profile in learners.items() if subject not in teachers]
     for start in range(0, len(profiles), BATCH):
         enrol(context, profiles[start : start + BATCH])
-    accounts.filter(subject__in=learners, listed=False).update(listed=True)
-    accounts.filter(subject__in={member.profile.subject for member in listed} - learners.keys()).update(listed=False)
-    Person.objects.filter(pk__in=accounts.filter(listed=True).values("staff")).update(role=Person.ASSISTANT)
-    if learners:  # a course that has ended, or is hidden, may list nobody
+    # A course that has ended, or is hidden, may list nobody.
+    if active:
+        instructors = {profile.subject for role, profile in active if role == Person.INSTRUCTOR}
+        Context.objects.filter(pk=context.pk).update(instructors=sorted(instructors))
+        demoted = accounts.filter(subject__in=set(context.instructors) - instructors)
+        Person.objects.filter(pk__in=demoted.values("staff")).update(role=Person.ASSISTANT)
+    if learners:
         _drop_absent(context, started)
 
 

@@ -41,6 +41,7 @@ class Context(models.Model):
     connected = models.BooleanField(default=False)
     members_url = models.TextField(blank=True)
     columns_url = models.TextField(blank=True)
+    instructors: "models.JSONField[list[str]]" = models.JSONField(default=list)  # the users whom its roster calls so
     read_at = models.DateTimeField(null=True)  # when the roster and the columns were last asked for
     fault: "models.JSONField[dict[str, Any] | None]" = models.JSONField(null=True)
 
@@ -65,7 +66,6 @@ class Account(models.Model):
     unmatched = models.BooleanField(default=False)  # staff undid its match, so its number no longer matches it
     left = models.BooleanField(default=False)  # its student was dropped for leaving the platform's course
     teaching = models.BooleanField(default=False)  # its last launch was a teacher's
-    listed = models.BooleanField(default=False)  # the platform's roster calls it a learner
 
     student_id: int | None
 

@@ -150,7 +150,7 @@ def lti_enter(request: Request) -> HttpResponse:
         if not (person := account.student or _proved(request, account)):
             return page(request, "unmatched", 403, wrong=request.method == "POST")
     else:
-        person = members.staff_account(context, claims.profile, role)
+        person = members.staff_account(context, claims)
     if not person.is_active:
         raise Refusal(403, phrase("lti.dropped"))
     if not fresh.filter(entered=False).update(entered=True):

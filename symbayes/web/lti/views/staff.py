@@ -12,7 +12,7 @@ from django.http import HttpResponse
 from symbayes.web import people
 from symbayes.web.access import Request, not_found, page_for
 from symbayes.web.lti import marks, members, tasks
-from symbayes.web.lti.calls import tool_key
+from symbayes.web.lti.calls import replace_tool_key, tool_key
 from symbayes.web.lti.forms import PlatformForm
 from symbayes.web.lti.models import Account, Column, Context, Delivery, Platform
 from symbayes.web.lti.registration import INVITATION_LIFE
@@ -25,8 +25,14 @@ from symbayes.wording import phrase
 MOST_SHOWN = 500  # rows of one table
 
 
-@page_for("instructors")
+@page_for("instructors", "GET POST")
 def platforms(request: Request) -> HttpResponse:
+    """List the platforms and their courses. A POST replaces the site's key."""
+    if request.method == "POST":
+        replace_tool_key()
+        log(request.person.label, "lti-key")
+        tell(request, phrase("web.logged-lti-key"))
+        return go("platforms")
     contexts = Context.objects.select_related("platform").annotate(learners=Count("member")).order_by("-pk")
     return page(
         request,
