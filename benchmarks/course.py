@@ -20,7 +20,6 @@ from symbayes.course.folder import ClassFolder
 from symbayes.course.grading import mark_paper
 from symbayes.course.simulate import simulated_answers
 from symbayes.jobs.demo import sample_assignment
-from symbayes.jobs.memory import collect_seldom
 from symbayes.tables.records import Cell
 
 SIZES = [int(size) for size in os.environ.get("STUDENTS", "300").split(",")]
@@ -70,7 +69,6 @@ def marking(folder: ClassFolder) -> Row:
         for paper in folder.papers(students)
     ]
     empty_caches()
-    collect_seldom()  # as the commands do
     start = clock()
     papers = zip(folder.papers(students), script, strict=True)
     marks = [mark for paper, answers in papers for mark in mark_paper(paper, answers, folder.rules.credit, {}).marks]

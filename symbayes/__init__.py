@@ -6,15 +6,14 @@ from typing import TYPE_CHECKING
 from symbayes.errors import CheckFailed, InputError
 
 if TYPE_CHECKING:
-    from symbayes.jobs.generate import generate
-    from symbayes.jobs.grade import grade
+    from symbayes.api import generate, grade
     from symbayes.jobs.solve import solve
     from symbayes.marking import check
 
 __all__ = ["CheckFailed", "InputError", "check", "generate", "grade", "solve"]
 
 # Loaded on first use, so that marking an answer does not pay for SymPy or Matplotlib.
-_HOMES = {"check": "marking", "generate": "jobs.generate", "grade": "jobs.grade", "solve": "jobs.solve"}
+_HOMES = {"check": "marking", "generate": "api", "grade": "api", "solve": "jobs.solve"}
 
 
 def __getattr__(name: str) -> object:

@@ -22,12 +22,10 @@ from symbayes.wording import Language, Phrase, phrase
 MAX_BYTES = 200_000_000
 # A draft that has lain so many seconds was left by a run that was killed.
 ABANDONED = 6 * 3600
-# A file that is valid in this encoding is taken to be in it. Western text is often valid GB18030, but not GB2312.
+# A file that is valid in this encoding is taken to be in it. Western text is often valid GB18030, but seldom GB2312.
 _CHINESE = {"en": "gb2312", "zh": "gb18030"}
 # What a page means when it declares one of these, as browsers read it.
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "latin_1": "cp1252"}
-# A few Chinese names, such as 谢强, are also valid UTF-8, where they spell Cyrillic, Hebrew or Arabic letters.
-_GBK_VALID_AS_UTF8 = re.compile(rb"(?=.*?[\xc6-\xcd\xd0-\xd7])(?:[\x00-\x7f]|[\xc2-\xd7][\xa1-\xbf])*+", re.DOTALL)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -42,19 +40,17 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path, lang: Language = "en") -> str:
-    """Decode a file of a course in this language. Valid UTF-8 comes first, then the charset that HTML declares."""
+    """Decode a file as UTF-8, or else in the charset that a page declares, or else as suits the course's language."""
     content = read_bytes(path)
-    first = "gb18030" if lang == "zh" and _GBK_VALID_AS_UTF8.fullmatch(content) else "utf_8"
-    declared = any_specified_encoding(content) if content.lstrip().startswith(b"<") else None
-    certain = [first, _SUPERSETS.get(declared or "", declared or first), _CHINESE[lang]]
+    declared = (content.lstrip().startswith(b"<") and any_specified_encoding(content)) or "utf_8"
+    preferred = ["utf_8", _SUPERSETS.get(declared, declared), _CHINESE[lang]]
     # Formulas look like noise to the library, so no reading is ruled out for that.
     found = from_bytes(
-        content, cp_isolation=[*certain, "utf_16", "gb18030", "cp1252"], threshold=10, preemptive_behaviour=False
+        content, cp_isolation=[*preferred, "utf_16", "gb18030", "cp1252"], threshold=10, preemptive_behaviour=False
     )
-    text = min(found, key=lambda one: ([name not in one.could_be_from_charset for name in certain], one), default=None)
-    if text is None:
+    if not found:
         raise InputError(phrase("files.not-text"), path)
-    return str(text)
+    return str(min(found, key=lambda reading: [name not in reading.could_be_from_charset for name in preferred]))
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -10,7 +10,6 @@ import typer
 
 from symbayes.cli import authoring, classes, courses, listing, single
 from symbayes.cli.terminal import told, words
-from symbayes.jobs.memory import collect_seldom
 
 app = typer.Typer(
     help=words("about"),
@@ -50,7 +49,6 @@ def _version(version: bool = typer.Option(False, "--version", help=words("versio
 
 
 def main() -> None:
-    collect_seldom()
     atexit.register(gc.freeze)  # or leaving would search all of SymPy for garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

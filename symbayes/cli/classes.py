@@ -1,7 +1,5 @@
 """Commands on a class."""
 
-from collections.abc import Callable
-from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -51,21 +49,18 @@ def generate(
     yes: Annotated[bool, option("yes", "--yes")] = False,
     lang: Lang = None,
 ) -> None:
-    from symbayes.jobs.generate import Issued, generate
+    from symbayes.api import generate
     from symbayes.jobs.parallel import all_cores
-    from symbayes.web.layout import course_of
 
-    issue: Callable[..., Issued] = partial(generate, assignment, out)
-    if course := course_of(out):
-        from symbayes.web import commands
-
-        issue = partial(commands.generate, course, assignment, None if yes else confirm_losses)
     with progress() as report:
-        issued = issue(
+        issued = generate(
+            assignment,
+            out,
             roster=roster,
             count=count,
             versions=versions,
             repair=repair,
+            yes=yes or confirm_losses,
             workers=all_cores(),
             progress=report,
         )
@@ -128,19 +123,15 @@ def grade(
     feedback: Annotated[bool | None, option("feedback", "--feedback/--no-feedback")] = None,
     lang: Lang = None,
 ) -> None:
+    from symbayes.api import grade
     from symbayes.course.summary import alike
-    from symbayes.jobs.grade import FEEDBACK_UP_TO, Graded, grade
+    from symbayes.jobs.grade import FEEDBACK_UP_TO
     from symbayes.jobs.parallel import all_cores
-    from symbayes.web.layout import course_of
 
     _opened(folder)
-    mark: Callable[..., Graded] = partial(grade, folder)
-    if course := course_of(folder):
-        from symbayes.web import commands
-
-        mark = partial(commands.grade, course)
     with progress() as bar:
-        graded = mark(
+        graded = grade(
+            folder,
             responses,
             out,
             roster=roster,

@@ -10,7 +10,6 @@ from threading import Thread
 from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 
-from symbayes.jobs.memory import collect_seldom
 from symbayes.wording import Phrase
 
 In = TypeVar("In")
@@ -89,7 +88,6 @@ def _install(work: Callable[[Any], Iterable[Any]]) -> None:
 def attach() -> None:
     """In a child process: leave Ctrl-C to the parent, and end when it does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    collect_seldom()
     Thread(target=_end_with_parent, daemon=True).start()
 
 

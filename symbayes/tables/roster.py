@@ -9,15 +9,18 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from symbayes.errors import InputError
+from symbayes.files import read_bytes, read_text
 from symbayes.tables.headings import roles, squeeze
 from symbayes.tables.matching import clean_email, clean_number, number_damage
 from symbayes.tables.records import Notice, Student
+from symbayes.tables.sheets import is_workbook
 from symbayes.tables.table import Row, Table, read_tables
 from symbayes.wording import Language, Phrase, brief, phrase
 
 MAX_NUMBER_LENGTH = 100
 _CANVAS_NON_STUDENTS = {"pointspossible", "studenttest", "teststudent", "学生测试", "测试学生", "满分"}
 _HAN = re.compile(r"[\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U0003134f]+")
+_HAN_WORD = re.compile(rf"\b{_HAN.pattern}\b")
 
 
 class Roster(NamedTuple):
@@ -27,6 +30,8 @@ class Roster(NamedTuple):
 
 def read_roster(path: Path, lang: Language = "en") -> Roster:
     """Read the students of every sheet, in order. Where most have no number, an account stands for it."""
+    if not is_workbook(path):
+        _check_encoding(path, lang)
     tables, _ = read_tables(path, _score, "tables.no-roster-header", lang)
     for table in tables:
         _check_one_list(table)
@@ -50,6 +55,21 @@ def read_roster(path: Path, lang: Language = "en") -> Roster:
     if not seen:
         raise InputError(phrase("tables.no-students"), path)
     return Roster([student for student, _, _ in seen.values()], notices)
+
+
+def _check_encoding(path: Path, lang: Language) -> None:
+    """Refuse a file whose encoding leaves a name in doubt, as a name or two in a list of ASCII can.
+
+    谢强 in GBK is also лǿ in UTF-8, and Müller in Windows-1252 is also M黮ler in GBK.
+    """
+    text, content = read_text(path, lang), read_bytes(path)
+    if text.isascii() or _HAN_WORD.search(text):
+        return
+    # Much UTF-8 is valid GB18030 by chance, so only the narrower GB2312 casts doubt on it.
+    chinese = content.decode("gb2312" if content.endswith(text.encode()) else "gb18030", "replace")
+    if text == chinese or (_HAN_WORD.search(chinese) and "\ufffd" not in chinese):
+        n, line = next((n, line) for n, line in enumerate(text.splitlines(), 1) if not line.isascii())
+        raise InputError(phrase("tables.doubtful-encoding", line=brief(line)), f"{path}:{n}")
 
 
 def _odd_ones(students: list[Student]) -> Iterator[str]:

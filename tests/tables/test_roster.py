@@ -44,7 +44,8 @@ def test_layouts(save, layout):
         ("gb18030", "王玥"),
         ("cp1252", "José Müller"),
         ("cp1252", "Jürgen Müller"),
-        ("utf-8", "Тома"),
+        ("utf-8", "Иван Петров"),
+        ("utf-8-sig", "Тома"),
         ("utf-8", "Zoë Müller"),
     ],
 )
@@ -52,9 +53,26 @@ def test_encodings(save, encoding, name):
     assert listed(save(f"id,name\n1001,{name}\n", encoding=encoding)) == [("1001", name)]
 
 
-@pytest.mark.parametrize(("encoding", "name"), [("gbk", "谢强"), ("gbk", "王玥"), ("utf-8", "José"), ("utf-8", "Иван")])
+@pytest.mark.parametrize(("encoding", "name"), [("gbk", "王玥"), ("utf-8", "José"), ("utf-8", "Иван")])
 def test_encodings_in_a_chinese_course(save, encoding, name):
     assert listed(save(f"id,name\n1001,{name}\n", encoding=encoding), "zh") == [("1001", name)]
+
+
+@pytest.mark.parametrize(
+    ("lang", "encoding", "name"),
+    [
+        ("en", "gbk", "谢强"),
+        ("zh", "gbk", "魏伟"),
+        ("zh", "gbk", "陆强"),
+        ("zh", "cp1252", "Núñez"),
+        ("en", "utf-8", "Тома"),
+        ("en", "cp1252", "Conceição"),
+        ("zh", "cp1252", "Müller"),
+    ],
+)
+def test_a_name_that_two_encodings_read_differently_stops_the_run(save, lang, encoding, name):
+    with pytest.raises(InputError, match=":3: the file does not say which encoding"):
+        listed(save(f"id,name\n1001,Ann\n1002,{name}\n", encoding=encoding), lang)
 
 
 @pytest.mark.parametrize(
