@@ -17,7 +17,7 @@ def test_they_use_the_courses_roster_and_enter_its_marks(tmp_path, monkeypatch):
     assert symbayes.generate("hw.toml", "term/hw").added == ["1001", "1002"]
     symbayes.grade("term/hw", "term/hw/staff/answers.csv", "marks", feedback=False)
     head, rows = commands.gradebook(Path("term"), lambda *_: None, print)
-    assert [row[next(n for n, name in enumerate(head) if "HW" in name)] for row in rows] == [4, 4]
+    assert [row[head.index("hw")] for row in rows] == [4, 4]
 
     Path("hw.toml").write_text('title = "HW"\nexercise = [{ use = "cell", parts = ["evidence"] }]')
     with pytest.raises(symbayes.InputError, match=r"is taken out.*yes=True"):
