@@ -1,6 +1,7 @@
 """Exact inverses, determinants and products of matrices, by SymPy's DomainMatrix."""
 
 from collections.abc import Collection
+from functools import lru_cache, partial
 from functools import reduce as accumulate
 from math import lcm
 
@@ -10,29 +11,28 @@ from sympy.polys.matrices import DomainMatrix
 from symbayes.formula.arithmetic import Undefined
 from symbayes.formula.exact import from_sympy, to_sympy
 from symbayes.formula.matrices import as_matrix, product, square
-from symbayes.formula.reduce import reduce
-from symbayes.formula.tree import Call, Expr, Matrix, Mul, Name, Num, Pow, ratio, rebuild
+from symbayes.formula.reduce import reduce, reduce_node
+from symbayes.formula.tree import LEAVES, Call, Expr, Matrix, Mul, Num, Pow, children, ratio, rebuild
 
 # A product of fewer entries than this is done sooner than it is handed over.
 _FEW_ENTRIES = 20
 
 
-def carried_out(tree: Expr, positive: Collection[str] = ()) -> Expr:
-    """What `reduce` gives, with SymPy taking the inverses, the determinants and the large products."""
-
-    def visit(node: Expr) -> Expr:
-        if isinstance(node, Num | Name) or (isinstance(node, Call) and node.function == "cases"):
-            return node  # Only the branch that is taken need have a value.
-        match node := rebuild(node, visit):
-            case Call("inv", (arg,)) | Pow(arg, Num(-1)) if isinstance(matrix := reduce(arg), Matrix):
-                return inverse_and_determinant(matrix, positive)[0]
-            case Call("det", (arg,)):
-                return determinant(as_matrix(reduce(arg)), positive)
-            case Mul(factors) if any(isinstance(f, Matrix) and len(f.entries) > _FEW_ENTRIES for f in factors):
-                return accumulate(_product, map(reduce, factors))
-        return node
-
-    return reduce(visit(tree))
+@lru_cache(maxsize=8192)
+def carried_out(positive: frozenset[str], tree: Expr) -> Expr:
+    """Return what `reduce` gives, with SymPy taking the inverses, the determinants and the large products."""
+    if type(tree) in LEAVES or (type(tree) is Call and tree.function == "cases"):
+        return reduce(tree)  # Only the branch that is taken need have a value.
+    node = rebuild(tree, partial(carried_out, positive))
+    if Matrix in map(type, children(node)):
+        match node:
+            case Call("inv", (Matrix() as matrix,)) | Pow(Matrix() as matrix, Num(-1)):
+                return reduce(inverse_and_determinant(matrix, positive)[0])
+            case Call("det", (Matrix() as matrix,)):
+                return reduce(determinant(matrix, positive))
+            case Mul(factors) if any(type(f) is Matrix and len(f.entries) > _FEW_ENTRIES for f in factors):
+                return accumulate(_product, factors)
+    return reduce_node(node)
 
 
 def is_rational(tree: Expr) -> bool:

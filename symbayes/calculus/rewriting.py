@@ -11,7 +11,7 @@ from typing import Any
 
 import sympy
 
-from symbayes.formula.arithmetic import MAX_FOLDED_BITS
+from symbayes.formula.arithmetic import MAX_FOLDED_BITS, bits
 from symbayes.formula.exact import Phiinv, from_sympy, held, node_in_sympy
 from symbayes.formula.functions import FUNCTIONS
 from symbayes.formula.tree import (
@@ -46,8 +46,11 @@ def worked_out(tree: Expr, positive: frozenset[str]) -> Any:
     if not scalar or tree in (TIE, INDETERMINATE):
         return held(tree)
     parts = [worked_out(child, positive) for child in children(tree)]
-    if isinstance(tree, Call) and tree.function == "ln" and parts[0].is_Rational and parts[0].p > 0:
-        return _logarithm(parts[0])
+    match tree:  # SymPy would look long for something to simplify in these.
+        case Call("ln") if parts[0].is_Rational and parts[0].p > 0:
+            return _logarithm(parts[0])
+        case Call("ln") if isinstance(parts[0], sympy.exp) and parts[0].exp.is_Rational:
+            return parts[0].exp
     if not _stays(tree, parts):
         return _rewritten(node_in_sympy(tree, parts, positive))
     return held(with_children(tree, map(from_sympy, parts)))
@@ -76,15 +79,11 @@ def _is_costly(base: Any, exponent: Any) -> bool:
     size = base.as_coeff_Mul()[0]
     if not (exponent.is_Rational and size.is_Rational) or abs(size) in (0, 1):
         return False
-    if _bits(size) * abs(exponent) > MAX_FOLDED_BITS:
+    rational = abs(Fraction(size.p, size.q))
+    if bits(rational) * abs(exponent.p) > MAX_FOLDED_BITS * exponent.q:
         return True
-    if exponent.q <= MAX_ROOT and _bits(size) * (exponent.q - 1) <= MAX_ROOT_BITS:
-        return False
-    return not all(sympy.integer_nthroot(abs(n), exponent.q)[1] for n in (size.p, size.q))
-
-
-def _bits(value: Any) -> int:
-    return int(abs(value.p) | value.q).bit_length()
+    cheap = exponent.q <= MAX_ROOT and bits(rational) * (exponent.q - 1) <= MAX_ROOT_BITS
+    return not cheap and not _rational_root(rational, exponent.q)
 
 
 def _rewritten(value: Any) -> Any:
@@ -121,7 +120,7 @@ def _multiplied_out(product: Any) -> Any:
             others.append(factor)
         elif exponent in (1, 2):
             sums += [base] * int(exponent)
-        elif exponent == -1 and len(base.args) == 2 and all((term**2).is_Rational for term in base.args):
+        elif exponent == -1 and len(base.args) == 2 and all(map(_is_surd, base.args)):
             sums.append(sympy.radsimp(factor))
         elif exponent.is_Rational and exponent.q == 2:
             content, rest = base.primitive()
@@ -140,8 +139,12 @@ def _multiplied_out(product: Any) -> Any:
     return result
 
 
+def _is_surd(term: Any) -> bool:
+    return not term.has(sympy.Function) and bool((term**2).is_Rational)
+
+
 def _logarithm(value: Any) -> Any:
-    """Of a positive rational, written with a number above 1. SymPy would look long for something to simplify."""
+    """Return the logarithm of a positive rational, written with a number above 1."""
     if value.p < value.q:
         return -_logarithm(sympy.Rational(value.q, value.p))
     return sympy.log(value, evaluate=value.p == value.q)
@@ -163,25 +166,39 @@ def _logarithm_opened(logarithm: Any) -> Any:
 
 
 def _logarithms_joined(total: Any) -> Any:
-    """The logarithms of rationals as one, of a number above 1, unless that is long: ln 0.8 − ln 0.2 is ln 4."""
     logs, others = [], []
     for term in sympy.Add.make_args(total):
         weight, rest = term.as_coeff_Mul()
         if isinstance(rest, sympy.log) and rest.args[0].is_Rational and weight.is_Rational:
-            logs.append((rest.args[0], weight))
+            logs.append((Fraction(weight.p, weight.q), Fraction(rest.args[0].p, rest.args[0].q)))
         else:
             others.append(term)
-    if not logs or (len(logs) == 1 and logs[0][0].p > logs[0][0].q and logs[0][1].q == 1):
+    if not (joined := one_logarithm(logs)) or [joined] == logs:
         return total
-    unit = sympy.Rational(gcd(*(w.p for _, w in logs)), lcm(*(w.q for _, w in logs)))
-    if sum(_bits(base) * abs(weight / unit) for base, weight in logs) > 64 * MAX_LOGARITHM_BITS:
-        return total
-    inside = sympy.Rational(prod(Fraction(base.p, base.q) ** int(weight / unit) for base, weight in logs))
-    if inside.p < inside.q:
-        inside, unit = sympy.Rational(inside.q, inside.p), -unit
+    weight, inside = map(sympy.Rational, joined)
+    return sympy.Add(*others, weight * _logarithm(inside))
+
+
+def one_logarithm(logs: Sequence[tuple[Fraction, Fraction]]) -> tuple[Fraction, Fraction] | None:
+    """Join the terms w·ln r, given as (w, r), into one with r ≥ 1, unless r would be long: ln 0.8 − ln 0.2 is ln 4."""
+    if not logs:
+        return None
+    above, below = gcd(*(w.numerator for w, _ in logs)), lcm(*(w.denominator for w, _ in logs))
+    powers = [(r, w.numerator // above * (below // w.denominator)) for w, r in logs]
+    if sum(bits(r) * abs(n) for r, n in powers) > 64 * MAX_LOGARITHM_BITS:
+        return None
+    top = prod(r.numerator**n if n > 0 else r.denominator**-n for r, n in powers)
+    bottom = prod(r.denominator**n if n > 0 else r.numerator**-n for r, n in powers)
+    if top < bottom:
+        top, bottom, above = bottom, top, -above
+    inside = Fraction(top, bottom)
     for n in (2, 3, 5):  # ½·ln 4 is ln 2.
-        while unit.q % n == 0 and all(sympy.integer_nthroot(part, n)[1] for part in (inside.p, inside.q)):
-            inside, unit = sympy.root(inside, n), unit * n
-    if _bits(inside) > max(MAX_LOGARITHM_BITS, *(_bits(base) for base, _ in logs)):
-        return total
-    return total if logs == [(inside, unit)] else sympy.Add(*others, unit * _logarithm(inside))
+        while below % n == 0 and (root := _rational_root(inside, n)):
+            inside, below = root, below // n
+    short = bits(inside) <= max(MAX_LOGARITHM_BITS, *(bits(r) for _, r in logs))
+    return (Fraction(above, below), inside) if short else None
+
+
+def _rational_root(value: Fraction, n: int) -> Fraction | None:
+    (top, top_exact), (bottom, bottom_exact) = (sympy.integer_nthroot(part, n) for part in value.as_integer_ratio())
+    return Fraction(top, bottom) if top_exact and bottom_exact else None

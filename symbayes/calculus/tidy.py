@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 import sympy
 
+from symbayes.calculus.by_shape import constant
 from symbayes.calculus.exact_matrices import carried_out
 from symbayes.calculus.rewriting import worked_out
 from symbayes.formula.arithmetic import is_number, mul, sub
@@ -17,15 +18,14 @@ from symbayes.formula.functions import FUNCTIONS
 from symbayes.formula.polynomial import assemble, coefficients, in_order
 from symbayes.formula.tree import (
     COMPOUND,
+    LEAVES,
     ZERO,
     Call,
-    Const,
     Expr,
     Group,
     Integral,
     Logic,
     Matrix,
-    Name,
     Num,
     Relation,
     names,
@@ -46,12 +46,13 @@ _REVERSED = str.maketrans("<>", "><")
 
 def tidy(tree: Expr, form: Form = "simple", features: Collection[str] = (), positive: Collection[str] = ()) -> Expr:
     """The formula's exact value. Rational arithmetic needs no SymPy, and is quick. Raises Undefined."""
-    reduced = carried_out(tree, positive)
-    if form == "kept" or isinstance(reduced, Num):
+    positive = frozenset(positive)
+    reduced = carried_out(positive, tree)
+    if form == "kept" or type(reduced) is Num:
         return reduced
     if form in ("simple", "factored"):
-        return _simple(reduced, frozenset(positive), form == "factored")
-    return _collected(reduced, features, frozenset(positive), form == "primitive")
+        return _simple(reduced, positive, form == "factored")
+    return _collected(reduced, features, positive, form == "primitive")
 
 
 def tidied(value: Any, form: Form = "simple", features: Collection[str] = ()) -> Expr:
@@ -78,10 +79,12 @@ def primitive_factor(values: list[Expr]) -> Fraction:
 
 @lru_cache(maxsize=4096)
 def _simple(tree: Expr, positive: frozenset[str], factored: bool = False) -> Expr:
-    if isinstance(tree, Num | Name | Const):
+    if type(tree) in LEAVES:
         return tree
     if isinstance(tree, (*COMPOUND, Integral)) or (isinstance(tree, Call) and tree.function not in FUNCTIONS):
         return rebuild(tree, lambda part: _simple(part, positive, factored))
+    if not names(tree):
+        return constant(tree)
     value = worked_out(tree, positive)
     result = from_sympy(value)
     if factored and names(result) and size(result) <= MAX_FACTORED_NODES:

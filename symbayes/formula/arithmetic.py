@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from math import gcd
 
-from symbayes.formula.tree import ONE, ZERO, Add, Div, Expr, Mul, Neg, Num, Pow, ratio, sum_of
+from symbayes.formula.tree import ONE, ZERO, Add, Div, Expr, Mul, Neg, Num, Pow, number, ratio, sum_of
 
 MAX_FOLDED_BITS = 20_000
 
@@ -63,7 +63,7 @@ def sub(left: Expr, right: Expr) -> Expr:
 
 
 def div(top: Expr, bottom: Expr) -> Expr:
-    if not isinstance(bottom, Num):
+    if type(bottom) is not Num:
         return Div(top, bottom)
     above, below = bottom.value.as_integer_ratio()
     if not above:
@@ -77,11 +77,11 @@ def div(top: Expr, bottom: Expr) -> Expr:
 def power(base: Expr, exponent: Expr) -> Expr:
     if is_number(exponent, 1):
         return base
-    if isinstance(base, Num) and isinstance(exponent, Num) and exponent.value.denominator == 1:
+    if type(base) is Num and type(exponent) is Num and exponent.value.denominator == 1:
         if not base.value and exponent.value < 0:
             raise Undefined("division by zero")
         if bits(base.value) * abs(exponent.value.numerator) <= MAX_FOLDED_BITS:
-            return Num(base.value**exponent.value.numerator)
+            return number(base.value**exponent.value.numerator)
     return Pow(base, exponent)
 
 

@@ -10,12 +10,13 @@ import sympy
 
 from symbayes.formula.arithmetic import Undefined
 from symbayes.formula.functions import FUNCTIONS, Named
-from symbayes.formula.layout import product_of, sum_in_order
+from symbayes.formula.layout import Powers, product_of, sum_in_order
 from symbayes.formula.numeric import precise
 from symbayes.formula.reals import odd_root
 from symbayes.formula.tree import (
     EMPTY,
     INF,
+    ONE,
     PI,
     Add,
     Call,
@@ -34,6 +35,7 @@ from symbayes.formula.tree import (
     Pow,
     Relation,
     children,
+    ratio,
 )
 
 
@@ -151,7 +153,7 @@ def from_sympy(value: Any) -> Expr:
     if isinstance(value, sympy.MatrixBase):
         return Matrix(tuple(tuple(map(from_sympy, row)) for row in value.tolist()))
     if value.is_Rational:
-        return Num(Fraction(int(value.p), int(value.q)))
+        return ratio(int(value.p), int(value.q))
     if value.is_Float:
         return Num(Fraction(str(value)))
     if value.is_Symbol:
@@ -159,22 +161,23 @@ def from_sympy(value: Any) -> Expr:
     if value.is_Add:
         return sum_in_order([from_sympy(term) for term in value.args])
     if value.is_Mul or value.is_Pow:
-        return _product(value)
+        return product_of(*factors_of(value))
     return _ATOMS[value] if value in _ATOMS else _compound(value)
 
 
-def _product(value: Any) -> Expr:
+def factors_of(value: Any) -> tuple[Fraction, Powers]:
+    """Return a product's rational factor, and its other factors as trees with rational exponents."""
     coefficient, powers = Fraction(1), []
     for factor in sympy.Mul.make_args(value):
         if factor.is_Number and factor.is_finite:
             coefficient *= Fraction(str(factor)) if factor.is_Float else Fraction(int(factor.p), int(factor.q))
         elif not factor.is_Pow:
-            powers.append((from_sympy(factor), Fraction(1)))
+            powers.append((from_sympy(factor), ONE))
         elif isinstance(exponent := from_sympy(factor.exp), Num):
-            powers.append((from_sympy(factor.base), exponent.value))
+            powers.append((from_sympy(factor.base), exponent))
         else:
-            powers.append((Pow(from_sympy(factor.base), exponent), Fraction(1)))
-    return product_of(coefficient, powers)
+            powers.append((Pow(from_sympy(factor.base), exponent), ONE))
+    return coefficient, tuple(powers)
 
 
 def _compound(value: Any) -> Expr:

@@ -5,15 +5,34 @@ SymPy holds 1/(5·√(2π)) as √2/(10·√π), and μ2 − μ1 as −μ1 + μ2
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from symbayes.formula.arithmetic import mul, neg, power
 from symbayes.formula.plain import plain
 from symbayes.formula.shape import unsigned
-from symbayes.formula.tree import Add, Call, Const, Div, E, Expr, Mul, Name, Neg, Num, Pow, names, natural, number, walk
+from symbayes.formula.tree import (
+    Add,
+    Call,
+    Const,
+    Div,
+    E,
+    Expr,
+    Mul,
+    Name,
+    Neg,
+    Num,
+    Pow,
+    names,
+    natural,
+    number,
+    ratio,
+    walk,
+)
 
-Powers = Sequence[tuple[Expr, Fraction]]
-_HALF = Fraction(1, 2)
+# The factors of a product, each as a base and its exponent.
+Powers = tuple[tuple[Expr, Num], ...]
+_HALF, _MINUS_HALF = ratio(1, 2), ratio(-1, 2)
 
 
 def sum_in_order(terms: Sequence[Expr]) -> Expr:
@@ -27,24 +46,33 @@ def sum_in_order(terms: Sequence[Expr]) -> Expr:
 
 
 def product_of(coefficient: Fraction, powers: Powers) -> Expr:
-    """The coefficient times each base to its power. The square roots on each side of the line go under one sign."""
-    if coefficient < 0 and (turned := _turned(powers)):
-        coefficient, powers = -coefficient, turned
+    """Write the coefficient times each base to its power."""
+    top, bottom = coefficient.as_integer_ratio()
+    if top < 0 and (turned := _turned(powers)):
+        top, powers = -top, turned
+    scale, above, below = _sides(powers)
+    result = quotient(ratio(abs(top) * scale.numerator, bottom * scale.denominator).value, above, below)
+    return neg(result) if top < 0 else result
+
+
+@lru_cache(maxsize=4096)
+def _sides(powers: Powers) -> tuple[Fraction | int, list[Expr], list[Expr]]:
+    """Return a rational factor, and what stands above and below the line. Each side has its roots under one sign."""
+    scale: Fraction | int = 1
     sides: tuple[list[Expr], list[Expr]] = [], []
     roots: tuple[list[Expr], list[Expr]] = [], []
-    rooted_below = any(exponent == -_HALF for _, exponent in powers)
     for base, exponent in powers:
-        if rooted_below and exponent == _HALF and isinstance(base, Num):
-            coefficient, exponent = coefficient * base.value, -_HALF
-        if abs(exponent) == _HALF:
-            roots[exponent < 0].append(base)
+        if type(base) is Num and exponent == _HALF and any(other == _MINUS_HALF for _, other in powers):
+            scale, exponent = scale * base.value, _MINUS_HALF
+        below, size = unsigned(exponent)
+        if size == _HALF:
+            roots[below].append(base)
         else:
-            sides[exponent < 0].append(power(base, Num(abs(exponent))))
+            sides[below].append(power(base, size))
     for side, inside in zip(sides, roots, strict=True):
         if inside:
             side.append(Call("sqrt", (_radicand(_in_order(inside, _factor_order)),)))
-    result = quotient(abs(coefficient), *(_in_order(side, _factor_order) for side in sides))
-    return neg(result) if coefficient < 0 else result
+    return scale, _in_order(sides[0], _factor_order), _in_order(sides[1], _factor_order)
 
 
 def _radicand(factors: Sequence[Expr]) -> Expr:
@@ -59,20 +87,21 @@ def _radicand(factors: Sequence[Expr]) -> Expr:
 
 def quotient(coefficient: Fraction, above: list[Expr], below: list[Expr]) -> Expr:
     """An exponential or a logarithm stands beside the fraction. A book writes ½·ln 2, though it writes 0.5·Φ(z)."""
-    beside = [part for part in above if isinstance(part, Call) and part.function not in ("sqrt", "abs", "cases")]
+    beside = [part for part in above if type(part) is Call and part.function not in ("sqrt", "abs", "cases")]
     above = [part for part in above if part not in beside]
     top, bottom = coefficient.as_integer_ratio()
     if below or (bottom > 1 and (above or (bottom < 10 and any(part.function == "ln" for part in beside)))):
         return mul((Div(mul((number(top), *above)), mul((number(bottom), *below))), *beside))
-    return mul((Num(coefficient), *above, *beside))
+    return mul((ratio(top, bottom), *above, *beside))
 
 
 def _turned(powers: Powers) -> Powers | None:
     """The factors with one difference turned round, so that −(μ1 − μ2) can be written μ2 − μ1."""
-    for k, (base, exponent) in sorted(enumerate(powers), key=lambda item: -item[1][1]):
-        if abs(exponent) == 1 and isinstance(base, Add) and unsigned(base.terms[-1])[0]:
+    sums = [(k, base, exponent) for k, (base, exponent) in enumerate(powers) if type(base) is Add]
+    for k, base, exponent in sorted(sums, key=lambda item: -item[2].value):
+        if abs(exponent.value) == 1 and unsigned(base.terms[-1])[0]:
             opposite = [rest if minus else neg(rest) for minus, rest in map(unsigned, base.terms)]
-            return [*powers[:k], (sum_in_order(opposite), exponent), *powers[k + 1 :]]
+            return *powers[:k], (sum_in_order(opposite), exponent), *powers[k + 1 :]
     return None
 
 
@@ -86,7 +115,7 @@ def _in_order(trees: Sequence[Expr], rank: Callable[[Expr], Any]) -> list[Expr]:
 
 
 def _names_in_order(tree: Expr) -> list[tuple[str, ...]]:
-    return [natural(node.id) for node in walk(tree) if isinstance(node, Name)]
+    return [natural(node.id) for node in walk(tree) if type(node) is Name]
 
 
 def _factor_order(factor: Expr) -> tuple[int, list[tuple[str, ...]]]:

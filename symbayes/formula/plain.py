@@ -1,6 +1,10 @@
 """A tree as plain text, with every ``*`` written. ``parse`` reads it back to the same value."""
 
+from collections.abc import Callable
 from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
 
 from symbayes.formula import shape
 from symbayes.formula.tree import (
@@ -19,63 +23,76 @@ from symbayes.formula.tree import (
     Num,
     Pow,
     Relation,
+    rebuild,
 )
 
 
 def plain(tree: Expr, *, fractions: bool = False) -> str:
     """``fractions`` writes 1.4 as 7/5, for readers that would take a decimal as inexact."""
+    return _written(_in_fractions(tree) if fractions else tree)[0]
 
-    def digits(node: Num) -> str:
-        text = None if fractions and node.value.denominator > 1 else node.text or shape.as_decimal(node.value)
-        if node.value.denominator == 1 and (fractions or not text):
-            return str(Decimal(node.value.numerator))
-        return text or f"{Decimal(node.value.numerator)}/{Decimal(node.value.denominator)}"
 
-    def inside(node: Expr, level: int) -> str:
-        text = show(node)
-        binding = shape.binding(node)
-        if isinstance(node, Num) and ("/" in text or "e" in text):
-            binding = min(binding, shape.PRODUCT)
-        return f"({text})" if binding < level else text
+def _in_fractions(tree: Expr) -> Expr:
+    return Num(tree.value, _as_fraction(tree.value)) if type(tree) is Num else rebuild(tree, _in_fractions)
 
-    def listed(items: tuple[Expr, ...]) -> str:
-        return ", ".join(inside(item, shape.OR) for item in items)
 
-    def signed(term: Expr) -> str:
-        minus, rest = shape.unsigned(term)
-        return f" - {inside(rest, shape.PRODUCT)}" if minus else f" + {inside(rest, shape.SUM)}"
+def _as_fraction(value: Fraction) -> str:
+    """Decimal prints whole numbers of any length, which ``str`` refuses to do."""
+    top, bottom = map(Decimal, value.as_integer_ratio())
+    return str(top) if bottom == 1 else f"{top}/{bottom}"
 
-    def show(node: Expr) -> str:
-        match node:
-            case Num():
-                return digits(node)
-            case Name(name) | Const(name):
-                return name
-            case Add((first, *others)):
-                return inside(first, shape.SUM) + "".join(map(signed, others))
-            case Neg() | Mul():
-                minus, rest = shape.unsigned(node)
-                if minus:
-                    return "-" + inside(rest, shape.PRODUCT)
-                return "*".join(inside(f, shape.PRODUCT) for f in rest.factors) if isinstance(rest, Mul) else show(rest)
-            case Div(top, bottom):
-                return f"{inside(top, shape.PRODUCT)}/{inside(bottom, shape.POWER)}"
-            case Pow(base, exponent):
-                return f"{inside(base, shape.ATOM)}^{inside(exponent, shape.ATOM)}"
-            case Call(function, args):
-                return f"{function}({listed(args)})"
-            case Integral(body, variable, low, high):
-                return f"integral({listed((body, Name(variable), low, high))})"
-            case Matrix(rows):
-                column = node.shape[1] == 1
-                return f"[{listed(node.entries) if column else ', '.join(f'[{listed(row)}]' for row in rows)}]"
-            case Group(brackets, items):
-                return brackets[:1] + listed(items) + brackets[1:]
-            case Relation((first, *others), signs):
-                links = (f" {sign} {inside(side, shape.SUM)}" for sign, side in zip(signs, others, strict=True))
-                return inside(first, shape.SUM) + "".join(links)
-            case Logic(op, parts):
-                return f" {op} ".join(inside(part, shape.RELATION) for part in parts)
-        raise TypeError(node)
 
-    return show(tree)
+@lru_cache(maxsize=8192)
+def _written(node: Expr) -> tuple[str, int]:
+    """Return the text, and how tightly it binds. A class's problems share most of their formulas, so these are kept."""
+    if type(node) is Num:
+        text = node.text or shape.as_decimal(node.value) or _as_fraction(node.value)
+        return text, min(shape.binding(node), shape.PRODUCT if "/" in text or "e" in text else shape.ATOM)
+    return _TEXTS[type(node)](node), shape.binding(node)
+
+
+def _inside(node: Expr, level: int) -> str:
+    text, binding = _written(node)
+    return f"({text})" if binding < level else text
+
+
+def _listed(items: tuple[Expr, ...]) -> str:
+    return ", ".join([_inside(item, shape.OR) for item in items])
+
+
+def _signed(term: Expr) -> str:
+    minus, rest = shape.unsigned(term)
+    return f" - {_inside(rest, shape.PRODUCT)}" if minus else f" + {_inside(rest, shape.SUM)}"
+
+
+def _product(node: Expr) -> str:
+    minus, rest = shape.unsigned(node)
+    if minus:
+        return "-" + _inside(rest, shape.PRODUCT)
+    return "*".join([_inside(f, shape.PRODUCT) for f in rest.factors]) if type(rest) is Mul else plain(rest)
+
+
+def _matrix(node: Matrix) -> str:
+    return f"[{_listed(node.entries) if node.shape[1] == 1 else ', '.join(f'[{_listed(row)}]' for row in node.rows)}]"
+
+
+def _relation(node: Relation) -> str:
+    first, *others = (_inside(side, shape.SUM) for side in node.sides)
+    return first + "".join(f" {sign} {side}" for sign, side in zip(node.signs, others, strict=True))
+
+
+_TEXTS: dict[type, Callable[[Any], str]] = {
+    Name: lambda node: node.id,
+    Const: lambda node: node.id,
+    Add: lambda node: _inside(node.terms[0], shape.SUM) + "".join(map(_signed, node.terms[1:])),
+    Neg: _product,
+    Mul: _product,
+    Div: lambda node: f"{_inside(node.top, shape.PRODUCT)}/{_inside(node.bottom, shape.POWER)}",
+    Pow: lambda node: f"{_inside(node.base, shape.ATOM)}^{_inside(node.exponent, shape.ATOM)}",
+    Call: lambda node: f"{node.function}({_listed(node.args)})",
+    Integral: lambda node: f"integral({_listed((node.body, Name(node.variable), node.low, node.high))})",
+    Matrix: _matrix,
+    Group: lambda node: node.brackets[:1] + _listed(node.items) + node.brackets[1:],
+    Relation: _relation,
+    Logic: lambda node: f" {node.op} ".join(_inside(part, shape.RELATION) for part in node.parts),
+}

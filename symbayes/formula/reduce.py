@@ -13,6 +13,7 @@ from symbayes.formula.numeric import evaluate
 from symbayes.formula.operations import OPERATIONS, entries_of
 from symbayes.formula.tree import (
     COMPOUND,
+    LEAVES,
     ZERO,
     Add,
     Call,
@@ -20,7 +21,6 @@ from symbayes.formula.tree import (
     Expr,
     Matrix,
     Mul,
-    Name,
     Neg,
     Num,
     Pow,
@@ -30,29 +30,32 @@ from symbayes.formula.tree import (
 )
 
 
+@functools.lru_cache(maxsize=8192)
 def reduce(tree: Expr) -> Expr:
-    """An equal tree with no matrix inside a number and no operation left to do. Raises Undefined."""
-    if isinstance(tree, Num | Name):
+    """Return an equal tree with no matrix inside a number and no operation left to do. Raises Undefined."""
+    if type(tree) in LEAVES:
         return tree
-    if isinstance(tree, Call) and tree.function == "cases":
-        return _cases(tree.args)
-    tree = rebuild(tree, reduce)
-    match tree:
-        case Add(terms):
-            return matrices.total(terms) if any(isinstance(term, Matrix) for term in terms) else add(terms)
-        case Mul(factors):
-            return _product(factors) if any(isinstance(f, Matrix) for f in factors) else mul(factors)
+    return _cases(tree.args) if type(tree) is Call and tree.function == "cases" else reduce_node(rebuild(tree, reduce))
+
+
+def reduce_node(node: Expr) -> Expr:
+    """Reduce one node, whose children are reduced already."""
+    if type(node) is Mul:
+        return _product(node.factors) if Matrix in map(type, node.factors) else mul(node.factors)
+    if type(node) is Add:
+        return matrices.total(node.terms) if Matrix in map(type, node.terms) else add(node.terms)
+    if type(node) is Call:
+        return _call(node)
+    match node:
         case Neg(arg):
-            return rebuild(arg, neg) if isinstance(arg, Matrix) else neg(arg)
+            return rebuild(arg, neg) if type(arg) is Matrix else neg(arg)
         case Div(_, Matrix()) | Pow(_, Matrix()):
             raise Undefined("a matrix stands where a number belongs")
         case Div(top, bottom):
-            return rebuild(top, lambda entry: div(entry, bottom)) if isinstance(top, Matrix) else div(top, bottom)
+            return rebuild(top, lambda entry: div(entry, bottom)) if type(top) is Matrix else div(top, bottom)
         case Pow(base, exponent):
-            return _matrix_power(base, exponent) if isinstance(base, Matrix) else power(base, exponent)
-        case Call():
-            return _call(tree)
-    return tree
+            return _matrix_power(base, exponent) if type(base) is Matrix else power(base, exponent)
+    return node
 
 
 def _product(factors: Sequence[Expr]) -> Expr:

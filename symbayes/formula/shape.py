@@ -3,6 +3,7 @@
 from decimal import Decimal
 from fractions import Fraction
 
+from symbayes.formula.arithmetic import neg
 from symbayes.formula.tree import ONE, Add, Div, Expr, Group, Logic, Mul, Neg, Num, Pow, Relation
 
 LIST, OR, AND, RELATION, SUM, PRODUCT, POWER, ATOM = range(8)
@@ -17,8 +18,8 @@ def as_decimal(value: Fraction) -> str | None:
     places = bottom.bit_length()
     if pow(10, places, bottom):
         return None
-    exact = Decimal((0, Decimal(abs(top) * 10**places // bottom).as_tuple().digits, -places))
-    digits = "".join(map(str, exact.as_tuple().digits)).rstrip("0")
+    whole = Decimal(abs(top) * 10**places // bottom)
+    exact, digits = Decimal(f"{whole}e-{places}"), str(whole).rstrip("0")
     if len(digits) > max(4, Decimal(abs(top)).adjusted() + 3):
         return None
     text = f"{exact:f}".rstrip("0") if exact.adjusted() >= -6 else f"{exact:.{len(digits) - 1}e}"
@@ -31,7 +32,7 @@ def unsigned(tree: Expr) -> tuple[bool, Expr]:
         minus, rest = unsigned(tree.arg)
         return (True, tree.arg) if not minus else (False, rest)
     if type(tree) is Num and tree.value.numerator < 0:
-        return True, Num(-tree.value, tree.text.removeprefix("-"))
+        return True, Num(-tree.value, tree.text.removeprefix("-")) if tree.text else neg(tree)
     if type(tree) is Mul and tree.factors:
         minus, rest = unsigned(tree.factors[0])
         if minus:

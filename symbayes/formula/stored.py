@@ -1,31 +1,40 @@
 """A formula as it is kept: text on disk, a tree in use, and each made from the other only when asked for."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import lru_cache
 
 from symbayes.formula.parse import parse
 from symbayes.formula.plain import plain
 from symbayes.formula.tree import Expr, names
 
+_names = lru_cache(maxsize=8192)(names)
+
 
 class Formula:
     """``symbols`` are the SymPy symbols that a caller used for its names. They are never stored."""
 
+    __slots__ = ("_text", "_tree", "symbols")
+
     def __init__(self, source: str | Expr, symbols: Mapping[str, object] | None = None) -> None:
         self.symbols = symbols
-        self.__dict__["text" if isinstance(source, str) else "tree"] = source
+        self._text, self._tree = (source, None) if isinstance(source, str) else ("", source)
 
-    @cached_property
+    @property
     def tree(self) -> Expr:
-        return parse(self.text)
+        if self._tree is None:
+            self._tree = parse(self._text)
+        return self._tree
 
-    @cached_property
+    @property
     def text(self) -> str:
-        return plain(self.tree)
+        if not self._text and self._tree is not None:
+            self._text = plain(self._tree)
+        return self._text
 
-    @cached_property
+    @property
     def names(self) -> set[str]:
-        return names(self.tree)
+        """The free names. The set is shared, and must not be changed."""
+        return _names(self.tree)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Formula) and self.text == other.text

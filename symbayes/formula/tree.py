@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain
+from math import gcd
 from operator import attrgetter
 from typing import Any, Literal
 
@@ -109,21 +110,24 @@ class Logic(Expr, frozen=True):
 
 # The sorts of node that have no one value.
 COMPOUND = (Matrix, Group, Relation, Logic)
+LEAVES = frozenset((Num, Name, Const))
 
-# Making a Fraction, and hashing it, are slow; so each small whole number is made once.
-_SMALL = {n: Num(Fraction(n)) for n in range(-255, 256)}
-ZERO, ONE = _SMALL[0], _SMALL[1]
-PI, E, INF = Const("pi"), Const("e"), Const("inf")
-TIE, INDETERMINATE = Const("tie"), Const("indeterminate")
-EMPTY = Group("{}", ())
+
+# Making a Fraction, hashing it and comparing it are slow, and the same numbers come again and again.
+@lru_cache(maxsize=16384)
+def ratio(top: int, bottom: int) -> Num:
+    common = gcd(top, bottom)
+    return Num(Fraction(top, bottom)) if common <= 1 else ratio(top // common, bottom // common)
 
 
 def number(value: int | Fraction) -> Num:
-    return (type(value) is int and _SMALL.get(value)) or Num(Fraction(value))
+    return ratio(*value.as_integer_ratio())
 
 
-def ratio(top: int, bottom: int) -> Num:
-    return number(top) if bottom == 1 else Num(Fraction(top, bottom))
+ZERO, ONE = number(0), number(1)
+PI, E, INF = Const("pi"), Const("e"), Const("inf")
+TIE, INDETERMINATE = Const("tie"), Const("indeterminate")
+EMPTY = Group("{}", ())
 
 
 def decimal(value: float) -> Num:
@@ -159,7 +163,7 @@ CHILDREN: dict[type, Callable[[Any], tuple[Expr, ...]]] = {
     Logic: attrgetter("parts"),
 }
 _REBUILT: dict[type, Callable[[Any, Callable[[Expr], Expr]], Expr]] = {
-    **dict.fromkeys((Num, Name, Const), lambda tree, _: tree),
+    **dict.fromkeys(LEAVES, lambda tree, _: tree),
     Neg: lambda tree, change: Neg(change(tree.arg)),
     Add: lambda tree, change: Add(tuple(map(change, tree.terms))),
     Mul: lambda tree, change: Mul(tuple(map(change, tree.factors))),
@@ -228,17 +232,19 @@ def names(tree: Expr) -> set[str]:
 
 
 def substitute(tree: Expr, values: Mapping[str, Expr]) -> Expr:
-    def put(node: Expr) -> Expr:
-        if isinstance(node, Name):
-            return values.get(node.id, node)
-        if isinstance(node, Num):
-            return node
-        if isinstance(node, Integral) and node.variable in values:
-            inner = {name: value for name, value in values.items() if name != node.variable}
-            return Integral(substitute(node.body, inner), node.variable, put(node.low), put(node.high))
-        return rebuild(node, put)
+    """Put values in place of the free names."""
+    return _substituted(values, tree)
 
-    return put(tree)
+
+def _substituted(values: Mapping[str, Expr], tree: Expr) -> Expr:
+    if type(tree) is Name:
+        return values.get(tree.id, tree)
+    if type(tree) is Num:
+        return tree
+    if type(tree) is Integral and tree.variable in values:
+        body = substitute(tree.body, {name: value for name, value in values.items() if name != tree.variable})
+        return Integral(body, tree.variable, substitute(tree.low, values), substitute(tree.high, values))
+    return _REBUILT[type(tree)](tree, partial(_substituted, values))
 
 
 @lru_cache(maxsize=64)
