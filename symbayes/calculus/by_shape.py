@@ -147,7 +147,7 @@ def _with_numbers(shape: tuple[_Term, ...] | None, values: dict[str, Expr]) -> E
         assert isinstance(weight, Num) and isinstance(growth, Num)
         powers = tuple([(values[name], exponent) for name, exponent in term.atoms if name[0] == "a"])
         coefficient = weight.value
-        if len(powers) > 1 or (powers and powers[0][1] != ONE):
+        if len(powers) > 1 or (powers and (powers[0][1] != ONE or _is_power(powers[0][0]))):
             if (
                 any(_logarithm_of(base) for base, _ in powers)
                 and sum(map(bool, map(_logarithm_of, values.values()))) > 1
@@ -172,6 +172,10 @@ def _product_of_atoms(powers: Powers) -> tuple[Fraction, Powers]:
     if value.is_Add or value.has(sympy.exp):
         raise _NeedsNumbers
     return factors_of(value)
+
+
+def _is_power(atom: Expr) -> bool:
+    return type(atom) is Pow or (type(atom) is Call and atom.function == "sqrt")
 
 
 def _logarithm_of(atom: Expr) -> Num | None:
