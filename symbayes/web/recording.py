@@ -119,11 +119,12 @@ def releases(work: Work, n: int, now: datetime) -> bool:
         return True
     numbers = work.problem(n).numbers
     return work.window.ended(now) and all(
-        not room.is_exam and work_of(room, other).problem(n).numbers != numbers for other in _still_working(room, now)
+        not room.is_exam and work_of(room, other).problem(n).numbers != numbers for other in still_working(room, now)
     )
 
 
-def _still_working(room: Room, now: datetime) -> list[Person]:
+def still_working(room: Room, now: datetime) -> list[Person]:
+    """Return the students whose extensions have not ended."""
     rows = Event.objects.filter(kind="extended", assignment_id=room.pk).order_by("number")
     latest = {person: read_action(action) for person, action in rows.values_list("person_id", "action")}
     working = [pk for pk, a in latest.items() if isinstance(a, Extended) and not Window(room.rules, a).ended(now)]

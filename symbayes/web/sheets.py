@@ -1,5 +1,6 @@
 """A problem as HTML, and the form fields that answer it."""
 
+import re
 from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -7,12 +8,12 @@ from typing import Any, NamedTuple
 from markupsafe import Markup, escape
 
 from symbayes.course.records import ManualPart, Part, Problem
-from symbayes.course.signatures import signature
 from symbayes.derivation.steps import LETTERS
 from symbayes.documents import pieces
 from symbayes.formula.tree import Matrix
 from symbayes.marking.kinds import KINDS
 from symbayes.web.hashers import digest
+from symbayes.web.spoilers import key_of
 from symbayes.wording import Language, phrase, say
 
 PREFIX = "answer:"
@@ -54,7 +55,7 @@ class Sheet:
             letters = LETTERS[: len(self.problem.derivation.choices)]
             return field._replace(example=LETTERS[0], choices=tuple((letter, escape(letter)) for letter in letters))
         grid = "{}x{}".format(*key.tree.shape) if part.kind == "matrix" and isinstance(key.tree, Matrix) else ""
-        choices = self._choices(part, key.text) if part.kind == "class" else ()
+        choices = self._choices(part) if part.kind == "class" else ()
         return field._replace(example=self._example(part), choices=choices, grid=grid)
 
     def _example(self, part: Part) -> str:
@@ -64,17 +65,18 @@ class Sheet:
             return say(phrase("web.either", one=examples[0], other=examples[1]), self.lang)
         return examples[0]
 
-    def _choices(self, part: Part, key: str) -> tuple[tuple[str, Markup], ...]:
-        """The classes or actions; and "indeterminate" or "tie" where the problem speaks of it, or needs it."""
+    def _choices(self, part: Part) -> tuple[tuple[str, Markup], ...]:
+        """Return the classes or actions, and "indeterminate" or "tie" where the problem or its rule has that word."""
         choices = [
             (str(n), Markup("{} {}").format(pieces.formula_html(choice.label), getattr(choice, self.lang)))
             for n, choice in enumerate(self.problem.derivation.choices, 1)
         ]
         spoken = {lang: say(self.problem.statement, lang) + say(part.prompt, lang) for lang in ("en", "zh")}
+        step = self.problem.derivation[part.name]
+        english = re.findall("[a-z]+", f"{spoken['en']} {step.formula.text} {step.result.text}".lower())
         for word in ("indeterminate", "tie"):
             said = phrase(f"web.choice-{word}")
-            named = f" {word} " in f" {''.join(c if c.isalpha() else ' ' for c in spoken['en'].lower())} "
-            if key == word or named or say(said, "zh") in spoken["zh"]:
+            if word in english or say(said, "zh") in spoken["zh"]:
                 choices.append((word, pieces.phrase_html(said, self.lang)))
         return tuple(choices)
 
@@ -115,7 +117,7 @@ def _kept(make: Callable[..., Any], same: _Same, *arguments: object) -> Any:
     return make(same.problem, *arguments)
 
 
-def sheet_of(problem: Problem, lang: Language, place: int) -> Sheet:
+def sheet_of(problem: Problem, lang: Language, place: int | None = None) -> Sheet:
     sheet: Sheet = _kept(Sheet, _Same(problem), lang, place)
     return sheet
 
@@ -127,9 +129,4 @@ def fingerprints(problem: Problem) -> dict[str, str]:
 
 
 def _fingerprints(problem: Problem) -> dict[str, str]:
-    found = {}
-    for part in problem.parts:
-        key = problem.derivation[part.name].result
-        value = signature(key.tree)
-        found[problem.part_id(part)] = digest(key.text if value is None else f"{value:.8g}")[:8]
-    return found
+    return {problem.part_id(part): digest(key_of(problem, part.name))[:8] for part in problem.parts}

@@ -6,10 +6,10 @@ import signal
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from contextlib import suppress
-from threading import BoundedSemaphore, Lock
+from threading import BoundedSemaphore, Lock, Thread
 from typing import Any, TypeVar
 
-from symbayes.errors import InputError
+from symbayes.errors import InputError, Stopped
 from symbayes.jobs.parallel import attach
 from symbayes.wording import phrase
 
@@ -40,7 +40,7 @@ class Worker:
     def __init__(self, start: Callable[[], Executor] = _process) -> None:
         self._start, self._pid = start, 0
         self._pool: Executor | None = None
-        self._places, self._turn = BoundedSemaphore(MOST_WAITING), Lock()
+        self._places, self._turn, self._preparing = BoundedSemaphore(MOST_WAITING), Lock(), Lock()
 
     def run(self, work: Callable[..., T], *arguments: Any) -> T:
         if not self._places.acquire(blocking=False):
@@ -60,6 +60,16 @@ class Worker:
                     raise Busy from None
         finally:
             self._places.release()
+
+    def ahead(self, prepare: Callable[..., object], *arguments: Any) -> None:
+        """If the worker is idle, start something that fills a cache for a later page. That page will meet any fault."""
+
+        def quietly() -> None:
+            with self._preparing, suppress(Busy, Stopped):
+                prepare(*arguments)
+
+        if not (self._turn.locked() or self._preparing.locked()):
+            Thread(target=quietly, daemon=True).start()
 
     def close(self) -> None:
         if pool := self._pool:

@@ -316,6 +316,7 @@ def serve(monkeypatch, databases):
     monkeypatch.setattr(PBKDF2PasswordHasher, "iterations", 1)
     monkeypatch.setattr(jobs, "sleep", lambda _: jobs.run_pending())
     monkeypatch.setattr(startup.site, "worker", Worker(lambda: ThreadPoolExecutor(1)))
+    monkeypatch.setattr(Worker, "ahead", lambda *_: None)
 
     def open_site(folder, lang="en"):
         if folder:

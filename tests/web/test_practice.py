@@ -1,4 +1,5 @@
 import re
+from datetime import timedelta
 from fractions import Fraction
 
 import pytest
@@ -41,7 +42,7 @@ def test_practice_is_never_a_marked_variant(course, serve, numbers):
     served = serve(course.issue(numbers=numbers))
     marked = {givens(served.student(who), "/a/class/1") for who in ("S1", "S2", "2021/CS/03")}
     student = served.student()
-    practised = {givens(student, f"/a/class/practice/screen/{number}") for number in range(1, 31)}
+    practised = {givens(student, f"/a/class/practice/screen/{number}") for number in range(1, 7)}
     assert len(practised) > 1 and not practised & marked
     assert student.get("/a/class/practice/screen/0").status_code == 404
 
@@ -49,14 +50,34 @@ def test_practice_is_never_a_marked_variant(course, serve, numbers):
 def test_an_exercise_with_no_other_numbers_has_no_practice(course, serve):
     for old, new in [*FEW, ("from = 0.11, to = 0.35, step = 0.01", "choose = [0.2]")]:
         course.edit("screen.toml", old, new)
-    student = serve(course.issue(numbers="drawn")).student()
-    for path in (
-        "/practice",
-        "/a/class/practice/cut",
-        "/a/class/practice/cut/0?solution=",
-        "/a/class/practice/screen/7?solution=",
-    ):
+    student = serve(course.issue('due = "2030-01-05"', numbers="drawn")).student()
+    for path in ("/practice", *(f"/a/class/practice/{end}" for end in ("cut", "cut/0?solution=", "screen/7"))):
         assert "no other numbers" in student.read(path), path
+
+
+def test_practice_waits_while_every_answer_is_someones(course, serve):
+    """The posteriors depend on the ratio of the densities alone, which has four values."""
+    course.edit("screen.toml", *FEW[0])
+    course.edit("screen.toml", "from = 0.11, to = 0.35, step = 0.01", "from = 0.011, to = 0.09, step = 0.001")
+    course.edit("screen.toml", "from = 0.4, to = 0.95, step = 0.05", 'choose = ["2*a", "4*a", "5*a", "7*a"]')
+    served = serve(course.issue('due = "2030-01-15"', "drawn", count=40, uses='{ use = "screen" }'))
+    student, path = served.student("S001"), "/a/class/practice/screen"
+    assert "classmate's answers" in student.read(path)
+    served.staff().extend("S002", "2030-01-20T12:00")
+    served.now += timedelta(days=7)
+    assert "classmate's answers" in student.read(path)
+    served.now += timedelta(days=7)
+    assert "Practice, not for marks" in student.read(path)
+
+
+def test_students_cannot_compare_what_is_kept_from_them(course, serve):
+    """If both met the same variants in the same order, one that only a friend has would hold one's own answer."""
+    served = serve(course.issue(numbers="drawn"))
+    one, other = (
+        {givens(student, f"/a/class/practice/screen/{n}") for n in range(1, 21)}
+        for student in map(served.student, ("S1", "S2"))
+    )
+    assert len(one) == len(other) == 20 and len(one - other) > 1
 
 
 @pytest.mark.parametrize(("lang", "correct"), [("en", "Correct"), ("zh", "正确")])

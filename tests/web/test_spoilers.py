@@ -5,40 +5,43 @@ import pytest
 from symbayes.course.exercises import load_exercise
 from symbayes.course.variants import Variants
 from symbayes.errors import InputError
-from symbayes.web.spoilers import Spoilers
+from symbayes.web.spoilers import Spoilers, answers
 
 
-def values(problem, *names):
-    return [problem.numbers[name].text for name in names]
+def drawn(name, count):
+    variants = Variants(load_exercise(name))
+    return [variants.draw(str(n)) for n in range(count)]
 
 
 def test_practice_never_has_the_students_own_tree():
     """The first region depends on two thresholds only."""
-    exercise = load_exercise("tree-walk")
-    own = Variants(exercise).draw("own")
-    spoilers = Spoilers(exercise, [own])
-    assert all(values(spoilers.draw(str(n), [own]), "t1", "t2") != values(own, "t1", "t2") for n in range(40))
+    problems = drawn("tree-walk", 25)
+    varied = Spoilers([(problems, False)], []).varied
+    alike = [
+        (one, other)
+        for n, one in enumerate(problems)
+        for other in problems[:n]
+        if all(one.numbers[name].text == other.numbers[name].text for name in ("t1", "t2"))
+    ]
+    assert alike and all(answers(one, other, varied) for one, other in alike)
 
 
-def test_practice_never_has_the_students_own_miss_rate():
-    exercise = load_exercise("radar")
-    own = Variants(exercise).draw("own")
-    spoilers = Spoilers(exercise, [own])
-    rates = [spoilers.draw(str(n), [own]).derivation["error_2"].value for n in range(30)]
-    assert pytest.approx(own.derivation["error_2"].value) not in rates
+@pytest.mark.parametrize("name", ["radar", "svm-margin"])
+def test_all_practice_together_shows_at_most_half_of_anyones_points(name):
+    problems = drawn(name, 40)
+    issued, practice = problems[:20], problems[20:]
 
+    def most_shown(is_open):
+        spoilers = Spoilers([(issued, is_open)], [])
+        steps = [step for one in practice if not spoilers.spoiled_by(one) for step in one.derivation.steps]
+        shown = {(step.name, step.result.text) for step in steps}
+        assert shown
+        return max(
+            sum(part.points for part in one.parts if (part.name, one.derivation[part.name].result.text) in shown)
+            for one in issued
+        )
 
-def test_practice_does_not_have_most_of_a_classmates_answers():
-    """Moving both means alike changes the threshold, and none of the three errors."""
-    exercise = load_exercise("height-error")
-    variants = Variants(exercise)
-    issued = [variants.draw(f"student/{n}") for n in range(60)]
-    spoilers = Spoilers(exercise, issued)
-
-    def errors(problem):
-        return tuple(round(problem.derivation[name].value, 9) for name in ("error_1", "error_2", "error"))
-
-    assert not {errors(spoilers.draw(str(n), [])) for n in range(25)} & set(map(errors, issued))
+    assert most_shown(is_open=True) <= issued[0].out_of / 2 < most_shown(is_open=False)
 
 
 def test_early_solutions_are_refused_with_the_textbooks_numbers(course):

@@ -16,12 +16,12 @@ from symbayes.web import authoring, jobs
 from symbayes.web.access import Request, not_found, page_for
 from symbayes.web.drafts import OWN, own_path
 from symbayes.web.hashers import digest
+from symbayes.web.library import chapters
 from symbayes.web.limits import MAX_SOURCE
 from symbayes.web.models import log
 from symbayes.web.rendering import go, page, tell
 from symbayes.web.sheets import Sheet
 from symbayes.web.startup import site
-from symbayes.web.views.practice import by_chapter, library_exercises
 from symbayes.wording import phrase
 
 MODEL = """[[class]]
@@ -64,7 +64,7 @@ def _preview(request: Request, name: str, source: str, number: int) -> dict[str,
 
 @page_for("instructors")
 def catalogue(request: Request) -> HttpResponse:
-    return page(request, "catalogue", chapters=by_chapter(list(library_exercises().values())), own=own_exercises())
+    return page(request, "catalogue", chapters=chapters(), own=own_exercises())
 
 
 @page_for("instructors")

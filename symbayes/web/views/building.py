@@ -12,6 +12,7 @@ from symbayes.web.access import Request, not_found, page_for
 from symbayes.web.drafts import ISSUED, Draft
 from symbayes.web.forms import NewAssignmentForm, RulesForm, UseForm
 from symbayes.web.layout import TRIAL
+from symbayes.web.library import chapters, library_exercises
 from symbayes.web.limits import MAX_SOURCE
 from symbayes.web.models import Assignment, Job, log
 from symbayes.web.rendering import course, form_language, go, page, tell
@@ -19,7 +20,6 @@ from symbayes.web.rooms import all_rooms, room_of
 from symbayes.web.startup import site
 from symbayes.web.views.authoring import own_exercises
 from symbayes.web.views.lookups import row_named
-from symbayes.web.views.practice import by_chapter, library_exercises
 from symbayes.wording import Phrase, phrase
 
 MOST_EXERCISES = 50
@@ -94,7 +94,7 @@ def edit(request: Request, name: str) -> HttpResponse:
             chosen=chosen,
             wanted=wanted,
             fault=phrase("web.edited-elsewhere") if stale else fault,
-            chapters=by_chapter(list(library_exercises().values())),
+            chapters=chapters(),
             own=own_exercises(),
         )
 

@@ -1,50 +1,44 @@
-"""Practice: any number of attempts, the solution at any time, and nothing stored. The answers ride in the address."""
+"""Practice: any number of attempts, the solution at any time, and nothing stored. The answers ride in the address.
 
-from functools import cache, lru_cache
-from itertools import groupby
-from random import choice
+While a student works on one variant, the worker draws the next.
+"""
+
+from functools import lru_cache
+from random import randint
 
 from django.http import HttpResponse
 
 from symbayes.course.assignments import Credit
-from symbayes.course.exercises import Exercise, ExerciseKeys, in_course_order
+from symbayes.course.exercises import Exercise
 from symbayes.course.folder import thaw
 from symbayes.course.grading import mark_all_parts
-from symbayes.web import variants
+from symbayes.course.records import Problem
+from symbayes.web import drawing, practice
 from symbayes.web.access import Refusal, Request, not_found, page_for
+from symbayes.web.drawing import TEXTBOOK
 from symbayes.web.hashers import digest
+from symbayes.web.library import chapters, library_exercises
+from symbayes.web.practice import Offer
 from symbayes.web.recording import current
 from symbayes.web.rendering import course, go, page, speak, url
 from symbayes.web.rooms import Room, all_rooms
-from symbayes.web.sheets import Sheet
+from symbayes.web.sheets import Sheet, sheet_of
 from symbayes.web.startup import site
 from symbayes.web.typed import cell, cleaned
-from symbayes.web.variants import TEXTBOOK, Use, numbers
 from symbayes.web.views.lookups import open_work, reading, unstarted
-from symbayes.wording import Language, phrase
+from symbayes.wording import phrase
 
-SHEETS_KEPT = 512
-_exhausted: set[tuple[tuple[Use, ...], str]] = set()
-
-
-@cache
-def library_exercises() -> dict[str, Exercise]:
-    return {exercise.name: exercise for exercise in in_course_order()}
-
-
-def by_chapter(exercises: list[Exercise]) -> list[list[Exercise]]:
-    return [list(group) for _, group in groupby(exercises, lambda exercise: exercise.keys.topic)]
-
-
-def library(request: Request) -> HttpResponse:
-    return page(request, "library", chapters=by_chapter(list(library_exercises().values())))
+MOST_VARIANTS = 9999
+# For each exercise of the library, the number of the variant that "New numbers" leads to next.
+_upcoming: dict[str, int] = {}
 
 
 @page_for("anyone")
 def exercises(request: Request) -> HttpResponse:
-    """A course offers the exercises of the assignments that the student can see, in the order of their deadlines."""
+    """List the library; or, in a course, the exercises of the assignments that the student can see."""
     if not site.root:
-        return library(request)
+        site.worker.ahead(_library_problem, "cell", TEXTBOOK)  # so that SymPy loads while the visitor reads
+        return page(request, "library", chapters=chapters())
     speak(request, course().language)
     if not request.person:
         raise Refusal(403, phrase("web.use-link"))
@@ -57,84 +51,75 @@ def _hidden(request: Request, room: Room) -> bool:
     return bool(timed and unstarted(current(room, request.person), request.now))
 
 
-def _fresh_number(offered: range) -> int:
-    if not offered:
-        raise Refusal(404, phrase("web.no-practice"))
-    return choice(offered[1:] if offered[0] == TEXTBOOK and len(offered) > 1 else offered)
-
-
 def _library_exercise(name: str) -> Exercise:
     return library_exercises().get(name) or not_found()
 
 
-@lru_cache(SHEETS_KEPT)
-def _library_sheet(name: str, number: int, lang: Language) -> Sheet:
-    if number not in numbers(_library_exercise(name), in_class=False):
+@lru_cache(512)
+def _library_problem(name: str, number: int) -> Problem:
+    keys = _library_exercise(name).keys
+    if not (keys.has_textbook if number == TEXTBOOK else keys.varies and number <= MOST_VARIANTS):
         not_found()
-    return Sheet(thaw(site.worker.run(variants.from_library, name, number)), lang)
+    return thaw(site.worker.run(drawing.from_library, name, number))
+
+
+def _upcoming_number(name: str) -> int:
+    return _upcoming.setdefault(name, randint(1, MOST_VARIANTS))
 
 
 @page_for("library")
 def library_fresh(request: Request, exercise: str) -> HttpResponse:
-    return go("library_variant", exercise, _fresh_number(numbers(_library_exercise(exercise), in_class=False)))
+    number = _upcoming_number(exercise) if _library_exercise(exercise).keys.varies else TEXTBOOK
+    _upcoming.pop(exercise, None)
+    return go("library_variant", exercise, number)
 
 
 @page_for("library")
 def library_variant(request: Request, exercise: str, number: int) -> HttpResponse:
-    another = url("library_fresh", exercise) if _library_exercise(exercise).keys.varies else ""
-    return _practice(request, _library_sheet(exercise, number, request.lang), number, Credit(), another, None)
+    sheet, varies = sheet_of(_library_problem(exercise, number), request.lang), _library_exercise(exercise).keys.varies
+    response = _practice(request, sheet, number, url("library_fresh", exercise) if varies else "", None)
+    if varies:
+        site.worker.ahead(_library_problem, exercise, _upcoming_number(exercise))
+    return response
 
 
 @page_for("library", "POST")
 def library_preview(request: Request, exercise: str, number: int) -> HttpResponse:
-    return reading(request, _library_sheet(exercise, number, request.lang))
+    return reading(request, sheet_of(_library_problem(exercise, number), request.lang))
 
 
-def _offered(request: Request, name: str, exercise: str) -> tuple[Room, range]:
+def _course_sheet(request: Request, name: str, exercise: str, number: int) -> tuple[Offer, Sheet]:
     work = open_work(request, name)
     room = work.room
     if exercise not in room.places or room.is_exam or unstarted(work, request.now):
         not_found()
-    return room, numbers(room.entries[room.places[exercise]].exercise, in_class=True)
-
-
-def _basis(keys: ExerciseKeys) -> object:
-    return keys.model or (keys.steps, keys.parts if not keys.steps else ())
-
-
-def _course_sheet(request: Request, name: str, exercise: str, number: int) -> tuple[Room, Sheet]:
-    """Practice must spoil no assignment that has the same model, even one that is not open yet."""
-    room, offered = _offered(request, name, exercise)
-    if offered and number not in offered:
-        not_found()
-    basis = _basis(room.entries[room.places[exercise]].exercise.keys)
-    uses = [Use(room.path, room.stamp, exercise)]
-    for other in all_rooms(faults=[]):
-        alike = [entry.exercise.name for entry in other.entries if _basis(entry.exercise.keys) == basis]
-        uses += [Use(other.path, other.stamp, name) for name in alike]
-    sheet = offered and _drawn(tuple(dict.fromkeys(uses)), request.person.student.id, number, request.lang)
-    if not sheet:
+    if not room.entries[room.places[exercise]].exercise.keys.varies:
         raise Refusal(404, phrase("web.no-practice"))
-    return room, sheet
-
-
-@lru_cache(SHEETS_KEPT)
-def _drawn(uses: tuple[Use, ...], student: str, number: int, lang: Language) -> Sheet | None:
-    frozen = None if (uses, student) in _exhausted else site.worker.run(variants.from_course, uses, student, number)
-    if frozen is None:
-        _exhausted.add((uses, student))
-    return Sheet(thaw(frozen), lang) if frozen else None
+    if not 1 <= number <= practice.STOCK:
+        not_found()
+    offered = practice.offer(room, exercise, request.person.student.id, request.now)
+    if not (problem := practice.variant(offered, number)):
+        waits = any(use.is_open for use in offered.uses)
+        raise Refusal(404, phrase("web.practice-later" if waits else "web.no-practice"))
+    return offered, sheet_of(problem, request.lang)
 
 
 @page_for("students")
 def fresh(request: Request, name: str, exercise: str) -> HttpResponse:
-    return go("variant", name, exercise, _fresh_number(_offered(request, name, exercise)[1]))
+    """Lead to the variant after the last one that this browser was led to."""
+    key = f"practised/{name}/{exercise}"
+    number = request.session.get(key, 0) % practice.STOCK + 1
+    _course_sheet(request, name, exercise, number)
+    request.session[key] = number
+    return go("variant", name, exercise, number)
 
 
 @page_for("students")
 def variant(request: Request, name: str, exercise: str, number: int) -> HttpResponse:
-    room, sheet = _course_sheet(request, name, exercise, number)
-    return _practice(request, sheet, number, room.rules.credit, url("fresh", name, exercise), room)
+    offered, sheet = _course_sheet(request, name, exercise, number)
+    response = _practice(request, sheet, number, url("fresh", name, exercise), offered.rooms[0])
+    site.worker.ahead(practice.variant, offered, number + 1)
+    return response
 
 
 @page_for("students", "POST")
@@ -142,10 +127,9 @@ def variant_preview(request: Request, name: str, exercise: str, number: int) -> 
     return reading(request, _course_sheet(request, name, exercise, number)[1])
 
 
-def _practice(
-    request: Request, sheet: Sheet, number: int, credit: Credit, another: str, room: Room | None
-) -> HttpResponse:
+def _practice(request: Request, sheet: Sheet, number: int, another: str, room: Room | None) -> HttpResponse:
     typed = {field.id: cleaned(request.GET.get(field.name, "")) for field in sheet.fields}
+    cells = {part: cell(text) for part, text in typed.items()}
     return page(
         request,
         "practice",
@@ -154,7 +138,7 @@ def _practice(
         another=another,
         source=room,
         typed=typed,
-        marks=mark_all_parts(sheet.problem, {part: cell(text) for part, text in typed.items()}, credit),
+        marks=mark_all_parts(sheet.problem, cells, room.rules.credit if room else Credit()),
         solved="solution" in request.GET,
         drafts=digest(f"{request.person and request.person.pk}/{sheet.problem.numbers}")[:16],
     )

@@ -22,7 +22,7 @@ from symbayes.web.startup import site
 from symbayes.web.timing import Window
 from symbayes.web.typed import cleaned
 from symbayes.web.views.lookups import open_work, reading, turns_of, unstarted
-from symbayes.web.views.practice import library
+from symbayes.web.views.practice import exercises
 from symbayes.web.work import Work
 from symbayes.wording import phrase
 
@@ -60,7 +60,7 @@ def leave(request: Request) -> HttpResponse:
 @page_for("anyone")
 def home(request: Request) -> HttpResponse:
     if not site.root:
-        return library(request)
+        return exercises(request)
     speak(request, course().language)
     if not request.person:
         return page(request, "welcome")
