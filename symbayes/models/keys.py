@@ -9,6 +9,7 @@ Vector = Annotated[list[Value], Meta(min_length=1)]
 Rows = Annotated[list[Vector], Meta(min_length=1)]
 Points = Annotated[list[Value | Vector], Meta(min_length=1)]
 Labels = Annotated[list[int | str], Meta(min_length=1)]
+Support = Annotated[list[Value], Meta(min_length=2, max_length=2)]
 
 
 class Keys(Struct, forbid_unknown_fields=True):
@@ -68,7 +69,7 @@ class Continuous(Keys):
     cauchy: LocationScale | None = None
     rayleigh: Scale | None = None
     density: Value | None = None
-    support: Annotated[list[Value], Meta(min_length=2, max_length=2)] | None = None
+    support: Support | None = None
     normalise: str | None = None
 
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 from msgspec import Struct
-from scipy.special import expit, gammaln, gammasgn
 
 from symbayes.derivation.checking import Floats
 from symbayes.formula.numeric import evaluate, sample
 from symbayes.formula.quadrature import integrate
-from symbayes.formula.tree import INF, ONE, Add, Call, Const, Div, Expr, Mul, Neg, Num, Pow, decimal, names, walk
+from symbayes.formula.tree import INF, Add, Expr, Neg, Num, decimal, names, walk
+from symbayes.numerics.logarithms import signed_log
 
 Point = Mapping[str, Any]  # a number, or an array of them, for each name
 MAX_OUTCOMES = 20_000  # Only so many outcomes of a discrete distribution are summed.
@@ -114,7 +114,7 @@ class Distribution(Struct, frozen=True):
 def spread(u: Floats, low: float, high: float) -> Floats:
     """The whole line laid over an interval, so that even steps reach every scale near its ends."""
     if isfinite(low) and isfinite(high):
-        return np.asarray(low + (high - low) * expit(u))
+        return np.asarray(low + (high - low) / (1 + np.exp(-u)))
     return low + np.exp(u) if isfinite(low) else high - np.exp(-u) if isfinite(high) else np.sinh(u)
 
 
@@ -129,34 +129,3 @@ def area(height: Callable[[Floats], Floats], low: float, high: float, marks: Ite
         return found
     # This substitution removes a singularity such as 1/√(1 − x) at either end.
     return integrate(lambda u: finite(low + width * np.sin(u) ** 2) * width * np.sin(2 * u), 0, np.pi / 2, ())[0]
-
-
-def signed_log(tree: Expr, point: Point) -> tuple[Any, Any]:
-    """The logarithm of a formula's size, and its sign, even where the value itself would overflow or underflow."""
-    match tree:
-        case Mul(factors):
-            sizes, signs = zip(*(signed_log(factor, point) for factor in factors), strict=True)
-            return sum(sizes), np.prod(np.broadcast_arrays(*signs), axis=0)
-        case Div(top, bottom):
-            return signed_log(Mul((top, Pow(bottom, Neg(ONE)))), point)
-        case Neg(arg):
-            size, sign = signed_log(arg, point)
-            return size, -sign
-        case Call("exp", (exponent,)) | Pow(Const("e"), exponent):
-            return sample(exponent, point), 1.0
-        case Pow(base, exponent):
-            (size, sign), power = signed_log(base, point), sample(exponent, point)
-            return np.where(power == 0, 0, power * size), np.where(sign == 0, 1.0, sign) ** power
-        case Call("Gamma" | "factorial" as function, (arg,)):
-            value = sample(arg, point) + (function == "factorial")
-            return gammaln(value), gammasgn(value)
-        case Call("binomial", (top, bottom)):
-            whole, part, rest = (Call("factorial", (arg,)) for arg in (top, bottom, Add((top, Neg(bottom)))))
-            return signed_log(Div(whole, Mul((part, rest))), point)
-        case Add(terms) if any(isinstance(node, Call) and node.function == "exp" for node in walk(tree)):
-            parts = [signed_log(term, point) for term in terms]
-            top = np.nan_to_num(np.max(np.broadcast_arrays(*(size for size, _ in parts)), axis=0), neginf=0)
-            value = sum(sign * np.exp(size - top) for size, sign in parts)
-            return top + np.log(abs(value)), np.sign(value)
-    value = sample(tree, point)
-    return np.log(abs(value)), np.sign(value)

@@ -32,7 +32,7 @@ from symbayes.formula.tree import (
     walk,
 )
 from symbayes.models.densities import read_end, read_formula
-from symbayes.models.keys import Keys, ModelKeys, Points, Value, Vector
+from symbayes.models.keys import Keys, ModelKeys, Points, Support, Value, Vector
 from symbayes.models.model import Model
 from symbayes.models.values import Values, is_feature
 from symbayes.subjects.common.samples import read_samples
@@ -42,7 +42,6 @@ from symbayes.wording import phrase
 
 MAX_SAMPLES, MAX_PARAMETERS, MAX_OUTCOMES, MAX_SUMS = 200, 3, 20, 3
 X = Name("x")
-Support = Annotated[list[Value], Meta(min_length=2, max_length=2)]
 
 
 class PriorKeys(Keys):
