@@ -7,7 +7,7 @@ import pytest
 from scipy import optimize, stats
 
 from symbayes import CheckFailed, InputError
-from symbayes.numerics import normals, rays, strips
+from symbayes.numerics import normals, rays
 from symbayes.subjects.bayes.check import normal_errors
 
 PHI = stats.norm.cdf
@@ -51,11 +51,11 @@ def test_rings_with_a_reject_action(solve):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_strips_agree_with_rays(seed):
+def test_the_search_along_rays_agrees_with_their_roots(seed):
     rng = np.random.default_rng(seed)
     means, roots, priors = rng.normal(size=(3, 2)) * (1 + 3 * seed), rng.normal(size=(3, 2, 2)), rng.dirichlet([3] * 3)
     covs, wrong = roots @ roots.mT + np.eye(2) / 10, 1 - np.eye(3)
-    errors = (strips.chances(means, covs, wrong * priors) * wrong).sum(axis=0)
+    errors = (rays.chances(means, covs, wrong * priors) * wrong).sum(axis=0)
     assert errors == pytest.approx(rays.errors(means, covs, np.log(priors)), rel=1e-8, abs=0)
 
 
@@ -97,8 +97,8 @@ def test_what_doubles_cannot_check_is_refused(solve, second, keys, message):
 
 @pytest.mark.parametrize("stretch", [1.000005])
 def test_wrong_chances_are_caught(solve, monkeypatch, stretch):
-    true = strips.chances
-    monkeypatch.setattr(strips, "chances", lambda means, covs, rule: true(means * stretch, covs, rule))
+    true = rays.chances
+    monkeypatch.setattr(rays, "chances", lambda means, covs, rule: true(means * stretch, covs, rule))
     with pytest.raises(CheckFailed):
         solve(([0, 0], 1), ([2, 0], 1), ([0, 2], 2), loss=[[0, 1, 2], [3, 0, 1], [1, 2, 0]])
 

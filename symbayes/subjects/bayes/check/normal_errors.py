@@ -10,15 +10,14 @@ from symbayes.formula.numeric import evaluate
 from symbayes.subjects.bayes.check.densities import log_normal, log_weights
 from symbayes.subjects.bayes.check.gaussians import Normal, normals
 from symbayes.subjects.bayes.check.inversion import Overlap, overlap
-from symbayes.subjects.bayes.check.polar import chances_in_plane
-from symbayes.subjects.bayes.check.slices import error_in_plane
+from symbayes.subjects.bayes.check.slices import chances_in_plane, error_in_plane
 from symbayes.subjects.bayes.check.totals import Mask, check_sampled, check_totals, costs, losses
 from symbayes.subjects.bayes.model import Model
 
 # Of the rivals of a class whose errors are too rare to sample, so many are worked out and the rest only bounded.
 NEAREST = 2
-# How far a chance under a general loss may be from that found in polar coordinates.
-POLAR_SLACK = 1e-7
+# How far a chance under a general loss may be from that found on slices.
+SLACK_UNDER_LOSS = 1e-7
 
 
 def check_errors(model: Model, claims: Claims) -> Checks:
@@ -102,14 +101,14 @@ def _by_action(model: Model, claims: Claims, means: Floats, covs: Floats, rule: 
         """The coarse search is off about once in a thousand, so only a fine one, on other panels, refuses a claim."""
         claimed = np.array([evaluate(claims[f"chance_{a}_{j + 1}"]) for a in model.actions])
         coarse = chances_in_plane(means, covs, rule, j, 1)
-        return coarse if abs(coarse - claimed).max() < POLAR_SLACK else chances_in_plane(means, covs, rule, j, 7)
+        return coarse if abs(coarse - claimed).max() < SLACK_UNDER_LOSS else chances_in_plane(means, covs, rule, j, 7)
 
     found = [chances(j) for j in range(len(means))]
 
     def bounds(j: int, mask: Mask) -> tuple[float, float]:
-        return found[j][mask].sum() - POLAR_SLACK, found[j][mask].sum() + POLAR_SLACK
+        return found[j][mask].sum() - SLACK_UNDER_LOSS, found[j][mask].sum() + SLACK_UNDER_LOSS
 
-    yield from check_totals(model, claims, bounds, "gaussians.by-polar", 1e-8)
+    yield from check_totals(model, claims, bounds, "gaussians.by-slices", 1e-8)
 
 
 def _sampled(model: Model, claims: Claims, classes: list[Normal], rule: Floats) -> Checks:

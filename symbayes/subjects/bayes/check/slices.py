@@ -1,18 +1,26 @@
-"""A normal class's error in the plane: Φ between the boundaries on each slice, and tanh-sinh quadrature across them."""
+"""The chances under a normal class in the plane: Φ between the boundaries on each slice, and quadrature across them."""
 
+from functools import partial
 from math import pi, sqrt
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symbayes.derivation.checking import Floats
+from symbayes.numerics.piecewise import integrate
 
-FAR = 38.0
+Indices = NDArray[np.intp]
+
+# So many spreads from the mean lies less than a double can hold; and less than 1e-9, which will do under a loss.
+FAR, NEAR = 38.0, 6.5
+# Segments of a slice are halved down to these lengths: where the action changes, and where another may hide.
+SHORTEST_CHANGE, SHORTEST_DOUBT = 1e-6, 1e-4
 # Any turn will do that is unlikely to make a boundary parallel to the slices.
 _TURN = np.array([[np.cos(0.61), -np.sin(0.61)], [np.sin(0.61), np.cos(0.61)]])
 
 
-def error_in_plane(means: Floats, covs: Floats, log_weights: Floats, i: int) -> float:
-    """With class i as N(0, I), its lead over a rival is (1, x, y) Q (1, x, y)ᵀ."""
+def _leads(means: Floats, covs: Floats, log_weights: Floats, i: int) -> Floats:
+    """Return a matrix Q for each class. With class i as N(0, I), its lead over that class is (1, x, y) Q (1, x, y)ᵀ."""
     variances, axes = np.linalg.eigh(covs[i] / np.outer(*[spread := np.sqrt(covs[i].diagonal())] * 2))
     back = spread[:, None] * (axes * np.sqrt(variances)) @ _TURN
     maps = np.concatenate([(means[i] - means)[:, :, None], np.broadcast_to(back, covs.shape)], axis=2)
@@ -20,73 +28,100 @@ def error_in_plane(means: Floats, covs: Floats, log_weights: Floats, i: int) -> 
     heights = log_weights - np.linalg.slogdet(covs)[1] / 2
     forms[:, 0, 0] += heights[i] - heights
     forms[(covs == covs[i]).all(axis=(1, 2)), 1:, 1:] = 0
-    flat = ~forms[:, 1:].any(axis=(1, 2))
-    if (forms[flat, 0, 0] < 0).any() or (forms[:i][flat[:i], 0, 0] == 0).any():
-        return 1.0
-    return _integrate(forms[~flat] / abs(forms[~flat]).max(axis=(1, 2), keepdims=True)) if not flat.all() else 0.0
+    return np.asarray(forms)
 
 
 def _in_y(forms: Floats, x: Floats) -> tuple[Floats, Floats, Floats]:
-    """Each form on the slice at x, as a y² + 2 b y + c."""
-    c = forms[:, 0, 0] + x * (2 * forms[:, 0, 1] + x * forms[:, 1, 1])
-    return forms[:, 2, 2] + 0 * c, forms[:, 0, 2] + x * forms[:, 1, 2], c
+    """Write each form on each slice as a y² + 2 b y + c. The slices run down the rows."""
+    c = forms[:, 0, 0] + x[:, None] * (2 * forms[:, 0, 1] + x[:, None] * forms[:, 1, 1])
+    return forms[:, 2, 2] + 0 * c, forms[:, 0, 2] + x[:, None] * forms[:, 1, 2], c
 
 
-def _roots(a: Floats, b: Floats, c: Floats) -> Floats:
-    """Both roots, or the turning point twice."""
-    square = b * b - a * c
-    with np.errstate(all="ignore"):
-        larger = -b - np.where(b < 0, -1, 1) * np.sqrt(square.clip(0))
-        return np.nan_to_num([larger / a, np.where(square > 0, c / larger, larger / a)], nan=1e3).clip(-1e3, 1e3)
-
-
-def _slices(forms: Floats, x: Floats) -> Floats:
-    """The density of x times the chance that y is where some lead is negative."""
+def _mass(x: Floats, low: Floats, high: Floats) -> Floats:
+    """Return the density of x times the chance that y lies between two ends."""
     from scipy.special import ndtr
 
-    a, b, c = _in_y(forms, x[:, None])
-    roots = np.sort(_roots(a, b, c), axis=0)
+    side = np.where(low > 0, -1, 1)  # Φ keeps its digits only in the lower tail.
+    return np.asarray(side * (ndtr(side * high) - ndtr(side * low)) * np.exp(-x * x / 2) / sqrt(2 * pi))
+
+
+def error_in_plane(means: Floats, covs: Floats, log_weights: Floats, i: int) -> float:
+    forms = _leads(means, covs, log_weights, i)
+    flat = ~forms[:, 1:].any(axis=(1, 2))
+    if (beaten := (forms[flat, 0, 0] < 0).any() or (forms[:i][flat[:i], 0, 0] == 0).any()) or flat.all():
+        return float(beaten)
+    forms, edges = forms[~flat] / abs(forms[~flat]).max(axis=(1, 2), keepdims=True), np.linspace(-FAR, FAR, 20)
+    marks = np.union1d(edges, _landmarks(forms))
+    return float(integrate(partial(_lost, forms), edges, (marks[1:] + marks[:-1]) / 2, 1e-12)[0])
+
+
+def _lost(forms: Floats, x: Floats) -> tuple[Floats, Floats]:
+    """Return the mass of each slice where some lead is negative, and a number that tells which roots bound it."""
+    a, b, c = _in_y(forms, x)
+    with np.errstate(all="ignore"):
+        larger = -b - np.where(b < 0, -1, 1) * np.sqrt(b * b - a * c)
+        roots = np.sort(np.nan_to_num([larger / a, c / larger], nan=FAR).clip(-FAR, FAR), axis=0)
     # Going up the slice, count the rivals that are ahead.
-    ahead = (a * 2e3 - 2 * b) * 2e3 + c < 0
-    between = (a * roots.mean(axis=0) + 2 * b) * roots.mean(axis=0) + c < 0
-    between = np.where(roots[0] < roots[1], between, ahead)
-    after = (a * 2e3 + 2 * b) * 2e3 + c < 0
-    places, changes = np.hstack(list(roots)), np.hstack([1 * between - ahead, 1 * after - between])
-    order = places.argsort(axis=1, kind="stable")
-    ends = np.pad(np.take_along_axis(places, order, 1), ((0, 0), (1, 1)), constant_values=(-1e3, 1e3))
-    lost = np.column_stack([ahead.sum(axis=1), np.take_along_axis(changes, order, 1)]).cumsum(axis=1) > 0
-    tails, low, high = ndtr(-abs(ends)), ends[:, :-1], ends[:, 1:]
-    masses = np.where((low < 0) & (high > 0), 1 - tails[:, :-1] - tails[:, 1:], abs(np.diff(tails)))
-    return np.asarray((masses * lost).sum(axis=1) * np.exp(-x * x / 2) / sqrt(2 * pi))
+    middles = (np.array([-FAR + 0 * c, *roots]) + np.array([*roots, FAR + 0 * c])) / 2
+    ahead = 1 * ((a * middles + 2 * b) * middles + c < 0)
+    order = (places := np.hstack(list(roots))).argsort(axis=1, kind="stable")
+    ends = np.pad(np.take_along_axis(places, order, 1), ((0, 0), (1, 1)), constant_values=(-FAR, FAR))
+    changes = np.take_along_axis(np.hstack(list(np.diff(ahead, axis=0))), order, 1)
+    lost = np.column_stack([ahead[0].sum(axis=1), changes]).cumsum(axis=1) > 0
+    pattern = (np.diff(lost) * (abs(ends[:, 1:-1]) < FAR) * (order % len(forms) + 7) ** 3).sum(axis=1)
+    return (_mass(x[:, None], ends[:, :-1], ends[:, 1:]) * lost).sum(axis=1, keepdims=True), pattern
 
 
 def _landmarks(forms: Floats) -> Floats:
-    """The x of the region's corners and upright tangents, so that no small part of it is stepped over."""
-    fit = np.array([-2.0, -1, 0, 1, 2])
-    a, b, c = _in_y(forms, fit[:, None])
+    """Return the x of all corners and upright tangents, so that no small part of the region is stepped over."""
+    a, b, c = _in_y(forms, fit := np.array([-2.0, -1, 0, 1, 2]))
     j, k = np.triu_indices(len(forms), 1)
     ab, ac, bc = (u[:, j] * v[:, k] - u[:, k] * v[:, j] for u, v in ((a, b), (a, c), (b, c)))
     meetings = np.where((a[:, j] == 0) & (a[:, k] == 0), bc, ac * ac - 4 * ab * bc)
     quartics = np.linalg.solve(np.vander(fit), np.hstack([meetings, b * b - a * c])).T
-    quartics /= abs(quartics).max(axis=1, keepdims=True, initial=1e-300)
-    companions = np.zeros((len(quartics), 4, 4)) + np.eye(4, k=-1)
-    companions[:, 0] = -quartics[:, 1:] / np.where(abs(quartics[:, :1]) < 1e-14, 1e-14, quartics[:, :1])
-    x, owners = np.linalg.eigvals(companions).ravel(), np.concatenate([j, np.arange(len(forms))]).repeat(4)
-    real = (abs(x.imag) < 1e-4) & (abs(x.real) < FAR)
-    x, owners = x.real[real], owners[real]
-    a, b, c = _in_y(forms, x[:, None].astype(float))
-    y = _roots(*(part[np.arange(len(x)), owners] for part in (a, b, c)))[:, :, None]
-    leads = ((a * y + 2 * b) * y + c) / (abs(a * y * y) + abs(b * y) + abs(c) + 1e-6)
-    return np.asarray(x[(leads > -1e-3).all(axis=2).any(axis=0)])
+    x = np.concatenate(list(map(np.roots, quartics))).real
+    return np.asarray(x[abs(x) < FAR])
 
 
-def _integrate(forms: Floats) -> float:
-    from scipy.integrate import tanhsinh
+def chances_in_plane(means: Floats, covs: Floats, rule: Floats, j: int, fineness: int) -> Floats:
+    """Return the chance under class j of each row of ``rule``, to about 1e-8. ``fineness`` multiplies the probes."""
+    forms = _leads(means, covs, np.zeros(len(means)), j)
+    ratios = (forms - forms[:, None])[np.triu_indices(len(forms), 1)]
+    # A small region may lie where the ratio of two densities peaks.
+    peaks = -(np.linalg.pinv(ratios[:, 1:, 1:]) @ ratios[:, 1:, :1])[:, 0, 0].clip(-NEAR, NEAR)
+    slices = partial(_by_action, forms, ratios, rule - rule.min(axis=0), np.linspace(-NEAR, NEAR, 16 * fineness))
+    probes = np.append(peaks, np.linspace(-NEAR, NEAR, 300 * fineness))
+    return integrate(slices, np.linspace(-NEAR, NEAR, 3 + 3 * fineness), probes, 1e-9, 1e-9)
 
-    def heights(x: Floats) -> Floats:
-        return _slices(forms, x.ravel()).reshape(x.shape)
 
-    edges = np.unique(np.concatenate([np.arange(-FAR, FAR + 1, 2), _landmarks(forms)]))
-    size = np.nansum(tanhsinh(heights, edges[:-1], edges[1:], maxlevel=2).integral)
-    found = tanhsinh(heights, edges[:-1], edges[1:], minlevel=3, maxlevel=9, rtol=0, atol=1e-16 * size + 1e-305)
-    return float(np.nansum(found.integral))  # A piece that is one rounding error wide has no value.
+def _by_action(forms: Floats, ratios: Floats, regrets: Floats, grid: Floats, x: Floats) -> tuple[Floats, Floats]:
+    """Return each action's mass on each slice, by trying points along it, and a number that tells the changes."""
+    a, b, c = (part.T for part in _in_y(forms, x))
+
+    def risks(line: Indices, y: Floats) -> Floats:
+        leads = (a[:, line] * y + 2 * b[:, line]) * y + c[:, line]
+        return np.asarray(np.log(regrets @ np.exp((leads.min(axis=0) - leads).clip(-600)) + 1e-300))
+
+    curves, slopes, _ = _in_y(ratios, x)
+    peaks = np.divide(-slopes, curves, out=np.full_like(slopes, NEAR), where=curves != 0).clip(-NEAR, NEAR)
+    points = np.sort(np.hstack([peaks, np.tile(grid, (len(x), 1))]))
+    line, place = np.nonzero(np.diff(points) > 0)
+    low, high = points[line, place], points[line, place + 1]
+    near, far, masses, pattern = risks(line, low), risks(line, high), np.zeros((len(x), len(regrets))), 0 * x
+    while len(line):
+        between = risks(line, middle := (low + high) / 2)
+        first, last, each = near.argmin(axis=0), far.argmin(axis=0), np.arange(len(line))
+        gaps = np.array([at - at[first, each] for at in (near, between, far)])
+        # Another action may hide in a segment where its distance from the best one is small beside its bend.
+        doubtful = (gaps.min(axis=0) < 4 * abs(gaps[0] + gaps[2] - 2 * gaps[1])).any(axis=0)
+        halved = np.where(first == last, doubtful & (high - low > SHORTEST_DOUBT), high - low > SHORTEST_CHANGE)
+        change = low + (high - low) * gaps[0, last, each] / (gaps[0, last, each] - gaps[2, last, each] + 1e-300)
+        for action, start, stop in ((first, low, change), (last, change, high)):
+            np.add.at(masses, (line[~halved], action[~halved]), _mass(x[line[~halved]], start[~halved], stop[~halved]))
+        np.add.at(pattern, line, ((first + 7) * (last + 3)) ** 2 * (first != last) * ~halved)
+        line = np.tile(line[halved], 2)
+        low, high, near, far = (
+            np.hstack([one[..., halved], other[..., halved]])
+            for one, other in ((low, middle), (middle, high), (near, between), (between, far))
+        )
+    return masses, pattern

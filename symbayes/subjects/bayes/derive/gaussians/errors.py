@@ -4,10 +4,9 @@
   take a χ² tail, and any other two take a contour integral through the saddle point. All three are checked by
   inverting the moment generating function on a ray.
 - Whitened means in a row or a rectangular grid take products of Φ. Other classes in a plane take quadrature over rays
-  from each mean. Both are checked by quadrature over slices.
-- The chances of actions in a plane take quadrature over parallel lines, checked by polar quadrature to 1e-7.
+  from each mean, under any loss. Both are checked by quadrature over slices.
 - All else takes seeded importance sampling, checked by a plain sample and by exact pairwise tails. So does a model in
-  which a class has two cheapest actions, or whose lines would take more than some seconds.
+  which a class has two cheapest actions, or whose rays would take more than some seconds.
 """
 
 from collections.abc import Callable
@@ -25,7 +24,7 @@ from symbayes.formula.matrices import as_matrix
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.plain import plain
 from symbayes.formula.tree import EMPTY, INF, ONE, ZERO, Add, Expr, Neg, names
-from symbayes.numerics import contour, normals, rays, strips
+from symbayes.numerics import contour, normals, rays
 from symbayes.subjects.bayes.check.normal_errors import check_errors
 from symbayes.subjects.bayes.derive.criteria.ratio import Level, Ratio
 from symbayes.subjects.bayes.derive.decisions.weights import Span, general_loss, regrets, spans
@@ -191,8 +190,8 @@ def _several(board: Board, model: Model) -> None:
     elif flat is not None and not by_action(board, model):
         errors = rays.errors(flat, shapes, np.log(rule.max(axis=0)))
         write_chances(board, model, lambda event: found(errors[event.truth - 1], 12), phrase("gaussians.by-rays"))
-    elif flat is not None and (table := strips.chances(flat, shapes, rule)) is not None:
-        reason = phrase("gaussians.by-strips")
+    elif flat is not None and (table := rays.chances(flat, shapes, rule)) is not None:
+        reason = phrase("gaussians.by-rays")
         write_chances(board, model, lambda e: found(table[min(e.actions) - 1, e.truth - 1], 10), reason, digits=10)
     else:
         write_sampled(board, model, normals.sample_normals(means, covs, rule))
