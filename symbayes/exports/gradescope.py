@@ -18,7 +18,7 @@ _SCRIPTS = Path(__file__).with_name("scripts")
 # What marking imports. Each is pinned at the version that marks here.
 REQUIREMENTS = (
     "charset-normalizer", "latex2mathml", "mpmath", "msgspec", "numpy", "openpyxl", "python-calamine",
-    "python-dateutil", "rich", "tzdata",
+    "python-dateutil", "rich", "scipy", "tzdata",
 )  # fmt: skip
 
 

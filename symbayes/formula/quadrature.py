@@ -1,74 +1,64 @@
-"""Definite integrals at a bounded cost, wherever on the line the integrand lives.
+"""Definite integrals by SciPy at a bounded cost, wherever on the line the integrand lives.
 
-SciPy's quad misses a narrow peak far from zero, and importing scipy.integrate takes longer than marking an answer.
+Over the whole range at once, SciPy misses a narrow peak far from zero. So it is given many panels, side by side.
 """
 
 import math
 from collections.abc import Callable, Iterable
-from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from symbayes.formula.reals import charge
+
 Array = NDArray[np.float64]
 
-MAX_ROUNDS = 60
-MAX_PANELS = 3000
+MAX_SUBDIVISIONS = 200
 MAX_MARKS = 12
 ACCURACY = 1e-13
+_SUBDIVISION_COST = 300
 _FAR = 2.0**100  # An infinite range is cut here, and refused if anything is left near the cut.
 
 
-@cache
-def _rule() -> tuple[Array, Array]:
-    return np.polynomial.legendre.leggauss(15)
-
-
-def _panels(f: Callable[[Array], Array], low: Array, high: Array) -> Array:
-    nodes, weights = _rule()
-    half = (high - low) / 2
-    heights = f((low + half)[:, None] + half[:, None] * nodes)
-    # Far out, a huge factor times a vanishing one is inf * 0, and means nothing.
-    heights[np.isnan(heights) & (np.minimum(abs(low), abs(high)) >= 256)[:, None] & np.isfinite(heights).any()] = 0
-    return half * (heights @ weights)
+def integrate(f: Callable[[Array], Array], low: float, high: float, marks: Iterable[float]) -> tuple[float, float]:
+    """Return the integral and a bound on its error; nan if it does not settle. A peak may lie near one of ``marks``."""
+    if low > high:
+        value, error = integrate(f, high, low, marks)
+        return -value, error
+    if not (low < high and low < _FAR and high > -_FAR):
+        return (0.0 if low == high else math.nan), 0.0
+    edges = _edges(max(low, -_FAR), min(high, _FAR), marks)
+    left, right = edges[:-1], edges[1:]
+    with np.errstate(all="ignore"):
+        values, errors = _panels(f, left, right, math.inf)
+        allowed = ACCURACY * abs(values).sum() / 4
+        if (rough := errors > allowed).any():
+            values[rough], errors[rough] = _panels(f, left[rough], right[rough], allowed)
+    size, beyond = abs(values).sum(), abs(values[np.maximum(-left, right) >= _FAR]).sum()
+    error = 4 * (errors.sum() + beyond) + ACCURACY * size
+    return (float(values.sum()), float(error)) if not size or error <= 1e-6 * size < math.inf else (math.nan, 0.0)
 
 
 def _edges(low: float, high: float, marks: Iterable[float]) -> Array:
-    """Panels that widen away from zero, from each end and from each number in the formula, so no peak is missed."""
+    """Return the ends of panels that widen away from zero, from each end and from each mark."""
     centres = np.array([low, high, *[c for mark in sorted(set(marks), key=abs)[-MAX_MARKS:] for c in (mark, -mark)]])
     near, wide = 8.0 ** np.arange(-3, 2), 4.0 ** np.arange(-15, 50)
     edges = np.concatenate([[0], wide, -wide, centres, (centres[:, None] + np.concatenate([near, -near])).ravel()])
     return np.unique(edges[(edges >= low) & (edges <= high)])
 
 
-def integrate(f: Callable[[Array], Array], low: float, high: float, marks: Iterable[float]) -> tuple[float, float]:
-    """The integral and a bound on its error, by adaptive Gauss–Legendre; nan if it does not settle."""
-    if not low < high:
-        if low > high:
-            value, error = integrate(f, high, low, marks)
-            return -value, error
-        return (0.0 if low == high else math.nan), 0.0
-    if low >= _FAR or high <= -_FAR:
-        return math.nan, 0.0
-    edges = _edges(max(low, -_FAR), min(high, _FAR), marks)
-    left, right = edges[:-1], edges[1:]
-    total = size = error = 0.0
-    with np.errstate(all="ignore"):
-        whole = _panels(f, left, right)
-        beyond = float(abs(whole[np.maximum(-left, right) >= _FAR]).sum())
-        spent = len(left)
-        for rounds_left in reversed(range(MAX_ROUNDS)):
-            middle = (left + right) / 2
-            left, right = np.concatenate([left, middle]), np.concatenate([middle, right])
-            halves = _panels(f, left, right)
-            both = halves.reshape(2, -1).sum(axis=0)
-            gaps = abs(both - whole)
-            spent += len(left)
-            rough = gaps > ACCURACY * (size + abs(both).sum()) / 10
-            rough &= rounds_left > 0 and spent < MAX_PANELS
-            total, size, error = total + both[~rough].sum(), size + abs(both[~rough]).sum(), error + gaps[~rough].sum()
-            if not rough.any():
-                break
-            left, right, whole = (array[np.tile(rough, 2)] for array in (left, right, halves))
-    error = 4 * (error + beyond) + ACCURACY * size
-    return (float(total), float(error)) if not size or error <= 1e-6 * size < math.inf else (math.nan, 0.0)
+def _panels(f: Callable[[Array], Array], left: Array, right: Array, allowed: float) -> tuple[Any, Any]:
+    """Return the integral over each panel, and its error, which SciPy tries to bring below ``allowed``."""
+    from scipy.integrate import cubature  # It is slow to load, and most work meets no integral.
+
+    width, far = right - left, np.minimum(abs(left), abs(right)) >= 256
+
+    def stretched(share: Array) -> Array:
+        heights = f(left + share * width) * width
+        # Far out, a huge factor times a vanishing one is inf * 0, and means nothing.
+        return np.where(np.isnan(heights) & far & np.isfinite(heights).any(), 0, heights)
+
+    found = cubature(stretched, [0], [1], rtol=ACCURACY / 4, atol=allowed, max_subdivisions=MAX_SUBDIVISIONS)
+    charge.get()(_SUBDIVISION_COST * found.subdivisions)
+    return found.estimate, abs(found.error)

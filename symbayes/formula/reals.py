@@ -3,12 +3,16 @@
 import math
 import operator
 from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from fractions import Fraction
 from typing import Any
 
 from symbayes.formula.tree import Div, Expr, Neg, Num
 
 Values = Mapping[str, Any]
+
+# An integral's cost is known only afterwards. It is told to this function, in units of one node worked out in doubles.
+charge: ContextVar[Callable[[int], None]] = ContextVar("charge", default=lambda cost: None)
 
 CONSTANTS = {"pi": math.pi, "e": math.e, "inf": math.inf}
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {

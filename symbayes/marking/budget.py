@@ -6,6 +6,7 @@ from typing import TypeVar, TypeVarTuple
 
 from symbayes.formula.arithmetic import MAX_FOLDED_BITS, bits
 from symbayes.formula.polynomial import MAX_DEGREE
+from symbayes.formula.reals import charge
 from symbayes.formula.survey import survey
 from symbayes.formula.tree import Add, Expr, Name, Neg, Num, Pow, children
 from symbayes.wording import phrase
@@ -26,11 +27,12 @@ class TooCostly(Exception):
 
 
 def budgeted(work: Callable[[*Args], T], *args: *Args) -> T:
-    token = _left.set([BUDGET])
+    token, charged = _left.set([BUDGET]), charge.set(spend)
     try:
         return work(*args)
     finally:
         _left.reset(token)
+        charge.reset(charged)
 
 
 def spend(cost: int) -> None:

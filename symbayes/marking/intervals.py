@@ -27,7 +27,7 @@ SAME_DIGITS = 50  # Exact values that agree this far are equal.
 _WORKING_DIGITS = 150
 _SLOW = {"Phiinv": 300, "factorial": 60} | dict.fromkeys(("Phi", "Q", "erf", "erfc"), 30)
 _IN_DIGITS = 20  # What mpmath costs, in doubles.
-_PER_INTEGRAL = 2500
+_PER_INTEGRAL = 500
 
 
 class Band(Struct, frozen=True, gc=False):
@@ -71,7 +71,7 @@ class Gauge:
         for call in held.calls:
             slow += _SLOW.get(call.function, 4)
         if Integral in held.sorts:
-            quadrature = sum(_PER_INTEGRAL + 150 * len(levels(n.body)) for n in held.nodes if type(n) is Integral)
+            quadrature = sum(_PER_INTEGRAL + 60 * len(levels(n.body)) for n in held.nodes if type(n) is Integral)
         self.slow = (slow + len(held.nodes)) * _IN_DIGITS + quadrature
         self.cost = len(held.nodes) + quadrature
 
