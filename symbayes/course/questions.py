@@ -56,6 +56,8 @@ def question(problem: Problem, part: Part) -> Question:
         start=part.start.tree if part.start else None,
         decided=int(found[1]) if (found := _REGION.search(part.name)) else 0,
         pairs=own == "pairs",
+        steps=derivation.steps,
+        either_sign=any(name in rests_on(derivation, part.name) for name in derivation.free_signs),
         counts="counts" in domains,
         prose=(problem.statement, part.prompt),
         assumptions=tuple(condition.tree for condition in (*derivation.assumptions, *support, *definitions)),

@@ -1,5 +1,7 @@
 """Reading, comparing, explaining and pinning an answer of any kind, each within a budget of work."""
 
+from contextlib import suppress
+
 from msgspec.structs import replace
 
 from symbayes.formula.arithmetic import Undefined
@@ -11,7 +13,7 @@ from symbayes.marking.budget import TOO_INVOLVED, TooCostly, budgeted
 from symbayes.marking.kinds import kind_of
 from symbayes.marking.labels import trimmed
 from symbayes.marking.records import Answer, Invalid, Outcome, Question
-from symbayes.marking.shorthand import unstacked
+from symbayes.marking.sentences import without_words
 from symbayes.wording import Phrase
 
 
@@ -27,10 +29,17 @@ def read(text: str, question: Question) -> Answer | Invalid:
 
 def _read(text: str, question: Question) -> Answer:
     check_length(text)
-    text = trimmed(unstacked(normalise(text), question))
+    kind = kind_of(question)
+    text = trimmed(kind.unstacked(normalise(text)))
     if not text.strip():
         raise unreadable("empty")
-    return kind_of(question).read(text, question)
+    try:
+        return kind.read(text, question)
+    except Unreadable:
+        for shorter in without_words(text, question):
+            with suppress(Unreadable):
+                return kind.read(shorter, question)
+        raise
 
 
 def compare(answer: Answer, question: Question, key: Expr | None = None) -> Outcome:

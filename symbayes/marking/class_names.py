@@ -18,13 +18,19 @@ _DECISIONS: dict[Expr, str] = {
     "不确定,不定,不能确定,无法确定,无法判断,不能判断,无法判别,无法判定,无法分类,不可判",
     TIE: "tie,tied,either,either class,on the boundary,平局,并列,相等,任意,任选,均可,任一类,在决策面上,在边界上",
 }
-_COUNTED = dict(zip("一二三四五六七八九十", range(1, 11), strict=True))
-_ORDINALS = {word: n for n, word in enumerate(("first", "second", "third", "fourth", "fifth", "sixth"), 1)}
+_COUNTED = {sign: n for signs in ("一二三四五六七八九十", "ⅰⅱⅲⅳⅴⅵⅶⅷⅸⅹ") for n, sign in enumerate(signs, 1)}
+_SPELT = {
+    word: n
+    for words in ("first second third fourth fifth sixth", "i ii iii iv v vi vii viii ix")
+    for n, word in enumerate(words.split(), 1)
+}
 _PREFIX = r"\\?omega|\\?alpha|class|category|action|[wωαacr]"
+_NO_NUMERAL = r"(?<=[ωα_])i(?!i)|(?<=_\{)i(?!i)|i(?:\.e|'| +(?!and|or|[iv]+\b|is\b)[a-z])"  # ω_i, i.e. and the pronoun.
 _NUMBERED = (
     rf"(?:(?:(?<![a-z])|(?=\\))(?:{_PREFIX}) *_? *)?"
     rf"(?:(?<=[a-zωα_ ])\{{ *(?P<braced>\d{{1,4}}) *\}}|(?P<digits>\d{{1,4}})(?!\d))"
-    rf"(?:st|nd|rd|th|\.0+(?!\d))?|(?P<counted>[{''.join(_COUNTED)}])|\b(?P<ordinal>{'|'.join(_ORDINALS)})\b"
+    rf"(?:st|nd|rd|th|\.0+(?!\d))?|(?P<counted>[{''.join(_COUNTED)}])|"
+    rf"(?<![a-z])(?!{_NO_NUMERAL})(?P<spelt>{'|'.join(_SPELT)})(?![a-z])"
 )
 _ENDING = re.compile(r"(?<=[^\W\da-z])(?:[生品性人]|细胞|邮件)$")  # 男 will do for 男生.
 _LABELLED = re.compile(r"^[^\d(\[{]*[=:]")
@@ -73,7 +79,7 @@ def mentions(text: str, choices: Choices) -> tuple[list[Expr], str]:
         if sort == "name":
             named.append(meanings[_spaced(word)])
             return "#"
-        n = _COUNTED.get(word) or _ORDINALS.get(word) or int(word)
+        n = _COUNTED.get(word) or _SPELT.get(word) or int(word)
         if not n or (choices and n > len(choices)):
             raise unfit("no-such-class", number=n, count=len(choices)) if choices else unfit("not-class")
         named.append(number(n))

@@ -9,14 +9,11 @@ from typing import NamedTuple
 
 from symbayes.formula.lexer import tokenise
 from symbayes.formula.notation import SUBSCRIPTS, blank
-from symbayes.formula.numeric import evaluate
-from symbayes.formula.parse import parse_authored
 from symbayes.formula.tokens import Unreadable
 from symbayes.formula.tree import Name
 from symbayes.marking.records import Question, unfit
 
 MAX_SIDES = 8
-_LISTS = ("number", "set", "vector")  # Where even a variable is a label: x = 163.
 
 # Each choice begins with a plain character, which lets a search skip ahead.
 _EQUALS = (
@@ -35,7 +32,6 @@ _WHOLE_NUMBER = re.compile(r"(?<![A-Za-z_\d])\d{1,30}\.$")
 _REMARK = re.compile(
     r"\((?:(?:to )?\d ?(?:s\.?f\.?|d\.?p\.?|decimals?(?: places)?)|(?:保留|精确到)\w{2,8})\)(?=[.\s]*$)"
 )
-_BULLET = re.compile(r"[①-⑳]|^ *[-*](?= +[gd]_?\{?[\d₁-₉]\}?(?:\([^()]*\))? *=)", re.M)
 _QUOTED = re.compile(r"(\s*(?:\*\*|[\"“`'‘]))(.+?)(?:\*\*|[\"”`'])\s*", re.S)
 _HEDGE = re.compile(r"(?:[不没][会能应该可有]*|[大小高低]于或?|至[少多]|\b(?:not|never|at least|at most|than))$")
 _BRACKETED = re.compile(r"\([^()]*\)|\{[^{}]*\}|\[[^\[\]]*\]")
@@ -44,13 +40,10 @@ _LABEL = re.compile(
 )
 _APPLIED = re.compile(r"\s*[A-Za-z]\w* *\([^-+*/^()]*\)\s*")
 _PROBABILITY = re.compile(r"(?<![A-Za-z])[Pp] *\(")
-_DISCRIMINANT = re.compile(r"(?<![A-Za-z])[gd][\w{}]* *\(")
+_QUOTED_FORMULA = re.compile(r"(?<![A-Za-z])(?:[gd][\w{}]*|det) *\(|\|.*I *\|")  # g1(x) - g2(x), or |Σ - λI|.
 _NUMBERING = r"_?\{?[\d₁-₉]\}?(?:\((?:x|\d)\))? *="
 _NUMBERED = re.compile(rf"\s*(\\?[^\W\d_₀-₉]{{1,9}}){_NUMBERING}")
-_ASIDE = re.compile(r"(.+)\( *(?:[=≈约即]|\\approx)([^()]+)\)\s*")
-_PLAIN = r"(-?\d{1,9}(?:\.\d{1,9})?(?:%|/\d{1,9})?)"
-_TWO_NUMBERS = re.compile(rf"(?:[^=≈]*[=≈])? *{_PLAIN} *\({_PLAIN}\)\s*")
-_BOUND = re.compile(r"^ *[Pp] *\( *e(?:rror)? *\) *(?:≤|<=|\\leq?(?![a-z]))")  # How a bound on the error is given.
+_NAMED = re.compile(r"\s*[Ppfgdh][\w{}]*\s*\([^-+*/^()]*\)\s*[=≈]")
 _RATIO = re.compile(r"[\d. ]+(?::[\d. ]+)+")
 _INDEX = re.compile(r"(\d+)\D*$")
 _PLACE = re.compile(r"\d\}?\((\d+)\)\s*$")  # α2(1) is the first entry of α2.
@@ -59,10 +52,18 @@ _SET_BUILDER = re.compile(
     r" *(?:(?:∈|\\in)[^|:<>]{1,20}?)?(?:[|:]|\\mid(?![a-z]))"
 )
 _CONCLUSION = re.compile(r".*(?:[⇒⟹⇔∴即]|所以|, so |\\(?:implies|iff|Rightarrow|therefore))", re.S)
-_THRESHOLD = re.compile(r" *(?:[tTθ]|\\?theta|x(?:_?\{?[0₀tB]\}?|\^?\{?\*\}?)) *")
 _FIRST_ROOT = re.compile(r" *x_?\{?[1₁]\}? *")
 STATEMENT = re.compile(r"[=<>≤≥∈∉]|\\(?:[lg][eqt]|(?:not)?in\b)")
 _SET = re.compile(r"\s*(?:[(\[\]{∅ℝ]|\\(?:\{|emptyset|varnothing))")
+
+
+class Labels(NamedTuple):
+    """What a kind of answer takes for a label, besides the words and names that are not in the problem."""
+
+    variables: bool = False  # x = 163
+    recased: bool = False  # Pe = …, beside a variable p
+    e: bool = False  # e = 0.08
+    before_sets: bool = False  # R1 = (0, 1), though no statement follows
 
 
 class Piece(NamedTuple):
@@ -101,7 +102,7 @@ def top_level(text: str) -> Iterator[re.Match[str]]:
             yield found
 
 
-def _is_foreign(text: str, question: Question) -> bool:
+def is_foreign(text: str, question: Question) -> bool:
     """Whether it has names or words that are not in the problem."""
     try:
         tokens = tokenise(text, question.variables, teacher=False)
@@ -110,37 +111,52 @@ def _is_foreign(text: str, question: Question) -> bool:
     return any(type(token.value) is Name and token.value.id not in (*question.variables, "T", "I") for token in tokens)
 
 
-def is_label(text: str, question: Question) -> bool:
+def is_label(text: str, question: Question, labels: Labels) -> bool:
     """Whether this names the answer, as ``P(e)`` does, and is not a value, as ``Q(1.4)`` is."""
     outline = text.strip()
     for _ in range(4):
         outline = _BRACKETED.sub("\0", outline)
     if len(outline) > 60 or not _LABEL.fullmatch(outline) or _HEDGE.search(outline):
         return False
-    if _is_foreign(text, question):
+    if is_foreign(text, question) or outline in ("max", "min"):
         return True
     tokens = tokenise(text, question.variables, teacher=False)
     if type(tokens[0].value) is Name:
         # Beside the variables p and A, neither Pe nor a is meant as one of them in the other case.
         recased = outline.isalpha() and outline.isascii() and tokens[0].text.swapcase() in question.variables
-        recased = recased and tokens[0].text not in question.variables and question.kind == "expression"
-        alone = len(tokens) == 1 and (outline in ("T", "I") or question.kind in _LISTS)
+        recased = recased and tokens[0].text not in question.variables and labels.recased
+        alone = len(tokens) == 1 and (outline in ("T", "I") or labels.variables)
         return recased or alone or bool(_APPLIED.fullmatch(text))
-    return outline == "e" and question.kind in ("number", "working")
+    return outline == "e" and labels.e
 
 
-def sides(text: str, question: Question) -> list[str]:
-    """The answer without labels, once for each side of a chain: ``t = 9/11 ≈ 0.82`` gives two texts."""
-    if question.kind == "number" and "(" in text:
-        text = _restated(_BOUND.sub(blank, text))
-    if question.kind == "discriminants":
-        text = _BULLET.sub(" ", text)
-    if not _ANY_EQUALS.search(text) or _RATIO.fullmatch(text):
+def sides(text: str, question: Question, labels: Labels) -> list[str]:
+    """Return the answer without labels, once for each side of a chain: ``t = 9/11 ≈ 0.82`` gives two texts.
+
+    The items of a list are put in the order of the numbers in their labels.
+    """
+    if not has_equals(text):
         return [text]
-    if question.kind in ("set", "discriminants", "vector") and (first := _NUMBERED.match(text)):
-        text = re.sub(rf"(?<=[0-9a-z)}}₀-₉²])(?<!or)(?<!and) (?= *{re.escape(first[1])}{_NUMBERING})", ",", text)
-    if question.kind in ("set", "discriminants") and (found := re.fullmatch(r"\s*\\?\{(.*?)\\?\}\s*", text, re.S)):
-        text = only(text, Piece(*found.span(1)))
+    items, joints = list_items(text)
+    text = re.sub(r"&(?= *=)", " ", text)
+    labelled = [_unlabelled(text, item, question, labels) for item in items]
+    values = [pieces for _, pieces in labelled]
+    count = max(map(len, values))
+    if count > MAX_SIDES:
+        raise unfit("long-chain", limit=MAX_SIDES)
+    chains = [[pieces[min(n, len(pieces) - 1)] for pieces in values] for n in range(count)]
+    order = [index for index, _ in labelled]
+    if all(order) and order != sorted(order):
+        return [", ".join(text[slice(*piece)] for _, piece in sorted(zip(order, c, strict=True))) for c in chains]
+    return [only(text, *sorted((*chain, *joints))) for chain in chains]
+
+
+def has_equals(text: str) -> bool:
+    return bool(_ANY_EQUALS.search(text)) and not _RATIO.fullmatch(text)
+
+
+def list_items(text: str) -> tuple[list[list[Piece]], list[Piece]]:
+    """Return the sides of each item of a list, and the commas or words that join the items."""
     items: list[list[Piece]] = [[]]
     joints, start = [], 0
     for mark in top_level(text):
@@ -150,51 +166,33 @@ def sides(text: str, question: Question) -> list[str]:
             items.append([])
             joints.append(Piece(*mark.span()))
     items[-1].append(Piece(start, len(text)))
-    text = re.sub(r"&(?= *=)", " ", text)
-    if question.kind == "vector" and any(len(_entry_labels(text, item, question)) > 1 for item in items):
-        entries = [(label, item[-1]) for item in items for label in _entry_labels(text, item, question) or [()]]
-        ordered = sorted(entries) if all(label for label, _ in entries) else entries
-        return [", ".join(text[slice(*piece)] for _, piece in ordered)]
-    labelled = [_unlabelled(text, item, question) for item in items]
-    values = [pieces for _, pieces in labelled]
-    count = max(map(len, values))
-    if count > MAX_SIDES:
-        raise unfit("long-chain", limit=MAX_SIDES)
-    chains = [[pieces[min(n, len(pieces) - 1)] for pieces in values] for n in range(count)]
-    order = [index for index, _ in labelled]
-    if question.kind != "set" and all(order) and order != sorted(order):
-        return [", ".join(text[slice(*piece)] for _, piece in sorted(zip(order, c, strict=True))) for c in chains]
-    return [only(text, *sorted((*chain, *joints))) for chain in chains]
+    return items, joints
 
 
-def _entry_labels(text: str, item: list[Piece], question: Question) -> list[tuple[int, ...]]:
-    """The numbers of the entries that share a value, as in ``α1 = α2 = 0``. All their labels have one letter."""
-    labels = [text[slice(*piece)].strip().translate(SUBSCRIPTS) for piece in item[:-1]]
-    labels = [label for label in labels if is_label(label, question)]
-    if len({re.sub(r"[\d_{}]", "", label) for label in labels}) != 1:
-        return []
-    return [index for label in labels if (index := tuple(map(int, re.findall(r"\d{1,6}", label))))]
+def with_items_parted(text: str) -> str:
+    """Put commas between the items of ``g1 = x g2 = 2``."""
+    first = _NUMBERED.match(text)
+    gap = first and rf"(?<=[0-9a-z)}}₀-₉²])(?<!or)(?<!and) (?= *{re.escape(first[1])}{_NUMBERING})"
+    return re.sub(gap, ",", text) if gap else text
 
 
-def _restated(text: str) -> str:
-    """``9/11 (≈ 0.818)`` is a chain, and so is ``0.818 (81.8%)``, which would be an odd product."""
-    if found := _ASIDE.fullmatch(text):
-        return f"{found[1]}={found[2].rjust(found.end(2) - found.end(1) - 1)}"
-    if found := _TWO_NUMBERS.fullmatch(text):
-        first, second = (evaluate(parse_authored(part)) for part in found.groups())
-        forms = {re.sub(r"[-\d.]", "", part) for part in found.groups()}
-        apart = first != second or "%" in text or " (" in text  # 0.5(1/2) is a product.
-        if len(forms) > 1 and apart and abs(first - second) < 0.05 * abs(first):
-            return f"{text[: found.start(2) - 1]}={found[2]}"
-    return text
+def without_braces(text: str) -> str:
+    """Drop the braces round a whole list whose items have labels."""
+    found = has_equals(text) and re.fullmatch(r"\s*\\?\{(.*?)\\?\}\s*", text, re.S)
+    return only(text, Piece(*found.span(1))) if found else text
 
 
-def _unlabelled(text: str, item: list[Piece], question: Question) -> tuple[int, list[Piece]]:
-    """The number in an item's label (the 2 of g2), and the sides that follow it."""
+def without_name(text: str) -> str:
+    """Drop the name of a function or a probability from the front, as in ``g(x) = …``."""
+    return _NAMED.sub(blank, text, count=1) if _NAMED.match(text) else text
+
+
+def _unlabelled(text: str, item: list[Piece], question: Question, labels: Labels) -> tuple[int, list[Piece]]:
+    """Return the number in an item's label (the 2 of g2), and the sides that follow it."""
     index = 0
     *front, last = item
     front = [piece for piece in front if text[slice(*piece)].strip()]
-    while front and is_label(label := text[slice(*front[0])], question):
+    while front and is_label(label := text[slice(*front[0])], question, labels):
         name = label.translate(SUBSCRIPTS)
         found = _PLACE.search(name) or _INDEX.search(name.partition("(")[0])
         index = int(found[1][:6]) if found and not index else index
@@ -202,7 +200,7 @@ def _unlabelled(text: str, item: list[Piece], question: Question) -> tuple[int, 
     # The general formula may be quoted on the way: P(e) = P1*e1 + P2*e2 = 0.08.
     quoted = len(front) < len(item) - 1
     front = [
-        p for p in front if not ((quoted or _PROBABILITY.search(text, *p)) and _is_foreign(text[slice(*p)], question))
+        p for p in front if not ((quoted or _PROBABILITY.search(text, *p)) and is_foreign(text[slice(*p)], question))
     ]
     return index, [*front, last]
 
@@ -213,27 +211,24 @@ def conclusion(text: str) -> str:
     return only(text, Piece(found.end(), len(text))) if found and text[found.end() :].strip() else text
 
 
-def statement(text: str, question: Question) -> str:
-    """An equation or a region, without ``H12:``, ``g(x) =``, ``… ⇒`` or the ``x |`` of ``{x | …}``."""
-    if question.kind != "working" and (last := conclusion(text)) != text and STATEMENT.search(last):
+def statement(text: str, question: Question, labels: Labels) -> str:
+    """Return an equation or a region without ``H12:``, ``g(x) =``, ``… ⇒`` or the ``x |`` of ``{x | …}``."""
+    if (last := conclusion(text)) != text and STATEMENT.search(last):
         text = last
     for _ in range(3):
         mark = next(top_level(text), None) if _ANY_EQUALS.search(text) else None
-        if not mark or mark.lastgroup != "equals" or not _introduces(mark, question):
+        if not mark or mark.lastgroup != "equals" or not _introduces(mark, question, labels):
             break
         text = only(text, Piece(mark.end(), len(text)))
     return _SET_BUILDER.sub(lambda found: found[1].ljust(len(found[0])), text) if "{" in text or "\\" in text else text
 
 
-def _introduces(mark: re.Match[str], question: Question) -> bool:
+def _introduces(mark: re.Match[str], question: Question, labels: Labels) -> bool:
     """Whether what stands before this equals sign or colon is no part of the statement."""
     label, rest = mark.string[: mark.start()], mark.string[mark.end() :]
-    if question.features == ("x",) and label.strip() not in question.variables:
-        if _FIRST_ROOT.fullmatch(label):
-            return False
-        if question.kind == "boundary" and "x" not in rest and _THRESHOLD.fullmatch(label):
-            return True
-    whole = STATEMENT.search(rest) or mark[0] == ":" or (question.kind == "region" and _SET.match(rest))
-    if whole and _DISCRIMINANT.search(label):
-        return _is_foreign(label, question)
-    return bool(whole or _APPLIED.fullmatch(label)) and is_label(label, question)
+    if question.features == ("x",) and label.strip() not in question.variables and _FIRST_ROOT.fullmatch(label):
+        return False
+    whole = STATEMENT.search(rest) or mark[0] == ":" or (labels.before_sets and _SET.match(rest))
+    if whole and _QUOTED_FORMULA.search(label):
+        return is_foreign(label, question)
+    return bool(whole or _APPLIED.fullmatch(label)) and is_label(label, question, labels)

@@ -29,7 +29,7 @@ from symbayes.formula.tree import (
     with_children,
 )
 from symbayes.marking.budget import spend
-from symbayes.marking.records import Question, unfit
+from symbayes.marking.records import Question, unfit, wrong_kind
 from symbayes.marking.scalars import scalar
 
 MAX_MEMBERS = 60
@@ -56,20 +56,6 @@ def few(items: Sequence[Expr]) -> tuple[Expr, ...]:
     return tuple(items)
 
 
-def matrix(tree: Expr, question: Question) -> Expr:
-    """A vector becomes a column, whichever way it was typed."""
-    grid = _grid(tree, question)
-    if not isinstance(grid, Matrix):
-        if not (isinstance(question.key, Matrix) and question.key.shape == (1, 1)):
-            raise unfit(f"not-{question.kind}")
-        grid = Matrix(((grid,),))
-    if question.kind == "vector":
-        if 1 not in grid.shape:
-            raise unfit("not-vector")
-        grid = vector(grid.entries)
-    return rebuild(grid, lambda entry: scalar(entry, question))
-
-
 def function(tree: Expr, question: Question) -> Expr:
     """One formula, in which vectors may be multiplied out, as in ``[1, 2](x - [3, 4])``."""
     try:
@@ -77,18 +63,18 @@ def function(tree: Expr, question: Question) -> Expr:
     except Unreadable:
         if not any(type(node) in (Matrix, Group) for node in walk(tree)):
             raise
-    return scalar(_grid(tree, question), question)
+    return scalar(entrywise(tree, question, multiply=True), question)
 
 
-def _grid(tree: Expr, question: Question) -> Expr:
-    """Carry out transposes, sums and scalar factors; and products, unless a matrix is itself the answer."""
+def entrywise(tree: Expr, question: Question, multiply: bool) -> Expr:
+    """Carry out transposes, sums and scalar factors. A product of matrices is refused unless ``multiply`` is set."""
     if type(tree) is Name and tree.id not in question.variables:
         if tree == IDENTITY and isinstance(question.key, Matrix):
             return diagonal([ONE] * question.key.shape[0])
         return vector(map(Name, question.features)) if tree == POINT and len(question.features) > 1 else tree
     if type(tree) is Matrix or not children(tree):
         return tree
-    parts = [_grid(child, question) for child in children(tree)]
+    parts = [entrywise(child, question, multiply) for child in children(tree)]
     grids = [part for part in parts if isinstance(part, Matrix)]
     spend(sum(len(grid.entries) for grid in grids))
     match tree:
@@ -107,14 +93,14 @@ def _grid(tree: Expr, question: Question) -> Expr:
             return rebuild(grids[0], lambda entry: entry if entry == ZERO else Neg(entry))
         case Div() if not isinstance(parts[1], Matrix):
             return rebuild(grids[0], lambda entry: entry if entry == ZERO else Div(entry, parts[1]))
-        case Mul() if len(grids) == 1 or question.kind not in ("vector", "matrix"):
+        case Mul() if len(grids) == 1 or multiply:
             scalars = [part for part in parts if not isinstance(part, Matrix)]
             factors = [product(scalars), *grids] if scalars else grids
             return reduce(lambda left, right: _times(left, right, question), factors)
         case Add() if len(grids) == len(parts) and len({_size(grid) for grid in grids}) == 1:
             return with_children(grids[0], map(Add, zip(*(grid.entries for grid in grids), strict=True)))
     # An inverse, given as the answer, is the question asked again.
-    raise unfit("work-it-out" if isinstance(tree, Pow | Mul | Call) else f"not-{question.kind}")
+    raise unfit("work-it-out") if isinstance(tree, Pow | Mul | Call) else wrong_kind(question)
 
 
 def _size(grid: Matrix) -> tuple[int, ...]:
@@ -130,7 +116,7 @@ def _times(left: Expr, right: Expr, question: Question) -> Expr:
     rows = (left.entries,) if 1 in left.shape else left.rows
     columns = [right.entries] if 1 in right.shape else list(zip(*right.rows, strict=True))
     if len(rows[0]) != len(columns[0]):
-        raise unfit(f"not-{question.kind}")
+        raise wrong_kind(question)
     spend(4 * (len(columns) * len(levels(left)) + len(rows) * len(levels(right))))
     sums = tuple(tuple(Add(tuple(map(_scaled, row, column))) for column in columns) for row in rows)
     return sums[0][0] if len(rows) == len(columns) == 1 else Matrix(sums)

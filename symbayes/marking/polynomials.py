@@ -63,19 +63,20 @@ def terms(tree: Expr, variables: tuple[str, ...]) -> Terms | None:
     return None if found is None else Terms({monomial: Gauge(value) for monomial, value in found.items()}, tree)
 
 
-def coefficient_band(answer: Terms, monomial: Monomial, question: Question, point: Point) -> Band:
+def coefficient_band(answer: Terms, monomial: Monomial, question: Question, point: Point, scaled: bool = True) -> Band:
+    """``scaled`` says that the polynomial counts only up to a factor, as an equation does."""
     typed = answer.of.get(monomial, NOTHING)
-    whole = _rounded_whole(answer, monomial, question) if type(typed.tree) is Num and typed is not NOTHING else None
-    return answer_band(typed, question, point, whole)
+    exact = type(typed.tree) is Num and typed is not NOTHING
+    return answer_band(typed, question, point, _rounded_whole(answer, monomial, question, scaled) if exact else None)
 
 
-def _rounded_whole(answer: Terms, monomial: Monomial, question: Question) -> int | None:
+def _rounded_whole(answer: Terms, monomial: Monomial, question: Question, scaled: bool) -> int | None:
     """The whole number behind an exact coefficient, if it may be a rounded one.
 
     It must have been typed as it is and have three digits, or stand alone as in ``x = 12``.
     """
     whole = whole_number(answer.of[monomial].tree)
-    solved = not monomial and question.kind != "expression" and _is_solved(answer)
+    solved = scaled and not monomial and _is_solved(answer)
     least = LONG if not solved else 10 if question.digits is None else 0
     if whole and whole >= least and whole in answer.wholes():
         return whole
@@ -91,10 +92,10 @@ def _is_solved(answer: Terms) -> bool:
     return [(len(m), whole_number(value.tree)) for m, value in answer.of.items() if m] == [(1, 1)]
 
 
-def paired(answer: Terms, key: Terms, question: Question, point: Point = NOWHERE) -> list[Pair]:
+def paired(answer: Terms, key: Terms, question: Question, point: Point, scaled: bool) -> list[Pair]:
     return [
-        Pair(monomial, coefficient_band(answer, monomial, question, point), key.of.get(monomial, NOTHING).band(point))
-        for monomial in key.of | answer.of
+        Pair(m, coefficient_band(answer, m, question, point, scaled), key.of.get(m, NOTHING).band(point))
+        for m in key.of | answer.of
     ]
 
 
@@ -127,7 +128,7 @@ def _together(
 def same_terms(answer: Terms, key: Terms, question: Question) -> Grade:
     if _rational_factor(answer, key, key.of | answer.of) and all(key.of[m].tree == answer.of[m].tree for m in key.of):
         return RIGHT
-    pairs = paired(answer, key, question)
+    pairs = paired(answer, key, question, NOWHERE, scaled=False)
     if not are_finite(pairs):
         return WRONG
     grade = min((overlap(pair.answer, pair.key) for pair in pairs), default=RIGHT)
@@ -207,7 +208,7 @@ def proportional(answer: Terms, key: Terms, question: Question) -> Match:
     found: list[Match] = []
     symbolic = any(value.variables for side in (answer, key) for value in side.of.values())
     for point in settings(question, (answer.tree, key.tree)) if symbolic else (NOWHERE,):
-        pairs = paired(answer, key, question, point)
+        pairs = paired(answer, key, question, point, scaled=True)
         if are_finite(pairs):
             grade, sign = proportion(pairs)
             if grade and not found:

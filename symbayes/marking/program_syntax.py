@@ -17,7 +17,8 @@ def _prefixed(found: re.Match[str]) -> str:
     return f"{{\\{command}{{{found[1]}}}{{{found[3]}}}}}"
 
 
-def _identity(found: re.Match[str]) -> str:
+def identity_matrix(found: re.Match[str]) -> str:
+    """Return the identity matrix whose size the match's last group gives."""
     size = found[found.lastindex or 0].translate(SUBSCRIPTS)
     return f"diag({','.join('1' * int(size))})"
 
@@ -40,7 +41,7 @@ _REWRITES: list[tuple[str, re.Pattern[str], str | Callable[[re.Match[str]], str]
         (">>", r"^\s*>>+", blank),
         (".", r"\.(?=[*/^])", " "),
         ("%", r"%(?=e\b|pi\b)", " "),
-        ("eye(", r"eye\(([1-9])\)", _identity),
+        ("eye(", r"eye\(([1-9])\)", identity_matrix),
         ("\n", r"(?s)(1\.0e[-+]\d+ \*)\s*\n(.*)", r"\1[\2]"),
         # Excel
         ("PI()", r"PI\(\)", " pi "),
@@ -58,7 +59,6 @@ _REWRITES: list[tuple[str, re.Pattern[str], str | Callable[[re.Match[str]], str]
 ]
 _INDEXED = re.compile(r"(?<![A-Za-z])([a-z])(?:\((\d)\)|\[(\d)\])")
 _LATIN_MU = re.compile(r"(?<![A-Za-z\\)\]])u(?![A-Za-wyz]| *[(\[])")
-_SIZED_IDENTITY = re.compile(r"(?<![A-Za-z])I *(?:_\{([2-9])(?: *(?:\*|\\times) *\1)?\}|_?([2-9₂-₉]))")
 _EULER = re.compile(r"(?<![A-Za-z\\])E(?=\^|\*\*)")
 
 
@@ -69,8 +69,6 @@ def without_program_syntax(text: str, question: Question) -> str:
     known = question.variables
     if "E" in text and "E" not in known:
         text = _EULER.sub("e", text)
-    if question.kind == "matrix" and "I" in text and not any(name[0] == "I" for name in known):
-        text = _SIZED_IDENTITY.sub(_identity, text)
     if "(" in text or "[" in text:
         text = _INDEXED.sub(lambda found: _subscripted(found, known), text)
     if "u" in text and any(name.startswith("mu") for name in known) and not any(name[0] in "uU" for name in known):

@@ -8,11 +8,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from symbayes.derivation.steps import Kind
+from symbayes.derivation.steps import Kind, Step
 from symbayes.formula.latex import latex
 from symbayes.formula.tokens import Unreadable
 from symbayes.formula.tree import Expr
-from symbayes.wording import Phrase, phrase
+from symbayes.wording import LANGUAGES, Phrase, phrase, say
 
 Form = Literal["decimal", "exact"]
 # The trees that one stretch of text can mean: `1/2x` has two.
@@ -53,6 +53,8 @@ class Question(Struct, frozen=True):
     formula: Expr | None = None  # how the key follows from earlier steps; help may name them
     labels: tuple[tuple[str, str], ...] = ()  # the LaTeX of each step that the formula names
     decided: int = 0  # the class whose region the key is, if that is known
+    steps: tuple[Step, ...] = ()  # the solution, whose labels say what p(x|ω1) or a sample's name stands for
+    either_sign: bool = False  # the key's negative is as good, so an answer may begin with ±
     unknown: str = ""  # the symbol that is taken as the feature while a condition on symbols is compared
     lettered: bool = False  # the choices are the options A, B, … of a multiple-choice question
 
@@ -65,6 +67,11 @@ class Question(Struct, frozen=True):
     def has_features(self) -> bool:
         """Where no variable is a feature, all are taken as features."""
         return any(_FEATURE.fullmatch(name) and name not in self.constants for name in self.variables)
+
+    @property
+    def words(self) -> str:
+        """The problem's text in every language."""
+        return " ".join(say(said, lang) for said in self.prose for lang in LANGUAGES)
 
     @property
     def symbols(self) -> tuple[str, ...]:
@@ -106,6 +113,11 @@ class Outcome(Struct, frozen=True):
 def unfit(code: str, **args: object) -> Unreadable:
     """Text that may be a formula, but is not an answer of the kind that is asked for."""
     return Unreadable(phrase(f"marking.{code}", **args))
+
+
+def wrong_kind(question: Question) -> Unreadable:
+    """Return the error that says what kind of answer is asked for."""
+    return unfit(f"not-{question.kind}")
 
 
 def require_each_once(found: Sequence[int], count: int, what: Literal["class", "sample"]) -> None:

@@ -28,7 +28,7 @@ from symbayes.formula.tree import (
 from symbayes.marking.budget import spend
 from symbayes.marking.intervals import gauge
 from symbayes.marking.polynomials import terms
-from symbayes.marking.records import Question, unfit
+from symbayes.marking.records import Question, unfit, wrong_kind
 
 MAX_INTEGRALS = 4
 MAX_INTEGRAND = 120  # nodes
@@ -88,7 +88,7 @@ def _require_one_value(tree: Expr, question: Question) -> None:
         compared = (side for condition in parts[:-1:2] for side in _compared(condition, question))
         parts = (*parts[1::2], parts[-1], *compared)
     elif type(tree) in COMPOUND or (type(tree) is Call and tree.function in OPERATIONS):
-        raise unfit(f"not-{question.kind}")
+        raise wrong_kind(question)
     for part in parts:
         _require_one_value(part, question)
 
@@ -97,7 +97,7 @@ def _compared(condition: Expr, question: Question) -> list[Expr]:
     if isinstance(condition, Logic):
         return [side for part in condition.parts for side in _compared(part, question)]
     if not isinstance(condition, Relation):
-        raise unfit(f"not-{question.kind}")
+        raise wrong_kind(question)
     return list(condition.sides)
 
 

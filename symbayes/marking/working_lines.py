@@ -7,7 +7,8 @@ from itertools import pairwise
 from symbayes.formula.notation import blank
 from symbayes.formula.tokens import Unreadable, unreadable
 from symbayes.formula.tree import Expr, Group, Relation, names, walk
-from symbayes.marking.labels import STATEMENT, sides, statement, top_level, trimmed
+from symbayes.marking.general_rule import is_general
+from symbayes.marking.labels import STATEMENT, Labels, sides, statement, top_level, trimmed
 from symbayes.marking.records import Answer, Question, Readings, unfit
 from symbayes.marking.statements import is_statement
 
@@ -17,11 +18,10 @@ _NEXT_LINE = re.compile(
     r"|\b(?:[sS]o|[hH]ence|[tT]hus|[tT]herefore|[tT]hen)\b|所以|因此|(?:[解可]|展开|化简|整理|移项|两边[一-鿿]{1,5}|取对数)?,?得到?:?|[即故①-⑳]"
 )
 _LINE_NUMBER = re.compile(r"^\s*(?:\d{1,2}[.):] |\(\d{1,2}\) +(?![-+*/^=<>]))")
-_GENERAL = re.compile(r"[pPfR] *\([^()]*(?:\||\\mid|\\vert)[^()]*\)|(?<![A-Za-z])[gdpf]_?\{?[\d₁-₉]")
 LineReader = Callable[[str, Question], Readings]
 
 
-def read_working(text: str, question: Question, read_line: LineReader) -> Answer:
+def read_working(text: str, question: Question, read_line: LineReader, labels: Labels) -> Answer:
     """A number may be reached by a chain of expressions, or by solving an equation for it."""
     if "&&" not in text:
         text = text.replace("&", " ")
@@ -34,11 +34,11 @@ def read_working(text: str, question: Question, read_line: LineReader) -> Answer
         raise unreadable("empty")
     key = question.key
     if is_statement(key) or isinstance(key, Group) or (question.start and is_statement(question.start)):
-        return _lines(written, question, read_line, stated=True)
+        return _lines(written, question, read_line, labels, stated=True)
     if len(question.features) != 1 or question.features[0] in names(key):
-        return _lines(written, question, read_line, stated=False)
+        return _lines(written, question, read_line, labels, stated=False)
     unknown = rf"(?<![A-Za-z|\\])(?<![Pp]\(){question.features[0]}(?![A-Za-z])"
-    return _lines(written, question, read_line, stated=bool(re.search(unknown, text)))
+    return _lines(written, question, read_line, labels, stated=bool(re.search(unknown, text)))
 
 
 def _run_on(line: str, key: Expr) -> list[str]:
@@ -50,19 +50,19 @@ def _run_on(line: str, key: Expr) -> list[str]:
     return steps if len(steps) > most and all(map(STATEMENT.search, steps)) else [line]
 
 
-def _lines(written: list[str], question: Question, read_line: LineReader, stated: bool) -> Answer:
+def _lines(written: list[str], question: Question, read_line: LineReader, labels: Labels, stated: bool) -> Answer:
     """A statement stays whole. A chain of expressions is parted at its equals signs too."""
     lines: list[tuple[Expr, ...]] = []
     numbers, restated = [], []
     for n, line in enumerate(written, 1):
         line = trimmed(line.rstrip(" ,"))
         try:
-            texts = [statement(line, question)] if stated else sides(line, question)
+            texts = [statement(line, question, labels)] if stated else sides(line, question, labels)
             found = [read_line(part, question) for part in texts]
             if any(is_statement(tree) != stated for trees in found for tree in trees):
                 raise unfit("not-statement" if stated else "not-expression")
         except Unreadable as error:
-            if stated and not lines and _is_general(line):
+            if stated and not lines and is_general(line):
                 restated.append(line)
                 continue
             raise unfit("in-line", line=n, cause=error.cause) from None
@@ -72,8 +72,3 @@ def _lines(written: list[str], question: Question, read_line: LineReader, stated
         raise unfit("only-restated")
     joint = r" \;\Rightarrow\; " if stated else " = "
     return Answer(tuple(lines), joint, numbers=tuple(numbers), restated=tuple(restated))
-
-
-def _is_general(line: str) -> bool:
-    """Whether a line compares densities, posteriors or discriminants by their names, as a problem states its rule."""
-    return bool(STATEMENT.search(line)) and len(_GENERAL.findall(line)) > 1

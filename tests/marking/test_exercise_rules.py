@@ -3,11 +3,14 @@
 import pytest
 from msgspec.structs import replace
 
+from symbayes.derivation.steps import Step
 from symbayes.formula.latex import latex
 from symbayes.formula.parse import parse
 from symbayes.formula.plain import plain
+from symbayes.formula.stored import Formula
 from symbayes.marking import Invalid, Question, compare, read, value
 from symbayes.marking.kinds.working import model_working
+from symbayes.wording import maths, phrase
 
 LINE, PLANE = ("x",), ("x1", "x2")
 
@@ -79,6 +82,95 @@ WORKING = Question("working", parse("x < 1"), LINE, start=parse("-x^2/2 > -(x - 
 )
 def test_a_working_starts_from_the_problem_and_shows_a_step(lines, verdict):
     assert status("\n".join(lines), WORKING) == verdict
+
+
+def given(label, formula):
+    return Step(label, label, Formula(formula), Formula(formula), phrase("marking.correct"))
+
+
+# Priors 1/5 and 4/5 on N(0, 1) and N(2, 1): the first class wins where x < 1 - ln(2).
+SOLUTION = (
+    given(r"P(\omega_{1})", "1/5"),
+    given(r"P(\omega_{2})", "4/5"),
+    given(r"p(x \mid \omega_{1})", "exp(-x^2/2)/sqrt(2*pi)"),
+    given(r"p(x \mid \omega_{2})", "exp(-(x - 2)^2/2)/sqrt(2*pi)"),
+)
+
+
+@pytest.mark.parametrize(
+    ("rule", "fault"),
+    [
+        (RULE, None),
+        ("P(ω1|x) > P(ω2|x)", None),
+        ("p(x|w1)/p(x|w2) > P(w2)/P(w1)", None),
+        ("0.2 p(x|ω1) > 0.8 p(x|ω2)", None),
+        ("ln p(x|ω1) - ln p(x|ω2) > 1.386", None),
+        ("R(α1|x) < R(α2|x)", None),
+        ("g1(x) - g2(x) > 0", None),
+        ("g1(x)/g2(x) > 1", None),
+        ("g1(x) = p(x|ω1)P(ω1)", None),
+        ("P(ω1|x) = p(x|ω1)P(ω1)/p(x)", None),
+        ("p(x|ω1)P(ω1) = p(x|ω2)P(ω2)", None),
+        ("decide ω1 if p(x|ωi)P(ωi) > p(x|ωj)P(ωj)", None),
+        ("p(x|ω1)P(ω1) < p(x|ω2)P(ω2)", "rule-reversed"),
+        ("R(α1|x) > R(α2|x)", "rule-reversed"),
+        ("decide ω1 if g1 < g2", "rule-reversed"),
+        ("p(x|ω1) > p(x|ω2)", "start-fails"),
+        ("p(x|ω1)P(ω2) > p(x|ω2)P(ω1)", "start-fails"),
+        ("p(x|ω1)/p(x|ω2) > P(ω1)/P(ω2)", "start-fails"),
+        ("p(x|ω1) + P(ω1) > p(x|ω2) + P(ω2)", "start-fails"),
+        ("P(ω1|x)P(ω1) > P(ω2|x)P(ω2)", "start-fails"),
+        ("p(x|ω1) = p(x|ω2)", "start-fails"),
+    ],
+)
+def test_an_opening_rule_is_checked_with_the_problems_own_numbers(rule, fault):
+    start, classes = parse("-x^2/2 > ln(4) - (x - 2)^2/2"), (("a",), ("b",))
+    question = replace(WORKING, key=parse("x < 1 - ln(2)"), start=start, steps=SOLUTION, decided=1, choices=classes)
+    outcome = compare(read(f"{rule}\n2 - 2x > ln4\nx < 1 - ln2", question), question)
+    assert (outcome.status, outcome.note) == (
+        ("incorrect", phrase(f"marking.{fault}", line=1)) if fault else ("correct", None)
+    )
+
+
+POINTS = tuple(given(rf"\mathbf{{x}}_{{{n}}}", point) for n, point in enumerate(("[1, 3]", "[-6, 4]", "[0, 2]"), 1))
+
+
+@pytest.mark.parametrize(
+    ("kind", "key", "right", "wrong", "unread"),
+    [
+        ("set", "{2, 3}", "{(-6, 4), (0, 2)}", "(1, 3), (0, 2)", "(9, 9), (0, 2)"),
+        ("vector", "[1, 3]", "x1", "x_2", "x7"),
+        ("number", "15.5", "x1 ≤ 15.5", "x1 < 25", "15.5 < x1 < 25"),
+        ("number", "5.08", "5.08 h", "6 hours", "5.08 kg"),
+        ("number", "17", "there are 17 parameters", "16个参数", "17 bananas"),
+    ],
+)
+def test_what_the_problem_names_may_be_used(kind, key, right, wrong, unread):
+    question = Question(kind, parse(key), finished=True, steps=POINTS, prose=(maths("hours, parameters, 参数"),))
+    assert (status(right, question), status(wrong, question)) == ("correct", "incorrect")
+    assert isinstance(read(unread, question), Invalid)
+
+
+def test_plus_or_minus_is_read_only_where_either_sign_is_right():
+    question = Question("number", parse("13/sqrt(2)"))
+    assert (status("±9.19", replace(question, either_sign=True)), status("±9.19", question)) == ("correct", "commas")
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("u·x + |a - b| + d", "correct"),
+        ("x'u + |b - a| + tr(I)", "correct"),
+        ("u·u + |a - b| + d", "incorrect"),
+        ("u'x + a - b + d", "incorrect"),
+        ("u'x + b - a + d", "incorrect"),
+        ("u'x + |a - b| + d + (d - 3)(d - 4)", "incorrect"),
+        ("u'x + |a - b| + min(d, 20)", "incorrect"),
+    ],
+)
+def test_a_matrix_formula_must_hold_for_every_size_and_order_of_its_symbols(text, verdict):
+    key, shapes = parse("transpose(vec(u))*vec(x) + abs(a - b) + d"), (("u", "vec"), ("x", "vec"), ("I", "mat"))
+    assert status(text, Question("matrix-formula", key, ("a", "b", "d", "u", "x", "I"), matrices=shapes)) == verdict
 
 
 @pytest.mark.parametrize(

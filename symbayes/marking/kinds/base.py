@@ -1,32 +1,53 @@
 """What a kind of answer does. A kind overrides the methods in which it differs from a single formula."""
 
+import re
+from collections.abc import Set
+from contextlib import suppress
 from functools import lru_cache
 
 from msgspec.structs import replace
 
+from symbayes.derivation.steps import Kind
+from symbayes.formula.parse import authored, readings
 from symbayes.formula.survey import survey
-from symbayes.formula.tree import Expr, Neg, Num
+from symbayes.formula.tokens import Unreadable
+from symbayes.formula.tree import COMPOUND, Expr, Group, Matrix, Neg, Num, names
+from symbayes.marking.budget import require_light
 from symbayes.marking.expressions import same_item
 from symbayes.marking.finished_form import require_no_integral, require_simplified_logarithms
-from symbayes.marking.labels import sides
-from symbayes.marking.matrices import function
+from symbayes.marking.labels import Labels, sides, statement, without_name
+from symbayes.marking.matrices import POINT, function
 from symbayes.marking.numbers import is_decimal
 from symbayes.marking.precision import KEYED, given_bases, marked
 from symbayes.marking.program_syntax import without_program_syntax
 from symbayes.marking.quiz import Quiz, Shape
-from symbayes.marking.reading import read_formula
-from symbayes.marking.records import LOOSE, RIGHT, WRONG, Answer, Grade, Outcome, Question, Readings, unfit
-from symbayes.marking.shorthand import in_grammar
+from symbayes.marking.records import LOOSE, RIGHT, WRONG, Answer, Grade, Outcome, Question, Readings, unfit, wrong_kind
+from symbayes.marking.shorthand import bracketings, in_grammar, unstacked
 from symbayes.wording import Phrase, phrase
 
 CORRECT, INCORRECT = Outcome("correct"), Outcome("incorrect")
+_STACKED_ROWS = re.compile(r"\[[^\[\]]*;")
+_LIST_OF_NUMBERS = re.compile(r"[(\[][^()\[\]]*[,;][^()\[\]]*[)\]]|\[[^\[\]]*\d +-?\d|matrix\}")
 
 
 class AnswerKind:
     """Reading never depends on whether the answer is right, so an unreadable answer tells a student nothing."""
 
+    name: Kind
     examples: tuple[str, ...] = ()  # shown on a question sheet
     room = 6  # lines that a question sheet leaves to work in
+    labels = Labels()
+    spaced_entries = False  # `[a b]` is two entries, and not a product
+
+    def variant(self, question: Question) -> "AnswerKind":
+        """Return the object that reads and compares this question's answers."""
+        return self
+
+    # Reading an answer
+
+    def unstacked(self, text: str) -> str:
+        """Return the text without LaTeX's stacks of rows, such as ``aligned``."""
+        return unstacked(text)
 
     def read(self, text: str, question: Question) -> Answer:
         """Read normalised text. Raises Unreadable."""
@@ -40,14 +61,44 @@ class AnswerKind:
 
     def split(self, text: str, question: Question) -> list[str]:
         """Return the text without its labels, once for each side of a chain."""
-        return sides(text, question)
+        return sides(text, question, self.labels)
 
     def read_line(self, text: str, question: Question) -> Readings:
-        return read_formula(self.rewrite(in_grammar(text, question), question), question, self.shape)
+        """Return each tree that the text can mean. One of the wrong kind is dropped, if another is left."""
+        text = self.rewrite(text, question)
+        known = question.variables + self.extra_names(text, question)
+        spaced = self.spaced_entries or (";" in text and bool(_STACKED_ROWS.search(text)))
+        trees = readings(text, known, matrices=spaced)
+        for other in bracketings(text):
+            with suppress(Unreadable):
+                trees += [tree for tree in readings(other, known, matrices=spaced) if tree not in trees]
+        found, failure = [], None
+        for tree in trees:
+            require_light(tree)
+            try:
+                shaped = self.shape(tree, question)
+                if known != question.variables:
+                    self.require_known(shaped, question)
+                found.append(shaped)
+            except Unreadable as error:
+                failure = error
+        if failure and not found:
+            raise failure
+        return tuple(found)
 
     def rewrite(self, text: str, question: Question) -> str:
-        """Put the shorthand that only this kind has into the grammar's terms."""
-        return text
+        """Put shorthand into the grammar's terms."""
+        return in_grammar(text, question)
+
+    def extra_names(self, text: str, question: Question) -> tuple[str, ...]:
+        """Return the names that are no variables but that `shape` understands, as x is for all the features."""
+        wanted = len(question.variables) > 1 and POINT.id not in question.variables and len(question.features) > 1
+        return (POINT.id,) if wanted and _LIST_OF_NUMBERS.search(text) else ()
+
+    def require_known(self, reading: Expr, question: Question) -> None:
+        """Raise Unreadable if one of the extra names is still in the shaped reading."""
+        if not names(reading).issubset(question.variables):
+            raise wrong_kind(question)
 
     def shape(self, tree: Expr, question: Question) -> Expr:
         """Put a parsed tree into the one form that this kind has. Raises Unreadable if it is of another kind."""
@@ -58,9 +109,30 @@ class AnswerKind:
         require_no_integral(reading, question)
         require_simplified_logarithms(reading, question)
 
-    def read_key(self, text: str, question: Question) -> Expr | None:
-        """Read a teacher's key, unless it is a formula that the grammar and `shape` can read."""
-        return None
+    # Reading a teacher's key
+
+    def claims_text(self, key: str, question: Question) -> bool:
+        """Tell whether a key whose kind is not given is of this kind, by its text. No tree need be readable."""
+        return False
+
+    def claims(self, key: Expr) -> bool:
+        """Tell the same by its tree, if no kind claims its text. The first kind that says so has it."""
+        return False
+
+    def parse_key(self, text: str, question: Question) -> Expr:
+        """Return the tree of a normalised key, which may carry a label."""
+        text = without_program_syntax(self.unstacked(text), question)
+        return authored(self.split(text, question)[0], question.variables)
+
+    def names_in_key(self, question: Question) -> Set[str]:
+        """Return the variables that the parsed key uses."""
+        return survey(question.key).names
+
+    def with_key(self, question: Question) -> Question:
+        """Return the question with its parsed key in the form that this kind has."""
+        return replace(question, key=self.shape(question.key, question))
+
+    # Judging
 
     def grade(self, reading: Expr, key: Expr, question: Question) -> Grade:
         """Grade one reading. In both trees, each decimal that may have been rounded is marked as such."""
@@ -100,6 +172,36 @@ class AnswerKind:
     def quiz(self, quiz: Quiz) -> Shape | None:
         """Return the boxes and the choice by which a quiz asks for this answer, or None if it cannot."""
         return None
+
+
+class StatementKind(AnswerKind):
+    """A kind whose answers hold an equals sign or an inequality of their own."""
+
+    def parse_key(self, text: str, question: Question) -> Expr:
+        text = without_name(without_program_syntax(self.unstacked(text), question))
+        try:
+            return authored(text, question.variables)
+        except Unreadable:
+            return authored(self.split(text, question)[0], question.variables)
+
+    def split(self, text: str, question: Question) -> list[str]:
+        return [statement(text, question, self.labels)]
+
+    def with_key(self, question: Question) -> Question:
+        return super().with_key(question if question.variables else replace(question, variables=("x",)))
+
+
+class LabelKind(AnswerKind):
+    """A kind whose answers name classes or samples, and which reads them and its keys without the grammar's help."""
+
+    def with_key(self, question: Question) -> Question:
+        return question
+
+
+def is_one_formula(key: Expr) -> bool:
+    """Tell whether a parsed key is no statement, and holds no list or matrix."""
+    held = survey(key)
+    return type(key) not in COMPOUND and held.sorts.isdisjoint((Matrix, Group)) and "diag" not in held.functions
 
 
 def earned(found: Grade, question: Question) -> Outcome:

@@ -1,14 +1,19 @@
 """A decision boundary: right if it is the key's equation, however scaled or arranged."""
 
+import re
+
+from msgspec.structs import replace
+
 from symbayes.formula.arithmetic import div, mul, neg
+from symbayes.formula.lexer import tokenise
 from symbayes.formula.polynomial import assemble
-from symbayes.formula.tree import ZERO, Add, Expr, Name, Neg, Num, Relation, names
+from symbayes.formula.tree import COMPOUND, ZERO, Add, Expr, Group, Name, Neg, Num, Relation, names
 from symbayes.marking.counterexamples import on_boundary_only, shown
 from symbayes.marking.equations import same_boundary, vanishing
 from symbayes.marking.finished_form import require_no_densities
 from symbayes.marking.intervals import NOWHERE
-from symbayes.marking.kinds.base import AnswerKind
-from symbayes.marking.labels import statement
+from symbayes.marking.kinds.base import StatementKind
+from symbayes.marking.labels import STATEMENT
 from symbayes.marking.logarithms import in_logarithms
 from symbayes.marking.polynomials import terms
 from symbayes.marking.quiz import Quiz, Shape, coefficient_boxes
@@ -18,19 +23,41 @@ from symbayes.marking.shorthand import without_root_numbers
 from symbayes.marking.statements import boundary, is_equation
 from symbayes.wording import Phrase, phrase
 
+_THRESHOLD = re.compile(r" *([tTθ]|\\?theta|x(?:_?\{?[0₀tB]\}?|\^?\{?\*\}?)) *(?:=|≈|:|\\approx)(?=[^x]*$)")
+_DISCRIMINANT = re.compile(r"\s*[gdf][\w{}]* *\( *x[^()]*\) *=")
 
-class BoundaryKind(AnswerKind):
+
+class BoundaryKind(StatementKind):
+    name = "boundary"
     examples = ("7*x1 - 3*x2 = 19",)
 
     def split(self, text: str, question: Question) -> list[str]:
-        return [statement(text, question)]
+        """A discriminant that is named as one stands for its zeros, and so does a polynomial in some other unknown."""
+        (stated,) = super().split(text, question)
+        found = _THRESHOLD.match(stated)
+        if found and question.features == ("x",) and found[1] not in question.variables:
+            return [stated[found.end() :].rjust(len(stated))]
+        unknown = len(question.variables) == 1 and not question.has_features
+        stated = _with_unknown(stated, question) if unknown else stated
+        if (unknown or _DISCRIMINANT.match(text)) and not STATEMENT.search(stated) and _has_variable(stated, question):
+            return [f"{stated} = 0"]
+        return [stated]
 
     def rewrite(self, text: str, question: Question) -> str:
-        text = without_root_numbers(text, question)
+        text = without_root_numbers(super().rewrite(text, question), question)
         return (text.replace("||", "or") if text.count("==") > 1 else text).replace("和", ",")
 
     def shape(self, tree: Expr, question: Question) -> Expr:
         return boundary(tree, question)
+
+    def claims(self, key: Expr) -> bool:
+        return is_equation(key) or (type(key) is Group and bool(key.items) and all(map(is_equation, key.items)))
+
+    def with_key(self, question: Question) -> Question:
+        key = question.key
+        if type(key) not in COMPOUND and not names(key).isdisjoint(question.features):
+            question = replace(question, key=Relation((key, ZERO), ("=",)))
+        return super().with_key(question)
 
     def require_finished(self, reading: Expr, question: Question) -> None:
         super().require_finished(reading, question)
@@ -58,6 +85,15 @@ class BoundaryKind(AnswerKind):
 
     def quiz(self, quiz: Quiz) -> Shape | None:
         return coefficient_boxes(quiz)
+
+
+def _has_variable(text: str, question: Question) -> bool:
+    return any(type(token.value) is Name for token in tokenise(text, question.variables, teacher=False))
+
+
+def _with_unknown(text: str, question: Question) -> str:
+    """An equation in one unknown, such as λ, may be written with x for it."""
+    return text if re.search(r"[^\W\dx²³⁴]", text) else text.replace("x", f"({question.variables[0]})")
 
 
 def _scaled(answer: Expr, key: Expr, question: Question) -> Expr:

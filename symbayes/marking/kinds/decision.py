@@ -8,7 +8,7 @@ from symbayes.errors import InputError
 from symbayes.formula.tokens import Unreadable
 from symbayes.formula.tree import INDETERMINATE, TIE, Expr, Num, number, walk
 from symbayes.marking.class_names import Choices, class_latex, folded, mentions, unordered
-from symbayes.marking.kinds.base import CORRECT, INCORRECT, AnswerKind
+from symbayes.marking.kinds.base import CORRECT, INCORRECT, LabelKind
 from symbayes.marking.labels import conclusion
 from symbayes.marking.quiz import Filled, Quiz, Shape
 from symbayes.marking.records import Answer, Outcome, Question, unfit
@@ -17,8 +17,10 @@ from symbayes.wording import Language, Phrase, maths, phrase
 _FILLER = re.compile(
     r"(?<![a-z])(?:x|it(?:'s)?|the|therefore|hence|thus|a|an|is|to|in|as|so|class"
     r"|action|decide|decision|choose|assign(?:ed)?|belongs?|classif(?:y|ied)"
+    r"|i|we|should|be|this|point|new|chosen|predict(?:ed)?|label(?:l?ed)?|type|category|of|by"
     r"|answer|region|sample|i\.e|w)(?![a-z])|\\(?:in|hat|to|rightarrow)|\\?(?:omega|alpha)"
     r"|应该?|属于|所以|因此|[落处位]?[在于]|判[别定断决]?为?"
+    r"|预测|结果|[分划判][到给]|分类|待测|[我把将被新点]"
     r"|决策|归[为入]|分为|选择?|采取|样本|答案|区域?|类别?|[第该为是即故∴ωα∈→=:.,(){}\s]|->"
 )
 _NOUN = re.compile(  # What a class's name may describe, as in "abnormal cell".
@@ -26,10 +28,12 @@ _NOUN = re.compile(  # What a class's name may describe, as in "abnormal cell".
     r"|细胞|邮件|学生|患者|状态|信号|目标|产品|同学|[生性人者鱼花品的])\s*$"
 )
 _SAMPLE = re.compile(r"(?<![a-z])x[_^]?(?:\{\d\}|[\d*'])(?= *(?:∈|\\?in\b|\\in|is\b|belongs|→|->|应|属于|判|[为是]))")
+_KEY = re.compile(r"\s*(?:x\s*(?:∈|\\?in)\s*)?(?:(?:w|ω|\\?omega|class)[\s_{]*[\d₀-₉]+\}?|reject|indeterminate|tie)\s*")
 _AROUND_OPTION = re.compile(r"the|answer|option|is|\\mathrm|答案?|选项?|[是为。、\s.:=(){}\[\]]")
 
 
-class ClassKind(AnswerKind):
+class ClassKind(LabelKind):
+    name = "class"
     examples = ("2", "w2")
     room = 2
 
@@ -39,7 +43,11 @@ class ClassKind(AnswerKind):
         decision = read_class(conclusion(text), question.choices)
         return Answer(((decision,),), shown=class_latex(decision, question.choices))
 
-    def read_key(self, text: str, question: Question) -> Expr:
+    def claims_text(self, key: str, question: Question) -> bool:
+        named = question.choices and (key.strip().isdecimal() or any(key.strip() in own for own in question.choices))
+        return bool(named or _KEY.fullmatch(key))
+
+    def parse_key(self, text: str, question: Question) -> Expr:
         try:
             return read_class(text, question.choices)
         except Unreadable:

@@ -21,19 +21,17 @@ _PROPORTIONAL = re.compile(r"∝|∥|\\propto|\\parallel")
 
 
 class DirectionKind(VectorKind):
+    name = "direction"
     examples = ("[7, -19]",)
 
     def read(self, text: str, question: Question) -> Answer:
         text = _PROPORTIONAL.sub(lambda found: "=".ljust(len(found[0])), text)
         text = _ANY_MULTIPLE.sub(blank, text)
         text = text.replace(":", ",") if _RATIO.fullmatch(text) else text
-        answer = super().read(text, replace(question, kind="vector"))
+        answer = super().read(text, question)
         if all(not names(entry) and not evaluate(entry) for entry in children(answer.lines[-1][0])):
             raise unfit("zero-direction")
         return answer
-
-    def shape(self, tree: Expr, question: Question) -> Expr:
-        return super().shape(tree, replace(question, kind="vector"))
 
     def grade(self, reading: Expr, key: Expr, question: Question) -> Grade:
         """Two vectors are parallel when they are the normals of one hyperplane through the origin."""
@@ -45,7 +43,7 @@ class DirectionKind(VectorKind):
             terms(Add(tuple(Mul((entry, Name(axis))) for entry, axis in zip(children(v), axes, strict=True))), axes)
             for v in (reading, key)
         )
-        plane = replace(question, kind="boundary", variables=(*axes, *symbols), constants=symbols)
+        plane = replace(question, variables=(*axes, *symbols), constants=symbols)
         return proportional(typed, true, plane).grade if typed and true else WRONG
 
     def explain(self, reading: Expr, key: Expr, question: Question) -> Phrase | None:

@@ -1,5 +1,6 @@
 """Discriminant functions, which may differ from the key's by a common term, a positive factor or a logarithm."""
 
+import re
 from collections.abc import Sequence
 
 from symbayes.formula.polynomial import Monomial
@@ -7,6 +8,7 @@ from symbayes.formula.tree import COMPOUND, Add, Call, Div, Expr, Logic, Neg, Nu
 from symbayes.marking.counterexamples import in_one_region_only, shown
 from symbayes.marking.intervals import Band, Gauge, Point
 from symbayes.marking.kinds.base import AnswerKind
+from symbayes.marking.labels import with_items_parted, without_braces
 from symbayes.marking.matrices import few, function, listed
 from symbayes.marking.numbers import NEAR_LOOSE, NEAR_RIGHT, answer_band, capped, hull, whole_number
 from symbayes.marking.piecewise import same_pieces
@@ -25,10 +27,19 @@ from symbayes.marking.sample_points import settings
 from symbayes.wording import Phrase, phrase
 
 MAX_EXPLAINED = 4  # Help looks at the regions of only so many classes.
+_BULLET = re.compile(r"[①-⑳]|^ *[-*](?= +[gd]_?\{?[\d₁-₉]\}?(?:\([^()]*\))? *=)", re.M)
+_LABELLED = re.compile(r"\s*[gd][_{]*[1₁]\}?(?:\([^()]*\))?\s*=.*[,;\n]\s*[gd][_{]*[2₂].*", re.S)
 
 
 class DiscriminantsKind(AnswerKind):
+    name = "discriminants"
     examples = ("7*x1 - 19; 3*x2 + 13",)
+
+    def split(self, text: str, question: Question) -> list[str]:
+        return super().split(without_braces(with_items_parted(_BULLET.sub(" ", text))), question)
+
+    def claims_text(self, key: str, question: Question) -> bool:
+        return bool(_LABELLED.fullmatch(key))
 
     def shape(self, tree: Expr, question: Question) -> Expr:
         functions = few(listed(tree))

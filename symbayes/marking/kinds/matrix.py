@@ -2,13 +2,35 @@
 
 import re
 
+from symbayes.derivation.steps import Kind
 from symbayes.formula.latex import latex
-from symbayes.formula.tree import Call, Expr, Matrix, Name, Neg, Num, Pow, children, with_children
+from symbayes.formula.notation import SUBSCRIPTS
+from symbayes.formula.survey import survey
+from symbayes.formula.tree import (
+    Call,
+    Expr,
+    Group,
+    Matrix,
+    Name,
+    Neg,
+    Num,
+    Pow,
+    children,
+    rebuild,
+    vector,
+    walk,
+    with_children,
+)
 from symbayes.marking.expressions import first_wrong, same_entries
 from symbayes.marking.kinds.base import AnswerKind
-from symbayes.marking.matrices import matrix
+from symbayes.marking.labels import Labels, Piece, has_equals, is_label, list_items, sides, with_items_parted
+from symbayes.marking.matrices import IDENTITY, entrywise, listed
+from symbayes.marking.program_syntax import identity_matrix
+from symbayes.marking.quantities import sample_named
 from symbayes.marking.quiz import Quiz, Shape, filled_with
-from symbayes.marking.records import WRONG, Grade, Question, Readings
+from symbayes.marking.records import WRONG, Grade, Question, Readings, wrong_kind
+from symbayes.marking.scalars import scalar
+from symbayes.marking.shorthand import without_free_sign
 from symbayes.wording import Phrase, phrase
 
 _TRANSPOSED = re.compile(r"(?<=[)\]])(?:\.?T|\^t|ᵗ)(?![A-Za-z])")
@@ -16,13 +38,35 @@ _COMBINED = re.compile(r"(?<![\w{])c(?=\([^()]*,[^()]*\)\s*$)")  # R's c(1, 2).
 _STACKED_PAIR = re.compile(r"\\[dt]?binom\{([^{}]*)\}\{([^{}]*)\}")
 _ANGLED = re.compile(r"(\s*)<([^<>]*)>")
 _ROUND = re.compile(r"(\s*)\(([^()\[\],;\n]*)\)(?=\s*(?:'|\^\{?T\}?|ᵀ)?\s*$)")
+_SIZED_IDENTITY = re.compile(r"(?<![A-Za-z])I *(?:_\{([2-9])(?: *(?:\*|\\times) *\1)?\}|_?([2-9₂-₉]))")
+_ARROW = re.compile(r"-+>|[→⟶]|\\(?:to|(?:long)?rightarrow)(?![A-Za-z])|\band\b|和")
+_EVERY_ENTRY = re.compile(
+    r"\s*(?:(?:all|each|every)\b[^=\d]*=?|[^=\d]*[均都全]部?[为是=]|\\?[^\W\d]+(?:_\{?[ijk]\}?|[ᵢⱼₖ]) *=)"
+)
 
 
 class MatrixKind(AnswerKind):
+    name: Kind = "matrix"
     examples = ("[7, 3; 3, 19]",)
     room = 5
+    spaced_entries = True
+
+    def unstacked(self, text: str) -> str:
+        return text
+
+    def split(self, text: str, question: Question) -> list[str]:
+        if "I" in text and not any(name[0] == "I" for name in question.variables):
+            text = _SIZED_IDENTITY.sub(identity_matrix, text)
+        return super().split(text, question)
+
+    def extra_names(self, text: str, question: Question) -> tuple[str, ...]:
+        return (IDENTITY.id,) if IDENTITY.id in text else super().extra_names(text, question)
+
+    def claims(self, key: Expr) -> bool:
+        return _layout(key) == "matrix"
 
     def rewrite(self, text: str, question: Question) -> str:
+        text = super().rewrite(without_free_sign(text, question), question)
         text = _STACKED_PAIR.sub(r"[\1, \2]", text) if "binom" in text else text
         text = _COMBINED.sub(" ", text) if "c(" in text and "c" not in question.variables else text
         text = text.replace("][", "],[") if text.lstrip().startswith("[[") else text
@@ -32,7 +76,12 @@ class MatrixKind(AnswerKind):
         return f"[{text}]" if not re.search(r"[(\[{]", text) and re.search(r"\S\s+\S|;", text) else text
 
     def shape(self, tree: Expr, question: Question) -> Expr:
-        return matrix(tree, question)
+        grid = entrywise(tree, question, multiply=False)
+        if not isinstance(grid, Matrix):
+            if not (isinstance(question.key, Matrix) and question.key.shape == (1, 1)):
+                raise wrong_kind(question)
+            grid = Matrix(((grid,),))
+        return rebuild(grid, lambda entry: scalar(entry, question))
 
     def grade(self, reading: Expr, key: Expr, question: Question) -> Grade:
         grid = key if isinstance(key, Matrix) else Matrix(((key,),))
@@ -73,11 +122,65 @@ class MatrixKind(AnswerKind):
 
 
 class VectorKind(MatrixKind):
+    name: Kind = "vector"
     examples = ("[7, -19]",)
     room = 4
+    labels = Labels(variables=True)
+
+    def split(self, text: str, question: Question) -> list[str]:
+        """Entries may share a value, as in ``α1 = α2 = 0, α3 = 1`` or ``α_i = 1/8``."""
+        text = with_commas(text)
+        if (found := _EVERY_ENTRY.match(text)) and not re.search(r"[,;(\[]|\d +-?\d|matrix", text[found.end() :]):
+            return [", ".join([sides(text[found.end() :], question, self.labels)[-1]] * len(listed(question.key)))]
+        if not has_equals(text):
+            return [text]
+        text = with_items_parted(text)
+        shared = [(self._shared_by(text, item, question), item[-1]) for item in list_items(text)[0]]
+        if all(len(places) < 2 for places, _ in shared):
+            return super().split(text, question)
+        entries = [(place, value) for places, value in shared for place in places or [()]]
+        ordered = sorted(entries) if all(place for place, _ in entries) else entries
+        return [", ".join(text[slice(*value)] for _, value in ordered)]
+
+    def _shared_by(self, text: str, item: list[Piece], question: Question) -> list[tuple[int, ...]]:
+        """Return the numbers in an item's labels, if all those labels have one letter."""
+        labels = [text[slice(*piece)].strip().translate(SUBSCRIPTS) for piece in item[:-1]]
+        labels = [label for label in labels if is_label(label, question, self.labels)]
+        if len({re.sub(r"[\d_{}]", "", label) for label in labels}) != 1:
+            return []
+        return [index for label in labels if (index := tuple(map(int, re.findall(r"\d{1,6}", label))))]
+
+    def read_line(self, text: str, question: Question) -> Readings:
+        point = sample_named(text, question)
+        return (point,) if point else super().read_line(text, question)
+
+    def shape(self, tree: Expr, question: Question) -> Expr:
+        """A vector becomes a column, whichever way it was typed."""
+        grid = super().shape(tree, question)
+        if not isinstance(grid, Matrix) or 1 not in grid.shape:
+            raise wrong_kind(question)
+        return vector(grid.entries)
+
+    def claims(self, key: Expr) -> bool:
+        return _layout(key) == "vector"
 
     def fits(self, reading: Matrix, key: Matrix) -> bool:
         return True
+
+
+def with_commas(text: str) -> str:
+    """Put commas for the arrows and the words that join a list's entries."""
+    return _ARROW.sub(lambda found: ",".ljust(len(found[0])), text)
+
+
+def _layout(key: Expr) -> Kind | None:
+    """Tell a key that is a vector from one that is a matrix. Nested brackets round 1 … n are neither, but a tree."""
+    inner = [node for node in walk(key) if type(node) in (Matrix, Group)]
+    if isinstance(key, Group) and len(inner) > 1:
+        leaves = sorted(node.value for node in walk(key) if isinstance(node, Num))
+        return None if leaves == list(range(1, len(leaves) + 1)) else "matrix"
+    square = "diag" in survey(key).functions or (isinstance(inner[0], Matrix) and 1 not in inner[0].shape)
+    return "matrix" if square else "vector"
 
 
 def _entries(label: str, key: Matrix, letter: str) -> Shape:

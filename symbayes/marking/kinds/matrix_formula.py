@@ -1,4 +1,4 @@
-"""A formula in symbols for vectors and matrices: right if it has the key's value for seeded ones of two sizes.
+"""A formula in symbols for vectors and matrices: right if it has the key's value for seeded ones of several sizes.
 
 An equation may be any multiple of its key, and an inequality any multiple that keeps its side. A list of
 discriminants may be shifted and scaled alike. A decimal stands for any number that rounds to it.
@@ -8,11 +8,10 @@ import re
 from functools import lru_cache, reduce
 from typing import Any
 
-from msgspec.structs import replace
-
 from symbayes.formula.functions import FUNCTIONS
 from symbayes.formula.matrix_symbols import DIMENSION, UNIT
 from symbayes.formula.numeric import evaluate
+from symbayes.formula.parse import authored
 from symbayes.formula.tree import (
     Add,
     Call,
@@ -28,18 +27,21 @@ from symbayes.formula.tree import (
     Pow,
     Relation,
     children,
+    names,
+    rebuild,
     substitute,
+    walk,
 )
 from symbayes.marking.budget import spend
 from symbayes.marking.intervals import NOWHERE, Point, gauge
 from symbayes.marking.kinds.base import AnswerKind, earned
+from symbayes.marking.labels import sides
 from symbayes.marking.precision import KEYED, marked
-from symbayes.marking.reading import read_formula
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Answer, Grade, Outcome, Question, Readings, unfit
 from symbayes.marking.rounding_fit import fits
-from symbayes.marking.shorthand import in_grammar
 
-SIZES, POINTS, TOLERANCE = (3, 4), 5, 1e-8
+SIZES, POINTS, TOLERANCE = (3, 2, 4, 5, 6), 3, 1e-8
+MAX_SIZE = 40
 Shapes = tuple[tuple[str, str], ...]
 _MARK = re.compile(r"(?<![A-Za-z])(?:vec|mat)\((\w+)\)")
 _LABEL = re.compile(
@@ -48,6 +50,7 @@ _LABEL = re.compile(
 
 
 class MatrixFormulaKind(AnswerKind):
+    name = "matrix-formula"
     examples = ("A^-1*(u - v)", "u^T*A*v/2 + ln(det(A))")
 
     def split(self, text: str, question: Question) -> list[str]:
@@ -56,12 +59,13 @@ class MatrixFormulaKind(AnswerKind):
         text = rest.rjust(len(text)) if sign and _LABEL.fullmatch(label) else text
         return [_MARK.sub(r"   (\1)", text)]
 
-    def read_line(self, text: str, question: Question) -> Readings:
-        return read_formula(in_grammar(text, replace(question, kind="expression")), question, self.shape)
+    def parse_key(self, text: str, question: Question) -> Expr:
+        return authored(sides(text, question, self.labels)[0], question.variables)
 
     def shape(self, tree: Expr, question: Question) -> Expr:
         if isinstance(question.key, Relation) != isinstance(tree, Relation):
             raise unfit("not-boundary" if isinstance(question.key, Relation) else "not-expression")
+        tree = _with_dot_products(tree, {name for name, shape in question.matrices if shape == "vec"})
         tree = substitute(tree, {name: Call(shape, (Name(name),)) for name, shape in question.matrices})
         try:
             _values(tree, question, SIZES[0], NOWHERE)
@@ -78,19 +82,42 @@ class MatrixFormulaKind(AnswerKind):
         return next((reading for reading in line if _graded(reading, question.key, question)), line[0])
 
 
+def _with_dot_products(tree: Expr, columns: set[str]) -> Expr:
+    """Read a product that ends in two columns, as ``w·x`` and ``(u - v)·x`` do, as their dot product."""
+
+    def is_column(node: Expr) -> bool:
+        if isinstance(node, Add | Neg):
+            return all(map(is_column, children(node)))
+        return type(node) is Name and node.id in columns
+
+    tree = rebuild(tree, lambda child: _with_dot_products(child, columns))
+    match tree:
+        case Mul((*scalars, left, right)) if is_column(left) and is_column(right):
+            if columns.isdisjoint(names(Mul(tuple(scalars)))):
+                return Mul((*scalars, Call("transpose", (left,)), right))
+    return tree
+
+
 def _graded(typed: Expr, key: Expr, question: Question) -> Grade:
     typed, key = marked(typed), marked(key, KEYED)
-    sides = {name: side for side in map(gauge, (typed, key)) for name in side.numbers}
+    held = {name: side for side in map(gauge, (typed, key)) for name in side.numbers}
+
+    # A formula can single out a dimension only by holding it.
+    wholes = (int(node.value) for node in walk(typed) if type(node) is Num and DIMENSION in names(typed))
+    sizes = dict.fromkeys((*SIZES, *(size + step for size in wholes if 5 < size < MAX_SIZE for step in (0, 1))))
 
     def gaps(moved: Point) -> list[float]:
-        return [gap for size in SIZES for gap in _gaps(typed, key, question, size, moved)]
+        return [gap for size in sizes for gap in _gaps(typed, key, question, size, moved)]
 
     try:
+        if not held:
+            same = (max(map(abs, _gaps(typed, key, question, size, NOWHERE))) <= TOLERANCE for size in sizes)
+            return RIGHT if all(same) else WRONG
         found = gaps(NOWHERE)
         if max(map(abs, found)) <= TOLERANCE:
             return RIGHT
-        tight, loose = ({name: side.reach(name)[level] for name, side in sides.items()} for level in (0, 1))
-        if sides and fits(gaps, [TOLERANCE] * len(found), tight):
+        tight, loose = ({name: side.reach(name)[level] for name, side in held.items()} for level in (0, 1))
+        if fits(gaps, [TOLERANCE] * len(found), tight):
             return LOOSE if question.form == "exact" else RIGHT
         return LOOSE if loose != tight and fits(gaps, [TOLERANCE] * len(found), loose) else WRONG
     except (TypeError, KeyError, ArithmeticError, ValueError):
@@ -142,15 +169,19 @@ def _at_points(
 
 @lru_cache(maxsize=256)
 def _trial(variables: tuple[str, ...], matrices: Shapes, size: int, point: int) -> dict[str, Any]:
-    """Seeded values for the symbols. Only x changes from one ``point`` to the next."""
+    """Seeded values for the symbols. Only x changes from one ``point`` to the next.
+
+    The scalars rise in an even size and fall in an odd one, so that either of two can be the larger.
+    """
     import numpy as np
 
     rng, shapes = np.random.default_rng(10 * size), dict(matrices)
     values: dict[str, Any] = {}
+    scalars = iter(np.sort(rng.uniform(0.05, 0.3, len(variables)))[:: 1 - size % 2 * 2])
     for name in variables:
         root = rng.uniform(-1, 1, (size, size))
         drawn = {"vec": root[:, :1], "mat": root @ root.T + np.eye(size)}
-        values[name] = drawn[shapes[name]] if name in shapes else rng.uniform(0.1, 0.2)
+        values[name] = drawn[shapes[name]] if name in shapes else next(scalars)
     values |= {DIMENSION: float(size), UNIT: np.eye(size), "x": np.random.default_rng(point).normal(size=(size, 1))}
     return values
 

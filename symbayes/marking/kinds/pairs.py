@@ -40,10 +40,6 @@ def is_pairs(key: Expr) -> bool:
     )
 
 
-def asks_pairs(question: Question) -> bool:
-    return question.kind == "set" and (question.pairs or is_pairs(question.key))
-
-
 def read_pairs(text: str, choices: Choices) -> Expr:
     """``{(1,2), (2,3)}``, ``1-2, 2-3`` or ``H12, H23``."""
     text = unlabelled(text)

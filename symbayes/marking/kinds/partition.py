@@ -9,7 +9,7 @@ from itertools import count, product
 
 from symbayes.formula.tree import Expr, Group, Matrix, children, number, with_children
 from symbayes.marking.class_names import folded
-from symbayes.marking.kinds.base import AnswerKind
+from symbayes.marking.kinds.base import LabelKind
 from symbayes.marking.matrices import MAX_MEMBERS, listed
 from symbayes.marking.numbers import whole_number
 from symbayes.marking.quiz import Filled, Quiz, Shape, unknowns
@@ -26,7 +26,8 @@ _BETWEEN_MEMBERS = re.compile(r"[\s,&和与∅]+|\band\b|\\emptyset")
 _TRANSPOSED = re.compile(r"(?<=[)\]])(?:\^\{?t\}?|')\s*$")
 
 
-class PartitionKind(AnswerKind):
+class PartitionKind(LabelKind):
+    name = "partition"
     examples = ("{1, 4}, {2, 3, 5}", "[1, 2, 2, 1, 2]")
 
     def read(self, text: str, question: Question) -> Answer:
@@ -34,7 +35,7 @@ class PartitionKind(AnswerKind):
         groups = _read_groups(text, sum(map(len, _clusters(question.key).values())))
         return Answer(((_as_groups(groups),),))
 
-    def read_key(self, text: str, question: Question) -> Expr:
+    def parse_key(self, text: str, question: Question) -> Expr:
         return _as_groups(_read_groups(text, None))
 
     def grade(self, reading: Expr, key: Expr, question: Question) -> Grade:

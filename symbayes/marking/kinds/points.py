@@ -3,17 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
 from symbayes.formula.notation import blank
-from symbayes.formula.tokens import Unreadable
 from symbayes.formula.tree import Expr, Group, Matrix, children, vector
 from symbayes.marking.expressions import same_set
 from symbayes.marking.kinds.base import with_sign
-from symbayes.marking.kinds.sets import SetKind
+from symbayes.marking.kinds.sets import MembersKind
 from symbayes.marking.matrices import few, listed
 from symbayes.marking.quiz import Filled, Quiz, Shape, filled_with
-from symbayes.marking.records import Answer, Grade, Question, Readings, unfit
+from symbayes.marking.records import Answer, Grade, Question, Readings, wrong_kind
 from symbayes.marking.scalars import scalar
 from symbayes.wording import phrase
 
@@ -21,14 +18,12 @@ _UNPARTED = re.compile(r"(?<=[)\]]) *(?:(?:and|[和与及]) *)?(?=[(\[][^()\[\]]
 _TRANSPOSED = re.compile(r"(?<=[)\]])(?:\^(?:[Tt]|\\top|\{(?:[Tt]|\\top)\})|[Tᵀ'])")
 
 
-class PointsKind(SetKind):
+class PointsKind(MembersKind):
+    name = "points"
     examples = ("(7, 3), (-19, 5)",)
 
     def read(self, text: str, question: Question) -> Answer:
-        try:
-            return super().read(_UNPARTED.sub(",", _TRANSPOSED.sub(blank, text)), replace(question, kind="set"))
-        except Unreadable as error:
-            raise (unfit("not-points") if error.cause.code == "marking.not-set" else error) from None
+        return super().read(_UNPARTED.sub(",", _TRANSPOSED.sub(blank, text)), question)
 
     def shape(self, tree: Expr, question: Question) -> Expr:
         """A matrix has a point in each row, and a list of numbers is one point."""
@@ -39,9 +34,9 @@ class PointsKind(SetKind):
             on_line = _is_on_line(question.key)
             rows = rows if on_line else [listed(tree)]
             if not on_line and len(rows[0]) == 1:
-                raise unfit("not-points")
+                raise wrong_kind(question)
         if len(set(map(len, rows))) > 1:
-            raise unfit("not-points")
+            raise wrong_kind(question)
         return Group("{}", tuple(_point([scalar(entry, question) for entry in row]) for row in rows))
 
     def grade(self, reading: Expr, key: Expr, question: Question) -> Grade:

@@ -7,17 +7,17 @@ from msgspec.structs import replace
 from symbayes.formula.nodes import opposite
 from symbayes.formula.notation import blank
 from symbayes.formula.survey import survey
-from symbayes.formula.tree import Expr, Name, children, names, substitute
+from symbayes.formula.tree import EMPTY, INF, Expr, Group, Name, children, names, substitute, walk
 from symbayes.marking.counterexamples import in_one_region_only, shown
 from symbayes.marking.discrete_regions import listed_points, same_on_outcomes
 from symbayes.marking.finished_form import is_solved, require_no_densities
-from symbayes.marking.kinds.base import AnswerKind
-from symbayes.marking.labels import statement
+from symbayes.marking.kinds.base import StatementKind
+from symbayes.marking.labels import Labels
 from symbayes.marking.matrices import POINT
 from symbayes.marking.quiz import Quiz, Shape, coefficient_boxes, interval_boxes
 from symbayes.marking.records import RIGHT, WRONG, Grade, Question, Readings, unfit
 from symbayes.marking.regions import same_region
-from symbayes.marking.shorthand import in_a_word
+from symbayes.marking.shorthand import with_empty_set, without_units
 from symbayes.marking.statements import is_statement, region
 from symbayes.wording import Phrase, phrase
 
@@ -31,18 +31,35 @@ _RANGE = re.compile(r"([-\d. /]+)(?:[~到至]|to)([-+\d. /]+)")
 _END = r"((?:[^\[\](),;<>=]|\((?:[^()]|\([^()]*\))*\))+)"
 _OUTWARD = re.compile(rf"((?:^|[∪∈∉,=U或]|cup|in|or)\s*)([\[\]]){_END}[,;]{_END}([\[\]])")
 _MEMBER = re.compile(r"^\s*(?:x|\(x[^()]*\)) *(?:∈|\\?in|=)")
+_EVERYTHING = re.compile(
+    r"\s*(?:(?:x *(?:∈|\\?in) *)?(?:R|ℝ|\\mathbb\{R\})(?:\^\d|[²³])?"
+    r"|(?i:all(?: x| reals?(?: numbers)?)?|everywhere)|全体实数)\s*"
+)
 MAX_UNKNOWNS = 4
 
 
-class RegionKind(AnswerKind):
+class RegionKind(StatementKind):
+    name = "region"
     examples = ("x < -7 or x > 19", "7*x1 - 3*x2 > 19")
-
-    def split(self, text: str, question: Question) -> list[str]:
-        return [statement(text, question)]
+    labels = Labels(before_sets=True)
 
     def rewrite(self, text: str, question: Question) -> str:
+        text = super().rewrite(without_units(text, question), question)
         text = _MEMBER.sub(blank, text) if question.outcomes and len(question.features) > 1 else text
-        return in_a_word(text, "region") or _intervals_in_grammar(text, question)
+        return _intervals_in_grammar(_in_signs(text), question)
+
+    def require_known(self, reading: Expr, question: Question) -> None:
+        """Among several features, an interval keeps its x until it is compared."""
+
+    def claims(self, key: Expr) -> bool:
+        if not isinstance(key, Group):
+            return is_statement(key)
+        if any(map(is_statement, key.items)) and EMPTY not in key.items:
+            return True
+        return key.brackets in ("(]", "[)") or (key.brackets == "()" and INF in walk(key))
+
+    def parse_key(self, text: str, question: Question) -> Expr:
+        return super().parse_key(_in_signs(text), question)
 
     def shape(self, tree: Expr, question: Question) -> Expr:
         return region((question.outcomes and listed_points(tree, question)) or tree, question)
@@ -96,6 +113,11 @@ def _with_feature(region: Expr, key: Expr, question: Question) -> Expr:
         return region
     used = [name for name in question.features if name in survey(key).names] or question.features
     return substitute(region, {POINT.id: Name(used[0])})
+
+
+def _in_signs(text: str) -> str:
+    """Return the set that "none" or "all x" names."""
+    return "(-inf, inf)" if _EVERYTHING.fullmatch(text) else with_empty_set(text)
 
 
 def _intervals_in_grammar(text: str, question: Question) -> str:

@@ -5,54 +5,58 @@ import re
 from msgspec.structs import replace
 
 from symbayes.formula.latex import latex
-from symbayes.formula.notation import normalise
 from symbayes.formula.parse import parse_authored
 from symbayes.formula.tokens import Unreadable
 from symbayes.formula.tree import ZERO, Expr, Group, Matrix, children, vector
 from symbayes.marking.class_names import Choices, class_numbers, folded, mentions
 from symbayes.marking.expressions import first_wrong, same_entries, same_set
 from symbayes.marking.kinds.base import with_sign
-from symbayes.marking.kinds.matrix import VectorKind
+from symbayes.marking.kinds.matrix import VectorKind, with_commas
 from symbayes.marking.matrices import few, listed
 from symbayes.marking.numbers import whole_number
 from symbayes.marking.precision import KEYED, marked
 from symbayes.marking.quiz import Quiz, Shape, filled_with, unknowns
-from symbayes.marking.records import Answer, Grade, Question, Readings, unfit
+from symbayes.marking.records import Answer, Grade, Question, Readings, wrong_kind
 from symbayes.marking.scalars import scalar
 from symbayes.wording import Phrase, phrase
 
-_ARROW = re.compile(r"-+>|→|\band\b|和|⟶|\\(?:to|(?:long)?rightarrow)(?![A-Za-z])")
 _DESCENDING = re.compile(r">=?|≥|\\geq?(?![A-Za-z])")
 _STATE = re.compile(r"(?<![a-z])(?:state|sample|状态|样本|[sqxy])(?= *_? *\{?\d)")
 _BETWEEN_LABELS = re.compile(r"[\s,;()\[\]{}]|(?<=#)-(?=#)|(?<=# )-(?= #)|第|类")
 _ONE_ENTRY = Matrix(((ZERO,),))  # As a key, this lets a lone number be read as a list.
+_UNKNOWN_WORD = ("reading.unknown-name", "reading.no-names", "reading.prose")
 MIN_LOCATED = 4  # In a shorter sequence of labels, saying where it goes wrong would give the right one.
 
 
 class SequenceKind(VectorKind):
+    name = "sequence"
     examples = ("7, 19, 3",)
 
     def read(self, text: str, question: Question) -> Answer:
         """``122`` is one number or three labels, so it has both readings."""
-        text = _ARROW.sub(lambda found: ",".ljust(len(found[0])), text)
-        text = _DESCENDING.sub(lambda found: ",".ljust(len(found[0])), text)
+        text = _DESCENDING.sub(lambda found: ",".ljust(len(found[0])), with_commas(text))
         labels = _labels(text, question.choices)
         try:
-            answer = super().read(text, replace(question, kind="vector", key=_ONE_ENTRY))
+            answer = super().read(text, replace(question, key=_ONE_ENTRY))
         except Unreadable as error:
             if not labels:
-                raise _own_error(error, question) from None
+                raise (
+                    wrong_kind(question) if question.choices and error.cause.code in _UNKNOWN_WORD else error
+                ) from None
             answer = Answer(((labels,),))
         *sides, last = answer.lines
         if labels and not sides and labels not in last:
             last = (*last, labels) if len(listed(question.key)) == 1 else (labels, *last)
         return Answer((*sides, last), shown=r"\quad\big|\quad ".join(latex(Group("()", children(v))) for v in last))
 
-    def read_key(self, text: str, question: Question) -> Expr:
+    def parse_key(self, text: str, question: Question) -> Expr:
         try:
-            return self.read(normalise(text), replace(question, key=_ONE_ENTRY)).lines[-1][0]
+            return self.read(text, replace(question, key=_ONE_ENTRY)).lines[-1][0]
         except Unreadable:
             return vector(scalar(entry, question) for entry in listed(parse_authored(text, question.variables)))
+
+    def with_key(self, question: Question) -> Question:
+        return question
 
     def grade(self, reading: Expr, key: Expr, question: Question) -> Grade:
         return same_entries(children(reading), listed(key), question)
@@ -100,9 +104,3 @@ def _labels(text: str, choices: Choices) -> Expr | None:
     except Unreadable:
         return None
     return vector(few(named)) if class_numbers(named) and not _BETWEEN_LABELS.sub("", rest).strip("#") else None
-
-
-def _own_error(error: Unreadable, question: Question) -> Unreadable:
-    if question.choices and error.cause.code in ("reading.unknown-name", "reading.no-names", "reading.prose"):
-        return unfit("not-sequence")
-    return unfit("not-sequence") if error.cause.code == "marking.not-vector" else error

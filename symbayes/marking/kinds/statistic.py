@@ -1,27 +1,29 @@
-"""A formula over the samples x_1 … x_n, such as an estimator: right if it is the key's function for every n tried."""
+"""A formula over the samples x_1 … x_n, such as an estimator: right if it is the key's function for every n."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from math import isclose, isfinite
 
 from msgspec.structs import replace
 
-from symbayes.formula.notation import blank, normalise
+from symbayes.formula.notation import blank
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import authored
-from symbayes.formula.samples import COUNT, has_free_sample, is_over_samples, is_sample, written_out
+from symbayes.formula.samples import COUNT, OVER_SAMPLES, has_free_sample, is_over_samples, is_sample, written_out
 from symbayes.formula.survey import survey
 from symbayes.formula.tokens import Unreadable
-from symbayes.formula.tree import Expr, Name, children, names, number, substitute, walk
+from symbayes.formula.tree import Call, Expr, Mul, Name, Num, Pow, children, names, number, rebuild, substitute, walk
 from symbayes.marking.budget import spend
 from symbayes.marking.expressions import same_item
 from symbayes.marking.kinds.base import AnswerKind
-from symbayes.marking.labels import sides
 from symbayes.marking.records import RIGHT, Answer, Grade, Question, Readings, unfit
 from symbayes.marking.scalars import scalar
 from symbayes.wording import Phrase, phrase
 
-SIZES = (2, 3, 5)  # The numbers of samples for which both formulas are written out.
+SIZES = (2, 3, 5)  # The numbers of samples for which both formulas are written out in full.
+MANY = 12  # This many samples are tried too, as copies of two.
+MAX_SIZE, MAX_SINGLED_OUT = 10**6, 4
 MAX_OPERATORS = 8
 _TRIAL = (1, 2, 6)
 
@@ -38,12 +40,14 @@ _SIGNS = (
     (re.compile(r"(?<![A-Za-z])(?:Prod|[pP]roduct)(?= *\()"), "prod"),
 )
 _OTHER_LIMITS = re.compile(r"[⅀∏] *[_^]")
+_OVER_SAMPLES = re.compile(r"(?:[Σ∑Π∏]|sum|prod)(?!_\{\w=\d+\}\^\{?\d).*x_\{?[ik]|x[\u0304\u0305]|\\bar\{?x")
 _DOTS = r"(?:\.{3}|…{1,2}|⋯|\\[cl]?dots)"
 _EXTREME = re.compile(r"\\?(max|min)(?: *_ *(?:\{[^{}]*\}|[ijk]))?")
 _EXTREMES = {"max": "largest", "min": "smallest"}
 
 
 class StatisticKind(AnswerKind):
+    name = "statistic"
     examples = ("sum(x_k^3)/(7*n)", "19 - sum(ln(x_k))", "7*prod(x_k)", "max(x_k) + 19")
 
     def read(self, text: str, question: Question) -> Answer:
@@ -64,25 +68,24 @@ class StatisticKind(AnswerKind):
             raise unfit("many-sums", limit=MAX_OPERATORS)
         if has_free_sample(tree) or any(len(children(node)) > 1 for node in operators):
             raise unfit("not-statistic")
-        scalar(_for_size(tree, _with_samples(question), SIZES[0]), question)
+        scalar(_for_samples(tree, _with_samples(question), (1, 1)), question)
         return tree
 
-    def read_key(self, text: str, question: Question) -> Expr:
+    def claims_text(self, key: str, question: Question) -> bool:
+        return bool(_OVER_SAMPLES.search(key))
+
+    def parse_key(self, text: str, question: Question) -> Expr:
         question = _with_samples(replace(question, variables=question.variables or ("y_k",)))
-        return self.shape(
-            authored(sides(_in_grammar(normalise(text), question), question)[-1], question.variables), question
-        )
+        return authored(self.split(_in_grammar(text, question), question)[-1], question.variables)
 
     def best(self, line: Readings, question: Question, key: Expr) -> tuple[Grade, Expr]:
         return super().best(line, _with_samples(question), key)
 
     def grade(self, reading: Expr, key: Expr, question: Question) -> Grade:
         question, worst = _with_samples(question), RIGHT
-        # Each order of the samples is a piece of a maximum, and five samples have too many.
-        extremes = any(not survey(tree).functions.isdisjoint(_EXTREMES.values()) for tree in (reading, key))
-        for size in SIZES[:-1] if extremes else SIZES:
-            typed, true = (_for_size(tree, question, size) for tree in (reading, key))
-            worst = min(worst, same_item(typed, true, _question_for_size(question, size)))
+        for copies in _trials(reading, key):
+            typed, true = (_for_samples(tree, question, copies) for tree in (reading, key))
+            worst = min(worst, same_item(typed, true, _question_for_samples(question, copies)))
             if not worst:
                 break
         return worst
@@ -105,27 +108,56 @@ def _each(name: str, size: int) -> list[str]:
     return [f"{name}{k}" for k in range(1, size + 1)] if is_sample(name) else [name]
 
 
-def _for_size(tree: Expr, question: Question, size: int) -> Expr:
-    spend(len(walk(tree)) * size ** _nesting(tree))
-    samples = {name: list(map(Name, _each(name, size))) for name in question.variables if is_sample(name)}
-    return written_out(tree, samples)
+def _trials(answer: Expr, key: Expr) -> Iterator[tuple[int, ...]]:
+    """Yield how many copies there are of each distinct sample.
+
+    A formula can single out a value of n only by holding it, so n is also put at and past the numbers that it holds.
+    """
+    # Each order of the samples is a piece of a maximum, and five samples have too many.
+    extremes = any(not survey(tree).functions.isdisjoint(_EXTREMES.values()) for tree in (answer, key))
+    yield from ((1,) * size for size in (SIZES[:-1] if extremes else SIZES))
+    held = (int(abs(node.value)) for node in set(walk(answer)) ^ set(walk(key)) if type(node) is Num)
+    singled_out = sorted({size for size in held if 3 < size < MAX_SIZE})[-MAX_SINGLED_OUT:]
+    for size in sorted({MANY, *singled_out, max(singled_out, default=MANY - 1) + 1}):
+        yield size // 3, size - size // 3
+
+
+def _for_samples(tree: Expr, question: Question, copies: tuple[int, ...]) -> Expr:
+    """Write the formula out for distinct samples, each of which occurs so many times."""
+    spend(len(walk(tree)) * len(copies) ** _nesting(tree))
+    samples = list(filter(is_sample, question.variables))
+
+    def write(node: Expr, k: int) -> Expr:
+        if type(node) is Name:
+            return number(sum(copies)) if node.id == COUNT else Name(f"{node.id}{k}") if node.id in samples else node
+        if not (type(node) is Call and is_over_samples(node)):
+            return rebuild(node, lambda child: write(child, k))
+        terms = (_repeated(node.function, write(node.args[0], n), times) for n, times in enumerate(copies, 1))
+        return OVER_SAMPLES[node.function](tuple(terms))
+
+    return write(tree, 0)
+
+
+def _repeated(function: str, term: Expr, times: int) -> Expr:
+    if times == 1 or function in _EXTREMES.values():
+        return term
+    return Mul((number(times), term)) if function == "sum" else Pow(term, number(times))
 
 
 def _nesting(tree: Expr) -> int:
     return is_over_samples(tree) + max(map(_nesting, children(tree)), default=0)
 
 
-def _question_for_size(question: Question, size: int) -> Question:
+def _question_for_samples(question: Question, copies: tuple[int, ...]) -> Question:
     """What is assumed of x_k holds for each sample."""
-    samples = list(filter(is_sample, question.variables))
+    samples, size = list(filter(is_sample, question.variables)), len(copies)
     assumptions = (
-        substitute(condition, {COUNT: number(size)} | {name: Name(f"{name}{k}") for name in samples})
+        substitute(condition, {COUNT: number(sum(copies))} | {name: Name(f"{name}{k}") for name in samples})
         for condition in question.assumptions
         for k in range(1, size + 1)
     )
     return replace(
         question,
-        kind="expression",
         variables=tuple(own for name in question.variables if name != COUNT for own in _each(name, size)),
         positive=tuple(own for name in question.positive for own in _each(name, size)),
         assumptions=tuple(dict.fromkeys(assumptions)),

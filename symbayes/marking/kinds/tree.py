@@ -9,12 +9,13 @@ from symbayes.formula.reduce import reduce
 from symbayes.formula.tree import Call, Expr, Group, Num, children, names, vector, walk
 from symbayes.marking.class_names import Choices, class_numbers, mentions, unlabelled, unordered
 from symbayes.marking.intervals import identical
-from symbayes.marking.kinds.base import AnswerKind
+from symbayes.marking.kinds.base import LabelKind
 from symbayes.marking.records import RIGHT, WRONG, Answer, Grade, Question, require_each_once, unfit
 from symbayes.wording import Phrase, phrase
 
 
-class TreeKind(AnswerKind):
+class TreeKind(LabelKind):
+    name = "tree"
     examples = ("(1, (2, 3))",)
     room = 8
 
@@ -24,7 +25,13 @@ class TreeKind(AnswerKind):
             require_each_once(_leaves(tree), len(classes), "class")
         return Answer(((tree,),))
 
-    def read_key(self, text: str, question: Question) -> Expr:
+    def claims_text(self, key: str, question: Question) -> bool:
+        return bool(question.priors)
+
+    def claims(self, key: Expr) -> bool:
+        return isinstance(key, Group)
+
+    def parse_key(self, text: str, question: Question) -> Expr:
         key = read_tree(text, question.choices)
         if question.priors and sorted(_leaves(key)) != list(range(1, len(question.priors) + 1)):
             raise InputError(phrase("marking.bad-leaves", count=len(question.priors)))

@@ -25,11 +25,13 @@ from symbayes.formula.tree import (
     walk,
 )
 from symbayes.marking.equations import same_boundary, vanishing
-from symbayes.marking.expressions import same_expression
+from symbayes.marking.expressions import same_expression, same_item
 from symbayes.marking.finished_form import is_solved, require_no_integral
-from symbayes.marking.general_rule import is_reversed
+from symbayes.marking.general_rule import meanings
 from symbayes.marking.intervals import Gauge, gauge
-from symbayes.marking.kinds.base import AnswerKind, earned, marked_key, with_sign
+from symbayes.marking.kinds.base import StatementKind, earned, marked_key, with_sign
+from symbayes.marking.kinds.sets import members
+from symbayes.marking.labels import Labels
 from symbayes.marking.logarithms import in_logarithms
 from symbayes.marking.polynomials import terms
 from symbayes.marking.precision import KEYED, marked
@@ -37,7 +39,7 @@ from symbayes.marking.program_syntax import without_program_syntax
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Answer, Grade, Outcome, Question, Readings
 from symbayes.marking.regions import same_region
 from symbayes.marking.sample_points import kinks
-from symbayes.marking.shorthand import in_a_word, without_root_numbers
+from symbayes.marking.shorthand import with_empty_set, without_root_numbers
 from symbayes.marking.statements import is_equation, is_statement, line_of_working
 from symbayes.marking.working_lines import read_working
 from symbayes.marking.zero_sets import same_zeros
@@ -46,18 +48,30 @@ from symbayes.wording import Phrase, phrase
 MAX_DOMAIN = 8
 
 
-class WorkingKind(AnswerKind):
+class WorkingKind(StatementKind):
+    name = "working"
     examples = ("7*x - 3 = 11; 7*x = 14; x = 2",)
     room = 12
+    labels = Labels(e=True)
 
     def read(self, text: str, question: Question) -> Answer:
-        answer = read_working(without_program_syntax(text, question), question, self.read_line)
+        answer = read_working(without_program_syntax(text, question), question, self.read_line, self.labels)
         if question.finished:
             require_no_integral(answer.lines[-1][0], question)
         return answer
 
     def rewrite(self, text: str, question: Question) -> str:
-        return in_a_word(text, "working") or without_root_numbers(text, question)
+        return without_root_numbers(super().rewrite(with_empty_set(text), question), question)
+
+    def parse_key(self, text: str, question: Question) -> Expr:
+        return super().parse_key(with_empty_set(text), question)
+
+    def with_key(self, question: Question) -> Question:
+        """The key may be a list of solutions."""
+        key = question.key
+        if isinstance(key, Group) and key.brackets in ("", "{}") and not any(map(is_statement, key.items)):
+            return replace(question, key=members(key, question), variables=question.variables or ("x",))
+        return super().with_key(question)
 
     def shape(self, tree: Expr, question: Question) -> Expr:
         return line_of_working(tree, question)
@@ -76,11 +90,11 @@ class WorkingKind(AnswerKind):
 
 def graded_working(answer: Answer, question: Question, key: Expr) -> Grade | Phrase:
     """The grade of the last line, which too few digits on the way bring down; or what is wrong."""
-    for n, rule in enumerate(answer.restated if question.decided else (), 1):
-        if is_reversed(rule, question.decided):
-            return phrase("marking.rule-reversed", line=n)
     question = _with_range(question)
     plainly = replace(question, digits=None, tolerance=None, form=None)
+    for n, rule in enumerate(answer.restated, 1):
+        if code := _fault_of_rule(rule, plainly):
+            return phrase(code, line=n)
     key = marked(_as_statement(key, question) if is_statement(answer.lines[0][0]) else key, KEYED)
     before = [marked(question.start, KEYED)] if question.start else []
     domain = _domain(before[0]) if before else []
@@ -98,6 +112,30 @@ def graded_working(answer: Answer, question: Question, key: Expr) -> Grade | Phr
     end = max(_is_end(last, key, question) for last in before)
     relaxed = question.digits is not None or question.tolerance is not None
     return (end if relaxed else min(end, most)) or phrase("marking.unfinished")
+
+
+def _fault_of_rule(line: str, question: Question) -> str:
+    """Return the code of what is wrong with an opening line in general notation, or "" if it holds."""
+    start = question.start if question.start and is_statement(question.start) else _as_statement(question.key, question)
+    rules, start = list(map(marked, meanings(line, question))), marked(start, KEYED)
+
+    def holds(rule: Expr) -> bool:
+        if isinstance(rule, Relation) and is_equation(rule) and same_item(rule.sides[0], rule.sides[-1], question):
+            return True  # It is an identity, such as Bayes' formula.
+        if is_equation(rule) == is_equation(start):
+            return bool(_follows(rule, start, question, ()))
+        return bool(_follows(_edges(rule), _edges(start), question, ()))
+
+    if not rules or not is_statement(start) or any(map(holds, rules)):
+        return ""
+    return "marking.rule-reversed" if any(holds(opposite(rule)) for rule in rules) else "marking.start-fails"
+
+
+def _edges(statement: Expr) -> Expr:
+    """Return the equations of a region's edges."""
+    links = (pairwise(node.sides) for node in walk(statement) if isinstance(node, Relation))
+    found = tuple(Relation(sides, ("=",)) for link in links for sides in link if {INF, Neg(INF)}.isdisjoint(sides))
+    return Logic("or", found) if len(found) != 1 else found[0]
 
 
 def _with_range(question: Question) -> Question:
