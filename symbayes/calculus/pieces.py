@@ -45,6 +45,10 @@ def switches(formula: Expr) -> tuple[Expr, ...]:
     return tuple(dict.fromkeys(switch for switch in found if "x" in names(switch)))
 
 
+def has_cases(formula: Expr) -> bool:
+    return any(isinstance(node, Call) and node.function == "cases" for node in walk(formula))
+
+
 def piece_at(formula: Expr, there: Callable[[Expr], Expr]) -> Expr:
     """The piece that holds at a point. ``there`` puts the point, and numbers for any symbols, into a formula."""
     if not isinstance(formula, Call) or "x" not in names(formula):

@@ -20,6 +20,7 @@ from symbayes.derivation.checking import (
     log_of,
 )
 from symbayes.derivation.steps import Check
+from symbayes.formula.arithmetic import sub
 from symbayes.formula.numeric import decimals, evaluate, sample
 from symbayes.formula.tree import TIE, Call, Expr, Neg, children, number, pair
 from symbayes.models.densities import FAMILIES
@@ -52,7 +53,7 @@ def check_densities(model: Model, claims: Claims) -> Checks:
         if f"sd_{i}" in claims:
             deviation = np.sqrt(moments(pattern)[1].item())
             yield f"sd_{i}", agrees("observation.by-reading", claims[f"sd_{i}"], deviation, 0, land.tolerance)
-        found = np.exp(land.log_density(i, x))
+        found = np.exp(land.profiles[i - 1].log(x))
         yield f"density_{i}", close("line.by-density", _at(claims[f"density_{i}"], x), found, 0, land.tolerance)
     if isinstance(model.at, Expr):
         yield "observation", agrees("observation.by-reading", claims["observation"], floats(model.at))
@@ -85,7 +86,7 @@ def _best(model: Model, claims: Claims, logs: Floats) -> np.typing.NDArray[np.bo
 def _functions(model: Model, claims: Claims, land: Landscape) -> Checks:
     """The discriminants in whichever form they have, the ratio, and the boundaries that come from logarithms."""
     x = land.probes[:8].ravel()
-    logs = land.logs(x)
+    logs = land.at_probes[:, :8].reshape(-1, len(x))
     if "support" in claims:
         yield "support", confirmed("line.by-density", all(_at(claims["support"], x) == (logs > -inf).any(axis=0)))
     x, logs = x[(logs > -inf).any(axis=0)], logs[:, (logs > -inf).any(axis=0)]
@@ -129,8 +130,8 @@ def _functions(model: Model, claims: Claims, land: Landscape) -> Checks:
 
 def _two_classes(land: Landscape, weights: Floats, i: int, j: int) -> tuple[Floats, Floats]:
     """Points at which both classes can occur, and a row of ln(weight × density) for each class."""
-    x = land.probes[[i - 1, j - 1]].ravel()
-    joint = np.array([land.log_density(k, x) + weights[k - 1] for k in (i, j)])
+    rows = [i - 1, j - 1]
+    x, joint = land.probes[rows].ravel(), land.at_probes[np.ix_(rows, rows)].reshape(2, -1) + weights[rows, None]
     both = np.isfinite(joint).all(axis=0)
     return x[both], joint[:, both]
 
@@ -147,7 +148,7 @@ def _boundaries(model: Model, claims: Claims, land: Landscape, cuts: Floats, tak
             x, joint = _two_classes(land, weights, i, j)
             size = 1 + abs(joint).sum(axis=0)
             if len(x) > 3:
-                claimed, found = (_at(left, x) - _at(right, x)) / size, (joint[0] - joint[1]) / size
+                claimed, found = (_at(sub(left, right), x)) / size, (joint[0] - joint[1]) / size
                 check = close("line.by-density", fitted(claimed, found), found, 1, land.expanded_tolerance)
         shared = cuts[[{*turn} == {i, j} for turn in pairwise(taken)]]
         if not check.passed and len(shared):
@@ -174,7 +175,7 @@ def _taken(model: Model, claims: Claims, x: Floats) -> list[int]:
 
 def _sides(model: Model, claims: Claims, land: Landscape, cuts: Floats, taken: list[int]) -> Iterator[Check]:
     """For each threshold, the least distance at which the action on each side of it is the best one."""
-    steps = NEARNESS * (land.spread + 1e-4 * land.reach + 1e-3 * abs(cuts))[:, None]
+    steps = NEARNESS * land.scale(cuts)[:, None]
     x = np.concatenate([cuts[:, None] - steps, cuts[:, None] + steps], axis=1)
     best, actions = _best(model, claims, land.logs(x.ravel())), np.array(taken)[np.searchsorted(cuts, x.ravel())]
     right = best[actions - 1, np.arange(x.size)].reshape(-1, 2, len(NEARNESS)).all(axis=1)
@@ -216,9 +217,9 @@ def _faces(model: Model, claims: Claims, land: Landscape, cuts: Floats, taken: l
 
 
 def _errors(model: Model, claims: Claims, land: Landscape, cuts: Floats, taken: list[int]) -> Checks:
-    masses, doubts = land.log_masses(cuts)
     log_priors, actions, count = np.log(priors(model))[:, None], np.array(taken), len(model.classes)
     wrong = (actions != np.arange(1, count + 1)[:, None]) & (actions <= count)
+    masses, doubts = land.log_masses(cuts, None if _by_losses(model, claims) else wrong)
 
     def agreed(name: str, logs: Floats, doubt: Floats) -> tuple[str, Check]:
         found = float(np.logaddexp.reduce(logs, initial=-inf))
@@ -254,7 +255,7 @@ def check_rule(model: Model, claims: Claims) -> Checks:
         yield from _regions(model, claims, land, cuts, taken)
         yield from _coefficients(claims, cuts)
         yield from _faces(model, claims, land, cuts, taken)
-        yield from _errors(model, claims, land, cuts, taken)
+        yield from _errors(model, claims, land, cuts, taken) if "error" in claims else ()
     yield from _boundaries(model, claims, land, cuts, taken)
     if "ratio_threshold" in claims:
         yield from check_threshold(model, claims)

@@ -1,8 +1,11 @@
-"""Where on the line each class lives, and its probability between any points by SciPy's tanh-sinh quadrature."""
+"""Where on the line each class lives, and its probability between any points by quadrature."""
 
+from functools import cached_property
 from math import inf, sqrt
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symbayes.derivation.checking import TOLERANCE, Floats
 from symbayes.models.model import ClassModel
@@ -27,26 +30,37 @@ class Landscape:
         self.tolerance = TOLERANCE + 1e-14 * offset
         self.expanded_tolerance = self.tolerance + 1e-13 * (self.reach / self.spread) ** 2
 
-    def log_density(self, i: int, x: Floats) -> Floats:
-        return self.profiles[i - 1].log(x)
+    @cached_property
+    def at_probes(self) -> Floats:
+        """ln p(x|ω_i) at the probes of class j is at [i − 1, j − 1]."""
+        return self.logs(self.probes)
 
     def logs(self, x: Floats) -> Floats:
         return np.array([each.log(x) for each in self.profiles])
 
+    def scale(self, cuts: Floats) -> Floats:
+        """Return the length against which the accuracy of each threshold is measured."""
+        return self.spread + 1e-4 * self.reach + 1e-3 * abs(cuts)
+
     def grid(self, cuts: Floats) -> Floats:
         """Points around every peak and beside every threshold, but none too near a threshold to be sure of."""
-        near = TOLERANCE * (self.spread + 1e-4 * self.reach + 1e-3 * abs(cuts))
+        near = TOLERANCE * self.scale(cuts)
         places, widths = np.array([place for each in self.profiles for place in each.places]).T
         steps = (widths[:, None] * _GRID, near[:, None] * 8.0 ** np.arange(0.1, 11))
         parts = [at[:, None] + way * step for at, step in zip((places, cuts), steps, strict=True) for way in (1, -1)]
         x = np.concatenate([part.ravel() for part in parts])
         return np.asarray(x[(abs(x - cuts[:, None]) > near[:, None]).all(axis=0)])
 
-    def log_masses(self, cuts: Floats) -> tuple[Floats, Floats]:
-        """ln of each class's probability between neighbouring cuts, and of how much rounding could change it."""
-        doubts = np.full((len(self.profiles), len(cuts) + 1), -inf)
-        for row, each in zip(doubts, self.profiles, strict=True):
-            points = np.concatenate([cuts, each.marks])
+    def log_masses(self, cuts: Floats, sorts: NDArray[Any] | None = None) -> tuple[Floats, Floats]:
+        """Return ln of each class's probability between neighbouring cuts, and of how much rounding could change it.
+
+        ``sorts`` has a label for each class and interval. The first of a run of equal labels then stands for the run.
+        """
+        masses, doubts = np.full((2, len(self.profiles), len(cuts) + 1), -inf)
+        for k, each in enumerate(self.profiles):
+            kept = np.arange(len(cuts)) if sorts is None else np.flatnonzero(sorts[k, 1:] != sorts[k, :-1])
+            firsts, points = np.append(0, kept + 1), np.append(cuts[kept], each.marks)
+            masses[k, firsts], blurs = each.log_masses(cuts[kept]), each.log_doubts(points, self.reach)
             for side in ("left", "right"):
-                np.logaddexp.at(row, np.searchsorted(cuts, points, side), each.log_doubts(points, self.reach))
-        return np.array([each.log_masses(cuts) for each in self.profiles]), doubts
+                np.logaddexp.at(doubts[k], firsts[np.searchsorted(cuts[kept], points, side)], blurs)
+        return masses, doubts

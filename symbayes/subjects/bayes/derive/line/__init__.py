@@ -1,23 +1,34 @@
 """Classes with densities on one feature: thresholds, regions and the error integrals."""
 
+from contextlib import suppress
+
 from symbayes.derivation.board import Board
 from symbayes.derivation.stage import Stage
 from symbayes.formula.parse import parse
+from symbayes.formula.polynomial import Polynomial
+from symbayes.formula.tree import INF, ZERO
 from symbayes.subjects.bayes.check.line import check_rule
 from symbayes.subjects.bayes.derive import criteria
 from symbayes.subjects.bayes.derive.bounds import BOUNDS
 from symbayes.subjects.bayes.derive.criteria.threshold import write_threshold
 from symbayes.subjects.bayes.derive.decisions.weights import general_loss, weights
 from symbayes.subjects.bayes.derive.learning import LEARNING
-from symbayes.subjects.bayes.derive.line import discriminants, errors, regions, thresholds
+from symbayes.subjects.bayes.derive.line import errors, regions, thresholds
 from symbayes.subjects.bayes.derive.line.adjacency import adjacency
 from symbayes.subjects.bayes.derive.line.crossings import NoFormula
-from symbayes.subjects.bayes.derive.line.decision_intervals import Stretch, by_losses, by_weights, winners
+from symbayes.subjects.bayes.derive.line.decision_intervals import DecisionInterval, by_losses, by_weights, winners
 from symbayes.subjects.bayes.derive.line.densities import DENSITIES
-from symbayes.subjects.bayes.derive.line.figures import POSTERIOR_STEPS, figures
+from symbayes.subjects.bayes.derive.line.discriminants import boundaries, discriminants
+from symbayes.subjects.bayes.derive.line.equivalent_forms import (
+    POSTERIOR_STEPS,
+    RATIO_STEPS,
+    posterior_functions,
+    ratio_functions,
+)
+from symbayes.subjects.bayes.derive.line.figures import figures
 from symbayes.subjects.bayes.derive.line.layout import Layout
+from symbayes.subjects.bayes.derive.line.logarithms import Log, log_densities
 from symbayes.subjects.bayes.derive.line.minimax import by_one_threshold, ratio_at
-from symbayes.subjects.bayes.derive.line.posteriors import posterior_functions
 from symbayes.subjects.bayes.derive.line.quantiles import by_quantiles
 from symbayes.subjects.bayes.derive.line.ratios import ratio_of, shared_out
 from symbayes.subjects.bayes.derive.line.single import SINGLE_THRESHOLD
@@ -27,12 +38,12 @@ from symbayes.subjects.bayes.model import Model
 from symbayes.wording import phrase
 
 
-def _criterion(layout: Layout) -> list[Stretch]:
-    """Write θ. Where the thresholds come first and θ from them, return the stretches too."""
+def _criterion(layout: Layout) -> list[DecisionInterval]:
+    """Write θ. Where the thresholds come first and θ from them, return the intervals too."""
     board, model = layout.board, layout.model
     criteria.opening(board, model)
-    if model.alpha and (stretches := by_quantiles(layout)):
-        return stretches
+    if model.alpha and (intervals := by_quantiles(layout)):
+        return intervals
     if not model.equal_risks:
         write_threshold(board, model, ratio_of)
         return []
@@ -41,14 +52,14 @@ def _criterion(layout: Layout) -> list[Stretch]:
     return []
 
 
-def _stretches(layout: Layout) -> list[Stretch]:
+def _intervals(layout: Layout) -> list[DecisionInterval]:
     board, model = layout.board, layout.model
     loss = general_loss(board, model)
     duel = by_losses(layout, loss) if loss else by_weights([parse(weight) for weight in weights(board, model)])
-    stretches = winners(layout, duel, layout.support)
+    intervals = winners(layout, duel, layout.support)
     if "tie_share" in board:
-        return shared_out(layout, stretches, board["tie_share"], exact=not board.steps["tie_share"].numerical)
-    return stretches
+        return shared_out(layout, intervals, board["tie_share"], exact=not board.steps["tie_share"].numerical)
+    return intervals
 
 
 def _ratio_from_threshold(layout: Layout) -> None:
@@ -62,35 +73,48 @@ def _ratio_from_threshold(layout: Layout) -> None:
         board.route("ratio_threshold", formula)
 
 
+def _functions(layout: Layout, logs: dict[int, Log], cited: bool) -> Polynomial | None:
+    """Write the rule's functions of x that are wanted, and the discriminants if later steps have ``cited`` them."""
+    board, model, lead = layout.board, layout.model, None
+    if len(model.classes) == 2 and not general_loss(board, model) and board.wants(*RATIO_STEPS):
+        ratio_functions(layout, logs)
+    wanted = cited or board.wants("g_", "discriminants", "H_", "region_", "distance_", "decision")
+    if wanted and board.results.get("ratio_threshold") not in (ZERO, INF):
+        discriminants(layout, logs)
+        lead = boundaries(layout, logs)
+    if board.wants(*POSTERIOR_STEPS):
+        posterior_functions(layout, logs)
+    return lead
+
+
 def _rule(board: Board, model: Model) -> None:
     layout = Layout(board, model)
-    stretches = _criterion(layout) if criteria.by_ratio(model) else []
+    intervals = _criterion(layout) if criteria.by_ratio(model) else []
     board.section = phrase("line.rule")
     regions.support(layout)
-    logs = discriminants.log_densities(layout)
-    discriminants.rule(layout, logs)
-    if board.wants(*POSTERIOR_STEPS):
-        posterior_functions(layout, bool(logs))
-    try:
-        stretches = stretches or _stretches(layout)
-    except NoFormula:
+    with suppress(NoFormula):
+        intervals = intervals or _intervals(layout)
+    logs = log_densities(layout)
+    lead = _functions(layout, logs, thresholds.need_discriminants(layout, intervals))
+    if not intervals:
         board.remark("g_2", phrase("line.needs-numbers"))
         return
     board.section = phrase("line.thresholds-section")
-    partition = thresholds.thresholds(layout, stretches)
+    partition = thresholds.thresholds(layout, intervals)
     if not logs:
         regions.point_boundaries(board, partition)
-    regions.regions(board, model, partition, discriminants.lead(layout, logs))
+    regions.regions(board, model, partition, lead)
     adjacency(board, model, partition, bool(logs))
     rule_slips(board, model, bool(logs))
-    errors.errors(layout, partition)
+    if model.loss or model.prior_free or board.wants("error", "bhattacharyya", "chernoff"):
+        errors.errors(layout, partition)
     mixture_slips(layout)
     if general_loss(board, model):
         errors.chances(layout, partition)
         loss_slips(layout)
     elif model.prior_free:
         _ratio_from_threshold(layout)
-    regions.mark_ties(board, model, stretches, partition)
+    regions.mark_ties(board, model, intervals, partition)
     thresholds.keep_thresholds_named(board)
     if not model.symbols:
         figures(layout, partition)

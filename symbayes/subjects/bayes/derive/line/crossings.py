@@ -6,7 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from symbayes.calculus.equations import Terms, as_sum, balance, general_roots, neatest, particular_roots, real_value
+from symbayes.calculus.equating import Terms, as_sum, balance
+from symbayes.calculus.equations import general_roots, neatest, particular_roots, real_value
 from symbayes.calculus.pieces import X, in_shape
 from symbayes.calculus.tidy import tidy
 from symbayes.formula.arithmetic import Undefined, add, mul, neg
@@ -15,7 +16,7 @@ from symbayes.formula.parse import parse
 from symbayes.formula.reduce import reduce
 from symbayes.formula.tree import ONE, ZERO, Add, Call, Expr, Num, Relation, children, decimal, names, substitute, walk
 from symbayes.numerics import Floats
-from symbayes.numerics.densities import InLogs, in_logs
+from symbayes.numerics.logarithms import signed_log
 from symbayes.numerics.roots import Gap, grid, narrow, sign_changes
 from symbayes.subjects.bayes.derive.line.equations import Term
 from symbayes.subjects.bayes.derive.line.layout import START, Cut, Layout
@@ -31,12 +32,11 @@ _DOMAINS = {"sqrt": ZERO, "ln": ZERO, "lambertw": parse("-exp(-1)"), "lambertw_l
 
 
 class Crossings:
-    """Remembers each cell's grid and each term's logarithm, since one cell meets many challengers."""
+    """Finds crossings. It remembers each cell's grid, since one cell meets many challengers."""
 
     def __init__(self, layout: Layout, closed: bool) -> None:
         self.layout, self.closed = layout, closed
         self._grids: dict[tuple[float, float], Floats] = {}
-        self._terms: dict[tuple[Term, Piece, Expr], InLogs] = {}
 
     def find(self, first: Side, second: Side, low: Cut, high: Cut) -> tuple[int, list[Cut]]:
         """The sign of first − second at the start of a cell, and the points inside at which it changes."""
@@ -75,19 +75,19 @@ class Crossings:
 
         def gap(points: Floats) -> Floats:
             with np.errstate(all="ignore"):
-                ours, theirs = (np.logaddexp.reduce([term(points)[0] for term in side]) for side in sides)
+                ours, theirs = (
+                    np.logaddexp.reduce([signed_log(term, {"x": points})[0] + 0 * points for term in side])
+                    for side in sides
+                )
                 lead = ours - theirs
                 return np.where(np.isinf(lead) | (abs(lead) > 1e-15 * (8 + abs(ours) + abs(theirs))), lead, 0)
 
         return gap
 
-    def _term(self, term: Term, piece: Piece, origin: Expr) -> InLogs:
-        """The origin is moved exactly, so that no digits are lost beside it."""
-        if (term, piece, origin) not in self._terms:
-            formula = self.layout.signs.example(self.layout.value(mul((term.weight, piece.of(term.number)))))
-            moved = formula if origin == ZERO else in_shape(substitute(formula, {"x": Add((origin, X))}))
-            self._terms[term, piece, origin] = in_logs(moved)
-        return self._terms[term, piece, origin]
+    def _term(self, term: Term, piece: Piece, origin: Expr) -> Expr:
+        """Return a weighted density in x − origin. The origin is moved exactly, so no digits are lost beside it."""
+        formula = self.layout.signs.example(self.layout.value(mul((term.weight, piece.of(term.number)))))
+        return formula if origin == ZERO else in_shape(substitute(formula, {"x": Add((origin, X))}))
 
 
 class NoFormula(Exception):

@@ -1,11 +1,12 @@
-"""The intervals of the line on which each action is best. Each action in turn is compared with the best so far."""
+"""The intervals of the line on which each action is best. The best of one half of the actions meets the other's."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from math import isclose
 from typing import NamedTuple
 
-from symbayes.calculus.equations import logarithm, polynomial_roots
+from symbayes.calculus.equating import logarithm
+from symbayes.calculus.equations import polynomial_roots
 from symbayes.calculus.tidy import tidy
 from symbayes.formula.arithmetic import add, mul, neg, sub
 from symbayes.formula.parse import parse
@@ -20,7 +21,7 @@ from symbayes.subjects.bayes.derive.line.layout import Cut, Layout
 Duel = Callable[[int, int], tuple[list[Term], list[Term]]]
 
 
-class Stretch(NamedTuple):
+class DecisionInterval(NamedTuple):
     """Where actions tie, the winner is the one with the lowest number."""
 
     low: Cut
@@ -51,28 +52,48 @@ def by_losses(layout: Layout, loss: Matrix) -> Duel:
     return duel
 
 
-def winners(layout: Layout, duel: Duel, within: list[tuple[Cut, Cut]], closed: bool = True) -> list[Stretch]:
-    """The stretches, from left to right. Some class must be able to occur everywhere ``within``.
+def winners(layout: Layout, duel: Duel, within: list[tuple[Cut, Cut]], closed: bool = True) -> list[DecisionInterval]:
+    """The intervals, from left to right. Some class must be able to occur everywhere ``within``.
 
     Unless ``closed`` is set, a crossing that is no root of a quadratic is left as a decimal.
     """
-    stretches = [Stretch(low, high, 1) for low, high in within]
     crossings = Crossings(layout, closed)
-    for rival in layout.model.actions[1:]:
-        parts = [part for held in stretches for part in _challenge(crossings, held, rival, *duel(held.winner, rival))]
-        stretches = _merged(_without_slivers(layout, _merged(parts)))
-    return stretches
+
+    def best_of(actions: Sequence[int]) -> list[DecisionInterval]:
+        if len(actions) == 1:
+            return [DecisionInterval(low, high, actions[0]) for low, high in within]
+        half = (len(actions) + 1) // 2
+        pairs = _overlaps(layout, best_of(actions[:half]), best_of(actions[half:]))
+        parts = [part for held, rival in pairs for part in _challenge(crossings, duel, held, rival)]
+        return _merged(_without_slivers(layout, _merged(parts)))
+
+    return best_of(layout.model.actions)
 
 
-def _merged(parts: list[Stretch]) -> list[Stretch]:
-    stretches = parts[:1]
+def _overlaps(
+    layout: Layout, first: list[DecisionInterval], second: list[DecisionInterval]
+) -> Iterator[tuple[DecisionInterval, DecisionInterval]]:
+    """Yield each interval of the first partition, cut to an interval of the second, with that interval."""
+    first, second = first[::-1], second[::-1]
+    while first:
+        held, rival = first.pop(), second.pop()
+        ahead = layout.order(held.high, rival.high)
+        yield held._replace(high=rival.high) if ahead > 0 else held, rival
+        if ahead > 0:
+            first.append(held._replace(low=rival.high))
+        elif ahead < 0:
+            second.append(rival)
+
+
+def _merged(parts: list[DecisionInterval]) -> list[DecisionInterval]:
+    intervals = parts[:1]
     for part in parts[1:]:
-        last = stretches[-1]
+        last = intervals[-1]
         if last.high is part.low and (last.winner, last.tied) == (part.winner, part.tied):
-            stretches[-1] = last._replace(high=part.high)
+            intervals[-1] = last._replace(high=part.high)
         else:
-            stretches.append(part)
-    return stretches
+            intervals.append(part)
+    return intervals
 
 
 def _coincide(layout: Layout, first: Cut, second: Cut) -> bool:
@@ -82,8 +103,8 @@ def _coincide(layout: Layout, first: Cut, second: Cut) -> bool:
     return isclose(layout.signs.number(first.value), layout.signs.number(second.value), rel_tol=1e-13, abs_tol=1e-290)
 
 
-def _without_slivers(layout: Layout, parts: list[Stretch]) -> list[Stretch]:
-    """A stretch whose ends coincide is left out. Its neighbours meet at the end that has a closed form, if one has."""
+def _without_slivers(layout: Layout, parts: list[DecisionInterval]) -> list[DecisionInterval]:
+    """Leave out each interval whose ends coincide. Its neighbours meet at the end with a closed form, if any."""
     kept = list(parts)
     for k in reversed(range(1, len(parts) - 1)):
         before, part, after = kept[k - 1 : k + 2]
@@ -94,9 +115,9 @@ def _without_slivers(layout: Layout, parts: list[Stretch]) -> list[Stretch]:
 
 
 def _challenge(
-    crossings: Crossings, held: Stretch, rival: int, ours: list[Term], theirs: list[Term]
-) -> Iterator[Stretch]:
-    layout = crossings.layout
+    crossings: Crossings, duel: Duel, held: DecisionInterval, rival: DecisionInterval
+) -> Iterator[DecisionInterval]:
+    layout, (ours, theirs) = crossings.layout, duel(held.winner, rival.winner)
     for low, high in layout.cells([term.number for term in ours + theirs], held.low, held.high):
         first, second = (
             [(term, piece) for term in terms if (piece := layout.piece(term.number, low, high))]
@@ -104,7 +125,8 @@ def _challenge(
         )
         sign, roots = _sign_changes(layout, first, second, low, high) or crossings.find(first, second, low, high)
         for start, end in zip([low, *roots], [*roots, high], strict=True):
-            yield Stretch(start, end, rival if sign < 0 else held.winner, not sign or (held.tied and sign > 0))
+            best = rival if sign < 0 else held
+            yield DecisionInterval(start, end, best.winner, best.tied or not sign)
             sign = -sign
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from symbayes.calculus.pieces import piece_at
+from symbayes.calculus.pieces import has_cases, piece_at
 from symbayes.calculus.written_form import fold
 from symbayes.derivation.board import Board
 from symbayes.derivation.checking import rows_of
@@ -11,7 +11,7 @@ from symbayes.errors import InputError
 from symbayes.formula.arithmetic import Undefined
 from symbayes.formula.latex import latex
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import ZERO, Call, Expr, Integral, Mul, Name, Num, substitute, walk
+from symbayes.formula.tree import ZERO, Call, Expr, Integral, Mul, Name, Num, substitute
 from symbayes.models.densities import POSITIVE, Density, between
 from symbayes.subjects.bayes.check.line import check_densities
 from symbayes.subjects.bayes.derive.line.layout import Cut, Layout
@@ -67,17 +67,13 @@ def _parameters(board: Board, model: Model) -> None:
     spread_slips(board, model)
 
 
-def has_cases(formula: Expr) -> bool:
-    return any(isinstance(node, Call) and node.function == "cases" for node in walk(formula))
-
-
 def _density(layout: Layout, i: int) -> Expr:
     """One formula for the whole line."""
     definition = layout.definitions[i]
     if not has_cases(definition.formula):
         return layout.own(definition.everywhere, i)
-    spans = [span for span in layout.spans[i] if span.piece.formula != ZERO]
-    rows = [(between(span.low.formula, span.high.formula, "<="), span.piece.of(i)) for span in spans]
+    segments = [segment for segment in layout.segments[i] if segment.piece.formula != ZERO]
+    rows = [(between(segment.low.formula, segment.high.formula, "<="), segment.piece.of(i)) for segment in segments]
     return Call("cases", (*(part for row in rows for part in row), ZERO))
 
 

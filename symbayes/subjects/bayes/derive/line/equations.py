@@ -3,7 +3,8 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from symbayes.calculus.equations import Roots, quadratic, quadratic_roots
+from symbayes.calculus.equating import quadratic
+from symbayes.calculus.equations import Roots, quadratic_roots
 from symbayes.calculus.written_form import fold
 from symbayes.formula.tree import ONE, ZERO, Expr, Name, substitute
 from symbayes.subjects.bayes.derive.line.pieces import Piece
@@ -17,7 +18,10 @@ class Term(NamedTuple):
 
 
 class Equation(NamedTuple):
-    """A polynomial with the sign of first − second, where the two terms have these pieces."""
+    """A polynomial with the sign of first − second, where the two terms have these pieces.
+
+    It is written over steps and holds none of their values, so all variants of a model share its formulas.
+    """
 
     first: Term
     second: Term
@@ -41,10 +45,12 @@ class Equation(NamedTuple):
         return quadratic(self.pieces[0].of("i"), self.pieces[1].of("j"), weights, _positive(self.pieces))
 
     @property
+    @lru_cache(maxsize=1024)  # noqa: B019
     def coefficients(self) -> list[Expr]:
         return [self.over_steps(tree) for tree in self.general or ()]
 
     @property
+    @lru_cache(maxsize=1024)  # noqa: B019
     def solved(self) -> Roots:
         """The roots over the parameters' steps."""
         general = (self.general or [ZERO])[: self.degree + 1]

@@ -48,7 +48,7 @@ class Mass(NamedTuple):
 
 
 def mass(layout: Layout, i: int, runs: list[tuple[Cut, Cut]]) -> Mass:
-    first, last, tails = layout.spans[i][0].low, layout.spans[i][-1].high, layout.tails(i)
+    first, last, tails = layout.segments[i][0].low, layout.segments[i][-1].high, layout.tails(i)
     met = [(low, high) for low, high in runs if layout.order(high, first) > 0 and layout.order(last, low) > 0]
     limits = [
         (first if layout.order(low, first) <= 0 else low, last if layout.order(last, high) <= 0 else high)
@@ -100,14 +100,17 @@ def _by_quadrature(layout: Layout, i: int, limits: list[tuple[Cut, Cut]]) -> Exp
 
 def _anywhere(layout: Layout, i: int, runs: list[tuple[Cut, Cut]]) -> list[Expr]:
     """The same probability for a student whose threshold lies on another piece of the density, if it has pieces."""
-    spans, tails = layout.spans[i], layout.tails(i)
+    segments, tails = layout.segments[i], layout.tails(i)
     if not (layout.breaks[i] and tails):
         return []
 
     def below(cut: Cut) -> Expr:
         if cut.value in ENDS:
             return ONE if ENDS[cut.value] > 0 else ZERO
-        rows = [(spans[0].low, ZERO), *((span.high, tail.below) for span, tail in zip(spans, tails, strict=True))]
+        rows = [
+            (segments[0].low, ZERO),
+            *((segment.high, tail.below) for segment, tail in zip(segments, tails, strict=True)),
+        ]
         parts = [p for end, tail in rows for p in (Relation((parse("x"), end.formula), ("<=",)), layout.own(tail, i))]
         return substitute(Call("cases", (*parts, ONE)), {"x": cut.formula})
 
@@ -125,14 +128,14 @@ def _written(layout: Layout, i: int, limits: list[tuple[Cut, Cut]]) -> str:
 
 def _standard(layout: Layout, i: int) -> Expr | None:
     """z as a formula in x, if that makes class i's density the standard normal one."""
-    piece = layout.spans[i][0].piece
+    piece = layout.segments[i][0].piece
     form = piece.standard_form if piece.whole else None
     return form and piece.own(form[0], i)
 
 
 def _substituted(layout: Layout, i: int, limits: list[tuple[Cut, Cut]]) -> str:
     """The integrals again in z, if the density is normal in z and they are few enough to fit a line."""
-    standard, (first, last, _) = _standard(layout, i), layout.spans[i][0]
+    standard, (first, last, _) = _standard(layout, i), layout.segments[i][0]
     if not standard or not 0 < len(limits) <= 2:
         return ""
 

@@ -18,19 +18,20 @@ from symbayes.wording import phrase
 # A class is drawn as far as its density has this share of its peak, but no more than so many widths from one.
 LOWEST, REACH = 0.003, 6
 POINTS = 120
-POSTERIOR_STEPS = "posterior", "evidence"
+_STEPS = np.linspace(-REACH, REACH, 60)
 
 
 def _ends(layout: Layout, i: int) -> Point:
-    return layout.number(layout.spans[i][0].low), layout.number(layout.spans[i][-1].high)
+    return layout.number(layout.segments[i][0].low), layout.number(layout.segments[i][-1].high)
 
 
 def _window(layout: Layout, cuts: list[float]) -> Point:
     """The bulk of every class, and the thresholds that are not far from it."""
     edges: list[float] = []
     for i, numbers in layout.profiles.items():
-        x = np.concatenate([place + width * np.linspace(-REACH, REACH, 60) for place, width in numbers.places])
-        x = x[numbers.log(x) > np.quantile(numbers.log(x).clip(-1e9), 0.97) + np.log(LOWEST)]
+        x = np.concatenate([place + width * _STEPS for place, width in numbers.places])
+        logs = numbers.log(x)
+        x = x[logs > np.sort(logs)[int(0.97 * len(x)) - 1] + np.log(LOWEST)]  # A singular point is not the peak.
         edges += [
             end if np.isfinite(end) else far for end, far in zip(_ends(layout, i), (x.min(), x.max()), strict=True)
         ]
@@ -49,13 +50,13 @@ def _densities(layout: Layout, partition: Partition, cuts: list[float], window: 
     plain = model.prior_free
     factors = weights(board, model)
     marks: list[AnyMark] = []
-    for i, spans in layout.spans.items():
-        density = spans[0].piece.of(i) if spans[0].piece.whole else Name(f"density_{i}")
+    for i, segments in layout.segments.items():
+        density = segments[0].piece.of(i) if segments[0].piece.whole else Name(f"density_{i}")
         formula = Formula(layout.value(density if plain else Mul((parse(factors[i - 1]), density))))
         start, end = _ends(layout, i)
         start, end = max(start, window[0]), min(end, window[1])
-        stretches = zip(pairwise([start, *cuts, end]), partition.winners, strict=True)
-        wrong = [(max(low, start), min(high, end)) for (low, high), k in stretches if i != k <= len(model.classes)]
+        intervals = zip(pairwise([start, *cuts, end]), partition.winners, strict=True)
+        wrong = [(max(low, start), min(high, end)) for (low, high), k in intervals if i != k <= len(model.classes)]
         wrong = sorted((span for span in wrong if span[0] < span[1]), key=lambda span: _distance(span, layout, i))
         weighted = "" if plain else f"P({omega(i)})" if factors[i - 1].startswith("prior") else None
         for k, span in enumerate(wrong):
@@ -95,16 +96,16 @@ def figures(layout: Layout, partition: Partition) -> None:
         for k, cut in enumerate(cuts, 1)
         if window[0] < cut < window[1]
     ]
-    stretches = zip(pairwise(np.clip([-np.inf, *cuts, np.inf], *window).tolist()), partition.winners, strict=True)
+    intervals = zip(pairwise(np.clip([-np.inf, *cuts, np.inf], *window).tolist()), partition.winners, strict=True)
     bands = [
-        Band(span, label=rf"\alpha_{{{k}}}") for span, k in stretches if k > len(model.classes) and span[0] < span[1]
+        Band(span, label=rf"\alpha_{{{k}}}") for span, k in intervals if k > len(model.classes) and span[0] < span[1]
     ]
     rules += bands
     shown = "rejecting" if bands else "weighted" if model.least_error else "densities"
     caption = phrase(f"line.figure-{shown}")
     marks = (*_densities(layout, partition, cuts, window), *rules)
     board.figures.append(Figure("densities", caption, "thresholds", marks, window, axes=("x", "")))
-    if not model.prior_free and ("posterior_1" in board or board.wants(*POSTERIOR_STEPS)):
+    if not model.prior_free and board.wants("posterior", "evidence"):
         marks = (*_posteriors(layout, cuts, window), *rules)
         after = next(name for name in ("posterior_1", "posterior_function_1", "region_2") if name in board)
         caption = phrase("line.figure-posteriors")

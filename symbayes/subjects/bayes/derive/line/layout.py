@@ -44,7 +44,7 @@ class Cut(NamedTuple):
 START, END = Cut(neg(INF), neg(INF)), Cut(INF, INF)
 
 
-class Span(NamedTuple):
+class Segment(NamedTuple):
     low: Cut
     high: Cut
     piece: Piece
@@ -99,17 +99,17 @@ class Layout:
         return div(add(ends), number(2))
 
     @cached_property
-    def spans(self) -> dict[int, list[Span]]:
+    def segments(self) -> dict[int, list[Segment]]:
         """Each class's pieces from left to right. One with the formula 0 is a gap between two others."""
-        return {i: self._spans(i) for i in self.model.numbers}
+        return {i: self._segments(i) for i in self.model.numbers}
 
     @cached_property
     def breaks(self) -> dict[int, list[Cut]]:
         """Where each class's density starts, ends or changes its formula."""
-        ends = {i: [spans[0].low, *(span.high for span in spans)] for i, spans in self.spans.items()}
+        ends = {i: [segments[0].low, *(segment.high for segment in segments)] for i, segments in self.segments.items()}
         return {i: [cut for cut in cuts if cut.value not in ENDS] for i, cuts in ends.items()}
 
-    def _spans(self, i: int) -> list[Span]:
+    def _segments(self, i: int) -> list[Segment]:
         (formula, low, high), parameters = self.definitions[i], self.parameters[i]
         positive = parameters & POSITIVE if parameters else frozenset(self.board.positive)
         ends = {self.cut(self.own(end, i)): end for end in (low, *self._kinks(i, positive), high)}
@@ -121,12 +121,14 @@ class Layout:
             parts.append((start, end, piece if parameters else in_shape(piece, positive)))
         runs = [(piece, list(run)) for piece, run in groupby(parts, key=lambda part: part[2])]
         runs = [run for k, run in enumerate(runs) if run[0] != ZERO or 0 < k < len(runs) - 1]
-        spans = []
+        segments = []
         for piece, run in runs:
             start, end = run[0][0], run[-1][1]
             above_zero = positive | {"x"} if worked_out(ends[start], positive).is_nonnegative else positive
-            spans.append(Span(start, end, Piece(piece, ends[start], ends[end], parameters, above_zero, len(runs) == 1)))
-        return spans
+            segments.append(
+                Segment(start, end, Piece(piece, ends[start], ends[end], parameters, above_zero, len(runs) == 1))
+            )
+        return segments
 
     def _kinks(self, i: int, positive: frozenset[str]) -> list[Expr]:
         """The points at which class i's formula may change, over its parameters."""
@@ -147,34 +149,34 @@ class Layout:
         return list(pairwise([*cuts, high]))
 
     def cells(self, classes: Iterable[int], low: Cut, high: Cut) -> list[tuple[Cut, Cut]]:
-        """A stretch, parted wherever one of these classes changes its formula."""
+        """An interval, parted wherever one of these classes changes its formula."""
         return self._parted(low, (cut for i in classes for cut in self.breaks[i]), high)
 
     def place(self, i: int, low: Cut, high: Cut) -> int | None:
-        """Which of class i's spans holds a stretch that has none of its breaks inside."""
+        """Which of class i's segments holds an interval that has none of its breaks inside."""
         if not self.breaks[i]:
             return 0
-        spans = enumerate(self.spans[i])
-        return next((k for k, s in spans if self.order(s.low, low) <= 0 and self.order(high, s.high) <= 0), None)
+        segments = enumerate(self.segments[i])
+        return next((k for k, s in segments if self.order(s.low, low) <= 0 and self.order(high, s.high) <= 0), None)
 
     def piece(self, i: int, low: Cut, high: Cut) -> Piece | None:
-        """Class i's formula on such a stretch; None where its density is zero."""
+        """Class i's formula on such an interval; None where its density is zero."""
         k = self.place(i, low, high)
-        return None if k is None or self.spans[i][k].piece.formula == ZERO else self.spans[i][k].piece
+        return None if k is None or self.segments[i][k].piece.formula == ZERO else self.segments[i][k].piece
 
     def tails(self, i: int) -> list[Tails] | None:
-        """Return the tail integrals of class i's spans; None if its integrals must be found numerically."""
-        found = tails(tuple(span.piece for span in self.spans[i]))
+        """Return the tail integrals of class i's segments; None if its integrals must be found numerically."""
+        found = tails(tuple(segment.piece for segment in self.segments[i]))
         if found is None or self.parameters[i]:
             return found
-        ends = tuple((self.number(span.low), self.number(span.high)) for span in self.spans[i])
+        ends = tuple((self.number(segment.low), self.number(segment.high)) for segment in self.segments[i])
         formulas = tuple(self.signs.example(tree) for pair in found for tree in pair)
         return found if _are_right(formulas, ends, self.profiles[i]) else None
 
     @cached_property
     def support(self) -> list[tuple[Cut, Cut]]:
-        """The stretches on which some class can occur."""
-        reaches = [(s.low, s.high) for spans in self.spans.values() for s in spans if s.piece.formula != ZERO]
+        """The intervals on which some class can occur."""
+        reaches = [(s.low, s.high) for segments in self.segments.values() for s in segments if s.piece.formula != ZERO]
         found: list[tuple[Cut, Cut]] = []
         by_start = cmp_to_key(self.order)
         for low, high in sorted(reaches, key=lambda reach: by_start(reach[0])):
@@ -187,7 +189,7 @@ class Layout:
 
 @lru_cache(maxsize=256)
 def _are_right(formulas: tuple[Expr, ...], ends: tuple[tuple[float, float], ...], numbers: Profile) -> bool:
-    """SymPy's antiderivative may jump, or be complex, on the stretch where it is wanted. So each tail is tried."""
+    """SymPy's antiderivative may jump, or be complex, on the interval where it is wanted. So each tail is tried."""
     tried = []
     for k, (low, high) in enumerate(ends):
         centre = min(max(numbers.centre, low), high)

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from symbayes.calculus.equations import as_quadratics, by_arguments, collected, real_value, roots_of, solutions
+from symbayes.calculus.equating import collected
+from symbayes.calculus.equations import as_quadratics, by_arguments, real_value, roots_of, solutions
 from symbayes.calculus.pieces import X
 from symbayes.calculus.tidy import tidy
 from symbayes.calculus.written_form import fold

@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec.structs import replace
 
-from symbayes.calculus.equations import balance
+from symbayes.calculus.equating import balance
 from symbayes.derivation.board import Board
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
@@ -12,7 +12,7 @@ from symbayes.formula.tree import ONE, ZERO, Expr, Name, substitute
 from symbayes.models.model import with_numbers
 from symbayes.numerics.roots import grid
 from symbayes.subjects.bayes.derive.criteria import threshold
-from symbayes.subjects.bayes.derive.line.decision_intervals import Stretch
+from symbayes.subjects.bayes.derive.line.decision_intervals import DecisionInterval
 from symbayes.subjects.bayes.derive.line.layout import END, START, Cut, Layout
 from symbayes.subjects.bayes.derive.line.minimax import write_ratio_there
 from symbayes.subjects.bayes.derive.line.ratios import against, probability, quantile, ratio_of, shared_out
@@ -92,7 +92,7 @@ def _quantiles(layout: Layout, held: int) -> tuple[list[Expr], list[int]]:
     return found if len(found) == len(shares) else [], actions
 
 
-def by_quantiles(layout: Layout) -> list[Stretch]:
+def by_quantiles(layout: Layout) -> list[DecisionInterval]:
     """The Neyman–Pearson test in closed form, with its θ written; nothing if it has none."""
     board, model = layout.board, layout.model
     formulas, actions = _quantiles(layout, model.constrain)
@@ -118,4 +118,4 @@ def by_quantiles(layout: Layout) -> list[Stretch]:
             board.mistake("criteria.wrong-error-held", dict(zip(names, wrong, strict=True)))
     if len(names) == 1:
         board.mistake("slips.wrong-tail", {names[0]: substitute(formulas[0], {"error_limit": REST})})
-    return [Stretch(*row) for row in zip([START, *cuts], [*cuts, END], actions, strict=True)]
+    return [DecisionInterval(*row) for row in zip([START, *cuts], [*cuts, END], actions, strict=True)]

@@ -1,4 +1,4 @@
-"""Tests of the likelihood ratio on the line: how l(x) is distributed, and how a stretch where it is θ is shared out."""
+"""Likelihood-ratio tests on the line: how l(x) is distributed, and how to share out an interval where it is θ."""
 
 from collections.abc import Callable
 from decimal import Context, Decimal
@@ -17,14 +17,14 @@ from symbayes.formula.tree import ONE, ZERO, Call, Div, Expr, Mul, Num, decimal,
 from symbayes.numerics.roots import narrow
 from symbayes.numerics.tradeoff import Errors, Goal, normal_errors, rounding_of
 from symbayes.subjects.bayes.derive.criteria.ratio import Level, Ratio
-from symbayes.subjects.bayes.derive.line.decision_intervals import Stretch, by_weights, winners
+from symbayes.subjects.bayes.derive.line.decision_intervals import DecisionInterval, by_weights, winners
 from symbayes.subjects.bayes.derive.line.errors import mass
 from symbayes.subjects.bayes.derive.line.layout import START, Cut, Layout
 from symbayes.subjects.bayes.derive.line.pieces import ABOVE, BELOW, kind, quantiles
 from symbayes.subjects.bayes.model import Model
 
 
-def against(layout: Layout, theta: Expr, cells: list[tuple[Cut, Cut]]) -> list[Stretch]:
+def against(layout: Layout, theta: Expr, cells: list[tuple[Cut, Cut]]) -> list[DecisionInterval]:
     """Where l(x) is above θ and where it is below. No closed forms are sought."""
     return winners(layout, by_weights((ONE, theta)), cells, closed=False)
 
@@ -92,54 +92,56 @@ def _more_digits(errors: Callable[[Expr], Errors], goal: Goal, c: float) -> Expr
 
 def quantile(layout: Layout, i: int, below: Expr, above: Expr) -> Expr | None:
     """The point with these shares of class i on its two sides, if it has a closed form."""
-    spans, tails, example = layout.spans[i], layout.tails(i), layout.signs.example
+    segments, tails, example = layout.segments[i], layout.tails(i), layout.signs.example
     if not tails:
         return None
-    reached = (layout.signs.order(layout.value(below), probability(layout, i, START, s.high)) <= 0 for s in spans[:-1])
-    k = next((k for k, enough in enumerate(reached) if enough), len(spans) - 1)
-    for general in quantiles(spans[k].piece, tails[k], upper=layout.signs.number(layout.value(above)) < 1e-6):
+    reached = (
+        layout.signs.order(layout.value(below), probability(layout, i, START, s.high)) <= 0 for s in segments[:-1]
+    )
+    k = next((k for k, enough in enumerate(reached) if enough), len(segments) - 1)
+    for general in quantiles(segments[k].piece, tails[k], upper=layout.signs.number(layout.value(above)) < 1e-6):
         formula = substitute(layout.own(general, i), {BELOW: below, ABOVE: above})
         try:
             point = example(layout.value(formula))
             share = example(layout.value(substitute(layout.own(tails[k].below, i), {"x": point})))
         except Undefined:
             continue
-        inside = layout.number(spans[k].low) <= real_value(point) <= layout.number(spans[k].high)
+        inside = layout.number(segments[k].low) <= real_value(point) <= layout.number(segments[k].high)
         if inside and np.isclose(evaluate(share), layout.signs.number(layout.value(below)), 1e-9, 0):
             return formula
     return None
 
 
-def _share_ends(layout: Layout, stretch: Stretch, left: Expr, exact: bool) -> Cut:
-    """The point of a stretch before which lies so much of its probability under ω1."""
-    below = add((probability(layout, 1, START, stretch.low), left))
+def _share_ends(layout: Layout, interval: DecisionInterval, left: Expr, exact: bool) -> Cut:
+    """The point of an interval before which lies so much of its probability under ω1."""
+    below = add((probability(layout, 1, START, interval.low), left))
     if formula := quantile(layout, 1, below, sub(ONE, below)):
         place = layout.board.work(formula) if exact else decimal(evaluate(layout.value(formula)))
         return Cut(place, place, "line.at-share" if exact else "line.at-numerical-share")
     numbers, target = layout.profiles[1], evaluate(below)
-    ends = np.clip([layout.number(stretch.low), layout.number(stretch.high)], *numbers.points[[0, -1]])
+    ends = np.clip([layout.number(interval.low), layout.number(interval.high)], *numbers.points[[0, -1]])
     place = decimal(narrow(lambda x: np.exp(numbers.log_masses(x)[:1]) - target, *ends))
     return Cut(place, place, "line.at-numerical-share")
 
 
-def shared_out(layout: Layout, stretches: list[Stretch], share: Expr, exact: bool) -> list[Stretch]:
-    """Give ω1 its share of the stretches on which l(x) = θ, starting on the side where it wins anyway."""
-    tied = [k for k, stretch in enumerate(stretches) if stretch.tied]
+def shared_out(layout: Layout, intervals: list[DecisionInterval], share: Expr, exact: bool) -> list[DecisionInterval]:
+    """Give ω1 its share of the intervals on which l(x) = θ, starting on the side where it wins anyway."""
+    tied = [k for k, interval in enumerate(intervals) if interval.tied]
     if not tied or share == ONE:
-        return stretches
-    before, after = stretches[: tied[0]], stretches[tied[-1] + 1 :]
+        return intervals
+    before, after = intervals[: tied[0]], intervals[tied[-1] + 1 :]
     lead = before[-1].winner if before else 3 - after[0].winner if after else 1
-    masses = {k: probability(layout, 1, stretches[k].low, stretches[k].high) for k in tied}
+    masses = {k: probability(layout, 1, intervals[k].low, intervals[k].high) for k in tied}
     left = reduce(Mul((share if lead == 1 else sub(ONE, share), add(masses.values()))))
     result = []
-    for k, stretch in enumerate(stretches):
-        if not stretch.tied:
-            result.append(stretch)
+    for k, interval in enumerate(intervals):
+        if not interval.tied:
+            result.append(interval)
             continue
         if order(left, ZERO) <= 0 or order(left, masses[k]) >= 0:
-            result.append(stretch._replace(winner=lead if order(left, ZERO) > 0 else 3 - lead))
+            result.append(interval._replace(winner=lead if order(left, ZERO) > 0 else 3 - lead))
         else:
-            cut = _share_ends(layout, stretch, left, exact)
-            result += stretch._replace(high=cut, winner=lead), stretch._replace(low=cut, winner=3 - lead)
+            cut = _share_ends(layout, interval, left, exact)
+            result += interval._replace(high=cut, winner=lead), interval._replace(low=cut, winner=3 - lead)
         left = reduce(sub(left, masses[k]))
     return result

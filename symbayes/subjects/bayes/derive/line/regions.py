@@ -12,22 +12,11 @@ from symbayes.formula.parse import parse
 from symbayes.formula.polynomial import Polynomial, assemble, degree
 from symbayes.formula.shape import unsigned
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import (
-    TIE,
-    ZERO,
-    Add,
-    Call,
-    Expr,
-    Name,
-    Neg,
-    Relation,
-    number,
-    substitute,
-)
+from symbayes.formula.tree import TIE, ZERO, Add, Call, Expr, Name, Neg, Relation, number, substitute
 from symbayes.models.densities import between
 from symbayes.subjects.bayes.derive.criteria import BY_RATIO
 from symbayes.subjects.bayes.derive.decisions.boundaries import any_of
-from symbayes.subjects.bayes.derive.line.decision_intervals import Stretch
+from symbayes.subjects.bayes.derive.line.decision_intervals import DecisionInterval
 from symbayes.subjects.bayes.derive.line.layout import START, Layout
 from symbayes.subjects.bayes.derive.line.thresholds import GAP, Partition
 from symbayes.subjects.bayes.model import Model
@@ -43,12 +32,12 @@ def support(layout: Layout) -> None:
     layout.board.add("support", r"\mathcal{X}", formula, result=result, kind="region", reason=reason, domain="support")
 
 
-def mark_ties(board: Board, model: Model, stretches: list[Stretch], partition: Partition) -> None:
-    """Mark the steps whose results depend on how a tied stretch, or a gap between two supports, is shared out."""
+def mark_ties(board: Board, model: Model, intervals: list[DecisionInterval], partition: Partition) -> None:
+    """Mark the steps whose results depend on how a tied interval, or a gap between two supports, is shared out."""
     arbitrary = ""
-    if any(stretch.tied for stretch in stretches):
+    if any(interval.tied for interval in intervals):
         arbitrary = r"thresholds|adjacent|reject_rate|(threshold|distance|region|chance|H)_.*"
-        # Under Neyman–Pearson and minimax, the stretch is shared out so as to fix the two errors.
+        # Under Neyman–Pearson and minimax, the interval is shared out so as to fix the two errors.
         if not model.prior_free:
             arbitrary += r"|error_\d+|error" if model.loss else r"|error_\d+"
     elif any(cut.origin == GAP for cut in partition.cuts):
@@ -143,7 +132,7 @@ def _decision(board: Board, model: Model, partition: Partition) -> None:
         board.add(
             "decision", r"\hat\omega", BY_RATIO, "kept", kind="class", reason=phrase("criteria.decision"), boxed=True
         )
-    # The regions say something else on a stretch that is tied, and at a point where a density jumps.
+    # The regions say something else on an interval that is tied, and at a point where a density jumps.
     if model.symbols or board.work(by_side, "kept") == board["decision"]:
         board.route("decision", by_side)
     if "g_1" in board:

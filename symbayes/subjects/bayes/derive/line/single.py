@@ -18,7 +18,7 @@ from symbayes.subjects.bayes.check.line import check_single_threshold
 from symbayes.subjects.bayes.derive.criteria import threshold
 from symbayes.subjects.bayes.derive.criteria.losses import assume_sensible, is_sensible, misread
 from symbayes.subjects.bayes.derive.line import errors, regions, thresholds
-from symbayes.subjects.bayes.derive.line.decision_intervals import Stretch
+from symbayes.subjects.bayes.derive.line.decision_intervals import DecisionInterval
 from symbayes.subjects.bayes.derive.line.figures import figures
 from symbayes.subjects.bayes.derive.line.layout import END, START, Layout
 from symbayes.subjects.bayes.derive.line.minimax import write_equaliser
@@ -102,7 +102,9 @@ def _rule(board: Board, model: Model) -> None:
     else:
         _neyman_pearson(layout, left)
     cut = layout.cut(Name("threshold_1"), "line.at-quantile")
-    partition = thresholds.thresholds(layout, [Stretch(START, cut, left), Stretch(cut, END, 3 - left)])
+    partition = thresholds.thresholds(
+        layout, [DecisionInterval(START, cut, left), DecisionInterval(cut, END, 3 - left)]
+    )
     regions.regions(board, model, partition, None)
     errors.errors(layout, partition)
     if not model.symbols:

@@ -1,6 +1,7 @@
 """Mistakes in one dimension that come to misreading a parameter, a prior or the losses, wherever it is used."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import add, div
@@ -18,6 +19,7 @@ from symbayes.subjects.common.notation import SHOWN_CLASSES
 _RULE_STEPS = ("g_", "threshold_", "quadratic_", "linear_", "constant_")
 
 
+@lru_cache(maxsize=1024)
 def _own(text: str, i: int) -> Expr:
     tree = parse(text)
     return own(tree, frozenset(names(tree)), i)
@@ -100,7 +102,7 @@ def mixture_slips(layout: Layout) -> None:
             total = div(add(formula for _, formula in rows), number(len(rows) if weighted else 1))
             formulas[f"density_{i}"] = layout.definitions[i]._replace(formula=total).everywhere
             formulas |= {f"likelihood_{i}": f"at(density_{i}, observation)"} if "observation" in board else {}
-            if integrals := board.steps[f"error_{i}"].integrals:
+            if "error" in board and (integrals := board.steps[f"error_{i}"].integrals):
                 formulas[f"error_{i}"] = integrals.tree
         if formulas:
             board.mistake(code, formulas)

@@ -14,24 +14,11 @@ from symbayes.formula.latex import latex
 from symbayes.formula.numeric import decimals
 from symbayes.formula.polynomial import assemble, degree
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import (
-    ZERO,
-    Add,
-    Div,
-    Expr,
-    Group,
-    Name,
-    Relation,
-    children,
-    names,
-    number,
-    size,
-    substitute,
-)
+from symbayes.formula.tree import ZERO, Add, Div, Expr, Group, Name, Relation, children, names, number, size, substitute
 from symbayes.models.densities import between
 from symbayes.subjects.bayes.derive.decisions.boundaries import any_of
 from symbayes.subjects.bayes.derive.decisions.weights import general_loss
-from symbayes.subjects.bayes.derive.line.decision_intervals import Stretch
+from symbayes.subjects.bayes.derive.line.decision_intervals import DecisionInterval
 from symbayes.subjects.bayes.derive.line.equations import Equation
 from symbayes.subjects.bayes.derive.line.layout import END, START, Cut, Layout
 from symbayes.subjects.bayes.derive.line.pieces import kind
@@ -50,7 +37,7 @@ class Partition(NamedTuple):
     winners: Sequence[int]
 
     def runs(self, actions: set[int]) -> list[tuple[Cut, Cut]]:
-        """The longest stretches on which one of these actions is taken."""
+        """The longest intervals on which one of these actions is taken."""
         found: list[tuple[Cut, Cut]] = []
         for (low, high), winner in zip(pairwise(self.cuts), self.winners, strict=True):
             if winner in actions:
@@ -65,10 +52,10 @@ class Partition(NamedTuple):
         return Partition([START, self.cuts[2 - k], END], self.winners[1 - k : 3 - k])
 
 
-def changes(layout: Layout, stretches: list[Stretch]) -> tuple[list[Cut], list[int]]:
+def changes(layout: Layout, intervals: list[DecisionInterval]) -> tuple[list[Cut], list[int]]:
     """The points at which the action changes, and the actions between them."""
-    cuts, actions = [], [stretches[0].winner]
-    for before, after in pairwise(stretches):
+    cuts, actions = [], [intervals[0].winner]
+    for before, after in pairwise(intervals):
         if before.winner != after.winner:
             middle = Div(Add((before.high.formula, after.low.formula)), number(2))
             cuts.append(before.high if before.high is after.low else layout.cut(middle, GAP))
@@ -153,6 +140,14 @@ def _by_family(equation: Equation) -> bool:
     return equation.direct and all(piece.parameters for piece in equation.pieces)
 
 
+def need_discriminants(layout: Layout, intervals: list[DecisionInterval]) -> bool:
+    """Tell whether the working of the thresholds or of the errors cites the discriminants."""
+    if len(intervals) != 2 or general_loss(layout.board, layout.model) or len(layout.model.classes) > 2:
+        return True
+    cut = intervals[0].high
+    return not (cut.origin == "line.at-quantile" or (cut.equation and _by_family(cut.equation)))
+
+
 def _how(layout: Layout, cut: Cut, actions: list[int]) -> Phrase:
     """How a threshold is found, unless that is from the coefficients of its equation."""
     board, equation = layout.board, cut.equation
@@ -177,9 +172,9 @@ def _how(layout: Layout, cut: Cut, actions: list[int]) -> Phrase:
     return phrase("line.equal-risks", i=i, j=j, equation=_weighed(board, equation), then=how)
 
 
-def thresholds(layout: Layout, stretches: list[Stretch]) -> Partition:
+def thresholds(layout: Layout, intervals: list[DecisionInterval]) -> Partition:
     board = layout.board
-    cuts, actions = changes(layout, stretches)
+    cuts, actions = changes(layout, intervals)
     alone = len({cut.equation for cut in cuts}) == 1
     steps: dict[Equation, dict[str, Expr]] = {}
     said = None
@@ -210,17 +205,17 @@ def thresholds(layout: Layout, stretches: list[Stretch]) -> Partition:
         result=substitute(formula, board.results),
         kind="set",
         reason=phrase("line.thresholds" if cuts[1:] else "line.only-threshold" if cuts else "line.no-threshold"),
-        remark=_ties(layout, stretches),
+        remark=_ties(layout, intervals),
         after=() if cuts else tuple(name for name in ("g_1", "g_2", "H_1_2") if name in board),
         boxed=True,
-        hidden=len(cuts) == 1 and not any(stretch.tied for stretch in stretches),
+        hidden=len(cuts) == 1 and not any(interval.tied for interval in intervals),
     )
     return Partition([START, *named, END], actions)
 
 
-def _ties(layout: Layout, stretches: list[Stretch]) -> Phrase | None:
+def _ties(layout: Layout, intervals: list[DecisionInterval]) -> Phrase | None:
     board = layout.board
-    tied = [between(board.work(s.low.value), board.work(s.high.value)) for s in stretches if s.tied]
+    tied = [between(board.work(s.low.value), board.work(s.high.value)) for s in intervals if s.tied]
     code = "line.ties-split" if layout.model.prior_free else "line.ties"
     return phrase(code, where=latex(any_of(tied), {"or": r"\cup"})) if tied else None
 

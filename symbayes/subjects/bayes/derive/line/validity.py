@@ -53,7 +53,7 @@ def _integral(layout: Layout, i: int, total: float) -> str:
     if total == inf:
         return "∞"
     positive = {name for name, value in layout.board.example.items() if evaluate(value) > 0}
-    pieces = [span.piece._replace(positive=span.piece.positive | positive) for span in layout.spans[i]]
+    pieces = [segment.piece._replace(positive=segment.piece.positive | positive) for segment in layout.segments[i]]
     areas = [piece.area(piece.low, piece.high) for piece in pieces]
     exact = layout.board.work(add(filter(None, areas)))
     if size(exact) < 25 and np.isclose(layout.signs.number(exact), total):
