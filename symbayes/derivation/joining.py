@@ -23,11 +23,13 @@ def join_models(board: Board, derivations: Mapping[str, Derivation]) -> None:
         for derivation in derivations.values()
     ]
     agreed = all(each == said[0] for each in said)
-    for name, derivation in derivations.items():
+    titles = [derivation.title for derivation in derivations.values()]
+    for k, (name, derivation) in enumerate(derivations.items(), 1):
+        title = derivation.title if titles.count(derivation.title) == 1 else phrase("common.model", k=k)
         own = renamed(derivation, {step: f"{name}_{step}" for step in derivation.named})
         for step in own.steps:
             step = step if agreed or step.domain == "pairs" else replace(step, domain=None)
-            board.copy(replace(step, section=phrase("common.placed", place=own.title, cause=step.section)))
+            board.copy(replace(step, section=phrase("common.placed", place=title, cause=step.section)))
         board.mistakes += own.mistakes
         board.figures += [replace(figure, name=f"{name}_{figure.name}") for figure in own.figures]
         _assume(board, own)

@@ -25,12 +25,14 @@ from symbayes.formula.tree import (
     Num,
     Pow,
     Relation,
+    walk,
 )
 
 _GREEK = re.compile(
     "alpha|[bz]?eta|[gG]amma|[dD]elta|epsilon|[tT]heta|iota|kappa|[lL]ambda|mu|nu|[xX]i|[pP]i|rho|[sS]igma|tau|"
     "[pP]hi|chi|[pP]si|[oO]mega"
 )
+_WORDS = ("and", "or", "tie", "indeterminate", "otherwise")
 _SIGNS = {"<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
 _CONSTANTS = {"pi": r"\pi", "e": "e", "inf": r"\infty"}
 _FENCES = {
@@ -50,7 +52,19 @@ _NESTED = re.compile(r"\([^()]*\)|\{[^{}]*\}|\[[^][]*\]")
 
 def latex(tree: Expr, labels: Mapping[str, str] | None = None) -> str:
     """``labels`` gives the LaTeX of names, and of the words "and", "or", "tie", "indeterminate" and "otherwise"."""
-    return _Printer(labels or {}).show(tree)
+    used = [(name, labels[name]) for name in _words(tree) if name in labels] if labels else []
+    return _printer(tuple(used)).show(tree)
+
+
+@lru_cache(maxsize=8192)
+def _words(tree: Expr) -> tuple[str, ...]:
+    """Return all that may have a label in a tree."""
+    return (*sorted({node.id for node in walk(tree) if type(node) is Name}), *_WORDS)
+
+
+@lru_cache(maxsize=1024)
+def _printer(labels: tuple[tuple[str, str], ...]) -> "_Printer":
+    return _Printer(dict(labels))
 
 
 @lru_cache(maxsize=256)
@@ -79,6 +93,7 @@ def fenced(text: str, left: str = "(", right: str = ")") -> str:
     return rf"\left{left}{text}\right{right}" if _TALL.search(text) else left + text + right
 
 
+@lru_cache(maxsize=4096)
 def _outline(label: str) -> str:
     """A label without what it holds in brackets."""
     while (shorter := _NESTED.sub("\0", label)) != label:
@@ -101,6 +116,7 @@ class _Printer:
     def listed(self, items: tuple[Expr, ...]) -> str:
         return r",\ ".join(self.inside(item, shape.OR) for item in items)
 
+    @lru_cache(maxsize=8192)  # noqa: B019 - printers are kept anyway, and documents repeat most of their formulas
     def show(self, node: Expr) -> str:
         if type(node) is Num:
             return _number(node)
@@ -249,7 +265,8 @@ class _Printer:
             case function, (arg,) if function in _LOGARITHMS and self.unbracketed(arg):
                 return f"{FUNCTIONS[function].latex} {self.show(arg)}"
         command = FUNCTIONS[node.function].latex if node.function in FUNCTIONS else rf"\operatorname{{{node.function}}}"
-        return command + fenced(self.listed(node.args))
+        bare = len(node.args) == 1 and type(node.args[0]) is Matrix  # A matrix has its own brackets.
+        return command + (self.show(node.args[0]) if bare else fenced(self.listed(node.args)))
 
     def indexed(self, whole: Expr, place: str) -> str:
         text = self.show(whole)

@@ -4,7 +4,7 @@
 Their products do not commute, so a formula that holds one is kept as it is written until they have numbers.
 """
 
-from symbayes.formula.tree import Call, Expr, Name, levels
+from symbayes.formula.tree import Call, Expr, Name, walk
 
 SHAPES = ("vec", "mat")
 DIMENSION, UNIT = "d", "I"
@@ -12,5 +12,5 @@ DIMENSION, UNIT = "d", "I"
 
 def matrix_symbols(tree: Expr) -> dict[str, str]:
     """The name of each such symbol in the tree, with its shape."""
-    marked = (node for node in levels(tree) if type(node) is Call and node.function in SHAPES)
+    marked = (node for node in walk(tree) if type(node) is Call and node.function in SHAPES)
     return {symbol.id: node.function for node in marked for symbol in node.args if isinstance(symbol, Name)}

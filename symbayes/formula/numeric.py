@@ -1,26 +1,11 @@
-"""The numeric readers of scalar trees: doubles where they can be trusted, mpmath where not, NumPy for many points."""
+"""The numeric value of a scalar tree: in doubles where they can be trusted, else in mpmath, or at many points."""
 
 import math
 from typing import TYPE_CHECKING, Any
 
-from symbayes.formula.estimators import (
-    Digits,
-    Doubles,
-    Doubt,
-    Estimate,
-    NotReal,
-    context,
-)
+from symbayes.formula.error_bounds import Digits, Doubles, Doubt, Estimate, NotReal, context
 from symbayes.formula.reals import Values, as_double
-from symbayes.formula.tree import (
-    Expr,
-    Matrix,
-    Num,
-    Relation,
-    decimal,
-    names,
-    rebuild,
-)
+from symbayes.formula.tree import Expr, Matrix, Num, Relation, decimal, names, rebuild
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -5,39 +5,44 @@ Over the whole range at once, SciPy misses a narrow peak far from zero. So it is
 
 import math
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-
-from symbayes.formula.reals import charge
 
 Array = NDArray[np.float64]
 
 MAX_SUBDIVISIONS = 200
 MAX_MARKS = 12
 ACCURACY = 1e-13
-_SUBDIVISION_COST = 300
 _FAR = 2.0**100  # An infinite range is cut here, and refused if anything is left near the cut.
 
 
-def integrate(f: Callable[[Array], Array], low: float, high: float, marks: Iterable[float]) -> tuple[float, float]:
-    """Return the integral and a bound on its error; nan if it does not settle. A peak may lie near one of ``marks``."""
+class Quadrature(NamedTuple):
+    value: float  # nan if it does not settle
+    error: float = 0.0
+    subdivisions: int = 0
+
+
+def integrate(f: Callable[[Array], Array], low: float, high: float, marks: Iterable[float]) -> Quadrature:
+    """Integrate a function that may have a narrow peak near any of the ``marks``."""
     if low > high:
-        value, error = integrate(f, high, low, marks)
-        return -value, error
+        found = integrate(f, high, low, marks)
+        return found._replace(value=-found.value)
     if not (low < high and low < _FAR and high > -_FAR):
-        return (0.0 if low == high else math.nan), 0.0
+        return Quadrature(0.0 if low == high else math.nan)
     edges = _edges(max(low, -_FAR), min(high, _FAR), marks)
     left, right = edges[:-1], edges[1:]
     with np.errstate(all="ignore"):
-        values, errors = _panels(f, left, right, math.inf)
-        allowed = ACCURACY * abs(values).sum() / 4
+        values, errors, work = _panels(f, left, right, math.inf)
+        allowed = ACCURACY * abs(values).sum() / 16
         if (rough := errors > allowed).any():
-            values[rough], errors[rough] = _panels(f, left[rough], right[rough], allowed)
+            values[rough], errors[rough], work = _panels(f, left[rough], right[rough], allowed)
     size, beyond = abs(values).sum(), abs(values[np.maximum(-left, right) >= _FAR]).sum()
-    error = 4 * (errors.sum() + beyond) + ACCURACY * size
-    return (float(values.sum()), float(error)) if not size or error <= 1e-6 * size < math.inf else (math.nan, 0.0)
+    error = 16 * (errors.sum() + beyond) + ACCURACY * size  # At a kink, SciPy's estimate can be too small.
+    if size and not error <= 1e-6 * size < math.inf:
+        return Quadrature(math.nan, 0.0, work)
+    return Quadrature(float(values.sum()), float(error), work)
 
 
 def _edges(low: float, high: float, marks: Iterable[float]) -> Array:
@@ -48,8 +53,8 @@ def _edges(low: float, high: float, marks: Iterable[float]) -> Array:
     return np.unique(edges[(edges >= low) & (edges <= high)])
 
 
-def _panels(f: Callable[[Array], Array], left: Array, right: Array, allowed: float) -> tuple[Any, Any]:
-    """Return the integral over each panel, and its error, which SciPy tries to bring below ``allowed``."""
+def _panels(f: Callable[[Array], Array], left: Array, right: Array, allowed: float) -> tuple[Array, Array, int]:
+    """Return each panel's integral and error, which SciPy tries to bring below ``allowed``, and its subdivisions."""
     from scipy.integrate import cubature  # It is slow to load, and most work meets no integral.
 
     width, far = right - left, np.minimum(abs(left), abs(right)) >= 256
@@ -59,6 +64,5 @@ def _panels(f: Callable[[Array], Array], left: Array, right: Array, allowed: flo
         # Far out, a huge factor times a vanishing one is inf * 0, and means nothing.
         return np.where(np.isnan(heights) & far & np.isfinite(heights).any(), 0, heights)
 
-    found = cubature(stretched, [0], [1], rtol=ACCURACY / 4, atol=allowed, max_subdivisions=MAX_SUBDIVISIONS)
-    charge.get()(_SUBDIVISION_COST * found.subdivisions)
-    return found.estimate, abs(found.error)
+    found = cubature(stretched, [0], [1], rtol=ACCURACY / 16, atol=allowed, max_subdivisions=MAX_SUBDIVISIONS)
+    return found.estimate, abs(found.error), found.subdivisions

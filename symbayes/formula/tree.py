@@ -204,7 +204,7 @@ def walk(tree: Expr) -> list[Expr]:
 
 def size(tree: Expr) -> int:
     """The number of nodes, by which the shorter of two forms is chosen."""
-    return len(walk(tree))
+    return len(levels(tree))
 
 
 def levels(tree: Expr) -> list[Expr]:

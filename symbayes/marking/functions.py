@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from symbayes.formula.estimators import Estimate, context
+from symbayes.formula.error_bounds import Estimate, context
 from symbayes.formula.survey import survey
 from symbayes.formula.tree import Call, Expr, Integral, Pow, walk
 from symbayes.marking.intervals import NOWHERE, TRUSTED, Gauge, Point, identical

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from symbayes.formula.arithmetic import Undefined
-from symbayes.formula.estimators import Doubles, Doubt, Estimate
+from symbayes.formula.error_bounds import Doubles, Doubt, Estimate
 from symbayes.formula.numeric import MAX_DIGITS, estimate, refine
 from symbayes.formula.reduce import reduce
 from symbayes.formula.survey import survey

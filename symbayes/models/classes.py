@@ -5,13 +5,9 @@ from collections.abc import Collection, Sequence
 from fractions import Fraction
 
 from symbayes.errors import InputError
-from symbayes.formula.tree import Expr, Num
+from symbayes.formula.tree import Expr, Num, number, ratio
 from symbayes.models.families import CONTINUOUS, family_key, read_parameters
-from symbayes.models.keys import (
-    ClassKeys,
-    Description,
-    Value,
-)
+from symbayes.models.keys import ClassKeys, Description, Value
 from symbayes.models.model import Pattern
 from symbayes.models.values import MAX_MAGNITUDE, Values, require_dimension
 from symbayes.wording import phrase
@@ -92,7 +88,7 @@ def _priors(raws: Sequence[ClassKeys], values: Values) -> list[Expr]:
         return _given_priors([raw.prior for raw in raws if raw.prior is not None], values)
     counts = [count or 1 for count in _counts(raws)]
     cases = sum(counts)
-    return [Num(Fraction(count, cases)) for count in counts]
+    return [ratio(count, cases) for count in counts]
 
 
 def _given_priors(given: list[Value], values: Values) -> list[Expr]:
@@ -106,7 +102,7 @@ def _given_priors(given: list[Value], values: Values) -> list[Expr]:
         values.above_zero(priors[-1], place)
     shares = [prior.value for prior in priors if isinstance(prior, Num)]
     if len(shares) == len(priors) and 0 < abs((total := sum(shares, Fraction(0))) - 1) < ROUNDING:
-        return [Num(share / total) for share in shares]
+        return [number(share / total) for share in shares]
     values.sum_to_one(priors, "models.prior-sum", "class.prior")
     return priors
 

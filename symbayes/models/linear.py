@@ -1,12 +1,10 @@
-"""The formulas of a linear classifier: which features they use, and that they are linear in them."""
-
-from collections.abc import Mapping
+"""The formulas of a linear classifier: they must be linear in the features."""
 
 from symbayes.errors import InputError
 from symbayes.formula.affine import is_affine, row_of, vanishes
 from symbayes.formula.plain import plain
 from symbayes.formula.tree import Expr, Num, names, natural
-from symbayes.models.values import MAX_MAGNITUDE, MIN_MAGNITUDE, Values, is_feature, require_dimension
+from symbayes.models.values import MAX_MAGNITUDE, MIN_MAGNITUDE, Values, is_feature
 from symbayes.wording import phrase
 
 
@@ -23,20 +21,3 @@ def require_linear(formula: Expr, values: Values, place: str, boundary: bool) ->
             values.scalar(plain(entry), place)
     if boundary and all(map(vanishes, row[:-1])):
         raise InputError(phrase("models.no-feature", formula=plain(formula)), place)
-
-
-def read_dimension(used: Mapping[str, str], size: int) -> int:
-    """The number of features, given where each name is first ``used`` and the classes' own ``size``, if any.
-
-    With nothing else to go by, a formula in x1 alone is taken to be in the plane.
-    """
-    numbered = sorted(used.keys() - {"x"}, key=natural)
-    if "x" in used and numbered:
-        raise InputError(phrase("models.x-and-x1", name=numbered[0]), used["x"])
-    highest = int(numbered[-1][1:10]) if numbered else len(used)
-    if numbered:
-        require_dimension(highest, used[numbered[-1]])
-    if size and (highest > size or ("x" in used and size > 1)):
-        name = numbered[-1] if numbered else "x"
-        raise InputError(phrase("models.no-such-feature", name=name, size=size), used[name])
-    return size or (max(highest, 2) if numbered else highest)

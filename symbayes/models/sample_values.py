@@ -19,17 +19,17 @@ Numbers = dict[str, Expr]
 MAX_DRAWS = 3000
 
 
-def witnesses(model: Model, conditions: Sequence[Expr], positive: set[str], example: Numbers) -> list[Numbers]:
+def two_samples(model: Model, conditions: Sequence[Expr], positive: set[str], example: Numbers) -> list[Numbers]:
     """Two sets of seeded values that meet the conditions. A subject's ``example`` is the first, and may be alone."""
     rng = Random(0)
     # A condition on a variable of the answers, such as an estimated parameter, is for marking only.
     conditions = [condition for condition in conditions if names(condition) <= set(model.symbols)]
-    first = example or witness(model, conditions, positive, {}, rng)
+    first = example or sample_values(model, conditions, positive, {}, rng)
     second, failed = _search(model, conditions, positive, {}, rng, MAX_DRAWS // 20 if example else MAX_DRAWS)
     return [first] if failed else [first, second]
 
 
-def witness(model: Model, conditions: Sequence[Expr], positive: set[str], start: Numbers, rng: Random) -> Numbers:
+def sample_values(model: Model, conditions: Sequence[Expr], positive: set[str], start: Numbers, rng: Random) -> Numbers:
     """Values that meet the conditions, which keep to ``start`` where they can."""
     values, failed = _search(model, conditions, positive, start, rng, MAX_DRAWS)
     if failed:

@@ -12,7 +12,7 @@ from symbayes.errors import CheckFailed
 from symbayes.formula.reduce import reduce
 from symbayes.formula.tree import substitute
 from symbayes.models.model import AtPoints, Model, Several
-from symbayes.models.sample_values import witnesses
+from symbayes.models.sample_values import two_samples
 from symbayes.subjects import module_of, title_of
 from symbayes.wording import Phrase, phrase
 
@@ -88,7 +88,7 @@ def _instances(board: Board, model: Model) -> Iterator[tuple[Model, Claims]]:
         yield model, board.results
         return
     conditions = [*model.conditions, *(assumption.tree for assumption in board.assumptions)]
-    for numbers in witnesses(model, conditions, board.positive, board.example):
+    for numbers in two_samples(model, conditions, board.positive, board.example):
         numeric, values = model.instance(numbers)
         claims = {name: reduce(substitute(result, values)) for name, result in board.results.items()}
         yield numeric, {**values, **claims}  # an author's own step may name a symbol

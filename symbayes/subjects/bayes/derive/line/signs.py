@@ -12,7 +12,7 @@ from symbayes.formula.arithmetic import neg, sub
 from symbayes.formula.choices import order
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import INF, Add, Expr, Name, Num, Relation, names, natural, size, substitute
-from symbayes.models.sample_values import witness
+from symbayes.models.sample_values import sample_values
 from symbayes.subjects.bayes.model import Model
 
 ENDS = {neg(INF): -1, INF: 1}
@@ -31,7 +31,7 @@ class Signs:
     def __init__(self, board: Board, model: Model) -> None:
         self.board, self.model = board, model
         if model.symbols and not board.example:
-            board.example = witness(model, model.conditions, board.positive, _usual(model), Random(1))
+            board.example = sample_values(model, model.conditions, board.positive, _usual(model), Random(1))
 
     def example(self, tree: Expr) -> Expr:
         """The tree in the case that is being worked."""

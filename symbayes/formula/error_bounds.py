@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Any
 
 from symbayes.formula.functions import FUNCTIONS
-from symbayes.formula.reals import COMPARISONS, CONSTANTS, Values, as_double, odd_root
+from symbayes.formula.reals import COMPARISONS, CONSTANTS, Values, odd_root
 from symbayes.formula.tree import (
     COMPOUND,
     Add,
@@ -242,7 +242,7 @@ class Doubles:
         from symbayes.formula.arrays import integral  # NumPy is loaded only where it is needed.
 
         low, high = (float(self.of(limit)[0]) for limit in (tree.low, tree.high))
-        value, error = integral(tree, low, high, {name: float(as_double(value)) for name, value in self.values.items()})
+        value, error, _ = integral(tree, low, high, self.values)
         if value != value:
             raise NotReal
         error = max(error, _UNDERFLOW)
