@@ -9,6 +9,9 @@ from symbayes.course.records import Problem
 from symbayes.derivation.steps import Derivation, Step
 from symbayes.errors import InputError
 from symbayes.files import unknown
+from symbayes.formula.latex import latex
+from symbayes.formula.stored import Formula
+from symbayes.formula.tree import Logic
 from symbayes.wording import Language, phrase
 
 if TYPE_CHECKING:
@@ -19,12 +22,22 @@ if TYPE_CHECKING:
 
 
 class DisplayedStep(Step, frozen=True):
+    conditions: tuple[Formula, ...] = ()  # what was assumed of the symbols
+
+    @property
+    def assumptions(self) -> Any:
+        """The condition on the symbols under which the result holds, in SymPy."""
+        stated = Logic("and", tuple(condition.tree for condition in self.conditions))
+        return replace(self, result=Formula(stated, self.result.symbols), numerical=False).exact
+
     def __repr__(self) -> str:
-        return f"<{self.name}: {self.result.text}>"
+        assumed = " and ".join(condition.text for condition in self.conditions)
+        return f"<{self.name}: {self.result.text}{assumed and f', if {assumed}'}>"
 
     def _repr_latex_(self) -> str:
         sign = ":" if self.kind in ("boundary", "region") else r"\approx" if self.numerical else "="
-        return rf"$\displaystyle {self.label} {sign} {self.latex}$"
+        assumed = r",\ ".join(latex(condition.tree) for condition in self.conditions)
+        return rf"$\displaystyle {self.label} {sign} {self.latex}" + (assumed and rf" \qquad ({assumed})") + "$"
 
 
 class Displayed(Derivation, frozen=True, dict=True):
@@ -52,7 +65,7 @@ class Displayed(Derivation, frozen=True, dict=True):
 
         figures = {figure.name: figure for figure in self.figures}
         if not figures:
-            raise InputError(phrase("documents.no-figures"))
+            raise InputError(phrase("models.no-figures" if self.symbols else "documents.no-figures"))
         if name is not None and name not in figures:
             raise unknown("documents.no-figure", str(name), list(figures))
         return figure_plot(self.figures[0] if name is None else figures[name], ax)
@@ -83,9 +96,17 @@ class Displayed(Derivation, frozen=True, dict=True):
         return f"<style>{styles('pieces')}</style>\n{handout_html(self.document().handouts[0])}"
 
 
+def _may_vary(step: Step, derivation: Derivation) -> bool:
+    """Return whether an assumption may bear on a step, because its formula names a symbol or another step."""
+    return bool(derivation.assumptions) and not step.formula.names <= set(derivation.features)
+
+
 def displayed(derivation: Derivation, lang: Language = "en", problem: Problem | None = None) -> Displayed:
     """With a ``problem``, the answers are the steps that its parts ask for."""
-    steps = tuple(DisplayedStep(**asdict(step)) for step in derivation.steps)
+    steps = tuple(
+        DisplayedStep(**asdict(step), conditions=derivation.assumptions if _may_vary(step, derivation) else ())
+        for step in derivation.steps
+    )
     if problem:
         asked = {part.name for part in problem.parts}
         steps = tuple(replace(s, boxed=s.name in asked, hidden=s.hidden and s.name not in asked) for s in steps)

@@ -30,6 +30,8 @@ def solve(model: Source, *, steps: str | Sequence[str] = (), lang: Language = "e
     """
     if lang not in LANGUAGES:
         raise InputError(phrase("files.one-of", name=lang, choices=", ".join(LANGUAGES)), "lang")
+    if not isinstance(model, Mapping | str | PathLike):
+        raise InputError(phrase("models.not-a-model"))
     source, symbols = without_sympy(model) if isinstance(model, Mapping) else (model, {})
     derivation, problem = _derived(source)
     derivation = for_sympy(derivation, symbols)

@@ -17,6 +17,7 @@ from symbayes.wording import phrase
 
 # Written after a symbol's name, the condition that each of SymPy's assumptions stands for.
 _SIGNS = {"is_negative": "< 0", "is_nonnegative": ">= 0", "is_nonpositive": "<= 0"}
+_X = sympy.Symbol("x")
 
 
 def without_sympy(model: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -29,6 +30,8 @@ def without_sympy(model: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, A
         data = reader.data(model, "")
     except RecursionError:
         raise InputError(phrase("models.too-nested")) from None
+    if reader.variable is not None:
+        reader.symbols["x"] = reader.variable
     for name, symbol in reader.symbols.items():
         if not re.fullmatch(r"x([1-9]\d*)?", name):
             stated = [f"{name} {sign}" for fact, sign in _SIGNS.items() if getattr(symbol, fact)]
@@ -42,13 +45,15 @@ class _Reader:
     def __init__(self) -> None:
         self.symbols: dict[str, Any] = {}
         self.names: dict[str, str] = {}  # from SymPy's name to ours
+        self.variable: Any = None  # the symbol in which the caller wrote a density
 
     def data(self, value: Any, place: str) -> Any:
         if isinstance(value, Mapping):
-            given = {**value, **_distribution(value, place)}
+            given = {**value, **self.density(value, f"{place}.density".lstrip("."))} if "density" in value else value
             return {key: self.data(item, f"{place}.{key}".lstrip(".")) for key, item in given.items()}
         if isinstance(value, sympy.MatrixBase):
-            value = list(value) if value.cols == 1 and not place.endswith("cov") else value.tolist()
+            flat = 1 in value.shape if place.endswith(("mean", "at")) else value.cols == 1 and not place.endswith("cov")
+            value = list(value) if flat else value.tolist()
         elif isinstance(value, sympy.Interval):
             value = [value.start, value.end]
         elif isinstance(value, np.ndarray) and value.dtype == object:
@@ -59,6 +64,24 @@ class _Reader:
             return value
         with within(place):
             return int(value) if value.is_Integer else self.text(value)
+
+    def density(self, table: Mapping[str, Any], place: str) -> dict[str, Any]:
+        """Return the table's density as a formula in x, with the support of a distribution from sympy.stats."""
+        density = table["density"]
+        if not isinstance(density, sympy.Basic):
+            if callable(density) or hasattr(density, "pdf"):
+                raise InputError(phrase("models.python-density"), place)
+            return {}
+        distribution = getattr(getattr(density, "pspace", None), "distribution", density)
+        if hasattr(distribution, "pdf") and isinstance(getattr(distribution, "set", None), sympy.Interval):
+            return {"density": distribution.pdf(_X), "support": table.get("support", distribution.set)}
+        if any(hasattr(part, "pspace") or hasattr(part, "pdf") for part in sympy.preorder_traversal(density)):
+            raise InputError(phrase("models.sympy-variable"), place)
+        if (variable := _variable_of(density, table)) is not None:
+            self.variable = variable
+            density = (density.expr if isinstance(density, sympy.Lambda) else density).xreplace({variable: _X})
+        # Where no piece applies, a density is zero.
+        return {"density": density.replace(sympy.Piecewise, lambda *pieces: sympy.Piecewise(*pieces, (0, True)))}
 
     def text(self, value: Any) -> str:
         try:
@@ -92,14 +115,10 @@ def _as_name(spelling: str) -> str | None:
         return None
 
 
-def _distribution(table: Mapping[str, Any], place: str) -> dict[str, Any]:
-    """The density and the support that a random variable of sympy.stats stands for."""
-    variable = table.get("density")
-    parts = sympy.preorder_traversal(variable) if isinstance(variable, sympy.Basic) else ()
-    if not any(hasattr(part, "pspace") for part in parts):
-        return {}
-    distribution: Any = getattr(getattr(variable, "pspace", None), "distribution", None)
-    if not isinstance(getattr(distribution, "set", None), sympy.Interval):
-        raise InputError(phrase("models.sympy-variable"), f"{place}.density".lstrip("."))
-    x = sympy.Symbol("x")
-    return {"density": distribution.pdf(x), "support": table.get("support", distribution.set)}
+def _variable_of(density: Any, table: Mapping[str, Any]) -> Any:
+    """Return the symbol that is the feature: a Lambda's own, or x, or the only one that can be no parameter."""
+    if isinstance(density, sympy.Lambda):
+        return density.variables[0] if len(density.variables) == 1 else None
+    rest = set(re.findall(r"\w+", f"{table.get('support')} {table.get('normalise')}"))
+    free = [symbol for symbol in density.free_symbols if symbol.name not in rest]
+    return next((symbol for symbol in free if symbol.name == "x"), free[0] if len(free) == 1 else None)

@@ -78,3 +78,33 @@ def test_a_random_variable_is_its_density_and_support(variable, same, low):
 def test_any_other_random_variable_is_refused(variable):
     with pytest.raises(symbayes.InputError, match="one continuous random variable"):
         without_sympy({"density": variable})
+
+
+def two_densities(first, second, support=(0, 1)):
+    return symbayes.solve({"class": [{"density": density, "support": support} for density in (first, second)]})
+
+
+def test_a_density_may_be_written_in_the_callers_own_way():
+    own, a = sympy.Symbol("t", real=True), sympy.Symbol("a")
+    rising = (2 * own, sympy.Lambda(own, 2 * own), sympy.Piecewise((2 * own, (own > 0) & (own < 1))))
+    for density in rising:
+        solved = two_densities(sympy.stats.density(sympy.stats.Uniform("U", 0, 1)), density)
+        assert solved["error"].exact == sympy.Rational(3, 8)
+        assert solved["density_2"].exact.free_symbols == {own}
+    assert without_sympy({"density": 1 / a, "support": [0, a]})[0]["density"] == "1/a"
+
+
+@pytest.mark.parametrize("density", [lambda x: 2 * x, norm(0, 1)])
+def test_a_density_that_is_code_is_refused_by_name(density):
+    with pytest.raises(symbayes.InputError, match=r"class\[2\].density: .* Python function"):
+        two_densities(1, density)
+
+
+def test_a_step_says_under_which_assumptions_it_holds():
+    other = sympy.Symbol("nu", real=True)
+    solved = symbayes.solve({"class": [{"normal": {"mean": m, "variance": 1}} for m in (mu, other)]})
+    error = solved["error"]
+    for point in ({mu: 1, other: 3}, {mu: 3, other: 1}):
+        assert bool(error.assumptions.subs(point)) == (abs(error.exact.subs(point) - norm.cdf(-1)) < 1e-12)
+    assert ", if " in repr(error)
+    assert two_normals(2)["error"].assumptions is sympy.true
