@@ -41,6 +41,7 @@ ONE_LINE = 18  # ems: a longer chain of equivalent statements has a line for eac
 _ARGUMENT = re.compile(r"\((x|\\mathbf\{x\})\)$")
 _ROOT_OF_SQUARE = re.compile(r"\\sqrt\{\\?[a-zA-Z]+(_\w|_\{[^{}]*\})?\^\{?2\}?(_\w|_\{[^{}]*\})?\}")
 _INDEX = re.compile(r"_\d+")
+_LONG_NUMBER = re.compile(r"\d{9}|/\d{6}")
 _LONE_SCRIPT = re.compile(r"([_^])\{(\w)\}")
 _LAYOUT = re.compile(r"[\s{}]|\\,")
 # In a result's plain text, what a reader cannot size up at a glance.
@@ -57,6 +58,13 @@ class Form(NamedTuple):
 
     tree: Expr
     rounded: bool
+
+
+class Decimals(NamedTuple):
+    """A result in decimals. ``beside_exact`` says that the exact result is short enough to be printed too."""
+
+    tree: Expr
+    beside_exact: bool
 
 
 def in_line(equation: Equation) -> str:
@@ -107,7 +115,7 @@ class Equations:
         labels |= {f"#{n}": choice.label for n, choice in enumerate(derivation.choices, 1)}
         self.latex = _printer(tuple(labels.items()))
         self._point = vector(map(Name, derivation.features))
-        self._decimals: dict[str, Expr | None] = {}
+        self._decimals: dict[str, Decimals | None] = {}
 
     def equation(self, step: Step, working: bool = True, part: Part | None = None, brief: bool = False) -> Equation:
         """Without ``working``, just the result. A ``part`` may ask for it to be exact, or in decimals.
@@ -141,22 +149,19 @@ class Equations:
         return [self.derivation[name] for name in step.formula.names if name in self.derivation]
 
     def is_like(self, step: Step, before: Step) -> bool:
-        """Whether a step is the one before it over again, for the next class or sample."""
+        """Return whether a step is the one before it over again, for the next class or sample."""
         if step.definition or step.written or before.written or _is_statement(step.result.tree):
             return False
-        old, new = _INDEX.search(before.name), _INDEX.search(step.name)
-        if not (old and new) or isinstance(step.formula.tree, Name):
-            return False
-        renumbered = re.sub(rf"{old[0]}(?!\d)", new[0], f"{before.name} {before.formula.text}")
-        return renumbered == f"{step.name} {step.formula.text}"
+        return not isinstance(step.formula.tree, Name) and _is_renumbered(
+            f"{before.name} {before.formula.text}", f"{step.name} {step.formula.text}"
+        )
 
     def in_table(self, step: Step) -> str:
         """Return a result as a table's cell: on one line, and exact only if it is short."""
         result = step.result.tree
         if step.kind in ("class", "partition", "sequence"):
             return self.latex(in_kind(result, step.kind))
-        entries = children(result) if isinstance(result, Matrix | Group) else (result,)
-        if step.numerical or (step.kind != "tree" and any(len(plain(entry)) > 6 for entry in entries)):
+        if step.numerical or (step.kind != "tree" and not _is_short(step.result, 6, 6)):
             result = for_print(result)
         if isinstance(result, Matrix) and result.shape[1] == 1 and not is_large(result):
             return self.latex(Group("()", result.entries)) + "^{T}"
@@ -169,21 +174,21 @@ class Equations:
                 return replace(self.derivation[name], formula=Formula(member), definition="", boxed=step.boxed)
         return step
 
-    def _last_form(self, step: Step, part: Part | None) -> Expr | None:
-        """The decimal that ends the equation; None if the exact result does."""
+    def _last_form(self, step: Step, part: Part | None) -> Decimals | None:
+        """Return the decimal that ends the equation, or None if the exact result does."""
         result = step.result.tree
         if part and part.digits is not None and step.kind not in ("class", "tree"):
-            return to_places(for_print(result) if step.result.names else result, part.digits)
+            return _beside(step, to_places(for_print(result) if step.result.names else result, part.digits))
         if part and part.form in ("decimal", "exact"):
-            return None if part.form == "exact" else for_print(result)
+            return None if part.form == "exact" else _beside(step, for_print(result))
         return self._decimal(step)
 
-    def _decimal(self, step: Step) -> Expr | None:
-        """The result in decimals, where that is of use and is not the result itself."""
+    def _decimal(self, step: Step) -> Decimals | None:
+        """Return the result in decimals, where that is of use and is not the result itself."""
         if step.name not in self._decimals:
             useful = step.kind not in ("class", "tree") and (step.numerical or self._needs_decimals(step))
             rounded = for_print(step.result.tree) if useful else step.result.tree
-            self._decimals[step.name] = None if rounded == step.result.tree else rounded
+            self._decimals[step.name] = None if rounded == step.result.tree else _beside(step, rounded)
         return self._decimals[step.name]
 
     def _needs_decimals(self, step: Step) -> bool:
@@ -225,19 +230,17 @@ class Equations:
 
     def _stays_exact(self, earlier: Step, step: Step) -> bool:
         """Whether an earlier result is short enough to be put into the step's formula as it is."""
-        result, decimal = earlier.result.tree, self._decimal(earlier)
+        decimal = self._decimal(earlier)
         if decimal is None:
             return True
         if earlier.result.names or (step.result.names and step.kind != "region"):
-            return _readable(earlier.result.text, decimal)
-        entries = children(result) if isinstance(result, Matrix | Group) else (result,)
-        return all(len(plain(entry)) <= (8 if isinstance(entry, Num) else 10) for entry in entries)
+            return decimal.beside_exact
+        return _is_short(earlier.result, 8, 10)
 
     def _carried(self, earlier: Step) -> Expr:
-        """An earlier result as it goes into a line of rounded numbers."""
-        result = earlier.result.tree
-        short = isinstance(result, Num) and len(earlier.result.text) <= 5
-        return result if short else self._decimal(earlier) or result
+        """Return an earlier result as it goes into a line of rounded numbers."""
+        result, decimal = earlier.result.tree, self._decimal(earlier)
+        return result if not decimal or (isinstance(result, Num) and len(earlier.result.text) <= 5) else decimal.tree
 
     def _links(self, step: Step, forms: list[Form], definition: str) -> tuple[Link, ...]:
         """Each form with the sign that joins it on. A form that was printed before cuts the chain back to there."""
@@ -287,7 +290,7 @@ def _worth_filling(step: Step, used: list[Step]) -> bool:
     return not large and sum(len(other.result.text) for other in used) <= MOST_LETTERS
 
 
-def _with_result(step: Step, working: list[Form], decimal: Expr | None) -> list[Form]:
+def _with_result(step: Step, working: list[Form], decimal: Decimals | None) -> list[Form]:
     """The working, the exact result and the decimal. An exact value never follows a rounded one."""
     result = step.result.tree
     if decimal is None and step.numerical:
@@ -295,9 +298,9 @@ def _with_result(step: Step, working: list[Form], decimal: Expr | None) -> list[
     if decimal is None:
         return [*(form for form in working if not form.rounded), Form(result, False)]
     rounded = step.numerical or any(form.rounded for form in working)
-    if rounded or is_large(result) or not _readable(step.result.text, decimal):
-        return [*working, Form(decimal, True)]
-    return [*working, Form(result, False), Form(decimal, True)]
+    if rounded or is_large(result) or not decimal.beside_exact:
+        return [*working, Form(decimal.tree, True)]
+    return [*working, Form(result, False), Form(decimal.tree, True)]
 
 
 def _with_table_entry(step: Step, forms: list[Form]) -> list[Form]:
@@ -333,6 +336,23 @@ def _has_cases(tree: Expr) -> bool:
     return isinstance(tree, Call) and tree.function == "cases"
 
 
-def _readable(exact: str, decimal: Expr) -> bool:
-    """Whether an exact result is short enough, beside its decimal, to be worth printing."""
-    return len(exact) <= 36 + 2 * len(plain(decimal)) and not re.search(r"\d{9}|/\d{6}", exact)
+def _beside(step: Step, decimal: Expr) -> Decimals:
+    """Pair a decimal with whether the exact result is short enough, beside it, to be worth printing."""
+    exact = step.result.text
+    short = len(exact) <= 38 or len(exact) <= 36 + 2 * len(plain(decimal))
+    return Decimals(decimal, short and not _LONG_NUMBER.search(exact))
+
+
+def _is_short(result: Formula, number: int, other: int) -> bool:
+    """Return whether each entry of a result is written in at most so many characters, for a number or anything else."""
+    tree = result.tree
+    if isinstance(tree, Matrix | Group):
+        return all(len(plain(entry)) <= (number if isinstance(entry, Num) else other) for entry in children(tree))
+    return len(result.text) <= (number if isinstance(tree, Num) else other)
+
+
+@lru_cache(maxsize=256)
+def _is_renumbered(before: str, after: str) -> bool:
+    """Return whether two texts, each a step's name and formula, differ only in the number of a class or a sample."""
+    old, new = (_INDEX.search(text.partition(" ")[0]) for text in (before, after))
+    return bool(old and new and re.sub(rf"{old[0]}(?!\d)", new[0], before) == after)

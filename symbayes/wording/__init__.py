@@ -8,7 +8,7 @@ own printer.
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -71,21 +71,28 @@ def split(prose: str) -> list[Span]:
     return [Span(part, True) if n % 2 else Span(part.replace("\\$", "$")) for n, part in enumerate(parts) if part]
 
 
+@lru_cache(maxsize=2048)
+def _template(prose: str) -> list[tuple[list[str], bool]]:
+    """Return each stretch of text or mathematics, cut at its placeholders. Their names stand at the odd places."""
+    return [(PLACEHOLDER.split(span.text), span.math) for span in split(prose)]
+
+
 def spans(said: Phrase, lang: Language) -> list[Span]:
-    if said.code:
-        area, _, key = said.code.partition(".")
-        prose = entries(area)[key][lang]
-    else:
-        prose = str(said.args[lang])
+    """Return the phrase in one language, with its arguments put in."""
+    area, _, key = said.code.partition(".")
     result = []
-    for span in split(prose):
-        if span.math:
-            result.append(Span(PLACEHOLDER.sub(lambda found: str(said.args[found[1]]), span.text), True))
+    for parts, math in _template(entries(area)[key][lang] if said.code else str(said.args[lang])):
+        filled: list[str | Phrase] = list(parts)
+        filled[1::2] = [said.args[name] for name in parts[1::2]]
+        if math:
+            result += [Span(latex, True)] if (latex := "".join(map(str, filled))) else []
             continue
-        for n, part in enumerate(PLACEHOLDER.split(span.text)):
-            value = said.args[part] if n % 2 else part
-            result += spans(value, lang) if isinstance(value, Phrase) else [Span(value)]
-    return [span for span in result if span.text]
+        for value in filled:
+            if isinstance(value, Phrase):
+                result += spans(value, lang)
+            elif value:
+                result.append(Span(value))
+    return result
 
 
 def say(said: Phrase, lang: Language) -> str:

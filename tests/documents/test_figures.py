@@ -8,15 +8,18 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure as Plot
 from matplotlib.image import imread
+from matplotlib.path import Path as Outline
+from matplotlib.textpath import TextPath
 
 import symbayes
 from symbayes.course.exercises import library
 from symbayes.derivation.figures import Area, Arrow, Contour, Curve, Dots, Figure, Line, Text, Winners
 from symbayes.documents.drawing.axes import Frame, label_width, round_ticks
-from symbayes.documents.drawing.geometry import along, inside
+from symbayes.documents.drawing.geometry import along
 from symbayes.documents.drawing.images import figure_plot, figure_png, figure_svg
 from symbayes.documents.drawing.labels import bounds
 from symbayes.documents.drawing.marks import HATCHING, scene
+from symbayes.documents.drawing.mathtext import FONT, mathtext
 from symbayes.documents.drawing.scene import Path, colour, tint
 from symbayes.formula.stored import Formula
 from symbayes.wording import Phrase
@@ -53,16 +56,22 @@ def test_a_stroke_follows_its_formula_inside_the_frame(mark, gap):
 def test_each_point_has_the_tint_of_its_winner():
     formulas = ["1 - x1^2 - x2^2", "0", "x1 - 1.5"]
     picture, back = drawn(Winners(tuple(map(Formula, formulas)), ("a", "b", "c")))
-    points = np.random.default_rng(0).uniform(30, 210, (400, 2))
+    points = np.random.default_rng(0).uniform(30, 205, (400, 2))
     x, y = back(points).T
     heights = np.sort([1 - x**2 - y**2, 0 * x, x - 1.5], axis=0)
     winner = np.argmax([1 - x**2 - y**2, 0 * x, x - 1.5], axis=0)
     clear = heights[2] - heights[1] > 0.02
+
+    def tints_at(places):
+        seen = np.zeros((len(places), 3))
+        for path in filter(lambda shape: shape.fill and not shape.axis, picture.shapes):
+            seen[sum(Outline(run).contains_points(places) for run in path.runs) % 2 == 1] = path.fill
+        return seen
+
     for n, name in enumerate("abc"):
-        rings = runs(picture, fill=tint(n + 1, 0.13))
-        assert (inside(points, rings) == (winner == n))[clear].all()
+        assert (tints_at(points)[clear & (winner == n)] == tint(n + 1, 0.13)).all()
         (label,) = [label for label in picture.labels if label.latex == name]
-        assert inside(np.array([[label.x, label.y]]), rings)[0]
+        assert tuple(tints_at([(label.x, label.y)])[0]) == tint(n + 1, 0.13)
 
 
 def test_what_lies_outside_is_left_out():
@@ -109,6 +118,13 @@ def test_the_librarys_labels_are_apart_and_on_the_page(name, problem):
             left, bottom, right, top = bounds(label, -1)
             assert not any(((line > (left, bottom)) & (line < (right, top))).all(axis=1).any() for line in lines), label
         assert fromstring(figure_svg(figure, "a <b>")).get("aria-label") == "a <b>"
+
+
+@pytest.mark.filterwarnings("error")
+def test_matplotlib_has_every_letter_of_the_librarys_labels(problem):
+    figures = [figure for name in library() for figure in problem(name).derivation.figures]
+    for label in {label.latex for figure in figures for label in scene(figure).labels if label.latex}:
+        assert len(TextPath((0, 0), mathtext(label), prop=FONT).vertices), label
 
 
 def test_png_shades_both_errors(problem):

@@ -1,12 +1,11 @@
 """The frame of a figure: its scales, its axes and their ticks."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 from math import floor, log10
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
-from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from symbayes.derivation.figures import Area, Figure, Point, Text
@@ -19,6 +18,7 @@ from symbayes.formula.latex import number_latex
 WIDTH = 285.0
 NODE = 18.0  # the height of a diagram's node
 LINE_HEIGHT, GRAPH_HEIGHT, PLANE_HEIGHT = 50.0, 140.0, 205.0
+_LOCATORS = {most: MaxNLocator(most, steps=[1, 2, 5, 10]) for most in range(2, 9)}
 
 
 @lru_cache(maxsize=1024)
@@ -29,7 +29,7 @@ def label_width(latex: str) -> float:
 @lru_cache(maxsize=1024)
 def round_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
     """Return round numbers in a range, and their labels."""
-    found = np.asarray(MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, high)).tolist()
+    found = np.asarray(_LOCATORS[most].tick_values(low, high)).tolist()
     step = found[1] - found[0]
     values = [x if abs(x) > step / 2 else 0 for x in found if low - 1e-9 * step <= x <= high + 1e-9 * step]
     power = floor(log10(step) + 1e-6)
@@ -39,7 +39,7 @@ def round_ticks(low: float, high: float, most: int) -> list[tuple[float, str]]:
 
 
 def _node_room(figure: Figure) -> float:
-    """The least scale of x at which a diagram's nodes do not touch."""
+    """Return the least scale of x at which a diagram's nodes do not touch."""
     nodes = sorted((m.at[1], m.at[0], max(label_width(m.label) + 8, NODE)) for m in figure.marks if isinstance(m, Text))
     scales = [
         (width1 + width2 + 6) / 2 / (x2 - x1)
@@ -50,7 +50,7 @@ def _node_room(figure: Figure) -> float:
 
 
 class Frame:
-    """``low`` and ``high`` are the corners of the plotting area on the page; ``start`` and ``end``, in the data."""
+    """The plotting area. Its corners are ``low`` and ``high`` on the page, and ``start`` and ``end`` in the data."""
 
     def __init__(self, figure: Figure, y_range: Point) -> None:
         self.figure = figure
@@ -72,7 +72,7 @@ class Frame:
         self.width, self.height = map(float, self.high + np.array([right, top]))
 
     def _margins(self) -> tuple[float, float, float, float]:
-        """Left, right, bottom and top: room for the axes' labels, or for a diagram's outer nodes."""
+        """Return the left, right, bottom and top margins, which hold the axes' labels or a diagram's outer nodes."""
         if not self.figure.axes:
             side = max([12, *(label_width(m.label) / 2 + 6 for m in self.figure.marks if isinstance(m, Text))])
             return side, side, 12.0, 12.0
@@ -82,9 +82,6 @@ class Frame:
     def placed(self, points: ArrayLike) -> Points:
         return np.asarray(self.low + (np.asarray(points, dtype=float).reshape(-1, 2) - self.start) * self.scale)
 
-    def x_at(self, x: float) -> float:
-        return float(self.low[0] + (x - self.start[0]) * self.scale[0])
-
     def axes(self) -> tuple[list[Path], list[Label]]:
         if not self.figure.axes:
             return [], []
@@ -92,32 +89,35 @@ class Frame:
         x_name, y_name = self.figure.axes
         x_axis = [(left, bottom), (right + 7, bottom)]
         lines = [np.array(x_axis if self.flat else [(left, top + 7), *x_axis])]
-        labels = [Label(y_name, max(left - label_width(y_name) / 2, 1), top + 15, anchor="start")]
+        label = partial(Label, axis=True)
+        labels = [label(y_name, max(left - label_width(y_name) / 2, 1), top + 15, anchor="start")]
         if self.name_below:
-            labels.append(Label(x_name, (left + right) / 2, bottom - 24))
+            labels.append(label(x_name, (left + right) / 2, bottom - 24))
         else:
-            labels.append(Label(x_name, right + 12, bottom, anchor="start"))
+            labels.append(label(x_name, right + 12, bottom, anchor="start"))
         free = -np.inf
-        for value, text in self._x_ticks():
-            x, half = self.x_at(value), label_width(text) / 2
+        ticks = self._x_ticks()
+        for x, (_, text) in zip(self.placed([(x, 0) for x, _ in ticks])[:, 0].tolist(), ticks, strict=True):
+            half = label_width(text) / 2
             lines.append(np.array([(x, bottom), (x, bottom - 2.5)]))
             if x - half > free:
-                labels.append(Label(text, x, bottom - 9.5))
+                labels.append(label(text, x, bottom - 9.5))
                 free = x + half + 2
-        for value, text in self.y_ticks:
-            y = bottom + (value - self.start[1]) * self.scale[1]
+        ticks = self.y_ticks
+        for y, (_, text) in zip(self.placed([(0, y) for y, _ in ticks])[:, 1].tolist(), ticks, strict=True):
             lines.append(np.array([(left, y), (left - 2.5, y)]))
-            labels.append(Label(text, left - 5, y, anchor="end"))
+            labels.append(label(text, left - 5, y, anchor="end"))
         head = np.array([(0, 1.7), (4.5, 0), (0, -1.7)])
         heads = [head + np.array([right + 5, bottom])]
         if not self.flat:
             heads.append(head[:, ::-1] + (left, top + 5))
-        border = [Path([rectangle(left, bottom, right, top)], (200, 200, 200), 0.4)] if self.figure.square else []
-        paths = [*border, Path(lines, INK, 0.5), Path(heads, fill=INK)]
-        return [replace(path, axis=True) for path in paths], [replace(label, axis=True) for label in labels]
+        border = [rectangle(left, bottom, right, top)] if self.figure.square else []
+        path = partial(Path, axis=True)
+        return [path(border, (200, 200, 200), 0.4), path(lines, INK, 0.5), path(heads, fill=INK)], labels
 
     def _x_ticks(self) -> list[tuple[float, str]]:
         if self.figure.ticks:
             return sorted(self.figure.ticks)
-        widest = max(label_width(text) for _, text in round_ticks(*self.figure.x_range, 8))
-        return round_ticks(*self.figure.x_range, max(2, min(9, int((self.high - self.low)[0] / (widest + 14)))))
+        ticks = round_ticks(*self.figure.x_range, 8)
+        fitting = int((self.high[0] - self.low[0]) / (max(label_width(text) for _, text in ticks) + 14))
+        return ticks if len(ticks) <= fitting + 1 else round_ticks(*self.figure.x_range, min(max(2, fitting), 8))

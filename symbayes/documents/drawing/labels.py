@@ -8,14 +8,13 @@ from msgspec import Struct
 
 from symbayes.derivation.figures import Point
 from symbayes.documents.drawing.axes import Frame, label_width
-from symbayes.documents.drawing.geometry import along, inside
+from symbayes.documents.drawing.geometry import along
 from symbayes.documents.drawing.scene import TYPE_SIZE, Colour, Label, Path, Points
 
-CELL = 2.0
+CELL = 2.0  # points
+MARGIN = 8  # cells
 # Where a label may stand from its point, the best first, in halves of its own size.
 _AROUND = [(1, 1), (-1, 1), (1, -1), (-1, -1), (1, 0), (-1, 0), (0, -1), (0.3, 1), (-0.3, 1), (0, 1)]
-# The places that are tried inside a region, as shares of its bounding box.
-_GRID = np.array([(x / 12, y / 12) for y in range(1, 12) for x in range(1, 12)])
 _LEADS = [(cos(radians(turn)), sin(radians(turn))) for turn in (90, 60, 120, 45, 135, 30, 150, 10, 170, -30, -150, -90)]
 GOOD_ENOUGH = 0.25  # a smaller gain in cost is not searched for
 MOST_POINTS = 24  # of a line, beside which its label is tried
@@ -25,59 +24,56 @@ Candidate = tuple[float, float, float]
 
 
 class LabelRequest(Struct, frozen=True):
-    """A label to go beside one of ``points``, the best first, or inside ``rings``; and failing that on a leader."""
+    """A label to go beside one of the ``points``, which come best first, or on one if they lie ``within`` a region."""
 
     latex: str
     colour: Colour
-    points: Points | None = None
-    rings: list[Points] = []
+    points: Points
+    within: bool = False
     gap: float = 2.0
     above: bool = False  # straight above is better than at a corner
 
 
 class LabelPlacer:
-    """It keeps the ink of each cell: 1 for a stroke, less for what a label may cover, and more for another label."""
+    """Keeps the ink of each cell: 1 for a stroke, less for what a label may cover, and more for another label."""
 
     def __init__(self, frame: Frame) -> None:
-        self.ink = np.zeros((int(frame.width / CELL) + 1, int(frame.height / CELL) + 1))
-        self.last_cell = np.array(self.ink.shape) - 1
+        # The grid has a margin all round, so that no label or mark of the figure falls off it.
+        self.ink = np.zeros((int(frame.width / CELL) + 2 * MARGIN, int(frame.height / CELL) + 2 * MARGIN))
         self.labels: list[Label] = []
         self.leaders: list[Path] = []
         # Labels stay in the plotting area or in one line over it. A diagram's may use its margins.
         slack = 0 if frame.figure.axes else frame.low
         self.room = (*(frame.low - slack).tolist(), *(frame.high + slack + (0, 16)).tolist())
 
-    def _cells(self, points: Points) -> np.ndarray:
-        return np.asarray(np.minimum(np.maximum((points / CELL).astype(int), 0), self.last_cell))
-
     def _under(self, left: float, bottom: float, right: float, top: float) -> Points:
-        columns = slice(max(int(left / CELL), 0), max(int(right / CELL), 0) + 1)
-        return self.ink[columns, max(int(bottom / CELL), 0) : max(int(top / CELL), 0) + 1]
+        return self.ink[
+            int(left / CELL + MARGIN) : int(right / CELL + MARGIN) + 1,
+            int(bottom / CELL + MARGIN) : int(top / CELL + MARGIN) + 1,
+        ]
+
+    def _cells(self, points: Points) -> np.ndarray:
+        """Return the index of each point's cell in the flattened grid."""
+        return np.asarray(np.ravel_multi_index((points.T / CELL + MARGIN).astype(int), self.ink.shape, "clip"))
 
     def mark(self, points: Points, weight: float = 1.0) -> None:
-        x, y = self._cells(points).T
-        self.ink[x, y] = np.maximum(self.ink[x, y], weight)
-
-    def shade(self, graph: Points) -> None:
-        """Mark the area under a graph, which a curve's label had better keep out of."""
-        cells = self._cells(graph)
-        columns, tops = cells[np.diff(cells[:, 0], prepend=-1) > 0].T
-        under = np.arange(self.ink.shape[1]) <= tops[:, None]
-        self.ink[columns] = np.maximum(self.ink[columns], 0.012 * under)
+        np.maximum.at(self.ink.ravel(), self._cells(points), weight)
 
     def write(self, label: Label) -> None:
         self._under(*bounds(label, 1))[:] = 4
         self.labels.append(label)
 
     def place(self, request: LabelRequest) -> None:
-        half = label_width(request.latex) / 2, TYPE_SIZE / 2
-        if request.points is not None:
-            target, centre = request.points[0], self._best(_beside(request, request.points, half), half, 3)
+        """Write a label in its best place, or some way off on a leader if no place is clear."""
+        half, points = (label_width(request.latex) / 2, TYPE_SIZE / 2), request.points
+        if request.within:
+            cost = 0.02 * np.hypot(*(points - points.mean(axis=0)).T)
+            order = cost.argsort()
+            points = points[order]
+            centre = self._best(zip(*points.T.tolist(), cost[order].tolist(), strict=True), half, 6)
         else:
-            places = _within(request.rings)
-            target, centre = np.array(places[0][:2]), self._best(places, half, 6)
-        centre = centre or self._led(target, half, request.colour)
-        self.write(Label(request.latex, *centre, request.colour))
+            centre = self._best(_beside(request, half), half, 3)
+        self.write(Label(request.latex, *(centre or self._led(points[0], half, request.colour)), request.colour))
 
     def _best(
         self, candidates: Iterable[Candidate], half: Point, margin: float, toll: Callable[[Point], float] | None = None
@@ -94,7 +90,7 @@ class LabelPlacer:
             if left < self.room[0] or bottom < self.room[1] or right > self.room[2] or top > self.room[3]:
                 continue
             under = self._under(left + 0.5, bottom + 0.5, right - 0.5, top - 0.5)
-            if (darkest := under.max(initial=0)) >= 1:
+            if (darkest := under.max()) >= 1:
                 continue
             near = self._under(left - margin, bottom - margin, right + margin, top + margin)
             cost += 0.03 * near.sum() + (2 * under.sum() if darkest else 0)
@@ -108,12 +104,14 @@ class LabelPlacer:
         x, y = target.tolist()
 
         def leader(centre: Point) -> Points:
-            back = target - centre
-            return np.array([target, centre + back / max(abs(back) / np.add(half, 1))])
+            """Return the line from the target to the edge of a label."""
+            across, up = x - centre[0], y - centre[1]
+            reach = max(abs(across) / (half[0] + 1), abs(up) / (half[1] + 1))
+            return np.array([(x, y), (centre[0] + across / reach, centre[1] + up / reach)])
 
         def crossings(centre: Point) -> float:
             """A leader had better cross no curve or other leader, and must cross no label."""
-            return 0.3 * float((self.ink[tuple(self._cells(along(leader(centre), CELL))[1:].T)] ** 4).sum())
+            return 0.5 * float((self.ink.take(self._cells(along(leader(centre), CELL)[1:])) ** 4).sum())
 
         candidates = (
             (x + across * (half[0] + reach), y + up * (half[1] + reach), reach / 30)
@@ -126,23 +124,13 @@ class LabelPlacer:
         return centre
 
 
-def _beside(request: LabelRequest, points: Points, half: Point) -> Iterator[Candidate]:
+def _beside(request: LabelRequest, half: Point) -> Iterator[Candidate]:
     ways = [_AROUND[-1], *_AROUND[:-1]] if request.above else _AROUND
-    tried = points[:: len(points) // MOST_POINTS + 1].tolist()
+    tried = request.points[:: len(request.points) // MOST_POINTS + 1].tolist()
     for n, (x, y) in enumerate(tried):
         for k, (across, up) in enumerate(ways):
             gap = request.gap * (0.8 if abs(across * up) == 1 else 1.4)
             yield x + across * (half[0] + gap), y + up * (half[1] + gap), 0.7 * (n + k / len(ways)) / len(tried)
-
-
-def _within(rings: list[Points]) -> list[Candidate]:
-    """Return places in a region, from its middle outward."""
-    outline = np.vstack(rings)
-    grid = outline.min(0) + _GRID * np.ptp(outline, axis=0)
-    centres = grid[inside(grid, rings)]
-    centres = centres if len(centres) else outline
-    cost = 0.02 * np.hypot(*(centres - centres.mean(axis=0)).T)
-    return [(x, y, toll) for x, y, toll in np.column_stack([centres, cost])[cost.argsort()].tolist()]
 
 
 def bounds(label: Label, margin: float = 0) -> tuple[float, float, float, float]:

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from contourpy import ContourGenerator, contour_generator
@@ -11,16 +12,18 @@ from symbayes.derivation import figures
 from symbayes.derivation.figures import AnyMark, Figure
 from symbayes.documents.drawing import geometry
 from symbayes.documents.drawing.axes import NODE, Frame, label_width
-from symbayes.documents.drawing.geometry import along, clipped_line, clipped_polygon, thinned
+from symbayes.documents.drawing.geometry import along, clipped_line, clipped_polygon, spots_within
 from symbayes.documents.drawing.labels import CELL, LabelPlacer, LabelRequest, bounds
 from symbayes.documents.drawing.ranges import graph, with_ranges
 from symbayes.documents.drawing.scene import GREY, INK, WHITE, Colour, Label, Markers, Path, Points, Scene, colour, tint
 from symbayes.formula.numeric import sample
 from symbayes.formula.stored import Formula
 
-GRID = 81
+# Samples of a formula across the plane, each way. It takes more to draw the corner where three regions meet.
+GRID, FINE_GRID = 51, 141
 HATCHING = (185, 185, 185)
 RADII = {"dot": 2.0, "square": 1.9, "cross": 2.4, "star": 4.4, "ring": 4.6}
+_DISC = along(geometry.rounded(np.zeros(2), 2, 2), 0.45)
 
 
 def scene(figure: Figure) -> Scene:
@@ -51,19 +54,16 @@ class _Drawing:
         for label in labels:
             self.placer.write(label)
         # A point's label has the fewest places to go, and a region's the most.
-        for request in sorted(
-            self.requests, key=lambda request: 10**6 if request.points is None else len(request.points)
-        ):
-            if request.latex:
-                self.placer.place(request)
-        boxes = np.array([bounds(label, 1) for label in self.placer.labels if not label.axis]).reshape(-1, 4)
+        for request in sorted(self.requests, key=lambda request: (request.within, len(request.points))):
+            self.placer.place(request)
+        boxes = [bounds(label, 1) for label in self.placer.labels if not label.axis]
         cleared = [Path([geometry.rectangle(*box)], fill=WHITE) for box in boxes] if self.hatching else []
         faint = [
             replace(path, runs=[part for run in path.runs for part in geometry.outside(run, boxes)])
             for path in self.faint
         ]
         shapes = [*self.hatching, *cleared, *self.tints, *axes, *faint, *self.strokes, *self.placer.leaders, *self.tops]
-        frame = self.frame
+        frame, shapes = self.frame, [shape for shape in shapes if isinstance(shape, Markers) or shape.runs]
         corners, limits = np.array([frame.low, frame.high]), np.array([frame.start, frame.end])
         return Scene(frame.width, frame.height, shapes, self.placer.labels, corners, limits, frame.flat)
 
@@ -89,7 +89,9 @@ class _Drawing:
                 self.area(mark)
             case figures.Contour():
                 contours = self.contours(self.heights(mark.formula))
-                self.line([np.asarray(run) for at in mark.levels for run in contours.lines(at)], mark, mark.stroke)
+                runs = [np.asarray(run) for level in mark.levels for run in contours.lines(level)]
+                thinned = runs if mark.stroke == "faint" else [part for run in runs for part in self.seen(run)]
+                self.line(thinned, mark, mark.stroke)
             case figures.Winners():
                 self.winners(mark)
             case figures.Text():
@@ -98,7 +100,13 @@ class _Drawing:
     def seen(self, points: Points) -> list[Points]:
         return clipped_line(points, self.frame.low, self.frame.high)
 
-    def stroke(self, runs: list[Points], tone: int, style: figures.Stroke = "solid", name: str = "") -> None:
+    def ask(self, label: str, tone: int, points: Points, **options: Any) -> None:
+        """Ask for a label, which is placed once everything is drawn."""
+        if label and len(points):
+            self.requests.append(LabelRequest(label, colour(tone), points, **options))
+
+    def stroke(self, runs: list[Points], tone: int, style: figures.Stroke = "solid", name: str = "") -> list[Points]:
+        """Draw lines, and return closely spaced points along each."""
         dense = [along(run, CELL) for run in runs]
         for run in dense:
             self.placer.mark(run, 0.15 if style == "faint" else 1)
@@ -106,7 +114,8 @@ class _Drawing:
             self.faint.append(Path(dense, _ink(tone, style), 0.55, name=name))
         else:
             width = 1.6 if style == "bold" else 1.0 if style == "solid" and self.figure.axes else 0.55
-            self.strokes.append(Path([thinned(run) for run in runs], colour(tone), width, style == "dashed", name=name))
+            self.strokes.append(Path(runs, colour(tone), width, style == "dashed", name=name))
+        return dense
 
     def arrow(self, mark: figures.Arrow) -> None:
         start, end = self.frame.placed([mark.start, mark.end])
@@ -132,44 +141,36 @@ class _Drawing:
         return float(straight * across + np.sqrt(max(radius**2 - (straight * up) ** 2, 0)))
 
     def line(self, runs: list[Points], mark: AnyMark, style: figures.Stroke) -> None:
-        if not runs:
+        dense = self.stroke(runs, mark.tone, style, mark.label)
+        if not (dense and mark.label):
             return
-        self.stroke(runs, mark.tone, style, mark.label)
-        if mark.label:
-            points = along(max((along(run, 3) for run in runs), key=len), 6)
+        points = max(dense, key=len)[::3]
+        if isinstance(mark, figures.Curve) or (self.figure.axes and not self.figure.square and len(runs[0]) > 2):
+            # In the tails graphs run together, and a label there could be anyone's.
+            heights = points[:, 1] - points[:, 1].min()
+            order = np.argsort(-heights)[: np.count_nonzero(heights >= 0.12 * heights.max())]
+        else:
             # A boundary is named near its outer end, or its upper one, and a branch of a diagram at its middle.
             ends = (points[[0, -1]] - self.frame.low) / (self.frame.high - self.frame.low)
             outer = (abs(ends - 0.5).max(axis=1) + 0.01 * ends[:, 1]).argmax()
             share = (0.12, 0.88)[outer] if self.figure.axes else 0.5
-            order = np.argsort(abs(np.linspace(0, 1, len(points)) - share))
-            self.requests.append(LabelRequest(mark.label, colour(mark.tone), points[order]))
+            order = np.argsort(abs(np.arange(len(points)) - share * (len(points) - 1)))
+        self.ask(mark.label, mark.tone, points[order])
 
     def curve(self, mark: figures.Curve) -> None:
         points = self.frame.placed(graph(mark, self.figure.x_range))
-        if len(points) < 2:
-            return
-        if mark.filled:
-            ring = thinned(np.clip(points, self.frame.low, self.frame.high))
-            self.tints.append(Path([ring], fill=tint(mark.tone, 0.34 if mark.tone else 0.2), name=mark.label))
-            self.placer.mark(along(ring[[0, -1]], CELL))
-            self.placer.shade(points[1:-1])
-            self.requests.append(LabelRequest(mark.label, colour(mark.tone), rings=[ring]))
-        elif runs := self.seen(points):
-            self.stroke(runs, mark.tone, name=mark.label)
-            spots = np.vstack([along(run, 5) for run in runs])
-            # In the tails the curves run together, and a label there could be anyone's.
-            heights = spots[:, 1] - spots[:, 1].min()
-            spots = spots[np.argsort(-heights)[: np.count_nonzero(heights >= 0.12 * heights.max())]]
-            self.requests.append(LabelRequest(mark.label, colour(mark.tone), spots))
+        if not mark.filled:
+            self.line(self.seen(points), mark, "solid")
+        elif runs := self.seen(points.clip(self.frame.low, self.frame.high)):
+            self.tints.append(Path(runs, fill=tint(mark.tone, 0.34 if mark.tone else 0.2), name=mark.label))
+            spots = spots_within(runs[0])
+            self.placer.mark(spots, 0.2)  # A curve's label had better keep out of the tint.
+            self.ask(mark.label, mark.tone, spots, within=True)
 
     def rule(self, mark: figures.Rule) -> None:
-        x = self.frame.x_at(mark.x)
-        if runs := self.seen(np.array([(x, self.frame.low[1]), (x, self.frame.high[1])])):
-            self.stroke(runs, mark.tone, "dashed")
-            heights = self.frame.high[1] - np.array([-3, 6, 12, 18, 24, 30])
-            self.requests.append(
-                LabelRequest(mark.label, colour(mark.tone), np.array([(x, y) for y in heights]), above=True)
-            )
+        line = self.frame.placed([(mark.x, self.frame.start[1]), (mark.x, self.frame.end[1])])
+        if self.stroke(self.seen(line), mark.tone, "dashed"):
+            self.ask(mark.label, mark.tone, line[1] - [(0, down) for down in (-3, 6, 12, 18, 24, 30)], above=True)
 
     def bars(self, mark: figures.Bars) -> None:
         """The bars of several classes at one value stand side by side."""
@@ -185,25 +186,20 @@ class _Drawing:
         self.strokes.append(Path(rings, colour(mark.tone), 0.5, fill=tint(mark.tone, 0.4)))
         for ring in rings:
             self.placer.mark(along(ring, CELL))
-        if len(tops):
-            self.requests.append(
-                LabelRequest(mark.label, colour(mark.tone), tops[np.argsort(-tops[:, 1])[:3]], above=True)
-            )
+        self.ask(mark.label, mark.tone, tops[np.argsort(-tops[:, 1])[:3]], above=True)
 
     def dots(self, mark: figures.Dots) -> None:
         every = self.frame.placed(mark.points)
         seen = ((every >= self.frame.low - 1) & (every <= self.frame.high + 1)).all(axis=1)
-        points, ink = every[seen], colour(mark.tone)
+        points = every[seen]
         if not len(points):
             return
         radius = RADII[mark.shape] * (1 if len(points) < 30 else 0.6)
-        self.tops.append(Markers(points, radius, ink, mark.shape))
-        self.placer.mark(
-            (points[:, None] + 0.7 * radius * along(geometry.rectangle(-1, -1, 1, 1), 1.1)).reshape(-1, 2), 2
-        )
-        self.requests.append(LabelRequest(mark.label, ink, points[:20], gap=3.5))
+        self.tops.append(Markers(points, radius, colour(mark.tone), mark.shape))
+        self.placer.mark((points[:, None] + radius * _DISC).reshape(-1, 2), 2)
+        self.ask(mark.label, mark.tone, points[:20], gap=3.5)
         for name, point, shown in zip(mark.names, every, seen, strict=False):
-            self.requests.append(LabelRequest(name if shown else "", ink, point[None], gap=3.5))
+            self.ask(name if shown else "", mark.tone, point[None], gap=3.5)
 
     def area(self, mark: figures.Area) -> None:
         ring = clipped_polygon(self.frame.placed(mark.corners), self.frame.low, self.frame.high)
@@ -213,46 +209,46 @@ class _Drawing:
             self.tints.append(Path([ring], fill=tint(mark.tone, 0.13)))
         else:
             self.hatching.append(Path(geometry.hatching(ring), HATCHING, 0.35))
-        self.requests.append(LabelRequest(mark.label, colour(mark.tone), rings=[ring]))
+        self.ask(mark.label, mark.tone, spots_within(ring), within=True)
 
     @cached_property
-    def grid(self) -> tuple[Points, Points]:
-        """Where formulas of the plane are sampled: a row of x1 and a column of x2."""
-        x, y = np.linspace(self.frame.start, self.frame.end, GRID).T
-        return x[None, :], y[:, None]
-
-    @cached_property
-    def mesh(self) -> tuple[Points, ...]:
-        """The same places on the page."""
-        return np.meshgrid(*np.linspace(self.frame.low, self.frame.high, GRID).T)
+    def grid(self) -> tuple[dict[str, Points], Points]:
+        """Return where formulas of the plane are sampled: a row of x1 and a column of x2, and their places."""
+        corners = any(isinstance(mark, figures.Winners) and len(mark.formulas) > 2 for mark in self.figure.marks)
+        shares = np.linspace(0, 1, FINE_GRID if corners else GRID)
+        x, y = self.frame.start[:, None] + (self.frame.end - self.frame.start)[:, None] * shares
+        places = self.frame.low[:, None] + (self.frame.high - self.frame.low)[:, None] * shares
+        return {"x1": x[None, :], "x2": y[:, None]}, np.array(np.broadcast_arrays(places[0], places[1][:, None]))
 
     def heights(self, formula: Formula) -> Points:
-        return sample(formula.tree, dict(zip(("x1", "x2"), self.grid, strict=True)))
+        return sample(formula.tree, self.grid[0])
 
     def contours(self, heights: Points) -> ContourGenerator:
-        x, y = self.mesh
+        x, y = self.grid[1]
         return contour_generator(x, y, heights, line_type="Separate", fill_type="OuterOffset")
 
     def winners(self, mark: figures.Winners) -> None:
+        """Tint the frame for the last class, and the regions of the others over it. They have all the boundaries."""
         heights = np.array([self.heights(formula) for formula in mark.formulas])
         first, second = heights[0], np.full_like(heights[0], -np.inf)
         for own in heights[1:]:
             first, second = np.maximum(first, own), np.maximum(second, np.minimum(first, own))
+        self.tints.append(Path([geometry.rectangle(*self.frame.low, *self.frame.high)], fill=tint(len(heights), 0.13)))
         for tone, own in enumerate(heights, 1):
             lead = own - np.where(own == first, second, first)
-            if not (lead > 0).any():
-                continue
-            contours = self.contours(lead)
-            rings = [
-                thinned(np.asarray(points)[start:end])
-                for points, offsets in zip(*contours.filled(0, np.inf), strict=True)
-                for start, end in pairwise(np.asarray(offsets))
-            ]
-            self.tints.append(Path(rings, fill=tint(tone, 0.13)))
-            if tone < len(heights):  # the last class's boundaries are its neighbours' too
-                self.stroke([np.asarray(run) for run in contours.lines(0)], 0)
+            if tone < len(heights) and (lead > 0).any():
+                contours = self.contours(lead)
+                rings = [
+                    ring
+                    for points, offsets in zip(*contours.filled(0, np.inf), strict=True)
+                    for start, end in pairwise(np.asarray(offsets))
+                    for ring in self.seen(np.asarray(points)[start:end])
+                ]
+                self.tints.append(Path(rings, fill=tint(tone, 0.13)))
+                self.stroke([run for line in contours.lines(0) for run in self.seen(np.asarray(line))], 0)
             if tone <= len(mark.labels):
-                self.requests.append(LabelRequest(mark.labels[tone - 1], colour(tone), rings=rings))
+                spots = self.grid[1][:, lead > 0].T
+                self.ask(mark.labels[tone - 1], tone, spots[:: len(spots) // 100 + 1], within=True)
 
     def text(self, mark: figures.Text) -> None:
         centre = self.frame.placed(mark.at)[0]

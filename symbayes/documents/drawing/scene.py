@@ -40,6 +40,10 @@ def tint(tone: int, strength: float) -> Colour:
     return red, green, blue
 
 
+def hex_colour(colour: Colour | None) -> str:
+    return "#" + bytes(colour).hex() if colour else "none"
+
+
 class Path(Struct, frozen=True):
     """Runs of points. A filled path is closed, and a run inside another is a hole."""
 

@@ -1,9 +1,10 @@
 """A scene as SVG. It has no ids and no style sheet, so any number can stand in one page."""
 
+from functools import lru_cache
 from html import escape
 
 from symbayes.documents.drawing.geometry import outlined
-from symbayes.documents.drawing.scene import DASH, LIFT, SCRIPT_SIZE, TYPE_SIZE, Colour, Label, Markers, Path, Scene
+from symbayes.documents.drawing.scene import DASH, LIFT, SCRIPT_SIZE, TYPE_SIZE, Label, Markers, Path, Scene, hex_colour
 from symbayes.documents.maths.text_runs import runs
 
 _FONTS = "'Latin Modern Math','STIX Two Math','Cambria Math',math,serif"
@@ -21,30 +22,31 @@ def svg(scene: Scene, title: str) -> str:
     )
 
 
-def _paint(colour: Colour | None) -> str:
-    return "#" + bytes(colour).hex() if colour else "none"
-
-
 def _shape(shape: Path | Markers) -> str:
     if isinstance(shape, Markers) and shape.shape != "dot":
         shape = outlined(shape)
     if isinstance(shape, Markers):
         discs = "".join(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{shape.radius}"/>' for x, y in shape.centres.tolist())
-        return f'<g fill="{_paint(shape.fill)}">{discs}</g>'
+        return f'<g fill="{hex_colour(shape.fill)}">{discs}</g>'
     end = "Z" if shape.fill else ""
-    data = "".join("M" + " %.2f,%.2f" * len(run) % tuple(run.ravel().tolist()) + end for run in shape.runs)
-    stroke = f' stroke="{_paint(shape.stroke)}" stroke-width="{shape.width}"' if shape.stroke else ""
+    data = "".join("M" + " %.1f,%.1f" * len(run) % tuple(run.ravel().tolist()) + end for run in shape.runs)
+    stroke = f' stroke="{hex_colour(shape.stroke)}" stroke-width="{shape.width}"' if shape.stroke else ""
     dash = f' stroke-dasharray="{DASH[0]:g} {DASH[1]:g}"' if shape.dashed else ""
-    return f'<path d="{data}" fill="{_paint(shape.fill)}"{stroke}{dash}/>'
+    return f'<path d="{data}" fill="{hex_colour(shape.fill)}"{stroke}{dash}/>'
 
 
 def _label(label: Label, scene: Scene) -> str:
+    place = f'x="{label.x:.1f}" y="{scene.height - label.baseline:.1f}" text-anchor="{label.anchor}"'
+    return f'<text {place} fill="{hex_colour(label.colour)}">{_spans(label.latex)}</text>'
+
+
+@lru_cache(maxsize=1024)
+def _spans(latex: str) -> str:
     pieces, lift = [], 0.0
-    for text, rise, gap in runs(label.latex):
+    for text, rise, gap in runs(latex):
         moves = f' dx="{gap * TYPE_SIZE:.1f}"' if gap else ""
         moves += f' dy="{lift - LIFT[rise]:.1f}"' if LIFT[rise] != lift else ""
         moves += f' font-size="{SCRIPT_SIZE:.1f}"' if rise else ""
         pieces.append(f"<tspan{moves}>{escape(text)}</tspan>" if moves else escape(text))
         lift = LIFT[rise]
-    place = f'x="{label.x:.1f}" y="{scene.height - label.baseline:.1f}" text-anchor="{label.anchor}"'
-    return f'<text {place} fill="{_paint(label.colour)}">{"".join(pieces)}</text>'
+    return "".join(pieces)

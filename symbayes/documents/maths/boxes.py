@@ -15,7 +15,7 @@ from symbayes.wording import phrase
 Role = Literal["plain", "function", "sign", "binary", "relation", "open", "close", "comma", "space"]
 
 
-class Box(Struct):
+class Box(Struct, gc=False):
     """``tag`` is MathML's. ``size`` is the width of a space, the height of a bracket, or "stretch".
 
     ``align`` is a cell's side, or says whether rules set off a table's first column and row.

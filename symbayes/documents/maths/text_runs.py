@@ -1,7 +1,6 @@
 """A short formula as runs of styled letters, for the labels of figures where there is no TeX."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from symbayes.documents.maths.boxes import Box, boxes, ems, gap, styled
@@ -16,7 +15,6 @@ class Run(NamedTuple):
     gap: float = 0.0
 
 
-@lru_cache(maxsize=4096)
 def runs(latex: str) -> list[Run]:
     found: list[Run] = []
     for run in _runs(boxes(latex), 0):
