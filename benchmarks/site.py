@@ -1,4 +1,7 @@
-"""The last minutes before a deadline, in the first week and in the twelfth: a class submits to the real server.
+"""The site: practice on every exercise, deriving every subject, and the last minutes before a deadline.
+
+The first two are processor time, with the worker in this process. The last is wall-clock time, in the first week and
+in the twelfth, while a class submits to the real server.
 
 Submissions arrive at random at a fixed rate, however slow the server is. They are sent as the page's script sends them,
 each on a new connection, as a proxy would. Each is timed from the moment when it was due until its verdict has arrived.
@@ -9,32 +12,43 @@ database to use.
 """
 
 import asyncio
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from ipaddress import IPv4Network
 from pathlib import Path
 from random import Random
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 from time import perf_counter
+from typing import Any
 from urllib.parse import urlencode
 
-from benchmarks.harness import Row
+from django.test import Client
+
+from benchmarks.harness import Row, clock
+from benchmarks.subjects import SUBJECTS
+from symbayes.course.exercises import in_course_order
 from symbayes.course.folder import ClassFolder, record_path
 from symbayes.course.records import Paper
 from symbayes.course.simulate import simulated_answers
 from symbayes.jobs.generate import generate
-from symbayes.web import commands
+from symbayes.web import commands, limits
+from symbayes.web.startup import open_site, site
+from symbayes.web.worker import Worker
 
 STUDENTS = int(os.environ.get("SYMBAYES_BENCH_STUDENTS", 2000))
 RATE = int(os.environ.get("SYMBAYES_BENCH_RATE", 200))  # submissions a second
 SECONDS = 15
 WEEKS = 12
 GOAL = 0.25  # seconds, at the 99th percentile
+PRACTICE_GOAL = 0.3  # seconds
 # Each browser has a loopback address of its own, since the site limits how fast one address may open links.
 _ADDRESSES = IPv4Network("127.1.0.0/16").hosts()
 ASSIGNMENT = """
@@ -119,7 +133,8 @@ async def rush(port: int, week: str, folder: ClassFolder, secret: str) -> tuple[
     done = await asyncio.gather(*tasks)
     await asyncio.gather(*watching)
     for name, path in (("the live table", f"/staff/a/{week}/"), ("the gradebook", "/staff/gradebook")):
-        pages[name] = [await timed_page(staff, path) for _ in range(3)]
+        pages[name] = [await timed_page(staff, path) for _ in range(9)]
+    pages["the gradebook, when a process first reads it"] = [max(pages["the gradebook"])]
     return [time for time, _ in done], sum(kept for _, kept in done), {k: median(v) for k, v in pages.items()}
 
 
@@ -165,8 +180,71 @@ def fill_term(root: Path) -> None:
         Event.objects.bulk_create(copies, batch_size=2000)
 
 
+class OwnWorker(Worker):
+    """Works in this process, and draws ahead only when told to, as if the student had paused to work."""
+
+    def __init__(self) -> None:
+        super().__init__(lambda: ThreadPoolExecutor(1))
+        self.pause: Callable[[], object] = lambda: None
+
+    def ahead(self, prepare: Callable[..., object], *arguments: Any) -> None:
+        self.pause = partial(prepare, *arguments)
+
+
+def page_time(ask: Callable[..., Any], path: str, data: dict[str, str] | None = None) -> tuple[float, Any]:
+    start = clock()
+    response = ask(path, data, follow=True)
+    assert response.status_code == 200, response.text
+    return clock() - start, response
+
+
+def practice_pages() -> Iterator[Row]:
+    """Each exercise is opened, opened with new numbers before they could be drawn ahead, and then after a pause."""
+    open_site(None)
+    site.worker = worker = OwnWorker()
+    ask, limits.BURST = Client().get, 10**6
+    ask("/practice/cell/0?solution=")  # which pays for the imports
+    times: dict[str, dict[str, float]] = {}
+    for name in (exercise.name for exercise in in_course_order()):
+        path = f"/practice/{name}"
+        own = {"the first of its shape, not drawn ahead": page_time(ask, path)[0]}
+        own |= {"new numbers, not drawn ahead": page_time(ask, path)[0]}
+        worker.pause()
+        own["new numbers, drawn ahead"], page = page_time(ask, path)
+        own["its solution"] = page_time(ask, page.redirect_chain[-1][0], {"solution": ""})[0]
+        for case, seconds in own.items():
+            times.setdefault(case, {})[name] = seconds
+    for case, by_name in times.items():
+        slowest, over = max(by_name, key=by_name.__getitem__), sum(t > PRACTICE_GOAL for t in by_name.values())
+        note = f"the median of {len(by_name)}; {over} over the goal of {1000 * PRACTICE_GOAL:.0f} ms; "
+        note += f"{slowest} took {1000 * by_name[slowest]:.0f} ms"
+        yield Row(f"A practice page: {case}", median(by_name.values()), note=note)
+
+
+def derived_subjects(root: Path) -> Iterator[Row]:
+    """An instructor derives each subject on the site, at its usual size and then at ten times that."""
+    open_site(root)
+    from symbayes.web import people
+
+    site.worker, staff = OwnWorker(), Client()
+    staff.post("/staff/sign-in", {"secret": people.make_secret(again=True)})
+
+    def derived(model: dict[str, Any]) -> float:
+        source = "\n".join(f"{key} = {json.dumps(value, separators=(',', '='))}" for key, value in model.items())
+        seconds, page = page_time(staff.post, "/staff/derive", {"source": source, "fragment": ""})
+        assert "<article" in page.text, page.text
+        return seconds
+
+    for name, (unit, usual, draw) in SUBJECTS.items():
+        derived(draw(usual))
+        small, large = (median(derived(draw(n)) for _ in range(3)) for n in (usual, 10 * usual))
+        yield Row(f"{name} on the site, {10 * usual} {unit}", large, note=f"{1000 * small:.0f} ms for {usual}")
+
+
 def measure() -> Iterator[Row]:
+    yield from practice_pages()
     with TemporaryDirectory() as scratch:
+        yield from derived_subjects(Path(scratch, "deriving"))
         root, assignment = Path(scratch, "course"), Path(scratch, "load.toml")
         assignment.write_text(ASSIGNMENT, encoding="utf-8")
         generate(assignment, root / "hw1", count=STUDENTS)

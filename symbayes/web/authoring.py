@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any
 
 from symbayes.course.exercises import load_exercise
 from symbayes.course.folder import freeze
@@ -27,11 +27,6 @@ class Fault(Exception):
     def __init__(self, cause: Phrase, line: int) -> None:
         super().__init__(cause, line)
         self.cause, self.line = cause, line
-
-
-class Derived(NamedTuple):
-    html: str
-    latex: bytes
 
 
 @contextmanager
@@ -94,12 +89,13 @@ def steps_of(name: str, source: str) -> list[tuple[str, str, str]]:
         return [(step.name, step.kind, step.formula.text[:200]) for step in example(load_exercise(str(path))).steps]
 
 
-def derived(source: str, lang: Language, all_steps: bool) -> Derived:
+def derived(source: str, lang: Language, all_steps: bool, latex: bool) -> str:
+    """Return a model's worked solution, as a LaTeX file or as HTML for a page."""
     from symbayes.jobs.solve import solve
 
     with _as_file("model", source) as path:
         document = solve(path).document(lang, None, all_steps)
-    return Derived(blocks_html(document.handouts[0].blocks, lang), render(document, "latex"))
+    return render(document, "latex").decode() if latex else blocks_html(document.handouts[0].blocks, lang)
 
 
 def verified(name: str, source: str, lang: Language) -> tuple[bool, str]:

@@ -10,7 +10,7 @@ from symbayes.errors import InputError
 from symbayes.web import jobs, ledgers, legacy, people
 from symbayes.web.hashers import digest
 from symbayes.web.layout import LONE, RESERVED, TRIAL
-from symbayes.web.models import Assignment, Course, Event, Job, Person
+from symbayes.web.models import Assignment, Course, Event, Job
 from symbayes.web.rooms import Room, room_of, stamp
 from symbayes.web.startup import site
 
@@ -85,8 +85,7 @@ def take_in_new_folders() -> list[InputError]:
 def queue_upkeep() -> None:
     """Queue the work that follows from a new folder, a repair, or a student who has no paper yet."""
     rows = {row.name: row for row in Assignment.objects.defer("draft", "ledgers")}
-    active = Person.objects.filter(role=Person.STUDENT, is_active=True).values_list("number", flat=True)
-    numbers = set(active)
+    numbers = {student.number for student in people.enrolled()}
     for name in folder_names():
         try:
             row = rows.get(name)
@@ -101,7 +100,7 @@ def queue_upkeep() -> None:
         if not row or row.edition != room.edition:
             _once("regrade", room, room.edition)
         if not room.is_exam and (lacking := numbers - room.folder.students.keys()):
-            _once("issue_papers", room, sorted(map(str, lacking)))
+            _once("issue_papers", room, sorted(lacking))
 
 
 def _once(task: str, room: Room, state: object) -> None:

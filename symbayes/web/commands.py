@@ -35,7 +35,7 @@ def init(root: Path, roster: Path | None, title: str, database: str, lang: Langu
         if added := people.admit(listed.students).added:
             log("", "roster", added=len(added), dropped=0)
         faults = [fault.phrase for fault in catalogue.take_stock()]
-        return len(people.students()), _left_out(listed) + faults
+        return len(people.enrolled()), _left_out(listed) + faults
 
 
 def language_of(root: Path) -> Language:
@@ -76,7 +76,7 @@ def generate(
         if not (exam or options["count"] or (name == LONE and not options["roster"])):
             listed = read_roster(options["roster"], wanted.rules.language) if options["roster"] else Roster([], [])
             people.admit(listed.students)
-            options["roster"], said = [person.student for person in people.students()], _left_out(listed)
+            options["roster"], said = people.roster(), _left_out(listed)
         issued = generate(wanted, path, **options)
         room = catalogue.register(name)
         if options["repair"] or not before:

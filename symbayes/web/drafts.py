@@ -66,7 +66,7 @@ def losses(room: Room, wanted: Assignment) -> Iterator[Phrase]:
     worth = {
         f"{e.exercise.name}.{part.step}": part.points for e in wanted.entries for part in e.exercise.keys.all_parts
     }
-    numbers = {person.pk: person.number for person in people.students()}
+    numbers = {person.pk: person.number for person in people.enrolled()}
     answered = dict.fromkeys(room.worth.keys() - worth.keys(), 0)
     raised = Counter[str]()
     for pk, summary in summaries(room).items():

@@ -63,7 +63,7 @@ def grade_files(
     if room.is_exam and enter:
         if options.get("roster"):
             raise InputError(phrase("web.course-roster"), "--roster")
-        options["roster"] = [person.student for person in people.students()]
+        options["roster"] = people.roster()
     graded = grade(room.path, responses, out, **options)
     if enter:
         if room.is_exam and not options["roster"]:  # a course with no roster yet takes those who sat the exam

@@ -10,7 +10,7 @@ from symbayes.jobs.parallel import Progress
 from symbayes.tables.writing import Value
 from symbayes.web import people
 from symbayes.web.events import Summary, read_summary
-from symbayes.web.models import Assignment, Event, Person
+from symbayes.web.models import Assignment, Event
 from symbayes.web.recording import current
 from symbayes.web.rooms import Room
 from symbayes.wording import phrase
@@ -59,17 +59,19 @@ def settle(room: Room, progress: Progress | None = None) -> int:
     return len(stale)
 
 
-def term_total(rooms: Sequence[Room], points: Mapping[int, float]) -> float | None:
-    """Return the weighted total out of 100 over these assignments. ``points`` is by their primary keys."""
-    weights = {room: room.weight for room in rooms if room.out_of}
-    if not any(weights.values()):
-        return None
-    earned = sum(weight * points.get(room.pk, 0) / room.out_of for room, weight in weights.items())
-    return round(100 * earned / sum(weights.values()), 4)
+def point_values(rooms: Sequence[Room]) -> dict[int, float]:
+    """Return what one point of each assignment, by its primary key, adds to a weighted total out of 100 over them."""
+    weighted = [room for room in rooms if room.out_of and room.weight]
+    whole = sum(room.weight for room in weighted)
+    return {room.pk: 100 * room.weight / whole / room.out_of for room in weighted}
+
+
+def term_total(values: Mapping[int, float], points: Mapping[int, float]) -> float | None:
+    return round(sum(value * points.get(pk, 0) for pk, value in values.items()), 4) if values else None
 
 
 class Line(NamedTuple):
-    person: Person
+    person: people.Enrolled
     points: dict[int, float]  # by assignment, where the student has any mark
     total: float | None
 
@@ -97,13 +99,12 @@ class Gradebook(NamedTuple):
 
 
 def gradebook(rooms: list[Room]) -> Gradebook:
-    students = people.students()
-    columns = {room.pk: totals(room) for room in rooms}
-    points = {
-        student: {pk: column.points[student] for pk, column in columns.items() if student in column.points}
-        for student in (person.pk for person in students)
-    }
-    marked = {assignment for own in points.values() for assignment in own}
-    counted = [room for room in rooms if room.pk in marked]
-    lines = [Line(person, points[person.pk], term_total(counted, points[person.pk])) for person in students]
+    students, columns = people.enrolled(), {room.pk: totals(room) for room in rooms}
+    points: dict[int, dict[int, float]] = {student.pk: {} for student in students}
+    for pk, column in columns.items():
+        for student in points.keys() & column.points.keys():
+            points[student][pk] = column.points[student]
+    counted = [room for room in rooms if not points.keys().isdisjoint(columns[room.pk].points)]
+    values = point_values(counted)
+    lines = [Line(student, points[student.pk], term_total(values, points[student.pk])) for student in students]
     return Gradebook(rooms, counted, lines, any(column.stale for column in columns.values()))

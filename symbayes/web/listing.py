@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from django.core.paginator import Page, Paginator
 
+from symbayes.web import people
 from symbayes.web.access import Request
 from symbayes.web.models import Person
 
@@ -13,16 +14,16 @@ ROWS_SHOWN = 100
 
 
 def listing(
-    request: Request, rows: Sequence[Row], who: Callable[[Row], Person], columns: Mapping[str, Callable[[Row], Any]]
+    request: Request,
+    rows: Sequence[Row],
+    who: Callable[[Row], Person | people.Enrolled],
+    columns: Mapping[str, Callable[[Row], Any]],
 ) -> Page:
-    """``columns`` has what each sorts by, beside the number and the name. Empty cells come last either way."""
-    words = request.GET.get("q", "").casefold().split()
-
-    def found(person: Person) -> bool:
-        text = " ".join([person.number or "", person.name, *person.details.values()]).casefold()
-        return all(word in text for word in words)
-
-    shown = [row for row in rows if found(who(row))] if words else list(rows)
+    """Return the page that the request asks for. ``columns`` has what each sorts by. Empty cells come last."""
+    shown = list(rows)
+    if words := request.GET.get("q", "").split():
+        found = people.matching(words)
+        shown = [row for row in rows if who(row).pk in found]
     order = request.GET.get("sort", "")
     keys = {"number": lambda row: who(row).number, "name": lambda row: who(row).name.casefold(), **columns}
     if key := keys.get(order.removeprefix("-")):

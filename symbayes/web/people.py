@@ -15,6 +15,7 @@ from msgspec import to_builtins
 
 from symbayes.course.enrolment import enrol
 from symbayes.tables.records import Student
+from symbayes.web import queries
 from symbayes.web.models import Link, Person
 
 OWNER = "instructor"  # the account whose password is the staff secret
@@ -30,6 +31,12 @@ class Changes(NamedTuple):
     absent: list[Student]
 
 
+class Enrolled(NamedTuple):
+    pk: int
+    number: str
+    name: str
+
+
 def new_key() -> str:
     """Return 128 random bits, with no sign that a spreadsheet or a mail program would touch."""
     return secrets.token_hex(16)
@@ -39,6 +46,23 @@ def students(dropped: bool = False) -> list[Person]:
     """Return the students in the order of enrolment; with ``dropped``, those who left too."""
     found = Person.objects.filter(role=Person.STUDENT).order_by("pk")
     return list(found if dropped else found.filter(is_active=True))
+
+
+def roster() -> list[Student]:
+    return [person.student for person in students()]
+
+
+def enrolled() -> list[Enrolled]:
+    """Return what a table of the class shows of ``students``, which is far quicker to read."""
+    found = Person.objects.filter(role=Person.STUDENT, is_active=True).order_by("pk")
+    return list(map(Enrolled._make, found.values_list(*Enrolled._fields)))
+
+
+def matching(words: Sequence[str]) -> set[int]:
+    """Return the primary keys of the students in whose rows of the roster all these words stand."""
+    rows = Person.objects.filter(role=Person.STUDENT).values_list("pk", "number", "name", "details")
+    texts = ((pk, " ".join([number, name, *details.values()]).casefold()) for pk, number, name, details in rows)
+    return {pk for pk, text in texts if all(word.casefold() in text for word in words)}
 
 
 def compare(roster: Sequence[Student]) -> Changes:
@@ -122,8 +146,8 @@ def sign_in(request: HttpRequest, person: Person) -> None:
 def signed_in_student(request: HttpRequest) -> Person | None:
     if not (held := request.session.get("student")):
         return None
-    found = list(Person.objects.raw("SELECT * FROM web_person WHERE id = %s", held[:1]))
-    return found[0] if found and found[0].is_active and found[0].password == held[1] else None
+    person = queries.person(held[0])
+    return person if person and person.is_active and person.password == held[1] else None
 
 
 def signed_in_staff(request: HttpRequest) -> Person | None:

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db import IntegrityError
 from django.dispatch import Signal
 from django.utils import timezone
 from msgspec.structs import replace
 
 from symbayes.errors import InputError
+from symbayes.web import queries
 from symbayes.web.attempts import Standing
 from symbayes.web.events import (
     Action,
@@ -142,20 +142,19 @@ def _append(
     later.summary = later.summed_up(action.exercise if isinstance(action, Answered | Opened) else only)
     later.edition, points = room.edition, later.summary.points
     _require_same_file()
-    try:
-        Event.objects.create(
-            assignment_id=room.pk,
-            person_id=work.person.pk,
-            number=len(work.happenings),
-            time=time,
-            author=author,
-            kind="remarked" if action == Regraded() else kind_of(action),
-            action=encoded(action),
-            summary=encoded(later.summary),
-            edition=later.edition,
-            points=points,
-        )
-    except IntegrityError:
+    stored = queries.insert_event(
+        assignment_id=room.pk,
+        person_id=work.person.pk,
+        number=len(work.happenings),
+        time=time,
+        author=author,
+        kind="remarked" if action == Regraded() else kind_of(action),
+        action=encoded(action),
+        summary=encoded(later.summary),
+        edition=later.edition,
+        points=points,
+    )
+    if not stored:
         return None
     keep(later)
     if points != work.summary.points and not room.is_trial:

@@ -34,7 +34,7 @@ def class_files(room: Room, now: datetime, progress: Progress) -> Iterator[tuple
         summaries[person.pk] = work.summary
         rows += [_response(work)] if final[-1].submitted else []
         progress(phrase("jobs.marking"), done, len(students))
-    notices = list(review.notices(room, students, summaries, now))
+    notices = list(review.notices(room, summaries, now))
     reports = {"final": class_report(room.folder, final, notices), "first": class_report(room.folder, first, [])}
     yield from grade_files(room.folder, final, reports["final"])
     yield "responses.csv", csv_bytes(["id", "name", "version" if room.is_exam else "time", *room.worth], rows)

@@ -38,6 +38,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.PBKDF2PasswordHasher", "symbayes.web.hashers.SecretHasher"]
 PASSWORD_RESET_TIMEOUT = 7 * 86400  # the life of an invitation
+SESSION_ENGINE = "symbayes.web.queries"
 SESSION_COOKIE_AGE = 180 * 86400
 SESSION_EXPIRE_AT_BROWSER_CLOSE = True
 CSRF_COOKIE_HTTPONLY = True

@@ -41,7 +41,7 @@ def publish(job: Running, name: str, draft: drafts.Draft) -> Outcome:
     path, wanted = site.layout.folder(name), drafts.assignment_of(name, draft)
     repair, versions = is_issued(path), draft["versions"]
     before = ClassFolder(path).assignment.entries if repair else ()
-    roster = None if versions else [person.student for person in people.students()]
+    roster = None if versions else people.roster()
     keep = [entry.exercise.name for entry in wanted.entries if entry in before]  # a new deadline moves no key
     issued = generate(
         wanted, path, roster=roster, versions=versions, repair=repair, keep=keep, workers=1, progress=job.progress
@@ -74,7 +74,7 @@ def try_out(job: Running, name: str, draft: drafts.Draft) -> None:
 def issue_papers(job: Running, name: str) -> None:
     """Draw the problems of students who have joined since the assignment was issued."""
     room = _room(name)
-    roster = [person.student for person in people.students()]
+    roster = people.roster()
     generate(room.folder.assignment, room.path, roster=roster, workers=1, progress=job.progress)
 
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from symbayes.course.late import after_penalty, kept_share
 from symbayes.course.records import Problem
 from symbayes.course.results import Mark, Result
+from symbayes.web import queries
 from symbayes.web.attempts import PartState, Referee, Standing
 from symbayes.web.events import (
     Answered,
@@ -26,15 +27,13 @@ from symbayes.web.events import (
     read_action,
     read_summary,
 )
-from symbayes.web.models import Event, Person
+from symbayes.web.models import Person
 from symbayes.web.rooms import TRIAL_STUDENT, Room
 from symbayes.web.sheets import fingerprints
 from symbayes.web.timing import Window
 from symbayes.wording import brief, phrase
 
 WORKS_KEPT = 4096
-# The three queries that every submission makes are written out, since building one costs more than running it.
-_NEWER = "SELECT * FROM web_event WHERE assignment_id = %s AND person_id = %s AND number >= %s ORDER BY number"
 _works: OrderedDict[tuple[int, str, int], "Work"] = OrderedDict()
 _keeping = Lock()
 
@@ -200,7 +199,7 @@ def work_of(room: Room, person: Person) -> Work:
     """Return the work as the database has it now. Only events that this process has not met are read and played."""
     key = room.pk, room.edition, person.pk
     work = _works.get(key) or Work(room, person)
-    if events := list(Event.objects.raw(_NEWER, [room.pk, person.pk, len(work.happenings)])):
+    if events := queries.events_since(room.pk, person.pk, len(work.happenings)):
         work = work.after(Happening(event.time, read_action(event.action)) for event in events)
         work.summary, work.edition = read_summary(events[-1].summary), events[-1].edition
     work.room, work.person = room, person

@@ -7,7 +7,6 @@ from urllib.parse import urlencode
 
 from django.http import FileResponse, HttpResponse
 from django.http.response import HttpResponseBase
-from markupsafe import Markup
 
 from symbayes.course.exercises import NAME, library_files
 from symbayes.course.folder import thaw
@@ -109,15 +108,13 @@ def editor(request: Request) -> HttpResponse:
 
 @page_for("instructors", "GET POST", MAX_FORM)
 def derive(request: Request) -> HttpResponseBase:
-    source, body, fault = MODEL, None, None
+    source, body, fault, latex = MODEL, None, None, "latex" in request.POST
     if request.method == "POST":
         source = _typed(request)
         try:
-            done = site.worker.run(authoring.derived, source[:MAX_SOURCE], request.lang, "all" in request.POST)
+            body = site.worker.run(authoring.derived, source[:MAX_SOURCE], request.lang, "all" in request.POST, latex)
         except authoring.Fault as error:
             fault = error
-        else:
-            if "latex" in request.POST:
-                return FileResponse(BytesIO(done.latex), as_attachment=True, filename="derivation.tex")
-            body = Markup(done.html)
+    if body and latex:
+        return FileResponse(BytesIO(body.encode()), as_attachment=True, filename="derivation.tex")
     return page(request, "derived" if "fragment" in request.POST else "derive", source=source, body=body, fault=fault)

@@ -34,7 +34,7 @@ def entries(request: Request, name: str) -> HttpResponse:
         author, points = request.person.label, "points" in request.POST
         return go("job", jobs.enqueue("grade_table", author, name=name, table=kept.as_posix(), points=points).pk)
     known = summaries(room)
-    lines = [(person, known.get(person.pk, Summary())) for person in people.students()]
+    lines = [(person, known.get(person.pk, Summary())) for person in people.enrolled()]
     columns = {"score": lambda line: line[1].points, "version": lambda line: line[1].version}
     return page(request, "entries", room=room, rows=listing(request, lines, lambda line: line[0], columns))
 
@@ -50,7 +50,7 @@ def entry(request: Request, name: str, pk: int) -> HttpResponse:
         except Refusal as refusal:
             fault = refusal.cause
         else:
-            later = next((person for person in people.students() if person.pk > pk), None)
+            later = next((person for person in people.enrolled() if person.pk > pk), None)
             unread = any(tally.flags for tally in work.summary.problems.values())
             score = f"{work.summary.points or 0:g} / {room.out_of:g}"
             tell(

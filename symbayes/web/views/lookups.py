@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from symbayes.course.questions import question
 from symbayes.course.records import Part
 from symbayes.marking import Invalid, read
+from symbayes.web import queries
 from symbayes.web.access import Refusal, Request, not_found
 from symbayes.web.layout import TRIAL
 from symbayes.web.models import Assignment, Person
@@ -43,10 +44,7 @@ def work_named(name: str, pk: int) -> Work:
 
 def open_work(request: Request, name: str) -> Work:
     """Return the visitor's work on an assignment that they may see."""
-    rows = list(
-        Assignment.objects.raw("SELECT id, name, identity FROM web_assignment WHERE name = %s AND published", [name])
-    )
-    room = room_of(rows[0]) if rows and rows[0].identity else not_found()
+    room = room_of(queries.published_assignment(name) or not_found())
     speak(request, room.rules.language)
     if not room.opened(request.now):
         not_found()

@@ -86,7 +86,7 @@ def _manual_parts(room: Room) -> list[str]:
 def _queue(room: Room) -> dict[str, dict[int, Score]]:
     """Return, for each manual part, the score of everyone who has something to be marked, in the roster's order."""
     known, found = summaries(room), {part: dict[int, Score]() for part in _manual_parts(room)}
-    for person in people.students():
+    for person in people.enrolled():
         for part, score in known[person.pk].scores.items() if person.pk in known else ():
             if part in found and (score.waiting or score.reason is not None):
                 found[part][person.pk] = score

@@ -1,6 +1,6 @@
 """Practice: any number of attempts, the solution at any time, and nothing stored. The answers ride in the address.
 
-While a student works on one variant, the worker draws the next.
+The worker draws the next variant while a student works, and one of each exercise while they read the library's list.
 """
 
 from functools import lru_cache
@@ -37,7 +37,7 @@ _upcoming: dict[str, int] = {}
 def exercises(request: Request) -> HttpResponse:
     """List the library; or, in a course, the exercises of the assignments that the student can see."""
     if not site.root:
-        site.worker.ahead(_library_problem, "cell", TEXTBOOK)  # so that SymPy loads while the visitor reads
+        site.worker.ahead(_draw_upcoming, *library_exercises())
         return page(request, "library", chapters=chapters())
     speak(request, course().language)
     if not request.person:
@@ -64,12 +64,17 @@ def _library_problem(name: str, number: int) -> Problem:
 
 
 def _upcoming_number(name: str) -> int:
-    return _upcoming.setdefault(name, randint(1, MOST_VARIANTS))
+    return _upcoming.setdefault(name, randint(1, MOST_VARIANTS) if _library_exercise(name).keys.varies else TEXTBOOK)
+
+
+def _draw_upcoming(*names: str) -> None:
+    for name in names:
+        _library_problem(name, _upcoming_number(name))
 
 
 @page_for("library")
 def library_fresh(request: Request, exercise: str) -> HttpResponse:
-    number = _upcoming_number(exercise) if _library_exercise(exercise).keys.varies else TEXTBOOK
+    number = _upcoming_number(exercise)
     _upcoming.pop(exercise, None)
     return go("library_variant", exercise, number)
 
@@ -78,8 +83,7 @@ def library_fresh(request: Request, exercise: str) -> HttpResponse:
 def library_variant(request: Request, exercise: str, number: int) -> HttpResponse:
     sheet, varies = sheet_of(_library_problem(exercise, number), request.lang), _library_exercise(exercise).keys.varies
     response = _practice(request, sheet, number, url("library_fresh", exercise) if varies else "", None)
-    if varies:
-        site.worker.ahead(_library_problem, exercise, _upcoming_number(exercise))
+    site.worker.ahead(_draw_upcoming, exercise)
     return response
 
 

@@ -16,8 +16,8 @@ from symbayes.web.events import Entered, Extended, Overridden, Regraded, Summary
 from symbayes.web.gradebook import gradebook, latest, summaries, totals
 from symbayes.web.layout import LONE, TRIAL
 from symbayes.web.listing import listing
-from symbayes.web.models import Assignment, Event, Job, LogEntry, Person, Seen, log
-from symbayes.web.rendering import go, page
+from symbayes.web.models import Assignment, Event, Job, LogEntry, Seen, log
+from symbayes.web.rendering import go, page, url
 from symbayes.web.rooms import Room, all_rooms
 from symbayes.web.startup import site
 from symbayes.web.views.lookups import room_named
@@ -38,7 +38,7 @@ def assignments(request: Request) -> HttpResponse:
     faults = catalogue.take_in_new_folders()
     rooms = all_rooms(faults=faults)
     rows = {row.name: row for row in Assignment.objects.exclude(name__endswith=TRIAL).defer("ledgers")}
-    enrolled = set(Person.objects.filter(role=Person.STUDENT, is_active=True).values_list("pk", flat=True))
+    enrolled = {student.pk for student in people.enrolled()}
     return page(
         request,
         "assignments",
@@ -60,7 +60,7 @@ def _noteworthy_jobs(**which: Any) -> list[Job]:
 
 
 class Line(NamedTuple):
-    person: Person
+    person: people.Enrolled
     summary: Summary
     points: float | None
 
@@ -74,7 +74,7 @@ class Line(NamedTuple):
 
 @page_for("staff")
 def progress(request: Request, name: str) -> HttpResponse:
-    room, students = room_named(name), people.students()
+    room, students = room_named(name), people.enrolled()
     known, empty = summaries(room), Summary()
     lines = [Line(person, summary := known.get(person.pk, empty), summary.points) for person in students]
     earned = [line.points for line in lines if line.points is not None]
@@ -90,7 +90,7 @@ def progress(request: Request, name: str) -> HttpResponse:
         started=len(earned),
         complete=sum(sum(score.answered for score in own) == len(room.worth) for own in scores),
         mean=sum(earned) / len(earned) if earned else None,
-        to_review=sum(review.key_of(n) not in seen for n in review.notices(room, students, known, request.now)),
+        to_review=sum(review.key_of(n) not in seen for n in review.notices(room, known, request.now)),
         to_mark=sum(score.waiting for own in scores for score in own),
         jobs=_noteworthy_jobs(arguments__name=name),
     )
@@ -98,8 +98,8 @@ def progress(request: Request, name: str) -> HttpResponse:
 
 @page_for("staff", "GET POST")
 def review_list(request: Request, name: str) -> HttpResponse:
-    room, students = room_named(name), people.students()
-    found = {review.key_of(notice): notice for notice in review.notices(room, students, summaries(room), request.now)}
+    room, students = room_named(name), people.enrolled()
+    found = {review.key_of(notice): notice for notice in review.notices(room, summaries(room), request.now)}
     if request.method == "POST":
         for key in found.keys() & request.POST.getlist("seen"):
             if Seen.objects.get_or_create(assignment_id=room.pk, key=key)[1]:
@@ -129,7 +129,8 @@ def term(request: Request) -> HttpResponse:
     book = gradebook(all_rooms(faults=faults))
     columns = {f"a{room.pk}": lambda line, pk=room.pk: line.points.get(pk) for room in book.rooms}
     rows = listing(request, book.lines, lambda line: line.person, {"total": lambda line: line.total, **columns})
-    return page(request, "gradebook", book=book, rows=rows, faults=faults)
+    addresses = {room.pk: url("progress", room.name) for room in book.rooms}
+    return page(request, "gradebook", addresses=addresses, book=book, rows=rows, faults=faults)
 
 
 class Logged(NamedTuple):

@@ -9,7 +9,7 @@ from django.http.response import HttpResponseBase
 from symbayes.web import people, uploads
 from symbayes.web.access import Refusal, Request, not_found, page_for
 from symbayes.web.events import Opened, Started, Summary, read_summary
-from symbayes.web.gradebook import latest, term_total
+from symbayes.web.gradebook import latest, point_values, term_total
 from symbayes.web.hashers import digest
 from symbayes.web.layout import LONE
 from symbayes.web.limits import MAX_BODY, MAX_UPLOAD
@@ -76,7 +76,9 @@ def home(request: Request) -> HttpResponse:
         cards.append(Card(room, summary, Window(room.rules, summary.extension, summary.started)))
     done = [card for card in cards if not card.open(request.now) and card.window.tells(request.now)]
     marked = [card for card in done if card.summary.points is not None or _has_marks(card.room)]
-    total = term_total([card.room for card in marked], {card.room.pk: card.summary.points or 0 for card in marked})
+    total = term_total(
+        point_values([card.room for card in marked]), {card.room.pk: card.summary.points or 0 for card in marked}
+    )
     due, past = ([card for card in cards if card.open(request.now) == wanted] for wanted in (True, False))
     return page(request, "home", due=due, past=past, total=total)
 
