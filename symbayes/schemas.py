@@ -36,7 +36,7 @@ class Fault(NamedTuple):
 
 
 def convert(data: object, shape: type[T]) -> T:
-    """The error names the key, counting from 1 as people do."""
+    """Convert data to a record. An error names the key, counting from 1 as people do."""
     try:
         return msgspec.convert(data, shape)
     except msgspec.ValidationError as error:
@@ -46,7 +46,7 @@ def convert(data: object, shape: type[T]) -> T:
 
 
 def _faults(value: Any, wanted: inspect.Type, place: str, top: inspect.Type) -> Iterator[Fault]:
-    """Each way in which the value does not fit, in the order of the data."""
+    """Yield each way in which the value does not fit, in the order of the data."""
     options = options_of(wanted)
     if any(
         isinstance(kind, inspect.AnyType) or (value is None and isinstance(kind, inspect.NoneType)) for kind in options
@@ -147,7 +147,7 @@ def _unknown_key(key: str, record: inspect.StructType, top: inspect.Type) -> Phr
 
 
 def _keys(kind: inspect.Type) -> list[str]:
-    """The keys of the records that may stand here, alone or in a list or a table."""
+    """Return the keys of the records that may stand here, alone or in a list or a table."""
     match kind:
         case inspect.StructType():
             return [field.encode_name for field in kind.fields]

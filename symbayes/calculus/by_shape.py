@@ -112,7 +112,7 @@ class _Slots:
 
 
 def _stays_below(divisor: Expr) -> bool:
-    """Whether a divisor is a sum, and more than a pair of surds, by which SymPy would rationalise."""
+    """Return whether a divisor is a sum, and more than a pair of surds, by which SymPy would rationalise."""
     return type(divisor) is Add and any(type(node) is Call and node.function != "sqrt" for node in walk(divisor))
 
 

@@ -40,7 +40,7 @@ def is_rational(tree: Expr) -> bool:
 
 
 def inverse_and_determinant(matrix: Matrix, positive: Collection[str] = ()) -> tuple[Matrix, Expr]:
-    """Raises Undefined if the matrix is singular."""
+    """Return both. Raises Undefined if the matrix is singular."""
     found = determinant(matrix, positive)
     if isinstance(found, Num) and not found.value:
         raise Undefined("the matrix is singular")
@@ -71,7 +71,7 @@ def _product(left: Expr, right: Expr) -> Expr:
 
 
 def _whole(matrix: Matrix) -> tuple[DomainMatrix, int]:
-    """A rational matrix as whole numbers, and their one denominator."""
+    """Return a rational matrix as whole numbers, and their one denominator."""
     rows = [[entry.value for entry in row if isinstance(entry, Num)] for row in matrix.rows]
     common = lcm(*(value.denominator for row in rows for value in row))
     whole = [[ZZ(value.numerator * (common // value.denominator)) for value in row] for row in rows]

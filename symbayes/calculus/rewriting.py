@@ -41,7 +41,10 @@ _SCALAR = (Num, Name, Const, Neg, Add, Mul, Div, Pow)
 
 @lru_cache(maxsize=8192)
 def worked_out(tree: Expr, positive: frozenset[str]) -> Any:
-    """A reduced tree as a tidy SymPy value. What is no plain scalar, or is too long to work out, is held as it is."""
+    """Return a reduced tree as a tidy SymPy value.
+
+    What is no plain scalar, or is too long to work out, is held as it is.
+    """
     scalar = tree.function in FUNCTIONS if isinstance(tree, Call) else isinstance(tree, _SCALAR)
     if not scalar or tree in (TIE, INDETERMINATE):
         return held(tree)
@@ -57,7 +60,7 @@ def worked_out(tree: Expr, positive: frozenset[str]) -> Any:
 
 
 def _stays(tree: Expr, parts: Sequence[Any]) -> bool:
-    """Whether SymPy would take very long over a node, or would spoil it, as it turns log₂ 3 into ln 3/ln 2."""
+    """Return whether SymPy would take very long over a node, or would spoil it, as it turns log₂ 3 into ln 3/ln 2."""
     match tree:
         case Pow(Const("e")) | Call("exp"):
             terms = (term.as_coeff_Mul() for term in sympy.Add.make_args(parts[-1]))
@@ -111,7 +114,7 @@ def _exponentials_joined(product: Any) -> Any:
 
 
 def _multiplied_out(product: Any) -> Any:
-    """A closed product as a sum of unlike terms, unless it divides by a sum that is more than a pair of surds."""
+    """Return a closed product as a sum of unlike terms, unless it divides by a sum that is more than a pair of surds."""
     sums: list[Any] = []
     others: list[Any] = []
     for factor in sympy.Mul.make_args(product):
@@ -151,7 +154,7 @@ def _logarithm(value: Any) -> Any:
 
 
 def _logarithm_opened(logarithm: Any) -> Any:
-    """ln(e⁻²/5) as −2 − ln 5, and ln(1/√(2π)) as −ln √(2π)."""
+    """Write ln(e⁻²/5) as −2 − ln 5, and ln(1/√(2π)) as −ln √(2π)."""
     inside = logarithm.args[0]
     powers = [factor.as_base_exp() for factor in sympy.Mul.make_args(inside)]
     if inside.is_Rational:

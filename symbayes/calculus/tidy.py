@@ -45,7 +45,7 @@ _REVERSED = str.maketrans("<>", "><")
 
 
 def tidy(tree: Expr, form: Form = "simple", features: Collection[str] = (), positive: Collection[str] = ()) -> Expr:
-    """The formula's exact value. Rational arithmetic needs no SymPy, and is quick. Raises Undefined."""
+    """Return the formula's exact value. Rational arithmetic needs no SymPy, and is quick. Raises Undefined."""
     positive = frozenset(positive)
     reduced = carried_out(positive, tree)
     if form == "kept" or type(reduced) is Num:
@@ -56,7 +56,7 @@ def tidy(tree: Expr, form: Form = "simple", features: Collection[str] = (), posi
 
 
 def tidied(value: Any, form: Form = "simple", features: Collection[str] = ()) -> Expr:
-    """A SymPy result as a tidy tree, with Φ in place of erf and erfc. Raises Undefined if no tree can say it."""
+    """Return a SymPy result as a tidy tree, with Φ in place of erf and erfc. Raises Undefined if no tree can say it."""
     if value.has(sympy.erf, sympy.erfc):
         value = value.replace(sympy.erfc, lambda z: 2 * Phi(-sympy.sqrt(2) * z))
         value = value.replace(sympy.erf, lambda z: 2 * Phi(sympy.sqrt(2) * z) - 1)
@@ -67,7 +67,7 @@ def tidied(value: Any, form: Form = "simple", features: Collection[str] = ()) ->
 
 
 def primitive_factor(values: list[Expr]) -> Fraction:
-    """What makes these coefficients whole with the first positive; if they would be huge, makes the first 1."""
+    """Return the factor that makes coefficients whole with the first positive, or the first 1 if they would be huge."""
     rationals = [value.value for value in values if isinstance(value, Num)]
     if not rationals or len(rationals) < len(values):
         return Fraction(1)
@@ -110,7 +110,7 @@ def _collected(tree: Expr, features: Collection[str], positive: frozenset[str], 
 
 
 def rational_function(value: Any) -> tuple[Any, dict[Any, Any]]:
-    """The value with a symbol for each logarithm, root or the like, and what those symbols stand for."""
+    """Return the value with a symbol for each logarithm, root or the like, and what those symbols stand for."""
     parts: dict[Any, Any] = {}
 
     def hidden(node: Any) -> Any:
@@ -127,7 +127,7 @@ def rational_function(value: Any) -> tuple[Any, dict[Any, Any]]:
 
 
 def _factored(value: Any, positive: frozenset[str]) -> Any:
-    """Like terms gathered, with each coefficient in its shortest form: (μ1 + μ2)/2 + σ²/(μ2 − μ1)·ln(…)."""
+    """Return like terms gathered, with each coefficient in its shortest form: (μ1 + μ2)/2 + σ²/(μ2 − μ1)·ln(…)."""
     rational, parts = rational_function(value)
     shown = {symbol: _factored_inside(part, positive) for symbol, part in parts.items()}
     like = defaultdict(list)
@@ -145,7 +145,7 @@ def _factored(value: Any, positive: frozenset[str]) -> Any:
 
 
 def _factored_inside(part: Any, positive: frozenset[str]) -> Any:
-    """A function or a root with its arguments factored. An arctangent is of a2 − a1, whichever way it came."""
+    """Factor the arguments of a function or a root. An arctangent is of a2 − a1, whichever way it came."""
     if not part.free_symbols:
         return part
     args, sign = part.args, 1
@@ -156,7 +156,7 @@ def _factored_inside(part: Any, positive: frozenset[str]) -> Any:
 
 
 def _terms(value: Any, parts: set[Any]) -> list[Any]:
-    """The terms, with only those brackets opened that hold one of the ``parts``, and only one bracket in each."""
+    """Return the terms, with only those brackets opened that hold one of the ``parts``, and only one bracket in each."""
     if value.is_Add:
         return [term for arg in value.args for term in _terms(arg, parts)]
     sums = [factor for factor in sympy.Mul.make_args(value) if factor.is_Add and factor.free_symbols & parts]
@@ -167,7 +167,7 @@ def _terms(value: Any, parts: set[Any]) -> list[Any]:
 
 
 def _shortest(value: Any) -> Any:
-    """As it stands, or as one fraction whose top and bottom are each factorised or multiplied out."""
+    """Return the shorter of the value as it stands and one fraction, whose sides are factorised or multiplied out."""
     if not value.has(sympy.Add):
         return value
     scale, rest = sympy.factor(value).as_coeff_Mul()

@@ -40,11 +40,14 @@ class Board:
         return name in self.results
 
     def wants(self, *beginnings: str) -> bool:
-        """Whether a step whose name begins so was asked for. Steps that no other rests on may be left out if not."""
+        """Return whether a step whose name begins so was asked for.
+
+        Steps that no other rests on may be left out if not.
+        """
         return not self.wanted or any(name.startswith(beginnings) for name in self.wanted)
 
     def work(self, formula: str | Expr, form: Form = "simple") -> Expr:
-        """The exact value of a formula over the steps so far."""
+        """Return the exact value of a formula over the steps so far."""
         filled = substitute(Formula(formula).tree, self.results)
         return filled if self.symbols and matrix_symbols(filled) else tidy(filled, form, self.features, self.positive)
 
@@ -108,7 +111,7 @@ class Board:
             self.numerical.add(step.name)
 
     def route(self, name: str, formula: str | Expr) -> None:
-        """Another way to an earlier step, found later: the decision from the side of H_12, say."""
+        """Add another way to an earlier step, such as the decision from the side of H_12."""
         self.steps[name] = replace(self.steps[name], routes=(*self.steps[name].routes, Formula(formula)))
 
     def remark(self, name: str, remark: Phrase) -> None:
@@ -120,7 +123,10 @@ class Board:
             self.steps[name] = replace(self.steps[name], **details)
 
     def mistake(self, code: str, formulas: Mapping[str, str | Expr]) -> None:
-        """``code`` is the hint's wording code; what follows its dot is the mistake's stable name."""
+        """Record a known mistake.
+
+        ``code`` is the hint's wording code; what follows its dot is the mistake's stable name.
+        """
         swaps = {name: Formula(formula) for name, formula in formulas.items()}
         self.mistakes.append(Mistake(code.partition(".")[2], Phrase(code), swaps))
 

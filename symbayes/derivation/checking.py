@@ -26,12 +26,12 @@ TOLERANCE = 1e-9
 
 @lru_cache(maxsize=16)
 def seeded_noise(seed: int, rows: int, columns: int) -> Floats:
-    """The same standard normal numbers at every call. They must not be changed."""
+    """Return the same standard normal numbers at every call. They must not be changed."""
     return np.random.default_rng(seed).standard_normal((rows, columns))
 
 
 def floats(tree: Expr) -> Floats:
-    """A closed tree as an array: a number has no axis, a vector or a set has one, a matrix two."""
+    """Return a closed tree as an array: a number has no axis, a vector or a set has one, a matrix two."""
     if isinstance(tree, Matrix):
         rows = np.array([[evaluate(entry) for entry in row] for row in tree.rows])
         return rows[:, 0] if tree.shape[1] == 1 else rows
@@ -39,19 +39,19 @@ def floats(tree: Expr) -> Floats:
 
 
 def rows_of(tree: Expr) -> Floats:
-    """A closed tree as an array with two axes, even if it is a vector or a number."""
+    """Return a closed tree as an array with two axes, even if it is a vector or a number."""
     return np.array([[evaluate(entry) for entry in row] for row in as_matrix(tree).rows])
 
 
 def at(tree: Expr, model: Model, points: Floats) -> Floats:
-    """A formula in the features, at each row of ``points``."""
+    """Evaluate a formula in the features at each row of ``points``."""
     if isinstance(tree, Num):
         return np.full(len(points), evaluate(tree))
     return sample(tree, dict(zip(model.features, points.T, strict=True)))
 
 
 def close(method: str, claimed: ArrayLike, found: ArrayLike, scale: float = 0, tolerance: float = TOLERANCE) -> Check:
-    """``method`` is a wording code. Gaps are relative; ``scale`` is the size of the terms where they may cancel."""
+    """Check that two values agree. ``method`` is a wording code, and ``scale`` the size of terms that may cancel."""
     if isinstance(claimed, float) and isinstance(found, float):
         size = float(max(abs(found), scale))
         gap = 0.0 if claimed == found else abs(float(claimed) - float(found)) / size if size else inf
@@ -82,7 +82,7 @@ def as_given(claim: Expr, given: Expr) -> Check:
 
 
 def log_of(tree: Expr) -> float:
-    """The logarithm of a value that may be too small or too large for a double; nan if it is negative."""
+    """Return the logarithm of a value that may be too small or too large for a double; nan if it is negative."""
     value, error = estimate(tree, {})
     if 1e-300 < value < 1e300 and error < 1e-12 * value:
         return log(value)
@@ -91,7 +91,7 @@ def log_of(tree: Expr) -> float:
 
 
 def agrees_in_logs(method: str, claim: Expr, found_log: float, scale: float = 1) -> Check:
-    """``scale`` is the size of the logarithms that went into the value."""
+    """Check a claim by its logarithm. ``scale`` is the size of the logarithms that went into the value."""
     return close(method, log_of(claim), found_log, max(1, scale / 1e4))
 
 
@@ -101,14 +101,14 @@ def confirmed(method: str, true: bool) -> Check:
 
 
 def picks_largest(method: str, claim: Expr, scores: Floats, scale: float = 0) -> Check:
-    """A decision against brute force. Scores that doubles cannot tell apart may have gone either way."""
+    """Check a decision against brute force. Scores that doubles cannot tell apart may have gone either way."""
     top = scores.max()
     leaders = np.flatnonzero(scores >= top - TOLERANCE * max(abs(top), scale)) + 1
     return confirmed(method, len(leaders) > 1 if claim == TIE else isinstance(claim, Num) and claim.value in leaders)
 
 
 def proportional(method: str, claimed: Floats, found: Floats, scale: float, tolerance: float = TOLERANCE) -> Check:
-    """Whether the claimed values are one multiple of those found, as the two sides of an equation may be."""
+    """Check that the claimed values are one multiple of those found, as the two sides of an equation may be."""
     return close(method, claimed * (claimed @ found) / (claimed @ claimed), found, scale, tolerance)
 
 

@@ -11,7 +11,7 @@ from symbayes.formula.tree import Expr, substitute
 
 
 def needed(derivation: Derivation, wanted: Iterable[str]) -> set[str]:
-    """The wanted steps, and all that they rest on or are explained by."""
+    """Return the wanted steps, and all that they rest on or are explained by."""
     found = set(wanted)
     for step in reversed(derivation.steps):
         if step.name in found:
@@ -22,7 +22,7 @@ def needed(derivation: Derivation, wanted: Iterable[str]) -> set[str]:
 
 
 def excerpt(derivation: Derivation, wanted: Iterable[str], shown: Collection[str] = ()) -> Derivation:
-    """``shown`` names figures to keep even if their steps are not."""
+    """Keep only the wanted steps and what leads to them. ``shown`` names figures to keep even if their steps go."""
     wanted = set(wanted)
     kept = needed(derivation, wanted)
     dropped = derivation.named.keys() - kept

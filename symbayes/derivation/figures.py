@@ -64,7 +64,7 @@ class Bars(Mark, frozen=True):
 
 
 class Dots(Mark, frozen=True):
-    """``label`` names them all, and ``names`` each one. A ring goes round a point that is drawn already."""
+    """Points. ``label`` names them all, and ``names`` each one. A ring goes round a point that is drawn already."""
 
     points: tuple[Point, ...]
     shape: Shape = "dot"

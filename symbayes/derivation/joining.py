@@ -16,7 +16,7 @@ _OBSERVATION = re.compile(r"(?<![A-Za-z])(x\}?)_0")
 
 
 def join_models(board: Board, derivations: Mapping[str, Derivation]) -> None:
-    """Each model's name goes before the names of its steps and figures."""
+    """Copy each model's steps and figures to the board, with its name before their names."""
     # What one model says of the features would hold for all the answers, so it stands only if every model says it.
     said = [
         {domain: step.result.text if domain == "support" else "" for domain, step in derivation.domains.items()}
@@ -36,7 +36,7 @@ def join_models(board: Board, derivations: Mapping[str, Derivation]) -> None:
 
 
 def join_points(board: Board, unobserved: Derivation, observed: Sequence[Derivation]) -> None:
-    """The steps that need no observation stand once. The others stand for each point, with ``_at_k`` after them.
+    """Copy the steps that need no observation once, and the others for each point, with ``_at_k`` after them.
 
     One that ends in ``_at`` already gets only the number. One that needs no observation but ends in ``_at_k``, as the
     decision at a table's k-th value does, makes way: it ends in ``_at_value_k``.
@@ -80,7 +80,7 @@ def _assume(board: Board, derivation: Derivation) -> None:
 
 
 def _numbered(mistakes: Sequence[Mistake]) -> dict[tuple[str, int], Mistake]:
-    """Each mistake, by its code and its place among the ways of making it."""
+    """Return each mistake, by its code and its place among the ways of making it."""
     codes = [mistake.code for mistake in mistakes]
     return {(mistake.code, codes[:n].count(mistake.code)): mistake for n, mistake in enumerate(mistakes)}
 
@@ -90,7 +90,7 @@ def _of_point(label: str, k: int) -> str:
 
 
 def _overlaid(figure: Figure, other: Figure, k: int) -> Figure:
-    """The figure with the other's observation in it, and wide enough for both."""
+    """Return the figure with the other's observation in it, and wide enough for both."""
     marks = [replace(mark, label=_of_point(mark.label, k)) for mark in other.marks if _OBSERVATION.search(mark.label)]
     xs, ys = figure.x_range + other.x_range, (figure.y_range or ()) + (other.y_range or ())
     y_range = (min(ys), max(ys)) if ys else None

@@ -14,7 +14,7 @@ from symbayes.wording import Phrase, phrase
 
 
 class Rounds:
-    """Iterating gives the rounds' numbers from 1, until the caller breaks off.
+    """The rounds of an algorithm. Iterating gives their numbers from 1, until the caller breaks off.
 
     A quantity ``weights`` is the step ``weights_round_2`` in the second round. In a formula, its bare name stands for
     its latest value. ``start`` names the steps that hold the values before the first round.
@@ -50,7 +50,10 @@ class Rounds:
         written: str | Expr | None = None,
         **details: Any,
     ) -> Expr:
-        """As `Board.add`. ``mistakes`` gives, by wording code, what a student who errs in every round writes here."""
+        """Write this round's step, as `Board.add` does.
+
+        ``mistakes`` gives, by wording code, what a student who errs in every round writes here.
+        """
         name = in_round(quantity, self.count)
         for code, wrong in (mistakes or {}).items():
             self.mistakes.setdefault(code, {})[name] = self.over_steps(wrong)
@@ -65,7 +68,7 @@ class Rounds:
         return phrase(code) if first and self.count == 1 else None
 
     def table(self, caption: Phrase, columns: Mapping[str, str | Phrase]) -> Table:
-        """A row for each round, and a column for each quantity under its heading."""
+        """Return a row for each round, and a column for each quantity under its heading."""
         steps = [[in_round(quantity, k) for quantity in columns] for k in range(1, self.count + 1)]
         rows = [
             (str(k), *(result_of(name) if name in self.board else "" for name in row)) for k, row in enumerate(steps, 1)

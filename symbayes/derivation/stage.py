@@ -8,14 +8,14 @@ from symbayes.derivation.checking import Checker
 
 
 class Stage(NamedTuple):
-    """Both functions are given the subject's own model."""
+    """A function that writes some steps, and their check. Both are given the subject's own model."""
 
     derive: Callable[[Board, Any], None]
     check: Checker | None = None  # None where a later stage's check covers these steps
     needs: tuple[str, ...] = ()  # later steps that the check rests on
 
     def seeing(self, view: Callable[[Any], Any]) -> "Stage":
-        """The stage, run on another model that ``view`` makes from the one in hand."""
+        """Return the stage, run on another model that ``view`` makes from the one in hand."""
         derive, check, needs = self
         return Stage(
             lambda board, model: derive(board, view(model)),

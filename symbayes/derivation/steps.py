@@ -34,7 +34,7 @@ class Check(Struct, frozen=True, gc=False):
 
 
 class Table(Struct, frozen=True):
-    """A cell is plain text or a phrase; ``wording.maths`` makes one of LaTeX, and `result_of` of a step's result."""
+    """A table beside a step. A cell is plain text or a phrase, such as one from ``wording.maths`` or `result_of`."""
 
     caption: Phrase
     head: tuple[str | Phrase, ...]
@@ -44,17 +44,17 @@ class Table(Struct, frozen=True):
 
     @property
     def steps(self) -> list[str]:
-        """The steps whose results it shows."""
+        """Return the steps whose results it shows."""
         return [name for row in self.rows for cell in row if (name := shown_step(cell))]
 
 
 def result_of(step: str) -> Phrase:
-    """A table's cell that shows the result of an earlier step, which is usually a hidden one."""
+    """Return a table's cell that shows the result of an earlier step, which is usually a hidden one."""
     return Phrase("documents.result-of", {"step": step})
 
 
 def shown_step(cell: str | Phrase) -> str:
-    """The step whose result a cell shows, or "" for any other cell."""
+    """Return the step whose result a cell shows, or "" for any other cell."""
     return str(cell.args["step"]) if isinstance(cell, Phrase) and cell.code == "documents.result-of" else ""
 
 
@@ -91,17 +91,17 @@ class Step(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def exact(self) -> Any:
-        """The result in SymPy, or None where there is no closed form."""
+        """Return the result in SymPy, or None where there is no closed form."""
         return None if self.numerical else _in_sympy(self.result)
 
     @property
     def integral(self) -> Any:
-        """The unevaluated ``sympy.Integral``, or a sum of them; None for a step that is no integral."""
+        """Return the unevaluated ``sympy.Integral``, or a sum of them; None for a step that is no integral."""
         return self.integrals and _in_sympy(self.integrals)
 
     @property
     def value(self) -> Any:
-        """A float, lists of them, or a decision; None for an equation, a region or where symbols remain."""
+        """Return a float, lists of them, or a decision; None for an equation, a region or where symbols remain."""
         if self.result.names:
             return None
         return _value(self.result.tree, whole=self.kind in ("class", "tree", "partition"))
@@ -189,17 +189,17 @@ class Derivation(Struct, frozen=True, dict=True, omit_defaults=True):
 
     @cached_property
     def free_signs(self) -> tuple[str, ...]:
-        """The steps whose sign is a convention."""
+        """Return the steps whose sign is a convention."""
         return tuple(step.name for step in self.steps if step.either_sign)
 
     @cached_property
     def domains(self) -> dict[Domain, Step]:
-        """The steps that say where the features lie."""
+        """Return the steps that say where the features lie."""
         return {step.domain: step for step in self.steps if step.domain and step.domain != "pairs"}
 
     @property
     def has_options(self) -> bool:
-        """Whether its choices are lettered options, and no classes."""
+        """Return whether its choices are lettered options, and no classes."""
         return OPTIONS[0] in self.choices
 
     def __getitem__(self, name: str) -> Step:

@@ -24,7 +24,7 @@ def is_affine(tree: Expr, features: Sequence[str]) -> bool:
 
 
 def row_of(tree: Expr, features: Sequence[str]) -> Row:
-    """The linear and constant terms of a polynomial in the features."""
+    """Return the linear and constant terms of a polynomial in the features."""
     terms = coefficients(tree, features)
     if terms is None:
         raise TypeError("not a polynomial in the features")
@@ -46,7 +46,7 @@ def function_of(row: Row, features: Sequence[str]) -> Expr:
 
 
 def pieces_of(discriminant: Expr) -> tuple[Expr, ...]:
-    """The functions of which a piecewise-linear discriminant, ``max(…)``, takes the largest."""
+    """Return the functions of which a piecewise-linear discriminant, ``max(…)``, takes the largest."""
     piecewise = isinstance(discriminant, Call) and discriminant.function == "max"
     return discriminant.args if piecewise and isinstance(discriminant, Call) else (discriminant,)
 
@@ -60,7 +60,7 @@ def vanishes(tree: Expr) -> bool:
 
 
 def rational(tree: Expr) -> Fraction:
-    """A closed formula's value: exact if it is written as a rational, and otherwise good to DIGITS digits."""
+    """Return a closed formula's value: exact if it is written as a rational, and otherwise good to DIGITS digits."""
     if isinstance(tree, Num):
         return tree.value
     minus, mantissa, exponent, _ = precise(tree, digits=DIGITS)._mpf_
@@ -68,6 +68,6 @@ def rational(tree: Expr) -> Fraction:
 
 
 def is_multiple(first: Row, second: Row) -> bool:
-    """Whether two closed rows, neither of them zero, have the same plane."""
+    """Return whether two closed rows, neither of them zero, have the same plane."""
     k = next(k for k, entry in enumerate(second) if not vanishes(entry))
     return not any(order(mul((a, second[k])), mul((first[k], b))) for a, b in zip(first, second, strict=True))

@@ -79,7 +79,7 @@ class Doubles:
         return 0.0 if abs(result) < _TINY else result
 
     def vanished(self, error: Any) -> Estimate:
-        """A value that is too small for a double. In a sum it may not matter, as with the far part of a mixture."""
+        """Stand for a value that is too small for a double. In a sum it may not matter, as in a mixture's far part."""
         return self.zero, error + 2 * self.tiny
 
     def of(self, tree: Expr) -> Estimate:
@@ -146,7 +146,7 @@ class Doubles:
         return self.vanished(error) if above and not top else (value, error)
 
     def settled(self, tree: Expr) -> Estimate:
-        """An operand whose sign matters."""
+        """Work out an operand whose sign matters, and raise Doubt if its sign is not sure."""
         value, error = self.of(tree)
         if error and abs(value) <= 2 * error < math.inf:
             if not self.last:
@@ -210,7 +210,7 @@ class Doubles:
         return self.vanished(slack) if name in _VANISHING and not value else (value, slack)
 
     def of_several(self, name: str, values: tuple[Any, ...], errors: tuple[Any, ...]) -> Estimate:
-        """A function of several arguments. Its error is found by moving each argument in turn."""
+        """Apply a function of several arguments. Its error is found by moving each argument in turn."""
         if any(value != value for value in values):
             raise NotReal
         value = self.function(name, *values)
@@ -298,7 +298,7 @@ class Digits(Doubles):
 
 
 def context() -> Any:
-    """This thread's own mpmath context: the global one is shared with other threads and with the user."""
+    """Return this thread's own mpmath context: the global one is shared with other threads and with the user."""
     if not hasattr(_local, "mp"):
         import mpmath
 

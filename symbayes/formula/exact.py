@@ -70,7 +70,7 @@ class Phiinv(sympy.Function):  # type: ignore[misc]
         return sympy.S.Zero if p is sympy.S.Half else None
 
     def _eval_evalf(self, prec: int) -> Any:
-        """SymPy decides signs and zeros from this value, so it must keep its digits in a far tail."""
+        """Keep every digit in a far tail, since SymPy decides signs and zeros from this value."""
         found = precise(from_sympy(self), digits=prec // 3 + 5) if self.is_number else mpmath.nan
         return sympy.Float(found, precision=prec) if mpmath.isfinite(found) else None
 
@@ -102,7 +102,7 @@ _SPELT = {row.exact.name: name for name, row in FUNCTIONS.items() if isinstance(
 
 
 def to_sympy(tree: Expr, positive: Collection[str] | None = None) -> Any:
-    """A reduced tree in SymPy. Given ``positive``, those names are positive and all others real."""
+    """Return a reduced tree in SymPy. Given ``positive``, those names are positive and all others real."""
     return node_in_sympy(tree, [to_sympy(child, positive) for child in children(tree)], positive)
 
 
@@ -149,7 +149,10 @@ def node_in_sympy(node: Expr, parts: Sequence[Any], positive: Collection[str] | 
 
 
 def from_sympy(value: Any) -> Expr:
-    """A SymPy value as a tree, with terms and factors in textbook order. Raises Undefined if no tree can say it."""
+    """Return a SymPy value as a tree, with terms and factors in textbook order.
+
+    Raises Undefined if no tree can say it.
+    """
     if isinstance(value, sympy.MatrixBase):
         return Matrix(tuple(tuple(map(from_sympy, row)) for row in value.tolist()))
     if value.is_Rational:

@@ -13,7 +13,7 @@ Reading = Callable[..., Any]
 
 
 class Function(Struct, frozen=True):
-    """``exact``, ``array`` and ``precise`` take their library first: SymPy, NumPy, an mpmath context."""
+    """One row of the table. ``exact``, ``array`` and ``precise`` take their library first: SymPy, NumPy or mpmath."""
 
     spellings: tuple[str, ...]
     latex: str
@@ -47,7 +47,7 @@ def _special(name: str, sign: int = 1, shift: int = 0) -> Reading:
 
 
 def _common(name: str, latex: str, *spellings: str, inverse: str = "") -> Function:
-    """A function that every library has, and that NumPy spells with "arc"."""
+    """Build the row of a function that every library has, and that NumPy spells with "arc" if it is an inverse."""
     array = Named("arc" + name[1:] if name.startswith("a") else name)
     return Function((name, *spellings), latex, Named(name), getattr(math, name), array, Named(name), inverse)
 
@@ -78,7 +78,7 @@ def _extreme(name: str, pick: Reading) -> Function:
 
 
 def _by_scipy(spellings: str, latex: str, exact: Reading, array: Reading, precise: Reading, **more: Any) -> Function:
-    """A function that the math module lacks. ``array`` takes scipy.special first."""
+    """Build the row of a function that the math module lacks. ``array`` takes scipy.special first."""
     return Function(
         tuple(spellings.split()),
         latex,
@@ -91,7 +91,7 @@ def _by_scipy(spellings: str, latex: str, exact: Reading, array: Reading, precis
 
 
 def _finite(value: float) -> float:
-    """Raises where SciPy overflows or gives up, as the math module does, so that mpmath is asked."""
+    """Raise where SciPy overflows or gives up, as the math module does, so that mpmath is asked."""
     if not math.isfinite(value):
         raise OverflowError
     return value
@@ -109,7 +109,7 @@ def _quantile(p: float) -> float:
 
 
 def _precise_erfc(mp: Any, x: Any) -> Any:
-    """Always from the small tail: far out, mpmath's series for the other side takes most of a second."""
+    """Work from the small tail, since far out mpmath's series for the other side takes most of a second."""
     return mp.erfc(x) if x > -3 else 2 - mp.erfc(-x)
 
 
@@ -122,7 +122,7 @@ def _precise_phi(mp: Any, x: Any) -> Any:
 
 
 def _precise_quantile(mp: Any, p: Any) -> Any:
-    """Newton's method on ln Φ, which keeps every digit far out in the tails."""
+    """Invert Φ by Newton's method on ln Φ, which keeps every digit far out in the tails."""
     if not 0 < p < 1:
         return {0: mp.ninf, 1: mp.inf}.get(p, mp.nan)
     if 2 * p >= 1:

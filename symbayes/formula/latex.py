@@ -51,7 +51,7 @@ _NESTED = re.compile(r"\([^()]*\)|\{[^{}]*\}|\[[^][]*\]")
 
 
 def latex(tree: Expr, labels: Mapping[str, str] | None = None) -> str:
-    """``labels`` gives the LaTeX of names, and of the words "and", "or", "tie", "indeterminate" and "otherwise"."""
+    """Print a tree. ``labels`` gives the LaTeX of names, and of words such as "and", "tie" and "otherwise"."""
     used = [(name, labels[name]) for name in _words(tree) if name in labels] if labels else []
     return _printer(tuple(used)).show(tree)
 
@@ -95,7 +95,7 @@ def fenced(text: str, left: str = "(", right: str = ")") -> str:
 
 @lru_cache(maxsize=4096)
 def _outline(label: str) -> str:
-    """A label without what it holds in brackets."""
+    """Return a label without what it holds in brackets."""
     while (shorter := _NESTED.sub("\0", label)) != label:
         label = shorter
     return label
@@ -184,7 +184,7 @@ class _Printer:
         return result
 
     def open_ended(self, node: Expr) -> bool:
-        """Whether a factor would seem to take in the next one."""
+        """Return whether a factor would seem to take in the next one."""
         if type(node) is Mul:
             return self.open_ended(node.factors[-1])
         if type(node) is Call:
@@ -192,14 +192,14 @@ class _Printer:
         return type(node) is Integral
 
     def unbracketed(self, arg: Expr) -> bool:
-        """Whether a logarithm's argument needs no brackets."""
+        """Return whether a logarithm's argument needs no brackets."""
         match arg:
             case Num() | Name() | Const() | Div() | Call("det" | "abs" | "norm" | "sqrt"):
                 return not re.search(r"[-+]|\\times|\^", _outline(self.show(arg)))
         return False
 
     def exponent(self, node: Expr) -> str:
-        """A fraction of two whole numbers is written with a slash, which is easier to read in small type."""
+        """Print an exponent. A fraction of whole numbers gets a slash, which is easier to read in small type."""
         return f"{found[1]}{found[2]}/{found[3]}" if (found := _RATIO.fullmatch(text := self.show(node))) else text
 
     def raised(self, base: Expr, exponent: str) -> str:
@@ -207,7 +207,7 @@ class _Printer:
         return (text if self.whole(base, text) else fenced(text)) + f"^{{{exponent}}}"
 
     def whole(self, node: Expr, text: str) -> bool:
-        """Whether a power or a factorial can follow with no brackets."""
+        """Return whether a power or a factorial can follow with no brackets."""
         match node:
             case Num():
                 return bool(re.fullmatch(r"[\d.]+", text))

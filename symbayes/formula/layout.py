@@ -36,7 +36,7 @@ _HALF, _MINUS_HALF = ratio(1, 2), ratio(-1, 2)
 
 
 def sum_in_order(terms: Sequence[Expr]) -> Expr:
-    """What is added comes before what is taken away. Among symbols, plain terms come before logarithms and the like."""
+    """Write a sum with what is added before what is taken away. Among symbols, plain terms come before functions."""
     if not any(map(names, terms)):
         return Add(tuple(_in_order(terms, lambda term: (unsigned(term)[0], type(term) is not Num))))
     ordered = _in_order(terms, _term_order)
@@ -76,7 +76,7 @@ def _sides(powers: Powers) -> tuple[Fraction | int, list[Expr], list[Expr]]:
 
 
 def _radicand(factors: Sequence[Expr]) -> Expr:
-    """The number in front goes into a fraction or a sign that follows it: 2/a·ln b and −2·ln b."""
+    """Multiply what stands under a root. A number in front goes into a fraction or a sign: 2/a·ln b and −2·ln b."""
     match product := mul(factors):
         case Mul((Num(value) as front, Div(top, bottom), *rest)) if value.denominator == 1:
             return mul((Div(mul((front, top)), bottom), *rest))
@@ -86,7 +86,7 @@ def _radicand(factors: Sequence[Expr]) -> Expr:
 
 
 def quotient(coefficient: Fraction, above: list[Expr], below: list[Expr]) -> Expr:
-    """An exponential or a logarithm stands beside the fraction. A book writes ½·ln 2, though it writes 0.5·Φ(z)."""
+    """Write a fraction, with any function beside it. A book writes ½·ln 2, though it writes 0.5·Φ(z)."""
     beside = [part for part in above if type(part) is Call and part.function not in ("sqrt", "abs", "cases")]
     above = [part for part in above if part not in beside]
     top, bottom = coefficient.as_integer_ratio()
@@ -96,7 +96,7 @@ def quotient(coefficient: Fraction, above: list[Expr], below: list[Expr]) -> Exp
 
 
 def _turned(powers: Powers) -> Powers | None:
-    """The factors with one difference turned round, so that −(μ1 − μ2) can be written μ2 − μ1."""
+    """Return the factors with one difference turned round, so that −(μ1 − μ2) can be written μ2 − μ1."""
     sums = [(k, base, exponent) for k, (base, exponent) in enumerate(powers) if type(base) is Add]
     for k, base, exponent in sorted(sums, key=lambda item: -item[2].value):
         if abs(exponent.value) == 1 and unsigned(base.terms[-1])[0]:
@@ -106,7 +106,7 @@ def _turned(powers: Powers) -> Powers | None:
 
 
 def _in_order(trees: Sequence[Expr], rank: Callable[[Expr], Any]) -> list[Expr]:
-    """Trees of equal rank go by their text, so that the order never depends on SymPy's."""
+    """Sort by rank, and then by text, so that the order never depends on SymPy's."""
     if len(trees) < 2:
         return list(trees)
     ranks = [rank(tree) for tree in trees]

@@ -43,7 +43,7 @@ def total(terms: Sequence[Expr]) -> Matrix:
 
 
 def product(left: Expr, right: Expr) -> Expr:
-    """The product of matrices or numbers. A row times a column is a number."""
+    """Return the product of matrices or numbers. A row times a column is a number."""
     if not isinstance(left, Matrix):
         return rebuild(right, lambda entry: mul((left, entry))) if isinstance(right, Matrix) else mul((left, right))
     if not isinstance(right, Matrix):
@@ -56,7 +56,7 @@ def product(left: Expr, right: Expr) -> Expr:
 
 
 def determinant_and_adjugate(matrix: Matrix) -> tuple[Expr, Expr]:
-    """By the Faddeev–LeVerrier recurrence, which never divides by an entry, so symbols are safe."""
+    """Find both by the Faddeev–LeVerrier recurrence, which never divides by an entry, so symbols are safe."""
     size = square(matrix).shape[0]
     if size == 1:
         return matrix.rows[0][0], ONE

@@ -11,6 +11,6 @@ DIMENSION, UNIT = "d", "I"
 
 
 def matrix_symbols(tree: Expr) -> dict[str, str]:
-    """The name of each such symbol in the tree, with its shape."""
+    """Return the name of each such symbol in the tree, with its shape."""
     marked = (node for node in walk(tree) if type(node) is Call and node.function in SHAPES)
     return {symbol.id: node.function for node in marked for symbol in node.args if isinstance(symbol, Name)}

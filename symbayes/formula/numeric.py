@@ -16,7 +16,7 @@ MAX_DIGITS = 500  # What cancels through this many digits is zero.
 
 
 def estimate(tree: Expr, values: Values) -> tuple[float, float]:
-    """The value in doubles and a bound on its error: nan if it is surely not real, an infinite bound if unsure."""
+    """Return the value in doubles and a bound on its error: nan if it is surely not real, an infinite bound if unsure."""
     try:
         value, error = Doubles(values).of(tree)
     except NotReal:
@@ -28,7 +28,7 @@ def estimate(tree: Expr, values: Values) -> tuple[float, float]:
 
 
 def refine(tree: Expr, values: Values, digits: int, most: int = MAX_DIGITS) -> Estimate:
-    """The value to so many digits, with a bound on its error, working with up to ``most`` digits to get there."""
+    """Return the value to so many digits, with a bound on its error, working with up to ``most`` digits to get there."""
     mp = context()
     ladder = [digits + 15, *(rung for rung in (150, MAX_DIGITS) if digits + 15 < rung <= most)]
     previous = mp.inf
@@ -48,14 +48,16 @@ def refine(tree: Expr, values: Values, digits: int, most: int = MAX_DIGITS) -> E
 
 
 def precise(tree: Expr, values: Values = _NO_VALUES, digits: int = 50) -> Any:
-    """An mpf, nan where the value is not real. An integral is good to about twelve digits."""
+    """Return the value as an mpf, or nan where it is not real. An integral is good to about twelve digits."""
     import mpmath
 
     return mpmath.mp.make_mpf(refine(tree, values, digits)[0]._mpf_)
 
 
 def evaluate(tree: Expr, values: Values = _NO_VALUES, within: float = 1e-13) -> float:
-    """The value as a double, good to the share ``within`` of it whatever happens on the way; nan if it is not real."""
+    """Return the value as a double, good to the share ``within`` of it whatever happens on the way; nan if it is not
+    real.
+    """
     if type(tree) is Num:
         return float(as_double(tree.value))
     value, error = estimate(tree, values)
@@ -65,7 +67,7 @@ def evaluate(tree: Expr, values: Values = _NO_VALUES, within: float = 1e-13) -> 
 
 
 def decimals(tree: Expr) -> Expr:
-    """Each closed part as one decimal, unless it is zero or past the range of a double."""
+    """Turn each part without names into one decimal, unless it is zero or past the range of a double."""
     if isinstance(tree, Matrix | Relation) or names(tree):
         return rebuild(tree, decimals)
     value = evaluate(tree)
@@ -73,7 +75,7 @@ def decimals(tree: Expr) -> Expr:
 
 
 def sample(tree: Expr, values: Values) -> "NDArray[Any]":
-    """The values at many points at once, nan where not real. Relations give booleans."""
+    """Return the values at many points at once, nan where not real. Relations give booleans."""
     from symbayes.formula.arrays import on_arrays  # NumPy is loaded only where it is needed.
 
     return on_arrays(tree, values)

@@ -31,12 +31,12 @@ from symbayes.formula.tree import (
 
 
 def entries_of(*args: Expr) -> list[Expr]:
-    """The numbers, and the entries of the vectors, matrices and lists, one after another."""
+    """Return the numbers, and the entries of the vectors, matrices and lists, one after another."""
     return [item for arg in args for item in (arg.items if isinstance(arg, Group) else as_matrix(arg).entries)]
 
 
 def at_point(formula: Expr, point: Expr) -> Expr:
-    """The formula with the point's entries for the features. Of an equation, its left side minus its right."""
+    """Put the point's entries in for the features. An equation gives its left side minus its right."""
     entries = entries_of(point)
     if "x_k" in names(formula):  # The entries are samples.
         return written_out(formula, {"x_k": entries})

@@ -28,7 +28,7 @@ from symbayes.formula.tree import (
 
 
 def plain(tree: Expr, *, fractions: bool = False) -> str:
-    """``fractions`` writes 1.4 as 7/5, for readers that would take a decimal as inexact."""
+    """Print a tree. ``fractions`` writes 1.4 as 7/5, for readers that would take a decimal as inexact."""
     return _written(_in_fractions(tree) if fractions else tree)[0]
 
 
@@ -37,7 +37,6 @@ def _in_fractions(tree: Expr) -> Expr:
 
 
 def _as_fraction(value: Fraction) -> str:
-    """Decimal prints whole numbers of any length, which ``str`` refuses to do."""
     top, bottom = map(Decimal, value.as_integer_ratio())
     return str(top) if bottom == 1 else f"{top}/{bottom}"
 

@@ -26,7 +26,7 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
 
 
 def as_double(value: Any) -> Any:
-    """A fraction that is too large becomes infinite. Anything else is left for NumPy or ``float`` to take."""
+    """Turn a fraction into a double, which is infinite if it is too large. Anything else is returned as it is."""
     if type(value) is not Fraction:
         return value
     top, bottom = value.as_integer_ratio()
@@ -37,7 +37,7 @@ def as_double(value: Any) -> Any:
 
 
 def odd_root(exponent: Expr) -> int:
-    """The sign of (-1)^exponent when that is written as a fraction with an odd denominator, else 0."""
+    """Return the sign of (-1)^exponent when that is written as a fraction with an odd denominator, else 0."""
     match exponent:
         case Neg(arg):
             return odd_root(arg)

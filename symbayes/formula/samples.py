@@ -26,7 +26,7 @@ def is_over_samples(tree: Expr) -> bool:
 
 
 def has_free_sample(tree: Expr) -> bool:
-    """Whether a sample's name stands outside every sum and product."""
+    """Return whether a sample's name stands outside every sum and product."""
     if type(tree) is Name:
         return is_sample(tree.id)
     return not is_over_samples(tree) and any(map(has_free_sample, children(tree)))

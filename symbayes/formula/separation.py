@@ -13,7 +13,7 @@ _POINTS = (0.13, 0.29, 0.41, 1.7, 3.3, 11.0, -0.37, -2.3)
 
 
 def weight_of(formula: Expr, name: Expr, function: Expr) -> Expr:
-    """The coefficient of a function of the name: that of ln θ in 2n·ln θ − θ·s is 2n."""
+    """Return the coefficient of a function of the name: that of ln θ in 2n·ln θ − θ·s is 2n."""
     if not isinstance(name, Name):
         raise Undefined("a coefficient is taken with respect to a name")
     return add(mul((_ratio(own, function, name.id), weight)) for weight, own in _terms(formula, name.id))
@@ -42,7 +42,7 @@ def _terms(tree: Expr, name: str) -> list[tuple[Expr, Expr]]:
 
 
 def _ratio(own: Expr, function: Expr, name: str) -> Expr:
-    """How many times the function the first is, or zero if it is no multiple of it."""
+    """Return the constant ratio of ``own`` to the function, or zero if it is no multiple of it."""
     if own == function or (names(own) | names(function)) - {name}:
         return ONE if own == function else ZERO
     ratios = [value for x in _POINTS if isfinite(value := evaluate(Div(own, function), {name: x}))]

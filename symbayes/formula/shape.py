@@ -11,7 +11,7 @@ _BINDINGS: dict[type, int] = {Add: SUM, Neg: SUM, Div: PRODUCT, Pow: POWER, Rela
 
 
 def as_decimal(value: Fraction) -> str | None:
-    """The digits of a number whose decimal ends, unless its fraction is clearly the easier to read."""
+    """Return the digits of a number whose decimal ends, unless its fraction is clearly the easier to read."""
     top, bottom = value.as_integer_ratio()
     if bottom == 1:
         return str(top if abs(top) < 10**15 else Decimal(top))
@@ -27,7 +27,7 @@ def as_decimal(value: Fraction) -> str | None:
 
 
 def unsigned(tree: Expr) -> tuple[bool, Expr]:
-    """Whether a term starts with a minus sign, and the term without it."""
+    """Return whether a term starts with a minus sign, and the term without it."""
     if type(tree) is Neg:
         minus, rest = unsigned(tree.arg)
         return (True, tree.arg) if not minus else (False, rest)

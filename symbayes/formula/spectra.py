@@ -24,7 +24,7 @@ def _in_decimals(values: Any) -> tuple[Expr, ...]:
 
 @lru_cache(maxsize=64)
 def eigenpairs(matrix: Expr) -> tuple[tuple[Expr, ...], tuple[Expr, ...]]:
-    """The eigenvalues and the eigenvectors of a symmetric matrix of numbers."""
+    """Return the eigenvalues and the eigenvectors of a symmetric matrix of numbers."""
     import numpy as np  # NumPy is loaded only where it is needed.
 
     if names(matrix):
@@ -38,7 +38,7 @@ def eigenpairs(matrix: Expr) -> tuple[tuple[Expr, ...], tuple[Expr, ...]]:
 
 
 def real_roots(equation: Expr) -> Expr:
-    """All the roots of a polynomial in one unknown, each as often as it is repeated."""
+    """Return all the roots of a polynomial in one unknown, each as often as it is repeated."""
     import numpy as np
 
     left = sub(*equation.sides) if isinstance(equation, Relation) and equation.signs == ("=",) else equation

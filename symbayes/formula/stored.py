@@ -11,7 +11,10 @@ _names = lru_cache(maxsize=8192)(names)
 
 
 class Formula:
-    """``symbols`` are the SymPy symbols that a caller used for its names. They are never stored."""
+    """A formula in both forms.
+
+    ``symbols`` are the SymPy symbols that a caller used for its names, and are never stored.
+    """
 
     __slots__ = ("_text", "_tree", "symbols")
 
@@ -33,7 +36,7 @@ class Formula:
 
     @property
     def names(self) -> set[str]:
-        """The free names. The set is shared, and must not be changed."""
+        """Return the free names. The set is shared, and must not be changed."""
         return _names(self.tree)
 
     def __eq__(self, other: object) -> bool:

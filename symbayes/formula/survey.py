@@ -9,7 +9,9 @@ _TWO = number(2)
 
 
 class Survey:
-    """``nodes`` go level by level, and ``sorts`` are the types of those with children. ``names`` are the free ones.
+    """What one tree holds.
+
+    ``nodes`` go level by level, ``sorts`` are the types with children, ``names`` the free names.
 
     A tree is ``modest`` if it is short, and holds no number like 1e4000 and no power but a square or two and those of
     e. Exact arithmetic on it is surely cheap.

@@ -67,7 +67,7 @@ class Call(Expr, frozen=True):
 
 
 class Integral(Expr, frozen=True):
-    """Written ``integral(body, variable, low, high)`` in plain text."""
+    """A definite integral, written ``integral(body, variable, low, high)`` in plain text."""
 
     body: Expr
     variable: str
@@ -76,7 +76,7 @@ class Integral(Expr, frozen=True):
 
 
 class Matrix(Expr, frozen=True):
-    """``[[a, b], [c, d]]``. A vector, ``[a, b]``, is one column."""
+    """A matrix, written ``[[a, b], [c, d]]``. A vector, ``[a, b]``, is one column."""
 
     rows: tuple[tuple[Expr, ...], ...]
 
@@ -131,7 +131,7 @@ EMPTY = Group("{}", ())
 
 
 def decimal(value: float) -> Num:
-    """A number that was found numerically."""
+    """Return a number that was found numerically."""
     text = repr(float(value))
     return Num(Fraction(*Decimal(text).as_integer_ratio()), text)
 
@@ -142,7 +142,7 @@ def sum_of(terms: Sequence[Expr]) -> Expr:
 
 
 def pair(i: int, j: int) -> Group:
-    """Two classes, as an item of a set."""
+    """Return two classes, as an item of a set."""
     return Group("()", (number(i), number(j)))
 
 
@@ -183,7 +183,7 @@ def children(tree: Expr) -> tuple[Expr, ...]:
 
 
 def rebuild(tree: Expr, change: Callable[[Expr], Expr]) -> Expr:
-    """The same node, with ``change`` applied to each child."""
+    """Return the same node, with ``change`` applied to each child."""
     return _REBUILT[type(tree)](tree, change)
 
 
@@ -193,7 +193,7 @@ def with_children(tree: Expr, parts: Iterable[Expr]) -> Expr:
 
 
 def walk(tree: Expr) -> list[Expr]:
-    """Every node, parents first and left to right."""
+    """Return every node, parents first and left to right."""
     found, stack = [], [tree]
     while stack:
         found.append(node := stack.pop())
@@ -203,12 +203,12 @@ def walk(tree: Expr) -> list[Expr]:
 
 
 def size(tree: Expr) -> int:
-    """The number of nodes, by which the shorter of two forms is chosen."""
+    """Return the number of nodes, by which the shorter of two forms is chosen."""
     return len(levels(tree))
 
 
 def levels(tree: Expr) -> list[Expr]:
-    """Every node, level by level. It is twice as quick as `walk`."""
+    """Return every node, level by level. It is twice as quick as `walk`."""
     nodes = [tree]
     for node in nodes:
         if type(node) in CHILDREN:
@@ -217,7 +217,7 @@ def levels(tree: Expr) -> list[Expr]:
 
 
 def names(tree: Expr) -> set[str]:
-    """The free names; an integral's variable is not one."""
+    """Return the free names; an integral's variable is not one."""
     found = set()
     nodes = [tree]
     for node in nodes:
@@ -254,5 +254,5 @@ def features(dimension: int) -> tuple[str, ...]:
 
 @lru_cache(maxsize=256)
 def natural(name: str) -> tuple[str, ...]:
-    """A sort key that puts x2 before x10."""
+    """Return a sort key that puts x2 before x10."""
     return tuple(part.zfill(9) if part.isdigit() else part for part in re.split(r"(\d+)", name))

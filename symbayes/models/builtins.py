@@ -22,5 +22,5 @@ def as_builtins(data: Mapping[str, Any]) -> Any:
 
 
 def _builtin(value: Any) -> Any:
-    """Python callers may pass NumPy arrays and fractions."""
+    """Convert what else a Python caller may pass, such as NumPy arrays and fractions."""
     return value.tolist() if hasattr(value, "tolist") else dict(value) if isinstance(value, Mapping) else str(value)

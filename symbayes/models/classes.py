@@ -28,7 +28,7 @@ def read_classes(
     mixable: Collection[str] = ("samples", *CONTINUOUS),
     least: int = 2,
 ) -> tuple[tuple[Pattern, ...], int]:
-    """The classes, and their number of features where their parameters tell it.
+    """Return the classes, and their number of features where their parameters tell it.
 
     ``families`` are the keys that may describe a class, with "" for a class that has only a name and a prior. All the
     classes must be of one family, unless their families are all ``mixable``.
@@ -50,7 +50,7 @@ def read_classes(
 
 
 def _family(raw: ClassKeys, n: int, rule: str, families: Collection[str]) -> str:
-    """The key that describes class n. Sizes are held to their limit here, before any value is read."""
+    """Return the key that describes class n. Sizes are held to their limit here, before any value is read."""
     family = family_key(raw, Description.__struct_fields__, f"class[{n}]")
     if family not in families:
         allowed = ", ".join(sorted(filter(None, families)))
@@ -69,7 +69,7 @@ def _family(raw: ClassKeys, n: int, rule: str, families: Collection[str]) -> str
 
 
 def _counts(raws: Sequence[ClassKeys]) -> list[int | None]:
-    """The numbers of cases that the priors come from, if they do."""
+    """Return the numbers of cases that the priors come from, if they do."""
     learnt = all(raw.samples and raw.prior is None for raw in raws)
     return [raw.count or (len(raw.samples or ()) if learnt else None) for raw in raws]
 
@@ -108,7 +108,7 @@ def _given_priors(given: list[Value], values: Values) -> list[Expr]:
 
 
 def _require_alike(classes: list[Pattern], sizes: list[int], mixable: Collection[str]) -> None:
-    """All classes must describe the same feature, and have different names."""
+    """Refuse classes that describe different features, or that share a name."""
     seen: dict[str, int] = {}
     for n, (pattern, size) in enumerate(zip(classes, sizes, strict=True), 1):
         first, place = classes[0].family, f"class[{n}].{pattern.family}".rstrip(".")

@@ -40,7 +40,7 @@ def with_features(model: C, at: Value | Vector | None, values: Values, formulas:
 
 
 def _dimension(used: Mapping[str, str], size: int) -> int:
-    """The number of features, given where each name is first ``used`` and the classes' own ``size``, if any.
+    """Return the number of features, given where each name is first ``used`` and the classes' own ``size``, if any.
 
     With nothing else to go by, a formula in x1 alone is taken to be in the plane.
     """

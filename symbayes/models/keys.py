@@ -78,7 +78,7 @@ class Component(Continuous, kw_only=True):
 
 
 class Description(Continuous):
-    """A class has at most one of these."""
+    """The ways to describe a class. It has at most one of them."""
 
     mixture: Annotated[list[Component], Meta(min_length=1, max_length=12)] | None = None
     likelihood: Value | None = None

@@ -9,7 +9,7 @@ from symbayes.wording import phrase
 
 
 def require_linear(formula: Expr, values: Values, place: str, boundary: bool) -> None:
-    """A function whose zeros are to be a ``boundary`` must also depend on a feature."""
+    """Refuse a formula that is not linear. One whose zeros are to be a ``boundary`` must also depend on a feature."""
     used = sorted(filter(is_feature, names(formula)), key=natural)
     if "x" in used and not names(formula).isdisjoint("yz"):
         raise InputError(phrase("models.x-and-y"), place)

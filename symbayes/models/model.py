@@ -26,11 +26,11 @@ class Model(Struct, frozen=True, kw_only=True):
 
     @property
     def choices(self) -> list[tuple[str, str, str]]:
-        """What a step of the kind ``class`` chooses among: each choice's LaTeX, English name and Chinese name."""
+        """Return what a step of the kind ``class`` chooses among: each choice's LaTeX, English name and Chinese name."""
         return []
 
     def instance(self, values: dict[str, Expr]) -> tuple["Model", dict[str, Expr]]:
-        """A model of numbers on which to check the steps, and its symbols' values, given a number for each."""
+        """Return a model of numbers on which to check the steps, and its symbols' values, given a number for each."""
         return with_numbers(self, values), values
 
 
@@ -72,7 +72,7 @@ class Pattern(Struct, frozen=True):
 
     @property
     def pieces(self) -> int:
-        """How many linear functions its discriminant is the largest of."""
+        """Return how many linear functions its discriminant is the largest of."""
         if self.family == "prototypes":
             return len(as_matrix(self.params["prototypes"]).rows)
         return len(pieces_of(self.params["discriminant"])) if self.family == "discriminant" else 1
@@ -90,12 +90,12 @@ class ClassModel(Model, frozen=True, kw_only=True):
 
     @property
     def numbers(self) -> range:
-        """The classes' numbers, from 1."""
+        """Return the classes' numbers, from 1."""
         return range(1, len(self.classes) + 1)
 
     @property
     def actions(self) -> range:
-        """The numbers of the choices, from 1."""
+        """Return the numbers of the choices, from 1."""
         return range(1, len(self.choices) + 1)
 
     @property
@@ -118,7 +118,7 @@ M = TypeVar("M", bound=Model)
 
 
 def with_numbers(model: M, values: Mapping[str, Expr]) -> M:
-    """The model with these values in place of their names."""
+    """Return the model with these values in place of their names."""
 
     def put(item: Any) -> Any:
         if isinstance(item, Expr):

@@ -20,7 +20,10 @@ MAX_DRAWS = 3000
 
 
 def two_samples(model: Model, conditions: Sequence[Expr], positive: set[str], example: Numbers) -> list[Numbers]:
-    """Two sets of seeded values that meet the conditions. A subject's ``example`` is the first, and may be alone."""
+    """Return two sets of seeded values that meet the conditions.
+
+    A subject's ``example`` is the first, and may be alone.
+    """
     rng = Random(0)
     # A condition on a variable of the answers, such as an estimated parameter, is for marking only.
     conditions = [condition for condition in conditions if names(condition) <= set(model.symbols)]
@@ -30,7 +33,7 @@ def two_samples(model: Model, conditions: Sequence[Expr], positive: set[str], ex
 
 
 def sample_values(model: Model, conditions: Sequence[Expr], positive: set[str], start: Numbers, rng: Random) -> Numbers:
-    """Values that meet the conditions, which keep to ``start`` where they can."""
+    """Return values that meet the conditions, which keep to ``start`` where they can."""
     values, failed = _search(model, conditions, positive, start, rng, MAX_DRAWS)
     if failed:
         raise InputError(phrase("models.no-numbers", condition=plain(failed)), "assume")
@@ -40,7 +43,10 @@ def sample_values(model: Model, conditions: Sequence[Expr], positive: set[str], 
 def _search(
     model: Model, conditions: Sequence[Expr], positive: set[str], start: Numbers, rng: Random, draws: int
 ) -> tuple[Numbers, Expr | None]:
-    """The values, and a condition that they still fail. A symbol in a failed one is drawn again, on another scale."""
+    """Return values, and a condition that they still fail.
+
+    A symbol in a failed one is drawn again, on another scale.
+    """
 
     def draw(name: str, scale: Fraction) -> Expr:
         size = scale * Fraction(rng.randint(101, 997), 1000)
@@ -66,7 +72,7 @@ def _is_equation(condition: Expr) -> bool:
 
 
 def _settle(condition: Expr, values: dict[str, Expr]) -> bool:
-    """Meet an equation, such as P1 + P2 = 1, by solving it for its last symbol. False if that cannot be done."""
+    """Meet an equation, such as P1 + P2 = 1, by solving it for its last symbol. Return False if that cannot be done."""
     if not isinstance(condition, Relation) or condition.signs != ("=",) or _met(condition, values):
         return True
     for name in sorted(names(condition), key=natural, reverse=True):

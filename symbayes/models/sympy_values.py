@@ -21,7 +21,7 @@ _X = sympy.Symbol("x")
 
 
 def without_sympy(model: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The model with text for each SymPy value, and the caller's symbols by the names that they have in it.
+    """Return the model with text for each SymPy value, and the caller's symbols by the names that they have in it.
 
     A symbol's sign, where SymPy knows it, joins ``positive`` or ``assume``.
     """
@@ -99,7 +99,7 @@ class _Reader:
         return text
 
     def name(self, symbol: Any) -> str:
-        """The name that our notation reads in the symbol's own, such as mu1 in \\mu_1; or else a new one."""
+        r"""Return the name that our notation reads in the symbol's own, such as mu1 in \mu_1; or else a new one."""
         if symbol.name not in self.names:
             spellings = (symbol.name, *(f"c{n}" for n in range(len(self.symbols) + 1, 2 * len(self.symbols) + 3)))
             name = next(name for name in map(_as_name, spellings) if name and name not in self.symbols)

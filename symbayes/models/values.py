@@ -59,7 +59,7 @@ class Values:
         self.conditions: list[Expr] = []
 
     def formula(self, value: Value, place: str) -> Expr:
-        """Any formula, such as a discriminant or an assumption."""
+        """Read any formula, such as a discriminant or an assumption."""
         if isinstance(value, float) and not isfinite(value):
             raise InputError(phrase("models.not-a-number", value=value), place)
         try:
@@ -72,7 +72,7 @@ class Values:
         return tree
 
     def scalar(self, value: Value, place: str, least: float = MIN_MAGNITUDE) -> Expr:
-        """A real number, or a formula in symbols for one. One that is zero in disguise is read as 0."""
+        """Read a real number, or a formula in symbols for one. One that is zero in disguise is read as 0."""
         if not isinstance(value, str) and least <= abs(value) <= MAX_MAGNITUDE:
             return number(value) if isinstance(value, int) else ratio(*Decimal(repr(value)).as_integer_ratio())
         tree = self.formula(value, place)
@@ -147,7 +147,7 @@ class Values:
             self.positive.add(value.id)
 
     def distribution(self, values: Sequence[Expr], place: str) -> None:
-        """Each value is a probability, and together they make 1."""
+        """Require that each value is a probability, and that together they make 1."""
         for value in values:
             self.probability(value, place)
         self.sum_to_one(values, "models.table-sum", place)
@@ -162,20 +162,20 @@ class Values:
 
 
 def _has_unit(text: str, tree: Expr) -> bool:
-    """Whether a number stands before a word, as in "10 cm" or "5kg". Both "2a" and "2 sigma" are products."""
+    """Return whether a number stands before a word, as in "10 cm" or "5kg". Both "2a" and "2 sigma" are products."""
     words = {spaced or joined for spaced, joined in _AFTER_NUMBER.findall(text)} & names(tree)
     return not words <= set(GREEK.values())
 
 
 def _trials(tree: Expr) -> Iterator[dict[str, float]]:
-    """Seeded numbers of all sizes and both signs for a formula's symbols."""
+    """Return seeded numbers of all sizes and both signs for a formula's symbols."""
     rng, symbols = Random(0), sorted(names(tree))
     for n in range(TRIALS):
         yield {name: rng.choice((1, 1, 1, -1)) * 10 ** rng.uniform(-1 - n / 80, n / 80) for name in symbols}
 
 
 def _can_hold(condition: Relation) -> bool:
-    """False only for an inequality in one symbol that no trial meets."""
+    """Return False only for an inequality in one symbol that no trial meets."""
     if condition.signs == ("=",) or len(names(condition)) > 1:
         return True
     gap, sense = sub(*condition.sides), 1 if ">" in condition.signs[0] else -1
@@ -184,7 +184,7 @@ def _can_hold(condition: Relation) -> bool:
 
 
 def plus_first(tree: Expr) -> Expr:
-    """1 − p, as it was written, and not −p + 1."""
+    """Write 1 − p as it was given, and not as −p + 1."""
     tree = rebuild(tree, plus_first)
     if isinstance(tree, Add) and unsigned(tree.terms[0])[0] and not unsigned(tree.terms[-1])[0]:
         return Add((tree.terms[-1], *tree.terms[:-1]))

@@ -18,7 +18,7 @@ from symbayes.wording import Phrase, phrase
 
 
 def derive(model: Model, wanted: Collection[str] = (), last: Stage | None = None) -> Derivation:
-    """Every step that the model allows; or, to save time, only as many stages as it takes to reach ``wanted``.
+    """Derive every step that the model allows; or, to save time, only as many stages as it takes to reach ``wanted``.
 
     ``last`` holds an exercise's own steps.
     """
