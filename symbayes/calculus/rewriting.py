@@ -6,10 +6,11 @@ Nothing here calls ``simplify``, whose time has no bound.
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
-from math import gcd, lcm, prod
+from math import gcd, isqrt, lcm, prod
 from typing import Any
 
 import sympy
+from sympy.ntheory.factor_ import core as square_free
 
 from symbayes.formula.arithmetic import MAX_FOLDED_BITS, bits
 from symbayes.formula.exact import Phiinv, from_sympy, held, node_in_sympy
@@ -36,6 +37,7 @@ MAX_ROOT_BITS = 200  # Under an nth root SymPy factorises a number, and may rais
 MAX_ROOT = 6  # SymPy would split a higher root of a fraction into several roots.
 MAX_LOGARITHM_BITS = 64  # Logarithms are not joined into one of a longer number.
 MAX_FACTORIAL = 1000
+SMALL_RADICAND = 2**30  # Such a number is factorised at once.
 _SCALAR = (Num, Name, Const, Neg, Add, Mul, Div, Pow)
 
 
@@ -52,6 +54,8 @@ def worked_out(tree: Expr, positive: frozenset[str]) -> Any:
     match tree:  # SymPy would look long for something to simplify in these.
         case Call("ln") if parts[0].is_Rational and parts[0].p > 0:
             return _logarithm(parts[0])
+        case Call("sqrt") if parts[0].is_Rational and 0 < parts[0].p * parts[0].q < SMALL_RADICAND:
+            return _square_root(parts[0])
         case Call("ln") if isinstance(parts[0], sympy.exp) and parts[0].exp.is_Rational:
             return parts[0].exp
     if not _stays(tree, parts):
@@ -114,7 +118,7 @@ def _exponentials_joined(product: Any) -> Any:
 
 
 def _multiplied_out(product: Any) -> Any:
-    """Return a closed product as a sum of unlike terms, unless it divides by a sum that is more than a pair of surds."""
+    """Return a closed product as a sum of unlike terms, unless it divides by a sum other than a pair of surds."""
     sums: list[Any] = []
     others: list[Any] = []
     for factor in sympy.Mul.make_args(product):
@@ -144,6 +148,13 @@ def _multiplied_out(product: Any) -> Any:
 
 def _is_surd(term: Any) -> bool:
     return not term.has(sympy.Function) and bool((term**2).is_Rational)
+
+
+def _square_root(value: Any) -> Any:
+    """Return the root of a positive rational as a rational times the root of a square-free whole number."""
+    free = square_free(whole := value.p * value.q)
+    outside, root = sympy.Rational(isqrt(whole // free), value.q), sympy.sqrt(free, evaluate=False)
+    return outside if free == 1 else root if outside == 1 else sympy.Mul(outside, root, evaluate=False)
 
 
 def _logarithm(value: Any) -> Any:

@@ -156,7 +156,7 @@ def _factored_inside(part: Any, positive: frozenset[str]) -> Any:
 
 
 def _terms(value: Any, parts: set[Any]) -> list[Any]:
-    """Return the terms, with only those brackets opened that hold one of the ``parts``, and only one bracket in each."""
+    """Return the terms, opening only brackets that hold one of the ``parts``, and only one bracket in each."""
     if value.is_Add:
         return [term for arg in value.args for term in _terms(arg, parts)]
     sums = [factor for factor in sympy.Mul.make_args(value) if factor.is_Add and factor.free_symbols & parts]

@@ -16,7 +16,7 @@ MAX_DIGITS = 500  # What cancels through this many digits is zero.
 
 
 def estimate(tree: Expr, values: Values) -> tuple[float, float]:
-    """Return the value in doubles and a bound on its error: nan if it is surely not real, an infinite bound if unsure."""
+    """Return the value in doubles and a bound on its error: nan if it is not real, an infinite bound if unsure."""
     try:
         value, error = Doubles(values).of(tree)
     except NotReal:
@@ -28,7 +28,7 @@ def estimate(tree: Expr, values: Values) -> tuple[float, float]:
 
 
 def refine(tree: Expr, values: Values, digits: int, most: int = MAX_DIGITS) -> Estimate:
-    """Return the value to so many digits, with a bound on its error, working with up to ``most`` digits to get there."""
+    """Return the value to so many digits, with a bound on its error, working with up to ``most`` digits."""
     mp = context()
     ladder = [digits + 15, *(rung for rung in (150, MAX_DIGITS) if digits + 15 < rung <= most)]
     previous = mp.inf

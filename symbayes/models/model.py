@@ -26,7 +26,7 @@ class Model(Struct, frozen=True, kw_only=True):
 
     @property
     def choices(self) -> list[tuple[str, str, str]]:
-        """Return what a step of the kind ``class`` chooses among: each choice's LaTeX, English name and Chinese name."""
+        """Return what a step of the kind ``class`` chooses among: each one's LaTeX, and English and Chinese names."""
         return []
 
     def instance(self, values: dict[str, Expr]) -> tuple["Model", dict[str, Expr]]:
