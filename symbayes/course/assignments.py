@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from datetime import date, datetime, time, tzinfo
-from itertools import accumulate, pairwise
+from math import floor, isclose
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo, available_timezones
@@ -22,6 +22,8 @@ from symbayes.wording import Language, Phrase, phrase
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Title = Annotated[str, Meta(min_length=1, max_length=200)]
+# Scaled points are given in the first of these units that keeps each within this share of its exact part.
+ROUND_POINTS, NEAR_POINTS = (1, 0.5, 0.1), 0.1
 
 
 class Credit(Keys, rename="kebab"):
@@ -134,7 +136,7 @@ def read_assignment(
         exercises.append(exercise)
     if keys.total:
         with within("total"):
-            exercises = list(map(_scaled, exercises, _shared_out(keys.total, list(map(_points, exercises)))))
+            exercises = _scaled(exercises, keys.total)
     entries = (Entry(one, use.numbers == "textbook") for one, use in zip(exercises, keys.exercises, strict=True))
     return Assignment(_rules(keys), tuple(entries))
 
@@ -183,7 +185,7 @@ def _as_used(exercise: Exercise, use: Use) -> Exercise:
         parts = [_worth(part, use.points.get(part.step, part.points)) for part in parts]
     exercise = Exercise(name, exercise.place, replace(exercise.keys, all_parts=parts))
     with within("points"):
-        return exercise if isinstance(use.points, dict) else _scaled(exercise, use.points)
+        return exercise if isinstance(use.points, dict) else _scaled([exercise], use.points)[0]
 
 
 def _require_parts(names: Iterable[str], parts: list[PartKeys], key: str) -> None:
@@ -197,10 +199,11 @@ def _points(exercise: Exercise) -> float:
     return sum(part.points for part in exercise.keys.all_parts)
 
 
-def _scaled(exercise: Exercise, total: float) -> Exercise:
-    parts = exercise.keys.all_parts
-    scaled = list(map(_worth, parts, _shared_out(total, [part.points for part in parts])))
-    return replace(exercise, keys=replace(exercise.keys, all_parts=scaled))
+def _scaled(exercises: list[Exercise], total: float) -> list[Exercise]:
+    """Return the exercises with their parts' points scaled to add up to the total."""
+    shares = iter(_shared_out(total, [part.points for exercise in exercises for part in exercise.keys.all_parts]))
+    scaled = [[_worth(part, next(shares)) for part in exercise.keys.all_parts] for exercise in exercises]
+    return [replace(one, keys=replace(one.keys, all_parts=parts)) for one, parts in zip(exercises, scaled, strict=True)]
 
 
 def _worth(part: PartKeys, points: float) -> PartKeys:
@@ -214,8 +217,22 @@ def _worth(part: PartKeys, points: float) -> PartKeys:
 
 
 def _shared_out(total: float, weights: list[float]) -> list[float]:
-    """Divide a total in proportion, to hundredths. Rounding the running sum makes the shares add up exactly."""
+    """Divide a total in proportion: exactly if hundredths allow it, and else in the roundest shares that are near."""
     if total and not any(weights):
         raise InputError(phrase("course.nothing-to-scale"))
-    sums = (round(total * so_far / (sum(weights) or 1), 2) for so_far in accumulate(weights, initial=0.0))
-    return [round(after - before, 2) for before, after in pairwise(sums)]
+    exact = [total * weight / (sum(weights) or 1) for weight in weights]
+    for unit in () if all(isclose(share, round(share, 2)) for share in exact) else ROUND_POINTS:
+        shares = _in_units(exact, unit)
+        near = all(abs(share - true) <= NEAR_POINTS * true + 1e-9 for share, true in zip(shares, exact, strict=True))
+        if near and isclose(sum(shares), total):
+            return shares
+    return _in_units(exact, 0.01)
+
+
+def _in_units(shares: list[float], unit: float) -> list[float]:
+    """Round the shares to a unit and keep their sum, by the method of largest remainders. Of equals, the last gains."""
+    counts = [floor(share / unit + 1e-9) for share in shares]
+    by_remainder = sorted(range(len(shares)), key=lambda n: (round(shares[n] / unit - counts[n], 9), n), reverse=True)
+    for n in by_remainder[: round(sum(shares) / unit) - sum(counts)]:
+        counts[n] += 1
+    return [round(float(count * unit), 2) for count in counts]

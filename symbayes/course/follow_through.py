@@ -7,8 +7,9 @@ from itertools import takewhile
 from math import isclose, sin
 from typing import NamedTuple
 
+from symbayes.course.attempts import is_attempt
 from symbayes.course.comparison import Response
-from symbayes.course.help import is_attempt, possible
+from symbayes.course.help import possible
 from symbayes.course.numbers import flat, paired, rows_of, with_numbers
 from symbayes.course.records import Part
 from symbayes.course.results import Status
@@ -54,6 +55,7 @@ class Trail:
         self.entries: dict[str, Entry] = {}
         self.wrong: set[str] = set()
         self.mistakes: dict[int, str] = {}  # the part in which each was first made
+        self.repeated: set[str] = set()  # the parts that share a mistake which no list names
 
     def record(self, entry: Entry) -> None:
         name = entry.response.part.name
@@ -130,16 +132,16 @@ class Trail:
 
     def shows_work(self, way: Way) -> bool:
         """Whether the wrong answers that it uses were honest attempts, or else it uses the student's own numbers."""
-        return all(self._is_attempt(self.entries[name]) for name in way.wrong) or self._rests_on_givens(way.target)
+        return all(self._is_attempt(self.entries[name]) for name in way.wrong) or self.rests_on_givens(way.target)
 
     def _is_attempt(self, entry: Entry) -> bool:
-        if entry.mistakes or entry.status != "incorrect":
+        if entry.mistakes or entry.status != "incorrect" or entry.response.part.name in self.repeated:
             return True
         if is_attempt(entry.response, entry.key):
             return True
         return any(is_attempt(entry.response, way.target) and self.shows_work(way) for way in entry.ways)
 
-    def _rests_on_givens(self, target: Target) -> bool:
+    def rests_on_givens(self, target: Target) -> bool:
         """Whether other givens would have led to another value, with the earlier answers held."""
         run, step = target.run, self.derivation[target.part.name]
         held = {name: run.value(name) for name in takewhile(step.name.__ne__, self.entries)} | dict(run.pins)

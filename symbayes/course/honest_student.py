@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from symbayes.course.answers import in_decimals, typed
 from symbayes.course.records import Problem
-from symbayes.derivation.run import rests_on, spread
+from symbayes.derivation.run import Run, rests_on, spread
 from symbayes.formula.arithmetic import Undefined
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.polynomial import coefficients
@@ -44,6 +44,7 @@ class Habit(NamedTuple):
     shown: int  # significant digits of the answers
     table: bool = False  # z is looked up at two decimals, and Φ has four
     reuses: bool = False  # later parts go on from the answers as they were typed
+    sums: bool = False  # a sum is noted too, unless it is an answer
 
 
 HABITS = (
@@ -53,6 +54,8 @@ HABITS = (
     Habit(4, 3, reuses=True),
     Habit(12, 3),
     Habit(12, 4, table=True, reuses=True),
+    Habit(3, 3, sums=True),
+    Habit(3, 3, table=True, reuses=True, sums=True),
 )
 
 
@@ -61,7 +64,9 @@ def honest_answers(problem: Problem, habit: Habit, slipped: Mapping[str, Expr] =
     derivation, parts = problem.derivation, {part.name: part for part in problem.parts}
     needed = {name for part in parts for name in rests_on(derivation, part)}
     pinned, answers = spread(derivation, slipped), {}
-    pencil = _Pencil(habit, derivation.features)
+    if asked := max((part.working_digits or 0 for part in problem.parts), default=0):  # They do as the sheet says.
+        habit = habit._replace(carried=max(habit.carried, asked), table=False)
+    pencil, answered = _Pencil(habit, derivation.features), Run(derivation).answers
     for step in derivation.steps:
         if step.name not in needed:
             continue
@@ -72,7 +77,7 @@ def honest_answers(problem: Problem, habit: Habit, slipped: Mapping[str, Expr] =
             value = reduce(substitute(step.formula.tree, pencil.known)) if changed else step.result.tree
             pinned |= {step.name: value} if changed else {}
         else:
-            value = pencil.worked(step.formula.tree)
+            value = pencil.worked(step.formula.tree, is_answer=step.name in answered)
         pencil.known[step.name] = value
         if part := parts.get(step.name):
             answers[problem.part_id(part)] = typed(problem, part, value, None if derivation.symbols else habit.shown)
@@ -86,8 +91,8 @@ class _Pencil:
         self.habit, self.features = habit, features
         self.known: dict[str, Expr] = {}
 
-    def worked(self, tree: Expr) -> Expr:
-        """Raises Undefined where the formula has no value."""
+    def worked(self, tree: Expr, is_answer: bool = False) -> Expr:
+        """Return the formula's value as this student finds it. Raises Undefined where it has none."""
         match tree:
             case Name(name):
                 return self.known.get(name, tree)
@@ -102,7 +107,8 @@ class _Pencil:
             case Call("Phi" | "Q" | "Phiinv" as function, (argument,)) if self.habit.table:
                 return self._looked_up(function, self.worked(argument))
         found = reduce(rebuild(tree, self.worked))
-        return self._noted(found) if isinstance(tree, Div | Pow | Call) or tree == PI else found
+        is_noted_sum = isinstance(tree, Add) and self.habit.sums and not is_answer
+        return self._noted(found) if isinstance(tree, Div | Pow | Call) or tree == PI or is_noted_sum else found
 
     def _noted(self, tree: Expr) -> Expr:
         if isinstance(tree, Matrix):

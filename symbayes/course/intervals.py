@@ -4,12 +4,15 @@ from math import copysign, floor, log10
 
 from symbayes.course.numbers import Row, flat, paired, rows_of
 from symbayes.course.records import Interval, Part
-from symbayes.derivation.rounding import DIGITS, Noted, margin
+from symbayes.derivation.rounding import DIGITS, Margin, Noted, margin
 from symbayes.derivation.run import Run
 
 # No interval reaches further from the true value than this share of it, unless its part sets digits or a tolerance.
 # Round a true value of zero, it is a share of 1.
 WIDEST = 0.03
+# Rounded sums are allowed for as far as this share of the value, or else this many times the usual error. Past that,
+# an interval would hide real slips, so the sheet asks for more digits instead.
+SUMS_ROOM, SUMS_GROWTH = 0.01, 1.25
 # Two digits that agree earn half as far out as this share.
 WIDEST_IMPRECISE = 0.05
 # A value that is within this share of the true one is right, whatever its digits.
@@ -54,13 +57,21 @@ def accepted(value: float, error: float, part: Part, cut: bool = True) -> Interv
     return max(low, value - WIDEST * abs(value)), min(high, value + WIDEST * abs(value))
 
 
+def allowed_errors(rows: list[Row], margins: list[Margin]) -> list[float]:
+    """Return the error that each number is allowed. Sums may be rounded too, where that adds little."""
+    return [
+        with_sums if with_sums <= max(SUMS_ROOM * (abs(value) or 1), SUMS_GROWTH * usual) else usual
+        for value, (usual, with_sums) in zip(flat(rows), margins, strict=True)
+    ]
+
+
 def intervals(rows: list[Row], errors: list[float], part: Part) -> list[Interval]:
     """Return what is ``accepted`` for each number of these rows. Nobody cuts the ratio of two coefficients."""
     cuts = [len(row.numbers) == 1 for row in rows for _ in row.numbers]
     return [accepted(value, error, part, cut) for value, error, cut in zip(flat(rows), errors, cuts, strict=True)]
 
 
-def errors_in(run: Run, step: str, rows: list[Row]) -> list[float]:
+def margins_in(run: Run, step: str, rows: list[Row]) -> list[Margin]:
     """Return how far rounding on the way can move each number of these rows, which are the step's in this run."""
     values = flat(rows)
     traced = paired(rows, rows_of(run.traced.value(step))) or values
@@ -69,7 +80,8 @@ def errors_in(run: Run, step: str, rows: list[Row]) -> list[float]:
         lead = traced[values.index(max(values, key=abs))]
         traced = [Noted(1.0) if x is lead else x / lead for x in traced]
     # The key may be a multiple of what its formula gives, as a direction in whole numbers is.
-    return [margin(x) * abs(value / float(x) if float(x) else 1) for value, x in zip(values, traced, strict=True)]
+    scales = [abs(value / float(x)) if float(x) else 1 for value, x in zip(values, traced, strict=True)]
+    return [Margin(*(error * scale for error in margin(x))) for x, scale in zip(traced, scales, strict=True)]
 
 
 def within(numbers: list[float], ranges: list[Interval] | tuple[Interval, ...]) -> bool:

@@ -1,6 +1,7 @@
 """Marking one student's problem: the key, follow-through, and help for what is wrong."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from symbayes.course.assignments import Credit
@@ -10,6 +11,7 @@ from symbayes.course.follow_through import Entry, Trail, Way
 from symbayes.course.help import plain_help, possible, what_to_check
 from symbayes.course.questions import question_for
 from symbayes.course.records import Part, Problem
+from symbayes.course.repeated_mistakes import first_made_in
 from symbayes.course.results import Mark, Status
 from symbayes.course.targets import Key, Target
 from symbayes.course.upgrades import with_intervals
@@ -82,7 +84,7 @@ class _Judge:
         followed = self._followed()
         if followed and followed.status == "follow-through":
             return followed
-        exact, loose = known_mistakes(response, self.trail)
+        exact, loose = self._known
         if carried := self._carried_on(exact):
             return carried
         if direct.status == "imprecise" and not (exact and direct == IMPRECISE):
@@ -93,7 +95,12 @@ class _Judge:
         mistakes = exact or second or loose
         if self._may_be_a_guess() or not (exact or second):
             mistakes = self._not_shown_earlier(mistakes)
-        return self._carried_on(second) or self._helped(mistakes, direct.note, followed)
+        repeated = None if exact or second else self._repeated()
+        return self._carried_on(second) or repeated or self._helped(mistakes, direct.note, followed)
+
+    @cached_property
+    def _known(self) -> tuple[Mistakes, Mistakes]:
+        return known_mistakes(self.response, self.trail)
 
     def _may_be_a_guess(self) -> bool:
         """Whether the answer is one of so few that it can be a mistake's by chance: a class, or a single digit."""
@@ -110,7 +117,7 @@ class _Judge:
         response = self.response
         if not self.part.slips or not response.is_outside(self.key):
             return False
-        exact = known_mistakes(response, self.trail)[0][:1]
+        exact = self._known[0][:1]
         runs = (self.trail.key.but(swapped=self.derivation.mistakes[mistake].formulas) for mistake in exact)
         return any(response.distance(Target(self.part, run)) < response.distance(target) for run in runs)
 
@@ -144,6 +151,15 @@ class _Judge:
         if carried and possible(self.derivation[self.part.name], self.response.value):
             return _Finding("follow-through", phrase("course.carried-on"), carried)
         return None
+
+    def _repeated(self) -> _Finding | None:
+        """Return a follow-through if the answer repeats a mistake of an earlier part, though no list names it."""
+        if not possible(self.derivation[self.part.name], self.response.value):
+            return None
+        if not (earlier := first_made_in(self.response, self.key, self.trail)):
+            return None
+        self.trail.repeated.add(earlier)
+        return _Finding("follow-through", phrase("course.carried-on"))
 
     def _helped(self, mistakes: Mistakes, note: Phrase | None, unearned: _Finding | None) -> _Finding:
         """``mistakes`` give this answer, ``note`` is the marker's, and ``unearned`` follows without work."""

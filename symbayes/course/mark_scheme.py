@@ -1,16 +1,18 @@
 """What is worked out when a variant is issued: its intervals, what each mistake gives, and the flaws that unfit it."""
 
 from collections import Counter
+from math import ceil, log10
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from symbayes.course.answers import in_decimals
-from symbayes.course.intervals import WIDEST, errors_in, intervals, needed, rounded, within
+from symbayes.course.intervals import WIDEST, allowed_errors, intervals, margins_in, needed, rounded, within
 from symbayes.course.numbers import flat, is_ordered, lone_number, paired
 from symbayes.course.questions import question
 from symbayes.course.records import Interval, Part, Problem, Slip
 from symbayes.course.targets import NUMERIC, Key, Target
+from symbayes.derivation.rounding import DIGITS, half_unit
 from symbayes.derivation.run import Run, is_real, rests_on
 from symbayes.derivation.steps import Derivation, Mistake
 from symbayes.formula.plain import plain
@@ -19,6 +21,10 @@ from symbayes.formula.tree import EMPTY, TIE
 from symbayes.marking import Invalid, compare, read
 
 SHAPES = ("tie", "close-call", "empty-region")
+# A mistake whose number is within this share of the key's gives the key.
+SAME = 2e-4
+# The most significant digits that a sheet asks anyone to keep. A close decision gets these.
+MOST_DIGITS = 6
 
 
 class Flaw(NamedTuple):
@@ -68,6 +74,8 @@ def with_mark_scheme(problem: Problem) -> tuple[Problem, set[Flaw]]:
         if noted:
             kept.append(mistake)
         if touched and not shown:
+            for draft in drafts:
+                draft.ask_to_show(Target(draft.part, mistaken))
             flaws.add(Flaw(mistake.code, ways[mistake.code]))
         ways[mistake.code] += 1
     flaws = flaws.union(*(draft.flaws for draft in drafts), [TURNS] * run.traced.close_call)
@@ -85,15 +93,16 @@ class _Draft:
         self.problem, self.part = problem, replace(part, number=None)
         self.key, self.sources = Key(self.part, run), rests_on(problem.derivation, part.name)
         self.values: list[float] = flat(self.key.rows)
-        errors = errors_in(run, part.name, self.key.rows)
+        self.margins = margins_in(run, part.name, self.key.rows)
         self.own = [needed(value, 0, part) for value in self.values]
-        self.honest = [needed(value, error, part) for value, error in zip(self.values, errors, strict=True)]
-        self.intervals = intervals(self.key.rows, errors, part)
+        self.honest = [needed(x, margin.usual, part) for x, margin in zip(self.values, self.margins, strict=True)]
+        self.intervals = intervals(self.key.rows, allowed_errors(self.key.rows, self.margins), part)
         self.slips: list[Slip] = []
         self.flaws: set[Flaw] = set()
         reaches = zip(self.values, self.honest, strict=True)
         if part.is_usual and any(x and max(x - low, high - x) > WIDEST * abs(x) for x, (low, high) in reaches):
             self.flaws.add(TOO_WIDE)
+        self.digits = DIGITS
 
     def _numbers(self, target: Target) -> list[float] | None:
         return paired(self.key.rows, target.rows) if len(self.key.rows) == len(target.rows) else None
@@ -111,7 +120,7 @@ class _Draft:
             if within(shortened, self.intervals):
                 self._cut_back(shortened, self.honest)
             return self.part.kind in (*NUMERIC, "boundary") or not self._earns(target)
-        if all(abs(x - true) <= 2e-4 * abs(true) + 1e-9 for x, true in zip(numbers, self.values, strict=True)):
+        if all(map(_is_same, numbers, self.values)):
             return not (is_ordered(self.key.rows) and self.part.kind in NUMERIC) and not self._earns(target)
         if not within(numbers, self.honest):
             return self._cut_back(numbers, self.honest)
@@ -155,6 +164,31 @@ class _Draft:
                 Slip(mistake, Formula(target.tree), None if self.part.kind == "class" else target.signature)
             )
 
+    def ask_to_show(self, target: Target) -> None:
+        """Ask for as many digits as will tell a mistake from the key, though at three digits they are alike."""
+        for x, true in zip(self._numbers(target) or (), self.values, strict=False):
+            if true and not _is_same(x, true):
+                self._ask_for(4 * half_unit(true), abs(x - true))
+
+    def _ask_for(self, error: float, room: float) -> None:
+        """Ask for so many digits that an error which three digits cause will fit into the room."""
+        if error > room > 0:
+            self.digits = max(self.digits, min(MOST_DIGITS, DIGITS + ceil(log10(error / room))))
+
     def finished(self) -> Part:
+        for value, margin, (low, high) in zip(self.values, self.margins, self.intervals, strict=True):
+            self._ask_for(margin.with_sums, min(value - low, high - value) * (1 + 1e-6))
+        if self.part.kind == "class" and self.key.run.traced.close_call:
+            self.digits = MOST_DIGITS
         number = lone_number(self.key.value) if self.part.kind in ("number", "set") else None
-        return replace(self.part, slips=tuple(self.slips), number=number or None, intervals=tuple(self.intervals))
+        return replace(
+            self.part,
+            slips=tuple(self.slips),
+            number=number or None,
+            intervals=tuple(self.intervals),
+            working_digits=self.digits if self.digits > DIGITS and self.part.form != "exact" else None,
+        )
+
+
+def _is_same(number: float, true: float) -> bool:
+    return abs(number - true) <= SAME * abs(true) + 1e-9

@@ -36,6 +36,7 @@ class Part(Struct, frozen=True, omit_defaults=True):
     number: float | None = None  # the key's value, if it is one number; earlier releases did not store it
     # What is right for each number of the key, in the order of course.numbers. Earlier releases did not store these.
     intervals: tuple[Interval, ...] | None = None
+    working_digits: int | None = None  # the significant digits that the sheet says to keep, where three are too few
 
     @property
     def is_usual(self) -> bool:

@@ -3,20 +3,31 @@
 from functools import cached_property
 from math import inf
 
-from symbayes.course.intervals import WIDEST, WIDEST_IMPRECISE, agrees_to_two_digits, errors_in, intervals, within
+from symbayes.course.intervals import (
+    WIDEST,
+    WIDEST_IMPRECISE,
+    agrees_to_two_digits,
+    allowed_errors,
+    intervals,
+    margins_in,
+    within,
+)
 from symbayes.course.numbers import Row, flat, paired, rows_of
 from symbayes.course.records import Interval, Part
-from symbayes.course.rounded_constants import with_uncertain_constants
 from symbayes.course.signatures import signature
+from symbayes.derivation.rounding import Noted, half_unit, margin
 from symbayes.derivation.run import Run, numeric
 from symbayes.derivation.values import Value, as_tree
+from symbayes.formula.arithmetic import Undefined
+from symbayes.formula.reduce import reduce
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import Expr, Group, Neg
+from symbayes.formula.tree import Expr, Group, Name, Neg, substitute
+from symbayes.marking.precision import uncertain
 
 # Answers of these kinds are right exactly when their numbers are. Others may be rescaled, reordered or rewritten.
 NUMERIC = ("number", "set", "vector", "matrix", "expression")
 # Answers of these kinds may be formulas whose numbers are no coefficients of a polynomial.
-FORMULAS = ("expression", "statistic", "matrix-formula")
+FORMULAS = ("expression", "statistic", "matrix-formula", "boundary", "region", "discriminants")
 # Answers of these kinds hold labels, which nobody rounds.
 LABELS = ("class", "tree", "partition")
 
@@ -46,14 +57,21 @@ class Target:
 
     @cached_property
     def intervals(self) -> list[Interval]:
-        return intervals(self.rows, errors_in(self.run, self.part.name, self.rows), self.part)
+        return intervals(self.rows, self._errors(), self.part)
+
+    def _errors(self) -> list[float]:
+        return allowed_errors(self.rows, margins_in(self.run, self.part.name, self.rows))
 
     @cached_property
     def uncertain(self) -> Expr | None:
-        """Of a formula that has no rows: the formula with an interval for each inexact constant."""
+        """The formula with an interval for each inexact constant; None if it has rows, or no such constant."""
         if self.part.kind not in FORMULAS or self.rows or not self.part.is_usual:
             return None
-        return with_uncertain_constants(self.run, self.part.name)
+        try:
+            tree, held = self.run.traced.with_named_constants(Name(self.part.name))
+            return reduce(substitute(tree, {name: _with_room(x) for name, x in held.items()})) if held else None
+        except Undefined:
+            return None
 
     def holds(self, numbers: list[float]) -> bool:
         """Whether each number is in its interval. Most are decided without tracing the rounding on the way."""
@@ -90,15 +108,19 @@ class Target:
         return best
 
 
+def _with_room(constant: Noted) -> Expr:
+    value = constant.value
+    return uncertain(value, min(WIDEST, (margin(constant).with_sums + half_unit(value)) / abs(value)))
+
+
 class FromRounded(Target):
     """What follows from correct answers that were rounded. It has no more room than the key, by whatever route."""
 
-    @cached_property
-    def intervals(self) -> list[Interval]:
-        errors, own = errors_in(self.run, self.part.name, self.rows), self.part.intervals or ()
-        if len(own) == len(errors):
-            errors = [min(error, (high - low) / 2) for error, (low, high) in zip(errors, own, strict=True)]
-        return intervals(self.rows, errors, self.part)
+    def _errors(self) -> list[float]:
+        errors, own = super()._errors(), self.part.intervals or ()
+        if len(own) != len(errors):
+            return errors
+        return [min(error, (high - low) / 2) for error, (low, high) in zip(errors, own, strict=True)]
 
 
 class Key(Target):

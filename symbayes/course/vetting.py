@@ -105,19 +105,19 @@ def _require_known_flaws(exercise: Exercise) -> None:
 
 
 def _require_told(exercise: Exercise, numbers: draws.Numbers, first: Problem) -> None:
-    """Refuse an exercise in which drawing one number again changes a key and leaves the words as they were."""
+    """Refuse an exercise in which drawing one number again changes a key and leaves the sheet as it was."""
     keys = exercise.keys
     prose = [keys.statement, *(part.prompt for part in keys.parts)]
     printed = [{name for text in prose for name in placeholders(in_language(text, lang))} for lang in LANGUAGES]
     doubtful = [name for name in keys.drawn if not all(name in shown for shown in printed)]
-    if not doubtful or keys.figures:
+    if not doubtful:
         return
     rng = Random(0)
     others = [draws.drawn(keys, rng) for _ in range(TRIES)]
     for name in doubtful:
         second = _changed(exercise, numbers, name, others)
         if second and _keys(first) != _keys(second):
-            silent = [lang for lang in LANGUAGES if _words(first, lang) == _words(second, lang)]
+            silent = [lang for lang in LANGUAGES if _shown(first, lang) == _shown(second, lang)]
             if silent:
                 place = "statement" if len(silent) > 1 else f"statement.{silent[0]}"
                 raise InputError(phrase("course.untold", name=name, slot=f"{{{{{name}}}}}"), place)
@@ -135,5 +135,7 @@ def _keys(problem: Problem) -> list[str]:
     return [problem.derivation[part.name].result.text for part in problem.parts]
 
 
-def _words(problem: Problem, lang: Language) -> object:
-    return [spans(said, lang) for said in (problem.statement, *(part.prompt for part in problem.parts))]
+def _shown(problem: Problem, lang: Language) -> object:
+    """Return all that a student is shown: the words, and the figures of the statement."""
+    figures = [figure for figure in problem.derivation.figures if figure.name in problem.shown]
+    return [spans(said, lang) for said in (problem.statement, *(part.prompt for part in problem.parts))], figures

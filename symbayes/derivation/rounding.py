@@ -1,18 +1,19 @@
 """How far honest rounding can move a result, to first order.
 
 Someone who works by hand notes each inexact product, quotient and function value at three significant digits, looks z
-up at two decimals, and reads Φ from a table of four places. Sums and short exact results are carried whole.
+up at two decimals, and reads Φ from a table of four places. Short exact results are carried whole. Most
+people carry sums whole too, so their rounding is counted apart.
 
 A ``Noted`` number remembers what it was worked from, so one pass backwards finds its ``margin``. That pass visits each
 operation once, however long the chain is.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import count
 from math import floor, hypot, isfinite, log10
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 DIGITS = 3
 Z_PLACES, TABLE_PLACES, TABLE_END = 2, 4, 3.5
@@ -20,6 +21,11 @@ Z_PLACES, TABLE_PLACES, TABLE_END = 2, 4, 3.5
 SPREAD = 1.5
 # A little is added for the terms of second order.
 SLACK = 1.05
+# A slope is measured over this share of a number. A change in the result of less than the second share is noise.
+NUDGE, _NOISE = 1e-7, 1e-13
+
+# What a number was worked from, with its slope in each.
+Slopes = tuple[tuple["Noted", float], ...]
 
 _serial = count()
 
@@ -44,12 +50,13 @@ class Noted:
     Roundings with one ``source`` are the same rounding: ln 2π is noted alike wherever it occurs, and so it cancels.
     """
 
-    __slots__ = ("error", "exact", "inputs", "serial", "source", "value")
+    __slots__ = ("error", "exact", "inputs", "is_total", "serial", "source", "value")
 
-    def __init__(self, value: float, inputs: tuple[tuple["Noted", float], ...] = (), error: float = 0.0) -> None:
+    def __init__(self, value: float, inputs: Slopes = (), error: float = 0.0) -> None:
         self.value, self.inputs, self.error, self.serial = value, inputs, error, next(_serial)
         self.exact: bool = not error and all(operand.exact for operand, _ in inputs)
         self.source: Hashable = None
+        self.is_total = False
 
     def __float__(self) -> float:
         return self.value
@@ -86,7 +93,7 @@ class Noted:
     __radd__, __rmul__ = __add__, __mul__
 
 
-def noted(value: float, inputs: tuple[tuple[Noted, float], ...] = ()) -> Noted:
+def noted(value: float, inputs: Slopes = ()) -> Noted:
     """Return a result that is written down at three digits, unless it is exact and short."""
     result = Noted(value, inputs)
     if not (result.exact and _is_short(value)):
@@ -105,13 +112,11 @@ def applied(name: str, function: Callable[..., float], args: list[Noted]) -> Not
     if name in ("Phi", "Q") and isfinite(args[0].value) and not _ends_within(args[0].value, Z_PLACES):
         z = args[0]  # If z was itself noted, looking it up is that same rounding.
         args = [Noted(z.value, z.inputs if z.error else ((z, 1.0),), max(z.error, 10.0**-Z_PLACES / 2))]
-    point = [arg.value for arg in args]
-    value = float(function(*point))
-    inputs = tuple((arg, _slope(function, point, n, value)) for n, arg in enumerate(args) if not arg.exact)
+    [(value, inputs)] = linearised(lambda point: [function(*point)], args)
     if name in ("abs", "max", "min"):
         return Noted(value, inputs)
     result = Noted(value) if name in ("floor", "ceil", "sign", "heaviside") else noted(value, inputs)
-    tabled = name == "Phiinv" or (name in ("Phi", "Q") and abs(point[0]) < TABLE_END and value < 0.1)
+    tabled = name == "Phiinv" or (name in ("Phi", "Q") and abs(args[0].value) < TABLE_END and value < 0.1)
     if tabled:
         places = Z_PLACES if name == "Phiinv" else TABLE_PLACES
         result.error = 10.0**-places / 2 if inputs else abs(round(value, places) - value)
@@ -119,15 +124,37 @@ def applied(name: str, function: Callable[..., float], args: list[Noted]) -> Not
     return result
 
 
-def _slope(function: Callable[..., float], point: list[float], n: int, value: float) -> float:
-    step = 1e-7 * (point[n] or 1.0)
-    return (value - function(*point[:n], point[n] - step, *point[n + 1 :])) / step if isfinite(step) else 0.0
+def linearised(
+    function: Callable[[list[float]], Iterable[float]], numbers: Sequence[Noted | float]
+) -> list[tuple[float, Slopes]]:
+    """Return each result of a function of these numbers, with its slope in each inexact one.
+
+    Equal numbers move together, since they are rounded alike. So a symmetric matrix stays symmetric.
+    """
+    point = [float(number) for number in numbers]
+    results = [float(result) for result in function(point)]
+    movable = [number if type(number) is Noted and not number.exact else None for number in numbers]
+    slopes: list[Slopes] = [()] * len(results)
+    for value, number in {each.value: each for each in movable if each and isfinite(each.value)}.items():
+        step = NUDGE * (value or 1.0)
+        nudged = function([x - step if each and x == value else x for x, each in zip(point, movable, strict=True)])
+        for n, (result, other) in enumerate(zip(results, nudged, strict=True)):
+            if abs(result - other) > _NOISE * abs(result):
+                slopes[n] += ((number, float(result - other) / step),)
+    return list(zip(results, slopes, strict=True))
 
 
-def margin(result: Noted | float) -> float:
+class Margin(NamedTuple):
+    """How far rounding on the way can move a result: as a rule, and for someone who rounds sums too."""
+
+    usual: float = 0.0
+    with_sums: float = 0.0
+
+
+def margin(result: Noted | float) -> Margin:
     """Return how far rounding on the way can move the result. The rounding of the result itself is left out."""
     if not isinstance(result, Noted) or result.exact:
-        return 0.0
+        return Margin()
     slopes: dict[Noted, float] = {result: 1.0}
     reached = [result]
     for number in reached:
@@ -136,13 +163,22 @@ def margin(result: Noted | float) -> float:
                 slopes[operand] = 0.0
                 reached.append(operand)
     shifts: dict[Hashable, float] = defaultdict(float)
+    sum_shifts: dict[Hashable, float] = defaultdict(float)
     for number in sorted(reached, key=attrgetter("serial"), reverse=True):
         slope = slopes[number]
         for operand, partial in number.inputs:
             if not operand.exact:
                 slopes[operand] += slope * partial
+        outwards = slope if number.value > 0 else -slope
         if number.error:
-            shifts[number.source or abs(number.value)] += slope * number.error * (1 if number.value > 0 else -1)
-    shifts.pop(abs(result.value), None)
-    found = SLACK * min(sum(map(abs, shifts.values())), SPREAD * hypot(*shifts.values()))
+            shifts[number.source or abs(number.value)] += outwards * number.error
+        elif number.is_total:
+            sum_shifts[abs(number.value)] += outwards * half_unit(number.value)
+    usual, both = (_combined(found, result) for found in (shifts, sum_shifts | shifts))
+    return Margin(usual, both)
+
+
+def _combined(shifts: dict[Hashable, float], result: Noted) -> float:
+    sizes = [abs(shift) for source, shift in shifts.items() if source != abs(result.value)]
+    found = SLACK * min(sum(sizes), SPREAD * hypot(*sizes))
     return found if isfinite(found) else 0.0

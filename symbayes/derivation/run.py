@@ -2,11 +2,28 @@
 
 from collections.abc import Collection, Mapping
 from functools import cached_property
-from math import isnan
+from math import isclose, isnan
 from typing import Any
 
+import numpy as np
+
+from symbayes.derivation.calculator import Calculator
+from symbayes.derivation.constants import Constants
+from symbayes.derivation.rounding import Noted, linearised, noted
 from symbayes.derivation.steps import Derivation, Step
-from symbayes.derivation.values import HUGE, NUMBERS, TINY, Calculator, NotNumeric, Value, as_tree, feature
+from symbayes.derivation.values import (
+    HUGE,
+    NUMBERS,
+    TINY,
+    NotNumeric,
+    Value,
+    array_of,
+    as_number,
+    as_tree,
+    entries_in,
+    feature,
+    set_total,
+)
 from symbayes.formula.arithmetic import Undefined
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.reduce import reduce
@@ -23,6 +40,7 @@ from symbayes.formula.tree import (
     Neg,
     Relation,
     children,
+    decimal,
     names,
     natural,
     substitute,
@@ -70,6 +88,12 @@ class Run:
             return Run(self.derivation, tracing=True)
         return self._key.traced.but(self.pins, self.swapped, self.shortened)
 
+    @cached_property
+    def answers(self) -> Collection[str]:
+        """The steps that a student types. Later answers must agree with these, so nobody rounds them unseen."""
+        typed = {step.name: step.result.tree for step in self.derivation.steps if step.boxed}
+        return spread(self.derivation, typed).keys()
+
     def rests_on(self, target: str) -> set[str]:
         return rests_on(self.derivation, target, self.pins, self.swapped)
 
@@ -114,14 +138,21 @@ class Run:
     def _worked(self, step: Step, formula: Formula, inputs: dict[str, Value]) -> Value:
         if any(value is None for value in inputs.values()):
             return None
-        if not self.exact:
-            calculator = Calculator(lambda name: inputs[name] if name in inputs else feature(name), self.tracing)
-            try:
-                value = calculator.value(formula.tree)
-                self.close_call |= calculator.close_call
-                return None if type(value) in NUMBERS and isnan(value) else value
-            except (ArithmeticError, ValueError):
-                pass  # Floats cannot do it, so it is done exactly.
+        if self.exact:
+            return self._exactly(step, formula, inputs)
+        calculator = Calculator(lambda name: inputs[name] if name in inputs else feature(name), self.tracing)
+        try:
+            value = calculator.value(formula.tree)
+            self.close_call |= calculator.close_call
+        except (ArithmeticError, ValueError):
+            value = self._exactly(step, formula, inputs)
+            if self.tracing and inputs and type(value) in (*NUMBERS, np.ndarray):
+                value = self._traced_by_trial(formula, value)
+        if self.tracing and step.name in (self._key or self).answers:
+            set_total(value, False)
+        return None if type(value) in NUMBERS and isnan(value) else value
+
+    def _exactly(self, step: Step, formula: Formula, inputs: dict[str, Value]) -> Value:
         if self._key is None:
             return self._numeric(step.result.tree)
         try:
@@ -129,6 +160,46 @@ class Run:
         except Undefined:
             return None
         return self._numeric(tree)
+
+    def _traced_by_trial(self, formula: Formula, value: Value) -> Value:
+        """Trace the value of an integral or a root, by working it again with each of its constants a little off."""
+
+        def again(numbers: list[float]) -> list[float]:
+            found = reduce(substitute(tree, dict(zip(held, map(decimal, numbers), strict=True))))
+            return list(map(as_number, entries_in([numeric(found, self.derivation)])))
+
+        try:
+            tree, held = self.with_named_constants(formula.tree)
+            results = linearised(again, list(held.values())) if held else []
+            pairs = zip(results, entries_in([value]), strict=True)
+            if not all(isclose(result, float(as_number(known)), rel_tol=1e-6) for (result, _), known in pairs):
+                return value
+        except (ArithmeticError, ValueError):
+            return value
+        entries = [noted(*result) for result in results]
+        return array_of(entries, value.shape) if type(value) is np.ndarray else entries[0]
+
+    def with_named_constants(self, tree: Expr) -> tuple[Expr, dict[str, Noted]]:
+        """Write a formula out with a name for each inexact constant, and return their traced values beside it."""
+
+        def value_of(name: str) -> Value:
+            if name not in self.derivation or self.exact:
+                raise NotNumeric
+            return self.value(name)
+
+        def written(name: str, within: tuple[str, ...]) -> Expr:
+            if name not in self.derivation:
+                return Name(name)
+            step = self.derivation[name]
+            is_symbol = type(step.result.tree) is Name  # The distance r is one, though it has a formula too.
+            if not (is_symbol or name in self.pins or name in within):
+                return self.swapped.get(name, step.formula).tree
+            if (found := self.tree(name)) is None:
+                raise Undefined("the step has no value")
+            return found
+
+        constants = Constants(value_of, written)
+        return constants.named_in(tree), constants.held
 
     def _numeric(self, tree: Value, shortened: bool = False) -> Value:
         return tree if self.exact else numeric(tree, self.derivation, self.tracing, shortened)

@@ -67,6 +67,8 @@ def prompt(part: Part | ManualPart, lang: Language) -> Prose:
         asks.append(word(part.form, lang))
     if part.tolerance:
         asks.append(word("tolerance", lang, percent=f"{100 * part.tolerance:.6g}"))
+    if part.working_digits:
+        asks.append(word("working-digits", lang, n=part.working_digits))
     space = " " if lang == "en" else ""
     return prose(part.prompt, lang) + (text(space + space.join(asks)) if asks else ())
 

@@ -11,6 +11,7 @@ from symbayes.formula import matrices
 from symbayes.formula.arithmetic import Undefined, add, mul, power, sub
 from symbayes.formula.choices import best, order
 from symbayes.formula.matrices import as_matrix
+from symbayes.formula.roots import findroot
 from symbayes.formula.samples import written_out
 from symbayes.formula.separation import weight_of
 from symbayes.formula.spectra import eigenpairs, real_roots
@@ -125,6 +126,7 @@ OPERATIONS: dict[str, Callable[..., Expr]] = {
     "eigval": lambda matrix, k: _entry(vector(eigenpairs(matrix)[0]), k),  # the k-th largest
     "eigvec": lambda matrix, k: (found := eigenpairs(matrix)[1])[_place(k, len(found))],
     "polyroots": real_roots,
+    "findroot": findroot,  # findroot(equation, start) is the root that is nearest to the start
     "entry": _entry,  # entry(v, i) of a vector or a list, and entry(A, i, j)
     "row": _row,
     "column": lambda matrix, index: matrices.transpose(_row(matrices.transpose(matrix), index)),
