@@ -104,7 +104,7 @@ class Assignment(Struct, frozen=True):
 
     @property
     def out_of(self) -> float:
-        return round(sum(_points(entry.exercise) for entry in self.entries), 6)
+        return round(sum(part.points for entry in self.entries for part in entry.exercise.keys.all_parts), 6)
 
     @property
     def weight(self) -> float:
@@ -126,17 +126,21 @@ def read_assignment(
     """Read the keys of an assignment file. The paths of exercises are relative to ``beside``."""
     keys = convert(data, AssignmentKeys)
     exercises: list[Exercise] = []
+    points: list[float] = []
     for n, use in enumerate(keys.exercises, 1):
         with within(f"exercise[{n}]"):
             exercise = _as_used(load(use.use, beside), use)
+            with within("points"):
+                points += _points_as_used(exercise.keys.all_parts, use)
             if use.numbers == "textbook" and keys.solutions == "after-attempts":
                 raise InputError(phrase("web.shared-solution"), "numbers")
             if any(other.name.casefold() == exercise.name.casefold() for other in exercises):
                 raise InputError(phrase("course.used-twice", name=exercise.name))
         exercises.append(exercise)
-    if keys.total:
-        with within("total"):
-            exercises = _scaled(exercises, keys.total)
+    with within("total"):
+        shares = iter(_shared_out(keys.total, points) if keys.total else points)
+    for n, exercise in enumerate(exercises):
+        exercises[n] = _with_parts(exercise, [_worth(part, next(shares)) for part in exercise.keys.all_parts])
     entries = (Entry(one, use.numbers == "textbook") for one, use in zip(exercises, keys.exercises, strict=True))
     return Assignment(_rules(keys), tuple(entries))
 
@@ -178,32 +182,28 @@ def _as_used(exercise: Exercise, use: Use) -> Exercise:
     if not NAME.fullmatch(name):
         raise InputError(phrase("course.bad-name", name=name), "name")
     parts = exercise.keys.all_parts
-    _require_parts(use.parts or (), parts, "parts")
-    parts = [part for part in parts if use.parts is None or part.step in use.parts]
-    if isinstance(use.points, dict):
-        _require_parts(use.points, parts, "points")
-        parts = [_worth(part, use.points.get(part.step, part.points)) for part in parts]
-    exercise = Exercise(name, exercise.place, replace(exercise.keys, all_parts=parts))
-    with within("points"):
-        return exercise if isinstance(use.points, dict) else _scaled([exercise], use.points)[0]
+    with within("parts"):
+        _require_parts(use.parts or (), parts)
+    kept = [part for part in parts if use.parts is None or part.step in use.parts]
+    return _with_parts(replace(exercise, name=name), kept)
 
 
-def _require_parts(names: Iterable[str], parts: list[PartKeys], key: str) -> None:
+def _with_parts(exercise: Exercise, parts: list[PartKeys]) -> Exercise:
+    return replace(exercise, keys=replace(exercise.keys, all_parts=parts))
+
+
+def _require_parts(names: Iterable[str], parts: list[PartKeys]) -> None:
     known = [part.step for part in parts]
     for name in names:
         if name not in known:
-            raise unknown("course.no-part", name, known, key)
+            raise unknown("course.no-part", name, known)
 
 
-def _points(exercise: Exercise) -> float:
-    return sum(part.points for part in exercise.keys.all_parts)
-
-
-def _scaled(exercises: list[Exercise], total: float) -> list[Exercise]:
-    """Return the exercises with their parts' points scaled to add up to the total."""
-    shares = iter(_shared_out(total, [part.points for exercise in exercises for part in exercise.keys.all_parts]))
-    scaled = [[_worth(part, next(shares)) for part in exercise.keys.all_parts] for exercise in exercises]
-    return [replace(one, keys=replace(one.keys, all_parts=parts)) for one, parts in zip(exercises, scaled, strict=True)]
+def _points_as_used(parts: list[PartKeys], use: Use) -> list[float]:
+    if not isinstance(use.points, dict):
+        return _shared_out(use.points, [part.points for part in parts])
+    _require_parts(use.points, parts)
+    return [use.points.get(part.step, part.points) for part in parts]
 
 
 def _worth(part: PartKeys, points: float) -> PartKeys:

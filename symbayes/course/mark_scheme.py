@@ -79,7 +79,9 @@ def with_mark_scheme(problem: Problem) -> tuple[Problem, set[Flaw]]:
             flaws.add(Flaw(mistake.code, ways[mistake.code]))
         ways[mistake.code] += 1
     flaws = flaws.union(*(draft.flaws for draft in drafts), [TURNS] * run.traced.close_call)
-    parts = tuple(draft.finished() for draft in drafts)
+    parts: tuple[Part, ...] = ()
+    for draft in drafts:
+        parts += (draft.finished(max([DIGITS, *(part.working_digits or 0 for part in parts)])),)
     return replace(problem, parts=parts, derivation=replace(derivation, mistakes=tuple(kept))), flaws
 
 
@@ -175,7 +177,8 @@ class _Draft:
         if error > room > 0:
             self.digits = max(self.digits, min(MOST_DIGITS, DIGITS + ceil(log10(error / room))))
 
-    def finished(self) -> Part:
+    def finished(self, digits_asked: int) -> Part:
+        """Return the part. It asks for digits only if it needs more than the earlier parts have asked for."""
         for value, margin, (low, high) in zip(self.values, self.margins, self.intervals, strict=True):
             self._ask_for(margin.with_sums, min(value - low, high - value) * (1 + 1e-6))
         if self.part.kind == "class" and self.key.run.traced.close_call:
@@ -186,7 +189,7 @@ class _Draft:
             slips=tuple(self.slips),
             number=number or None,
             intervals=tuple(self.intervals),
-            working_digits=self.digits if self.digits > DIGITS and self.part.form != "exact" else None,
+            working_digits=self.digits if self.digits > digits_asked and self.part.form != "exact" else None,
         )
 
 

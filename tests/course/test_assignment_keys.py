@@ -39,9 +39,9 @@ def assignment(head="", use="", exercise=PROOF):
     [
         ("", "", [3, 1], [1, 2]),
         ("", "points = 25", [18.75, 6.25], [6.25, 12.5]),
-        ("", "points = { why = 1 }", [1, 1], [0.33, 0.67]),
+        ("", "points = { why = 1 }", [1, 1], [0.3, 0.7]),
         ("", 'parts = ["why"]\npoints = 6', [6], [2, 4]),
-        ("total = 100", "points = { why = 2 }", [66.67, 33.33], [22.33, 44.34]),
+        ("total = 100", "points = { why = 2 }", [67, 33], [22, 45]),
     ],
 )
 def test_parts_are_chosen_and_scaled(head, use, points, rubric):

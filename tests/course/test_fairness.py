@@ -145,8 +145,8 @@ def test_verify_fails_an_exercise_that_can_be_guessed(exercise):
 def test_a_margin_is_the_first_order_effect_of_each_rounding():
     """ln 3 is 1.10 ± 0.005, and cancels where it is subtracted again."""
     logarithm = noted(1.0986123)
-    assert margin(logarithm + Noted(164.5)) == pytest.approx(0.005, rel=0.06)
-    assert margin(logarithm + Noted(164.5) + -noted(1.0986123)) == 0
+    assert margin(logarithm + Noted(164.5)).usual == pytest.approx(0.005, rel=0.06)
+    assert margin(logarithm + Noted(164.5) + -noted(1.0986123)).usual == 0
 
 
 def test_a_long_chain_of_steps_is_followed(marked, exercise):

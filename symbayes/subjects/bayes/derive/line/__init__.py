@@ -78,7 +78,8 @@ def _functions(layout: Layout, logs: dict[int, Log], cited: bool) -> Polynomial 
     board, model, lead = layout.board, layout.model, None
     if len(model.classes) == 2 and not general_loss(board, model) and board.wants(*RATIO_STEPS):
         ratio_functions(layout, logs)
-    wanted = cited or board.wants("g_", "discriminants", "H_", "region_", "distance_", "decision")
+    # A threshold can follow from a student's own posterior by way of the boundary.
+    wanted = cited or board.wants("g_", "discriminants", "H_", "region_", "distance_", "decision", "posterior_function")
     if wanted and board.results.get("ratio_threshold") not in (ZERO, INF):
         discriminants(layout, logs)
         lead = boundaries(layout, logs)

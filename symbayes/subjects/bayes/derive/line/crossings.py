@@ -14,7 +14,21 @@ from symbayes.formula.arithmetic import Undefined, add, mul, neg
 from symbayes.formula.choices import order
 from symbayes.formula.parse import parse
 from symbayes.formula.reduce import reduce
-from symbayes.formula.tree import ONE, ZERO, Add, Call, Expr, Num, Relation, children, decimal, names, substitute, walk
+from symbayes.formula.tree import (
+    ONE,
+    ZERO,
+    Add,
+    Call,
+    Expr,
+    Name,
+    Num,
+    Relation,
+    children,
+    decimal,
+    names,
+    substitute,
+    walk,
+)
 from symbayes.numerics import Floats
 from symbayes.numerics.logarithms import signed_log
 from symbayes.numerics.roots import Gap, grid, narrow, sign_changes
@@ -53,7 +67,7 @@ class Crossings:
             for edge, place, way in ((low, start, 1), (high, end, -1)):
                 if alone and edge.origin == START.origin and abs(point - place) < near:
                     root = self._beside(first, second, edge, way * 2 * near, way * sign * (-1) ** k)
-            roots.append(Cut(reduce(root), root, NUMERICAL))
+            roots.append(Cut(reduce(root), root, NUMERICAL, search=_equal_logs(first, second)))
         weights = (name for term, _ in first + second for name in names(term.weight))
         if self.closed and self.layout.board.numerical.isdisjoint(weights) and (roots or self.layout.model.symbols):
             roots = _in_closed_form(self.layout, first, second, (low, high), roots)
@@ -88,6 +102,12 @@ class Crossings:
         """Return a weighted density in x − origin. The origin is moved exactly, so no digits are lost beside it."""
         formula = self.layout.signs.example(self.layout.value(mul((term.weight, piece.of(term.number)))))
         return formula if origin == ZERO else in_shape(substitute(formula, {"x": Add((origin, X))}))
+
+
+def _equal_logs(first: Side, second: Side) -> Expr:
+    """Return the equation of the two sides over the steps, in logarithms so that far tails can be told apart."""
+    sums = (add(mul((term.weight, Name(f"density_{term.number}"))) for term, _ in side) for side in (first, second))
+    return Relation(tuple(Call("ln", (total,)) for total in sums), ("=",))
 
 
 class NoFormula(Exception):

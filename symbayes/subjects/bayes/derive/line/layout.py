@@ -39,6 +39,7 @@ class Cut(NamedTuple):
     branch: int = 0
     upper: bool = False  # whether it is the larger of two roots
     condition: Expr | None = None
+    search: Expr | None = None  # for a point that is found numerically: its equation in x, over the steps
 
 
 START, END = Cut(neg(INF), neg(INF)), Cut(INF, INF)

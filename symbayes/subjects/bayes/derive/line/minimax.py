@@ -14,7 +14,7 @@ from symbayes.formula.arithmetic import sub
 from symbayes.formula.latex import latex
 from symbayes.formula.numeric import decimals, evaluate
 from symbayes.formula.polynomial import assemble
-from symbayes.formula.tree import ONE, ZERO, Div, Expr, Name, Relation, decimal, substitute
+from symbayes.formula.tree import ONE, ZERO, Call, Div, Expr, Name, Relation, decimal, rebuild, substitute
 from symbayes.subjects.bayes.derive.criteria import threshold
 from symbayes.subjects.bayes.derive.criteria.losses import CLASS_RISKS, is_sensible, misread, with_losses
 from symbayes.subjects.bayes.derive.criteria.ratio import Ratio
@@ -56,18 +56,22 @@ def write_equaliser(layout: Layout, point: Expr, left: int, code: str) -> None:
     assert loss
     sides = {left: (here, END), 3 - left: (START, here)}
     with layout.signs.aside():
-        errors = {f"error_{i}": layout.shaped(mass(layout, i, [sides[i]]).formula) for i in (1, 2)}
-    risks = Relation(tuple(layout.shaped(substitute(with_losses(risk, loss), errors)) for risk in CLASS_RISKS), ("=",))
+        errors = {f"error_{i}": mass(layout, i, [sides[i]]).formula for i in (1, 2)}
+    general = Relation(tuple(substitute(with_losses(risk, loss), errors) for risk in CLASS_RISKS), ("=",))
+    risks = rebuild(general, layout.shaped)
     formula, how = _solved(layout, risks, here) if layout.tails(1) and layout.tails(2) else (None, None)
     if not formula and layout.model.symbols:
         raise InputError(phrase("criteria.needs-numbers"), "rule")
     first, second = (f"x {'<' if left == i else '>'} t" for i in (1, 2))
     equation, how = latex(substitute(risks, {"x": T})), how or phrase("criteria.by-search")
+    found = None if formula else decimal(evaluate(point))
     layout.board.add(
         "threshold_1",
         "t",
-        formula or decimal(evaluate(point)),
+        formula or Call("findroot", (general, decimal(evaluate(point)))),
         "factored",
+        result=found,
+        written=found,
         numerical=not formula,
         after=("loss", "density_1", "density_2"),
         boxed=True,

@@ -4,13 +4,15 @@ Such a rule need not be a test of the likelihood ratio, so there is no θ. The c
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
+from symbayes.calculus.pieces import X
 from symbayes.derivation.board import Board
 from symbayes.derivation.stage import Stage
 from symbayes.errors import InputError
-from symbayes.formula.tree import Expr, Matrix, Name, Num, decimal
+from symbayes.formula.tree import Call, Expr, Matrix, Name, Num, Relation, decimal
 from symbayes.numerics import Floats
 from symbayes.numerics.roots import narrow
 from symbayes.numerics.tradeoff import Goal
@@ -20,7 +22,7 @@ from symbayes.subjects.bayes.derive.criteria.losses import assume_sensible, is_s
 from symbayes.subjects.bayes.derive.line import errors, regions, thresholds
 from symbayes.subjects.bayes.derive.line.decision_intervals import DecisionInterval
 from symbayes.subjects.bayes.derive.line.figures import figures
-from symbayes.subjects.bayes.derive.line.layout import END, START, Layout
+from symbayes.subjects.bayes.derive.line.layout import END, START, Cut, Layout
 from symbayes.subjects.bayes.derive.line.minimax import write_equaliser
 from symbayes.subjects.bayes.derive.line.quantiles import LIMIT, REST
 from symbayes.subjects.bayes.derive.line.ratios import quantile
@@ -74,8 +76,13 @@ def _neyman_pearson(layout: Layout, left: int) -> None:
         raise InputError(phrase("criteria.needs-numbers"), "rule")
     reason = phrase("line.single-quantile", left=left, held=held, side=">" if held == left else "<")
     after = ("error_limit", "density_1", "density_2")
-    numerical = isinstance(formula, Num)
-    board.add("threshold_1", "t", formula, "factored", reason=reason, after=after, boxed=True, numerical=numerical)
+    details: dict[str, Any] = {"reason": reason, "after": after, "boxed": True}
+    if isinstance(formula, Num):  # Mistakes and follow-through search for it again.
+        here = Cut(formula, X)
+        error = errors.mass(layout, held, [(here, END) if held == left else (START, here)]).formula
+        details |= {"result": formula, "written": formula, "numerical": True}
+        formula = Call("findroot", (Relation((error, Name("error_limit")), ("=",)), formula))
+    board.add("threshold_1", "t", formula, "factored", **details)
     for code, slip in (("criteria.wrong-error-held", (left, 3 - held)), ("slips.wrong-tail", (3 - left, held))):
         with layout.signs.aside():
             if wrong := _held(layout, *slip):

@@ -14,7 +14,22 @@ from symbayes.formula.latex import latex
 from symbayes.formula.numeric import decimals
 from symbayes.formula.polynomial import assemble, degree
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import ZERO, Add, Div, Expr, Group, Name, Relation, children, names, number, size, substitute
+from symbayes.formula.tree import (
+    ZERO,
+    Add,
+    Call,
+    Div,
+    Expr,
+    Group,
+    Name,
+    Num,
+    Relation,
+    children,
+    names,
+    number,
+    size,
+    substitute,
+)
 from symbayes.models.densities import between
 from symbayes.subjects.bayes.derive.decisions.boundaries import any_of
 from symbayes.subjects.bayes.derive.decisions.weights import general_loss
@@ -110,19 +125,23 @@ def _neater(written: Expr, factored: Expr) -> Expr:
 
 
 def _threshold(layout: Layout, k: int, cut: Cut, formula: Expr, **details: Any) -> None:
-    board, result = layout.board, None
+    board, result, routes = layout.board, None, []
     if cut.origin.startswith("line.at-numerical"):
         result, details["numerical"] = formula, True
+        if cut.search and isinstance(formula, Num):  # Mistakes and follow-through search for it again.
+            own = [Name(name) for name in details["after"] if name.startswith("H_")]
+            formula, *routes = (Call("findroot", (equation, formula)) for equation in (cut.search, *own))
+            details["written"] = result
     elif board.rests_on_decimal(Formula(formula)):
         result = decimals(cut.value)  # The formula's own steps are rounded, and may cancel.
     elif cut.origin == "line.at-closed":  # Its formula in the priors serves follow-through, but tells a reader little.
         result, details["written"] = cut.value, cut.value
     elif layout.model.symbols and cut.equation and cut.equation.direct:
         result = _neater(fold(substitute(formula, board.results)), board.work(formula, "factored"))
-    routes = _by_boundary(board, cut.equation, cut.upper) if cut.equation else ()
+    others = _by_boundary(board, cut.equation, cut.upper) if cut.equation else routes
     label, hidden = details.pop("label"), k > SHOWN_THRESHOLDS
     if f"threshold_{k}" not in board:
-        board.add(f"threshold_{k}", label, formula, "factored", result, routes, hidden=hidden, **details)
+        board.add(f"threshold_{k}", label, formula, "factored", result, others, hidden=hidden, **details)
     elif names(formula) - {f"threshold_{k}"}:  # Minimax has found it first, but a student may come to it from θ.
         board.route(f"threshold_{k}", formula)
 
