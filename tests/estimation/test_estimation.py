@@ -181,3 +181,21 @@ def test_a_slip_in_a_formula_is_followed_and_a_made_up_formula_is_not(name, answ
     problem = textbook(load_exercise(name))
     sheet = {problem.part_id(part): Cell(answer) for part, answer in zip(problem.parts, answers, strict=False)}
     assert [mark.status for mark in mark_problem(problem, sheet, Credit()) if mark.answer][-2:] == ["incorrect", status]
+
+
+def test_a_periodic_likelihood_needs_a_range():
+    keys = {"density": ["sin(theta)^2", "cos(theta)^2"], "samples": [0, 1, 1, 1]}
+    with pytest.raises(symbayes.InputError, match="oscillates in theta"):
+        solved(**keys)
+    assert solved(**keys, assume=["0 <= theta <= 1.5"])["ml_theta"].value == pytest.approx(np.pi / 6)
+
+
+def test_the_variance_about_a_known_mean_is_unbiased():
+    agree(solved(NORMAL, None, "v"), {"bias_v": "0", "variance_v": "2*v^2/n"})
+
+
+def test_a_prior_in_pieces_has_an_exact_posterior():
+    """θ²(1 − θ)·min(θ, 1 − θ) has the integral 5/192, and θ times it has 7/480."""
+    prior = {"density": "cases(theta < 1/2, theta, 1 - theta)", "support": [0, 1]}
+    found = solved(COIN, [0, 1], samples=[1, 0, 1], prior=prior)
+    assert [str(found[name].exact) for name in ("normaliser", "bayes_theta")] == ["5/192", "14/25"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
+from itertools import chain
 from math import inf, isfinite
 from typing import Any
 
@@ -11,7 +12,7 @@ from msgspec import Struct
 from symbayes.derivation.checking import Floats
 from symbayes.formula.numeric import evaluate, sample
 from symbayes.formula.quadrature import integrate
-from symbayes.formula.tree import INF, Add, Expr, Neg, Num, decimal, names, walk
+from symbayes.formula.tree import INF, ZERO, Call, Expr, Name, Neg, Num, Relation, decimal, names, number, walk
 from symbayes.numerics.logarithms import signed_log
 
 Point = Mapping[str, Any]  # a number, or an array of them, for each name
@@ -32,13 +33,21 @@ class Distribution(Struct, frozen=True):
 
     @property
     def symbols(self) -> set[str]:
-        return names(Add((self.formula, self.low, self.high))) - {self.variable}
+        return (names(self.formula) | self.end_names) - {self.variable}
+
+    @property
+    def end_names(self) -> set[str]:
+        return names(self.low) | names(self.high)
+
+    @property
+    def support(self) -> tuple[Relation, Relation]:
+        return Relation((self.low, Name(self.variable)), ("<=",)), Relation((Name(self.variable), self.high), ("<=",))
 
     def ends(self, point: Point) -> tuple[float, float]:
         return evaluate(self.low, point), evaluate(self.high, point)
 
     def log(self, point: Point) -> Floats:
-        """The log-density: −∞ outside the support, and nan where the formula is negative or has no value."""
+        """Return the log-density: −∞ outside the support, and nan where the formula is negative or has no value."""
         x, low, high = point[self.variable], sample(self.low, point), sample(self.high, point)
         with np.errstate(all="ignore"):
             size, sign = signed_log(self.formula, point)
@@ -52,12 +61,13 @@ class Distribution(Struct, frozen=True):
         return np.arange(first, min(high + 1, first + most), dtype=float)
 
     def total(self, point: Point) -> float:
-        """The sum or the integral; nan if there is none, or the formula is negative somewhere."""
+        """Return the sum or the integral; nan if there is none, or the formula is negative somewhere."""
         low, high = self.ends(point)
         if not (low < high and self.is_positive(point)):
             return np.nan
         if not self.discrete:
-            return area(lambda x: np.exp(self.log({**point, self.variable: x})), low, high, self._marks(point))
+            marks = [*(evaluate(node) for node in walk(self.formula) if isinstance(node, Num)), *point.values()]
+            return area(lambda x: np.exp(self.log({**point, self.variable: x})), low, high, marks)
         if any(isfinite(end) and end % 1 for end in (low, high)):
             return np.nan
         with np.errstate(over="ignore"):
@@ -67,7 +77,7 @@ class Distribution(Struct, frozen=True):
         return abs(self.total(point) - 1) < TOLERANCE
 
     def is_positive(self, point: Point) -> bool:
-        """Whether the formula has a value throughout the support, which is never negative and not always zero."""
+        """Return whether the formula has a value throughout the support, never negative and not always zero."""
         low, high = self.ends(point)
         if not low < high:
             return False
@@ -77,20 +87,25 @@ class Distribution(Struct, frozen=True):
         return bool((logs < inf).all() and (logs > -inf).any())
 
     def valid_end(self, point: Point, name: str, way: int) -> Expr:
-        """How far a symbol can go from a valid point, up (1) or down (−1), before the formula stops being positive."""
+        """Return how far a symbol can go from a valid point, up (1) or down (−1), while the formula stays positive."""
         good, probes = point[name], np.concatenate([-_PROBES[::-1], _PROBES])[::way]
+
+        def is_valid(value: float) -> bool:
+            return self.is_positive({**point, name: value})
+
         for bad in probes[way * probes > way * good]:
-            if not self.is_positive({**point, name: bad}):
-                for _ in range(30):
-                    middle = (good + bad) / 2
-                    good, bad = (middle, bad) if self.is_positive({**point, name: middle}) else (good, middle)
+            if not is_valid(bad):
+                first = iter((bad - way * 1e-7, good + way * 1e-7))  # The end is mostly at a probe.
+                while abs(good - bad) > 2e-7:
+                    middle = next(first, (good + bad) / 2)
+                    good, bad = (middle, bad) if is_valid(middle) else (good, middle)
                 simple = Fraction(bad).limit_denominator(100)
                 return Num(simple) if abs(simple - bad) < 1e-6 else decimal(round(good, 6) - way * 1e-6)
             good = bad
         return INF if way > 0 else Neg(INF)
 
     def draw(self, point: Point, shares: Floats) -> Floats:
-        """The quantiles at these shares, which are samples if the shares are uniformly random."""
+        """Return the quantiles at these shares, which are samples if the shares are uniformly random."""
         if self.discrete:
             x = self.outcomes(point)
             below = np.exp(self.log({**point, self.variable: x})).cumsum()
@@ -107,19 +122,22 @@ class Distribution(Struct, frozen=True):
         below = np.concatenate([[0], np.exp(logs - logs.max()).cumsum()])
         return np.asarray(np.interp(shares * below[-1], below, x))
 
-    def _marks(self, point: Point) -> list[float]:
-        return [*(evaluate(node) for node in walk(self.formula) if isinstance(node, Num)), *point.values()]
+
+def listed(chances: Iterable[Expr], first: int) -> Expr:
+    """Return the formula in x that has these values at the whole numbers from ``first`` on."""
+    rows = ((Relation((Name("x"), number(x)), ("=",)), chance) for x, chance in enumerate(chances, first))
+    return Call("cases", (*chain.from_iterable(rows), ZERO))
 
 
 def spread(u: Floats, low: float, high: float) -> Floats:
-    """The whole line laid over an interval, so that even steps reach every scale near its ends."""
+    """Lay the whole line over an interval, so that even steps reach every scale near its ends."""
     if isfinite(low) and isfinite(high):
         return np.asarray(low + (high - low) / (1 + np.exp(-u)))
     return low + np.exp(u) if isfinite(low) else high - np.exp(-u) if isfinite(high) else np.sinh(u)
 
 
 def area(height: Callable[[Floats], Floats], low: float, high: float, marks: Iterable[float]) -> float:
-    """An integral, or nan if it diverges. The integrand may be infinite at a point."""
+    """Return an integral, or nan if it diverges. The integrand may be infinite at a point."""
 
     def finite(x: Floats) -> Floats:
         return np.nan_to_num(height(x), nan=0, posinf=0)

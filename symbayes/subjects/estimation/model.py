@@ -5,18 +5,16 @@ from math import nan
 from typing import Annotated
 
 from msgspec import Meta
-from msgspec.structs import replace
 
 from symbayes.errors import InputError
 from symbayes.formula.arithmetic import is_number
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import Unreadable, parse_authored
 from symbayes.formula.plain import plain
-from symbayes.formula.samples import COUNT, has_free_sample, is_over_samples, is_sample
+from symbayes.formula.samples import COUNT, has_free_sample, is_over_samples, is_sample, written_out
 from symbayes.formula.tree import (
     COMPOUND,
     ZERO,
-    Add,
     Call,
     Expr,
     Logic,
@@ -26,8 +24,6 @@ from symbayes.formula.tree import (
     Relation,
     children,
     names,
-    number,
-    rebuild,
     substitute,
     walk,
 )
@@ -36,12 +32,11 @@ from symbayes.models.keys import Keys, ModelKeys, Points, Support, Value, Vector
 from symbayes.models.model import Model
 from symbayes.models.values import Values, is_feature
 from symbayes.subjects.common.samples import read_samples
-from symbayes.subjects.estimation.distribution import Distribution
-from symbayes.subjects.estimation.ranges import End, examples_of, natural_end, range_of
+from symbayes.subjects.estimation.distribution import Distribution, listed
+from symbayes.subjects.estimation.family import Family, family_of, normalised
 from symbayes.wording import phrase
 
 MAX_SAMPLES, MAX_PARAMETERS, MAX_OUTCOMES, MAX_SUMS = 200, 3, 20, 3
-X = Name("x")
 
 
 class PriorKeys(Keys):
@@ -64,71 +59,52 @@ KEYS = {"estimate": EstimateKeys}
 
 
 class Estimation(Model, frozen=True, kw_only=True):
-    density: Distribution
-    ranges: dict[str, tuple[End, End]]  # of the parameters, in their order
-    posterior_ranges: dict[str, tuple[End, End]]  # those, within the prior's support
+    family: Family
+    with_prior: Family | None  # The prior's support bounds the posterior, but not the maximum of the likelihood.
     samples: Matrix | None  # a column; None for x_1 … x_n
-    prior: Distribution | None
     estimator: Expr | None  # another estimator of the first parameter, whose bias is wanted
-    examples: tuple[dict[str, float], ...]  # values of the parameters and the symbols for which this is a model
-
-    def __hash__(self) -> int:
-        """The variants of an exercise often differ only in their samples, so what holds for any samples is cached."""
-        return hash((self.density, self.prior, self.samples))
-
-    @property
-    def parameters(self) -> tuple[str, ...]:
-        return tuple(self.ranges)
 
     @property
     def features(self) -> tuple[str, ...]:
-        """The variables of the answers. x is that of the predictive density."""
-        return (*self.ranges, COUNT, *(("x",) if self.prior else ()))
-
-    def under_prior(self) -> "Estimation":
-        """The prior's support bounds the posterior, but not the maximum of the likelihood."""
-        return replace(self, ranges=self.posterior_ranges)
+        """Return the variables of the answers. x is that of the predictive density."""
+        return (*self.family.parameters, COUNT, *(("x",) if self.with_prior else ()))
 
 
 def read(rule: str, keys: EstimateKeys, values: Values) -> Estimation:
     density, samples = _density(keys, values), _samples(keys.samples, keys.counts, values)
     parameters = _parameters(keys.parameters, density)
-    prior = _prior(keys.prior, parameters, values) if keys.prior else None
-    symbols = density.symbols | (prior.symbols if prior else set())
-    for name in sorted(symbols):
-        if name == COUNT or is_sample(name):
-            raise InputError(
-                phrase("estimation.name-taken", name=name), "density" if name in density.symbols else "prior"
-            )
+    if keys.prior and len(parameters) > 1:
+        raise InputError(phrase("estimation.one-parameter"), "prior")
+    prior = (
+        _distribution(keys.prior.density, keys.prior.support, parameters[0], values, "prior.") if keys.prior else None
+    )
+    symbols = density.symbols.union(prior.symbols if prior else ())
+    for name in sorted(name for name in symbols if name == COUNT or is_sample(name)):
+        raise InputError(phrase("estimation.name-taken", name=name), "density" if name in density.symbols else "prior")
     stated = _stated(keys, parameters, symbols)
-    kinds = (True,) if isinstance(keys.density, list) else (False, True) if keys.discrete is None else (keys.discrete,)
-    density, examples = examples_of(density, prior, tuple(stated), kinds)
-    ranges, narrower = (
-        {name: range_of(name, parameters, density, own, stated, examples) for name in parameters}
-        for own in (None, prior)
-    )
-    if prior:
-        low, high = narrower[prior.variable]
-        prior = replace(prior, low=low.value, high=high.value)
-    values.symbols = symbols - set(parameters)
-    for name in sorted(values.symbols):
-        owner = prior if prior and name not in density.symbols else density
-        if evaluate(natural_end(owner, examples, name, -1)) >= 0:
+    own = tuple(link for link in stated if names(link) & density.symbols)
+    density = normalised(density, isinstance(keys.density, list) or keys.discrete, own)
+    family = family_of(density, None, parameters, own)
+    with_prior = family_of(density, prior, parameters, stated) if prior else None
+    whole = with_prior or family
+    values.symbols = whole.symbols
+    for name in sorted(whole.symbols):
+        if _fixed(whole.ranges[name][0].value) >= 0:
             values.above_zero(Name(name), "")
-        elif owner is prior and examples[0][name] > 0:  # An unnormalised prior does not show where it is improper.
+        elif name not in density.symbols and whole.examples[0][name] > 0:
+            # A prior without its constant does not show where it is improper.
             values.conditions.append(Relation((Name(name), ZERO), (">",)))
-    model = Estimation(
-        rule=rule,
-        density=density,
-        ranges=ranges,
-        posterior_ranges=narrower,
-        samples=samples,
-        prior=prior,
-        estimator=None if keys.estimator is None else _estimator(keys.estimator, values),
-        examples=tuple(map(dict, examples)),
-    )
-    _require_possible(model)
-    return model
+    estimator = None if keys.estimator is None else _estimator(keys.estimator, values)
+    for tree in samples.entries if samples else ():
+        x = evaluate(tree)
+        if x < _fixed(density.low) or x > _fixed(density.high) or (density.discrete and x % 1):
+            raise InputError(phrase("estimation.outside", value=plain(tree)), "samples")
+    return Estimation(rule=rule, family=family, with_prior=with_prior, samples=samples, estimator=estimator)
+
+
+def _fixed(tree: Expr) -> float:
+    """Return the value, or nan if it depends on a symbol, so that every comparison with it is false."""
+    return nan if names(tree) else evaluate(tree)
 
 
 def _density(keys: EstimateKeys, values: Values) -> Distribution:
@@ -136,10 +112,9 @@ def _density(keys: EstimateKeys, values: Values) -> Distribution:
         return _distribution(keys.density, keys.support, "x", values, "")
     chances = [values.scalar(value, f"density[{n}]") for n, value in enumerate(keys.density, 1)]
     low, high = (values.scalar(end, "support") for end in keys.support or (0, len(chances) - 1))
-    if names(low) or names(high) or evaluate(low) % 1 or evaluate(high) - evaluate(low) != len(chances) - 1:
+    if _fixed(low) % 1 or _fixed(high) - _fixed(low) != len(chances) - 1:
         raise InputError(phrase("estimation.table-size", count=len(chances)), "support")
-    rows = ((Relation((X, number(n)), ("=",)), p) for n, p in enumerate(chances, int(evaluate(low))))
-    return Distribution(Call("cases", (*(part for row in rows for part in row), ZERO)), low, high)
+    return Distribution(listed(chances, int(evaluate(low))), low, high)
 
 
 def _distribution(
@@ -147,7 +122,7 @@ def _distribution(
 ) -> Distribution:
     formula = substitute(read_formula(text, values, f"{table}density"), {"x": Name(variable)})
     low, high = (read_end(end, values, f"{table}support") for end in support or ("-inf", "inf"))
-    if (not names(low) | names(high) and not evaluate(low) < evaluate(high)) or variable in names(low) | names(high):
+    if _fixed(low) >= _fixed(high) or variable in names(low) | names(high):
         raise InputError(phrase("estimation.support-order"), f"{table}support")
     match formula:  # A formula with one case has its support in that case's condition.
         case Call("cases", (Relation(sides, signs), piece, otherwise)) if not support and is_number(otherwise, 0):
@@ -170,13 +145,13 @@ def _samples(given: Points | None, counts: Vector | None, values: Values) -> Mat
         raise InputError(phrase("estimation.plain-samples"), "samples")
     if counts is None:
         return samples
-    times = [nan if names(tree) else evaluate(tree) for tree in values.vector(counts, "counts").entries]
+    times = list(map(_fixed, values.vector(counts, "counts").entries))
     if not all(n >= 0 and n % 1 == 0 for n in times) or not 0 < sum(times) <= MAX_SAMPLES:
         raise InputError(phrase("estimation.counts", limit=MAX_SAMPLES), "counts")
     return Matrix(tuple(row for row, n in zip(samples.rows, times, strict=True) for _ in range(int(n))))
 
 
-def _parameters(given: str | list[str], density: Distribution) -> list[str]:
+def _parameters(given: str | list[str], density: Distribution) -> tuple[str, ...]:
     trees = [Values().formula(text, "parameters") for text in ([given] if isinstance(given, str) else given)]
     trees = [tree.base if isinstance(tree, Pow) and is_number(tree.exponent, 2) else tree for tree in trees]  # σ²
     for tree in trees:
@@ -185,13 +160,7 @@ def _parameters(given: str | list[str], density: Distribution) -> list[str]:
         if tree.id not in density.symbols:
             cause = phrase("estimation.not-in-density", name=tree.id, names=", ".join(sorted(density.symbols)) or "x")
             raise InputError(cause, "parameters")
-    return list(map(plain, trees))
-
-
-def _prior(keys: PriorKeys, parameters: list[str], values: Values) -> Distribution:
-    if len(parameters) > 1:
-        raise InputError(phrase("estimation.one-parameter"), "prior")
-    return _distribution(keys.density, keys.support, parameters[0], values, "prior.")
+    return tuple(map(plain, trees))
 
 
 def _estimator(text: str, values: Values) -> Expr:
@@ -204,17 +173,13 @@ def _estimator(text: str, values: Values) -> Expr:
     if not fits or has_free_sample(tree) or any(len(children(node)) > 1 for node in sums):
         raise InputError(phrase("estimation.not-statistic", limit=MAX_SUMS), "estimator")
     read_formula(
-        plain(_one_sample(substitute(tree, {"x_k": X}))), Values(), "estimator"
-    )  # It has a density's limits of size.
+        plain(written_out(tree, {"x_k": [Name("x")] * 2})), Values(), "estimator"
+    )  # It has a density's limits.
     return tree
 
 
-def _one_sample(tree: Expr) -> Expr:
-    return _one_sample(children(tree)[0]) if is_over_samples(tree) else rebuild(tree, _one_sample)
-
-
-def _stated(keys: EstimateKeys, parameters: list[str], symbols: set[str]) -> list[Relation]:
-    """The stated inequalities, each with two sides. Those on a parameter give its range, and leave the keys."""
+def _stated(keys: EstimateKeys, parameters: Sequence[str], symbols: set[str]) -> tuple[Relation, ...]:
+    """Return the stated inequalities, each with two sides. Those on a parameter give its range, and leave the keys."""
 
     def links(text: str, place: str) -> list[Relation]:
         tree = Values().formula(text, place)
@@ -236,16 +201,9 @@ def _stated(keys: EstimateKeys, parameters: list[str], symbols: set[str]) -> lis
     for place in ("positive", "assume"):
         found = {text: links(text, place) for text in getattr(keys, place)}
         stated += [link for own in found.values() for link in own]
-        setattr(keys, place, [text for text, own in found.items() if names(Add(tuple(own))).isdisjoint(parameters)])
-    return stated
-
-
-def _require_possible(model: Estimation) -> None:
-    """Refuse a sample that no value of the parameters could give."""
-    density = model.density
-    for tree in model.samples.entries if model.samples else ():
-        x = evaluate(tree)
-        below = not names(density.low) and x < evaluate(density.low)
-        above = not names(density.high) and x > evaluate(density.high)
-        if below or above or (density.discrete and x % 1):
-            raise InputError(phrase("estimation.outside", value=plain(tree)), "samples")
+        setattr(
+            keys,
+            place,
+            [text for text, own in found.items() if not any(names(link).intersection(parameters) for link in own)],
+        )
+    return tuple(stated)

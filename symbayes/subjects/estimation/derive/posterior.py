@@ -1,180 +1,213 @@
-"""The posterior of one parameter, and its mean."""
+"""The posterior of one parameter, its mode, its mean, and the density of the next sample."""
 
-from math import isclose, isfinite
+from itertools import islice
+from math import exp, isfinite
 from typing import Any
 
-import numpy as np
 import sympy
 
 from symbayes.calculus.budget import attempt
+from symbayes.derivation.board import Board
 from symbayes.errors import InputError
-from symbayes.formula.exact import from_sympy, to_sympy
+from symbayes.formula.exact import from_sympy
 from symbayes.formula.latex import latex, name_latex
 from symbayes.formula.parse import parse
 from symbayes.formula.samples import COUNT
 from symbayes.formula.tree import (
     INF,
     ONE,
+    ZERO,
+    Add,
     Call,
     Expr,
     Integral,
     Mul,
     Name,
     Neg,
+    Relation,
     decimal,
     names,
-    size,
     substitute,
 )
-from symbayes.models.densities import between
-from symbayes.subjects.estimation.derive.conjugate import ALPHA, BETA, POSITIVE, Family, Kernel
-from symbayes.subjects.estimation.derive.integrals import MAX_NODES, ends_of, integrated
-from symbayes.subjects.estimation.derive.maximum import Objective
-from symbayes.subjects.estimation.derive.predictive import write_predictive
-from symbayes.subjects.estimation.derive.sums import SUM
-from symbayes.subjects.estimation.derive.writing import Writer, hat
+from symbayes.subjects.estimation.derive.estimates import POSTERIOR, write_maximum
+from symbayes.subjects.estimation.derive.maximum import NoMaximum
+from symbayes.subjects.estimation.derive.writing import Writer, described, indexed, within
 from symbayes.subjects.estimation.figures import draw_posterior
-from symbayes.subjects.estimation.likelihood import Likelihood, Posterior
+from symbayes.subjects.estimation.general import conjugate
+from symbayes.subjects.estimation.general.candidates import bounds, extreme
+from symbayes.subjects.estimation.general.integrals import integral
+from symbayes.subjects.estimation.general.sums import SUM, Terms, log_likelihood, shortest
+from symbayes.subjects.estimation.likelihood import likelihoods
+from symbayes.subjects.estimation.model import Estimation
 from symbayes.wording import phrase
 
+# Each mistake takes the second of these estimates for the first.
+_CONFUSED = (
+    ("prior-ignored", "map", "ml"), ("prior-ignored", "bayes", "ml"),
+    ("mode-for-mean", "bayes", "map"), ("mean-for-mode", "map", "bayes"),
+)  # fmt: skip
 
-def write_posterior(writer: Writer, objective: Objective, trials: list[Likelihood]) -> Family | None:
-    """Return the posterior's family, if it is one of the conjugate ones."""
-    kernel = attempt(Kernel, objective)
-    if kernel is None:
-        raise InputError(phrase("estimation.too-hard"), "prior")
-    posteriors = list(map(Posterior, trials))
-    if not any(isfinite(posterior.log_evidence) for posterior in posteriors):
-        impossible = not any(isfinite(posterior.mode) for posterior in posteriors)
-        raise InputError(phrase("estimation.impossible" if impossible else "estimation.improper"), "prior")
-    letter, family = name_latex(kernel.name), kernel.family()
-    label = rf"p({letter} \mid D)"
-    if family:
-        _write_parameters(writer, kernel, family)
-        formula = substitute(parse(family.density), {"t": Name(kernel.name)})
-        form = "kept" if family.name == "normal" else "simple"
-        writer.add("posterior", label, formula, form=form, boxed=True)
+
+def write_bayes(board: Board, model: Estimation) -> None:
+    assert model.with_prior and model.with_prior.prior
+    board.section, known = phrase("estimation.posterior"), len(board.steps)
+    writer = _PosteriorWriter(board, model)
+    if found := conjugate.recognise(writer.function):
+        writer.write_conjugate(*found)
     else:
-        _write_quotient(writer, objective, kernel, posteriors[0], label)
-    if "posterior" in writer.board:
-        draw_posterior(writer.board, writer.model, posteriors[0])
-    return family
-
-
-def _write_parameters(writer: Writer, kernel: Kernel, family: Family) -> None:
-    algebra, board = kernel.algebra, writer.board
-    weights = [kernel.terms.get(function, sympy.S.Zero) for function in kernel.basis(family)]
-    reason = phrase(f"estimation.{family.name}", parameter=name_latex(kernel.name))
-    formulas = {}
-    for n, (step, (label, text)) in enumerate(family.steps.items()):
-        known = zip(sympy.symbols("c1 c2 precision"), (*weights, -2 * weights[1]), strict=True)
-        value = to_sympy(parse(text)).xreplace(dict(known))
-        formulas[step] = from_sympy(value)
-        details: dict[str, Any] = {"range": "positive"} if step in POSITIVE else {}
-        if family.name == "normal" and not writer.model.samples:
-            whole = value.xreplace({sympy.Symbol("posterior_variance"): -1 / (2 * weights[1])})
-            details["result"] = algebra.shortest(sympy.factor(whole))
-        writer.add(step, label, formulas[step], reason=None if n else reason, after=("log_likelihood",), **details)
-    once = {step: substitute(formula, {COUNT: ONE}) for step, formula in formulas.items() if COUNT in names(formula)}
-    if once:
-        board.mistake("estimation.counted-once", {step: writer.over_steps(formula) for step, formula in once.items()})
-    if family.name in ("beta", "gamma"):
-        steps = (ALPHA, BETA) if family.name == "beta" else (ALPHA,)
-        board.mistake("estimation.exponent", {step: f"{step} - 1" for step in steps})
-
-
-def _write_quotient(writer: Writer, objective: Objective, kernel: Kernel, posterior: Posterior, label: str) -> None:
-    """Bayes' rule as it stands: the factors that hold the parameter, over their integral."""
-    board, name = writer.board, kernel.name
-    ends = []
-    for way, function, step in ((-1, "max", "posterior_low"), (1, "min", "posterior_high")):
-        bounds = attempt(objective.bounds, name, way) or {}
-        ends.append(writer.model.ranges[name][way > 0].value)
-        if "edge" in bounds.values():
-            formula = Call(function, tuple(bounds)) if len(bounds) > 1 else next(iter(bounds))
-            reason = phrase("estimation.posterior-edge", parameter=name_latex(name))
-            writer.add(step, hat(name, "max" if way > 0 else "min").removeprefix(r"\hat"), formula, reason=reason)
-            ends[-1] = Name(step)
-    apart = any(whole.has(kernel.parameter) for function in kernel.terms for whole in function.atoms(SUM))
-    product = from_sympy(kernel.product(kernel.terms))
-    if apart:
-        assert writer.model.prior
-        each = substitute(writer.model.density.formula, {"x": Name("x_k")})
-        product = Mul((writer.model.prior.formula, Call("prod", (each,))))
-    letter = name_latex(name)
-    reason = phrase("estimation.proportional", parameter=letter)
-    writer.add("posterior_kernel", f"q({letter})", product, reason=reason, after=("log_likelihood",))
-    logarithm = posterior.log_evidence - _dropped(writer, posterior)
-    if not _write_integral(writer, "normaliser", "Z", Name("posterior_kernel"), ends, posterior, logarithm):
-        board.amend(["posterior_kernel"], boxed=True, remark=phrase("estimation.no-integral"))
-        return
-    where = latex(substitute(between(board.work(ends[0]), board.work(ends[1]), "<="), {"x": Name(name)}))
-    remark = None if ends == [Neg(INF), INF] else phrase("estimation.zero-elsewhere", where=where)
-    writer.add("posterior", label, parse("posterior_kernel/normaliser"), boxed=True, remark=remark)
-
-
-def _dropped(writer: Writer, posterior: Posterior) -> float:
-    """The logarithm of the constant by which the kernel differs from likelihood times prior."""
-    trial, point = posterior.likelihood, {posterior.name: posterior.typical}
-    return float(trial.log(point)) - trial.log_of(writer.board["posterior_kernel"], point)
-
-
-def _write_integral(
-    writer: Writer,
-    step: str,
-    label: str,
-    body: Expr,
-    ends: list[Expr],
-    posterior: Posterior,
-    logarithm: float,
-    sign: float = 1,
-    **details: Any,
-) -> bool:
-    """Write an integral over the parameter whose value is known numerically, in closed form if SymPy finds that."""
-    board, trial, name = writer.board, posterior.likelihood, posterior.name
-    integral = Integral(body, name, *ends)
-    exact = integrated(writer, board.work(body, "kept"), name, [board.work(end, "kept") for end in ends])
-    if exact is not None and size(exact) <= MAX_NODES:
-        unit = Mul((exact, Call("exp", (decimal(-logarithm),)))) if isfinite(logarithm) else exact
-        if isclose(trial.value(unit), sign if isfinite(logarithm) else 0, rel_tol=1e-5, abs_tol=1e-9):
-            writer.add(step, label, integral, result=exact, **details)
-            return True
-    if not writer.model.samples or writer.model.symbols:
-        return False
-    value = (
-        decimal(float(f"{sign * np.exp(logarithm):.10g}"))
-        if not 700 < abs(logarithm) < np.inf
-        else Call("exp", (decimal(logarithm),))
-    )
-    details["reason"] = details.get("reason") or phrase("estimation.by-quadrature")
-    writer.add(step, label, integral, result=value, numerical=True, **details)
-    return True
-
-
-def write_mean(writer: Writer, objective: Objective, trials: list[Likelihood], family: Family | None) -> None:
-    board, (name,) = writer.board, writer.model.parameters
-    posterior = next(found for found in map(Posterior, trials) if isfinite(found.log_evidence))
-    mean, letter = posterior.mean_of(lambda values: values), name_latex(name)
-    if "posterior" not in board:
-        return
-    if not isfinite(mean):
+        writer.write_quotient()
+    first, name = next(islice(board.steps.values(), known, None)), writer.name
+    board.amend([first.name], reason=phrase("estimation.prior", then=first.reason, **described(model.with_prior.prior)))
+    if "posterior" in board and model.samples and not model.symbols:
+        draw_posterior(board, writer.posterior)
+    if board.wants("log_posterior", "posterior_score", "map_", "bayes_"):
+        writer.write_mode()
+    if "posterior" in board and not isfinite(writer.posterior.mean):
         board.remark("posterior", phrase("estimation.no-mean"))
-        return
-    step, label = f"bayes_{name}", hat(name, "B")
-    details: dict[str, Any] = {"boxed": True, "reason": phrase("estimation.squared-loss"), "after": ("posterior",)}
-    if family:
-        writer.add(step, label, parse(family.mean), definition=rf"E[{letter} \mid D]", **details)
-        if "posterior_variance" not in board and isfinite(posterior.mean_of(np.square)):
-            writer.add(
-                "posterior_variance",
-                rf"\operatorname{{Var}}[{letter} \mid D]",
-                parse(family.variance),
-                range="positive",
-            )
-    else:
-        with np.errstate(divide="ignore"):
-            body, logarithm = Mul((Name(name), Name("posterior"))), float(np.log(abs(mean)))
-        _write_integral(
-            writer, step, label, body, ends_of(writer, name), posterior, logarithm, float(np.sign(mean)), **details
+    elif "posterior" in board:
+        writer.write_mean()
+        if board.wants("predictive"):
+            writer.write_predictive(model)
+    for code, *stems in _CONFUSED:
+        wrong, source = (f"{stem}_{name}" for stem in stems)
+        if wrong in board and source in board and board[wrong] != board[source]:
+            board.mistake(f"estimation.{code}", {wrong: source})
+
+
+class _PosteriorWriter(Writer):
+    """``posterior`` is the numerical one, which tells what exists and gives what has no closed form."""
+
+    def __init__(self, board: Board, model: Estimation) -> None:
+        assert model.with_prior
+        super().__init__(board, model.with_prior, model.samples)
+        (self.name,), trials = self.family.parameters, likelihoods(self.family, self.samples)
+        self.letter, self.ends = name_latex(self.name), [end.value for end in self.family.ranges[self.name]]
+        self.label = rf"p({self.letter} \mid D)"
+        self.conjugate: conjugate.Conjugate | None = None
+        if not (proper := next((trial.posterior for trial in trials if trial.posterior.is_proper), None)):
+            possible = any(isfinite(trial.posterior.mode) for trial in trials)
+            raise InputError(phrase("estimation.improper" if possible else "estimation.impossible"), "prior")
+        self.posterior = proper
+
+    def write_conjugate(self, family: conjugate.Conjugate, terms: Terms) -> None:
+        self.conjugate, normal = family, family.name == "normal"
+        formulas = {symbol.name: from_sympy(value) for symbol, value in family.parameters(terms, True).items()}
+        for n, (step, formula) in enumerate(formulas.items()):
+            details: dict[str, Any] = {"range": "positive" if step in conjugate.POSITIVE else "any"}
+            if normal and not self.samples:
+                details["result"] = shortest(sympy.factor([*family.parameters(terms).values()][n]))
+            reason = None if n else phrase(f"estimation.{family.name}", parameter=self.letter)
+            self.add(step, conjugate.LABELS[step], formula, reason=reason, after=("log_likelihood",), **details)
+        once = {
+            step: substitute(formula, {COUNT: ONE}) for step, formula in formulas.items() if COUNT in names(formula)
+        }
+        self.mistake("counted-once", once)
+        exponents = family.steps[: {"beta": 2, "gamma": 1}.get(family.name, 0)]
+        self.mistake("exponent", {step: parse(f"{step} - 1") for step in exponents})
+        density = substitute(family.formula, {"t": Name(self.name)})
+        self.add("posterior", self.label, density, form="kept" if normal else "simple", boxed=True)
+
+    def write_quotient(self) -> None:
+        """Write Bayes' rule as it stands: the factors that hold the parameter, over their integral."""
+        board, name, terms = self.board, self.name, self.function.terms
+        for way, side, pick, word in ((-1, "low", "max", "min"), (1, "high", "min", "max")):
+            if "edge" in (found := bounds(self.function, name, way)).values():
+                reason = phrase("estimation.posterior-edge", parameter=self.letter)
+                self.add(f"posterior_{side}", indexed(name, word, ""), extreme(pick, found), reason=reason)
+                self.ends[way > 0] = Name(f"posterior_{side}")
+        if terms and not any(function.has(SUM) for function in terms):
+            product = from_sympy(conjugate.exponential(sum(f * weight for f, weight in terms.items())))
+        else:
+            assert self.family.prior
+            each = substitute(self.family.density.formula, {"x": Name("x_k")})
+            product = Mul((self.family.prior.formula, Call("prod", (each,))))
+        reason = phrase("estimation.proportional", parameter=self.letter)
+        self.add("posterior_kernel", f"q({self.letter})", product, reason=reason, after=("log_likelihood",))
+        kernel, posterior = board["posterior_kernel"], self.posterior
+        size = posterior.log_evidence - posterior.likelihood.dropped(kernel, {name: posterior.typical})
+        value = _decimal(exp(size)) if abs(size) < 700 else Call("exp", (decimal(size),))
+        self._write_integral("normaliser", "Z", Name("posterior_kernel"), self._integral(kernel), value)
+        if "normaliser" not in board:
+            board.amend(["posterior_kernel"], boxed=True, remark=phrase("estimation.no-integral"))
+            return
+        where = latex(within(name, board.work(self.ends[0]), board.work(self.ends[1])))
+        remark = None if self.ends == [Neg(INF), INF] else phrase("estimation.zero-elsewhere", where=where)
+        self.add("posterior", self.label, parse("posterior_kernel/normaliser"), boxed=True, remark=remark)
+
+    def _integral(self, body: Expr, low: Expr | None = None) -> Expr | None:
+        """Return the closed form of an integral over the posterior's support, divided by Z once that is written."""
+        board, (start, end) = self.board, (self.board.work(end, "kept") for end in self.ends)
+        if "normaliser" in board.numerical:
+            return None
+        return integral(self.function, body, low or start, end, board.results.get("normaliser", ONE))
+
+    def _write_integral(
+        self, step: str, label: str, body: Expr, exact: Expr | None, value: Expr, **details: Any
+    ) -> None:
+        """Write an integral in closed form, or else as its numerical ``value``, or else not at all."""
+        if not exact:
+            details = {"reason": phrase("estimation.by-quadrature"), "numerical": True} | details
+        if exact or (self.samples and not self.family.symbols):
+            self.add(step, label, Integral(body, self.name, *self.ends), result=exact or value, **details)
+
+    def write_mode(self) -> None:
+        board, letter = self.board, self.letter
+        board.section, formula = phrase("estimation.map"), Add((Name("log_likelihood"), from_sympy(self.function.once)))
+        reason, definition = phrase("estimation.log-posterior"), rf"\ell({letter}) + \ln p({letter})"
+        self.add("log_posterior", f"h({letter})", formula, definition=definition, reason=reason)
+        try:
+            estimates = write_maximum(self, POSTERIOR, "MAP")
+        except NoMaximum:
+            board.amend(["log_posterior"], boxed=True, remark=phrase("estimation.no-mode"))
+            return
+        if self.conjugate and estimates and estimates[0].place == "root":
+            board.route(f"map_{self.name}", self.conjugate.mode)
+
+    def write_mean(self) -> None:
+        board, name, letter = self.board, self.name, self.letter
+        board.section, step, label = phrase("estimation.mean"), f"bayes_{name}", indexed(name, "B")
+        details: dict[str, Any] = {"boxed": True, "reason": phrase("estimation.squared-loss"), "after": ("posterior",)}
+        if not self.conjugate:
+            exact, value = self._integral(Mul((Name(name), board["posterior_kernel"]))), _decimal(self.posterior.mean)
+            self._write_integral(step, label, Mul((Name(name), Name("posterior"))), exact, value, **details)
+            return
+        mean, variance = self.conjugate.moments
+        self.add(step, label, mean, definition=rf"E[{letter} \mid D]", **details)
+        if conjugate.VARIANCE not in board and isfinite(self.posterior.variance):
+            self.add(conjugate.VARIANCE, rf"\operatorname{{Var}}[{letter} \mid D]", variance, range="positive")
+
+    def write_predictive(self, model: Estimation) -> None:
+        board, name, letter, density = self.board, self.name, self.letter, self.family.density
+        if self.conjugate:
+            formula = attempt(conjugate.predictive, log_likelihood(model.family), self.conjugate)
+        else:
+            formula = self._predictive_at_edge()
+        if not formula:
+            return
+        board.section, p = phrase("estimation.prediction"), "P" if density.discrete else "p"
+        self.add(
+            "predictive",
+            rf"{p}(x \mid D)",
+            formula,
+            form="kept" if conjugate.MEAN in board else "simple",
+            definition=rf"\int {p}(x \mid {letter})\, {self.label}\, d{letter}",
+            reason=phrase("estimation.predictive"),
+            after=("posterior",),
+            boxed=True,
         )
-    write_predictive(writer, objective, family)
+        if f"bayes_{name}" in board and not (density.discrete and isinstance(formula, Call)):
+            self.mistake("plug-in", {"predictive": substitute(density.formula, {name: Name(f"bayes_{name}")})})
+
+    def _predictive_at_edge(self) -> Expr | None:
+        """Where the parameter is the upper end of the support, only its values above x count."""
+        board, density, x = self.board, self.family.density, Name("x")
+        if density.high != Name(self.name) or self.name in names(density.low) or density.discrete:
+            return None
+        found = self._integral(Mul((density.formula, board["posterior_kernel"])), Name("~start"))
+        found = found and substitute(found, {"~start": Call("max", (x, board["posterior_low"]))})
+        high = board.work(self.ends[1], "kept")
+        return Call("cases", (Relation((x, high), ("<=",)), found, ZERO)) if found and high != INF else found
+
+
+def _decimal(value: float) -> Expr:
+    return decimal(float(f"{value:.10g}"))

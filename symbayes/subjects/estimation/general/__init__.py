@@ -1,0 +1,1 @@
+"""What SymPy derives from a family for any n samples. Each result is cached, and variants only put numbers in."""
