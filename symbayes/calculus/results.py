@@ -37,7 +37,7 @@ def in_sympy(tree: Expr, symbols: Mapping[str, Any]) -> Any:
     """``symbols`` are the caller's own, by name. Any other name becomes a symbol with no assumptions."""
     value = expression(reduce(tree))
     value = value.replace(Phi, lambda z: erfc(-z / sympy.sqrt(2)) / 2).replace(Phiinv, _quantile)
-    value = _over_samples(value)
+    value = _over_samples(value).replace(sympy.Function("summation"), lambda term, *limits: sympy.Sum(term, limits))
     return value.xreplace({sympy.Symbol(name): symbol for name, symbol in symbols.items()})
 
 

@@ -9,7 +9,7 @@ from symbayes.derivation.steps import Derivation, Step
 from symbayes.formula.parse import parse
 from symbayes.formula.polynomial import coefficients, degree
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import INF, Call, Expr, Integral, Neg, rebuild, substitute, walk
+from symbayes.formula.tree import INF, Call, Expr, Integral, Name, Neg, rebuild, substitute, walk
 
 _STANDARD_NORMAL = parse("exp(-z^2/2)/sqrt(2*pi)")
 
@@ -30,7 +30,8 @@ def for_sympy(derivation: Derivation, symbols: Mapping[str, Any]) -> Derivation:
 def _integrals(step: Step, results: Mapping[str, Expr], earlier: Mapping[str, Expr]) -> Expr | None:
     """Those that the step states; or its formula, if that adds up earlier ones; or else the integral that Φ is."""
     if step.integrals:
-        return substitute(step.integrals.tree, results)
+        tree = substitute(step.integrals.tree, results)
+        return _sums(tree) if step.definition.startswith(r"\sum") else tree
     if step.kind != "number":
         return None
     if used := step.formula.names & earlier.keys():
@@ -40,6 +41,13 @@ def _integrals(step: Step, results: Mapping[str, Expr], earlier: Mapping[str, Ex
     if any(isinstance(node, Integral) or (isinstance(node, Call) and node.function == "Phi") for node in nodes):
         return substitute(_tails(step.formula.tree), results)
     return None
+
+
+def _sums(tree: Expr) -> Expr:
+    """Write integrals over discrete features as the sums that they are. Only SymPy is given such a tree."""
+    if isinstance(tree, Integral):
+        return Call("summation", (_sums(tree.body), Name(tree.variable), tree.low, tree.high))
+    return tree
 
 
 def _tails(tree: Expr) -> Expr:

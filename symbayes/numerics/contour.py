@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symbayes.numerics import Floats
-from symbayes.numerics.pairs import Pair, log_variances
+from symbayes.numerics.pairs import Pair
 
 Complexes = NDArray[np.complex128]
 
@@ -67,7 +67,8 @@ class Path(NamedTuple):
 def log_ratio(pair: Pair, truth: int) -> Form:
     """ln l(x) = ln p(x|ω1) − ln p(x|ω2), for x drawn from class ``truth``."""
     mean, variance, excess = pair
-    half, squares = float(log_variances(pair).sum()) / 2, mean * mean / 2
+    logs = np.log1p(excess) if variance.min() > 0.5 else np.log(variance)
+    half, squares = float(logs.sum()) / 2, mean * mean / 2
     if truth == 1:
         reach = squares / variance
         return Form(excess / (-2 * variance), 2 * reach / variance, reach, reach, half)

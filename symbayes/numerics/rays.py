@@ -41,6 +41,13 @@ class Conics(NamedTuple):
         return (u[:, :, None] * u[:, None]).reshape(-1, 4) @ self.A.reshape(-1, 4).T, u @ self.b.T
 
 
+def in_plane(means: Floats, cov: Floats) -> Floats | None:
+    """Return the whitened means in their own plane, if they lie in one. Nothing else bears on the decision."""
+    white = np.linalg.solve(np.linalg.cholesky(cov), (means - means[0]).T).T
+    _, sizes, axes = np.linalg.svd(white, full_matrices=False)
+    return white @ axes[:2].T if (sizes[2:] <= 1e-13 * sizes[0]).all() else None
+
+
 def _whitened(means: Floats, covs: Floats, i: int) -> Whitened:
     roots = np.linalg.cholesky(covs)
     maps, shifts = (np.linalg.solve(roots, part) for part in (roots[i][None], (means[i] - means)[:, :, None]))

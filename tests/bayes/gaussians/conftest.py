@@ -12,8 +12,12 @@ def _class(mean, cov, prior=None):
 
 
 @pytest.fixture
-def solve():
-    def solved(*classes, **keys):
-        return derive(read_model({"class": [_class(*c) if isinstance(c, tuple) else c for c in classes], **keys}))
+def read():
+    return lambda *classes, **keys: read_model(
+        {"class": [_class(*c) if type(c) is tuple else c for c in classes], **keys}
+    )
 
-    return solved
+
+@pytest.fixture
+def solve(read):
+    return lambda *classes, **keys: derive(read(*classes, **keys))

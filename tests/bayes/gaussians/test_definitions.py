@@ -1,6 +1,7 @@
 """The formulas are derived from the definitions: change one, and every later formula changes with it."""
 
 from math import log
+from types import SimpleNamespace
 
 import pytest
 import sympy
@@ -9,7 +10,10 @@ from symbayes import CheckFailed
 from symbayes.calculus.matrices import scalar
 from symbayes.derivation.board import Board
 from symbayes.derivation.checking import floats
+from symbayes.formula.parse import parse
+from symbayes.formula.plain import plain
 from symbayes.subjects import module_of, read_model
+from symbayes.subjects.bayes.derive import chernoff
 from symbayes.subjects.bayes.derive.gaussians import formulas
 from symbayes.subjects.common.derive import hyperplanes
 from symbayes.subjects.solving import derive
@@ -47,6 +51,14 @@ def test_a_density_without_its_half_changes_every_later_formula(monkeypatch):
     assert flat.steps["error_1"].formula.text.count("2*mahalanobis_1_2") == 1
     with pytest.raises(CheckFailed):
         derive(read_model(normals(COV, COV)))
+
+
+def test_the_bounds_follow_the_density(monkeypatch):
+    """This is the normal density with twice the variance, which halves the part of k that holds the means."""
+    wider = parse("exp(-(x - mean)^2/(4*variance))/sqrt(4*pi*variance)")
+    monkeypatch.setattr(chernoff, "density_of", lambda *_: SimpleNamespace(everywhere=wider))
+    monkeypatch.setattr(chernoff, "_exponent", chernoff._exponent.__wrapped__)
+    assert plain(chernoff.formulas.__wrapped__().shared) == "1/16*squared"
 
 
 def test_a_machine_follows_its_measure_of_closeness(monkeypatch):

@@ -4,6 +4,7 @@ from math import log, sqrt
 
 import numpy as np
 import pytest
+import sympy
 from scipy import integrate, optimize, stats
 
 import symbayes
@@ -110,14 +111,41 @@ def test_neyman_pearson_and_minimax(solve):
 def test_bounds_in_one_dimension(solve, second, prior):
     derivation = solve((0, 1, prior), (*second, 1 - prior))
 
+    x = np.linspace(-30, 30, 1201)
+    first, other = stats.norm.logpdf(x), stats.norm.logpdf(x, second[0], sqrt(second[1]))
+
     def bound(s):
-        first, other = stats.norm(0, 1), stats.norm(second[0], sqrt(second[1]))
-        overlap = integrate.quad(lambda x: np.exp(s * first.logpdf(x) + (1 - s) * other.logpdf(x)), -30, 30)[0]
-        return prior**s * (1 - prior) ** (1 - s) * overlap
+        return prior**s * (1 - prior) ** (1 - s) * integrate.trapezoid(np.exp(s * first + (1 - s) * other), x)
 
     best = optimize.minimize_scalar(bound, bounds=(0, 1), options={"xatol": 1e-5}).fun
     assert derivation["bhattacharyya_bound"].value == close(bound(0.5), 1e-8)
     assert derivation["chernoff_bound"].value == close(min(best, prior, 1 - prior), 1e-8)
+
+
+@pytest.mark.parametrize(
+    ("means", "keys"),
+    [
+        ([[0, 0], [2, 1]], {}),
+        ([[0, 0], [2, 1]], {"loss": [[0, 1], [1, 0], [0.3, 0.3]]}),
+        ([[0, 0], [2, 1], [0, 3]], {}),
+    ],
+)
+def test_an_error_in_the_plane_has_its_integral(means, keys):
+    covs = [[2, 1], [1, 2]], [[1, 0], [0, 3]], [[1, 0], [0, 1]]
+    error = symbayes.solve(
+        {"class": [{"normal": {"mean": m, "cov": c}} for m, c in zip(means, covs, strict=False)], **keys}
+    )["error"]
+    x = np.linspace(-9, 11, 500)
+
+    def on_grid(integral):
+        assert {limit[1:] for limit in integral.limits} == {(-sympy.oo, sympy.oo)}
+        return (
+            sympy.lambdify(integral.variables, integral.function, "numpy")(*np.meshgrid(x, x)).sum()
+            * (x[1] - x[0]) ** 2
+        )
+
+    values = {integral: on_grid(integral) for integral in error.integral.atoms(sympy.Integral)}
+    assert float(error.integral.xreplace(values)) == pytest.approx(error.value, rel=5e-3)
 
 
 def test_a_nearly_flat_axis_does_not_mislead_the_check():

@@ -7,10 +7,12 @@ import pytest
 from scipy import optimize, stats
 
 from symbayes import CheckFailed, InputError
-from symbayes.numerics import normals, rays
+from symbayes.numerics import rays
 from symbayes.subjects.bayes.check import normal_errors
+from symbayes.subjects.bayes.derive.gaussians.sampling import sample_normals
 
 PHI = stats.norm.cdf
+IN_A_ROW, LOSS = (([0, 0], 1), ([2, 0], 1), ([4, 0], 1)), [[0, 1, 2], [3, 0, 1], [1, 2, 0]]
 
 
 def test_means_in_a_grid(solve):
@@ -95,18 +97,17 @@ def test_what_doubles_cannot_check_is_refused(solve, second, keys, message):
         solve(([0, 0], 1, 0.5), second, **keys)
 
 
-@pytest.mark.parametrize("stretch", [1.000005])
-def test_wrong_chances_are_caught(solve, monkeypatch, stretch):
+def test_wrong_chances_are_caught(solve, monkeypatch):
     true = rays.chances
-    monkeypatch.setattr(rays, "chances", lambda means, covs, rule: true(means * stretch, covs, rule))
+    monkeypatch.setattr(rays, "chances", lambda means, covs, rule: true(means * 1.000005, covs, rule))
     with pytest.raises(CheckFailed):
-        solve(([0, 0], 1), ([2, 0], 1), ([0, 2], 2), loss=[[0, 1, 2], [3, 0, 1], [1, 2, 0]])
+        solve(*IN_A_ROW, loss=LOSS)
 
 
 def test_sampling_agrees_with_rays_for_unequal_covariances_far_apart():
     means, priors = np.array([[0.0, 0], [14, 3], [-2, 16]]), np.array([0.2, 0.5, 0.3])
     covs, wrong = np.array([[[1, 0.8], [0.8, 1]], [[3, -1], [-1, 0.5]], [[0.2, 0], [0, 4]]]), 1 - np.eye(3)
-    samples = normals.sample_normals(means, covs, wrong * priors)
+    samples = sample_normals(means, covs, wrong * priors)
     for sample, costs, truth in zip(samples, wrong, rays.errors(means, covs, np.log(priors)), strict=True):
         estimate, margin = sample.estimate(costs)
         assert abs(estimate - truth) < margin < 0.03 * truth < 1e-6
@@ -114,6 +115,5 @@ def test_sampling_agrees_with_rays_for_unequal_covariances_far_apart():
 
 def test_a_coarse_check_that_is_off_gives_way_to_the_fine_one(solve, monkeypatch):
     true = normal_errors.chances_in_plane
-    monkeypatch.setattr(normal_errors, "chances_in_plane", lambda *args: true(*args) + 1e-6 * (args[-1] == 1))
-    derivation = solve(([0, 0], 1), ([2, 0], 1), ([0, 2], 1), loss=[[0, 1, 2], [3, 0, 1], [1, 2, 0]])
-    assert derivation["chance_2_1"].check.passed
+    monkeypatch.setattr(normal_errors, "chances_in_plane", lambda *args: true(*args[:-1], 1) + 1e-6 * (args[-1] == 1))
+    assert solve(*IN_A_ROW, loss=LOSS)["chance_2_1"].check.passed

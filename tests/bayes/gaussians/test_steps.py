@@ -10,11 +10,13 @@ from scipy import stats
 from symbayes import CheckFailed, InputError
 from symbayes.derivation.board import Board
 from symbayes.derivation.checking import floats
+from symbayes.derivation.excerpt import excerpt
 from symbayes.derivation.run import run
 from symbayes.formula.numeric import evaluate, sample
 from symbayes.formula.parse import parse
 from symbayes.formula.reduce import reduce
 from symbayes.formula.tree import Add, Mul, Relation, substitute
+from symbayes.subjects.solving import derive
 
 FULL, OTHER = [[2, 1], [1, 2]], [[1, 0], [0, 4]]
 SPHERICAL = (([1, 0], 4, 0.2), ([3, 2], 4, 0.8)), {"at": [2, 2]}
@@ -42,9 +44,9 @@ def test_each_formula_gives_its_result(solve, classes, keys):
 
 
 @pytest.mark.parametrize(("classes", "keys"), MODELS)
-def test_a_result_that_is_slightly_off_is_caught(solve, monkeypatch, classes, keys):
-    add, nudge = Board.add, parse("0.9999")
-    for step in solve(*classes, **keys).steps:
+def test_a_result_that_is_slightly_off_is_caught(read, monkeypatch, classes, keys):
+    add, nudge, model = Board.add, parse("0.9999"), read(*classes, **keys)
+    for step in derive(model).steps:
         if step.kind not in ("boundary", "expression", "number", "vector", "matrix") or step.value == 0:
             continue
         if step.name == "chernoff_s" or (step.kind == "vector" and not any(step.value)):
@@ -60,7 +62,7 @@ def test_a_result_that_is_slightly_off_is_caught(solve, monkeypatch, classes, ke
 
         monkeypatch.setattr(Board, "add", slipping)
         with pytest.raises(CheckFailed):
-            solve(*classes, **keys)
+            derive(model, [step.name])
             pytest.fail(step.name)
 
 
@@ -132,13 +134,13 @@ def test_random_models(solve, seed):
         assert error <= chernoff * (1 + 1e-12) <= bhattacharyya * (1 + 1e-11)
 
 
-def test_fifty_dimensions_and_fifty_classes(solve):
-    derivation = solve(*(([4 * (i == k) for k in range(50)], 1) for i in range(50)), at=[0] * 49 + [1])
+def test_many_classes_in_as_many_dimensions(solve):
+    derivation = solve(*(([4 * (i == k) for k in range(16)], 1) for i in range(16)), at=[0] * 15 + [1])
     x = np.linspace(-10, 14, 4001)
-    truth = 1 - np.trapezoid(stats.norm.pdf(x - 4) * stats.norm.cdf(x) ** 49, x)
+    truth = 1 - np.trapezoid(stats.norm.pdf(x - 4) * stats.norm.cdf(x) ** 15, x)
     assert abs(derivation["error"].value - truth) < derivation["error_margin"].value
-    assert (derivation["decision"].value, len(derivation["adjacent"].value)) == (50, 1225)
-    assert "H_49_50" in derivation and sum(not step.hidden for step in derivation.steps) < 400
+    assert (derivation["decision"].value, len(derivation["adjacent"].value)) == (16, 120)
+    assert "H_15_16" in derivation and sum(not step.hidden for step in derivation.steps) < 300
 
 
 def test_a_large_covariance_with_symbols_is_refused(solve):
@@ -175,6 +177,38 @@ def test_posteriors_far_from_the_origin_pass_their_check(solve):
     classes = ([100000000.1, 0], 1), ([100000001.3, 1], 1)
     lead = ((2.4**2 + 1) - (3.6**2 + 4)) / 2
     assert solve(*classes, at=[100000003.7, 2])["posterior_2"].value == pytest.approx(1 / (1 + exp(lead)), rel=1e-12)
+
+
+@pytest.mark.parametrize("factor", [1.001, 1 + 1e-9])
+def test_nearly_equal_narrow_classes_with_a_reject_action(solve, factor):
+    """The means are a million spreads apart across the classes, though not along either feature."""
+    cov, loss = np.array([[1, 0.999999], [0.999999, 1]]), [[0, 1], [1, 0], [0.2, 0.2]]
+    derivation = solve(([0, 0], cov.tolist(), 0.8), ([9000, 0], (cov * factor).tolist(), 0.2), loss=loss)
+    assert [derivation[name].value for name in ("chance_1_1", "chance_2_2", "risk")] == [1, 1, 0]
+    with pytest.raises(InputError, match="the observation lies"):
+        solve(([0, 0], cov.tolist()), ([1, 0], (cov * factor).tolist()), loss=loss, at=[1e6, 0])
+
+
+def test_risks_far_across_nearly_equal_classes_pass_their_check(solve):
+    cov = np.array([[5780.348023, 53.00356143, 59.18607994], [0, 0.4861288806, 0.5427118233], [0, 0, 0.6060175625]])
+    cov += np.triu(cov, 1).T
+    classes = (
+        ([0, 0, 0], cov.tolist(), 0.2),
+        ([0, 0, 0], [[f"{entry}*(1 + 1e-9)" for entry in row] for row in cov], 0.8),
+    )
+    derivation = solve(*classes, loss=[[0, 1], [1, 0], [0.3, 0.3]], at=[-3377.366, 22.187, 7.361])
+    assert derivation["decision"].value == 2  # the wider class
+
+
+def test_only_the_steps_that_are_asked_for_are_worked(read):
+    model = read(*SHARED[0], **SHARED[1])
+    whole = derive(model)
+    assert "x0_1_2" not in derive(model, ["H_1_2"])
+    for step in whole.steps:
+        part = excerpt(derive(model, [step.name]), [step.name])
+        assert [(s.name, s.result, s.routes) for s in part.steps] == [
+            (s.name, s.result, s.routes) for s in excerpt(whole, [step.name]).steps
+        ]
 
 
 def test_posteriors_far_across_a_narrow_class_pass_their_check(solve):

@@ -4,7 +4,7 @@ from math import log
 
 import numpy as np
 
-from symbayes.derivation.checking import Checks, Claims, Floats, agrees, agrees_in_logs, confirmed
+from symbayes.derivation.checking import TOLERANCE, Checks, Claims, Floats, agrees, agrees_in_logs, confirmed
 from symbayes.formula.numeric import evaluate
 from symbayes.subjects.bayes.check.densities import priors
 from symbayes.subjects.bayes.check.gaussians import check_inverse, normals, same_covariance
@@ -34,7 +34,7 @@ def check_bounds(model: Model, claims: Claims) -> Checks:
             size = 1e13 * tolerance * max(scale, k[n])
             yield f"{stem}_bound", agrees_in_logs("bounds.by-integral", claims[f"{stem}_bound"], logs[n], size)
     if "chernoff_s" in claims:
-        least = logs[1] <= logs.min() + 1e-3 * tolerance * (scale + abs(logs[1]) - log(0.5))
+        least = logs[1] <= logs.min() + (tolerance - 0.999 * TOLERANCE) * (scale + abs(logs[1]) - log(0.5))
         yield "chernoff_s", confirmed("bounds.by-neighbours", bool(least) and 0 <= best <= 1)
     if "pooled_cov" in claims:
         pooled = (first.cov + second.cov) / 2

@@ -149,8 +149,9 @@ def _distances(claims: Claims, suffix: str, normal: Normal, point: Floats) -> Ch
     # The difference of two doubles is known only as well as they are.
     noise = 1e-5 * float(np.sqrt(normal.size(point[None])[0]))
     for name, power in ((f"mahalanobis_{suffix}", 1), (f"squared_distance_{suffix}", 2)):
-        scale = noise * max(found, noise) ** (power - 1)
-        yield name, agrees("gaussians.by-whitening", claims[name], found**power, scale, normal.tolerance)
+        if name in claims:
+            scale = noise * max(found, noise) ** (power - 1)
+            yield name, agrees("gaussians.by-whitening", claims[name], found**power, scale, normal.tolerance)
 
 
 def check_likelihoods(model: Model, claims: Claims) -> Checks:
@@ -159,8 +160,9 @@ def check_likelihoods(model: Model, claims: Claims) -> Checks:
     yield "observation", as_given(claims["observation"], model.at)
     for i, normal in enumerate(normals(model), 1):
         yield from _distances(claims, str(i), normal, point)
-        reach, name = float(np.linalg.norm(point) + np.linalg.norm(normal.mean)), f"euclidean_{i}"
-        yield name, agrees("gaussians.by-subtracting", claims[name], np.linalg.norm(point - normal.mean), reach / 1e5)
+        if (name := f"euclidean_{i}") in claims:
+            length, reach = np.linalg.norm(point - normal.mean), np.linalg.norm(point) + np.linalg.norm(normal.mean)
+            yield name, agrees("gaussians.by-subtracting", claims[name], length, float(reach) / 1e5)
         found = normal.log_density(point[None])[0]
         scale = max(1e4 * max(1, abs(found)) * normal.tolerance / TOLERANCE, normal.size(point[None])[0] / 100)
         yield f"likelihood_{i}", agrees_in_logs("gaussians.by-density", claims[f"likelihood_{i}"], found, scale)
@@ -244,6 +246,8 @@ def check_discriminants(model: Model, claims: Claims) -> Checks:
 
 
 def check_log_ratio(model: Model, claims: Claims) -> Checks:
+    if "minus_log" not in claims:
+        return
     points, values, sizes, tolerance = _unweighted_scores(model)
     claimed, size = at(claims["minus_log"], model, points), sizes.sum(axis=0)
     yield "minus_log", close("gaussians.by-probing", claimed / size, (values[1] - values[0]) / size, 1, tolerance)

@@ -32,11 +32,15 @@ class Overlap(NamedTuple):
         return float((np.log(variance) + mean**2 / (variance - 1)).sum() / 2)
 
     def tail(self, level: float, side: int) -> float:
-        """P(ln l < level) if ``side`` is 1 and P(ln l > level) if it is −1, under the first class."""
-        from scipy.optimize import minimize_scalar
-
+        """Return P(ln l < level) if ``side`` is 1 and P(ln l > level) if it is −1, under the first class."""
         if abs(level) == inf:
             return float(side * level > 0)
+        mean = float((np.log(self.variance) + (1 + self.mean**2) / self.variance - 1).sum() / 2)
+        # On the side that holds the mean, the saddle point may lie too near the pole to be found.
+        return 1 - self._far_tail(level, -side) if side * (level - mean) > 0 else self._far_tail(level, side)
+
+    def _far_tail(self, level: float, side: int) -> float:
+        from scipy.optimize import minimize_scalar
 
         def exponent(u: NDArray[Any]) -> NDArray[Any]:
             return np.asarray(side * u * level + self.log_integral(side * u) - np.log(u))

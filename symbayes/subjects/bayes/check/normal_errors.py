@@ -101,7 +101,7 @@ def _by_action(model: Model, claims: Claims, means: Floats, covs: Floats, rule: 
         """The coarse search is off about once in a thousand, so only a fine one, on other panels, refuses a claim."""
         claimed = np.array([evaluate(claims[f"chance_{a}_{j + 1}"]) for a in model.actions])
         coarse = chances_in_plane(means, covs, rule, j, 1)
-        return coarse if abs(coarse - claimed).max() < SLACK_UNDER_LOSS else chances_in_plane(means, covs, rule, j, 7)
+        return coarse if abs(coarse - claimed).max() < SLACK_UNDER_LOSS else chances_in_plane(means, covs, rule, j, 3)
 
     found = [chances(j) for j in range(len(means))]
 

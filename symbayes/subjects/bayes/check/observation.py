@@ -1,6 +1,7 @@
 """Priors, and the decision at one observation, worked in logarithms."""
 
 from itertools import combinations, product
+from math import expm1, inf
 
 import numpy as np
 
@@ -61,15 +62,14 @@ def check_posteriors(model: Model, claims: Claims) -> Checks:
     if "minus_log_ratio" in claims:
         found = -logs["likelihood_ratio"]
         yield "minus_log_ratio", agrees("observation.by-logs", claims["minus_log_ratio"], found, max(1, size / 1e4))
-    scores, scale, tolerance = joint, max(1, size / 1e4), TOLERANCE * max(1, size / 1e4)
+    scores, scale = joint, max(1, size / 1e4)
     if model.loss and model.least_risk:
-        loss = floats(model.loss)
-        scores, scale = -loss @ np.exp(posteriors), 0.0
-        for i, terms in enumerate(abs(loss) @ np.exp(posteriors), 1):
-            yield (
-                f"risk_{i}",
-                agrees("observation.by-expectation", claims[f"risk_{i}"], -scores[i - 1], terms, tolerance),
-            )
+        # A doubt about a logarithm is one about a factor, which may be a large one.
+        loss, tolerance = floats(model.loss), expm1(doubt) if (doubt := TOLERANCE * scale) < 700 else inf
+        scores, sizes = -loss @ np.exp(posteriors), abs(loss) @ np.exp(posteriors)
+        for i, (risk, terms) in enumerate(zip(-scores, sizes, strict=True), 1):
+            yield f"risk_{i}", agrees("observation.by-expectation", claims[f"risk_{i}"], risk, terms, tolerance)
+        scale = max(sizes.min(), 1e-290) * min(tolerance, 1e290) / TOLERANCE
     if model.least_error or model.least_risk:
         yield "decision", picks_largest("observation.by-comparing", claims["decision"], scores, scale)
 

@@ -8,14 +8,16 @@ from symbayes.derivation.stage import Stage
 from symbayes.formula.arithmetic import add, is_number, mul, neg, sub
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
-from symbayes.formula.tree import Call, decimal, names, substitute
-from symbayes.numerics.pairs import chernoff_exponent, chernoff_power
+from symbayes.formula.tree import Call, Expr, decimal, names, substitute
 from symbayes.subjects.bayes.check.bounds import check_bounds
+from symbayes.subjects.bayes.derive import chernoff
 from symbayes.subjects.bayes.model import Model
 from symbayes.subjects.common.algebra import COV, diagonalised, inverses, is_long, worked, write
+from symbayes.subjects.common.derive.hyperplanes import for_classes
 from symbayes.subjects.common.notation import feature
 from symbayes.wording import phrase
 
+_RATIO = "prior_2/prior_1"
 _BOUND = "prior_1^chernoff_s*prior_2^(1 - chernoff_s)*exp(-chernoff_exponent)"
 _DEFINITION = r"-\ln\int p({x} \mid \omega_1)^{{{s}}}\,p({x} \mid \omega_2)^{{{t}}}\,d{x}"
 
@@ -25,10 +27,10 @@ def _bounds(board: Board, model: Model) -> None:
     x, squared = feature(model), _shared_distance(board, model)
     reason, definition = phrase("bounds.bhattacharyya"), _DEFINITION.format(x=x, s="1/2", t="1/2")
     if squared:
-        formula = f"1/8*{squared}"
+        formula = for_classes(chernoff.formulas().shared, squared=squared)
     elif model.dimension == 1:
-        total = "(variance_1 + variance_2)"
-        formula = f"(mean_2 - mean_1)^2/(4*{total}) + 1/2*ln({total}/(2*sqrt(variance_1*variance_2)))"
+        parts = {"gap": "mean_2 - mean_1", "total": "variance_1 + variance_2", "product": "variance_1*variance_2"}
+        formula = for_classes(chernoff.formulas().on_line, **parts)
     else:
         formula = _pooled(board)
     details: dict[str, Any] = {"reason": reason, "definition": definition, "range": "nonnegative"}
@@ -53,10 +55,10 @@ def _shared_distance(board: Board, model: Model) -> str:
     if model.dimension > 1:
         return "squared_distance_1_2" if "cov" in board else ""
     first, second = (name if (name := f"variance_{i}") in board else "variance" for i in (1, 2))
-    return f"((mean_2 - mean_1)^2/{first})" if board[first] == board[second] else ""
+    return f"(mean_2 - mean_1)^2/{first}" if board[first] == board[second] else ""
 
 
-def _pooled(board: Board) -> str:
+def _pooled(board: Board) -> Expr:
     """Write the mean of the covariances, and return the formula of the Bhattacharyya distance."""
     label, reason = rf"\bar{{{COV}}}", phrase("bounds.pooled")
     pooled = write(board, "pooled_cov", label, "1/2*(cov_1 + cov_2)", kind="matrix", reason=reason, range="covariance")
@@ -65,8 +67,8 @@ def _pooled(board: Board) -> str:
     board.add("pooled_determinant", rf"\lvert {label} \rvert", "det(pooled_cov)", **details)
     details = {"result": inverse, "numerical": numerical, "range": "covariance", "kind": "matrix"}
     board.add("pooled_inverse", f"{label}^{{-1}}", "inv(pooled_cov)", **details)
-    sizes = "1/2*ln(pooled_determinant/sqrt(determinant_1*determinant_2))"
-    return f"1/8*transpose(mean_2 - mean_1)*pooled_inverse*(mean_2 - mean_1) + {sizes}"
+    squared, product = "transpose(mean_2 - mean_1)*pooled_inverse*(mean_2 - mean_1)", "determinant_1*determinant_2"
+    return for_classes(chernoff.formulas().bhattacharyya, squared=squared, mixed="pooled_determinant", product=product)
 
 
 def _exponent_details(model: Model) -> dict[str, Any]:
@@ -76,9 +78,9 @@ def _exponent_details(model: Model) -> dict[str, Any]:
 
 def _chernoff_numerically(board: Board, model: Model) -> None:
     pair, reason = diagonalised(board), phrase("bounds.chernoff", how=phrase("bounds.numerically"))
-    s = chernoff_power(pair, log(evaluate(board["prior_1"]) / evaluate(board["prior_2"])))
+    s = chernoff.best_power(pair, log(evaluate(board["prior_1"]) / evaluate(board["prior_2"])))
     board.given("chernoff_s", "s^*", decimal(s), reason=reason, range="probability", numerical=True)
-    exponent = decimal(max(0.0, float(chernoff_exponent(pair, s))))
+    exponent = decimal(max(0.0, float(chernoff.exponent(pair, s))))
     board.given("chernoff_exponent", "k(s^*)", exponent, numerical=True, **_exponent_details(model))
     write(board, "chernoff_bound", r"\varepsilon_C", _BOUND, range="probability")
 
@@ -88,22 +90,23 @@ def _chernoff_in_closed_form(board: Board, model: Model, squared: str) -> None:
     hidden = bool(model.symbols) and board["prior_1"] != board["prior_2"]
     exponent = bound = None
     if _shared_power(board, squared, hidden):
-        shift = worked(board, f"ln(prior_2/prior_1)^2/(2*{squared})")
+        shift = worked(board, for_classes(chernoff.formulas().shift, squared=squared, ratio=_RATIO))
         exponent = sub(board["bhattacharyya_distance"], shift)
         decay = Call("exp", (neg(add((board["bhattacharyya_distance"], shift))),))
         bound = mul((worked(board, "sqrt(prior_1*prior_2)"), decay))
-    formula = f"chernoff_s*(1 - chernoff_s)/2*{squared}"
+    formula = for_classes(chernoff.formulas().exponent, squared=squared)
     write(board, "chernoff_exponent", "k(s^*)", formula, exponent, hidden=hidden, **_exponent_details(model))
     write(board, "chernoff_bound", r"\varepsilon_C", _BOUND, bound, range="probability", hidden=hidden)
 
 
 def _shared_power(board: Board, squared: str, hidden: bool) -> bool:
     """Write the best s. True if unequal priors move it, but not as far as 0 or 1."""
-    formula, moved = f"1/2 + ln(prior_2/prior_1)/{squared}", board["prior_1"] != board["prior_2"]
+    formula = for_classes(chernoff.formulas().best, squared=squared, ratio=_RATIO)
+    moved = board["prior_1"] != board["prior_2"]
     if is_number(board.work(squared, "kept"), 0):
-        formula, moved = "(1 + sign(prior_2 - prior_1))/2", False
+        formula, moved = parse("(1 + sign(prior_2 - prior_1))/2"), False
     elif moved and (names(best := board.work(formula, "kept")) or not 0 <= evaluate(best) <= 1):
-        formula, moved = f"min(1, max(0, {formula}))", False
+        formula, moved = substitute(parse("min(1, max(0, s))"), {"s": formula}), False
     reason = phrase("bounds.chernoff", how=phrase("bounds.parabola"))
     write(board, "chernoff_s", "s^*", formula, reason=reason, range="probability", hidden=hidden)
     return moved

@@ -34,6 +34,7 @@ from symbayes.subjects.common.notation import SHOWN_CLASSES, feature, listed, om
 from symbayes.wording import phrase
 
 FEW_CLASSES = 4
+_JOINT = "likelihood_{i}*prior_{i}"
 
 
 def write_priors(board: Board, model: ClassModel, hidden: bool = False) -> None:
@@ -56,7 +57,7 @@ def _priors(board: Board, model: Model) -> None:
         board.mistake("observation.priors-swapped", {"prior_1": second, "prior_2": first})
     if model.loss:
         board.given("loss", r"\boldsymbol{\Lambda}", model.loss, kind="matrix", reason=phrase("observation.loss"))
-    if model.least_error and model.families != {""} and not model.symbols:
+    if model.least_error and model.families != {""} and not model.symbols and board.wants("prior_decision"):
         largest, reason = f"argmax({listed('prior_{i}', model)})", phrase("observation.largest-prior")
         board.add("prior_decision", r"\hat\omega_0", largest, kind="class", reason=reason, hidden=True)
 
@@ -89,7 +90,7 @@ def _shares(board: Board, model: Model) -> list[Expr]:
         return [_worked(board, Div(joint, board["evidence"])) for joint in joints]
 
     def relative(to: Expr) -> list[Expr]:
-        ratios = (_worked(board, Div(joint, to)) for joint in joints)
+        ratios = (ONE if joint == to else _worked(board, Div(joint, to)) for joint in joints)
         return [board.work(ratio, "factored") if names(ratio) else ratio for ratio in ratios]
 
     if len(joints) <= FEW_CLASSES:
@@ -113,7 +114,7 @@ def _posteriors(board: Board, model: Model) -> None:
         label = rf"{p}({x} \mid {omega(i)})P({omega(i)})"
         formula = f"likelihood_{i}*prior_{i}"
         board.add(f"joint_{i}", label, formula, result=_worked(board, formula), hidden=True, range="nonnegative")
-    evidence = listed("likelihood_{i}*prior_{i}", model, " + ")
+    evidence = listed(_JOINT, model, " + ")
     routes = [listed("joint_{i}", model, " + ")]
     details: dict[str, Any] = {"reason": phrase("observation.evidence"), "range": "positive"}
     board.add("evidence", f"{p}({x})", evidence, result=_worked(board, routes[0]), routes=routes, **details)
@@ -145,49 +146,44 @@ def _posteriors(board: Board, model: Model) -> None:
 
 
 def _least_error(board: Board, model: Model) -> None:
-    x, posteriors = feature(model), listed("posterior_{i}", model)
     board.section = phrase("observation.decision")
-    routes = [f"argmax({listed('likelihood_{i}*prior_{i}', model)})"]
-    reason = phrase("observation.largest-posterior")
+    formula, routes = f"argmax({listed('posterior_{i}', model)})", [f"argmax({listed(_JOINT, model)})"]
     leader = fold(board.work(f"argmax({listed('joint_{i}', model)})", "kept"))
-    board.add(
-        "decision",
-        r"\hat\omega",
-        f"argmax({posteriors})",
-        "kept",
-        leader,
-        routes,
-        kind="class",
-        reason=reason,
-        boxed=True,
-    )
-    two, result = len(model.classes) == 2, None
+    _decide(board, r"\hat\omega", formula, "observation.largest-posterior", result=leader, routes=routes)
+    if board.wants("conditional_error"):
+        _conditional_error(board, model, leader)
+    possible = not any(is_number(board[f"likelihood_{i}"], 0) for i in model.numbers)
+    if len(model.classes) == 2 and possible and board.wants("likelihood_ratio", "prior_ratio", "minus_log_ratio"):
+        _ratios(board, model)
+
+
+def _decide(board: Board, label: str, formula: str, reason: str, **details: Any) -> None:
+    board.add("decision", label, formula, "kept", kind="class", reason=phrase(reason), boxed=True, **details)
+
+
+def _conditional_error(board: Board, model: Model, leader: Expr) -> None:
+    two, posteriors, result = len(model.classes) == 2, listed("posterior_{i}", model), None
     if isinstance(leader, Num):
-        # The others' sum, since 1 less the largest would hide a small error.
+        # The others' sum is taken, since 1 less the largest would hide a small error.
         others = add(board[f"joint_{i}"] for i in model.numbers if i != leader.value)
         result = board[f"posterior_{3 - leader.value}"] if two else _worked(board, Div(others, board["evidence"]))
-    formula = f"min({posteriors})" if two else f"1 - max({posteriors})"
-    reason = phrase("observation.conditional-error")
-    board.add(
-        "conditional_error",
-        rf"P(e \mid {x})",
-        formula,
-        "kept" if model.symbols else "simple",
-        result,
-        reason=reason,
-        range="probability",
-    )
-    if two and not any(is_number(board[f"likelihood_{i}"], 0) for i in (1, 2)):
-        reason, formula = phrase("observation.ratio", x=x, p=_letter(model)), "likelihood_1/likelihood_2"
-        result = board.work(_worked(board, formula), "factored")
-        board.add("likelihood_ratio", f"l({x})", formula, result=result, reason=reason, range="positive")
-        board.add("prior_ratio", r"\theta", "prior_2/prior_1", range="positive")
-        reason = phrase("observation.log-ratio", x=x)
-        board.add("minus_log_ratio", f"h({x})", "-ln(likelihood_ratio)", "factored", reason=reason)
-        board.route("decision", "argmax(likelihood_ratio, prior_ratio)")
-        board.route("decision", "argmin(minus_log_ratio, -ln(prior_ratio))")
-        board.route("posterior_1", "likelihood_ratio/(likelihood_ratio + prior_ratio)")
-        board.route("posterior_2", "prior_ratio/(likelihood_ratio + prior_ratio)")
+    label, formula = rf"P(e \mid {feature(model)})", f"min({posteriors})" if two else f"1 - max({posteriors})"
+    details: dict[str, Any] = {"reason": phrase("observation.conditional-error"), "range": "probability"}
+    board.add("conditional_error", label, formula, "kept" if model.symbols else "simple", result, **details)
+
+
+def _ratios(board: Board, model: Model) -> None:
+    """Write the likelihood ratio and its logarithm, with the ways from them to the decision and the posteriors."""
+    x, formula = feature(model), "likelihood_1/likelihood_2"
+    reason, result = phrase("observation.ratio", x=x, p=_letter(model)), board.work(_worked(board, formula), "factored")
+    board.add("likelihood_ratio", f"l({x})", formula, result=result, reason=reason, range="positive")
+    board.add("prior_ratio", r"\theta", "prior_2/prior_1", range="positive")
+    reason = phrase("observation.log-ratio", x=x)
+    board.add("minus_log_ratio", f"h({x})", "-ln(likelihood_ratio)", "factored", reason=reason)
+    board.route("decision", "argmax(likelihood_ratio, prior_ratio)")
+    board.route("decision", "argmin(minus_log_ratio, -ln(prior_ratio))")
+    board.route("posterior_1", "likelihood_ratio/(likelihood_ratio + prior_ratio)")
+    board.route("posterior_2", "prior_ratio/(likelihood_ratio + prior_ratio)")
 
 
 def _least_risk(board: Board, model: Model, weight: str) -> None:
@@ -215,17 +211,7 @@ def _least_risk(board: Board, model: Model, weight: str) -> None:
             reason=phrase("observation.conditional-risk") if i == 1 else None,
         )
     chosen = board.work(Call("argmin", tops), "kept") if many else None
-    least = f"argmin({', '.join(formulas)})"
-    board.add(
-        "decision",
-        r"\hat\alpha",
-        least,
-        "kept",
-        chosen,
-        kind="class",
-        reason=phrase("observation.least-risk"),
-        boxed=True,
-    )
+    _decide(board, r"\hat\alpha", f"argmin({', '.join(formulas)})", "observation.least-risk", result=chosen)
     for code, wrong in misread(model).items():
         board.mistake(code, risks(wrong))
 
@@ -235,8 +221,7 @@ def _priors_alone(board: Board, model: Model) -> None:
         return _least_risk(board, model, "prior")
     priors = listed("prior_{i}", model)
     board.section = phrase("observation.decision")
-    reason = phrase("observation.largest-prior")
-    board.add("decision", r"\hat\omega", f"argmax({priors})", "kept", kind="class", reason=reason, boxed=True)
+    _decide(board, r"\hat\omega", f"argmax({priors})", "observation.largest-prior")
     board.add("conditional_error", "P(e)", f"1 - max({priors})", range="probability")
     return None
 

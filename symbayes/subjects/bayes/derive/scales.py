@@ -15,19 +15,25 @@ MAX_SEARCHED = 1e6
 MAX_RATIO = 1e6
 
 
+def _require(code: str, sizes: Floats, limit: float, place: str = "class[{}]") -> None:
+    if sizes.max() > limit:
+        n = int(sizes.reshape(len(sizes), -1).max(axis=1).argmax()) + 1
+        raise InputError(phrase(code, limit=f"{limit:.0e}".replace("+0", "").replace("+", "")), place.format(n))
+
+
+def require_near(distances: Floats) -> None:
+    """Refuse an observation that lies too many spreads from a class."""
+    _require("models.far-observation", distances, MAX_DISTANCE, "at")
+
+
 def require_checkable(model: Model, centres: Floats, spreads: Floats, at: Floats | None) -> None:
     """``centres`` and ``spreads`` have a row for each class and a column for each feature."""
 
-    def require(code: str, sizes: Floats, limit: float, place: str = "class[{}]") -> None:
-        if sizes.max() > limit:
-            n = int(sizes.reshape(len(sizes), -1).max(axis=1).argmax()) + 1
-            raise InputError(phrase(code, limit=f"{limit:.0e}".replace("+0", "").replace("+", "")), place.format(n))
-
     searched = model.prior_free
     gaps = abs(centres - centres[:, None]) / np.maximum(spreads, spreads[:, None])
-    require("models.far-from-origin", abs(centres) / spreads, MAX_SEARCHED if searched else MAX_OFFSET)
-    require("models.far-apart", gaps, MAX_SEARCHED if searched else MAX_DISTANCE)
+    _require("models.far-from-origin", abs(centres) / spreads, MAX_SEARCHED if searched else MAX_OFFSET)
+    _require("models.far-apart", gaps, MAX_SEARCHED if searched else MAX_DISTANCE)
     if searched or model.dimension > 1 or (len(model.families) > 1 and model.families != {"normal", "samples"}):
-        require("models.spreads-differ", spreads / spreads.min(axis=0), MAX_RATIO)
+        _require("models.spreads-differ", spreads / spreads.min(axis=0), MAX_RATIO)
     if at is not None:
-        require("models.far-observation", abs(centres - at) / spreads, MAX_DISTANCE, "at")
+        require_near(abs(centres - at) / spreads)

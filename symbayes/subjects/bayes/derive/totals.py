@@ -10,7 +10,7 @@ from symbayes.derivation.checking import rows_of
 from symbayes.formula.arithmetic import add, is_number, mul, sub
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import ONE, ZERO, Expr, Matrix, Name, decimal, names
+from symbayes.formula.tree import EMPTY, ONE, ZERO, Call, Expr, Integral, Matrix, Name, decimal, names
 from symbayes.numerics.sampling import CONFIDENCE, Sample
 from symbayes.subjects.bayes.derive.decisions.weights import error_costs, general_loss, is_columnar, is_plain
 from symbayes.subjects.bayes.model import Model
@@ -96,6 +96,18 @@ def write_chances(
     write_error(board, model, digits)
     if loss := general_loss(board, model):
         write_risk(board, model, loss, digits)
+
+
+def state_integrals(board: Board, model: Model, density: Callable[[int], Expr], low: Expr, high: Expr) -> None:
+    """Give each chance the integral that it is, over a range of every feature. ``density`` is that of a class."""
+    for event in events(board, model):
+        taken = len(event.actions) == 1  # A class's error among many is the chance of missing its own region.
+        where, inside = f"region_{min(event.actions) if taken else event.truth}", density(event.truth)
+        if event.name in board and board.results.get(where, EMPTY) != EMPTY and "tie_share" not in board:
+            tree: Expr = Call("cases", (Name(where), inside, ZERO) if taken else (Name(where), ZERO, inside))
+            for name in model.features:
+                tree = Integral(tree, name, low, high)
+            board.amend([event.name], integrals=Formula(tree))
 
 
 def _total(board: Board, name: str, label: str, ways: Sequence[str | Expr], digits: int, **details: Any) -> None:

@@ -19,7 +19,7 @@ from symbayes.subjects.bayes.derive.decisions.weights import general_loss, plus_
 from symbayes.subjects.bayes.derive.gaussians.formulas import formulas
 from symbayes.subjects.bayes.derive.gaussians.parameters import case, own, squared_distance
 from symbayes.subjects.bayes.derive.gaussians.picture import draw_regions
-from symbayes.subjects.bayes.derive.gaussians.surfaces import Surface, surface
+from symbayes.subjects.bayes.derive.gaussians.surfaces import Both, Surface, surface
 from symbayes.subjects.bayes.model import Model
 from symbayes.subjects.common.algebra import worked, write
 from symbayes.subjects.common.derive.adjacency import walls
@@ -49,15 +49,17 @@ def _separations(board: Board, model: Model) -> None:
 
 
 def _surface(board: Board, model: Model, i: int, j: int) -> Surface:
+    def both(first: str, second: str) -> Both:
+        return as_matrix(board[first]), as_matrix(board[second])
+
     first, second = (own(board, "determinant", k) for k in (i, j))
-    covs = as_matrix(board[own(board, "cov", i)]), as_matrix(board[own(board, "cov", j)])
+    covs, inverses = (both(own(board, stem, i), own(board, stem, j)) for stem in ("cov", "inverse"))
     large = model.dimension > NAMED_DIMENSIONS and len(model.classes) > 2
     if covs[0] != covs[1] and (large or board.steps[first].numerical):
         return Surface("quadric")
     weight = weights(board, model)
     lead = parse(f"ln({weight[i - 1]}/{weight[j - 1]})" + f" - ln({first}/{second})/2" * (covs[0] != covs[1]))
-    means = as_matrix(board[f"mean_{i}"]), as_matrix(board[f"mean_{j}"])
-    return surface(means, covs, substitute(lead, board.results))
+    return surface(both(f"mean_{i}", f"mean_{j}"), covs, inverses, substitute(lead, board.results))
 
 
 def _boundaries(board: Board, model: Model) -> None:
@@ -67,10 +69,11 @@ def _boundaries(board: Board, model: Model) -> None:
             return None, side
         return phrase(f"surfaces.{name}", pair=pair_label(i, j), winner=i if side > 0 else j), side
 
-    if case(board) != "arbitrary" and not general_loss(board, model):
+    normal_forms = board.wants("x0_", *(f"w_{i}_{j}" for i, j in _shown_pairs(model)))
+    if normal_forms and case(board) != "arbitrary" and not general_loss(board, model):
         board.section = phrase("gaussians.boundaries")
         write_normal_forms(board, model)
-    boundaries(board, model, describe, no_walls if case(board) == "arbitrary" else walls)
+    boundaries(board, model, describe, no_walls if case(board) == "arbitrary" or len(model.classes) == 2 else walls)
     through_normal_forms(board, model)
     if "region_1" in board:
         after = next(name for name in ("H_1_2", "region_1", "g_1") if name in board and not board.steps[name].hidden)
@@ -121,6 +124,8 @@ def _point_mistakes(board: Board, model: Model) -> None:
 
 def _log_ratio(board: Board, model: Model) -> None:
     """−ln l(x), which is g_2 − g_1 without the weights."""
+    if not board.wants("minus_log"):
+        return
     first, second = weights(board, model)
     formula = f"g_2 - g_1{plus_log(first)} - ln({second})"
     terms = {monomial: worked(board, neg(value)) for monomial, value in between(board, model, 1, 2).items()}

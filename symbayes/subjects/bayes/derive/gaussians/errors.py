@@ -24,14 +24,24 @@ from symbayes.formula.matrices import as_matrix
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.plain import plain
 from symbayes.formula.tree import EMPTY, INF, ONE, ZERO, Add, Expr, Neg, names
-from symbayes.numerics import contour, normals, rays
+from symbayes.numerics import contour, rays
 from symbayes.subjects.bayes.check.normal_errors import check_errors
 from symbayes.subjects.bayes.derive.criteria.ratio import Level, Ratio
 from symbayes.subjects.bayes.derive.decisions.weights import Span, general_loss, regrets, spans
 from symbayes.subjects.bayes.derive.gaussians.formulas import chi_square_tail, formulas
 from symbayes.subjects.bayes.derive.gaussians.grids import box_errors
+from symbayes.subjects.bayes.derive.gaussians.likelihoods import density_at_x
 from symbayes.subjects.bayes.derive.gaussians.parameters import case, own
-from symbayes.subjects.bayes.derive.totals import Chance, Event, by_action, found, write_chances, write_sampled
+from symbayes.subjects.bayes.derive.gaussians.sampling import sample_normals
+from symbayes.subjects.bayes.derive.totals import (
+    Chance,
+    Event,
+    by_action,
+    found,
+    state_integrals,
+    write_chances,
+    write_sampled,
+)
 from symbayes.subjects.bayes.model import Model
 from symbayes.subjects.common.algebra import diagonalised, gap
 from symbayes.subjects.common.derive.hyperplanes import for_classes
@@ -66,6 +76,7 @@ def _errors(board: Board, model: Model) -> None:
         write_chances(board, model, partial(_one_region, board, live[0]), phrase("totals.one-region"))
     elif len(model.classes) == 2 and case(board) != "arbitrary" and not (loss and names(loss)):
         through_phi(board, model)
+        return  # Φ says which integrals these are.
     elif model.symbols:
         return
     elif len(model.classes) > 2:
@@ -74,6 +85,7 @@ def _errors(board: Board, model: Model) -> None:
         _through_chi_square(board, model, factor)
     else:
         _by_contour(board, model)
+    state_integrals(board, model, partial(density_at_x, board, model), Neg(INF), INF)
 
 
 def _one_region(board: Board, chosen: int, event: Event) -> Chance:
@@ -183,7 +195,7 @@ def _by_contour(board: Board, model: Model) -> None:
 def _several(board: Board, model: Model) -> None:
     means = np.array([gap(board["mean_1"], board[f"mean_{i}"]).ravel() for i in model.numbers])
     covs, rule = np.array([rows_of(board[own(board, "cov", i)]) for i in model.numbers]), regrets(board, model)
-    flat = means if model.dimension == 2 else None if case(board) == "arbitrary" else normals.in_plane(means, covs[0])
+    flat = means if model.dimension == 2 else None if case(board) == "arbitrary" else rays.in_plane(means, covs[0])
     shapes = covs if model.dimension == 2 else np.array([np.eye(2)] * len(means))
     if flat is not None and (closed := box_errors(board, model)):
         write_chances(board, model, lambda event: Chance(closed[event.truth]), phrase("gaussians.by-boxes"))
@@ -194,7 +206,7 @@ def _several(board: Board, model: Model) -> None:
         reason = phrase("gaussians.by-rays")
         write_chances(board, model, lambda e: found(table[min(e.actions) - 1, e.truth - 1], 10), reason, digits=10)
     else:
-        write_sampled(board, model, normals.sample_normals(means, covs, rule))
+        write_sampled(board, model, sample_normals(means, covs, rule))
 
 
 ERRORS = Stage(_errors, check_errors)

@@ -3,16 +3,20 @@
 import re
 from typing import Any
 
+import numpy as np
+
 from symbayes.derivation.board import Board
 from symbayes.derivation.stage import Stage
 from symbayes.formula.arithmetic import mul
 from symbayes.formula.matrices import as_matrix
+from symbayes.formula.numeric import evaluate
 from symbayes.formula.plain import plain
 from symbayes.formula.tree import ZERO, Expr, Matrix, children, number, substitute, vector
 from symbayes.subjects.bayes.check.gaussians import check_density, check_likelihoods, check_marginals
 from symbayes.subjects.bayes.derive.gaussians.formulas import formulas
 from symbayes.subjects.bayes.derive.gaussians.parameters import case, index, own, owners, squared_distance
 from symbayes.subjects.bayes.derive.observation import POSTERIORS
+from symbayes.subjects.bayes.derive.scales import require_near
 from symbayes.subjects.bayes.model import Model, marginal
 from symbayes.subjects.bayes.normals import block
 from symbayes.subjects.common.algebra import COV, MEAN, inverses, is_diagonal, worked, write
@@ -30,6 +34,13 @@ def _density(board: Board, i: int, dimension: int, squared: str, prefix: str = "
     return for_classes(general, i, squared_distance_i=squared, determinant=size, determinant_i=size)
 
 
+def density_at_x(board: Board, model: Model, i: int) -> Expr:
+    """Return the formula of class i's density as a function of the features."""
+    return _density(
+        board, i, model.dimension, squared_distance(board, f"{point(model)} - mean_{i}", i, model.dimension)
+    )
+
+
 def _label(model: Model, x: str, i: int) -> str:
     return rf"p({x} \mid {omega(i)})" if len(model.classes) > 1 else f"p({x})"
 
@@ -41,7 +52,9 @@ def _likelihoods(board: Board, model: Model, observation: str, dimension: int, p
         reason = phrase("gaussians.squared-distance") if i == 1 else None
         details: dict[str, Any] = {"reason": reason, "range": "nonnegative", "hidden": i > SHOWN_CLASSES}
         write(board, f"squared_distance_{i}", f"r{index(model, i)}^2", formula, **details)
-    for i in model.numbers:
+    if not model.symbols:  # Across a narrow class, a point may be far although each feature is near.
+        require_near(np.sqrt([evaluate(board[f"squared_distance_{i}"]) for i in model.numbers]))
+    for i in model.numbers if board.wants("mahalanobis_", "euclidean_") else ():
         details = {"range": "nonnegative", "hidden": not alone, "boxed": alone}
         write(board, f"mahalanobis_{i}", f"r{index(model, i)}", f"sqrt(squared_distance_{i})", **details)
         plainly = f"norm({observation} - {prefix}mean_{i})"

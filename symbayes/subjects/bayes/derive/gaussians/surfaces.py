@@ -1,15 +1,20 @@
 """What kind of surface parts two normal classes, decided exactly.
 
 The quadratic part of g_i − g_j has the signs of Σ_i − Σ_j, and its stationary value needs only that difference and
-the means'. So no inverse is needed, and the numbers stay as short as the model's.
+the means'. So the numbers stay as short as the model's.
 """
 
-from itertools import combinations
+from itertools import pairwise
 from typing import NamedTuple
 
-from symbayes.formula.arithmetic import add, div, is_number, mul, sub
+from sympy.polys.matrices import DomainMatrix
+
+from symbayes.formula.arithmetic import add, div, mul, neg, sub
 from symbayes.formula.choices import order
+from symbayes.formula.exact import from_sympy, to_sympy
 from symbayes.formula.tree import ZERO, Expr, Matrix, names, number
+
+Both = tuple[Matrix, Matrix]
 
 # In the plane, and in more dimensions.
 _NAMES = {
@@ -40,8 +45,8 @@ class Squares(NamedTuple):
     rest: Expr
 
 
-def surface(means: tuple[Matrix, Matrix], covs: tuple[Matrix, Matrix], lead: Expr) -> Surface:
-    """``lead`` is ln(weight_i/weight_j) − ½ ln(|Σ_i|/|Σ_j|), the part of g_i − g_j that holds no x."""
+def surface(means: Both, covs: Both, inverses: Both, lead: Expr) -> Surface:
+    """Name the boundary. ``lead`` is ln(weight_i/weight_j) − ½ ln(|Σ_i|/|Σ_j|)."""
     size = len(covs[0].rows)
     if covs[0] == covs[1] and means[0] != means[1]:
         return Surface(_NAMES["flat"][size > 2])
@@ -55,42 +60,25 @@ def surface(means: tuple[Matrix, Matrix], covs: tuple[Matrix, Matrix], lead: Exp
         return Surface("quadric")
     squares = _complete(rows)
     kind, side = _kind(squares, order(add((lead, div(squares.rest, number(2)))), ZERO), size)
-    if kind == "oval" and _is_round(covs):
+    if kind == "oval" and _is_round(*inverses):
         kind = "round"
     return Surface(_NAMES[kind][size > 2] if kind in _NAMES else kind, side)
 
 
 def _complete(rows: list[list[Expr]]) -> Squares:
-    """Symmetric elimination of [[D, m], [mᵀ, 0]], given as the rows of [D, m]. What rests is −mᵀD⁺m."""
-    rows = [*rows, [*(row[-1] for row in rows), ZERO]]
-    signs = []
-    while (k := _pivot(rows)) is not None:
-        top = rows.pop(k)
-        pivot = top.pop(k)
-        signs.append(order(pivot, ZERO))
-        for row in rows:
-            del row[k]
-        for i, row in enumerate(rows):
-            if not is_number(top[i], 0):
-                share = div(top[i], pivot)
-                for j in range(i + 1):
-                    row[j] = rows[j][i] = sub(row[j], mul((share, top[j])))
-    return Squares(signs.count(1), signs.count(-1), any(order(entry, ZERO) for entry in rows[-1][:-1]), rows[-1][-1])
+    """Complete the squares of xᵀDx + 2mᵀx, given the rows of [D, m]. What rests is −mᵀD⁺m.
 
-
-def _pivot(rows: list[list[Expr]]) -> int | None:
-    """A diagonal entry that is not zero. If there is none, a cross term x·y makes one, as (x + y)·y."""
-    inner = range(len(rows) - 1)
-    for k in inner:
-        if order(rows[k][k], ZERO):
-            return k
-    for m, k in combinations(inner, 2):
-        if order(rows[k][m], ZERO):
-            rows[k] = [add(pair) for pair in zip(rows[k], rows[m], strict=True)]
-            for row in rows:
-                row[k] = add((row[k], row[m]))
-            return k
-    return None
+    All is in the characteristic polynomials p of D and q of [[D, m], [mᵀ, 0]], since q/p = t − mᵀ(t − D)⁻¹m. The roots
+    of p are real, so Descartes' rule of signs counts the positive ones exactly.
+    """
+    size, entries = len(rows), [list(map(to_sympy, row)) for row in (*rows, [*(row[-1] for row in rows), ZERO])]
+    scale, whole = DomainMatrix.from_list_sympy(size + 1, size + 1, entries).to_dense().clear_denoms(convert=True)
+    p, q = ([from_sympy(whole.domain.to_sympy(c)) for c in part.charpoly()] for part in (whole[:size, :size], whole))
+    signs = [order(coefficient, ZERO) for coefficient in p]
+    rank = max(k for k, sign in enumerate(signs) if sign)
+    above = sum(first != second for first, second in pairwise(filter(None, signs)))
+    linear = rank < size and order(q[rank + 2], ZERO) != 0
+    return Squares(above, rank - above, linear, div(neg(q[rank + 1]), mul((p[rank], from_sympy(scale.to_sympy())))))
 
 
 def _kind(squares: Squares, constant: int, size: int) -> tuple[str, int]:
@@ -113,13 +101,7 @@ def _kind(squares: Squares, constant: int, size: int) -> tuple[str, int]:
     return "oval" if rank == size else "parallel" if rank == 1 else "elliptic-cylinder", 0
 
 
-def _is_round(covs: tuple[Matrix, Matrix]) -> bool:
-    """Whether Σ_i⁻¹ − Σ_j⁻¹ is a multiple of I, which is when Σ_j − Σ_i is that multiple of Σ_i Σ_j."""
-    first, second = covs
-    product = [add(map(mul, zip(first.rows[0], column, strict=True))) for column in second.rows]
-    factor = div(sub(second.rows[0][0], first.rows[0][0]), product[0]) if order(product[0], ZERO) else ZERO
-    for a, b in zip(first.rows, second.rows, strict=True):
-        for k, column in enumerate(second.rows):
-            if order(sub(b[k], a[k]), mul((factor, add(map(mul, zip(a, column, strict=True)))))):
-                return False
-    return True
+def _is_round(first: Matrix, second: Matrix) -> bool:
+    """Whether two matrices differ by a multiple of I."""
+    gaps, size = list(map(sub, first.entries, second.entries)), len(first.rows)
+    return not any(order(gap, ZERO if n % (size + 1) else gaps[0]) for n, gap in enumerate(gaps))

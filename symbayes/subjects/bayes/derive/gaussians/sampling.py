@@ -1,12 +1,13 @@
-"""Many normal classes at once: their log densities, the bridges between them, and the plane of their means."""
+"""Importance sampling of many normal classes: their log densities, and the bridges between them."""
 
 from math import sqrt
 
 import numpy as np
 
 from symbayes.numerics import Floats
-from symbayes.numerics.pairs import chernoff_exponent, diagonalise
+from symbayes.numerics.pairs import diagonalise
 from symbayes.numerics.sampling import Bridge, Sample, sample_classes
+from symbayes.subjects.bayes.derive import chernoff
 
 
 def sample_normals(means: Floats, covs: Floats, regrets: Floats) -> list[Sample]:
@@ -34,13 +35,6 @@ def sample_normals(means: Floats, covs: Floats, regrets: Floats) -> list[Sample]
             z = centre + rng.standard_normal((count, len(root)))
             return np.asarray(means[i] + z @ (roots[i] @ np.linalg.inv(root)).T)
 
-        return Bridge(lambda s: -chernoff_exponent(pair, 1 - s), draw)
+        return Bridge(lambda s: -chernoff.exponent(pair, 1 - s), draw)
 
     return sample_classes(regrets, log_densities, bridge, means.shape[1])
-
-
-def in_plane(means: Floats, cov: Floats) -> Floats | None:
-    """Whitened means in coordinates of their own plane, if they lie in one. Nothing else bears on the decision."""
-    white = np.linalg.solve(np.linalg.cholesky(cov), (means - means[0]).T).T
-    _, sizes, axes = np.linalg.svd(white, full_matrices=False)
-    return white @ axes[:2].T if (sizes[2:] <= 1e-13 * sizes[0]).all() else None
