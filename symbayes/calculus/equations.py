@@ -5,7 +5,7 @@ it returns are candidates: some may be no roots, and some roots may be missing. 
 and takes a candidate only where it has the same value. ``positive`` holds the names above zero, which may include x.
 """
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -113,13 +113,18 @@ def general_roots(terms: Terms, sign: Callable[[Expr], int], positive: frozenset
         for _, point, polynomial in as_quadratics(as_sum(terms)):
             return [substitute(point, {"x": root}) for root in roots_of(polynomial)]
     values = {f"~{k}": terms[f] if way > 0 else neg(terms[f]) for k, (f, way) in enumerate(shape)} | {"~c": terms[ONE]}
-    return [substitute(root, values) for root in _general_roots(shape, positive)]
+    return [
+        substitute(root, values)
+        for root in _general_roots(
+            shape, ZERO if terms[ONE] == ZERO else Name("~c"), positive & names(Add(tuple(signs)))
+        )
+    ]
 
 
 @lru_cache(maxsize=256)
-def _general_roots(shape: tuple[tuple[Expr, int], ...], positive: frozenset[str]) -> list[Expr]:
+def _general_roots(shape: tuple[tuple[Expr, int], ...], constant: Expr, positive: frozenset[str]) -> list[Expr]:
     terms = (Mul((number(way), Name(f"~{k}"), function)) for k, (function, way) in enumerate(shape))
-    return solutions(Add((*terms, Name("~c"))), positive | {"~0", "~1"})
+    return solutions(Add((*terms, constant)), positive | {"~0", "~1"})
 
 
 def particular_roots(terms: Terms, positive: frozenset[str]) -> list[Expr]:
@@ -132,8 +137,7 @@ def _particular_roots(formula: Expr, positive: frozenset[str]) -> list[Expr]:
     x, value = worked_out(X, positive), worked_out(formula, positive)
     kinds = {type(function) for function in value.atoms(sympy.Function) if function.has(x)}
     linear = all(not f.exp.diff(x).has(x) for f in value.atoms(sympy.exp))
-    bare = value.xreplace({f: sympy.Dummy() for f in value.atoms(sympy.Function)}).has(x)
-    return solutions(formula, positive) if not kinds or (len(kinds) == 1 and linear and not bare) else []
+    return solutions(formula, positive) if not kinds or (len(kinds) == 1 and linear and not _has_bare(value, x)) else []
 
 
 @lru_cache(maxsize=512)
@@ -154,13 +158,29 @@ def _solved(value: Any, x: Any) -> list[Any]:
         if function.has(x) and (hidden := value.xreplace({function: u})).is_polynomial(u) and not hidden.has(x):
             inverse = _INVERSES[type(function)]
             return [root for level in _solved(hidden, u) for root in _solved(function.args[0] - inverse(level), x)]
-    if value.has(Phi):
+    for cosine in sympy.ordered(value.atoms(sympy.cos)):  # a·sin x + b·cos x is an equation in tan x.
+        if not (hidden := sympy.expand(value.xreplace({sympy.sin(*cosine.args): u * cosine}) / cosine)).has(x):
+            angles = (sympy.atan(level) + k * sympy.pi for level in _solved(hidden, u) for k in range(-2, 3))
+            return [root for angle in angles for root in _solved(cosine.args[0] - angle, x)]
+    if value.has(Phi) or (value.has(sympy.sin, sympy.cos) and _has_bare(value, x)):
         return []
+    powers = {power.exp for power in value.atoms(sympy.Pow) if power.base == x}
+    if len(powers) == 1 and (power := powers.pop()).is_Rational:  # As in x² + ln x.
+        u = sympy.Dummy(positive=True)
+        inner = sympy.expand_log(value.xreplace({x: u ** (1 / power)}))
+        if not any(part.base == u for part in inner.atoms(sympy.Pow)):
+            ways = (1,) if x.is_positive or power.p % 2 else (1, -1)
+            return [way * root ** (1 / power) for root in _solved(inner, u) for way in ways]
     roots = sympy.solve(value, x, check=False, simplify=False, rational=False)
     branches = (sympy.LambertW, sympy.Function("lambertw_lower"))  # SymPy leaves the second out unless it has numbers.
     return list(
         dict.fromkeys(root.replace(sympy.LambertW, lambda z, *_, w=w: w(z)) for w in branches for root in roots)
     )
+
+
+def _has_bare(value: Any, x: Any) -> bool:
+    """Tell whether x occurs outside all functions."""
+    return bool(value.xreplace({function: sympy.Dummy() for function in value.atoms(sympy.Function)}).has(x))
 
 
 def by_arguments(formula: Expr, positive: frozenset[str]) -> list[Expr]:
@@ -209,11 +229,12 @@ def _trees(values: list[Any]) -> Iterator[Expr]:
             yield from_sympy(value)
 
 
-def neatest(root: Expr, positive: Collection[str]) -> Expr:
+@lru_cache(maxsize=512)
+def neatest(root: Expr, positive: frozenset[str]) -> Expr:
     """A root with its numbers in, in the shortest form that SymPy's quicker rewritings give."""
     if size(root) < 8:
         return root
-    value = worked_out(root, frozenset(positive))
+    value = worked_out(root, positive)
     forms = (
         attempt(rewrite, value, calls=CALLS // 30) for rewrite in (sympy.factor, sympy.powdenest, sympy.sqrtdenest)
     )

@@ -19,11 +19,26 @@ from symbayes.calculus.budget import attempt
 from symbayes.calculus.pieces import X, as_written, in_shape, piece_at, switches
 from symbayes.calculus.rewriting import worked_out
 from symbayes.calculus.tidy import tidy
-from symbayes.formula.arithmetic import Undefined, add, neg
+from symbayes.formula.arithmetic import Undefined, add, neg, sub
 from symbayes.formula.exact import Phi, from_sympy, held
-from symbayes.formula.numeric import evaluate
+from symbayes.formula.numeric import evaluate, precise
 from symbayes.formula.polynomial import coefficients, degree
-from symbayes.formula.tree import INF, ZERO, Add, Call, Div, Expr, Neg, decimal, names, number, size, substitute, walk
+from symbayes.formula.tree import (
+    INF,
+    ZERO,
+    Add,
+    Call,
+    Div,
+    Expr,
+    Neg,
+    decimal,
+    names,
+    number,
+    ratio,
+    size,
+    substitute,
+    walk,
+)
 
 # The standard variable, where it may take any sign and where it is above zero.
 _REAL, _POSITIVE = sympy.Dummy("z", real=True), sympy.Dummy("z", positive=True)
@@ -73,8 +88,8 @@ def whole_area(formula: Expr, low: Expr, high: Expr) -> Expr | None:
 @lru_cache(maxsize=256)
 def standard_form(formula: Expr, positive: frozenset[str]) -> tuple[Expr, Expr] | None:
     """z as a formula in x, and the integrand in z, where one substitution turns a piece into the normal density."""
-    changes = attempt(_substitutions, formula, positive) or []
-    if len(changes) != 1 or changes[0].integrand != sympy.exp(-(_REAL**2) / 2) / sympy.sqrt(2 * sympy.pi):
+    changes = worked_out(formula, positive).has(sympy.exp) and _substitutions(formula, positive)
+    if not changes or len(changes) > 1 or changes[0].integrand != sympy.exp(-(_REAL**2) / 2) / sympy.sqrt(2 * sympy.pi):
         return None
     return from_sympy(changes[0].standard), from_sympy(changes[0].integrand)
 
@@ -82,8 +97,7 @@ def standard_form(formula: Expr, positive: frozenset[str]) -> tuple[Expr, Expr] 
 @lru_cache(maxsize=512)
 def _antiderivatives(formula: Expr, positive: frozenset[str]) -> list[Expr]:
     """One antiderivative; and, if it holds Φ(z), another with −Φ(−z), which keeps the digits of an upper tail."""
-    changes = attempt(_substitutions, formula, positive)
-    if not changes:
+    if not (changes := _substitutions(formula, positive)):
         return []
     total = turned = sympy.S.Zero
     for z, standard, integrand in changes:
@@ -110,9 +124,10 @@ def _gathered(value: Any) -> Any:
     return sympy.Add(*(rest * sympy.exp(exponent) for exponent, rest in like.items()))
 
 
-def _substitutions(formula: Expr, positive: frozenset[str]) -> list[Substitution]:
+@lru_cache(maxsize=512)
+def _substitutions(formula: Expr, positive: frozenset[str]) -> list[Substitution] | None:
     x = worked_out(X, positive)
-    return [_substitution(term, x) for term in summands(worked_out(formula, positive), x)]
+    return attempt(lambda: [_substitution(term, x) for term in summands(worked_out(formula, positive), x)])
 
 
 def summands(value: Any, x: Any) -> Iterator[Any]:
@@ -191,11 +206,18 @@ def _standard_integral(core: Any, z: Any) -> Any:
     """Each of SymPy's methods is quick on some forms and endless on others. So the order depends on the form."""
     bell = sympy.exp(-(z**2) / 2)
     weight, power = (core / bell).as_coeff_exponent(z)
-    if weight == 1 and power.is_Integer and power > 1:  # By parts, down to a form that SymPy does at once.
-        return sympy.expand_mul((power - 1) * _standard_integral(core / z**2, z) - core / z)
+    if weight == 1 and power.is_Integer and power > 0:  # By parts, down to a form that SymPy does at once.
+        return sympy.expand_mul((power - 1) * _standard_integral(core / z ** min(2, power), z) - core / z)
+    if core.is_polynomial(z):
+        return sympy.Poly(core, z).integrate().as_expr()
     weight, power = (core * sympy.exp(z)).as_coeff_exponent(z)
     if weight == 1 and z.is_positive:  # This is how the incomplete gamma function is defined.
         return attempt(lambda: _in_phi(-sympy.uppergamma(power + 1, z), z))
+    if core.has(sympy.exp, sympy.cosh):  # A function of e^z, as a logistic or Gumbel density is.
+        way = -1 if core.has(sympy.exp(-z)) else 1
+        inner = sympy.together(core.rewrite(sympy.cosh, sympy.exp).xreplace({z: way * sympy.log(_POSITIVE)}))
+        if not inner.has(sympy.log) and (found := _standard_integral(inner / _POSITIVE, _POSITIVE)) is not None:
+            return way * found.xreplace({_POSITIVE: sympy.exp(way * z)})
     methods = [manualintegrate, partial(sympy.integrate, conds="none")]
     if core.is_rational_function(z) or core.as_base_exp()[0] == z:
         methods.reverse()
@@ -244,15 +266,25 @@ def _by_limit(antiderivative: Expr, end: Expr, side: str, positive: frozenset[st
 
     def limit(term: Any) -> Any:
         direct = term.xreplace({sympy.log(x): -sympy.oo} if point == 0 else {}).xreplace({x: point})
-        return (
-            sympy.limit(term.rewrite(sympy.erfc) if term.has(Phi) else term, x, point, side)
-            if _unsure(direct)
-            else direct
-        )
+        if not _unsure(direct):
+            return direct
+        if term.free_symbols == {x} and _vanishes(from_sympy(term), end, side):
+            return sympy.S.Zero
+        return sympy.limit(term.rewrite(sympy.erfc) if term.has(Phi) else term, x, point, side)
 
     total = sympy.Add(*map(limit, sympy.Add.make_args(value)))
     total = limit(value) if _unsure(total) else total
     return None if _unsure(total) else from_sympy(total)
+
+
+def _vanishes(term: Expr, end: Expr, side: str) -> bool:
+    """Tell from its values whether a term such as x²·exp(−x) dies away at an end. SymPy takes long to prove that."""
+    if names(end):
+        return False
+    way, infinite = (1 if side == "-" else -1), end in (INF, neg(INF))
+    points = (number(way * 10**n) if infinite else sub(end, ratio(way, 10**n)) for n in (2, 4, 8))
+    sizes = [abs(precise(substitute(term, {"x": point}), digits=5)) for point in points]
+    return all(later <= earlier / 50 for earlier, later in pairwise(sizes))
 
 
 def _unsure(value: Any) -> bool:

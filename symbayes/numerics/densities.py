@@ -5,6 +5,7 @@ from itertools import pairwise
 from math import inf, pi
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symbayes.calculus.pieces import switches
 from symbayes.formula.numeric import evaluate, sample
@@ -90,8 +91,12 @@ class Profile:
             low, high = best - (high - low) / 64, best + (high - low) / 64
         return list(best.tolist())
 
-    def log_masses(self, cuts: Floats) -> Floats:
-        """Return ln of the probability below the first cut, between neighbouring cuts, and above the last."""
+    def log_masses(self, cuts: Floats, groups: NDArray[np.intp] | None = None) -> Floats:
+        """Return ln of the probability below the first cut, between neighbouring cuts, and above the last.
+
+        With ``groups``, which numbers these intervals from 0, it returns that of each group instead.
+        """
+        groups = np.arange(len(cuts) + 1) if groups is None else groups
         # Intervals widen away from each place as far as the last cut, so that none spans many scales of a heavy tail.
         points = [cuts, self.marks, [-inf, inf]]
         first, last = np.sort(np.concatenate(points).clip(self.low, self.high))[[1, -2]]
@@ -99,14 +104,15 @@ class Profile:
             steps = width * 4.0 ** np.arange(min(4 + np.log2(1 + (last - first) / width) // 2, MAX_WIDENINGS))
             points += place - steps, place + steps
         ends = np.unique(np.concatenate(points).clip(self.low, self.high))
-        finite, tails = ends[np.isfinite(ends)][[0, -1]], np.full(len(cuts) + 1, -inf)
+        finite, tails = ends[np.isfinite(ends)][[0, -1]], np.full(groups.max() + 1, -inf)
         if self.period:
             for k, way in ((0, -1), (-1, 1)):
                 if np.isinf(ends[k]):
-                    tails[k] = np.logaddexp(tails[k], log_oscillating_tail(self.log, finite[k], way * self.period))
+                    tail = log_oscillating_tail(self.log, finite[k], way * self.period)
+                    np.logaddexp.at(tails, groups[k], tail)
             waves = np.linspace(*finite, int(min(2 + 2 * np.ptp(finite) / self.period, MAX_PERIODS)))
             ends = np.unique([*ends.clip(*finite), *waves])
-        groups, reach = np.searchsorted(cuts, ends[:-1], "right"), self.spread + abs(finite - self.centre)
+        groups, reach = groups[np.searchsorted(cuts, ends[:-1], "right")], self.spread + abs(finite - self.centre)
         return np.asarray(np.logaddexp(log_integrals(self.log, ends, groups, len(tails), reach), tails))
 
     def log_doubts(self, points: Floats, reach: float = 0) -> Floats:

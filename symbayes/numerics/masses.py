@@ -48,7 +48,7 @@ def log_integrals(log: LogDensity, ends: Floats, groups: NDArray[np.intp], count
         rough = np.full(count, FLOOR)
         np.maximum.at(rough, groups, terms.max(axis=1))
         coarse, found, at_ends = np.add.reduceat(np.exp(terms - rough[groups, None]), _PARTS, axis=1).T
-        if (hard := (abs(coarse - found) > 1e-13 * (1 + found)) | (at_ends > 10 * found + 1e-15)).any():
+        if (hard := (abs(coarse - found) > 1e-12 * (1 + found)) | (at_ends > 10 * found + 1e-15)).any():
             from scipy.integrate import tanhsinh
 
             found[hard] = tanhsinh(

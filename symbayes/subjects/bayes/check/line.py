@@ -219,7 +219,11 @@ def _faces(model: Model, claims: Claims, land: Landscape, cuts: Floats, taken: l
 def _errors(model: Model, claims: Claims, land: Landscape, cuts: Floats, taken: list[int]) -> Checks:
     log_priors, actions, count = np.log(priors(model))[:, None], np.array(taken), len(model.classes)
     wrong = (actions != np.arange(1, count + 1)[:, None]) & (actions <= count)
-    masses, doubts = land.log_masses(cuts, None if _by_losses(model, claims) else wrong)
+    if _by_losses(model, claims):
+        masses, doubts = land.log_masses(cuts)
+    else:  # Only each class's error is claimed, so its intervals fall into two groups.
+        masses, doubts = land.log_masses(cuts, wrong.astype(int))
+        wrong = np.indices(masses.shape)[1] == 1
 
     def agreed(name: str, logs: Floats, doubt: Floats) -> tuple[str, Check]:
         found = float(np.logaddexp.reduce(logs, initial=-inf))

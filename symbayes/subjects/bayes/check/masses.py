@@ -2,7 +2,6 @@
 
 from functools import cached_property
 from math import inf, sqrt
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,16 +50,18 @@ class Landscape:
         x = np.concatenate([part.ravel() for part in parts])
         return np.asarray(x[(abs(x - cuts[:, None]) > near[:, None]).all(axis=0)])
 
-    def log_masses(self, cuts: Floats, sorts: NDArray[Any] | None = None) -> tuple[Floats, Floats]:
+    def log_masses(self, cuts: Floats, groups: NDArray[np.intp] | None = None) -> tuple[Floats, Floats]:
         """Return ln of each class's probability between neighbouring cuts, and of how much rounding could change it.
 
-        ``sorts`` has a label for each class and interval. The first of a run of equal labels then stands for the run.
+        ``groups`` has a number from 0 for each class and interval. The columns are then those of the groups.
         """
-        masses, doubts = np.full((2, len(self.profiles), len(cuts) + 1), -inf)
-        for k, each in enumerate(self.profiles):
-            kept = np.arange(len(cuts)) if sorts is None else np.flatnonzero(sorts[k, 1:] != sorts[k, :-1])
-            firsts, points = np.append(0, kept + 1), np.append(cuts[kept], each.marks)
-            masses[k, firsts], blurs = each.log_masses(cuts[kept]), each.log_doubts(points, self.reach)
+        groups = np.tile(np.arange(len(cuts) + 1), (len(self.profiles), 1)) if groups is None else groups
+        masses, doubts = np.full((2, len(self.profiles), groups.max() + 1), -inf)
+        for k, (each, row) in enumerate(zip(self.profiles, groups, strict=True)):
+            changes = row[1:] != row[:-1]
+            own, row = cuts[changes], row[np.append(True, changes)]
+            masses[k, : row.max() + 1] = each.log_masses(own, row)
+            blurs = each.log_doubts(points := np.append(own, each.marks), self.reach)
             for side in ("left", "right"):
-                np.logaddexp.at(doubts[k], firsts[np.searchsorted(cuts[kept], points, side)], blurs)
+                np.logaddexp.at(doubts[k], row[np.searchsorted(own, points, side)], blurs)
         return masses, doubts

@@ -160,7 +160,7 @@ def closed_roots(
             except Undefined:
                 continue
             if abs(real_value(signs.example(value)) - point) <= reach:
-                value = simple if exactly else neatest(value, layout.board.positive)
+                value = simple if exactly else neatest(value, frozenset(layout.board.positive))
                 return Cut(value, value if special else formula, "line.at-closed")
         if layout.model.symbols:
             raise NoFormula
