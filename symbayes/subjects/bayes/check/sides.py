@@ -42,7 +42,8 @@ def _by_risks(loss: Floats, model: Model, claims: Claims, scores: Scores) -> Che
                 claimed = left / size
                 found = (values[first] - values[last] + np.log(-savings[first] / savings[last])) / size
             yield name, close("gaussians.by-least-risk", fitted(claimed, found), found, 1, tolerance)
-    level = best_actions(loss, values, 100 * tolerance * size)
+    level = best_actions(loss, values, doubt := 100 * tolerance * size)
+    usable &= doubt < 1  # Past that, doubles do not know the densities to within a factor.
     for a, best in enumerate(level, 1):
         inside = holds(claims[f"region_{a}"], lambda tree: at(tree, model, points))
         right = (inside == best) | (best & (level.sum(axis=0) > 1))
