@@ -15,6 +15,7 @@ from sympy.ntheory.factor_ import core as square_free
 from symbayes.formula.arithmetic import MAX_FOLDED_BITS, bits
 from symbayes.formula.exact import Phiinv, from_sympy, held, node_in_sympy
 from symbayes.formula.functions import FUNCTIONS
+from symbayes.formula.numeric import estimate
 from symbayes.formula.tree import (
     INDETERMINATE,
     TIE,
@@ -29,6 +30,7 @@ from symbayes.formula.tree import (
     Num,
     Pow,
     children,
+    names,
     with_children,
 )
 
@@ -56,8 +58,8 @@ def worked_out(tree: Expr, positive: frozenset[str]) -> Any:
             return _logarithm(parts[0])
         case Call("sqrt") if parts[0].is_Rational and 0 < parts[0].p * parts[0].q < SMALL_RADICAND:
             return _square_root(parts[0])
-        case Call("ln") if isinstance(parts[0], sympy.exp) and parts[0].exp.is_Rational:
-            return parts[0].exp
+        case Call("ln", (inside,)) if parts[0].is_number and _is_surely_positive(inside):
+            return _logarithm_opened(parts[0])
     if not _stays(tree, parts):
         return _rewritten(node_in_sympy(tree, parts, positive))
     return held(with_children(tree, map(from_sympy, parts)))
@@ -100,7 +102,7 @@ def _rewritten(value: Any) -> Any:
         value = _exponentials_joined(value)
         return _logarithms_joined(_multiplied_out(value) if value.is_number else value)
     if isinstance(value, sympy.log) and value.is_number:
-        return _logarithm_opened(value)
+        return _logarithm_opened(value.args[0])
     if isinstance(value, Phiinv) and value.args[0].is_Rational:
         low, high = sorted((p := value.args[0], 1 - p))
         listed = high if low * 10**6 > 1 else low  # As tables list it; but a double could not tell a far tail from 1.
@@ -164,19 +166,23 @@ def _logarithm(value: Any) -> Any:
     return sympy.log(value, evaluate=value.p == value.q)
 
 
-def _logarithm_opened(logarithm: Any) -> Any:
+def _is_surely_positive(tree: Expr) -> bool:
+    value, error = (0, 0) if names(tree) else estimate(tree, {})
+    return value > error
+
+
+def _logarithm_opened(inside: Any) -> Any:
     """Write ln(e⁻²/5) as −2 − ln 5, and ln(1/√(2π)) as −ln √(2π)."""
-    inside = logarithm.args[0]
     powers = [factor.as_base_exp() for factor in sympy.Mul.make_args(inside)]
     if inside.is_Rational:
         return _logarithm(inside)
     if all(base is sympy.E or (base.is_Rational and base > 0) for base, _ in powers):
-        return _logarithms_joined(sympy.Add(*(exponent * sympy.log(base) for base, exponent in powers)))
+        return _logarithms_joined(sympy.Add(*(n if base is sympy.E else n * _logarithm(base) for base, n in powers)))
     if growth := [exponent for base, exponent in powers if base is sympy.E]:
         rest = sympy.Mul(*(base**exponent for base, exponent in powers if base is not sympy.E))
-        return _logarithms_joined(sympy.Add(*growth, _rewritten(sympy.log(rest))))
+        return _logarithms_joined(sympy.Add(*growth, _logarithm_opened(rest)))
     below = all(base.is_Rational or (exponent.is_Rational and exponent < 0) for base, exponent in powers)
-    return -sympy.log(1 / inside) if below else logarithm
+    return -sympy.log(1 / inside, evaluate=False) if below else sympy.log(inside, evaluate=False)
 
 
 def _logarithms_joined(total: Any) -> Any:

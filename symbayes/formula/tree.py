@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import chain
 from math import gcd
-from operator import attrgetter
+from operator import attrgetter, index
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -113,15 +113,23 @@ COMPOUND = (Matrix, Group, Relation, Logic)
 LEAVES = frozenset((Num, Name, Const))
 
 
-# Making a Fraction, hashing it and comparing it are slow, and the same numbers come again and again.
-@lru_cache(maxsize=16384)
+_SHORT = 2**64
+
+
 def ratio(top: int, bottom: int) -> Num:
+    """Return a rational. Short ones are made once, since making, hashing and comparing a Fraction are all slow."""
+    return _short_ratio(top, bottom) if abs(top) < _SHORT > abs(bottom) else Num(Fraction(top, bottom))
+
+
+@lru_cache(maxsize=16384)
+def _short_ratio(top: int, bottom: int) -> Num:
+    top, bottom = index(top), index(bottom)  # NumPy's integers would overflow.
     common = gcd(top, bottom)
-    return Num(Fraction(top, bottom)) if common <= 1 else ratio(top // common, bottom // common)
+    return Num(Fraction(top, bottom)) if common <= 1 else _short_ratio(top // common, bottom // common)
 
 
 def number(value: int | Fraction) -> Num:
-    return ratio(*value.as_integer_ratio())
+    return ratio(value.numerator, value.denominator)
 
 
 ZERO, ONE = number(0), number(1)
