@@ -142,17 +142,15 @@ def _with_numbers(shape: tuple[_Term, ...] | None, values: dict[str, Expr]) -> E
     if shape is None:
         raise _NeedsNumbers
     terms: dict[Powers, Fraction] = {}
+    several = sum(1 for value in values.values() if _logarithm_of(value)) > 1
     for term in shape:
         weight, growth = reduce(substitute(term.weight, values)), reduce(substitute(term.growth, values))
         assert isinstance(weight, Num) and isinstance(growth, Num)
         powers = tuple([(values[name], exponent) for name, exponent in term.atoms if name[0] == "a"])
         coefficient = weight.value
+        if (len(powers) > 1 or growth.value) and several and any(_logarithm_of(base) for base, _ in powers):
+            raise _NeedsNumbers  # Logarithms are to be joined before anything multiplies them.
         if len(powers) > 1 or (powers and (powers[0][1] != ONE or _is_power(powers[0][0]))):
-            if (
-                any(_logarithm_of(base) for base, _ in powers)
-                and sum(map(bool, map(_logarithm_of, values.values()))) > 1
-            ):
-                raise _NeedsNumbers  # Logarithms are joined before anything multiplies them.
             scale, powers = _product_of_atoms(powers)
             coefficient *= scale
         powers += tuple([(values[name], _MINUS_ONE) for name, _ in term.atoms if name[0] == "d"])
@@ -169,7 +167,7 @@ def _with_numbers(shape: tuple[_Term, ...] | None, values: dict[str, Expr]) -> E
 def _product_of_atoms(powers: Powers) -> tuple[Fraction, Powers]:
     """Let SymPy multiply atoms such as √2 and 1/√(2π), which come again from variant to variant."""
     value = worked_out(reduce(Mul(tuple(Pow(*power) for power in powers))), frozenset())
-    if value.is_Add or value.has(sympy.exp):
+    if value.is_Add or value.free_symbols or value.has(sympy.exp):
         raise _NeedsNumbers
     return factors_of(value)
 

@@ -46,6 +46,8 @@ class Phi(sympy.Function):  # type: ignore[misc]
     def eval(cls, z: Any) -> Any:
         if z.is_Number:
             return {sympy.S.Zero: sympy.S.Half, sympy.oo: sympy.S.One, -sympy.oo: sympy.S.Zero}.get(z)
+        if z.has(sympy.I):
+            return sympy.nan
         if isinstance(z, Phiinv):
             return z.args[0]
         return 1 - (-z).args[0] if z.is_Mul and isinstance(-z, Phiinv) else None

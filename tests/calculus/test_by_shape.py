@@ -48,3 +48,8 @@ def test_a_coincidence_among_the_numbers_is_seen(text, expected):
 def test_what_has_no_value_does_not_cancel(text):
     with pytest.raises(Undefined):
         tidy(parse(text))
+
+
+def test_phi_of_what_is_not_real_has_no_value():
+    with pytest.raises(Undefined):
+        tidy(parse("ln(Phi(ln(-2)))"))
