@@ -60,6 +60,15 @@ def determinant(matrix: Matrix, positive: Collection[str] = ()) -> Expr:
     return from_sympy(exact.domain.to_sympy(exact.det()))
 
 
+def characteristic(matrix: Matrix) -> list[Expr]:
+    """Return the coefficients of det(tI − matrix), from the highest power down."""
+    if is_rational(matrix):
+        whole, denominator = _whole(matrix)
+        return [ratio(int(value), denominator**k) for k, value in enumerate(whole.to_ddm().charpoly())]
+    exact = _in_a_field(matrix, ())
+    return [from_sympy(exact.domain.to_sympy(value)) for value in exact.charpoly()]
+
+
 def _product(left: Expr, right: Expr) -> Expr:
     if isinstance(left, Matrix) and isinstance(right, Matrix) and is_rational(left) and is_rational(right):
         if left.shape[1] != right.shape[0]:

@@ -7,11 +7,9 @@ the means'. So the numbers stay as short as the model's.
 from itertools import pairwise
 from typing import NamedTuple
 
-from sympy.polys.matrices import DomainMatrix
-
-from symbayes.formula.arithmetic import add, div, mul, neg, sub
+from symbayes.calculus.exact_matrices import characteristic
+from symbayes.formula.arithmetic import add, div, neg, sub
 from symbayes.formula.choices import order
-from symbayes.formula.exact import from_sympy, to_sympy
 from symbayes.formula.tree import ZERO, Expr, Matrix, names, number
 
 Both = tuple[Matrix, Matrix]
@@ -55,7 +53,7 @@ def surface(means: Both, covs: Both, inverses: Both, lead: Expr) -> Surface:
     first, second = (
         [(*row, *entry) for row, entry in zip(c.rows, m.rows, strict=True)] for c, m in zip(covs, means, strict=True)
     )
-    rows = [list(map(sub, own, other)) for own, other in zip(first, second, strict=True)]
+    rows = [tuple(map(sub, own, other)) for own, other in zip(first, second, strict=True)]
     if names(lead) or any(names(entry) for row in rows for entry in row):
         return Surface("quadric")
     squares = _complete(rows)
@@ -65,20 +63,19 @@ def surface(means: Both, covs: Both, inverses: Both, lead: Expr) -> Surface:
     return Surface(_NAMES[kind][size > 2] if kind in _NAMES else kind, side)
 
 
-def _complete(rows: list[list[Expr]]) -> Squares:
+def _complete(rows: list[tuple[Expr, ...]]) -> Squares:
     """Complete the squares of xᵀDx + 2mᵀx, given the rows of [D, m]. What rests is −mᵀD⁺m.
 
     All is in the characteristic polynomials p of D and q of [[D, m], [mᵀ, 0]], since q/p = t − mᵀ(t − D)⁻¹m. The roots
     of p are real, so Descartes' rule of signs counts the positive ones exactly.
     """
-    size, entries = len(rows), [list(map(to_sympy, row)) for row in (*rows, [*(row[-1] for row in rows), ZERO])]
-    scale, whole = DomainMatrix.from_list_sympy(size + 1, size + 1, entries).to_dense().clear_denoms(convert=True)
-    p, q = ([from_sympy(whole.domain.to_sympy(c)) for c in part.charpoly()] for part in (whole[:size, :size], whole))
+    p = characteristic(Matrix(tuple(row[:-1] for row in rows)))
+    q = characteristic(Matrix((*rows, (*(row[-1] for row in rows), ZERO))))
     signs = [order(coefficient, ZERO) for coefficient in p]
     rank = max(k for k, sign in enumerate(signs) if sign)
     above = sum(first != second for first, second in pairwise(filter(None, signs)))
-    linear = rank < size and order(q[rank + 2], ZERO) != 0
-    return Squares(above, rank - above, linear, div(neg(q[rank + 1]), mul((p[rank], from_sympy(scale.to_sympy())))))
+    linear = rank < len(rows) and order(q[rank + 2], ZERO) != 0
+    return Squares(above, rank - above, linear, div(neg(q[rank + 1]), p[rank]))
 
 
 def _kind(squares: Squares, constant: int, size: int) -> tuple[str, int]:
