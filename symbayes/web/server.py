@@ -137,8 +137,8 @@ def _work(folder: Path, lang: Language, url: str) -> None:
         sleep(0.2)
 
 
-def _run(listener: socket.socket, host: str, ready: Callable[[], None]) -> None:
-    server = create_server(
+def page_server(listener: socket.socket, host: str) -> Any:
+    return create_server(
         WSGIHandler(),
         sockets=[listener.dup()],
         threads=THREADS,
@@ -151,6 +151,10 @@ def _run(listener: socket.socket, host: str, ready: Callable[[], None]) -> None:
         max_request_body_size=2 * MAX_UPLOAD,  # up to here, the refusal is a page of ours
         **_proxied(site.url, host),
     )
+
+
+def _run(listener: socket.socket, host: str, ready: Callable[[], None]) -> None:
+    server = page_server(listener, host)
     gc.set_threshold(2000, 5, 1000)  # short, frequent collections of garbage: a long one holds up every request
     try:
         with suppress(KeyboardInterrupt):

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from tests.lti.campus import INSTRUCTOR, LEARNER, Campus
-from tests.web.conftest import course, databases, serve, start  # noqa: F401
+from tests.web.conftest import course, databases, live, serve  # noqa: F401
 
 TOOL = "http://testserver"
 

@@ -5,7 +5,7 @@ The platform is at localhost and the site at 127.0.0.1, which a browser takes fo
 
 import json
 import shutil
-import time
+from datetime import timedelta
 from urllib.parse import urlencode
 
 import pytest
@@ -41,7 +41,7 @@ def browse(tmp_path):
         assert faults == []
 
 
-def test_from_registration_to_the_gradebook(course, start, campus, browse, nginx):  # noqa: F811
+def test_from_registration_to_the_gradebook(course, live, campus, browse, nginx):  # noqa: F811
     def framed(page, address):
         page.goto(f"{campus.url}/frame?{urlencode({'src': address})}")
         return page.frame_locator("iframe")
@@ -50,17 +50,17 @@ def test_from_registration_to_the_gradebook(course, start, campus, browse, nginx
         place.get_by_role("link", name="Problem 1").first.press("Enter")
         place.locator(f'[name="answer:screen.{part}"]').fill(text)
         place.locator(f'[name="answer:screen.{part}"]').press("Enter")
+        expect(place.locator(".edited")).to_have_count(0)
 
     def arrives(marks):
-        end = time.monotonic() + 60
-        while campus.marks() != marks:
-            assert time.monotonic() < end, campus.marks()
-            page.wait_for_timeout(100)
+        running.now += timedelta(seconds=3)
+        running.upkeep()
+        assert campus.marks() == marks
 
     course.init(roster=False)
     course.add("hw1")
     (url, proxy), page = nginx, browse("usual")
-    proxy(running := start(course.root, "--url", url))
+    proxy(running := live(course.root, url=url))
     campus.enrol("u1", "2030001")
 
     staff = page.context.new_page()
@@ -82,11 +82,13 @@ def test_from_registration_to_the_gradebook(course, start, campus, browse, nginx
     staff.reload()
     staff.locator("li", has_text=code).get_by_role("button", name="Connect").click()
     expect(staff.get_by_role("button", name="Disconnect")).to_be_visible()
+    running.upkeep()
     frame.get_by_role("link", name="Continue").press("Enter")
     frame.get_by_role("button", name="Choose").press("Enter")
     expect(frame.locator("h1")).to_have_text("Added")
     assert campus.columns[campus.column()]["scoreMaximum"] == 7
 
+    running.upkeep()
     frame = framed(page, campus.login("u1", LEARNER, number="2030001"))
     answer(frame, "evidence", "0.22")
     expect(frame.locator("#outcome-1a")).to_contain_text("Correct")
@@ -98,6 +100,9 @@ def test_from_registration_to_the_gradebook(course, start, campus, browse, nginx
 
     # Someone new, in a window of its own.
     page.goto(campus.login("u2", LEARNER))
+    expect(page.get_by_text("being prepared")).to_be_visible()
+    running.upkeep()
+    page.reload()
     answer(page, "evidence", "0.5")
     arrives({"u1": 1, "u2": 0})
     page.context.close()

@@ -8,24 +8,29 @@ import io
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from html import unescape
 from pathlib import Path
+from threading import Thread
 from urllib.parse import urlsplit
 from uuid import uuid4
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.signals import got_request_exception
 from django.test import Client
 from typer.testing import CliRunner
+from waitress import wasyncore
 
 from symbayes.cli import app
 from symbayes.jobs.generate import generate
 from symbayes.web import startup
 from symbayes.web.layout import Layout
+from symbayes.web.server import page_server
 from symbayes.web.worker import Worker
 
 startup.configure()
@@ -252,11 +257,11 @@ class Person:
 class Served:
     """The site in this process, with a clock that the test sets."""
 
-    def __init__(self, folder, lang, clock):
+    def __init__(self, folder, lang, url, clock):
         from symbayes.web import catalogue, jobs, people
 
         self.clock, self.name = clock, "class"
-        startup.open_site(folder, lang)
+        startup.open_site(folder, lang, url)
         if folder:
             for fault in catalogue.take_stock():
                 raise fault
@@ -318,13 +323,38 @@ def serve(monkeypatch, databases):
     monkeypatch.setattr(startup.site, "worker", Worker(lambda: ThreadPoolExecutor(1)))
     monkeypatch.setattr(Worker, "ahead", lambda *_: None)
 
-    def open_site(folder, lang="en"):
+    def open_site(folder, lang="en", url=""):
         if folder:
             databases.give(folder)
-        return Served(folder, lang, clock)
+        return Served(folder, lang, url, clock)
 
     yield open_site
     startup.site.worker.close()
+
+
+@pytest.fixture
+def live(serve):
+    """Opens a site as ``serve`` does, and lets a browser reach it at its ``url``. No page may raise an error."""
+    running, faults = [], []
+
+    def note(request, **_):
+        faults.append(request.path)
+
+    def open_site(*arguments, **options):
+        served = serve(*arguments, **options)
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            server, served.url = page_server(listener, "127.0.0.1"), f"http://127.0.0.1:{listener.getsockname()[1]}"
+        running.append((server, Thread(target=server.run, daemon=True)))
+        running[-1][1].start()
+        return served
+
+    got_request_exception.connect(note)
+    yield open_site
+    for server, thread in running:
+        server.task_dispatcher.shutdown()
+        server.trigger.pull_trigger(lambda sockets=server._map: wasyncore.close_all(sockets))
+        thread.join()
+    assert faults == []
 
 
 class Running:

@@ -21,7 +21,9 @@ PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touc
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        # The shell, which draws no window, takes half of the time.
+        program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture
@@ -80,8 +82,8 @@ def fits(page):
     return page.evaluate(f"document.documentElement.scrollWidth <= {page.viewport_size['width']} && {fields}")
 
 
-def test_a_student_by_keyboard_and_then_staff(course, start, visit):
-    running = start(course.pinned().issue('due = "2099-01-15"\nsolutions = "after-attempts"', "drawn"))
+def test_a_student_by_keyboard_and_then_staff(course, live, visit):
+    running = live(course.pinned().issue('due = "2099-01-15"\nsolutions = "after-attempts"', "drawn"))
     staff = signed_in(visit, running)
     link = download(staff, "links.csv")["S1"]["link"]
     staff.clock.install()
@@ -171,13 +173,11 @@ def test_a_student_by_keyboard_and_then_staff(course, start, visit):
     page.get_by_role("button", name="Sign out").click()
     expect(page.get_by_role("heading", name="Welcome")).to_be_visible()
     assert page.evaluate("localStorage.length") == 0
-    assert running.stop() == ""
 
 
-def test_in_chinese_on_a_phone_and_without_javascript(course, start, visit):
-    running = start(course.issue('language = "zh"\ndue = "2099-01-15"'))
-    staff = signed_in(visit, running, **PHONE)
-    link = download(staff, "links.csv")["S2"]["link"]
+def test_in_chinese_on_a_phone_and_without_javascript(course, live, visit):
+    running = live(course.issue('language = "zh"\ndue = "2099-01-15"'))
+    staff, link = signed_in(visit, running, **PHONE), running.url + running.link("S2")
     page = visit(link, java_script_enabled=False, **PHONE)
     page.get_by_role("link", name="筛查").tap()
     page.get_by_label("Find the first posterior").fill("９／１１")
@@ -197,8 +197,8 @@ def test_in_chinese_on_a_phone_and_without_javascript(course, start, visit):
     assert [path for path in paths if not (staff.goto(running.url + path).ok and fits(staff))] == []
 
 
-def test_self_study(start, visit):
-    page = visit(f"{start().url}/")
+def test_self_study(live, visit):
+    page = visit(f"{live(None).url}/")
     page.locator('a[href="/practice/cell/0"]').click()
     page.locator("#field-b").fill("9/11")
     expect(page.locator("#preview-b mfrac")).to_be_visible()
@@ -208,9 +208,9 @@ def test_self_study(start, visit):
     expect(page.locator("#field-b")).to_have_value("")
 
 
-def test_typed_text_is_never_lost_nor_sent_unasked(course, start, visit):
-    running = start(course.issue())
-    page, stalled = visit(download(signed_in(visit, running), "links.csv")["S1"]["link"]), []
+def test_typed_text_is_never_lost_nor_sent_unasked(course, live, visit):
+    running = live(course.issue())
+    page, stalled = visit(running.url + running.link()), []
     page.get_by_role("link", name="Screening").click()
     older = page.context.new_page()
     older.goto(page.url)
@@ -252,9 +252,9 @@ def test_typed_text_is_never_lost_nor_sent_unasked(course, start, visit):
 
 
 @pytest.mark.parametrize("fault", ["offline", "timeout"])
-def test_a_submission_with_no_reply_keeps_its_text_and_costs_nothing(course, start, visit, fault):
-    running = start(course.issue())
-    page, posts = visit(download(signed_in(visit, running), "links.csv")["S1"]["link"]), []
+def test_a_submission_with_no_reply_keeps_its_text_and_costs_nothing(course, live, visit, fault):
+    running = live(course.issue())
+    page, posts = visit(running.url + running.link()), []
     page.get_by_role("link", name="Screening").click()
     evidence, posterior = page.get_by_label("Find the evidence"), page.get_by_label("Find the first posterior")
     evidence.fill("0.3")
@@ -357,7 +357,7 @@ def test_a_term_behind_nginx(course, start, visit, nginx):
     for key in ("Φ(", "-"):
         page.locator(".symbols").get_by_role("button", name=key, exact=True).tap()
     page.keyboard.type("1)")
-    Image.effect_noise((1400, 1400), 90).save(course.home / "photo.png")  # more than nginx takes unless it is told
+    Image.effect_noise((1100, 1100), 90).save(course.home / "photo.png")  # more than nginx takes unless it is told
     page.get_by_label("Add photos").set_input_files(course.home / "photo.png")
     page.get_by_role("button", name="Submit").tap()
     expect(page.locator("#outcome-1a .correct")).to_be_in_viewport()
@@ -371,7 +371,7 @@ def test_a_term_behind_nginx(course, start, visit, nginx):
 
     for name in ("Week 1", "Marking", "proof.why"):
         assistant.get_by_role("link", name=name).click()
-    expect(assistant.locator(".attachments img")).to_have_js_property("naturalWidth", 1400)
+    expect(assistant.locator(".attachments img")).to_have_js_property("naturalWidth", 1100)
     assistant.wait_for_load_state()
     for key in ("2", "Enter"):
         assistant.keyboard.press(key)

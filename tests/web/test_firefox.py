@@ -12,6 +12,8 @@ pytestmark = [pytest.mark.browser, pytest.mark.skipif(not shutil.which("firefox-
 TAB, ENTER = "\ue004", "\ue007"
 # The browser must ask nothing of any other host.
 PREFERENCES = {"marionette.port": 0, "network.dns.disabled": True, "network.proxy.type": 0}
+# It need not start processes ahead, nor one for each site.
+PREFERENCES |= {"dom.ipc.processPrelaunch.enabled": False, "fission.autostart": False, "browser.newtab.preload": False}
 
 
 class Firefox:
@@ -72,14 +74,13 @@ def firefox(tmp_path):
         process.wait()
 
 
-def test_in_firefox(course, start, firefox):
+def test_in_firefox(course, live, firefox):
     uses = '{ use = "mahalanobis", numbers = "textbook" }, { use = "proof" }'
-    running = start(course.issue(uses=uses))
+    running = live(course.issue(uses=uses))
     firefox.go(f"{running.url}/staff")
     firefox.type("#secret", running.secret + ENTER)
-    firefox.click("nav a[href$=students]")
-    firefox.click("tbody a[href*='/students/']")
-    firefox.go(firefox.ask("GetElementProperty", id=firefox.find("#link input"), name="value"))
+    firefox.find("nav")
+    firefox.go(running.url + running.link())
 
     firefox.click(".rows a")
     firefox.type(".matrix input", TAB.join(["3/2", "-1", "-1", "1"]))  # the inverse of [2, 2; 2, 3]
