@@ -12,6 +12,7 @@ from symbayes.formula.arithmetic import Undefined
 from symbayes.formula.functions import FUNCTIONS, Named
 from symbayes.formula.layout import Powers, product_of, sum_in_order
 from symbayes.formula.numeric import precise
+from symbayes.formula.plain import plain
 from symbayes.formula.reals import odd_root
 from symbayes.formula.tree import (
     EMPTY,
@@ -77,7 +78,7 @@ class Phiinv(sympy.Function):  # type: ignore[misc]
         return sympy.Float(found, precision=prec) if mpmath.isfinite(found) else None
 
 
-class Held(sympy.Dummy):  # type: ignore[misc]
+class Held(sympy.Symbol):  # type: ignore[misc]
     """A symbol that stands for a tree which SymPy is not to look into."""
 
     tree: Expr
@@ -85,7 +86,8 @@ class Held(sympy.Dummy):  # type: ignore[misc]
 
 @lru_cache(maxsize=4096)
 def held(tree: Expr) -> Held:
-    symbol = Held(real=True)
+    """Return the tree's symbol. It is named by the tree's text, so that SymPy's order never depends on earlier work."""
+    symbol: Held = Held(f"@{plain(tree)}", real=True)
     symbol.tree = tree
     return symbol
 

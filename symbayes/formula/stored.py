@@ -20,7 +20,8 @@ class Formula:
 
     def __init__(self, source: str | Expr, symbols: Mapping[str, object] | None = None) -> None:
         self.symbols = symbols
-        self._text, self._tree = (source, None) if isinstance(source, str) else ("", source)
+        self._text = source if isinstance(source, str) else ""
+        self._tree = None if isinstance(source, str) else source
 
     @property
     def tree(self) -> Expr:

@@ -1,6 +1,6 @@
 """A model that is given from Python, as the plain data that a TOML file would give."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime, time
 from typing import Any
 
@@ -22,5 +22,9 @@ def as_builtins(data: Mapping[str, Any]) -> Any:
 
 
 def _builtin(value: Any) -> Any:
-    """Convert what else a Python caller may pass, such as NumPy arrays and fractions."""
-    return value.tolist() if hasattr(value, "tolist") else dict(value) if isinstance(value, Mapping) else str(value)
+    """Convert what else a Python caller may pass, such as arrays, data frames and fractions."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    if hasattr(value, "__array__"):
+        return value.__array__().tolist()
+    return list(value) if isinstance(value, Sequence) else str(value)

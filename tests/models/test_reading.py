@@ -83,3 +83,12 @@ def test_symbols_and_what_is_known_of_them():
 def test_zero_in_disguise(zero):
     model = read_model({"class": [{"likelihood": zero}, {"likelihood": 1e-250}]})
     assert plain(model.classes[0].params["likelihood"]) == "0"
+
+
+def test_samples_may_be_a_data_frame_or_a_range():
+    class Frame:
+        def __array__(self):
+            return np.array([[1.0], [2.0]])
+
+    model = read_model({"class": [{"samples": Frame()}, {"samples": range(3, 6)}]})
+    assert [pattern.count for pattern in model.classes] == [2, 3]
