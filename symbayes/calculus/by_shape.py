@@ -65,6 +65,8 @@ def constant(tree: Expr) -> Expr:
                 return number(value)
             case Call("exp", (arg,)) if type(arg := constant(arg)) is Num and arg not in (ZERO, ONE):
                 return Call("exp", (arg,))
+            case Call("ln", (Num(value),)) if value > 1:
+                return Call("ln", (number(value),))
             case Call("Phi", (arg,)) if type(arg := constant(arg)) is Add:
                 return Call("Phi", (arg,))
     except (_NeedsNumbers, Undefined):

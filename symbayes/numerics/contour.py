@@ -20,7 +20,8 @@ Complexes = NDArray[np.complex128]
 
 # The hyperbola's angle to the vertical: halfway to 45°, past which a normal term would grow.
 BEND = pi / 8
-STEP = 1 / 20
+# The first step, and how well two steps must agree. Halving a step squares its error.
+STEP, SETTLED = 1 / 16, 1e-7
 # Logarithms: of how far the integrand falls before it is dropped, and of what is too small for a double.
 NEGLIGIBLE, UNDERFLOW = 37.0, -760.0
 MAX_TURNS, MAX_NODES = 200, 20_000
@@ -171,7 +172,7 @@ def _integrals(saddle: Saddle, poles: tuple[float, ...]) -> list[float]:
     step, count, first = STEP, len(exponents) - 1, heights(path, exponents)
     first[:, 0] /= 2
     totals, coarse = (step * first.sum(axis=1)).tolist(), (2 * step * first[:, ::2].sum(axis=1)).tolist()
-    while count < MAX_NODES and not all(isclose(*both, rel_tol=1e-9) for both in zip(totals, coarse, strict=True)):
+    while count < MAX_NODES and not all(isclose(*both, rel_tol=SETTLED) for both in zip(totals, coarse, strict=True)):
         path = _hyperbola(side, step / 2, step, count)
         middles = step * heights(path, _exponent(saddle.tilted, path.u)).sum(axis=1)
         coarse, totals, step, count = totals, ((totals + middles) / 2).tolist(), step / 2, 2 * count

@@ -16,11 +16,14 @@ class Pair(NamedTuple):
 
 
 def diagonalise(gap: Floats, first: Floats, second: Floats, difference: Floats) -> Pair:
-    """``gap`` is μ2 − μ1 and ``difference`` is Σ2 − Σ1, taken before rounding so that nearly equal classes keep it."""
-    from scipy.linalg import eigh
+    """Return the pair whose covariances are ``first`` and ``second``.
 
-    excess, axes = eigh(difference, first, check_finite=False)
-    if 1 + excess[0] < 1e-3 * max(1, 1 + excess[-1]):
+    ``gap`` is μ2 − μ1 and ``difference`` is Σ2 − Σ1, taken before rounding so that nearly equal classes keep them.
+    """
+    from scipy.linalg.lapack import dsygvd
+
+    excess, axes, failed = dsygvd(difference, first)
+    if failed or 1 + excess[0] < 1e-3 * max(1, 1 + excess[-1]):
         # Eigenvalues are known only beside the largest; singular values keep twice the range.
         root = np.linalg.cholesky(first)
         axes, spreads, _ = np.linalg.svd(np.linalg.solve(root, np.linalg.cholesky(second)))

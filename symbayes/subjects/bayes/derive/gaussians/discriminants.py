@@ -1,5 +1,7 @@
 """The discriminant functions of normal classes: SymPy's formulas for the case in hand, with each class put in."""
 
+from functools import lru_cache
+
 from symbayes.derivation.board import Board
 from symbayes.derivation.stage import Stage
 from symbayes.formula.arithmetic import neg
@@ -19,14 +21,16 @@ from symbayes.subjects.bayes.model import Model
 from symbayes.subjects.common.algebra import write
 from symbayes.subjects.common.derive.hyperplanes import for_classes
 from symbayes.subjects.common.notation import SHOWN_CLASSES
+from symbayes.subjects.common.samples import point_kind
 from symbayes.wording import phrase
 
 
-def _constant(board: Board, i: int, weight: str) -> list[Expr]:
-    """The terms of w_i0. A weight of 1 has no logarithm to add."""
-    general = formulas(case(board)).coefficients.w0
+@lru_cache(maxsize=256)
+def _constant(general: Expr, i: int, weight: str, left_out: str = "") -> tuple[Expr, ...]:
+    """Return the terms of w_i0, but for those that hold the name ``left_out``. A weight of 1 adds no logarithm."""
+    unwanted = {left_out, "prior_i" * (weight == "1")}
     terms = general.terms if isinstance(general, Add) else (general,)
-    return [for_classes(term, i, prior_i=weight) for term in terms if weight != "1" or "prior_i" not in names(term)]
+    return tuple(for_classes(term, i, prior_i=weight) for term in terms if unwanted.isdisjoint(names(term)))
 
 
 def write_coefficients(board: Board, model: Model) -> None:
@@ -34,13 +38,8 @@ def write_coefficients(board: Board, model: Model) -> None:
     for i, weight in enumerate(weights(board, model), 1):
         steps = [
             (f"W_{i}", rf"\mathbf{{W}}_{{{i}}}", for_classes(general.W, i), "matrix"),
-            (
-                f"w_{i}",
-                rf"\mathbf{{w}}_{{{i}}}",
-                for_classes(general.w, i),
-                "vector" if model.dimension > 1 else "number",
-            ),
-            (f"w_{i}_0", constant_label(i), sum_of(_constant(board, i, weight)), "number"),
+            (f"w_{i}", rf"\mathbf{{w}}_{{{i}}}", for_classes(general.w, i), point_kind(model.dimension)),
+            (f"w_{i}_0", constant_label(i), sum_of(_constant(general.w0, i, weight)), "number"),
         ]
         for n, (name, label, formula, kind) in enumerate(steps if names(general.W) else steps[1:]):
             opening = phrase(f"gaussians.{case(board)}-form", rule=reason) if (i, n) == (1, 0) else None
@@ -54,27 +53,29 @@ def _discriminants(board: Board, model: Model) -> None:
     constant_mistakes(board, model)
 
 
+@lru_cache(maxsize=256)
 def _in_common_logarithms(tree: Expr) -> Expr:
     tree = rebuild(tree, _in_common_logarithms)
     return Call("log10", tree.args) if isinstance(tree, Call) and tree.function == "ln" else tree
 
 
 def constant_mistakes(board: Board, model: Model) -> None:
-    """Each slip changes the terms of w_i0 that hold the mean, the determinant or the prior."""
-    constants = {i: _constant(board, i, weight) for i, weight in enumerate(weights(board, model), 1)}
+    """Record the slips that change the terms of w_i0 which hold the mean, the determinant or the prior."""
+    general, numbered = formulas(case(board)).coefficients.w0, list(enumerate(weights(board, model), 1))
 
-    def without(stem: str, i: int) -> list[Expr]:
-        return [term for term in constants[i] if f"{stem}_{i}" not in names(term)]
+    def without(name: str) -> list[tuple[Expr, ...]]:
+        return [_constant(general, i, weight, name) for i, weight in numbered]
 
-    slips = {"mean-term-dropped": {i: without("mean", i) for i in constants}}
+    slips = {"mean-term-dropped": without("mean_i")}
     if case(board) == "arbitrary" and differ(board, model, "determinant"):
-        slips["log-det-dropped"] = kept = {i: without("determinant", i) for i in constants}
-        slips["log-det-sign"] = {i: [t if t in kept[i] else neg(t) for t in terms] for i, terms in constants.items()}
+        slips["log-det-dropped"] = kept = without("determinant_i")
+        both = zip(without(""), kept, strict=True)
+        slips["log-det-sign"] = [tuple(term if term in rest else neg(term) for term in terms) for terms, rest in both]
         if "ratio_threshold" not in board:
-            slips["log10-for-ln"] = {i: list(map(_in_common_logarithms, terms)) for i, terms in constants.items()}
+            slips["log10-for-ln"] = [tuple(map(_in_common_logarithms, terms)) for terms in without("")]
     for code, wrong in slips.items():
-        board.mistake(f"slips.{code}", {f"w_{i}_0": sum_of(terms) for i, terms in wrong.items()})
-    prior_mistakes(board, model, [sum_of(without("prior", i)) for i in constants])
+        board.mistake(f"slips.{code}", {f"w_{i}_0": sum_of(terms) for i, terms in enumerate(wrong, 1)})
+    prior_mistakes(board, model, list(map(sum_of, without("prior_i"))))
 
 
 DISCRIMINANTS = Stage(_discriminants, check_discriminants)
