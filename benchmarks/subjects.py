@@ -1,7 +1,10 @@
-"""Every subject at the size of an exercise and at ten times that, derived, checked and printed; and the library."""
+"""Every subject at the size of an exercise and at ten times that, by Python and by command; and the whole library."""
 
+import json
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -10,10 +13,12 @@ from sympy.core.cache import clear_cache
 import symbayes
 from benchmarks.commands import cold
 from benchmarks.harness import Row, timed
-from symbayes.course.exercises import library_files
+from symbayes.course.exercises import library_files, load_exercise
+from symbayes.course.variants import Variants
 
 Model = dict[str, Any]
-COLD_GOAL = 2  # seconds
+COLD_GOAL, DRAW_GOAL = 2, 0.3  # seconds; a draw is most of a practice page
+DRAWS = 5
 _rng = np.random.default_rng()
 
 
@@ -115,18 +120,43 @@ def _median_time(models: list[Model]) -> float:
     return median(timed(_printed, [model], clear_cache)[0] for model in models)
 
 
+def as_toml(model: Model) -> str:
+    return "\n".join(f"{key} = {json.dumps(value, separators=(',', '='))}" for key, value in model.items())
+
+
+def _command_time(model: Model) -> float:
+    with TemporaryDirectory() as scratch:
+        path = Path(scratch, "model.toml")
+        path.write_text(as_toml(model), encoding="utf-8")
+        return cold("-m", "symbayes", "solve", str(path), "--format", "html", repeats=1)
+
+
+def _draw_time(name: str) -> float:
+    """Return the mean time of a fair variant after the first, with the draws that are thrown away."""
+    variants, (first, *seeds) = Variants(load_exercise(name)), map(str, _rng.integers(10**9, size=DRAWS + 1))
+    variants.draw(first)
+    return timed(variants.draw, seeds)[0]
+
+
+def _library_row(work: str, time_of: Callable[[str], float], goal: float) -> Row:
+    times = {name: time_of(name) for name in library_files()}
+    slowest = ", ".join(f"{name} {times[name]:.2f} s" for name in sorted(times, key=times.__getitem__)[:-4:-1])
+    over = sum(seconds > goal for seconds in times.values())
+    return Row(
+        work, median(times.values()), note=f"the median of {len(times)}; {over} over {goal} s; slowest: {slowest}"
+    )
+
+
 def measure() -> Iterator[Row]:
     for name, (unit, usual, draw) in SUBJECTS.items():
         _printed(draw(usual))
         small, large = (_median_time([draw(n) for _ in range(3)]) for n in (usual, 10 * usual))
-        yield Row(f"{name}, {usual} {unit}", small)
-        yield Row(f"{name}, {10 * usual} {unit}", large, note=f"{large / small:.1f} times as long")
-    # One exercise of each subject is drawn, since the whole library would take minutes.
-    shelves: dict[str, list[str]] = {}
-    for path in library_files().values():
-        shelves.setdefault(path.parent.name, []).append(path.stem)
-    names = [str(_rng.choice(shelf)) for shelf in shelves.values()]
-    times = {name: cold("-m", "symbayes", "solve", name, repeats=1) for name in names}
-    slowest, over = max(times, key=times.__getitem__), sum(seconds > COLD_GOAL for seconds in times.values())
-    note = f"the median of {len(names)}; {over} over the goal of {COLD_GOAL} s; {slowest} took {times[slowest]:.1f} s"
-    yield Row("`symbayes solve` of a library exercise, from cold", median(times.values()), note=note)
+        commands = [f"the command takes {_command_time(draw(n)):.1f} s" for n in (usual, 10 * usual)]
+        yield Row(f"{name}, {usual} {unit}", small, note=commands[0])
+        yield Row(f"{name}, {10 * usual} {unit}", large, note=f"{large / small:.1f} times as long; {commands[1]}")
+    yield _library_row("A variant of a library exercise, after the first", _draw_time, DRAW_GOAL)
+    yield _library_row(
+        "`symbayes solve` of a library exercise, from cold",
+        lambda name: cold("-m", "symbayes", "solve", name, repeats=1),
+        COLD_GOAL,
+    )

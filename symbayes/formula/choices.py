@@ -43,11 +43,16 @@ def holds(condition: Expr) -> bool:
     return all(order(left, right) in _HOLDS[sign] for left, right, sign in links)
 
 
-def best(values: Sequence[Expr], direction: int) -> Expr:
-    """The number, from 1, of the largest (direction 1) or smallest (−1) value; TIE if it is shared."""
+def first_best(values: Sequence[Expr], direction: int) -> tuple[int, bool]:
+    """Return the number, from 1, of the first largest (direction 1) or smallest (−1) value, and if it is shared."""
     leader, shared = 0, False
     for index in range(1, len(values)):
-        lead = order(values[index], values[leader]) * direction
-        if lead >= 0:
-            leader, shared = index, lead == 0
-    return TIE if shared else number(leader + 1)
+        if (lead := order(values[index], values[leader]) * direction) >= 0:
+            leader, shared = index if lead else leader, not lead
+    return leader + 1, shared
+
+
+def best(values: Sequence[Expr], direction: int) -> Expr:
+    """Return the number of the largest or smallest value, or TIE if it is shared."""
+    leader, shared = first_best(values, direction)
+    return TIE if shared else number(leader)

@@ -1,5 +1,7 @@
 """The textbook's symbols, in LaTeX and in formulas."""
 
+from symbayes.formula.stored import Formula
+from symbayes.formula.tree import Expr, substitute
 from symbayes.models.model import ClassModel
 
 # The steps of later classes can be asked for, but are not printed.
@@ -32,3 +34,8 @@ def point(model: ClassModel) -> str:
 def listed(template: str, model: ClassModel, between: str = ", ") -> str:
     """Return a formula's text once for each class, with ``{i}`` as its number."""
     return between.join(template.format(i=i) for i in model.numbers)
+
+
+def filled(template: str | Expr, /, **parts: str | Expr) -> Expr:
+    """Return the template with these formulas in place of its names."""
+    return substitute(Formula(template).tree, {name: Formula(part).tree for name, part in parts.items()})

@@ -6,9 +6,10 @@ from symbayes.derivation.board import RESULT
 from symbayes.derivation.rounds import Rounds, in_round
 from symbayes.derivation.steps import Table, result_of
 from symbayes.formula.tree import Div, Expr, Matrix, Name, vector
+from symbayes.subjects.common.notation import filled
 from symbayes.subjects.common.samples import SHOWN_SAMPLES, letter
 from symbayes.subjects.em.model import Mixture
-from symbayes.subjects.em.notation import ON_A_LINE, density, filled, joint, total, write
+from symbayes.subjects.em.notation import ON_A_LINE, density, joint, total, write
 from symbayes.wording import Phrase, maths, phrase
 
 

@@ -11,12 +11,14 @@ from symbayes.derivation.board import RESULT
 from symbayes.derivation.checking import floats, rows_of
 from symbayes.derivation.rounds import Rounds
 from symbayes.errors import InputError
-from symbayes.formula.exact import from_sympy
+from symbayes.formula.exact import from_sympy, to_sympy
+from symbayes.formula.parse import parse
 from symbayes.formula.tree import Div, Expr, Name, number, sum_of
 from symbayes.models.families import MAX_CONDITION
+from symbayes.subjects.common.notation import filled
 from symbayes.subjects.common.samples import letter
 from symbayes.subjects.em.model import Mixture
-from symbayes.subjects.em.notation import filled, kind_of, label_of, log_likelihood, mixture, total, write
+from symbayes.subjects.em.notation import COIN, ON_A_LINE, kind_of, label_of, log_likelihood, mixture, total, write
 from symbayes.wording import phrase
 
 MOST_TERMS = 6  # A longer sum is printed as its result alone.
@@ -35,15 +37,15 @@ def _best(density: Any, parameter: Any, statistic: Any) -> Expr:
 @cache
 def update(parameter: str) -> Expr:
     """A parameter's new value, from ``count`` (Σ γ), ``total``, and the numbers of ``samples`` and ``tosses``."""
-    x, square, mean, variance, p = sympy.symbols("x square mean variance p", positive=True)
-    normal = sympy.exp(-square / (2 * variance)) / sympy.sqrt(2 * sympy.pi * variance)
+    x, square, mean, variance, p, n = symbols = sympy.symbols("x square m v p n", positive=True)
+    normal, coin = (to_sympy(parse(text), [symbol.name for symbol in symbols]) for text in (ON_A_LINE, COIN))
     match parameter:
         case "mean":
-            return _best(normal.subs(square, (x - mean) ** 2), mean, x)
+            return _best(normal, mean, x)
         case "variance":
-            return _best(normal, variance, square)
+            return _best(normal.subs(x, mean + sympy.sqrt(square)), variance, square)
         case "p":
-            return _best(p**x * (1 - p) ** (TOSSES - x), p, x)
+            return _best(coin.subs(n, TOSSES), p, x)
     # The other components share the rest of the weight, and of the samples.
     (weight,) = sympy.solve(sympy.diff(COUNT * sympy.log(p) + (SAMPLES - COUNT) * sympy.log(1 - p), p), p)
     return from_sympy(weight)
@@ -92,7 +94,7 @@ def _count(rounds: Rounds, model: Mixture, k: int, shown: str) -> None:
         raise InputError(phrase("em.empty", j=k, k=rounds.count), "components" if model.start else "responsibilities")
 
 
-def _weighted(model: Mixture, k: int, term: str, centre: str = "") -> Expr:
+def _weighted(model: Mixture, k: int, term: str, centre: str = "0") -> Expr:
     """The sum over the samples of a term in x and m, each times its responsibility."""
     return sum_of([filled(f"g*{term}", g=f"responsibility_{i}_{k}", x=f"sample_{i}", m=centre) for i in model.numbers])
 

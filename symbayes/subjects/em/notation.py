@@ -9,20 +9,15 @@ from symbayes.derivation.checking import floats
 from symbayes.derivation.rounds import Rounds
 from symbayes.formula.arithmetic import bits
 from symbayes.formula.matrices import as_matrix
-from symbayes.formula.stored import Formula
-from symbayes.formula.tree import Expr, Mul, Name, Num, substitute, sum_of
+from symbayes.formula.tree import Expr, Mul, Name, Num, children, number, sum_of
+from symbayes.subjects.common.notation import filled
 from symbayes.subjects.common.samples import letter, point_kind
 from symbayes.subjects.em.model import Mixture
 
 MAX_BITS = 256  # A longer fraction is carried on as a decimal.
 ON_A_LINE = "exp(-(x - m)^2/(2*v))/sqrt(2*pi*v)"
+COIN = "p^x*(1 - p)^(n - x)"  # without the number of ways, which is the same in every component
 IN_SPACE = "exp(-transpose(x - m)*inv(v)*(x - m)/2)/sqrt((2*pi)^{size}*det(v))"
-
-
-def filled(template: str | Expr, **parts: str | Expr) -> Expr:
-    """The template with steps, which are given by name, or formulas in place of its letters."""
-    trees = {key: Name(part) if isinstance(part, str) else part for key, part in parts.items()}
-    return substitute(Formula(template).tree, trees)
 
 
 def total(names: Iterable[str]) -> Expr:
@@ -69,10 +64,9 @@ def density(model: Mixture, i: int, k: int, normal: str = "") -> Expr:
         normal = normal or (ON_A_LINE if model.size == 1 else IN_SPACE.format(size=model.size))
         return filled(normal, x=f"sample_{i}", m=f"mean_{k}", v=f"variance_{k}")
     ways = prod(comb(model.tosses, int(floats(heads))) for heads in model.samples.rows[i - 1])
-    coin = f"{{p}}^{{x}}*(1 - {{p}})^({model.tosses} - {{x}})"
-    coins = [coin.format(p=f"entry(p, {j})", x=f"entry(x, {j})") for j in range(1, model.size + 1)]
-    factors = [str(ways)] * (ways > 1) + (coins if model.size > 1 else [coin.format(p="p", x="x")])
-    return filled("*".join(factors), x=f"sample_{i}", p=f"p_{k}")
+    places = [f"entry({{}}, {j})" for j in range(1, model.size + 1)] if model.size > 1 else ["{}"]
+    coins = (filled(COIN, p=at.format(f"p_{k}"), x=at.format(f"sample_{i}"), n=number(model.tosses)) for at in places)
+    return Mul((*[number(ways)] * (ways > 1), *(factor for coin in coins for factor in children(coin))))
 
 
 def joint(model: Mixture, i: int, k: int, normal: str = "") -> Expr:

@@ -34,6 +34,7 @@ class Likelihood:
     def __init__(self, family: Family, known: dict[str, float], samples: Floats) -> None:
         self.family, self.known, self.samples = family, known, samples
         self.ends = {name: [evaluate(end.value, known) for end in family.ranges[name]] for name in family.parameters}
+        self._distinct, self._counts = np.unique(samples, return_counts=True)
         self._written = {"x_k": list(map(decimal, samples))}
 
     def value(self, tree: Expr, point: Point | None = None) -> float:
@@ -49,7 +50,7 @@ class Likelihood:
         own = {name: np.asarray(point[name], dtype=float) for name in self.ends}
         each = {name: value[..., None] for name, value in own.items()}
         with np.errstate(all="ignore"):
-            total = self.family.density.log({**self.known, **each, "x": self.samples}).sum(axis=-1)
+            total = self.family.density.log({**self.known, **each, "x": self._distinct}) @ self._counts.astype(float)
             total = total + (self.family.prior.log(self.known | own) if self.family.prior else 0)
         for name, (low, high) in self.ends.items():
             total = np.where((low <= own[name]) & (own[name] <= high), total, nan)

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from symbayes.derivation.board import RESULT, Board
-from symbayes.formula.choices import order
+from symbayes.formula.choices import first_best
 from symbayes.formula.matrices import as_matrix
 from symbayes.formula.tree import Name, number, vector
 from symbayes.subjects.hmm.figures import draw
@@ -19,10 +19,7 @@ def _arrivals(model: Chain, t: int, j: int) -> list[str]:
 
 
 def _leader(board: Board, scores: Sequence[str]) -> tuple[int, bool]:
-    """The number of the largest score, the first if several share it, and whether they do."""
-    values = as_matrix(board.work(f"[{', '.join(scores)}]")).entries
-    leaders = [n for n, value in enumerate(values, 1) if all(order(value, other) >= 0 for other in values)]
-    return leaders[0], len(leaders) > 1
+    return first_best(as_matrix(board.work(f"[{', '.join(scores)}]")).entries, 1)
 
 
 def _first_largest(scores: Sequence[str]) -> str:

@@ -24,9 +24,11 @@ from symbayes.subjects.common.derive.training import (
     augmenting,
     draw_classifier,
     line_figure,
+    mapped_features,
     write_augmented,
     write_classifier,
 )
+from symbayes.subjects.common.notation import filled
 from symbayes.subjects.common.samples import SHOWN_SAMPLES, in_plane, point_kind
 from symbayes.subjects.common.training import overlap
 from symbayes.subjects.least_squares.check import check
@@ -54,6 +56,17 @@ def normal_equations(ridge: bool) -> tuple[Expr, Expr]:
     return matrices.formula(matrix), matrices.formula(matrices.expand(-rest))
 
 
+@cache
+def descent_gradient(single: bool) -> str:
+    """Return the gradient of half the squared error, of one sample y or of them all, in terms of the errors."""
+    count = sympy.Symbol("n", integer=True, positive=True)
+    design, a = sympy.MatrixSymbol("design", count, matrices.DIMENSION), matrices.column("weights")
+    # The change of ½‖e‖² is e times that of e, and e is linear in the weights.
+    error, errors = sympy.Symbol("error"), matrices.column("errors", count)
+    change = error * matrices.scalar(a.T * matrices.column("y")) if single else matrices.scalar(errors.T * design * a)
+    return plain(matrices.formula(matrices.gradient(change, a)))
+
+
 def _derive(board: Board, model: Squares) -> None:
     hidden = model.method != "widrow-hoff" or model.count > SHOWN_SAMPLES
     samples = write_augmented(board, model, hidden)
@@ -71,10 +84,20 @@ def _derive(board: Board, model: Squares) -> None:
     if not model.multiclass:
         _errors(board, model)
     write_classifier(board, model)
+    if model.bias and not model.multiclass and model.method in ("pseudo-inverse", "ho-kashyap"):
+        _bias_first(board, model)
     if model.classes:
         draw_classifier(board, model, "training.figure")
     elif model.dimension == 1:
         _draw_fit(board, model)
+
+
+def _bias_first(board: Board, model: Squares) -> None:
+    """Many books put the 1 first. That reorders the matrices and the weights, and leaves the discriminant as it is."""
+    stem = "mapped" if model.mapping else "sample"
+    wrong = {f"augmented_{k}": f"{sign}*stack(1, {stem}_{k})" for k, sign in enumerate(model.signs, 1)}
+    function = f"transpose(weights)*stack(1, {mapped_features(board, model)})"
+    board.mistake("least_squares.bias-first", wrong | {"g": function})
 
 
 def _invert(board: Board, model: Squares) -> None:
@@ -161,9 +184,10 @@ def _descend(board: Board, model: Squares) -> None:
             written = Add((Formula(f"transpose(weights)*{y}").tree, Neg(model.margins.entries[n - 1])))
             reason = phrase("least_squares.takes", k=k, y=f"{Y}_{{{n}}}")
             _add(rounds, error, f"e^{{({k})}}", residual, written=written, reason=reason)
-            slope, mistakes = f"error*{y}", {"least_squares.error-left-out": f"weights - {rate}*sign(error)*{y}"}
+            slope = plain(filled(descent_gradient(True), y=y))
+            mistakes = {"least_squares.error-left-out": f"weights - {rate}*sign(error)*{y}"}
         else:
-            error, slope, mistakes = "errors", "transpose(design)*errors", {}
+            error, slope, mistakes = "errors", descent_gradient(False), {}
             _add(rounds, error, f"{E}^{{({k})}}", "design*weights - margins", kind=point_kind(model.count))
         mistakes["least_squares.uphill"] = f"weights + {rate}*{slope}"
         _add(rounds, "weights", f"{A}^{{({k})}}", f"weights - {rate}*{slope}", mistakes=mistakes, kind=kind)

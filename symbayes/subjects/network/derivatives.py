@@ -1,6 +1,6 @@
 """The definitions of activations and losses, and the derivatives that SymPy takes of them.
 
-Each formula is for one unit, with z for its net input, y for its output and t for its target.
+z is a layer's net input, y its output and t its target.
 """
 
 from functools import cache
@@ -8,28 +8,32 @@ from typing import Any
 
 import sympy
 
-from symbayes.formula.exact import from_sympy
+from symbayes.calculus import matrices
+from symbayes.formula.exact import from_sympy, to_sympy
+from symbayes.formula.parse import parse
 from symbayes.formula.tree import Expr
 
+ACTIVATIONS = {
+    "sigmoid": "sigmoid(z)",
+    "tanh": "tanh(z)",
+    "relu": "cases(z > 0, z, 0)",
+    "linear": "z",
+    "step": "heaviside(z)",
+    "softmax": "exp(z)/total(exp(z))",
+}
+# The loss of one unit.
+LOSSES = {"squared": "(y - t)^2/2", "cross-entropy": "-t*ln(y) - (1 - t)*ln(1 - y)"}
 z, y, t, others = sympy.symbols("z y t others", real=True)
 
-ACTIVATIONS: dict[str, Any] = {
-    "sigmoid": 1 / (1 + sympy.exp(-z)),
-    "tanh": sympy.tanh(z),
-    "relu": sympy.Piecewise((z, z > 0), (0, True)),
-    "linear": z,
-    "step": sympy.Piecewise((1, z >= 0), (0, True)),
-    "softmax": sympy.exp(z) / (sympy.exp(z) + others),  # ``others`` is the sum of the other units' exponentials
-}
-LOSSES: dict[str, Any] = {
-    "squared": (y - t) ** 2 / 2,
-    "cross-entropy": -t * sympy.log(y) - (1 - t) * sympy.log(1 - y),
-}
+
+def _of_one_unit(formula: str) -> Any:
+    """``others`` stands for the rest of a total over the layer."""
+    return to_sympy(parse(formula), ()).replace(sympy.Function("total"), lambda own: own + others)
 
 
 def _in_output(derivative: Any, activation: str) -> Any:
-    """A smooth activation's derivative is written in its own output, which the forward pass has found."""
-    function = ACTIVATIONS[activation]
+    """Write a smooth activation's derivative in its own output, which the forward pass has found."""
+    function = _of_one_unit(ACTIVATIONS[activation])
     for inner in function.atoms(sympy.exp, sympy.tanh):
         unknown = sympy.Dummy()
         [value] = sympy.solve(function.subs(inner, unknown) - y, unknown)
@@ -39,24 +43,30 @@ def _in_output(derivative: Any, activation: str) -> Any:
 
 @cache
 def slope(activation: str) -> Expr:
-    """dy/dz."""
-    return from_sympy(_in_output(ACTIVATIONS[activation].diff(z), activation))
+    """Return dy/dz."""
+    return from_sympy(_in_output(_of_one_unit(ACTIVATIONS[activation]).diff(z), activation))
 
 
 @cache
 def loss_slope(loss: str) -> Expr:
-    """dE/dy."""
-    return from_sympy(LOSSES[loss].diff(y))
+    """Return dE/dy."""
+    return from_sympy(_of_one_unit(LOSSES[loss]).diff(y))
 
 
 @cache
 def entropy_delta(activation: str) -> Expr:
-    """dE/dz under cross-entropy, in which the activation's slope cancels.
+    """Return dE/dz under cross-entropy, in which the activation's slope cancels.
 
-    Under softmax the targets sum to 1, so that E = ln Σ exp(z) − Σ t z.
+    Under softmax the other units together have the target 1 − t and the output 1 − y, so the same loss serves.
     """
-    if activation == "softmax":
-        error = sympy.log(sympy.exp(z) + others) - t * z
-    else:
-        error = LOSSES["cross-entropy"].subs(y, ACTIVATIONS[activation])
+    error = _of_one_unit(LOSSES["cross-entropy"]).subs(y, _of_one_unit(ACTIVATIONS[activation]))
     return from_sympy(sympy.expand(_in_output(error.diff(z), activation)))
+
+
+@cache
+def chain_rule() -> tuple[Expr, Expr]:
+    """Return the gradients of the loss by a layer's input a and by its weights W, given that by z = Wa, delta."""
+    units = sympy.Symbol("n", integer=True, positive=True)
+    a, weights = matrices.column("a"), sympy.MatrixSymbol("W", units, matrices.DIMENSION)
+    change = matrices.scalar(matrices.column("delta", units).T * weights * a)
+    return matrices.formula(matrices.gradient(change, a)), matrices.formula(matrices.gradient(change, weights))

@@ -7,18 +7,16 @@ from symbayes.derivation.board import RESULT, Board
 from symbayes.derivation.stage import Stage
 from symbayes.formula.latex import latex
 from symbayes.formula.matrices import as_matrix
-from symbayes.formula.numeric import decimals
-from symbayes.formula.reduce import reduce
-from symbayes.formula.stored import Formula
-from symbayes.formula.tree import ZERO, Call, Expr, Matrix, Mul, Name, number, substitute, vector
+from symbayes.formula.plain import plain
+from symbayes.formula.tree import ZERO, Call, Expr, Matrix, Mul, Name, number, vector
+from symbayes.subjects.common.algebra import write
+from symbayes.subjects.common.notation import filled
 from symbayes.subjects.network import derivatives
 from symbayes.subjects.network.check import check
 from symbayes.subjects.network.figures import draw
 from symbayes.subjects.network.model import Layer, Network
 from symbayes.wording import phrase
 
-_OUTPUTS = {"sigmoid": "sigmoid(@)", "tanh": "tanh(@)", "linear": "@", "step": "heaviside(@)"}
-_OUTPUTS |= {"relu": "hadamard(heaviside(@), @)", "softmax": "exp(@)/total(exp(@))"}
 _SMOOTH = ("sigmoid", "tanh", "softmax")
 
 
@@ -30,9 +28,9 @@ def _derive(board: Board, model: Network) -> None:
     board.section = phrase("network.given")
     for k, layer in enumerate(model.layers, 1):
         reason = phrase("network.layer", k=k, activation=phrase(f"network.a-{layer.activation}"))
-        _write(board, f"start_weights_{k}", _label("W", k), _plain(layer.weights), reason=reason)
+        _write(board, f"start_weights_{k}", _label("W", k), _squeezed(layer.weights), reason=reason)
         if layer.bias:
-            _write(board, f"start_bias_{k}", _label("b", k), _plain(layer.bias))
+            _write(board, f"start_bias_{k}", _label("b", k), _squeezed(layer.bias))
     count = sum(len(part.entries) for layer in model.layers for part in (layer.weights, layer.bias) if part)
     board.given("parameters", "N", number(count), reason=phrase("network.parameters"), hidden=model.at is not None)
     if model.at:
@@ -48,33 +46,38 @@ def _label(letter: str, k: int) -> str:
     return rf"\{'mathbf' if len(letter) == 1 else 'boldsymbol'}{{{letter}}}^{{({k})}}"
 
 
-def _plain(matrix: Matrix) -> Expr:
+def _squeezed(matrix: Matrix) -> Expr:
     return matrix.entries[0] if len(matrix.entries) == 1 else matrix
 
 
 def _write(board: Board, name: str, label: str, formula: str | Expr, smooth: bool = False, **details: Any) -> None:
-    """A step whose kind follows from its shape. From the first ``smooth`` activation on, results are decimals.
+    """Write a step whose kind follows from its shape. From the first ``smooth`` activation on, results are decimals.
 
     The activation itself is not worked out, so that 1 − y keeps its digits where a unit is saturated.
     """
-    stored = Formula(formula)
-    if smooth or board.rests_on_decimal(stored):
-        details["numerical"], result = True, reduce(substitute(stored.tree, board.results))
-        result = result if smooth else decimals(result)
+    if smooth:
+        board.add(name, label, formula, result=board.work(formula, "kept"), numerical=True, **details)
     else:
-        result = board.work(formula)
-    kind = "number" if not isinstance(result, Matrix) else "vector" if result.shape[1] == 1 else "matrix"
-    board.add(name, label, formula, result=result, kind=kind, **details)
-
-
-def _by_unit(formula: Expr, steps: Mapping[str, str], units: int) -> Expr:
-    """One unit's formula, for every unit of a layer. ``steps`` says which step each of its letters stands for."""
-    if units == 1:
-        return substitute(formula, {letter: Name(step) for letter, step in steps.items()})
-    return vector(
-        substitute(formula, {letter: Call("entry", (Name(step), number(j))) for letter, step in steps.items()})
-        for j in range(1, units + 1)
+        write(board, name, label, formula, **details)
+    result = board[name]
+    board.amend(
+        [name], kind="number" if not isinstance(result, Matrix) else "vector" if result.shape[1] == 1 else "matrix"
     )
+
+
+def _by_unit(formula: str | Expr, parts: Mapping[str, str], units: int) -> Expr:
+    """Return one unit's formula for every unit of a layer. ``parts`` has the vector that each letter stands for."""
+    if units == 1:
+        return filled(formula, **parts)
+    return vector(
+        filled(formula, **{key: f"entry({part}, {j})" for key, part in parts.items()}) for j in range(1, units + 1)
+    )
+
+
+def _activated(layer: Layer, net: str) -> Expr:
+    """A formula in cases is the only activation that cannot be applied to a whole vector."""
+    units = len(layer.weights.rows) if layer.activation == "relu" else 1
+    return _by_unit(derivatives.ACTIVATIONS[layer.activation], {"z": net}, units)
 
 
 def _input(k: int) -> str:
@@ -87,7 +90,7 @@ def _net(layer: Layer, weights: str, given: str, bias: str) -> str:
 
 def _forward(board: Board, model: Network, point: Matrix) -> None:
     board.section = phrase("network.forward")
-    _write(board, "observation", r"\mathbf{x}", _plain(point), reason=phrase("network.input"))
+    _write(board, "observation", r"\mathbf{x}", _squeezed(point), reason=phrase("network.input"))
     for k, layer in enumerate(model.layers, 1):
         net, last = _net(layer, f"start_weights_{k}", _input(k), f"start_bias_{k}"), k == len(model.layers)
         _write(board, f"net_{k}", _label("z", k), net, reason=phrase("network.net" if k == 1 else "network.next"))
@@ -95,7 +98,7 @@ def _forward(board: Board, model: Network, point: Matrix) -> None:
             board,
             "output" if last else f"output_{k}",
             r"\mathbf{y}" if last else _label("a", k),
-            _OUTPUTS[layer.activation].replace("@", f"net_{k}"),
+            _activated(layer, f"net_{k}"),
             smooth=layer.activation in _SMOOTH,
             written=RESULT if layer.activation == "relu" else None,
             definition=rf"\max(0, {_label('z', k)})" if layer.activation == "relu" else "",
@@ -108,21 +111,26 @@ def _forward(board: Board, model: Network, point: Matrix) -> None:
         board.mistake("network.activation-left-out", {f"output_{k}": f"net_{k}" for k in bent})
 
 
-def _loss(model: Network, output: str) -> str:
+def _loss(model: Network, output: str) -> str | Expr:
+    """Return the loss of one unit, or the sum over several as a product of vectors."""
     units = len(model.layers[-1].weights.rows)
-    if model.loss == "squared":
-        return f"({output} - target)^2/2" if units == 1 else f"transpose({output} - target)*({output} - target)/2"
     if model.layers[-1].activation == "softmax":
         return f"-transpose(target)*ln({output})"
     if units == 1:
-        return f"-target*ln({output}) - (1 - target)*ln(1 - {output})"
+        return filled(derivatives.LOSSES[model.loss], y=output, t="target")
+    if model.loss == "squared":
+        return f"transpose({output} - target)*({output} - target)/2"
     ones = f"[{', '.join('1' * units)}]"
     return f"-transpose(target)*ln({output}) - transpose({ones} - target)*ln({ones} - {output})"
 
 
 def _backward(board: Board, model: Network, target: Matrix) -> None:
     _write(
-        board, "target", r"\mathbf{t}" if len(target.rows) > 1 else "t", _plain(target), reason=phrase("network.target")
+        board,
+        "target",
+        r"\mathbf{t}" if len(target.rows) > 1 else "t",
+        _squeezed(target),
+        reason=phrase("network.target"),
     )
     reason = phrase(f"network.{model.loss}")
     _write(board, "loss", "E", _loss(model, "output"), reason=reason, range="nonnegative", boxed=True)
@@ -133,13 +141,12 @@ def _backward(board: Board, model: Network, target: Matrix) -> None:
     for k, layer in reversed(list(enumerate(model.layers, 1))):
         units, last = len(layer.weights.rows), k == len(model.layers)
         letters = {"z": f"net_{k}", "y": "output" if last else f"output_{k}", "t": "target"}
-        whole = {letter: Name(step) for letter, step in letters.items()}
         label, definition = _label(r"\delta", k), rf"\frac{{\partial E}}{{\partial {_label('z', k)}}}"
         if last and model.loss == "cross-entropy":
-            delta, reason = substitute(derivatives.entropy_delta(layer.activation), whole), phrase("network.cancels")
+            delta, reason = filled(derivatives.entropy_delta(layer.activation), **letters), phrase("network.cancels")
         else:
-            arriving = f"transpose(start_weights_{k + 1})*delta_{k + 1}"
-            delta = substitute(derivatives.loss_slope(model.loss), whole) if last else Formula(arriving).tree
+            arriving = filled(derivatives.chain_rule()[0], W=f"start_weights_{k + 1}", delta=f"delta_{k + 1}")
+            delta = filled(derivatives.loss_slope(model.loss), **letters) if last else arriving
             reason = phrase("network.output-delta" if last else "network.hidden-delta")
             if layer.activation != "linear":
                 tied |= _slope(board, k, layer, letters)
@@ -176,9 +183,10 @@ def _gradients(board: Board, k: int, layer: Layer, explained: bool, tied: bool) 
     def derivative(letter: str) -> str:
         return rf"\frac{{\partial E}}{{\partial {_label(letter, k)}}}"
 
-    given = f"transpose({_input(k)})" if layer.weights.shape[1] > 1 else _input(k)
+    formula = plain(filled(derivatives.chain_rule()[1], delta=f"delta_{k}", a=_input(k)))
+    formula = formula if layer.weights.shape[1] > 1 else formula.replace(f"transpose({_input(k)})", _input(k))
     reason = phrase("network.gradient") if explained else None
-    _write(board, f"gradient_{k}", derivative("W"), f"delta_{k}*{given}", reason=reason, tied=tied, boxed=True)
+    _write(board, f"gradient_{k}", derivative("W"), formula, reason=reason, tied=tied, boxed=True)
     if layer.bias:
         _write(board, f"bias_gradient_{k}", derivative("b"), f"delta_{k}", tied=tied, boxed=True)
 
@@ -191,10 +199,10 @@ def _update(board: Board, model: Network, rate: Expr) -> None:
         moved = [("weights", "gradient", "W"), *([("bias", "bias_gradient", "b")] if layer.bias else [])]
         for stem, gradient, letter in moved:
             name, tied = f"{stem}_{k}", board.steps[f"gradient_{k}"].tied
-            formula = f"start_{name} - rate*{gradient}_{k}"
-            _write(board, name, f"{_label(letter, k)}_{{\\mathrm{{new}}}}", formula, tied=tied, boxed=True)
-            uphill[name], unscaled[name] = formula.replace(" - ", " + "), formula.replace("rate*", "")
-        formula = _OUTPUTS[layer.activation].replace("@", f"({_net(layer, f'weights_{k}', output, f'bias_{k}')})")
+            step = f"start_{name} - rate*{gradient}_{k}"
+            _write(board, name, f"{_label(letter, k)}_{{\\mathrm{{new}}}}", step, tied=tied, boxed=True)
+            uphill[name], unscaled[name] = step.replace(" - ", " + "), step.replace("rate*", "")
+        formula = _activated(layer, _net(layer, f"weights_{k}", output, f"bias_{k}"))
         last = k == len(model.layers)
         output = "new_output" if last else f"new_output_{k}"
         _write(

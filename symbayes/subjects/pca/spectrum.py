@@ -17,7 +17,8 @@ from symbayes.formula.latex import latex
 from symbayes.formula.matrices import as_matrix, diagonal
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import ONE, ZERO, Add, Call, Expr, Matrix, Mul, Name, Neg, Num, Relation, names, substitute
+from symbayes.formula.tree import ONE, ZERO, Add, Call, Expr, Matrix, Mul, Name, Neg, Num, Relation, names
+from symbayes.subjects.common.notation import filled
 from symbayes.subjects.pca.model import UNKNOWN
 from symbayes.wording import Phrase, phrase
 
@@ -40,9 +41,10 @@ def stationary() -> Expr:
 def quadratic_roots() -> tuple[Expr, ...]:
     """The eigenvalues of any 2 × 2 matrix from its trace and its determinant, the larger first."""
     unknown, trace, det = sympy.symbols("unknown T D")
-    roots = sympy.solve(unknown**2 - trace * unknown + det, unknown)[::-1]
-    named = {"T": Formula("trace(matrix)").tree, "D": Formula("det(matrix)").tree}
-    return tuple(substitute(from_sympy(root), named) for root in roots)
+    a, b, c, d = (general := sympy.Matrix(2, 2, sympy.symbols("a b c d")))
+    polynomial = general.charpoly(unknown).as_expr().subs(b, (a * d - det) / c).subs(d, trace - a)
+    roots = sympy.solve(sympy.expand(polynomial), unknown)[::-1]
+    return tuple(filled(from_sympy(root), T="trace(matrix)", D="det(matrix)") for root in roots)
 
 
 def write_spectrum(board: Board, matrix: str, size: int) -> list[bool]:
@@ -104,7 +106,7 @@ def _exact_eigenvalues(board: Board, matrix: str, size: int) -> list[Expr] | Non
 def _eigenvalues(board: Board, matrix: str, size: int, exact: list[Expr] | None) -> None:
     letter, expanded = board.steps[matrix].label, size <= MAX_EXPANDED
     if expanded:
-        shifted = substitute(stationary(), {"matrix": Name(matrix), "I": diagonal([ONE] * size)})
+        shifted = filled(stationary(), matrix=matrix, I=diagonal([ONE] * size))
         equation = Relation((Call("det", (shifted,)), ZERO), ("=",))
         rows = [list(row) for row in as_matrix(board[matrix]).rows]
         for k, row in enumerate(rows):
@@ -123,7 +125,7 @@ def _eigenvalues(board: Board, matrix: str, size: int, exact: list[Expr] | None)
         board.add(
             f"eigenvalue_{k}",
             rf"\lambda_{{{k}}}",
-            substitute(quadratic_roots()[k - 1], {"matrix": Name(matrix)}) if size == 2 else f"eigval({matrix}, {k})",
+            filled(quadratic_roots()[k - 1], matrix=matrix) if size == 2 else f"eigval({matrix}, {k})",
             "factored",
             result=exact[k - 1] if exact else None,
             routes=[f"entry(polyroots(characteristic), {k})"] * expanded,

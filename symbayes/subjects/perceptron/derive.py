@@ -15,10 +15,10 @@ from symbayes.errors import InputError
 from symbayes.formula.arithmetic import sub
 from symbayes.formula.choices import best, order
 from symbayes.formula.matrices import as_matrix
-from symbayes.formula.stored import Formula
-from symbayes.formula.tree import ONE, TIE, ZERO, Name, number, substitute, sum_of, vector
+from symbayes.formula.plain import plain
+from symbayes.formula.tree import ONE, TIE, ZERO, Name, number, sum_of, vector
 from symbayes.subjects.common.derive.training import A, Y, draw_classifier, write_augmented, write_classifier
-from symbayes.subjects.common.notation import omega
+from symbayes.subjects.common.notation import filled, omega
 from symbayes.subjects.common.samples import SHOWN_SAMPLES, point_kind
 from symbayes.subjects.common.training import overlap
 from symbayes.subjects.perceptron.check import check
@@ -39,8 +39,7 @@ def corrected(sample: str) -> str:
     """One step down the gradient of the criterion −aᵀy, for a misclassified sample or a sum of them."""
     a, y = matrices.column("weights"), matrices.column("y")
     step = -sympy.Symbol("rate") * matrices.gradient(-matrices.scalar(a.T * y), a)
-    descent = substitute(matrices.formula(step), {"y": Formula(sample).tree})
-    return f"weights + {Formula(descent).text}"
+    return f"weights + {plain(filled(matrices.formula(step), y=sample))}"
 
 
 def _derive(board: Board, model: Perceptron) -> None:

@@ -5,11 +5,13 @@ from math import exp, log
 
 import numpy as np
 import pytest
+import sympy
 from scipy import stats
 
 from symbayes import CheckFailed, InputError
 from symbayes.derivation.board import Board
 from symbayes.derivation.checking import floats
+from symbayes.derivation.for_sympy import for_sympy
 from symbayes.derivation.run import run
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
@@ -210,3 +212,18 @@ def test_refusals(model, keys, message):
 def test_what_a_tie_leaves_open_is_marked(first, second, tied):
     steps = derive(read_model({"class": [first, second]})).steps
     assert {step.name for step in steps if step.tied} == {f"{stem}_{i}" for stem in tied for i in (1, 2)}
+
+
+@pytest.mark.parametrize(("rates", "values"), [(["a", "b"], (1, 5)), (["3*a", "a"], (3, 1)), (["a", 1.1], (1, 1.1))])
+def test_counts_in_symbols_have_an_error(rates, values):
+    """With the last rates, the threshold is below zero."""
+    least = (np.array([[0.3], [0.7]]) * stats.poisson.pmf(np.arange(99), np.array(values)[:, None])).min(axis=0).sum()
+    assert evaluate(solve("poisson", rates, [3, 7])["error"].result.tree, {"a": 1, "b": 5}) == pytest.approx(least)
+
+
+@pytest.mark.parametrize("model", [PHOTONS, SOUNDS, ("bernoulli", [[0.8, 0.6], [0.3, 0.5]])])
+def test_an_error_is_also_an_unevaluated_sum(model):
+    error = for_sympy(solve(*model), {})["error"]
+    sums = error.integral.atoms(sympy.Sum)
+    terms = {s: sum(s.function.subs(s.variables[0], k) for k in range(int(s.limits[0][1]), 40)) for s in sums}
+    assert (len(sums), float(error.integral.xreplace(terms))) == (2, pytest.approx(error.value))

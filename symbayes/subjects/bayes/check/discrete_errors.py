@@ -76,7 +76,7 @@ def check_count_errors(model: Model, claims: Claims) -> Checks:
     counts = np.arange(int(rates.max() + 40 * sqrt(rates.max()) + 800))
     kernel = np.outer(np.log(rates), counts) - rates[:, None]
     if "thresholds" in claims:
-        yield from _thresholds(claims, rates, log_weights(model, claims), "error_1" not in claims)
+        yield from _thresholds(claims, rates, log_weights(model, claims))
     if "error_1" in claims:
         rule = losses(model, claims)
         inside = [at(claims[f"region_{a}"], model, counts[:, None].astype(float)) for a in range(1, len(rule) + 1)]
@@ -84,14 +84,15 @@ def check_count_errors(model: Model, claims: Claims) -> Checks:
         yield from _sums(model, claims, kernel - [lgamma(count + 1) for count in counts.tolist()])
 
 
-def _thresholds(claims: Claims, rates: Floats, weights: Floats, general: bool) -> Checks:
+def _thresholds(claims: Claims, rates: Floats, weights: Floats) -> Checks:
     """Between two counts with different winners, the winners' log probabilities cross on a straight line."""
     claimed = floats(claims["thresholds"])
     near = np.floor(claimed[:, None]) + np.arange(-1, 3)
     counts = np.unique([0, 1, *near.ravel().clip(0), *(2.0 ** np.arange(52))])
     logs = np.outer(np.log(rates / rates.max()), counts) + (weights - rates)[:, None]
     winners = logs.argmax(axis=0)
-    changes = [(0, 1)] if general else [winners[k : k + 2] for k in np.flatnonzero(np.diff(winners))]
+    changes = [winners[k : k + 2] for k in np.flatnonzero(np.diff(winners))]
+    changes = [np.arange(2)] if len(rates) == 2 and len(claimed) else changes  # In symbols it may be below zero.
     found = np.array(
         [(weights[i] - weights[j] + rates[j] - rates[i]) / np.log(rates[j] / rates[i]) for i, j in changes]
     )

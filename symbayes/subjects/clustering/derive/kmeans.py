@@ -7,13 +7,13 @@ import sympy
 from symbayes.derivation.board import RESULT, Board
 from symbayes.derivation.rounds import Rounds
 from symbayes.errors import InputError
-from symbayes.formula.choices import best, order
+from symbayes.formula.choices import first_best
 from symbayes.formula.exact import from_sympy
 from symbayes.formula.matrices import as_matrix
-from symbayes.formula.stored import Formula
-from symbayes.formula.tree import TIE, Expr, number, substitute, sum_of, vector
+from symbayes.formula.tree import Expr, number, sum_of, vector
 from symbayes.subjects.clustering.figures import draw_clusters
 from symbayes.subjects.clustering.model import MAX_ROUNDS, Means
+from symbayes.subjects.common.notation import filled
 from symbayes.subjects.common.samples import SHOWN_SAMPLES, letter, point_kind, point_of, write_samples
 from symbayes.wording import maths, phrase
 
@@ -74,9 +74,7 @@ def _assign(rounds: Rounds, samples: list[str], centres: dict[str, str], size: i
         written=RESULT,
         reason=phrase("clustering.distances" if k == 1 else "clustering.distances-again"),
     )
-    columns = list(zip(*as_matrix(found).rows, strict=True))
-    labels = [1 + next(j for j, d in enumerate(column) if all(order(d, e) <= 0 for e in column)) for column in columns]
-    tied = any(best(column, -1) == TIE for column in columns)
+    labels, ties = zip(*(first_best(column, -1) for column in zip(*as_matrix(found).rows, strict=True)), strict=True)
     nearest = (f"argmin(column(distances, {i}))" for i in range(1, len(samples) + 1))
     rounds.add(
         "assignment",
@@ -86,9 +84,9 @@ def _assign(rounds: Rounds, samples: list[str], centres: dict[str, str], size: i
         kind="partition",
         written=RESULT,
         reason=rounds.said_once("clustering.assign"),
-        remark=phrase("clustering.tie") if tied else None,
+        remark=phrase("clustering.tie") if any(ties) else None,
     )
-    return labels, tied
+    return list(labels), any(ties)
 
 
 def _move(rounds: Rounds, samples: list[str], centres: dict[str, str], labels: list[int], size: int) -> None:
@@ -99,19 +97,21 @@ def _move(rounds: Rounds, samples: list[str], centres: dict[str, str], labels: l
             raise InputError(phrase("clustering.empty", j=j, k=k), "centres")
         inside = [f"cases(entry(assignment, {i}) = {j}, 1, 0)" for i in range(1, len(samples) + 1)]
         total = " + ".join(f"{weight}*{sample}" for weight, sample in zip(inside, samples, strict=True))
-        count = " + ".join(inside)
+        count, written = " + ".join(inside), _mean(" + ".join(own), str(len(own))) if len(own) > 1 else own[0]
         rounds.add(
             centre,
             f"{label}^{{({k})}}",
             _mean(total, count),
             mistakes={"clustering.old-centre-counted": _mean(f"{total} + {centre}", f"{count} + 1")},
             kind=point_kind(size),
-            written=_mean(" + ".join(own), str(len(own))) if len(own) > 1 else own[0],
+            written=written,
+            result=rounds.board.work(written),
             reason=rounds.said_once("clustering.move", j == 1),
         )
         errors += [(weight, _square(sample, centre)) for weight, sample in zip(inside, samples, strict=True)]
     squares = " + ".join(f"{weight}*{square}" for weight, square in errors)
-    own_squares = (rounds.over_steps(_square(x, f"centre_{j}")) for x, j in zip(samples, labels, strict=True))
+    own_squares = (_square(x, rounds.latest[f"centre_{j}"]) for x, j in zip(samples, labels, strict=True))
+    terms = sum_of(list(map(rounds.board.work, own_squares)))
     rounds.add(
         "criterion",
         f"J_e^{{({k})}}",
@@ -121,11 +121,12 @@ def _move(rounds: Rounds, samples: list[str], centres: dict[str, str], labels: l
             "clustering.averaged": f"({squares})/{len(samples)}",
         },
         definition=rf"\sum_i \lVert {letter('x', size)}_i - {letter('m', size)}_{{c_i}} \rVert^2",
-        written=sum_of([rounds.board.work(square) for square in own_squares]),
+        written=terms,
+        result=rounds.board.work(terms),
         reason=rounds.said_once("clustering.criterion"),
         range="nonnegative",
     )
 
 
 def _mean(total: str, count: str) -> Expr:
-    return substitute(best_centre(), {"total": Formula(total).tree, "count": Formula(count).tree})
+    return filled(best_centre(), total=total, count=count)

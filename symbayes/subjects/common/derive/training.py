@@ -151,7 +151,7 @@ def draw_classifier(
     if flat:
         marks += [Curve(f, label=board.steps[step].label) for f, step in zip(functions, steps, strict=True)]
     elif model.multiclass:
-        marks.append(Winners(functions))
+        marks.append(Winners(functions, tuple(map(omega, model.numbers))))
     elif functions[0].names:
         marks.append(Contour(functions[0], label="H_{12}"))
         marks += [Contour(functions[0], levels, "dashed")] if levels else []

@@ -53,9 +53,9 @@ def write_maximum(writer: Writer, objective: Objective, index: str) -> list[Esti
         kinked = any(has_kinks(family, name) for name in family.parameters)
         board.amend(steps[1:] or steps, boxed=True)
         board.remark(steps[-1], phrase("estimation.kinks" if kinked else "estimation.no-formula"))
-    elif len(estimates) == 1 and estimates[0].place == "root" and steps[1:]:
+    elif len(estimates) == 1 and steps[1:]:
         with suppress(Undefined):
-            _write_routes(writer, objective)
+            _write_routes(writer, objective, estimates[0])
     return estimates
 
 
@@ -118,19 +118,20 @@ def _other_extreme(tree: Expr) -> Expr:
     return rebuild(tree, _other_extreme)
 
 
-def _write_routes(writer: Writer, objective: Objective) -> None:
+def _write_routes(writer: Writer, objective: Objective, estimate: Estimate) -> None:
     """Let a student's own function follow through to its derivative and its maximum, with no SymPy when marking."""
     board, function, ((name, parameter),) = writer.board, writer.function, writer.function.parameters.items()
-    basis = tuple(sympy.ordered(function.terms))
-    if not 1 < len(basis) <= MAX_FUNCTIONS or any(term.has(SUM) for term in basis):
-        return
-    slope, roots = _by_coefficients(basis, parameter, objective)
     trial, top = likelihoods(writer.family, writer.samples)[0], f"{objective.estimate}_{name}"
+    basis, slope, roots = tuple(sympy.ordered(function.terms)), None, list[Expr]()
+    if estimate.place == "numerical":
+        roots = [Call("findroot", (Name(f"{objective.score}_{name}"), estimate.formula))]
+    elif estimate.place == "root" and 1 < len(basis) <= MAX_FUNCTIONS and not any(term.has(SUM) for term in basis):
+        slope, roots = _by_coefficients(basis, parameter, objective)
     for root in roots:
         with suppress(Undefined):
             if isclose(trial.value(reduce(substitute(root, board.results))), trial.value(board[top]), rel_tol=1e-6):
                 board.route(top, root)
-    if board.steps[top].routes:
+    if slope and board.steps[top].routes:
         board.route(f"{objective.score}_{name}", slope)
 
 

@@ -7,10 +7,9 @@ from symbayes.calculus.pieces import piece_at
 from symbayes.derivation.board import RESULT, Board
 from symbayes.derivation.steps import Table, result_of
 from symbayes.formula.choices import order
-from symbayes.formula.parse import parse
 from symbayes.formula.tree import ZERO, Call, Expr, Name, Relation, substitute
 from symbayes.subjects.common.hyperplane import feature_vector
-from symbayes.subjects.common.notation import omega
+from symbayes.subjects.common.notation import filled, omega
 from symbayes.subjects.common.samples import SHOWN_SAMPLES, letter, write_observation
 from symbayes.subjects.nonparametric.derive.givens import write_groups
 from symbayes.subjects.nonparametric.figures import draw_windows
@@ -86,7 +85,7 @@ def _pieces(board: Board, model: Parzen, own: range, total: Expr) -> Expr:
         return board.work(substitute(formula, {"x": place}))
 
     for low, high in pairwise(places):
-        middle = board.work(substitute(parse("(a + b)/2"), {"a": low, "b": high}))
+        middle = board.work(filled("(a + b)/2", a=low, b=high))
         piece = board.work(piece_at(total, lambda tree, middle=middle: value(tree, middle)), "collected")  # type: ignore[misc]
         taken = bool(rows) and rows[-1][2:4] == ("<=", low)
         below, above = ("<=" if not order(value(piece, end), value(total, end)) else "<" for end in (low, high))

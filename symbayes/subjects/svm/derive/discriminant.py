@@ -10,18 +10,9 @@ from symbayes.formula.arithmetic import add, mul, neg, power, sub
 from symbayes.formula.choices import order
 from symbayes.formula.matrices import as_matrix
 from symbayes.formula.numeric import evaluate
-from symbayes.formula.stored import Formula
-from symbayes.formula.tree import (
-    Call,
-    Expr,
-    Name,
-    number,
-    substitute,
-)
-from symbayes.subjects.common.derive.training import (
-    function_label,
-    mapped_features,
-)
+from symbayes.formula.tree import Call, Expr, Name, number
+from symbayes.subjects.common.derive.training import function_label, mapped_features
+from symbayes.subjects.common.notation import filled
 from symbayes.subjects.common.samples import letter, point_kind
 from symbayes.subjects.svm.active_set import Optimum
 from symbayes.subjects.svm.derive.dual import DUAL, from_lagrangian, kernel
@@ -41,8 +32,7 @@ def write_discriminant(board: Board, model: Machine, points: list[str], found: O
 
     everyone = range(model.count)
     if linear:
-        signed = Formula(f"diag(labels)*rows({', '.join(points)})").tree
-        formula = substitute(from_lagrangian()[0], {"signed": signed})
+        formula = filled(from_lagrangian()[0], signed=f"diag(labels)*rows({', '.join(points)})")
         written, reason = expansion(points.__getitem__, support), phrase("svm.w")
         board.add("w", W, formula, written=written, kind=point_kind(model.size - 1), reason=reason, boxed=True)
         board.mistake("svm.signs-left-out", {"w": f"columns({', '.join(points)})*multipliers"})

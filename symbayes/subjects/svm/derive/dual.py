@@ -11,14 +11,8 @@ from symbayes.derivation.board import RESULT, Board
 from symbayes.formula.arithmetic import add
 from symbayes.formula.polynomial import assemble, coefficients
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import (
-    ZERO,
-    Expr,
-    Matrix,
-    Name,
-    substitute,
-    vector,
-)
+from symbayes.formula.tree import ZERO, Expr, Matrix, Name, vector
+from symbayes.subjects.common.notation import filled
 from symbayes.subjects.common.samples import letter
 from symbayes.subjects.svm.model import Machine
 from symbayes.wording import phrase
@@ -43,8 +37,7 @@ def from_lagrangian() -> tuple[Expr, Expr]:
     dual = matrices.put(lagrangian, {w: best}).replace(
         sympy.Trace, lambda product: sympy.Trace(product.subs(signed * signed.T, matrices.symmetric("Q", count)))
     )
-    summed = {total.name: Formula("total(multipliers)").tree}
-    return matrices.formula(best), substitute(matrices.formula(dual), summed)
+    return matrices.formula(best), filled(matrices.formula(dual), sum_of_multipliers="total(multipliers)")
 
 
 def kernel(model: Machine, x: str, z: str, constant: str = " + constant", squared: str = "^2") -> str:
@@ -81,7 +74,7 @@ def write_dual(board: Board, model: Machine, points: list[str]) -> None:
         board.given("C", "C", model.cost, reason=phrase("svm.cost"))
     if model.count <= MOST_WRITTEN:
         alphas = unknowns_of(model)
-        dual = substitute(from_lagrangian()[1], {"multipliers": vector(map(Name, alphas))})
+        dual = filled(from_lagrangian()[1], multipliers=vector(map(Name, alphas)))
         terms = coefficients(board.work(dual, "kept"), alphas) or {}
         by_degree = ({m: c for m, c in terms.items() if len(m) == n} for n in (1, 2))
         result = add(tidy(assemble(part), "collected", alphas) for part in by_degree)

@@ -6,12 +6,11 @@ from symbayes.calculus.written_form import fold
 from symbayes.derivation.board import RESULT, Board
 from symbayes.errors import InputError
 from symbayes.formula.latex import latex
-from symbayes.formula.parse import parse
 from symbayes.formula.tree import Add, Div, Expr, Mul, Name, Neg, Num, Pow, number, substitute, sum_of
 from symbayes.models.densities import density_of
 from symbayes.subjects.bayes.naive import Naive
 from symbayes.subjects.common.cases import Feature
-from symbayes.subjects.common.notation import SHOWN_CLASSES, omega
+from symbayes.subjects.common.notation import SHOWN_CLASSES, filled, omega
 from symbayes.wording import Phrase, phrase
 
 # A sum over more different values than this is not written out.
@@ -39,8 +38,8 @@ def write_moments(board: Board, naive: Naive, own: Feature, i: int, reason: Phra
     board.add(mean.id, rf"\hat\mu_{{{i},{k}}}", Div(top, number(size)), reason=reason, hidden=i > SHOWN_CLASSES)
     squares = summed([Pow(Add((Num(value), Neg(mean))), number(2)) for value in tally])
     if not short:  # The same sum, about any mean, in a formula of fixed length.
-        sums = {"a": Num(Fraction(sum(value**2 * n for value, n in tally.items()))), "b": top, "n": number(size)}
-        squares = substitute(parse("a - 2*b*m + n*m^2"), {**sums, "m": mean})
+        raw = Num(Fraction(sum(value**2 * n for value, n in tally.items())))
+        squares = filled("a - 2*b*m + n*m^2", a=raw, b=top, n=number(size), m=mean)
     divisor = size - naive.unbiased
     board.add(
         f"variance_{i}_{k}",

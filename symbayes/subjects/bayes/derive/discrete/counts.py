@@ -1,7 +1,7 @@
 """A count that is Poisson in each class."""
 
 from itertools import combinations, pairwise
-from math import factorial, inf, lgamma, log, sqrt
+from math import inf, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +10,12 @@ from symbayes.calculus.written_form import fold
 from symbayes.derivation.board import Board
 from symbayes.derivation.stage import Stage
 from symbayes.errors import InputError
-from symbayes.formula.arithmetic import is_number, mul, neg, power, sub
-from symbayes.formula.numeric import evaluate
+from symbayes.formula.arithmetic import is_number, mul, neg, sub
+from symbayes.formula.exact import to_sympy
+from symbayes.formula.numeric import evaluate, sample
+from symbayes.formula.parse import parse
 from symbayes.formula.tree import (
+    INF,
     ONE,
     ZERO,
     Add,
@@ -27,6 +30,7 @@ from symbayes.formula.tree import (
     decimal,
     names,
     number,
+    substitute,
     sum_of,
 )
 from symbayes.numerics import Floats
@@ -43,13 +47,23 @@ from symbayes.subjects.bayes.derive.decisions.classes import (
     rule_in_logs,
 )
 from symbayes.subjects.bayes.derive.decisions.weights import general_loss, plus_log, regrets, weights
-from symbayes.subjects.bayes.derive.discrete.families import POISSON, crossing, discriminant, factor, filled, text_of
+from symbayes.subjects.bayes.derive.discrete.families import (
+    POISSON,
+    crossing,
+    discriminant,
+    factor,
+    log_masses,
+    log_ratio,
+    separated,
+    text_of,
+    upper_tail,
+)
 from symbayes.subjects.bayes.derive.discrete.outcomes import TOSS, share
 from symbayes.subjects.bayes.derive.discrete.picture import WEIGHTED, draw_bars
-from symbayes.subjects.bayes.derive.totals import Chance, Event, found, write_chances
+from symbayes.subjects.bayes.derive.totals import Chance, Event, found, state_integrals, write_chances
 from symbayes.subjects.bayes.model import Model
 from symbayes.subjects.common.algebra import worked, write
-from symbayes.subjects.common.notation import SHOWN_CLASSES, omega, region
+from symbayes.subjects.common.notation import SHOWN_CLASSES, filled, omega, region
 from symbayes.wording import phrase
 
 MAX_COUNT = 100_000
@@ -71,13 +85,15 @@ def _rates(board: Board, model: Model) -> list[float]:
     return [evaluate(board[f"rate_{i}"]) for i in model.numbers]
 
 
-def _log_mass(rate: float, count: int) -> float:
-    return count * log(rate) - rate - lgamma(count + 1)
+def _last_likely(rate: float) -> int:
+    """Return a count past which the probability is too small for a double."""
+    return int(rate + 40 * sqrt(rate) + 800)
 
 
 def _term(rate: Expr, count: int) -> Expr:
-    """λ^k/k!, as a book writes it."""
-    return Div(power(rate, number(count)), Call("factorial", (number(count),))) if count > 1 else rate if count else ONE
+    """Return a count's probability without the factor that all counts share, with its factorial as a book writes it."""
+    rest = separated(POISSON)[1]
+    return filled(rest if count > 1 else factor(rest, number(count)), p=rate, x=number(count))
 
 
 def ratio_of(board: Board, model: Model) -> Ratio:
@@ -103,21 +119,23 @@ def _densities(board: Board, model: Model) -> None:
         return
     if not (isinstance(model.at, Num) and model.at.value.denominator == 1 and 0 <= model.at.value <= 2 * MAX_COUNT):
         raise InputError(phrase("discrete.not-a-count", limit=2 * MAX_COUNT), "at")
-    count = int(model.at.value)
+    count = np.array(float(model.at.value))
     board.given("observation", "x", model.at, reason=phrase("gaussians.observation"))
     for i in model.numbers:
-        numerical = count > EXACT_COUNT and not names(board[f"rate_{i}"])
+        numerical = model.at.value > EXACT_COUNT and not names(board[f"rate_{i}"])
         board.add(
             f"likelihood_{i}",
             rf"P(x \mid {omega(i)})",
             filled(POISSON, p=f"rate_{i}", x="observation"),
-            result=Call("exp", (decimal(_log_mass(evaluate(board[f"rate_{i}"]), count)),)) if numerical else None,
+            result=Call("exp", (decimal(float(log_masses(POISSON, evaluate(board[f"rate_{i}"]), count))),))
+            if numerical
+            else None,
             reason=phrase("discrete.likelihoods") if i == 1 else None,
             range="probability",
             numerical=numerical,
             hidden=i > SHOWN_CLASSES,
         )
-    bare = {f"likelihood_{i}": f"rate_{i}^observation/factorial(observation)" for i in model.numbers}
+    bare = {f"likelihood_{i}": filled(separated(POISSON)[1], p=f"rate_{i}", x="observation") for i in model.numbers}
     board.mistake("discrete.exponential-dropped", bare)
 
 
@@ -158,7 +176,7 @@ def _thresholds(board: Board, model: Model, changes: list[tuple[int, int]]) -> N
     board.add("thresholds", "T", Group("{}", tuple(map(Name, listed))), result=result, kind="set", hidden=bool(listed))
 
 
-def _threshold_mistakes(board: Board, model: Model, changes: list[tuple[int, int]], errors: dict[str, str]) -> None:
+def _threshold_mistakes(board: Board, model: Model, changes: list[tuple[int, int]], errors: dict[str, Expr]) -> None:
     listed = [f"threshold_{k}" for k in range(1, len(changes) + 1)]
     if model.least_error and any(board[f"prior_{i}"] != board[f"prior_{j}"] for i, j in changes):
         for code, term in (("observation.priors-ignored", "0"), ("slips.prior-term-sign", "ln(prior_{j}/prior_{i})")):
@@ -176,10 +194,10 @@ def _trial_counts(slopes: Floats, heights: Floats, scanned: int) -> Floats:
 def _runs(board: Board, model: Model) -> list[Run]:
     """A rule of weights changes only where two discriminants cross. Any other is tried at every likely count."""
     rates, rule = np.array(_rates(board, model)), regrets(board, model)
-    slopes, top = np.log(rates / rates[0]), rates.max()
-    scanned = int(top + 40 * sqrt(top) + 800) if general_loss(board, model) else 1
-    counts = _trial_counts(slopes, np.log(rule.max(axis=0) + 1e-300) - rates, scanned)
-    logs = np.outer(slopes, counts) - (rates - rates[0])[:, None]
+    slopes, constants = (sample(part, {"p": rates, "q": rates[0]}) for part in log_ratio(POISSON))
+    scanned = _last_likely(rates.max()) if general_loss(board, model) else 1
+    counts = _trial_counts(slopes, np.log(rule.max(axis=0) + 1e-300) + constants, scanned)
+    logs = np.outer(slopes, counts) + constants[:, None]
     actions = choose(rule, logs) + 1
     if "tie_share" in board:
         actions[abs(logs[1] + np.log(evaluate(board["ratio_threshold"]))) < 1e-9 * (1 + abs(logs[1]))] = TOSS
@@ -208,8 +226,28 @@ def _region(runs: list[Run]) -> Expr:
 
 
 def _rule(board: Board, model: Model) -> None:
-    if model.symbols:
-        return
+    if not model.symbols:
+        _in_numbers(board, model)
+    elif "threshold_1" in board and "tie_share" not in board:
+        _in_symbols(board, model)
+    state_integrals(board, model, lambda i: filled(POISSON, p=f"rate_{i}"), ZERO, INF)
+
+
+def _in_symbols(board: Board, model: Model) -> None:
+    """Write the errors of two classes. The class with the lower rate errs above the threshold, and the other below."""
+    rising = to_sympy(board.work("rate_2 - rate_1"), board.positive).is_positive
+
+    def chance(event: Event) -> Chance:
+        tail = filled(upper_tail(POISSON), p=f"rate_{event.truth}", m="floor(threshold_1) + 1")
+        above = Call("cases", (parse("threshold_1 >= 0"), tail, ONE))
+        ways = (above, Add((ONE, neg(above))))[:: 1 if event.truth == 1 else -1]
+        formula = Call("cases", (parse("rate_1 < rate_2"), *ways)) if rising is None else ways[not rising]
+        return Chance(formula, substitute(formula, board.results))
+
+    write_chances(board, model, chance, phrase("discrete.tails"), discrete=True)
+
+
+def _in_numbers(board: Board, model: Model) -> None:
     runs, loss = _runs(board, model), general_loss(board, model)
     board.section = phrase("gaussians.boundaries")
     if not loss:
@@ -222,7 +260,7 @@ def _rule(board: Board, model: Model) -> None:
         board.given(f"region_{a}", region(a), counts, reason=reason, **details)
     exact = runs[-1].first <= EXACT_TERMS
     reason = phrase("discrete.sums" if exact else "discrete.sums-numerical")
-    write_chances(board, model, lambda e: _series(e, runs) if exact else _tails(board, e, runs), reason, discrete=True)
+    write_chances(board, model, lambda e: _series(e, runs) if exact else _summed(board, e, runs), reason, discrete=True)
     if not loss:
         errors = _by_thresholds(runs) if exact and "tie_share" not in board else {}
         for name, route in errors.items():
@@ -241,32 +279,30 @@ def _series(event: Event, runs: list[Run]) -> Chance:
         terms += [mul((part, _term(rate, k))) for k in range(run.first, int(run.last) + 1) if not is_number(part, 0)]
     if not terms:
         return Chance(endless)
-    total = mul((Call("exp", (neg(rate),)), sum_of(terms)))
+    total = mul((filled(separated(POISSON)[0], p=rate), sum_of(terms)))
     return Chance(Add((ONE, neg(total))) if endless == ONE else total)
 
 
-def _by_thresholds(runs: list[Run]) -> dict[str, str]:
+def _by_thresholds(runs: list[Run]) -> dict[str, Expr]:
     """The errors for a student whose thresholds lie between other counts."""
     errors, counts = {}, range(2 * runs[-1].first + 12)
     for n, run in enumerate(runs if len(runs) > 1 else ()):
-        low, high, rate = f"threshold_{n} < " * (n > 0), f" <= threshold_{n + 1}", f"rate_{run.action}"
+        low, high, rate = f"threshold_{n} < " * (n > 0), f" <= threshold_{n + 1}", Name(f"rate_{run.action}")
         chosen = f"{{k}} <= threshold_{n}" if run.last == inf else f"{low}{{k}}{high}"
-        terms = " + ".join(f"cases({chosen.format(k=k)}, {rate}^{k}/{factorial(k)}, 0)" for k in counts)
-        errors[f"error_{run.action}"] = "1 - " * (run.last < inf) + f"exp(-{rate})*({terms})"
+        terms = [Call("cases", (parse(chosen.format(k=k)), _term(rate, k), ZERO)) for k in counts]
+        total = mul((filled(separated(POISSON)[0], p=rate), sum_of(terms)))
+        errors[f"error_{run.action}"] = Add((ONE, neg(total))) if run.last < inf else total
     return errors
 
 
-def _tails(board: Board, event: Event, runs: list[Run]) -> Chance:
-    from scipy.special import pdtr, pdtrc
-
+def _summed(board: Board, event: Event, runs: list[Run]) -> Chance:
     rate, total = evaluate(board[f"rate_{event.truth}"]), 0.0
     for first, last, action in runs:
-        if first > rate:
-            mass = pdtrc(first - 1, rate) - (pdtrc(last, rate) if last < inf else 0)
-        else:
-            mass = (pdtr(last, rate) if last < inf else 1) - (pdtr(first - 1, rate) if first else 0)
-        total += mass * evaluate(board.work(share(event, action), "kept"))
-    return found(total, 12)
+        if part := evaluate(board.work(share(event, action), "kept")):
+            total += (
+                part * np.exp(log_masses(POISSON, rate, np.arange(first, min(last, _last_likely(rate)) + 1.0))).sum()
+            )
+    return found(min(total, 1), 12)
 
 
 def _draw(board: Board, model: Model, runs: list[Run]) -> None:
@@ -274,7 +310,10 @@ def _draw(board: Board, model: Model, runs: list[Run]) -> None:
     low, high = max(0, int(min(rate - 4 * sqrt(rate) for rate in rates))), int(max(rates) + 3 * sqrt(max(rates)) + 2)
     counts = range(low, high + 1, 1 + (high - low) // 600)
     priors = [evaluate(board[f"prior_{i}"]) for i in model.numbers]
-    heights = [[prior * np.exp(_log_mass(rate, k)) for k in counts] for prior, rate in zip(priors, rates, strict=True)]
+    heights = [
+        (prior * np.exp(log_masses(POISSON, rate, np.array(counts, float)))).tolist()
+        for prior, rate in zip(priors, rates, strict=True)
+    ]
     cuts = [run.first - 0.5 for run in runs[1:]]
     draw_bars(board, phrase("discrete.count-bars"), "region_1", counts, heights, ("x", WEIGHTED), cuts=cuts)
 

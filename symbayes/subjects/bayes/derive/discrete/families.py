@@ -1,18 +1,21 @@
-"""The mass functions of a count and of a binary feature, and the linear discriminants that SymPy finds from them."""
+"""The mass functions of a count and of a binary feature, and what SymPy finds from them."""
 
 from functools import cache
 from typing import Any, NamedTuple
 
+import numpy as np
 import sympy
 
 from symbayes.formula.exact import from_sympy, to_sympy
 from symbayes.formula.parse import parse
 from symbayes.formula.plain import plain
-from symbayes.formula.stored import Formula
-from symbayes.formula.tree import Add, Div, Expr, Name, substitute
+from symbayes.formula.tree import Add, Div, Expr, Name
 from symbayes.models.values import plus_first
+from symbayes.numerics import Floats
+from symbayes.numerics.logarithms import signed_log
+from symbayes.subjects.common.notation import filled
 
-# Each has one parameter, p.
+# Each has one parameter, p. A count is 0, 1, 2, …, and a binary feature is 0 or 1.
 POISSON = parse("p^x*exp(-p)/factorial(x)")
 BERNOULLI = parse("p^x*(1 - p)^(1 - x)")
 
@@ -22,10 +25,6 @@ class Linear(NamedTuple):
 
     slope: Expr
     constant: Expr
-
-
-def filled(formula: Expr, **parts: str | Expr) -> Expr:
-    return substitute(formula, {name: Formula(part).tree for name, part in parts.items()})
 
 
 def text_of(formula: Expr, **parts: str | Expr) -> str:
@@ -48,6 +47,26 @@ def _linear(value: Any) -> Linear:
 def factor(mass: Expr, x: Expr) -> Expr:
     """Return the probability of one outcome, in terms of p."""
     return plus_first(from_sympy(to_sympy(filled(mass, x=x))))
+
+
+@cache
+def separated(mass: Expr) -> tuple[Expr, Expr]:
+    """Return the factor that all outcomes share, and the rest."""
+    shared, rest = to_sympy(mass).as_independent(sympy.Symbol("x"), as_Add=False)
+    return from_sympy(shared), from_sympy(rest)
+
+
+@cache
+def upper_tail(mass: Expr) -> Expr:
+    """Return the probability of a count of at least m, where m is above 0."""
+    x, m = sympy.symbols("x m", integer=True, positive=True)
+    total = sympy.summation(to_sympy(mass, ["p"]).subs(sympy.Symbol("x", real=True), x), (x, m, sympy.oo))
+    return from_sympy(sympy.gammasimp(total.rewrite(sympy.gamma)))
+
+
+def log_masses(mass: Expr, p: float, outcomes: Floats) -> Floats:
+    with np.errstate(all="ignore"):
+        return np.asarray(signed_log(mass, {"p": p, "x": outcomes})[0])
 
 
 @cache

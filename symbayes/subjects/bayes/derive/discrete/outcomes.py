@@ -2,15 +2,33 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from symbayes.calculus.written_form import fold
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import add, is_number, mul, neg, sub
 from symbayes.formula.choices import order
 from symbayes.formula.numeric import evaluate
-from symbayes.formula.tree import INF, ONE, ZERO, Add, Call, Expr, Matrix, Mul, Name, Num, substitute, sum_of
+from symbayes.formula.stored import Formula
+from symbayes.formula.tree import (
+    INF,
+    ONE,
+    ZERO,
+    Add,
+    Call,
+    Expr,
+    Integral,
+    Matrix,
+    Mul,
+    Name,
+    Num,
+    Relation,
+    number,
+    substitute,
+    sum_of,
+)
 from symbayes.subjects.bayes.derive.decisions.weights import general_loss, weights
-from symbayes.subjects.bayes.derive.totals import Chance, Event, found, write_chances
+from symbayes.subjects.bayes.derive.totals import Chance, Event, events, found, write_chances
 from symbayes.subjects.bayes.model import Model
 from symbayes.subjects.common.algebra import is_long
 from symbayes.wording import phrase
@@ -20,6 +38,7 @@ TOSS = 0
 # Sums are written term by term up to the first number of cells, and are exact up to the second, over all classes.
 WRITTEN_CELLS = 16
 EXACT_CELLS = 8192
+STATED_CELLS = 64  # A chance has an unevaluated sum up to so many outcomes.
 
 
 def best_actions(
@@ -68,6 +87,19 @@ def summed(event: Event, actions: Sequence[int], masses: Sequence[Expr]) -> Expr
     return sum_of([mass if part == ONE else Mul((part, mass)) for part, mass in pairs if not is_number(part, 0)])
 
 
+def state_sums(
+    board: Board, model: Model, actions: Sequence[int], masses: Sequence[Sequence[Expr]], places: Sequence[int]
+) -> None:
+    """Give each chance the sum that it is. ``masses`` has each class's probability of the outcome at each place."""
+    for event in events(board, model) if len(places) <= STATED_CELLS else ():
+        rows = zip(places, actions, masses[event.truth - 1], strict=True)
+        cases = (
+            (Relation((Name("x"), number(x)), ("=",)), summed(event, [action], [mass])) for x, action, mass in rows
+        )
+        body = Call("cases", (*chain.from_iterable(cases), ZERO))
+        board.amend([event.name], integrals=Formula(Integral(body, "x", number(min(places)), number(max(places)))))
+
+
 def stakes(weight: list[str], loss: Matrix | None, masses: Sequence[Expr]) -> tuple[Expr, ...]:
     """Formulas for an outcome: each class's weight × probability, or under a loss each action's risk."""
     joints = [mass if w == "1" else Mul((mass, Name(w))) for mass, w in zip(masses, weight, strict=True)]
@@ -109,4 +141,5 @@ def write_sums(board: Board, model: Model, masses: list[list[Expr]], formulas: l
         return Chance(total) if isinstance(total, Num) and not is_long(total) else found(evaluate(total))
 
     write_chances(board, model, chance, phrase("discrete.sums"), discrete=True)
+    state_sums(board, model, actions, masses, range(1, len(cells) + 1))
     mark_ties(board, model, cells, best)

@@ -19,6 +19,7 @@ from symbayes.subjects.bayes.derive.discrete.outcomes import (
     in_symbols,
     mark_ties,
     stakes,
+    state_sums,
     summed,
     taken,
 )
@@ -128,6 +129,7 @@ def _rule(board: Board, model: Model) -> None:
 
     formulas = chances(actions)
     write_chances(board, model, lambda event: Chance(formulas[event.name]), phrase("discrete.sums"), discrete=True)
+    state_sums(board, model, actions, list(zip(*masses, strict=True)), _numbered(model)[0])
     mark_ties(board, model, values, best)
     if len(masses) <= SHOWN_OUTCOMES and "tie_share" not in board:
         _routes(board, model)
