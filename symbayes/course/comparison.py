@@ -1,5 +1,6 @@
 """A student's answer to one part, and how it compares with the key or with any other value."""
 
+import re
 from functools import cached_property
 from math import inf
 
@@ -7,23 +8,27 @@ from msgspec.structs import replace
 
 from symbayes.course.intervals import WIDEST
 from symbayes.course.numbers import Row, is_ordered, paired, rows_of, with_numbers
-from symbayes.course.records import Part
+from symbayes.course.questions import question
+from symbayes.course.records import Part, Problem
 from symbayes.course.signatures import signature
 from symbayes.course.targets import FORMULAS, LABELS, NUMERIC, Key, Target
 from symbayes.derivation.run import numeric
 from symbayes.derivation.steps import Derivation
 from symbayes.derivation.values import Value, as_tree
 from symbayes.formula.survey import survey
-from symbayes.formula.tree import Expr, Group, Num
-from symbayes.marking import Answer, Outcome, Question, compare, value
+from symbayes.formula.tokens import numeral
+from symbayes.formula.tree import Expr, Group, Neg, Num
+from symbayes.marking import Answer, Invalid, Outcome, Question, compare, read, value
+from symbayes.marking.kinds.base import with_sign
 from symbayes.wording import phrase
 
 CORRECT, INCORRECT = Outcome("correct"), Outcome("incorrect")
 IMPRECISE = Outcome("imprecise", phrase("marking.few-digits"))
+_DECIMAL = re.compile(r"(\{)?(-?[0-9]{1,20}\.[0-9]{1,20}(?:e[-+]?[0-9]{1,2})?)(?(1)\})")
 
 
 class Response:
-    """``tree`` is the answer in the shape of its key: the last line of a working, or the last side of a chain."""
+    """A student's answer to one part, as it was read."""
 
     def __init__(self, derivation: Derivation, part: Part, question: Question, answer: Answer) -> None:
         self.derivation, self.part, self.question, self.answer = derivation, part, question, answer
@@ -31,6 +36,7 @@ class Response:
 
     @cached_property
     def tree(self) -> Expr:
+        """The answer in the shape of its key: the last line of a working, or the last side of a chain."""
         return value(self.answer, self.question)
 
     @cached_property
@@ -125,6 +131,34 @@ class Response:
             question = replace(self.question, start=None) if self.question.start else self.question
         tree = target.tree if numbers is None else as_tree(with_numbers(target.value, numbers))
         return compare(self.answer, question, tree)
+
+
+class PlainDecimal(Response):
+    """A decimal for a key of one number. It is the commonest answer, and seldom needs the key's formula."""
+
+    single = True
+
+    def __init__(self, problem: Problem, part: Part, text: str) -> None:
+        self.problem, self.derivation, self.part, self.number = problem, problem.derivation, part, float(text)
+        size = numeral(text.removeprefix("-"))
+        typed = Neg(size) if text.startswith("-") else size
+        self.answer = Answer(((self._shaped(typed),),))
+        self.tree, self.value = self._shaped(with_sign(typed)), self._shaped(self.number)
+        self.rows = rows_of(self.number)
+
+    def _shaped(self, number: Value) -> Value:
+        return Group("{}", (number,)) if self.part.kind == "set" else number
+
+    @cached_property
+    def question(self) -> Question:  # type: ignore[override]
+        return question(self.problem, self.part)
+
+
+def response_to(problem: Problem, part: Part, text: str) -> Response | Invalid:
+    if part.number and part.is_usual and (found := _DECIMAL.fullmatch(text)):
+        return PlainDecimal(problem, part, found[2])
+    answer = read(text, asked := question(problem, part))
+    return answer if isinstance(answer, Invalid) else Response(problem.derivation, part, asked, answer)
 
 
 def _better(first: Outcome, second: Outcome) -> Outcome:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from math import isfinite, prod
 from random import Random
 from typing import Any
@@ -46,7 +47,12 @@ def _value(option: Option | list[Value], numbers: Numbers, place: str) -> Expr:
         if not option or (rows and (len(rows) < len(option) or len({len(row) for row in rows}) > 1 or not rows[0])):
             raise InputError(phrase("course.not-a-matrix"), place)
         return Matrix(tuple(map(tuple, rows))) if rows else vector(_value(cell, numbers, place) for cell in option)
-    tree = require_small(substitute(formula(str(option), numbers, place), numbers), place)
+    return _worked_out(substitute(formula(str(option), numbers, place), numbers), option, place)
+
+
+@lru_cache(maxsize=4096)
+def _worked_out(tree: Expr, option: Value, place: str) -> Expr:
+    require_small(tree, place)
     try:
         value = reduce(tree)
         if not names(value) and not isinstance(value, Matrix | Group) and not isfinite(evaluate(value)):

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 from itertools import takewhile
 from math import isclose, sin
 from typing import NamedTuple
@@ -55,6 +54,9 @@ class Trail:
         self.entries: dict[str, Entry] = {}
         self.wrong: set[str] = set()
         self.mistakes: dict[int, str] = {}  # the part in which each was first made
+        self._pins: dict[str, Expr] = {}
+        self._spreads: dict[str, dict[str, Expr]] = {}
+        self._unread: list[str] = []  # the answers that have not yet been looked at as pins
         self.repeated: set[str] = set()  # the parts that share a mistake which no list names
 
     def record(self, entry: Entry) -> None:
@@ -63,12 +65,16 @@ class Trail:
         if entry.status != "correct":
             self.wrong.add(name)
         self.mistakes = dict.fromkeys(entry.mistakes, name) | self.mistakes
-        self.__dict__.pop("pins", None)
+        self._unread.append(name)
 
-    @cached_property
+    @property
     def pins(self) -> dict[str, Expr]:
         """The answers that can be built on, and that differ from the key. The key stands in for the others."""
-        return {name: entry.response.tree for name, entry in self.entries.items() if self._is_pin(name, entry)}
+        while self._unread:
+            entry = self.entries[name := self._unread.pop(0)]
+            if self._is_pin(name, entry):
+                self._pins[name] = entry.response.tree
+        return self._pins
 
     def _is_pin(self, name: str, entry: Entry) -> bool:
         response, key = entry.response, entry.key
@@ -83,9 +89,15 @@ class Trail:
 
     def run(self, kept: set[str], swapped: Mapping[str, Formula]) -> Run:
         """Return the run with these of the answers pinned. A wrong one may have been carried on with more digits."""
-        pins = spread(self.derivation, {name: tree for name, tree in self.pins.items() if name in kept})
-        wrong = spread(self.derivation, {name: self.pins[name] for name in self.wrong & kept & self.pins.keys()})
-        return self.key.but(pins, swapped, wrong.keys())
+        typed = {name: tree for name, tree in self.pins.items() if name in kept}
+        pins = {step: tree for name in typed for step, tree in self._spread(name).items()} | typed
+        return self.key.but(pins, swapped, {step for name in self.wrong & kept for step in self._spread(name)})
+
+    def _spread(self, name: str) -> dict[str, Expr]:
+        """Return the steps that one answer pins."""
+        if name not in self._spreads:
+            self._spreads[name] = spread(self.derivation, {name: self.pins[name]})
+        return self._spreads[name]
 
     def ways(self, part: Part) -> Iterator[Way]:
         """With all earlier answers as typed; then with the correct ones carried unrounded; then the followed too."""
@@ -95,10 +107,9 @@ class Trail:
         own = {name for name, entry in self.entries.items() if entry.status == "incorrect" or entry.mistakes}
         # Each choice is a part of the one before, so those of one size are the same.
         choices = {len(kept): kept for names in (self.pins, self.wrong, own) if (kept := self.pins.keys() & names)}
-        routes = list(self._routes(part.name))
         runs = ((kept, run) for kept in choices.values() for run in self._runs(kept))
         for kept, plainly in runs:
-            for swapped in routes:
+            for swapped in self._routes(part.name):
                 run = plainly.but(plainly.pins, swapped, plainly.shortened) if swapped else plainly
                 way = self.way(target := Target(part, run), kept)
                 if way.used and target.value is not None and possible(step, target.value):
@@ -127,7 +138,7 @@ class Trail:
         """Find the answers that the target rests on. A list, such as the thresholds, is used through its members."""
         reached = target.run.rests_on(target.part.name) & target.run.pins.keys()
         pinned = (name for name in self.pins if name in kept) if reached else ()
-        used = tuple(n for n in pinned if n in reached or reached & spread(self.derivation, {n: self.pins[n]}).keys())
+        used = tuple(n for n in pinned if not reached.isdisjoint(self._spread(n)))
         return Way(target, used, tuple(name for name in used if name in self.wrong))
 
     def shows_work(self, way: Way) -> bool:

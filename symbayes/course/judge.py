@@ -5,17 +5,17 @@ from functools import cached_property
 from typing import NamedTuple
 
 from symbayes.course.assignments import Credit
-from symbayes.course.comparison import IMPRECISE, Response
+from symbayes.course.comparison import IMPRECISE, PlainDecimal, Response, response_to
 from symbayes.course.diagnosis import Mistakes, already_paid, known_mistakes, second_mistakes, showing_in
 from symbayes.course.follow_through import Entry, Trail, Way
 from symbayes.course.help import plain_help, possible, what_to_check
-from symbayes.course.questions import question_for
+from symbayes.course.intervals import within
 from symbayes.course.records import Part, Problem
 from symbayes.course.repeated_mistakes import first_made_in
 from symbayes.course.results import Mark, Status
 from symbayes.course.targets import Key, Target
 from symbayes.course.upgrades import with_intervals
-from symbayes.marking import TOO_INVOLVED, Invalid, explain, read
+from symbayes.marking import TOO_INVOLVED, Invalid, explain
 from symbayes.tables.records import Cell
 from symbayes.wording import Phrase, phrase
 
@@ -40,11 +40,9 @@ def _mark(problem: Problem, part: Part, cell: Cell | None, trail: Trail, credit:
     name = problem.part_id(part)
     if cell is None or not (cell.text.strip() or cell.damage):
         return Mark(name, "", "blank", 0, part.points)
-    asked = question_for(cell.text, problem, part)
-    answer = Invalid(cell.damage) if cell.damage else read(cell.text, asked)
-    if isinstance(answer, Invalid):
-        return Mark(name, cell.text, "invalid", 0, part.points, comment=answer.cause)
-    response = Response(problem.derivation, part, asked, answer)
+    response = Invalid(cell.damage) if cell.damage else response_to(problem, part, cell.text)
+    if isinstance(response, Invalid):
+        return Mark(name, cell.text, "invalid", 0, part.points, comment=response.cause)
     judge = _Judge(problem, response, trail)
     found = judge.find()
     status = "correct" if found.sound else found.status
@@ -58,7 +56,7 @@ def _mark(problem: Problem, part: Part, cell: Cell | None, trail: Trail, credit:
         found.status,
         round(part.points * share, 6),
         part.points,
-        answer.latex,
+        response.answer.latex,
         mistake=problem.derivation.mistakes[found.mistakes[0]].code if found.mistakes else None,
         comment=found.comment,
         signature=response.signature if differs else None,
@@ -76,6 +74,8 @@ class _Judge:
 
     def find(self) -> _Finding:
         response = self.response
+        if type(response) is PlainDecimal and within([response.number], self.part.intervals or ()):
+            return _Finding("correct")
         direct = response.against(self.key)
         if direct.status == "correct" and not self._is_nearer_a_mistake(self.key):
             return _Finding("correct", direct.note)

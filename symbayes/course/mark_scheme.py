@@ -61,16 +61,16 @@ def with_mark_scheme(problem: Problem) -> tuple[Problem, set[Flaw]]:
     for mistake in derivation.mistakes:
         mistaken, touched, noted, shown = run.but(swapped=mistake.formulas), False, False, False
         for draft in drafts:
-            target = Target(draft.part, mistaken)
-            if draft.sources.isdisjoint(mistake.formulas) or target.value is None:
+            if draft.sources.isdisjoint(mistake.formulas) or (target := Target(draft.part, mistaken)).value is None:
                 continue
             if run.exact and not is_real(target.tree):
                 continue
             touched |= draft.part.kind != "class"
             target = target.facing(draft.key.rows) if derivation.free_signs else target
-            if draft.keeps_apart(target, shown):
+            numbers = draft.numbers_of(target)
+            if draft.keeps_apart(target, numbers, shown):
                 draft.note(len(kept), target)
-                noted, shown = True, shown or draft.shows(target)
+                noted, shown = True, shown or draft.shows(numbers)
         if noted:
             kept.append(mistake)
         if touched and not shown:
@@ -106,15 +106,15 @@ class _Draft:
             self.flaws.add(TOO_WIDE)
         self.digits = DIGITS
 
-    def _numbers(self, target: Target) -> list[float] | None:
+    def numbers_of(self, target: Target) -> list[float] | None:
+        """Return the target's numbers in the order of the key's, or None if it has another shape."""
         return paired(self.key.rows, target.rows) if len(self.key.rows) == len(target.rows) else None
 
-    def keeps_apart(self, target: Target, shown_earlier: bool) -> bool:
+    def keeps_apart(self, target: Target, numbers: list[float] | None, shown_earlier: bool) -> bool:
         """Whether a mistake's answer is a wrong one here. If need be, an interval is cut back to make it so.
 
         A mistake that is ``shown_earlier`` has cost its marks by now, so honest work is not cut back for it.
         """
-        numbers = self._numbers(target)
         if numbers is None:
             return not self._earns(target)
         if not within(numbers, self.intervals):
@@ -140,9 +140,8 @@ class _Draft:
                 break
         return True
 
-    def shows(self, target: Target) -> bool:
+    def shows(self, numbers: list[float] | None) -> bool:
         """Whether the mistake's answer is still wrong when it is rounded."""
-        numbers = self._numbers(target)
         if numbers is None or within(numbers, self.intervals):
             return True
         return not within([rounded(x, self.part) for x in numbers], self.honest)
@@ -168,7 +167,7 @@ class _Draft:
 
     def ask_to_show(self, target: Target) -> None:
         """Ask for as many digits as will tell a mistake from the key, though at three digits they are alike."""
-        for x, true in zip(self._numbers(target) or (), self.values, strict=False):
+        for x, true in zip(self.numbers_of(target) or (), self.values, strict=False):
             if true and not _is_same(x, true):
                 self._ask_for(4 * half_unit(true), abs(x - true))
 

@@ -63,8 +63,8 @@ def _relation(left: Value, right: Value, sign: str, change: Callable[[Row], list
 
 def rows_of(value: Value) -> list[Row]:
     """Return the value's rows; none if it is not made of numbers."""
-    if type(value) is float and isfinite(value):
-        return [Row((), [value])]
+    if (number := lone_number(value)) is not None:
+        return [Row((), [number])]
     rows: list[Row] = []
 
     def keep(row: Row) -> list[Value]:
@@ -90,6 +90,8 @@ def with_numbers(value: Value, numbers: list[Value]) -> Value:
 
 def paired(key: list[Row], other: list[Row]) -> list[Value] | None:
     """Return the numbers of ``other`` in the order of the key's; None if some row of the key has no counterpart."""
+    if len(key) == len(other) == 1:
+        return other[0].numbers if (key[0].place, key[0].relation) == (other[0].place, other[0].relation) else None
     ours, theirs = _by_place(key), _by_place(other)
     found: list[Value] = []
     for row in key:

@@ -65,8 +65,9 @@ def additions(keys: ExerciseKeys, numbers: Numbers) -> Stage:
     written: dict[str, Expr] = {}
 
     def derive(board: Board, model: Model) -> None:
+        if not keys.steps and not keys.mistakes:
+            return
         others = OtherObservations(board, model_with(keys.model, numbers), written)
-
         over_samples = ("x_k", COUNT) if any(step.kind == "statistic" for step in keys.steps) else ()
         free = (*model.features, *model.symbols, *over_samples)
 

@@ -1,7 +1,8 @@
 """An author's words, made safe to print: text stays text, and mathematics may use only harmless commands."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 
 from symbayes.course.exercises import Prose
 from symbayes.errors import InputError
@@ -47,21 +48,28 @@ def authored(prose: Prose, values: Mapping[str, Expr], place: str) -> Phrase:
             raise unknown("course.unknown-placeholder", found[1], list(values), place)
         return latex(values[found[1]])
 
-    texts: dict[str, str | Phrase] = {}
-    for lang in LANGUAGES:
-        pieces, written = [], split(in_language(prose, lang).strip().replace("$$", "$"))
-        for text, math in written:
-            _require_intact(text, math, place)
-        for text, math in written:
-            if math:
-                require_harmless(PLACEHOLDER.sub("0", text), place)
-                filled = PLACEHOLDER.sub(printed, re.sub(r"\s+", " ", text))
-                # Doubled braces of LaTeX's own must not be taken for a placeholder later.
-                pieces.append(f"${filled.replace('{{', '{ {')}$")
-            else:
-                pieces.append(PLACEHOLDER.sub(lambda found: f"${printed(found)}$", text.replace("$", "\\$")))
-        texts[lang] = "".join(pieces)
-    return Phrase("", texts)
+    return Phrase("", {lang: _filled(in_language(prose, lang), printed, place) for lang in LANGUAGES})
+
+
+def _filled(prose: str, printed: Callable[[re.Match[str]], str], place: str) -> str:
+    pieces = []
+    for text, math in _checked_spans(prose, place):
+        if math:  # Doubled braces of LaTeX's own must not be taken for a placeholder later.
+            pieces.append(f"${PLACEHOLDER.sub(printed, text).replace('{{', '{ {')}$")
+        else:
+            pieces.append(PLACEHOLDER.sub(lambda found: f"${printed(found)}$", text))
+    return "".join(pieces)
+
+
+@lru_cache(maxsize=1024)
+def _checked_spans(prose: str, place: str) -> list[tuple[str, bool]]:
+    """Split the prose into words and mathematics, and refuse what is unsafe. Every variant has the same prose."""
+    spans = split(prose.strip().replace("$$", "$"))
+    for text, math in spans:
+        _require_intact(text, math, place)
+    for text in (text for text, math in spans if math):
+        require_harmless(PLACEHOLDER.sub("0", text), place)
+    return [(re.sub(r"\s+", " ", text) if math else text.replace("$", "\\$"), math) for text, math in spans]
 
 
 def _require_intact(text: str, math: bool, place: str) -> None:

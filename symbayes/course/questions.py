@@ -1,7 +1,6 @@
 """A part of a problem, as the marker sees it."""
 
 import re
-from fractions import Fraction
 
 from symbayes.course.records import Part, Problem
 from symbayes.derivation.run import rests_on
@@ -9,19 +8,10 @@ from symbayes.derivation.steps import Derivation
 from symbayes.formula.matrix_symbols import UNIT, matrix_symbols
 from symbayes.formula.samples import COUNT
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import Group, Name, Num, Relation, substitute
+from symbayes.formula.tree import Name, Relation, substitute
 from symbayes.marking import Question
 
 _REGION = re.compile(r"region_(\d+)$")
-_DECIMAL = re.compile(r"\{?-?[0-9]+\.[0-9]+(?:e[-+]?[0-9]+)?\}?")
-
-
-def question_for(answer: str, problem: Problem, part: Part) -> Question:
-    """A plain decimal needs only the key's value, which is far cheaper than its formula."""
-    if not (part.number and part.is_usual and _DECIMAL.fullmatch(answer)):
-        return question(problem, part)
-    key = Num(Fraction(*part.number.as_integer_ratio()))
-    return Question(part.kind, Group("{}", (key,)) if part.kind == "set" else key)
 
 
 def question(problem: Problem, part: Part) -> Question:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from functools import cached_property
 from math import isclose, isnan
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ from symbayes.derivation.values import (
     as_tree,
     entries_in,
     feature,
-    set_total,
+    traced_in,
 )
 from symbayes.formula.arithmetic import Undefined
 from symbayes.formula.numeric import evaluate
@@ -91,8 +92,8 @@ class Run:
     @cached_property
     def answers(self) -> Collection[str]:
         """The steps that a student types. Later answers must agree with these, so nobody rounds them unseen."""
-        typed = {step.name: step.result.tree for step in self.derivation.steps if step.boxed}
-        return spread(self.derivation, typed).keys()
+        asked = (_aliases(self.derivation, step.name) for step in self.derivation.steps if step.boxed)
+        return {name for same in asked for name in (*same, *members(self.derivation, same[-1]))}
 
     def rests_on(self, target: str) -> set[str]:
         return rests_on(self.derivation, target, self.pins, self.swapped)
@@ -104,14 +105,13 @@ class Run:
         """Return the step's value, or None if it has none."""
         if self._key and target not in self.changed:
             return self._key.value(target)
-        values, places = self._values, self.derivation.places
-        stack = [target]
+        values, stack = self._values, [target]
         while target not in values:  # A loop, because a chain of rounds may be too long for recursion.
             name = stack[-1]
             if name in self.pins:
                 values[name] = self._numeric(self.pins[name], name in self.shortened)
             elif name not in values:
-                step = self.derivation.steps[places[name]]
+                step = self.derivation.named[name]
                 formula = self.swapped.get(name, step.formula)
                 inputs = self._inputs(name, formula, stack)
                 if stack[-1] != name:
@@ -121,14 +121,13 @@ class Run:
         return values[target]
 
     def _inputs(self, name: str, formula: Formula, waiting: list[str]) -> dict[str, Value]:
-        """Return the values that the formula names, and add those that are not known yet to ``waiting``."""
-        places, inputs = self.derivation.places, {}
+        """Return the values that the formula names, and add the steps that are not worked yet to ``waiting``."""
+        places, key, inputs = self.derivation.places, self._key, {}
         for other in formula.names:
             if other not in places:
-                continue
-            own = other in self.pins or (other in self.changed and places[other] < places[name])
-            if self._key and not own:
-                inputs[other] = self._key.value(other)
+                inputs[other] = feature(other)
+            elif key and other not in self.pins and (other not in self.changed or places[other] >= places[name]):
+                inputs[other] = key.value(other)
             elif other in self._values:
                 inputs[other] = self._values[other]
             else:
@@ -136,27 +135,29 @@ class Run:
         return inputs
 
     def _worked(self, step: Step, formula: Formula, inputs: dict[str, Value]) -> Value:
-        if any(value is None for value in inputs.values()):
+        if NoneType in map(type, inputs.values()):
             return None
         if self.exact:
             return self._exactly(step, formula, inputs)
-        calculator = Calculator(lambda name: inputs[name] if name in inputs else feature(name), self.tracing)
+        calculator = Calculator(inputs.__getitem__, self.tracing)
         try:
             value = calculator.value(formula.tree)
             self.close_call |= calculator.close_call
         except (ArithmeticError, ValueError):
             value = self._exactly(step, formula, inputs)
-            if self.tracing and inputs and type(value) in (*NUMBERS, np.ndarray):
+            if self.tracing and type(value) in (*NUMBERS, np.ndarray):
                 value = self._traced_by_trial(formula, value)
         if self.tracing and step.name in (self._key or self).answers:
-            set_total(value, False)
+            for number in traced_in([value]):
+                number.is_total = False
         return None if type(value) in NUMBERS and isnan(value) else value
 
     def _exactly(self, step: Step, formula: Formula, inputs: dict[str, Value]) -> Value:
         if self._key is None:
             return self._numeric(step.result.tree)
+        trees = {name: as_tree(value) for name, value in inputs.items() if name in self.derivation}
         try:
-            tree = reduce(substitute(formula.tree, {name: as_tree(value) for name, value in inputs.items()}))
+            tree = reduce(substitute(formula.tree, trees))
         except Undefined:
             return None
         return self._numeric(tree)
@@ -274,6 +275,12 @@ def _listed(tree: Expr, features: tuple[str, ...]) -> list[Expr]:
     return [side for side in tree.sides if side not in (Name(features[0]), INF, Neg(INF))]
 
 
+def _aliases(derivation: Derivation, name: str) -> list[str]:
+    """Return the step, and each earlier one for which it is only another name."""
+    formula = derivation[name].formula.tree
+    return [name, *(_aliases(derivation, formula.id) if type(formula) is Name and formula.id in derivation else ())]
+
+
 def spread(derivation: Derivation, pinned: Mapping[str, Expr]) -> dict[str, Expr]:
     """Pinning a list pins each of its members, if the answer has as many. A region's ends are taken in order.
 
@@ -281,10 +288,9 @@ def spread(derivation: Derivation, pinned: Mapping[str, Expr]) -> dict[str, Expr
     """
     pins: dict[str, Expr] = {}
     for given, value in pinned.items():
-        name = given
-        while type(alias := derivation[name].formula.tree) is Name and alias.id in derivation:
-            name = alias.id
-            pins[name] = value
+        same = _aliases(derivation, given)
+        pins |= dict.fromkeys(same, value)
+        name = same[-1]
         listed = members(derivation, name)
         items = _listed(value, derivation.features) if listed else []
         if derivation[name].kind == "region" and listed:

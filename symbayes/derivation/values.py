@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterable
 from decimal import Decimal
 from functools import reduce
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -79,7 +80,7 @@ def as_number(value: Value) -> Value:
 
 def as_operand(value: Value) -> Value:
     """Return the value, or raise NotNumeric if arithmetic cannot be done on it."""
-    if isinstance(value, Expr):
+    if type(value) not in (float, Noted, Polynomial, np.ndarray):
         raise NotNumeric
     return value
 
@@ -105,26 +106,26 @@ def plus(left: Value, right: Value) -> Value:
             return found
         return Noted(0.0, found.inputs) if type(found) is Noted and not found.exact else 0.0
     if type(left) is np.ndarray or type(right) is np.ndarray:
-        if np.shape(left) != np.shape(right):
+        if type(left) is not type(right) or left.shape != right.shape:
             raise NotNumeric
         return array_of(map(plus, left.flat, right.flat), left.shape)
     return as_operand(left) + as_operand(right)
 
 
 def total(terms: Iterable[Value]) -> Value:
-    """Return the sum of the terms, which someone may write down rounded."""
+    """Return the sum of the terms. Each traced number that the addition makes is marked as a total."""
+    terms = list(terms)
     found = reduce(plus, terms)
-    if type(found) is not float:
-        set_total(found, True)
+    if type(found) is not float and (traced := traced_in([found])):
+        for made in set(traced).difference(traced_in(terms)):
+            made.is_total = True
     return found
 
 
-def set_total(value: Value, is_total: bool) -> None:
-    """Say of each traced number in the value whether it is a sum that someone may write down rounded."""
-    for entry in entries_in([value]):
-        for part in entry.terms.values() if type(entry) is Polynomial else [entry]:
-            if type(part) is Noted:
-                part.is_total = is_total
+def traced_in(values: list[Value]) -> list[Noted]:
+    """Return the traced numbers among the values, their entries and their coefficients."""
+    parts = (entry.terms.values() if type(entry) is Polynomial else [entry] for entry in entries_in(values))
+    return [part for listed in parts for part in listed if type(part) is Noted]
 
 
 def gap(left: Value, right: Value) -> Value:
@@ -139,7 +140,7 @@ def times(left: Value, right: Value) -> Value:
     if type(left) is type(right) is np.ndarray:
         if left.shape[1] != right.shape[0]:
             raise NotNumeric
-        sums = [total(row * column) for row in left for column in right.T]
+        sums = [total(map(mul, row, column)) for row in left.tolist() for column in right.T.tolist()]
         return sums[0] if len(sums) == 1 else array_of(sums, (len(left), right.shape[1]))
     return as_operand(left) * as_operand(right)
 

@@ -16,12 +16,13 @@ class Formula:
     ``symbols`` are the SymPy symbols that a caller used for its names, and are never stored.
     """
 
-    __slots__ = ("_text", "_tree", "symbols")
+    __slots__ = ("_names", "_text", "_tree", "symbols")
 
     def __init__(self, source: str | Expr, symbols: Mapping[str, object] | None = None) -> None:
         self.symbols = symbols
         self._text = source if isinstance(source, str) else ""
         self._tree = None if isinstance(source, str) else source
+        self._names: set[str] | None = None
 
     @property
     def tree(self) -> Expr:
@@ -38,7 +39,9 @@ class Formula:
     @property
     def names(self) -> set[str]:
         """Return the free names. The set is shared, and must not be changed."""
-        return _names(self.tree)
+        if self._names is None:
+            self._names = _names(self.tree)
+        return self._names
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Formula) and self.text == other.text
