@@ -10,7 +10,7 @@ from symbayes.course.numbers import flat, rows_of
 from symbayes.course.targets import Target
 from symbayes.derivation.steps import Derivation, Step
 from symbayes.derivation.values import Value
-from symbayes.formula.tree import Matrix, Name
+from symbayes.formula.tree import Name
 from symbayes.wording import Phrase, phrase
 
 MOST_NAMED = 8
@@ -26,7 +26,7 @@ def possible(step: Step, value: Value) -> bool:
         entries = value.astype(float)
         symmetric = len(entries) == entries.shape[1] and np.isfinite(entries).all() and np.allclose(entries, entries.T)
         return bool(symmetric and np.linalg.eigvalsh(entries)[0] > 1e-12 * abs(entries).max())
-    numbers = [] if step.result.names or type(value) is Matrix else flat(rows_of(value))
+    numbers = flat(rows_of(value)) if type(value) is float or not step.result.names else []
     if step.range == "probability":
         return all(0 <= number <= 1 + 1e-12 for number in numbers)
     return all(number >= 0 if step.range == "nonnegative" else number > 0 for number in numbers)

@@ -14,7 +14,7 @@ from symbayes.formula.arithmetic import sub
 from symbayes.formula.latex import latex
 from symbayes.formula.numeric import decimals, evaluate
 from symbayes.formula.polynomial import assemble
-from symbayes.formula.tree import ONE, ZERO, Call, Div, Expr, Name, Relation, decimal, rebuild, substitute
+from symbayes.formula.tree import ONE, ZERO, Call, Div, Expr, Name, Relation, decimal, substitute
 from symbayes.subjects.bayes.derive.criteria import threshold
 from symbayes.subjects.bayes.derive.criteria.losses import CLASS_RISKS, is_sensible, misread, with_losses
 from symbayes.subjects.bayes.derive.criteria.ratio import Ratio
@@ -58,7 +58,7 @@ def write_equaliser(layout: Layout, point: Expr, left: int, code: str) -> None:
     with layout.signs.aside():
         errors = {f"error_{i}": mass(layout, i, [sides[i]]).formula for i in (1, 2)}
     general = Relation(tuple(substitute(with_losses(risk, loss), errors) for risk in CLASS_RISKS), ("=",))
-    risks = rebuild(general, layout.shaped)
+    risks = Relation(tuple(map(layout.shaped, general.sides)), general.signs)
     formula, how = _solved(layout, risks, here) if layout.tails(1) and layout.tails(2) else (None, None)
     if not formula and layout.model.symbols:
         raise InputError(phrase("criteria.needs-numbers"), "rule")
