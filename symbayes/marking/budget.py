@@ -15,7 +15,7 @@ Args = TypeVarTuple("Args")
 T = TypeVar("T")
 
 TOO_INVOLVED = phrase("marking.too-involved")
-BUDGET = 250_000  # In nodes worked out in doubles; about a microsecond each.
+BUDGET = 350_000  # In nodes worked out in doubles; about a microsecond each.
 MAX_BITS = 60_000  # In all the exact numbers of an answer together, with its powers worked out.
 MAX_TERMS = 1500  # A product that would expand into more is compared at points instead.
 

@@ -1,103 +1,179 @@
-"""Places in several dimensions that lines drawn at random would miss: corners, middles, and the sides of flat edges."""
+"""The places at which a formula could hide something from points that are drawn at random.
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations, islice, product
-from typing import Any
+A narrow bump, or a small piece, needs a part inside some function or power that is zero or level there. So each such
+part is solved for, alone and together with those beside it.
+"""
 
-from symbayes.formula.polynomial import degree
-from symbayes.formula.tree import Add, Expr, Integral, children
-from symbayes.marking.budget import spend
-from symbayes.marking.intervals import Point
-from symbayes.marking.polynomials import Terms, terms
-from symbayes.marking.probe_lines import features_in
-from symbayes.marking.records import Question
-from symbayes.marking.sign_changes import Line
+from collections.abc import Generator, Iterator, Sequence, Set
+from itertools import pairwise
+from math import inf, isfinite, isnan
 
-MAX_CORNERS = 200
-MAX_MEETINGS = 1000  # Sets of planes that are tried for a corner; parallel ones have none.
-MAX_QUADRICS = 8
-_HAIR = 1e-10
+from symbayes.formula.polynomial import coefficients, degree
+from symbayes.formula.survey import survey
+from symbayes.formula.tree import Add, Call, Div, Expr, Integral, Mul, Neg, Num, Pow, Relation, children
+from symbayes.marking.budget import is_expandable, spend
+from symbayes.marking.intervals import Gauge, Point, gauge
+from symbayes.marking.sign_changes import Line, cuts
+
+NEWTON_STEPS = 6
+_ASIDE = 1e-12  # A point is moved by this share, so that it lies on no edge.
+_Search = Generator[tuple[Point, Set[str]], None, Point]
 
 
-class Landmarks:
-    """Of some trees, with the symbols ``fixed``."""
+def critical_points(tree: Expr, origin: Point, moving: Set[str]) -> Iterator[tuple[Point, Set[str]]]:
+    """Yield each such place, with the variables that were solved for. The others keep their values in ``origin``."""
+    if Integral in survey(tree).sorts:
+        return
+    seen, singular = set(), poles(gauge(tree))
+    for point, solved in _search(tree, origin, moving):
+        place = tuple(f"{point[name]:.9g}" for name in sorted(solved)), frozenset(solved)
+        aside = {name: point[name] + (abs(point[name]) + 1e-3) * _ASIDE / n for n, name in enumerate(sorted(solved), 1)}
+        if place not in seen and _is_regular(gauge(tree), singular, point := {**point, **aside}, moving):
+            yield point, solved
+        seen.add(place)
 
-    def __init__(self, trees: Sequence[Expr], question: Question, fixed: Point) -> None:
-        self.features = features_in(trees, question)
-        self.question, self.trees, self.fixed = question, trees, fixed
-        found = [terms(tree, question.features) for tree in trees] if len(self.features) > 1 else []
-        self.flat = [polynomial for polynomial in found if polynomial and degree(polynomial.of) == 1]
-        self.all_flat = len(self.flat) == len(trees)
 
-    def point(self, coordinates: Sequence[float]) -> Point:
-        return {**self.fixed, **dict(zip(self.features, coordinates, strict=True))}
+def _is_regular(function: Gauge, singular: list[Gauge], point: Point, moving: Set[str]) -> bool:
+    """Tell whether the point is clear of the function's poles, and of where it stops being real."""
+    around = ({**point, name: point[name] + way * (1 + abs(point[name]))} for name in moving for way in (-1e-7, 1e-7))
+    return not any(is_near_zero(part, point, moving) for part in singular) and not any(
+        isnan(function.rough(near)[0]) for near in around
+    )
 
-    def weights(self, polynomial: Terms, monomials: Sequence[tuple[str, ...]]) -> list[float]:
-        return [float(polynomial.of[m].at(self.fixed)[0]) if m in polynomial.of else 0.0 for m in monomials]
 
-    def planes(self) -> Any:
-        """A row for each flat edge, once: its unit normal, and its offset."""
-        import numpy as np
+def poles(function: Gauge) -> list[Gauge]:
+    """Return the parts that must not be zero: divisors, and the arguments of logarithms."""
+    held = survey(function.tree)
+    parts = [call.args[0] for call in held.calls if call.function in ("ln", "log2", "log10")]
+    parts += [node.bottom for node in held.nodes if type(node) is Div]
+    parts += [node.base for node in held.nodes if type(node) is Pow and type(node.exponent) is Neg]
+    return [gauge(part) for part in dict.fromkeys(parts) if gauge(part).variables]
 
-        monomials = [*((name,) for name in self.features), ()]
-        rows = np.array([self.weights(polynomial, monomials) for polynomial in self.flat])
-        rows = rows[(abs(rows) < 1e100).all(axis=1) & (abs(rows[:, :-1]) > 1e-100).any(axis=1)]
-        rows /= np.linalg.norm(rows[:, :-1], axis=1)[:, None]
-        facing = rows * np.sign(rows[:, :-1] @ np.sqrt(np.arange(2, len(self.features) + 2)) + 1e-300)[:, None]
-        return rows[np.sort(np.unique(facing.round(12), axis=0, return_index=True)[1])]
 
-    def corners(self) -> Iterator[Point]:
-        """If all edges are flat, a point just inside each corner: every cell has one, however small or far it is."""
-        if not (self.all_flat and len(self.flat) > 1 and len(rows := self.planes())):
-            return
-        import numpy as np
+def is_near_zero(function: Gauge, point: Point, moving: Set[str], share: float = 1e-10, size: float = 1e-3) -> bool:
+    """Tell whether moving one variable by this share of itself, or of ``size``, could make the function zero."""
+    value, error = function.rough(point)
+    for name in function.variables & moving if error < inf else ():
+        step = share * max(abs(point[name]), size)
+        for part in (1, -1, 0.01):  # A short step gives the slope, where a long one would jump over a wave.
+            moved, slack = function.rough({**point, name: point[name] + part * step})
+            if moved != value and slack < inf and not abs(moved - value) < abs(value * part):
+                return True
+    return False
 
-        rank = int(np.linalg.matrix_rank(rows[:, :-1]))
-        ways = np.array(list(islice(product((-1.0, 1.1), repeat=rank), 64)))
-        chosen = rows[np.array(list(islice(combinations(range(len(rows)), rank), MAX_MEETINGS)))]
-        spend(len(chosen) * (5 + len(self.features) ** 2))
-        for planes in chosen[np.linalg.matrix_rank(chosen[:, :, :-1]) == rank][:MAX_CORNERS]:
-            spend(100 + len(self.features) ** 2)
-            inverse = np.linalg.pinv(planes[:, :-1], rcond=1e-12)
-            corner = -inverse @ planes[:, -1]
-            yield from map(self.point, (corner + _HAIR * (1e-3 + abs(corner).max()) * ways @ inverse.T).tolist())
 
-    def through_middles(self) -> Iterator[Line]:
-        """Lines through the middle of each quadric: along the axes, and square to each flat edge."""
-        if self.all_flat or len(self.features) < 2:
-            return
-        quadrics = dict.fromkeys(found for tree in self.trees for found in self.middles(tree))
-        for middle in islice(quadrics, MAX_QUADRICS):
-            origin = self.point(middle)
-            yield from (Line({**origin, name: 0.0}, {name: 1.0}) for name in self.features[:3])
-            for *normal, _ in self.planes().tolist()[:MAX_QUADRICS] if self.flat else ():
-                yield Line(origin, dict(zip(self.features, normal, strict=True)))
+def hides_nothing(tree: Expr) -> bool:
+    """Tell whether a formula is a product of powers and exponentials of polynomials, as most densities are.
 
-    def along_planes(self) -> Iterator[Line]:
-        """Lines along each side of each flat edge, where corners are not enough: some edge is curved, or rounded."""
-        rounded = any(value.numbers for polynomial in self.flat for value in polynomial.of.values())
-        shares = (_HAIR, 1e-3, 1e-2) if rounded and not self.all_flat else (_HAIR,)
-        for *normal, offset in self.planes().tolist() if self.flat and (rounded or not self.all_flat) else ():
-            i, j = sorted(range(len(normal)), key=lambda n: abs(normal[n]))[-2:]
-            along = {self.features[i]: normal[j], self.features[j]: -normal[i]}
-            for side in (way * share for share in shares for way in (-1, 1)):
-                yield Line(self.point([(side * (1 + abs(offset)) - offset) * n for n in normal]), along)
+    No part of such a product is ever too small to show in it.
+    """
+    match tree:
+        case _ if not gauge(tree).variables:
+            return True
+        case Neg() | Mul() | Div():
+            return all(map(hides_nothing, children(tree)))
+        case Pow() | Call("exp" | "sqrt"):
+            return all(map(_is_polynomial, children(tree)))
+    return _is_polynomial(tree)
 
-    def middles(self, tree: Expr) -> Iterator[tuple[float, ...]]:
-        """Where each quadric in the tree is level, give or take a little, so that no line lies along an edge."""
-        polynomial = terms(tree, self.question.features) if type(tree) is Add else None
-        if not polynomial or degree(polynomial.of) > 2:
-            yield from (
-                middle for child in children(tree) if type(tree) is not Integral for middle in self.middles(child)
-            )
-        elif degree(polynomial.of) == 2:
-            import numpy as np
 
-            spend(100 + 5 * len(self.features) ** 2)
-            square = np.array(
-                [self.weights(polynomial, [tuple(sorted((a, b))) for b in self.features]) for a in self.features]
-            )
-            slope = np.array(self.weights(polynomial, [(name,) for name in self.features]))
-            if (abs(square) < 1e100).all() and (abs(slope) < 1e100).all():
-                middle = np.linalg.lstsq(square + np.diag(square.diagonal()), -slope)[0].clip(-1e100, 1e100)
-                yield tuple(float(f"{x:.9g}") + 1e-5 / n for n, x in enumerate(middle, 2))
+def _is_polynomial(tree: Expr) -> bool:
+    if type(tree) in (Add, Neg, Mul):
+        return all(map(_is_polynomial, children(tree)))
+    if type(tree) is Div:
+        return _is_polynomial(tree.top) and not gauge(tree.bottom).variables
+    if type(tree) is Pow and type(tree.exponent) is Num:
+        return _is_polynomial(tree.base)
+    return not children(tree) or not gauge(tree).variables
+
+
+def _inner_parts(tree: Expr) -> list[Expr]:
+    """Return what the outermost functions, powers, divisions and comparisons of a formula are applied to."""
+    match tree:
+        case Div(top, bottom):
+            return [*_inner_parts(top), bottom]
+        case Relation(sides):
+            return [Add((left, Neg(right))) for left, right in pairwise(sides)]
+        case Pow() | Call() if not (type(tree) is Call and tree.function == "cases"):
+            return list(children(tree))
+    return [part for child in children(tree) for part in _inner_parts(child)]
+
+
+def _search(tree: Expr, point: Point, moving: Set[str]) -> _Search:
+    """Yield the places of the innermost parts first. Each search starts where the last one ended."""
+    parts = [part for part in map(gauge, dict.fromkeys(_inner_parts(tree))) if not part.variables.isdisjoint(moving)]
+    solved = moving & {name for part in parts for name in part.variables}
+    for part in parts:
+        point = yield from _search(part.tree, point, moving)
+    if len(parts) > 1:
+        yield point, solved
+    for part in parts:
+        point = yield from _least(part, point, moving & part.variables)
+    if len(parts) > 1 and len(solved) > 1:
+        point = _common_zero(parts, point, sorted(solved))
+        yield point, solved
+    return point
+
+
+def _least(part: Gauge, point: Point, moving: Set[str]) -> _Search:
+    """Bring a part as near to zero as moving one variable at a time can, and yield where it is zero or level."""
+    variables = sorted(moving)
+    if len(variables) > 1 and (middle := level_point(part.tree, point, variables)):
+        yield (point := middle), moving
+    for name in variables * min(len(variables), 2):
+        line = Line({**point, name: 0.0}, {name: 1.0})
+        places = [line.at(place) for place in cuts(part.tree, line)]
+        if len(variables) == 1:
+            yield from ((place, moving) for place in places)
+        point = min((point, *places), key=lambda place: _size(part, place))
+        if is_near_zero(part, point, moving):
+            break
+    yield point, moving
+    return point
+
+
+def _size(part: Gauge, point: Point) -> float:
+    value, error = part.rough(point)
+    return abs(value) if isfinite(value + error) else inf
+
+
+def level_point(tree: Expr, point: Point, variables: Sequence[str]) -> Point | None:
+    """Return where a quadric is level, or None for a tree that is no quadric in these variables."""
+    polynomial = coefficients(tree, variables) if _is_polynomial(tree) and is_expandable(tree) else None
+    if not polynomial or degree(polynomial) != 2:
+        return None
+    import numpy as np
+
+    def weight(*monomial: str) -> float:
+        coefficient = polynomial.get(tuple(sorted(monomial)))
+        return float(gauge(coefficient).at(point)[0]) if coefficient else 0.0
+
+    spend(100 + 5 * len(variables) ** 2)
+    square = np.array([[weight(a, b) * (1 + (a == b)) for b in variables] for a in variables])
+    slope = np.array([weight(name) for name in variables])
+    if not ((abs(square) < 1e100).all() and (abs(slope) < 1e100).all()):
+        return None
+    return {
+        **point,
+        **dict(zip(variables, np.linalg.lstsq(square, -slope)[0].clip(-1e100, 1e100).tolist(), strict=True)),
+    }
+
+
+def _common_zero(parts: list[Gauge], point: Point, variables: list[str]) -> Point:
+    """Return where Gauss–Newton steps lead that seek to make all the parts zero together."""
+    import numpy as np
+
+    def values(at: Point) -> "np.typing.NDArray[np.float64]":
+        return np.array([part.rough(at)[0] for part in parts]).clip(-1e100, 1e100)
+
+    for _ in range(NEWTON_STEPS):
+        spend(100)
+        now, steps = values(point), {name: 1e-6 * (abs(point[name]) + 1e-3) for name in variables}
+        slopes = np.array([(values({**point, name: point[name] + step}) - now) / step for name, step in steps.items()])
+        if not np.isfinite(slopes).all():
+            break
+        move = np.linalg.lstsq(slopes.T, -now, rcond=1e-7)[0].clip(-1e20, 1e20).tolist()
+        point = {**point, **{name: point[name] + by for name, by in zip(variables, move, strict=True)}}
+        if all(abs(by) < 1e-5 * steps[name] for name, by in zip(variables, move, strict=True)):
+            break
+    return point

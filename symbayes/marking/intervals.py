@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Set
 from fractions import Fraction
 from functools import lru_cache
+from math import inf
 from typing import Any
 
 from msgspec import Struct
@@ -26,6 +27,7 @@ ROUGH = 1e-3  # The same, where only its sign and its size matter.
 SAME_DIGITS = 50  # Exact values that agree this far are equal.
 _WORKING_DIGITS = 150
 _SLOW = {"Phiinv": 300, "factorial": 60} | dict.fromkeys(("Phi", "Q", "erf", "erfc"), 30)
+_STEPS = 8  # Across a number's rounding, where the value does not move evenly.
 _IN_DIGITS = 20  # What mpmath costs, in doubles.
 _PER_INTEGRAL = 500
 
@@ -98,7 +100,7 @@ class Gauge:
         if not found and slack and most > _WORKING_DIGITS:
             spend(8 * self.slow)
             found, slack = refine(self.tree, values, _WORKING_DIGITS, most)
-        if not found or found != found or abs(found) == float("inf"):
+        if not found or found != found or abs(found) == inf:
             # At a point, fewer digits are tried, so a value that cancelled through them all may yet be there.
             return float(found), float(slack) if most == _WORKING_DIGITS else 0.0
         slack += abs(found) * 1e-15
@@ -130,11 +132,28 @@ class Gauge:
             shifts: dict[Reach, list[Any]] = {}
             for reach, stretch in zip(self.reach(name), ends, strict=True):
                 if reach not in shifts:
-                    moved = (self.at({**point, name: moved_to(name, s)}, ROUGH)[0] for s in (-reach[0], reach[1]))
-                    shifts[reach] = [0.0, *(end - value for end in moved if abs(end) < float("inf"))]
+                    shifts[reach] = self._shifts(point, value, name, reach)
                 stretch[0] += min(shifts[reach])
                 stretch[1] += max(shifts[reach])
         return Band(value, (ends[0][0], ends[0][1]), (ends[1][0], ends[1][1]))
+
+    def _shifts(self, point: Point, value: Any, name: str, reach: Reach) -> list[Any]:
+        """Return how far one number can move the value, each way. If not evenly, the extremes may lie on the way."""
+
+        def shift(share: float) -> Any:
+            return self.at({**point, name: moved_to(name, share)}, ROUGH)[0] - value
+
+        down, up = shift(-reach[0]), shift(reach[1])
+        found = [down, up]
+        if not abs(down * reach[1] + up * reach[0]) <= abs(up * reach[0]) / 20 and abs(down) + abs(up) != inf:
+            path = [shift(n * (reach[0] + reach[1]) / _STEPS - reach[0]) for n in range(-1, _STEPS + 2)]
+            turns = (
+                three
+                for three in zip(path, path[1:], path[2:], strict=False)
+                if (three[1] - three[0]) * (three[2] - three[1]) < 0
+            )
+            found = [*path[1:-1], *(b + max(b - a, b - c, key=abs) for a, b, c in turns)]
+        return [0.0, *(each for each in found if abs(each) < inf)]
 
 
 gauge = lru_cache(maxsize=4096)(Gauge)
@@ -143,7 +162,7 @@ gauge = lru_cache(maxsize=4096)(Gauge)
 def may_vanish(side: Gauge, point: Point) -> Grade:
     """Whether the function's rounded numbers could make it zero here."""
     value, error = side.rough(point)
-    if abs(value) <= error < float("inf"):
+    if abs(value) <= error < inf:
         return RIGHT
     band = side.band(point, ROUGH)
     return RIGHT if band.tight[0] <= 0 <= band.tight[1] else LOOSE if band.loose[0] <= 0 <= band.loose[1] else WRONG

@@ -68,7 +68,7 @@ def _pieces(edges: list[Expr], question: Question, origin: Point) -> list[list[P
     """Points of the cells, gathered by the side of each edge that they are on."""
     import numpy as np
 
-    points = [point for cell, _ in cells(edges, False, question, origin) for point in cell]
+    points = [point for cell, _ in cells(edges, question, origin) for point in cell]
     columns = {name: np.array([point[name] for point in points]) for name in points[0]}
     spend(sum(gauge(edge).cost for edge in edges) * (10 + len(points) // 20))
     sides = np.array([sample(edge, {**gauge(edge).numbers, **columns}) > 0 for edge in edges]).T

@@ -7,9 +7,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from symbayes.formula.polynomial import degree
+from symbayes.formula.reals import as_double
 from symbayes.formula.tree import Expr, Neg
+from symbayes.marking.branches import switches
 from symbayes.marking.budget import spend
 from symbayes.marking.cells import cells
+from symbayes.marking.critical_points import is_near_zero, poles
 from symbayes.marking.intervals import Gauge, Point, gauge, may_vanish, moved_to
 from symbayes.marking.logarithms import in_logarithms
 from symbayes.marking.polynomials import Match, proportional, terms
@@ -127,7 +130,7 @@ def _at_points(answer: Shape, key: Shape, question: Question, domain: Sequence[G
     edges = list(dict.fromkeys(edge.arg if type(edge) is Neg else edge for edge in (*key.edges, *answer.edges)))
     grade, seen = RIGHT, False
     for fixed in settings(question, (*edges, *(part.tree for part in domain)), 20 if question.unknown else 6):
-        for cell, on_edge in cells(edges, answer.thin or key.thin, question, fixed):
+        for cell, on_edge in cells(edges, question, fixed, thin=answer.thin or key.thin, islands=True):
             excuses = [RIGHT, RIGHT]  # The rounding of one side must explain all that differs in a cell.
             for point in (point for point in cell if within(point, question, domain)):
                 seen, signs = True, _signs(gauges, point, on_edge)
@@ -135,7 +138,11 @@ def _at_points(answer: Shape, key: Shape, question: Question, domain: Sequence[G
                     continue
                 at_edge = 0 in signs[0] + signs[1] and (on_edge or _is_on_edge(gauges, signs, point, question))
                 if not at_edge or any(map(Shape.is_isolated, shapes, signs)):
-                    excuses = list(map(min, excuses, map(_excuse, shapes, gauges, signs, (point, point))))
+                    for n in (0, 1):
+                        excuses[n] = min(excuses[n], _excuse(shapes[n], gauges[n], signs[n], point))
+                        excuses[n] = excuses[n] and min(
+                            excuses[n], _nearness(gauges[n], gauges[1 - n], point, question)
+                        )
                     grade = min(grade, max(excuses), excusable)
                 if not grade:
                     return WRONG
@@ -172,6 +179,16 @@ def _is_on_edge(gauges: list[list[Gauge]], signs: list[list[int | None]], point:
     return any(_sign(edge, moved, False) for edge in zeros)
 
 
+def _nearness(own: list[Gauge], others: list[Gauge], point: Point, question: Question) -> Grade:
+    """Rounding only moves an edge a little, so it explains no island of which the other region has no trace."""
+    features = point.keys() & question.features
+    size = max([0.1, *(as_double(number) / 2 for edge in own for number in edge.numbers.values())])
+    for grade, share in ((RIGHT, 0.03), (LOOSE, 0.15)):
+        if any(edge.rough(point)[1] == inf or is_near_zero(edge, point, features, share, size) for edge in others):
+            return grade
+    return WRONG
+
+
 def _excuse(shape: Shape, edges: list[Gauge], signs: Signs, point: Point) -> Grade:
     """Whether rounding in one edge could have put this point on the region's other side."""
     inside = shape.holds(signs)
@@ -184,7 +201,11 @@ def _excuse(shape: Shape, edges: list[Gauge], signs: Signs, point: Point) -> Gra
 
 
 def _may_end(edge: Gauge, point: Point) -> Grade:
-    """Whether rounding decides if the edge is real here, as at the tips of ``|y| < sqrt(3.22 - x^2)``."""
+    """Tell whether rounding decides on which side of a pole or a jump this is, or whether the edge is real here.
+
+    That happens at the tips of ``|y| < sqrt(3.22 - x^2)``.
+    """
     shares = ((name, way * edge.reach(name)[0][way > 0]) for name in edge.numbers for way in (-1, 1))
     real = {is_real(edge, {**point, name: moved_to(name, share)}) for name, share in shares}
-    return RIGHT if len(real) > 1 else WRONG
+    breaks = [*poles(edge), *(gauge(part) for part, jumps in switches(edge.tree).items() if jumps)]
+    return RIGHT if len(real) > 1 else max((may_vanish(part, point) for part in breaks if part.numbers), default=WRONG)

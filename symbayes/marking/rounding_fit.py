@@ -12,16 +12,24 @@ WEAK = (1e-3, 1e-5)
 SETTLED = 1e-5  # What may be left of a gap, as a share of all that rounding could do to it.
 
 
-def fits(gaps: Callable[[Point], Sequence[float]], noise: Sequence[float], reaches: Mapping[str, Reach]) -> bool:
-    """Gauss–Newton inside the box of roundings. ``gaps`` is nan at a point where the two differ in sign."""
+def fitted(
+    gaps: Callable[[Point], Sequence[float]], noise: Sequence[float], reaches: Mapping[str, Reach]
+) -> Point | None:
+    """Return such values, found by Gauss–Newton steps inside the box of roundings, or None if there are none.
+
+    ``gaps`` is nan at a point where the two functions differ in sign.
+    """
     import numpy as np
 
     names = list(reaches)
     low, high = -np.array([reaches[name][0] for name in names]), np.array([reaches[name][1] for name in names])
     width = (high - low) / 2
 
+    def numbers(shares: Sequence[float]) -> Point:
+        return {name: moved_to(name, float(share)) for name, share in zip(names, shares, strict=True)}
+
     def at(shares: Sequence[float]) -> "np.typing.NDArray[np.float64]":
-        found = np.array(gaps({name: moved_to(name, float(s)) for name, s in zip(names, shares, strict=True)}))
+        found = np.array(gaps(numbers(shares)))
         return np.where(abs(found) < 1e100, found, np.nan)
 
     shares = np.zeros(len(names))
@@ -29,13 +37,15 @@ def fits(gaps: Callable[[Point], Sequence[float]], noise: Sequence[float], reach
     for turn in range(ROUNDS):
         if turn % 3 == 0:
             slopes = np.array([(at((shares + step).tolist()) - gap) * 100 for step in np.diag(width / 100)]).T
-        usable = np.isfinite(gap) & np.isfinite(slopes).all(axis=1)
+            slopes[np.isnan(slopes)] = 0  # The step has moved the end of a root past the point.
+        usable = np.isfinite(gap)
         room = abs(slopes[usable]).sum(axis=1)
+        room = np.maximum(room, np.median(room) / 10 if len(room) else 0)  # At the top of a bump the slopes are nil.
         slack = np.array(noise)[usable] + SETTLED * room
         if 2 * usable.sum() <= len(gap) or (abs(gap[usable]) > 4 * room + slack).any():
-            return False
+            return None
         if (abs(gap[usable]) <= slack).all():
-            return bool(usable.all())
+            return numbers(shares.tolist()) if usable.all() else None
         matrix, wanted = slopes[usable] / slack[:, None], -gap[usable] / slack
         strength = np.maximum(np.linalg.norm(matrix, axis=0), 1)  # A number that moves the gaps little still counts.
         step, loose = np.zeros(len(names)), np.ones(len(names), dtype=bool)
@@ -50,7 +60,7 @@ def fits(gaps: Callable[[Point], Sequence[float]], noise: Sequence[float], reach
                 break
             loose[beyond.argmax()] = False
         if abs(step).max() < 1e-9 and turn > 1:
-            return False
+            return None
         shares = shares + step * width
         gap = at(shares.tolist())
-    return False
+    return None

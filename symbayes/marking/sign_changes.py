@@ -7,7 +7,9 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import pairwise, zip_longest
 from math import copysign, inf, isfinite, sqrt
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from symbayes.formula.numeric import estimate, sample
 from symbayes.formula.polynomial import MAX_DEGREE
@@ -35,15 +37,17 @@ from symbayes.marking.intervals import Point, gauge
 
 NOISE = 1e-13  # A cut this near zero may well be at zero.
 MAX_CUTS = 16  # Of one scan; those nearest the line's origin are kept.
+MAX_DIPS = 4
 _KEEP_ZEROS = ("sqrt", "abs", "sign", "atan", "sinh", "tanh", "asinh", "erf")
 _BOUNDED = ("asin", "acos", "atanh", "acosh", "asec", "acsc", "Phiinv")
 
 
-class Line(NamedTuple):
+class Line(Struct, frozen=True):
     """``origin`` gives every variable a value, and ``direction`` moves some of them."""
 
     origin: Point
     direction: Mapping[str, float]
+    found: dict[Expr, list[float]] = {}  # The cuts of each formula and part that has been followed along it.
 
     def at(self, t: Any) -> Point:
         return {**self.origin, **{name: self.origin[name] + step * t for name, step in self.direction.items()}}
@@ -62,10 +66,16 @@ def is_polynomial(tree: Expr, line: Line) -> bool:
 
 def _placed(tree: Expr, line: Line) -> Line:
     """With the tree's rounded numbers as they were typed."""
-    return Line({**gauge(tree).numbers, **line.origin}, line.direction)
+    return Line({**gauge(tree).numbers, **line.origin}, line.direction, line.found)
 
 
 def _cuts(tree: Expr, line: Line) -> list[float]:
+    if tree not in line.found:
+        line.found[tree] = _new_cuts(tree, line)
+    return line.found[tree]
+
+
+def _new_cuts(tree: Expr, line: Line) -> list[float]:
     if (polynomial := _along(tree, line)) is not None:
         return _roots(polynomial)
     match tree:
@@ -73,10 +83,8 @@ def _cuts(tree: Expr, line: Line) -> list[float]:
             return _cuts(first, line)
         case Relation(sides):
             return [cut for left, right in pairwise(sides) for cut in _cuts(Add((left, Neg(right))), line)]
-        case Neg() | Mul() | Div() | Logic():
+        case Neg() | Mul() | Div() | Pow() | Logic():
             return [cut for child in children(tree) for cut in _cuts(child, line)]
-        case Pow(base):
-            return _cuts(base, line)
         case Call(function, (arg,)) if function in (*_KEEP_ZEROS, "exp"):
             return _cuts(arg, line)
     if (fraction := _as_fraction(tree, line)) is not None:
@@ -212,21 +220,44 @@ def _scan(tree: Expr, line: Line, seeds: list[float]) -> list[float]:
     steps, extremes, shares = _grids()
     grid = np.unique(np.concatenate([(middles[:, None] + steps).ravel(), extremes]))
 
-    def state(t: Any) -> Any:
-        signs = np.sign(sample(tree, line.at(t)))
+    def state(values: Any) -> Any:
+        signs = np.sign(values)
         signs[signs != signs] = 2
         return signs
 
     with np.errstate(all="ignore"):
-        signs = state(grid)
+        values = sample(tree, line.at(grid))
+        turns = _dips(tree, line, grid, values)
+        if len(turns):
+            grid = np.union1d(grid, turns)
+            values = sample(tree, line.at(grid))
+        signs = state(values)
         grid, signs = grid[signs != 0], signs[signs != 0]  # A zero is more often an underflow than a root.
         changes = np.flatnonzero(signs[1:] != signs[:-1])
         changes = changes[np.argsort(abs(grid[changes]))[:MAX_CUTS]]
         low, high, rows = grid[changes], grid[changes + 1], np.arange(len(changes))
         for _ in range(7 if len(changes) else 0):
             places = low[:, None] + (high - low)[:, None] * shares
-            beyond = state(places) != signs[changes, None]
+            beyond = state(sample(tree, line.at(places))) != signs[changes, None]
             beyond[:, 0], beyond[:, -1] = False, True
             first = beyond.argmax(axis=1)
             low, high = places[rows, first - 1], places[rows, first]
-    return list(((low + high) / 2).tolist())
+    return [*((low + high) / 2).tolist(), *turns.tolist()]
+
+
+def _dips(tree: Expr, line: Line, grid: Any, values: Any) -> Any:
+    """Return where the function turns back before reaching zero on the grid. Between its points it may reach it."""
+    import numpy as np
+
+    size, sign = abs(values), np.sign(values)
+    rise = np.minimum(size[:-2], size[2:]) - size[1:-1]
+    dips = np.flatnonzero((rise > 1e-9 * size[1:-1]) & (sign[:-2] == sign[1:-1]) & (sign[2:] == sign[1:-1])) + 1
+    # A parabola through the three points falls by less than this, so a higher dip is nowhere near zero.
+    dips = dips[size[dips] < 4 * (np.maximum(size[dips - 1], size[dips + 1]) - size[dips])]
+    dips = dips[np.argsort(abs(grid[dips]))[:MAX_DIPS]]
+    low, high, rows = grid[dips - 1], grid[dips + 1], np.arange(len(dips))
+    for _ in range(5 if len(dips) else 0):
+        places = low[:, None] + (high - low)[:, None] * _grids()[2]
+        lowest = np.nan_to_num(sample(tree, line.at(places)) * sign[dips, None], nan=inf).argmin(axis=1).clip(1, 127)
+        low, high = places[rows, lowest - 1], places[rows, lowest + 1]
+    return (low + high) / 2

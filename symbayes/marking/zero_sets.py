@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from itertools import chain, product
 from math import inf, prod
 
-from symbayes.formula.survey import survey
-from symbayes.formula.tree import Div, Neg, Pow
-from symbayes.marking.critical_points import Landmarks
+from symbayes.formula.tree import children
+from symbayes.marking.critical_points import poles
 from symbayes.marking.intervals import ROUGH, Gauge, Point, gauge, may_vanish
+from symbayes.marking.landmarks import Landmarks
 from symbayes.marking.probe_lines import across, beside, between, lines
 from symbayes.marking.records import RIGHT, WRONG, Grade, Question
-from symbayes.marking.sample_points import allowed, settings
+from symbayes.marking.sample_points import allowed, kinks, settings
 from symbayes.marking.sign_changes import Line
 
 LINES = 10
@@ -23,7 +23,7 @@ def same_zeros(answer: Gauge, key: Gauge, question: Question, domain: Sequence[G
     trees = answer.tree, key.tree
     for fixed in settings(question, (*trees, *(part.tree for part in domain)), 3):
         marks = Landmarks(trees, question, fixed)
-        chosen = chain(marks.through_middles(), across(trees, question, fixed))
+        chosen = chain(marks.through_critical_points(), marks.through_middles(), across(trees, question, fixed))
         for line, places in lines(trees, question, fixed, LINES // 2 if fixed else LINES, chosen):
             for point in map(line.at, between(places)):
                 zeros = [side.at(point, ROUGH)[0] == 0 for side in (answer, key)]
@@ -50,7 +50,7 @@ def same_zeros(answer: Gauge, key: Gauge, question: Question, domain: Sequence[G
 
 def has_false_root(cleared: Gauge, fraction: Gauge, question: Question) -> bool:
     """Whether clearing the fractions brought in a root of one of the divisors."""
-    trees = [cleared.tree, *(part.tree for part in _nonzero(fraction))]
+    trees = [cleared.tree, *(part.tree for part in poles(fraction))]
     return any(
         _shrinks(cleared, line, t, places) and _is_hole(fraction, line, t, places)
         for fixed in settings(question, trees, 1)
@@ -62,12 +62,14 @@ def has_false_root(cleared: Gauge, fraction: Gauge, question: Question) -> bool:
 def has_own_branch(answer: Gauge, key: Gauge, question: Question) -> bool:
     """Whether one is zero well away from where the other is real, as ``y = ln|x|`` is from ``y = ln x``."""
     trees = answer.tree, key.tree
+    rounded = [gauge(children(kink)[0]) for kink in kinks(trees) if gauge(children(kink)[0]).numbers]
     for fixed in settings(question, trees, 2):
         for line, places in lines(trees, question, fixed, LINES // 2, across(trees, question, fixed)):
             for t, (own, other) in product(places, ((answer, key), (key, answer))):
                 ends = [t + (u - t) * 2 for u in places if abs(u - t) <= 0.01 * abs(t)]
                 steps = [t + way * 10 * beside(t, line, places) for way in (-1, 1)]
                 unreal = not any(is_real(other, line.at(u)) for u in (*steps, *ends))
+                unreal = unreal and not any(may_vanish(part, line.at(t)) for part in rounded)
                 if unreal and allowed(question, line.at(t)) and _is_root(own, line, t, places):
                     return True
     return False
@@ -89,16 +91,7 @@ def _is_root(side: Gauge, line: Line, t: float, places: Sequence[float]) -> bool
 
 
 def _is_hole(side: Gauge, line: Line, t: float, places: Sequence[float]) -> bool:
-    return any(max(_ratios(part, line, t, places), default=1) <= _SHRUNK for part in _nonzero(side))
-
-
-def _nonzero(side: Gauge) -> list[Gauge]:
-    """The parts that must not be zero: divisors, and the arguments of logarithms."""
-    held = survey(side.tree)
-    parts = [call.args[0] for call in held.calls if call.function in ("ln", "log2", "log10")]
-    parts += [node.bottom for node in held.nodes if type(node) is Div]
-    parts += [node.base for node in held.nodes if type(node) is Pow and type(node.exponent) is Neg]
-    return [gauge(part) for part in dict.fromkeys(parts) if gauge(part).variables]
+    return any(max(_ratios(part, line, t, places), default=1) <= _SHRUNK for part in poles(side))
 
 
 def _shrinks(side: Gauge, line: Line, t: float, places: Sequence[float]) -> bool:

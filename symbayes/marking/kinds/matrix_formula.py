@@ -38,7 +38,7 @@ from symbayes.marking.kinds.base import AnswerKind, earned
 from symbayes.marking.labels import sides
 from symbayes.marking.precision import KEYED, marked
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Answer, Grade, Outcome, Question, Readings, unfit
-from symbayes.marking.rounding_fit import fits
+from symbayes.marking.rounding_fit import fitted
 
 SIZES, POINTS, TOLERANCE = (3, 2, 4, 5, 6), 3, 1e-8
 MAX_SIZE = 40
@@ -117,9 +117,9 @@ def _graded(typed: Expr, key: Expr, question: Question) -> Grade:
         if max(map(abs, found)) <= TOLERANCE:
             return RIGHT
         tight, loose = ({name: side.reach(name)[level] for name, side in held.items()} for level in (0, 1))
-        if fits(gaps, [TOLERANCE] * len(found), tight):
+        if fitted(gaps, [TOLERANCE] * len(found), tight):
             return LOOSE if question.form == "exact" else RIGHT
-        return LOOSE if loose != tight and fits(gaps, [TOLERANCE] * len(found), loose) else WRONG
+        return LOOSE if loose != tight and fitted(gaps, [TOLERANCE] * len(found), loose) else WRONG
     except (TypeError, KeyError, ArithmeticError, ValueError):
         return WRONG
 
