@@ -51,6 +51,15 @@ def inverses(matrices: Sequence[Expr], positive: Collection[str]) -> tuple[list[
     return [_exactly(matrix, positive) for matrix in squares], False
 
 
+def write_inverse(board: Board, cov: str, inverse: Expr, determinant: Expr, **details: Any) -> None:
+    """Write the determinant and the inverse of the step ``cov``, under its name with those words for "cov"."""
+    label, name = board.steps[cov].label, cov.replace("cov", "determinant")
+    board.add(name, rf"\lvert {label} \rvert", f"det({cov})", result=determinant, range="positive", **details)
+    label = f"{{{label}}}" if "^" in label else label
+    details |= {"kind": "matrix" if isinstance(inverse, Matrix) else "number", "range": "covariance", "reason": None}
+    board.add(cov.replace("cov", "inverse"), f"{label}^{{-1}}", f"inv({cov})", result=inverse, **details)
+
+
 def _bits(matrix: Matrix) -> int:
     """Return the length of the entries once they are over one denominator."""
     values = [entry.value for entry in matrix.entries if isinstance(entry, Num)]

@@ -176,10 +176,8 @@ def check_marginals(model: Model, claims: Claims) -> Checks:
     reduced, seen = marginal(model), {stem: claims[name] for stem, name in steps.items()}
     for i, normal in enumerate(normals(reduced), 1):
         scale = float((abs(normal.mean) + np.sqrt(normal.cov.diagonal())).max())
-        yield (
-            f"marginal_mean_{i}",
-            close("observation.by-reading", floats(seen[f"mean_{i}"]).ravel(), normal.mean, scale),
-        )
+        claimed = floats(seen[f"mean_{i}"]).ravel()
+        yield f"marginal_mean_{i}", close("observation.by-reading", claimed, normal.mean, scale)
     for checker in (check_parameters, check_likelihoods):
         yield from ((steps[stem], check) for stem, check in checker(reduced, seen))
 
@@ -205,10 +203,8 @@ def check_axes(model: Model, claims: Claims) -> Checks:
         axis = floats(claims[f"axis_{k}"])
         yield f"axis_{k}", close("gaussians.by-multiplying", normal.cov @ axis, size * axis, sizes[0] * abs(axis).max())
     whitening, tolerance = floats(claims["whitening"]), normal.tolerance + 1e-14 * sizes[0] / sizes[-1]
-    yield (
-        "whitening",
-        close("gaussians.by-multiplying", whitening.T @ normal.cov @ whitening, np.eye(len(sizes)), 1, tolerance),
-    )
+    white = whitening.T @ normal.cov @ whitening
+    yield "whitening", close("gaussians.by-multiplying", white, np.eye(len(sizes)), 1, tolerance)
 
 
 def _exactly(model: Model, point: Floats) -> dict[str, Expr]:
@@ -237,9 +233,7 @@ def check_discriminants(model: Model, claims: Claims) -> Checks:
         yield from ((name, check) for name in (f"W_{i}", f"w_{i}", f"w_{i}_0") if name in claims)
         check = close("gaussians.by-probing", at(claims[f"g_{i}"], model, points) / size, found, 1, normal.tolerance)
         yield f"g_{i}", check
-        if member != claims[f"g_{i}"]:
-            check = close("gaussians.by-probing", at(member, model, points) / size, found, 1, normal.tolerance)
-        yield "discriminants", check
+        yield "discriminants", check if member == claims[f"g_{i}"] else confirmed("gaussians.by-probing", False)
         if f"value_{i}" in claims:
             value = evaluate(claims[f"value_{i}"]) / size[-1]
             yield f"value_{i}", close("gaussians.by-density", value, found[-1], 1, normal.tolerance)

@@ -95,13 +95,5 @@ def check_conditions(general: Model, model: Model, claims: Claims) -> Checks:
             start = evaluate(values[symbol])
             nearby = with_numbers(general, values | {symbol: mul((ratio(999, 1000), values[symbol]))})
             here, there = (each[a - 1] - each[b - 1] for each in (scores, _scores(nearby)))
-            yield (
-                name,
-                agrees(
-                    "observation.by-comparing",
-                    claims[name],
-                    start * (1 - here / (here - there) / 1000),
-                    abs(start),
-                    1e-7,
-                ),
-            )
+            found = start * (1 - here / (here - there) / 1000)
+            yield name, agrees("observation.by-comparing", claims[name], found, abs(start), 1e-7)

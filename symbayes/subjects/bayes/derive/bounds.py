@@ -12,7 +12,7 @@ from symbayes.formula.tree import Call, Expr, decimal, names, substitute
 from symbayes.subjects.bayes.check.bounds import check_bounds
 from symbayes.subjects.bayes.derive import chernoff
 from symbayes.subjects.bayes.model import Model
-from symbayes.subjects.common.algebra import COV, diagonalised, inverses, is_long, worked, write
+from symbayes.subjects.common.algebra import COV, diagonalised, inverses, is_long, worked, write, write_inverse
 from symbayes.subjects.common.derive.hyperplanes import for_classes
 from symbayes.subjects.common.notation import feature
 from symbayes.wording import phrase
@@ -33,8 +33,7 @@ def _bounds(board: Board, model: Model) -> None:
         formula = for_classes(chernoff.formulas().on_line, **parts)
     else:
         formula = _pooled(board)
-    details: dict[str, Any] = {"reason": reason, "definition": definition, "range": "nonnegative"}
-    write(board, "bhattacharyya_distance", "k(1/2)", formula, **details)
+    write(board, "bhattacharyya_distance", "k(1/2)", formula, reason=reason, definition=definition, range="nonnegative")
     bound = "sqrt(prior_1*prior_2)*exp(-bhattacharyya_distance)"
     # The determinants, taken out of the exponent, may give roots of numbers that nobody would read.
     closed = worked(board, bound)
@@ -63,10 +62,7 @@ def _pooled(board: Board) -> Expr:
     label, reason = rf"\bar{{{COV}}}", phrase("bounds.pooled")
     pooled = write(board, "pooled_cov", label, "1/2*(cov_1 + cov_2)", kind="matrix", reason=reason, range="covariance")
     ((inverse, determinant),), numerical = inverses([pooled], board.positive)
-    details: dict[str, Any] = {"result": determinant, "numerical": numerical, "range": "positive"}
-    board.add("pooled_determinant", rf"\lvert {label} \rvert", "det(pooled_cov)", **details)
-    details = {"result": inverse, "numerical": numerical, "range": "covariance", "kind": "matrix"}
-    board.add("pooled_inverse", f"{label}^{{-1}}", "inv(pooled_cov)", **details)
+    write_inverse(board, "pooled_cov", inverse, determinant, numerical=numerical)
     squared, product = "transpose(mean_2 - mean_1)*pooled_inverse*(mean_2 - mean_1)", "determinant_1*determinant_2"
     return for_classes(chernoff.formulas().bhattacharyya, squared=squared, mixed="pooled_determinant", product=product)
 

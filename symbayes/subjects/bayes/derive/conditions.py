@@ -115,13 +115,8 @@ def _condition(board: Board, model: Model, a: int) -> tuple[Expr, Expr]:
         if isinstance(found, Relation) and a < b:
             symbol, bound = found.sides
             name = f"critical_{plain(symbol)}" + (f"_{a}_{b}" if len(model.actions) > 2 else "")
-            board.given(
-                name,
-                f"{{{latex(symbol)}}}^*",
-                bound,
-                hidden=True,
-                after=tuple(sorted(names(formulas[-1]) & board.steps.keys())),
-            )
+            after = tuple(sorted(names(formulas[-1]) & board.steps.keys()))
+            board.given(name, f"{{{latex(symbol)}}}^*", bound, hidden=True, after=after)
         if found is True:
             idle.append(whole)
         else:

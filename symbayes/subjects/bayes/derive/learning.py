@@ -14,6 +14,7 @@ from symbayes.subjects.bayes.model import Model
 from symbayes.subjects.bayes.normals import is_pooled
 from symbayes.subjects.common.algebra import COV, MEAN
 from symbayes.subjects.common.notation import SHOWN_CLASSES, feature, listed
+from symbayes.subjects.common.samples import point_of
 from symbayes.wording import phrase
 
 # Up to so many samples of a class are listed, and its sums are written term by term.
@@ -32,11 +33,8 @@ def _learn(board: Board, model: Model) -> None:
         _estimate(board, model, i, samples, lost)
         if not pooled or (model.dimension > 1 and counts[i] > lost):
             _require_enough(counts[i], 1 if pooled else model.dimension + 1, f"class[{i}].samples")
-            parts[name := _covariance(board, model, i, f"1/{counts[i] - lost}*scatter_{i}")] = (
-                f"scatter_{i}",
-                counts[i],
-                1,
-            )
+            name = _covariance(board, model, i, f"1/{counts[i] - lost}*scatter_{i}")
+            parts[name] = f"scatter_{i}", counts[i], 1
             if not pooled:
                 require_estimate(board[name], counts[i], f"class[{i}].samples")
     if pooled:
@@ -114,13 +112,13 @@ def _estimate(board: Board, model: Model, i: int, samples: Matrix, lost: int) ->
 
 
 def _covariance(board: Board, model: Model, i: int, formula: str) -> str:
+    """Write class i's own estimate, and return its name."""
     if model.dimension == 1:
-        board.add(f"variance_{i}", rf"\hat\sigma_{{{i}}}^2", formula, range="positive", hidden=i > SHOWN_CLASSES)
-        return f"variance_{i}"
-    board.add(
-        f"cov_{i}", rf"\hat{{{COV}}}_{{{i}}}", formula, kind="matrix", range="covariance", hidden=i > SHOWN_CLASSES
-    )
-    return f"cov_{i}"
+        name, label, kind, values = f"variance_{i}", rf"\hat\sigma_{{{i}}}^2", "number", "positive"
+    else:
+        name, label, kind, values = f"cov_{i}", rf"\hat{{{COV}}}_{{{i}}}", "matrix", "covariance"
+    board.add(name, label, formula, kind=kind, range=values, hidden=i > SHOWN_CLASSES)
+    return name
 
 
 def _listed(board: Board, i: int, samples: Matrix, x: str, details: dict[str, Any]) -> tuple[str, str]:
@@ -128,7 +126,7 @@ def _listed(board: Board, i: int, samples: Matrix, x: str, details: dict[str, An
     many, given = samples.shape[1] > 1, [f"sample_{i}_{k}" for k in range(1, len(samples.rows) + 1)]
     for k, (name, row) in enumerate(zip(given, samples.rows, strict=True), 1):
         reason = phrase("learning.samples", i=i) if k == 1 else None
-        board.given(name, f"{x}_{{{i},{k}}}", vector(row) if many else row[0], reason=reason, **details)
+        board.given(name, f"{x}_{{{i},{k}}}", point_of(row), reason=reason, **details)
     gaps = [f"({name} - mean_{i})" for name in given]
     squares = [f"{gap}*transpose{gap}" if many else f"{gap}^2" for gap in gaps]
     return f"1/{len(given)}*({' + '.join(given)})", " + ".join(squares)

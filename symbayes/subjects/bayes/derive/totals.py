@@ -73,7 +73,7 @@ def write_chances(
     board.section = phrase("totals.section")
     for n, event in enumerate(events(board, model)):
         formula, result, numerical = chance(event)
-        density = rf"({x} \mid {omega(event.truth)})"
+        where, density = f"_{{{event.domain}}}", rf"({x} \mid {omega(event.truth)})"
         details: dict[str, Any] = {"numerical": True} if numerical else {}
         board.add(
             event.name,
@@ -81,9 +81,7 @@ def write_chances(
             formula,
             result=result or worked(board, formula),
             reason=None if n else reason,
-            definition=rf"\sum_{{{event.domain}}} P{density}"
-            if discrete
-            else rf"\int_{{{event.domain}}} p{density}\,d{x}",
+            definition=rf"\sum{where} P{density}" if discrete else rf"\int{where} p{density}\,d{x}",
             after=tuple(name for a in sorted(event.actions)[:SHOWN_CLASSES] if (name := f"region_{a}") in board),
             range="probability",
             hidden=event.truth > SHOWN_CLASSES or min(event.actions) > SHOWN_CLASSES + 1,
@@ -123,16 +121,9 @@ def _total(board: Board, name: str, label: str, ways: Sequence[str | Expr], digi
 
 def write_error(board: Board, model: Model, digits: int = DIGITS, definition: str = "") -> None:
     """P(e), from each class's error."""
+    details: dict[str, Any] = {"definition": definition, "reason": phrase("totals.error"), "boxed": model.least_error}
     _total(
-        board,
-        "error",
-        "P(e)",
-        [listed("prior_{i}*error_{i}", model, " + ")],
-        digits,
-        definition=definition,
-        reason=phrase("totals.error"),
-        range="probability",
-        boxed=model.least_error,
+        board, "error", "P(e)", [listed("prior_{i}*error_{i}", model, " + ")], digits, range="probability", **details
     )
     if board.steps["error"].numerical and is_number(board["error"], 0):
         board.remark("error", phrase("totals.underflow"))

@@ -6,22 +6,12 @@ from typing import NamedTuple
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import add, div, is_number, mul, neg, sub
 from symbayes.formula.choices import order
-from symbayes.formula.polynomial import Polynomial, assemble, degree
-from symbayes.formula.tree import (
-    EMPTY,
-    ONE,
-    ZERO,
-    Call,
-    Expr,
-    Matrix,
-    Name,
-    Relation,
-    names,
-    substitute,
-)
-from symbayes.subjects.bayes.derive.decisions.boundaries import all_of, difference, scaled_left
+from symbayes.formula.polynomial import assemble, degree
+from symbayes.formula.tree import EMPTY, ONE, ZERO, Call, Expr, Matrix, Name, Relation, names, substitute
+from symbayes.subjects.bayes.derive.decisions.boundaries import all_of, between, scaled_left
 from symbayes.subjects.bayes.derive.decisions.weights import Span, general_loss, spans
 from symbayes.subjects.bayes.model import Model
+from symbayes.subjects.common.algebra import worked
 from symbayes.subjects.common.notation import pair_label, region
 from symbayes.wording import Phrase, phrase
 
@@ -34,7 +24,7 @@ class Lead(NamedTuple):
     long: bool = False  # a sum of exponentials
 
 
-def between_actions(board: Board, model: Model, loss: Matrix, g: dict[int, Polynomial]) -> None:
+def between_actions(board: Board, model: Model, loss: Matrix) -> None:
     """The boundaries and regions under any loss. Those that are not polynomials can be asked for, but are not shown."""
     live = spans(loss) if len(model.classes) == 2 and not names(loss) else None
     leads: dict[tuple[int, int], Lead] = {}
@@ -43,16 +33,13 @@ def between_actions(board: Board, model: Model, loss: Matrix, g: dict[int, Polyn
         if live is not None and not (a in live and b in live and _touch(live[a], live[b])):
             continue
         savings = [board.work(sub(other, own)) for own, other in zip(loss.rows[a - 1], loss.rows[b - 1], strict=True)]
-        leads[a, b] = lead = _lead(board, savings, g)
+        leads[a, b] = lead = _lead(board, model, savings)
         leads[b, a] = lead._replace(side=-lead.side)
         if lead.forms:
             formula, result = (Relation((form, ZERO), ("=",)) for form in lead.forms)
-            name, label = f"H_{a}_{b}", f"H_{{{pair_label(a, b)}}}"
-            if lead.long:
-                board.add(name, label, formula, result=result, kind="boundary", hidden=True)
-            else:
-                board.add(name, label, formula, result=result, kind="boundary", reason=reason)
-                reason = None
+            name, label, said = f"H_{a}_{b}", f"H_{{{pair_label(a, b)}}}", None if lead.long else reason
+            board.add(name, label, formula, result=result, kind="boundary", hidden=lead.long, reason=said)
+            reason = reason if lead.long else None
     long = any(lead.long for lead in leads.values())
     if long:
         board.remark(f"g_{len(model.classes)}", phrase("gaussians.curved-regions"))
@@ -72,7 +59,7 @@ def _touch(first: Span, second: Span) -> bool:
     return not (order(first.low, second.high) and order(first.high, second.low))
 
 
-def _lead(board: Board, savings: list[Expr], g: dict[int, Polynomial]) -> Lead:
+def _lead(board: Board, model: Model, savings: list[Expr]) -> Lead:
     """One action beats another where Σ savings_j exp(g_j) > 0."""
     used = {j: saving for j, saving in enumerate(savings, 1) if not is_number(saving, 0)}
     signs = {j: order(saving, ZERO) for j, saving in used.items() if not names(saving)}
@@ -83,8 +70,9 @@ def _lead(board: Board, savings: list[Expr], g: dict[int, Polynomial]) -> Lead:
         second = max(used)
         odds = board.work(neg(div(used[first], used[second])))
         shift = ZERO if odds == ONE else Call("ln", (odds,))
-        terms = difference(board, g[first] | {(): board.work(add((g[first].get((), ZERO), shift)))}, g[second])
-        if not degree(terms) and not names(constant := terms.get((), ZERO)):
+        terms = between(board, model, first, second)
+        terms[()] = constant = worked(board, add((terms.get((), ZERO), shift)))
+        if not degree(terms) and not names(constant):
             return Lead((), order(constant, ZERO) * signs[first] or 1)
         factor, left = scaled_left(board, terms, (first, second))
         ahead, behind = add((Name(f"g_{first}"), shift)), Name(f"g_{second}")
@@ -93,7 +81,7 @@ def _lead(board: Board, savings: list[Expr], g: dict[int, Polynomial]) -> Lead:
     later = [j for j in used if j != first]
     total = add([*(mul((used[j], Call("exp", (Name(f"gap_{j}"),)))) for j in later), used[first]])
     by_name = {f"gap_{j}": sub(Name(f"g_{j}"), Name(f"g_{first}")) for j in later}
-    by_value = {f"gap_{j}": assemble(difference(board, g[j], g[first])) for j in later}
+    by_value = {f"gap_{j}": assemble(between(board, model, j, first)) for j in later}
     result = substitute(total, by_value)
     return Lead((substitute(total, by_name), result), 1, True) if names(result) else Lead((), order(result, ZERO) or 1)
 

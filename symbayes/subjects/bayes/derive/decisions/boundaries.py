@@ -26,6 +26,7 @@ from symbayes.formula.tree import (
     Num,
     Relation,
     names,
+    number,
     sum_of,
     walk,
 )
@@ -58,7 +59,7 @@ def by_monomial(board: Board, model: ClassModel, square: Expr | None, weight: Ex
     terms: Polynomial = {}
     for k, row in enumerate(as_matrix(square).rows if square else ()):
         for m, entry in enumerate(row[k:], k):
-            terms[tuple(sorted((x[k], x[m])))] = entry if m == k else worked(board, add((entry, entry)))
+            terms[tuple(sorted((x[k], x[m])))] = entry if m == k else _times(board, number(2), entry)
     terms |= {(name,): entry for name, entry in zip(x, as_matrix(weight).entries, strict=True)}
     return {monomial: value for monomial, value in (terms | {(): constant}).items() if not is_number(value, 0)}
 
@@ -92,7 +93,7 @@ def scaled_left(board: Board, terms: Polynomial, sources: Collection[int]) -> tu
     if factor == 1 and ordered and not all(rough) and not names(ordered[0]) and evaluate(ordered[0]) < 0:
         factor = -factor
     if factor != 1:
-        terms = {monomial: _times(board, Num(factor), value) for monomial, value in terms.items()}
+        terms = {monomial: _times(board, number(factor), value) for monomial, value in terms.items()}
     if isinstance(constant := terms.get(()), Add):
         terms = terms | {(): _as_written(constant)}
     if any(rough):
@@ -167,14 +168,13 @@ def regions(
             for j, (_, side) in real.items()
         )
         result = EMPTY if beaten else all_of(parts, model)
+        ahead = [Relation((Name(f"g_{i}"), Name(f"g_{j}")), (">",)) for j in real if not beaten]
         board.add(
             f"region_{i}",
             region(i),
-            result
-            if beaten or not real
-            else all_of([Relation((Name(f"g_{i}"), Name(f"g_{j}")), (">",)) for j in real], model),
+            all_of(ahead, model) if ahead else result,
             result=result,
-            routes=[through] if real and not beaten and len(model.classes) <= SHOWN_CLASSES else (),
+            routes=[through] if ahead and len(model.classes) <= SHOWN_CLASSES else (),
             kind="region",
             reason=phrase("gaussians.regions") if i == 1 else None,
             after=tuple(f"H_{min(i, j)}_{max(i, j)}" for j in real if len(model.classes) <= SHOWN_CLASSES),

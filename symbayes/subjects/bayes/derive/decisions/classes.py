@@ -8,13 +8,7 @@ from symbayes.derivation.board import Board
 from symbayes.formula.choices import order
 from symbayes.formula.polynomial import Polynomial, assemble, degree
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import (
-    ZERO,
-    Expr,
-    Num,
-    names,
-    vector,
-)
+from symbayes.formula.tree import ZERO, Expr, Num, names, vector
 from symbayes.models.model import ClassModel
 from symbayes.subjects.bayes.derive.decisions.actions import between_actions
 from symbayes.subjects.bayes.derive.decisions.boundaries import (
@@ -97,6 +91,12 @@ def no_walls(board: Board, model: Model) -> None:
     """Nothing is known of which rivals bound a region."""
 
 
+def _total_terms(board: Board, model: Model) -> int:
+    """Estimate the number of coefficients in all the H_ij, from the first classes' discriminants."""
+    shown = (polynomial(board, model, i).values() for i in model.numbers[:SHOWN_CLASSES])
+    return comb(len(model.classes), 2) * max(sum(1 if type(c) is Num else IRRATIONAL for c in own) for own in shown)
+
+
 def boundaries(
     board: Board,
     model: Model,
@@ -105,14 +105,12 @@ def boundaries(
 ) -> None:
     """Write H_i_j, and region_i unless ``walls`` is None."""
     board.section = phrase("gaussians.boundaries")
-    g = {i: polynomial(board, model, i) for i in model.numbers[:SHOWN_CLASSES]}
-    size = max(sum(1 if isinstance(value, Num) else IRRATIONAL for value in terms.values()) for terms in g.values())
-    everything = comb(len(model.classes), 2) * size <= MAX_TERMS or len(g) == len(model.classes)
     if loss := general_loss(board, model):
-        return between_actions(board, model, loss, g) if len(loss.rows) <= SHOWN_CLASSES else None
+        return between_actions(board, model, loss) if len(loss.rows) <= SHOWN_CLASSES else None
+    everything = len(model.classes) <= SHOWN_CLASSES or _total_terms(board, model) <= MAX_TERMS
     reason: Phrase | None = phrase("gaussians.equal-discriminants" if everything else "gaussians.first-boundaries")
     divides, twins = {}, False
-    for i, j in combinations(model.numbers if everything else g, 2):
+    for i, j in combinations(model.numbers if everything else model.numbers[:SHOWN_CLASSES], 2):
         terms = between(board, model, i, j)
         if not degree(terms) and not names(constant := terms.get((), ZERO)):
             divides[i, j] = Divide(None, order(constant, ZERO) or 1)

@@ -14,12 +14,7 @@ from symbayes.subjects.bayes.derive.gaussians.axes import AXES
 from symbayes.subjects.bayes.derive.gaussians.boundaries import BOUNDARIES, LOG_RATIO, SEPARATIONS
 from symbayes.subjects.bayes.derive.gaussians.discriminants import DISCRIMINANTS
 from symbayes.subjects.bayes.derive.gaussians.errors import ERRORS, ratio_of
-from symbayes.subjects.bayes.derive.gaussians.likelihoods import (
-    DENSITY,
-    LIKELIHOODS,
-    MARGINAL_POSTERIORS,
-    MARGINALS,
-)
+from symbayes.subjects.bayes.derive.gaussians.likelihoods import DENSITY, LIKELIHOODS, MARGINAL_POSTERIORS, MARGINALS
 from symbayes.subjects.bayes.derive.gaussians.parameters import PARAMETERS, case
 from symbayes.subjects.bayes.derive.learning import LEARNING
 from symbayes.subjects.bayes.derive.observation import POSTERIORS, PRIORS, SET_ASIDE
@@ -70,14 +65,6 @@ def stages(model: Model) -> list[Stage]:
     threshold, risks = criteria.before(model, ratio_of), criteria.after(model, ratio_of)
     ratio = [LOG_RATIO] if len(model.classes) == 2 else []
     rule = [*threshold, DISCRIMINANTS, BOUNDARIES, *ratio, *faces, ERRORS, *risks]
-    every = [
-        PRIORS,
-        *learnt,
-        PARAMETERS,
-        *observed,
-        SEPARATIONS,
-        *rule,
-        *bounds,
-        *([SET_ASIDE] if model.observed else []),
-    ]
+    aside = [SET_ASIDE] if model.observed else []
+    every = [PRIORS, *learnt, PARAMETERS, *observed, SEPARATIONS, *rule, *bounds, *aside]
     return list(map(_with_named_distances, every)) if model.symbols else every

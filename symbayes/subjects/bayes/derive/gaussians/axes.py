@@ -8,7 +8,7 @@ import sympy
 
 from symbayes.calculus.exact_matrices import is_rational
 from symbayes.calculus.tidy import tidied
-from symbayes.derivation.board import Board
+from symbayes.derivation.board import RESULT, Board
 from symbayes.derivation.checking import rows_of
 from symbayes.derivation.stage import Stage
 from symbayes.formula.exact import to_sympy
@@ -46,16 +46,12 @@ def _axes(board: Board, model: Model) -> None:
     board.section = phrase("gaussians.axes")
     exact = _exactly(cov)
     pairs, places = exact or _numerically(cov), range(1, model.dimension + 1)
-    details: dict[str, Any] = {"numerical": not exact, "after": ("cov",)}
-    for k, (value, _) in enumerate(pairs, 1):
+    details: dict[str, Any] = {"numerical": not exact, "written": RESULT, "range": "positive"}
+    for k, value in enumerate(values := [value for value, _ in pairs], 1):
         reason = phrase("gaussians.eigenvalues") if k == 1 else None
-        board.given(f"eigenvalue_{k}", rf"\lambda_{{{k}}}", value, reason=reason, range="positive", **details)
+        board.add(f"eigenvalue_{k}", rf"\lambda_{{{k}}}", f"eigval(cov, {k})", result=value, reason=reason, **details)
     for k, (value, axis) in enumerate(pairs, 1):
-        details = {
-            "numerical": not exact,
-            "after": (f"eigenvalue_{k}",),
-            "tied": [v for v, _ in pairs].count(value) > 1,
-        }
+        details = {"numerical": not exact, "after": (f"eigenvalue_{k}",), "tied": values.count(value) > 1}
         reason = phrase("gaussians.eigenvectors") if k == 1 else None
         board.given(f"axis_{k}", rf"\mathbf{{u}}_{{{k}}}", axis, kind="direction", reason=reason, **details)
     columns = ", ".join(f"axis_{k}/(norm(axis_{k})*sqrt(eigenvalue_{k}))" for k in places)

@@ -88,12 +88,10 @@ def write_normal_forms(board: Board, model: Model) -> None:
         if is_number(board[f"squared_distance_{i}_{j}"], 0):
             continue
         pair, ratio = pair_label(i, j) * (len(model.classes) > 2), f"{weight[i - 1]}/{weight[j - 1]}"
-        label = r"\mathbf{w}" + f"_{{{pair}}}" * bool(pair)
+        label = rf"\mathbf{{w}}_{{{pair}}}" if pair else r"\mathbf{w}"
         write(board, f"w_{i}_{j}", label, for_classes(general.normal, i, j), kind="vector", reason=reason)
-        label, crossing = (
-            rf"\mathbf{{x}}_{{0{',' * bool(pair)}{pair}}}",
-            for_classes(general.crossing, i, j, ratio=ratio),
-        )
+        label = rf"\mathbf{{x}}_{{0,{pair}}}" if pair else r"\mathbf{x}_{0}"
+        crossing = for_classes(general.crossing, i, j, ratio=ratio)
         write(board, f"x0_{i}_{j}", label, crossing, kind="vector", after=(f"w_{i}_{j}",))
         if case(board) == "shared":
             through_normal = f"transpose(w_{i}_{j})*(mean_{i} - mean_{j})"

@@ -15,7 +15,7 @@ from math import inf
 
 import numpy as np
 
-from symbayes.derivation.board import Board
+from symbayes.derivation.board import RESULT, Board
 from symbayes.derivation.checking import rows_of
 from symbayes.derivation.stage import Stage
 from symbayes.formula.arithmetic import div, is_number, mul
@@ -160,7 +160,8 @@ def _through_chi_square(board: Board, model: Model, factor: Expr) -> None:
     size, threshold = model.dimension, _threshold(board)
     board.section = phrase("totals.section")
     reason = phrase("gaussians.concentric")
-    board.add("cov_ratio", "k", "trace(cov_2)/trace(cov_1)", result=factor, reason=reason, range="positive")
+    formula: str | Expr = "trace(cov_2)/trace(cov_1)"
+    board.add("cov_ratio", "k", formula, result=factor, written=RESULT, reason=reason, range="positive")
     formula = for_classes(formulas(case(board)).squared_radius(size), ratio=threshold)
     board.add("squared_radius", "t", formula, range="positive", after=("H_1_2",))
     inner = 1 if order(factor, ONE) > 0 else 2

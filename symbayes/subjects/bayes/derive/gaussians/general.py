@@ -46,13 +46,8 @@ def _parameters(board: Board, model: Model) -> None:
     for i, pattern in enumerate(model.classes, 1):
         _given(board, f"mean_{i}", f"{MEAN}_{{{i}}}", pattern.params["mean"], None)
         if not shared:
-            _given(
-                board,
-                f"cov_{i}",
-                f"{COV}_{{{i}}}",
-                pattern.params["cov"],
-                phrase("gaussians.general-normal") if i == 1 else None,
-            )
+            reason = phrase("gaussians.general-normal") if i == 1 else None
+            _given(board, f"cov_{i}", f"{COV}_{{{i}}}", pattern.params["cov"], reason)
     if shared:
         _given(board, "cov", COV, first["cov"], phrase("gaussians.shared"))
     if shared and "spread" in first:
@@ -84,7 +79,7 @@ def _discriminants(board: Board, model: Model) -> None:
         reason=phrase("gaussians.general-logarithm"),
         after=("density_1",),
     )
-    reason = phrase("gaussians.general-common")
+    reason: Phrase | None = phrase("gaussians.general-common")
     board.add("common_term", f"c({X})", for_classes(common, x=x), reason=reason, after=("log_joint_1",))
     write_coefficients(board, model)
     opening, form = ("W_1", "quadratic") if "W_1" in board else ("w_1", "linear")
@@ -92,9 +87,8 @@ def _discriminants(board: Board, model: Model) -> None:
     board.amend(("W_1", "w_1", "w_1_0"), after=("common_term",))
     for i in model.numbers:
         formula, result = from_coefficients(board, model, i, x), board.work(for_classes(discriminant, i, x=x))
-        board.add(
-            f"g_{i}", f"g_{{{i}}}({X})", formula, result=result, reason=phrase("gaussians.so") if i == 1 else None
-        )
+        reason = phrase("gaussians.so") if i == 1 else None
+        board.add(f"g_{i}", f"g_{{{i}}}({X})", formula, result=result, reason=reason)
     gather(board, model)
     constant_mistakes(board, model)
 

@@ -19,9 +19,10 @@ from symbayes.subjects.bayes.derive.observation import POSTERIORS
 from symbayes.subjects.bayes.derive.scales import require_near
 from symbayes.subjects.bayes.model import Model, marginal
 from symbayes.subjects.bayes.normals import block
-from symbayes.subjects.common.algebra import COV, MEAN, inverses, is_diagonal, worked, write
+from symbayes.subjects.common.algebra import COV, MEAN, inverses, is_diagonal, worked, write, write_inverse
 from symbayes.subjects.common.derive.hyperplanes import for_classes
 from symbayes.subjects.common.notation import SHOWN_CLASSES, feature, omega, point
+from symbayes.subjects.common.samples import point_kind
 from symbayes.wording import phrase
 
 _ARGUMENT = re.compile(r"(?<=[( ])(\\mathbf\{x\}|x)(?=[) ])")
@@ -57,18 +58,16 @@ def _likelihoods(board: Board, model: Model, observation: str, dimension: int, p
     for i in model.numbers if board.wants("mahalanobis_", "euclidean_") else ():
         details = {"range": "nonnegative", "hidden": not alone, "boxed": alone}
         write(board, f"mahalanobis_{i}", f"r{index(model, i)}", f"sqrt(squared_distance_{i})", **details)
-        plainly = f"norm({observation} - {prefix}mean_{i})"
+        length = f"norm({observation} - {prefix}mean_{i})"
         label = rf"\lVert {x} - {board.steps[f'{prefix}mean_{i}'].label} \rVert"
-        write(board, f"euclidean_{i}", label, plainly, range="nonnegative", hidden=True)
+        write(board, f"euclidean_{i}", label, length, range="nonnegative", hidden=True)
     for i in model.numbers:
         formula_i = _density(board, i, dimension, f"squared_distance_{i}", prefix)
         details = {"range": "positive", "hidden": i > SHOWN_CLASSES, "boxed": alone}
         reason = phrase("gaussians.likelihoods") if i == 1 else None
         write(board, f"likelihood_{i}", _label(model, x, i), formula_i, reason=reason, **details)
-    doubled = {
-        f"likelihood_{i}": _density(board, i, dimension, f"2*squared_distance_{i}", prefix) for i in model.numbers
-    }
-    board.mistake("slips.half-lost", doubled)
+    doubled = {i: _density(board, i, dimension, f"2*squared_distance_{i}", prefix) for i in model.numbers}
+    board.mistake("slips.half-lost", {f"likelihood_{i}": density for i, density in doubled.items()})
     # The slip has two forms: (2π)^(1/2) beside the right determinant, and the whole of 1/(σ√(2π)).
     flat = "exp(-squared_distance_{i}/2)/sqrt(2*pi*{spread})"
     spreads = [[prefix + own(board, "determinant", i) for i in model.numbers]]
@@ -83,8 +82,8 @@ def write_observation(board: Board, model: Model) -> str:
     board.section = phrase("gaussians.missing" if model.observed else "gaussians.at-observation")
     if not model.observed:
         assert isinstance(model.at, Expr)
-        kind = "vector" if model.dimension > 1 else "number"
-        board.given("observation", feature(model), model.at, kind=kind, reason=phrase("gaussians.observation"))
+        kind, reason = point_kind(model.dimension), phrase("gaussians.observation")
+        board.given("observation", feature(model), model.at, kind=kind, reason=reason)
         return "observation"
     known = ", ".join(f"x_{{{k + 1}}}" for k in model.seen)
     label, kind = (r"\mathbf{x}_{g}", "vector") if len(model.seen) > 1 else (known, "number")
@@ -142,15 +141,8 @@ def _marginals(board: Board, model: Model) -> None:
         label = rf"\tilde{{{COV}}}{below}" if many else rf"\tilde{{\sigma}}{below}^2"
         hidden = i > SHOWN_CLASSES or case(board) == "spherical"
         part(f"cov{suffix}", label, "{0}*{1}*transpose({0})", cov, kind=kind, range="covariance", hidden=hidden)
-        details = {"numerical": numerical, "hidden": hidden or not many}
-        name = f"marginal_cov{suffix}"
-        board.add(
-            f"marginal_determinant{suffix}", rf"\lvert {label} \rvert", f"det({name})", result=determinant, **details
-        )
-        inverse = inverse if many else as_matrix(inverse).entries[0]
-        board.add(
-            f"marginal_inverse{suffix}", f"{{{label}}}^{{-1}}", f"inv({name})", result=inverse, kind=kind, **details
-        )
+        name, inverse = f"marginal_cov{suffix}", inverse if many else as_matrix(inverse).entries[0]
+        write_inverse(board, name, inverse, determinant, numerical=numerical, hidden=hidden or not many)
         if not is_diagonal(as_matrix(board[f"cov{suffix}"])):
             wrong[name] = f"inv({plain(chosen)}*inverse{suffix}*transpose({plain(chosen)}))"
     if wrong:
@@ -161,9 +153,8 @@ def _as_function(board: Board, model: Model) -> None:
     """A lone normal's density, with its quadratic form multiplied out."""
     board.section = phrase("gaussians.density")
     x, formula = feature(model), squared_distance(board, f"{point(model)} - mean_1", 1, model.dimension)
-    form = board.add(
-        "quadratic_form", f"r^2({x})", formula, "collected", kind="expression", reason=phrase("gaussians.form")
-    )
+    reason = phrase("gaussians.form")
+    form = board.add("quadratic_form", f"r^2({x})", formula, "collected", kind="expression", reason=reason)
     density = _density(board, 1, model.dimension, "quadratic_form")
     height = worked(board, substitute(density, {"quadratic_form": ZERO}))
     decay = substitute(children(density)[-1], {"quadratic_form": form})

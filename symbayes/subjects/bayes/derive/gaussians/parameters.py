@@ -1,7 +1,5 @@
 """Means and covariances, which of the three cases they make, and the inverses."""
 
-from typing import Any
-
 import numpy as np
 
 from symbayes.derivation.board import Board
@@ -11,14 +9,15 @@ from symbayes.errors import InputError
 from symbayes.formula.arithmetic import neg
 from symbayes.formula.matrices import as_matrix, diagonal
 from symbayes.formula.numeric import evaluate
-from symbayes.formula.tree import ONE, Add, Call, Div, Expr, Mul, Name, Relation, names, number
+from symbayes.formula.tree import ONE, Add, Call, Div, Expr, Mul, Name, Relation, names
 from symbayes.models.families import MAX_SYMBOLIC_SIZE
 from symbayes.subjects.bayes.check.gaussians import check_parameters
 from symbayes.subjects.bayes.derive.gaussians.formulas import Case
 from symbayes.subjects.bayes.derive.scales import require_checkable
 from symbayes.subjects.bayes.model import Model
-from symbayes.subjects.common.algebra import COV, MEAN, inverses, is_diagonal, is_tangled
+from symbayes.subjects.common.algebra import COV, MEAN, inverses, is_diagonal, is_tangled, write_inverse
 from symbayes.subjects.common.notation import SHOWN_CLASSES
+from symbayes.subjects.common.samples import point_kind
 from symbayes.wording import Phrase, phrase
 
 
@@ -50,7 +49,7 @@ def assume_total(board: Board, model: Model) -> None:
 
 def _parameters(board: Board, model: Model) -> None:
     assume_total(board, model)
-    learnt = "cov" if model.dimension > 1 else "variance"
+    learnt, kind = "cov" if model.dimension > 1 else "variance", point_kind(model.dimension)
     covs = [
         board.results.get("cov") or board[f"{learnt}_{i}"]
         if pattern.family == "samples"
@@ -65,11 +64,8 @@ def _parameters(board: Board, model: Model) -> None:
     reason: Phrase | None = phrase("gaussians.normal" if len(covs) > 1 else "gaussians.one-normal")
     for i, (pattern, cov) in enumerate(zip(model.classes, covs, strict=True), 1):
         if pattern.family == "normal":
-            many = i > SHOWN_CLASSES
-            kind = "vector" if model.dimension > 1 else "number"
-            board.given(
-                f"mean_{i}", MEAN + index(model, i), pattern.params["mean"], kind=kind, reason=reason, hidden=many
-            )
+            many, label = i > SHOWN_CLASSES, MEAN + index(model, i)
+            board.given(f"mean_{i}", label, pattern.params["mean"], kind=kind, reason=reason, hidden=many)
             reason = None
             if not shared:
                 board.given(f"cov_{i}", f"{COV}_{{{i}}}", cov, kind="matrix", range="covariance", hidden=many)
@@ -78,25 +74,18 @@ def _parameters(board: Board, model: Model) -> None:
     if not model.symbols:
         centres = np.array([rows_of(board[f"mean_{i}"]).ravel() for i in model.numbers])
         variances = [[evaluate(row[k]) for k, row in enumerate(as_matrix(cov).rows)] for cov in covs]
-        require_checkable(
-            model, centres, np.sqrt(variances), rows_of(model.at).T if isinstance(model.at, Expr) else None
-        )
+        at = rows_of(model.at).T if isinstance(model.at, Expr) else None
+        require_checkable(model, centres, np.sqrt(variances), at)
     _inverses(board, model)
     _covariance_mistakes(board, model)
 
 
 def _shared(board: Board, model: Model, cov: Expr) -> None:
-    own_estimate = next((name for name in ("cov_1", "variance_1") if name in board), None)
     if "cov" not in board:
+        source = next((Name(name) for name in ("cov_1", "variance_1") if name in board), cov)
         reason = phrase("gaussians.shared") if len(model.classes) > 1 else None
-        kind = "matrix" if model.dimension > 1 else "number"
-        details: dict[str, Any] = {
-            "kind": kind,
-            "range": "covariance",
-            "reason": reason,
-            "hidden": model.dimension == 1,
-        }
-        board.add("cov", COV, own_estimate or cov, result=cov, **details)
+        kind, hidden = ("matrix", False) if model.dimension > 1 else ("number", True)
+        board.add("cov", COV, source, result=cov, kind=kind, range="covariance", reason=reason, hidden=hidden)
     first = as_matrix(cov).rows[0][0]
     if as_matrix(cov) == diagonal([first] * model.dimension):
         formula = f"trace(cov)/{model.dimension}" if "samples" in model.families else first
@@ -109,28 +98,16 @@ def _inverses(board: Board, model: Model) -> None:
     found, numerical = inverses([board[own(board, "cov", i)] for i in classes], board.positive)
     for i, (inverse, determinant) in zip(classes, found, strict=True):
         cov = own(board, "cov", i)
-        label = board.steps[cov].label
         crossed = model.dimension == 2 and not is_diagonal(as_matrix(board[cov]))
         how = "inverses-numerical" if numerical else "inverse-of-two" if crossed else "inverses"
         reason = phrase(f"gaussians.{how}") if i == 1 else None
         hidden = case(board) == "spherical" or i > SHOWN_CLASSES
-        board.add(
-            own(board, "determinant", i),
-            rf"\lvert {label} \rvert",
-            f"det({cov})",
-            result=determinant,
-            reason=reason,
-            range="positive",
-            numerical=numerical,
-            hidden=hidden,
-        )
-        details: dict[str, Any] = {"kind": "matrix", "range": "covariance", "numerical": numerical, "hidden": hidden}
-        board.add(own(board, "inverse", i), f"{label}^{{-1}}", f"inv({cov})", result=inverse, **details)
+        write_inverse(board, cov, inverse, determinant, reason=reason, numerical=numerical, hidden=hidden)
 
 
 def _covariance_mistakes(board: Board, model: Model) -> None:
     if case(board) == "spherical":
-        if board["variance"] != number(1):
+        if board["variance"] != ONE:
             board.mistake("slips.sigma-for-variance", {"variance": "sqrt(variance)"})
         return
     steps = [[own(board, stem, i) for stem in ("cov", "inverse", "determinant")] for i in owners(board, model)]
@@ -141,9 +118,9 @@ def _covariance_mistakes(board: Board, model: Model) -> None:
         matrix = as_matrix(board[cov])
         entries = tuple(row[k] for k, row in enumerate(matrix.rows))
         if matrix != diagonal(entries):
-            bare[inverse] = Call("diag", tuple(Div(number(1), entry) for entry in entries))
+            bare[inverse] = Call("diag", tuple(Div(ONE, entry) for entry in entries))
             bare[determinant] = Mul(entries)
-        roots[inverse] = Call("diag", tuple(Div(number(1), Call("sqrt", (entry,))) for entry in entries))
+        roots[inverse] = Call("diag", tuple(Div(ONE, Call("sqrt", (entry,))) for entry in entries))
         roots[determinant] = Call("sqrt", (Mul(entries),))
     board.mistake(*(("gaussians.off-diagonals-ignored", bare) if bare else ("slips.sigma-for-variance", roots)))
 
