@@ -38,6 +38,10 @@ def integrate(f: Callable[[Array], Array], low: float, high: float, marks: Itera
         allowed = ACCURACY * abs(values).sum() / 16
         if (rough := errors > allowed).any():
             values[rough], errors[rough], work = _panels(f, left[rough], right[rough], allowed)
+        for k in {0, len(left) - 1}:
+            if not errors[k] <= 1000 * allowed and right[k] - left[k] <= 1:
+                values[k], errors[k] = _singular(f, left[k], right[k]) or (values[k], errors[k])
+                work += MAX_SUBDIVISIONS // 4
     size, beyond = abs(values).sum(), abs(values[np.maximum(-left, right) >= _FAR]).sum()
     error = 16 * (errors.sum() + beyond) + ACCURACY * size  # At a kink, SciPy's estimate can be too small.
     if size and not error <= 1e-6 * size < math.inf:
@@ -51,6 +55,14 @@ def _edges(low: float, high: float, marks: Iterable[float]) -> Array:
     near, wide = 8.0 ** np.arange(-3, 2), 4.0 ** np.arange(-15, 50)
     edges = np.concatenate([[0], wide, -wide, centres, (centres[:, None] + np.concatenate([near, -near])).ravel()])
     return np.unique(edges[(edges >= low) & (edges <= high)])
+
+
+def _singular(f: Callable[[Array], Array], left: float, right: float) -> tuple[float, float] | None:
+    """Integrate up to a singularity such as 1/√(1 − x), by QUADPACK's extrapolation; None if that does not converge."""
+    from scipy.integrate import quad
+
+    value, error, _, *trouble = quad(lambda x: f(np.array([x]))[0], left, right, epsabs=0, epsrel=1e-9, full_output=1)
+    return None if trouble else (value, error)
 
 
 def _panels(f: Callable[[Array], Array], left: Array, right: Array, allowed: float) -> tuple[Array, Array, int]:

@@ -216,7 +216,7 @@ def size(tree: Expr) -> int:
 
 
 def levels(tree: Expr) -> list[Expr]:
-    """Return every node, level by level. It is twice as quick as `walk`."""
+    """Return every node, level by level. This is quicker than `walk`, where order does not matter."""
     nodes = [tree]
     for node in nodes:
         if type(node) in CHILDREN:

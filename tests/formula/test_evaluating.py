@@ -29,6 +29,8 @@ from symbayes.formula.tree import Call, Name
         ("integral(exp(-(t - 170)^2/50), t, -inf, inf)", lambda: mpmath.sqrt(50 * mpmath.pi)),
         ("integral(exp(-t^2/2), t, 10, inf)", lambda: mpmath.ncdf(-10) * mpmath.sqrt(2 * mpmath.pi)),
         ("integral(1/(1 + t^2), t, 1, -inf)", lambda: -0.75 * mpmath.pi),
+        ("integral(exp(-(3*t - 1000)^2/2), t, -inf, inf)", lambda: mpmath.sqrt(2 * mpmath.pi) / 3),
+        ("integral(1/sqrt(t*(1 - t)), t, 0, 1)", lambda: mpmath.pi),
         ("integral(abs(t - 1/3), t, 0, 1)", lambda: 5 / 18),
     ],
 )
@@ -41,6 +43,11 @@ def test_doubles_give_way_where_they_would_be_wrong(text, true):
 )
 def test_what_is_not_real_is_nan(text):
     assert math.isnan(evaluate(parse(text)))
+
+
+@pytest.mark.parametrize("body", ["1/(1 - t)", "1/(1 - t)^2", "t^(-1.1)"])
+def test_a_divergent_integral_has_no_value(body):
+    assert math.isnan(evaluate(parse(f"integral({body}, t, 0, 1)")))
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)

@@ -142,8 +142,4 @@ def area(height: Callable[[Floats], Floats], low: float, high: float, marks: Ite
     def finite(x: Floats) -> Floats:
         return np.nan_to_num(height(x), nan=0, posinf=0)
 
-    found, width = integrate(finite, low, high, marks)[0], high - low
-    if isfinite(found) or not isfinite(width):
-        return found
-    # This substitution removes a singularity such as 1/√(1 − x) at either end.
-    return integrate(lambda u: finite(low + width * np.sin(u) ** 2) * width * np.sin(2 * u), 0, np.pi / 2, ())[0]
+    return integrate(finite, low, high, marks).value
