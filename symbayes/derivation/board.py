@@ -12,7 +12,7 @@ from symbayes.errors import InputError
 from symbayes.formula.matrix_symbols import matrix_symbols
 from symbayes.formula.numeric import decimals
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import Expr, substitute
+from symbayes.formula.tree import Expr, Matrix, substitute
 from symbayes.wording import Phrase, phrase
 
 RESULT = "result"
@@ -32,6 +32,7 @@ class Board:
         self.example: dict[str, Expr] = {}  # numbers for the symbols that meet the assumptions, if a subject has them
         self.mistakes: list[Mistake] = []
         self.figures: list[Figure] = []
+        self._said: set[str] = set()
 
     def __getitem__(self, name: str) -> Expr:
         return self.results[name]
@@ -62,7 +63,7 @@ class Board:
         written: str | Expr | None = None,
         **details: Any,
     ) -> Expr:
-        """Write a step and return its result. ``details`` are fields of Step.
+        """Write a step and return its result. ``details`` are fields of Step; a matrix needs no ``kind``.
 
         ``result`` is for a value that the subject has in a better form, or found faster; it must equal the formula's.
         ``written`` is printed in place of the formula. With ``RESULT`` no working is printed at all.
@@ -77,6 +78,8 @@ class Board:
         if result is None and form == "factored" and details.get("numerical"):
             result = decimals(self.work(stored.tree, "kept"))  # What rests on a decimal has no factors to show.
         self.results[name] = self.work(stored.tree, form) if result is None else result
+        if isinstance(matrix := self.results[name], Matrix):
+            details.setdefault("kind", "vector" if matrix.shape[1] == 1 else "matrix")
         self.steps[name] = Step(
             name,
             label,
@@ -90,6 +93,13 @@ class Board:
         if self.steps[name].numerical:
             self.numerical.add(name)
         return self.results[name]
+
+    def once(self, code: str, /, **args: Any) -> Phrase | None:
+        """Return a reason the first time that it is asked for, so that it stands before the first of like steps."""
+        if code in self._said:
+            return None
+        self._said.add(code)
+        return phrase(code, **args)
 
     def rests_on_decimal(self, formula: Formula) -> bool:
         return bool(self.numerical) and not self.numerical.isdisjoint(formula.names)

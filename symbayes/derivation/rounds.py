@@ -63,10 +63,6 @@ class Rounds:
         self.latest[quantity] = name
         return self.board[name]
 
-    def said_once(self, code: str, first: bool = True) -> Phrase | None:
-        """Return this reason in the first round only, and there only for the ``first`` of several like steps."""
-        return phrase(code) if first and self.count == 1 else None
-
     def table(self, caption: Phrase, columns: Mapping[str, str | Phrase]) -> Table:
         """Return a row for each round, and a column for each quantity under its heading."""
         steps = [[in_round(quantity, k) for quantity in columns] for k in range(1, self.count + 1)]

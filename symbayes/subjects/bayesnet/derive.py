@@ -58,7 +58,7 @@ def _write_tables(board: Board, net: Net) -> None:
 
 
 def _bearing(net: Net, known: Known) -> list[int]:
-    """The known nodes and their ancestors, parents first. Any other node sums to 1."""
+    """Return the known nodes and their ancestors, parents first. Any other node sums to 1."""
     found = set(known)
     for k in reversed(net.order):
         found.update(net.nodes[k].parents if k in found else ())
@@ -73,7 +73,7 @@ def _factor(net: Net, k: int, known: Known) -> Name:
 
 
 def _summed(net: Net, nodes: Sequence[int], known: Known, weighted: bool = True) -> list[Expr]:
-    """The factors of the nested sum over these nodes. A factor stands outside each sum that it does not need."""
+    """Return the factors of the nested sum over these nodes. A factor stands outside each sum that it does not need."""
     if not nodes:
         return []
     k, *rest = nodes
@@ -89,7 +89,7 @@ def _product(factors: list[Expr]) -> Expr:
 
 
 def _arranged(net: Net, known: Known) -> list[int]:
-    """The nodes that bear on the event, with each known one as early as its parents allow."""
+    """Return the nodes that bear on the event, with each known one as early as its parents allow."""
     waiting, done = _bearing(net, known), []
     while waiting:
         ready = [k for k in waiting if set(net.nodes[k].parents).isdisjoint(waiting)]
@@ -136,10 +136,10 @@ def _slips(board: Board, net: Net, events: Mapping[str, Known]) -> None:
 
 def _answer(board: Board, net: Net, query: int) -> None:
     node, seen = net.nodes[query], _event(net, net.evidence)
-    states, reason = range(1, node.size + 1), phrase("bayesnet.summed")
+    states = range(1, node.size + 1)
     for s in states:
-        details: dict[str, Any] = {"reason": reason if s == 1 else None, "boxed": not net.evidence}
-        _write_probability(board, net, f"prior_{s}", {query: s - 1}, **details)
+        reason = board.once("bayesnet.summed")
+        _write_probability(board, net, f"prior_{s}", {query: s - 1}, reason=reason, boxed=not net.evidence)
     if net.evidence:
         events = {f"joint_{s}": {query: s - 1, **net.evidence} for s in states}
         for name, known in events.items():
@@ -148,7 +148,7 @@ def _answer(board: Board, net: Net, query: int) -> None:
         if board.add("evidence", f"P({seen})", total, "factored", reason=reason, range="probability") == ZERO:
             raise InputError(phrase("bayesnet.impossible"), "evidence")
         for s in states:
-            details = {"reason": phrase("bayesnet.posterior") if s == 1 else None, "range": "probability"}
+            details: dict[str, Any] = {"reason": board.once("bayesnet.posterior"), "range": "probability"}
             details |= {"routes": ["1 - posterior_1"] * (s == node.size == 2), "boxed": bool(node.states) or s == 1}
             board.add(f"posterior_{s}", _chance(node.being(s - 1), seen), f"joint_{s}/evidence", "factored", **details)
         board.mistake("bayesnet.evidence-ignored", {f"posterior_{s}": f"prior_{s}" for s in states})
@@ -159,7 +159,7 @@ def _answer(board: Board, net: Net, query: int) -> None:
     else:
         _slips(board, net, {f"prior_{s}": {query: s - 1} for s in states})
     chances = [f"{'posterior' if net.evidence else 'prior'}_{s}" for s in states]
-    details = {"kind": "vector", "range": "probability", "hidden": True}
+    details = {"range": "probability", "hidden": True}
     board.add("posterior", _chance(f"{node.symbol}'", seen), vector(map(Name, chances)), "kept", **details)
     if not net.symbols:
         rivals = [f"cases({chances[0]} > 1/2, 1, 2)"] * (node.size == 2)

@@ -52,7 +52,7 @@ class Node(Struct, frozen=True):
         return _latex(self.name)
 
     def being(self, state: int) -> str:
-        """The LaTeX of the event that the node is in this state."""
+        """Return the LaTeX of the event that the node is in this state."""
         if self.states:
             return f"{self.symbol} = {_latex(self.states[state])}"
         return rf"\neg {self.symbol}" if state else self.symbol

@@ -2,17 +2,15 @@
 
 from itertools import pairwise
 
-import numpy as np
-
 from symbayes.derivation.board import Board
 from symbayes.derivation.checking import floats, rows_of
-from symbayes.derivation.figures import AnyMark, Arrow, Dots, Figure, Line
+from symbayes.derivation.figures import AnyMark, Arrow, Dots, Line
 from symbayes.derivation.rounds import in_round
 from symbayes.formula.tree import Num, walk
 from symbayes.subjects.clustering.model import Means
+from symbayes.subjects.common.figures import class_dots, draw_chart, draw_plane, in_plane
 from symbayes.subjects.common.linkage import Cluster, Join
-from symbayes.subjects.common.samples import SHOWN_SAMPLES, class_dots, in_plane, scatter_figure
-from symbayes.wording import phrase
+from symbayes.subjects.common.samples import SHOWN_SAMPLES
 
 
 def draw_clusters(board: Board, model: Means, rounds: int) -> None:
@@ -22,11 +20,10 @@ def draw_clusters(board: Board, model: Means, rounds: int) -> None:
     marks: list[AnyMark] = []
     for j in range(1, len(model.centres.rows) + 1):
         steps = [f"start_{j}", *(in_round(f"centre_{j}", k) for k in range(1, rounds + 1))]
-        path = in_plane(np.array([floats(board[step]) for step in steps]))
+        path = in_plane([floats(board[step]) for step in steps])
         marks += [Arrow(start, end, "dashed", tone=j) for start, end in pairwise(path) if start != end]
         marks += [class_dots(samples[labels == j], j), Dots(path[-1:], "cross", label=rf"\mathbf{{m}}_{{{j}}}", tone=j)]
-    cover = np.vstack([samples, rows_of(model.centres)])
-    board.figures.append(scatter_figure("clusters", phrase("clustering.figure"), "assignment", marks, cover))
+    draw_plane(board, "clusters", "clustering.figure", "assignment", marks, samples, rows_of(model.centres))
 
 
 def draw_dendrogram(board: Board, joins: list[Join]) -> None:
@@ -39,7 +36,5 @@ def draw_dendrogram(board: Board, joins: list[Join]) -> None:
         left, right, level = tops[join.first], tops[join.second], float(floats(board[f"level_{k}"]))
         marks.append(Line((left, (left[0], level), (right[0], level), right)))
         tops[tuple(sorted(join.first + join.second))] = (left[0] + right[0]) / 2, level
-    ticks = tuple((float(place), str(i)) for place, i in enumerate(leaves, 1))
-    ranges = (0.4, len(leaves) + 0.6), (0.0, 1.1 * max(level for _, level in tops.values()) or 1.0)
-    caption = phrase("clustering.dendrogram")
-    board.figures.append(Figure("dendrogram", caption, "levels", tuple(marks), *ranges, ("", "h"), ticks=ticks))
+    top = max(level for _, level in tops.values())
+    draw_chart(board, "dendrogram", "clustering.dendrogram", "levels", marks, leaves, ("", "h"), top)

@@ -18,7 +18,7 @@ Parameters = list[dict[str, Floats]]
 
 
 def log_joints(model: Mixture, parameters: Parameters, rows: Floats) -> Floats:
-    """ln(weight × density), with a row for each of ``rows`` and a column for each component."""
+    """Return ln(weight × density), with a row for each of ``rows`` and a column for each component."""
     columns = []
     for own in parameters:
         if model.tosses:
@@ -34,7 +34,7 @@ def log_joints(model: Mixture, parameters: Parameters, rows: Floats) -> Floats:
 
 
 def parameters_in(model: Mixture, claims: Claims, count: int) -> Parameters:
-    """The parameters after so many rounds."""
+    """Return the parameters after so many rounds."""
 
     def step(name: str, k: int) -> str:
         return f"{name}_{k}_round_{count}" if count and name not in model.fixed else f"start_{name}_{k}"

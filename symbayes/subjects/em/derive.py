@@ -7,14 +7,14 @@ from symbayes.derivation.board import RESULT, Board
 from symbayes.derivation.rounds import Rounds
 from symbayes.derivation.stage import Stage
 from symbayes.errors import InputError
-from symbayes.formula.tree import ZERO, Name
+from symbayes.formula.tree import ZERO
 from symbayes.subjects.common.samples import write_samples
 from symbayes.subjects.em.check import check
 from symbayes.subjects.em.expectation import expect
 from symbayes.subjects.em.figures import draw
 from symbayes.subjects.em.maximization import maximize
 from symbayes.subjects.em.model import MAX_ROUNDS, Mixture
-from symbayes.subjects.em.notation import kind_of, label_of, log_likelihood, mixture, worked
+from symbayes.subjects.em.notation import label_of, log_likelihood, mixture, range_of, worked
 from symbayes.wording import maths, phrase
 
 
@@ -55,8 +55,10 @@ def _givens(rounds: Rounds, model: Mixture) -> None:
         return
     for k, own in enumerate(model.start, 1):
         for name, value in own.items():
-            reason = phrase("em.start") if (k, name) == (1, "weight") else None
-            board.given(f"start_{name}_{k}", label_of(model, name, k, 0), value, reason=reason, **kind_of(model, name))
+            reason = board.once("em.start")
+            board.given(
+                f"start_{name}_{k}", label_of(model, name, k, 0), value, reason=reason, range=range_of(model, name)
+            )
     for i in model.numbers:
         if board.work(rounds.over_steps(mixture(model, i)), "kept") == ZERO:
             raise InputError(phrase("em.impossible"), f"samples[{i}]")
@@ -71,5 +73,6 @@ def _name_latest(rounds: Rounds, quantities: Iterable[str]) -> None:
     board = rounds.board
     for quantity in quantities:
         step = board.steps[rounds.latest[quantity]]
-        details: dict[str, Any] = {"kind": step.kind, "range": step.range, "hidden": True, "written": RESULT}
-        board.add(quantity, step.label, Name(step.name), result=step.result.tree, **details)
+        board.add(
+            quantity, step.label, step.name, result=step.result.tree, written=RESULT, range=step.range, hidden=True
+        )

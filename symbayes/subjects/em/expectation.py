@@ -39,7 +39,7 @@ def _share(rounds: Rounds, model: Mixture, i: int) -> None:
     x, joints = f"{letter('x', model.size)}_{{{i}}}", [f"joint_{i}_{k}" for k in model.components]
     details: dict[str, Any] = {"hidden": i > 1 or rounds.count > rounds.shown}
     for k, name in enumerate(joints, 1):
-        reason = rounds.said_once("em.expect", i == k == 1)
+        reason = rounds.board.once("em.expect") if i == rounds.count == 1 else None
         more: dict[str, Any] = _in_space(rounds, model, k, x) if i == 1 and model.size > 1 and not model.tosses else {}
         more |= {"mistakes": _slips(rounds, model, i, k), "reason": reason}
         write(rounds, name, rf"\pi_{{{k}}}\, f_{{{k}}}({x})", joint(model, i, k), **more, **details)
@@ -110,5 +110,5 @@ def _write_lists(rounds: Rounds, model: Mixture, after: tuple[str, ...]) -> None
     above = f"^{{({rounds.count})}}" if model.iterations > 1 else ""
     for k, column in enumerate(zip(*shares, strict=True), 1):
         label = rf"\boldsymbol{{\gamma}}_{{{k}}}{above}"
-        write(rounds, f"responsibilities_{k}", label, vector(column), kind="vector", **details)
-    write(rounds, "responsibilities", rf"\boldsymbol{{\Gamma}}{above}", Matrix(shares), kind="matrix", **details)
+        write(rounds, f"responsibilities_{k}", label, vector(column), **details)
+    write(rounds, "responsibilities", rf"\boldsymbol{{\Gamma}}{above}", Matrix(shares), **details)

@@ -18,7 +18,7 @@ from symbayes.models.families import MAX_CONDITION
 from symbayes.subjects.common.notation import filled
 from symbayes.subjects.common.samples import letter
 from symbayes.subjects.em.model import Mixture
-from symbayes.subjects.em.notation import COIN, ON_A_LINE, kind_of, label_of, log_likelihood, mixture, total, write
+from symbayes.subjects.em.notation import COIN, ON_A_LINE, label_of, log_likelihood, mixture, range_of, total, write
 from symbayes.wording import phrase
 
 MOST_TERMS = 6  # A longer sum is printed as its result alone.
@@ -36,7 +36,7 @@ def _best(density: Any, parameter: Any, statistic: Any) -> Expr:
 
 @cache
 def update(parameter: str) -> Expr:
-    """A parameter's new value, from ``count`` (Σ γ), ``total``, and the numbers of ``samples`` and ``tosses``."""
+    """Return a parameter's update, from ``count`` (Σ γ), ``total``, and the numbers of ``samples`` and ``tosses``."""
     x, square, mean, variance, p, n = symbols = sympy.symbols("x square m v p n", positive=True)
     normal, coin = (to_sympy(parse(text), [symbol.name for symbol in symbols]) for text in (ON_A_LINE, COIN))
     match parameter:
@@ -74,7 +74,7 @@ def maximize(rounds: Rounds, model: Mixture, shown: str) -> None:
         mistakes={"em.logarithm-lost": sum_of([mixture(model, i) for i in model.numbers])},
         definition=definition,
         written=RESULT,
-        reason=rounds.said_once("em.likelihood"),
+        reason=rounds.board.once("em.likelihood"),
     )
 
 
@@ -86,7 +86,7 @@ def _count(rounds: Rounds, model: Mixture, k: int, shown: str) -> None:
         total(f"responsibility_{i}_{k}" for i in model.numbers),
         definition=rf"\sum_i \gamma_{{i{k}}}",
         written=RESULT,
-        reason=rounds.said_once("em.counts", k == 1),
+        reason=rounds.board.once("em.counts"),
         after=(shown,),
         range="nonnegative",
     )
@@ -95,18 +95,18 @@ def _count(rounds: Rounds, model: Mixture, k: int, shown: str) -> None:
 
 
 def _weighted(model: Mixture, k: int, term: str, centre: str = "0") -> Expr:
-    """The sum over the samples of a term in x and m, each times its responsibility."""
+    """Return the sum over the samples of a term in x and m, each times its responsibility."""
     return sum_of([filled(f"g*{term}", g=f"responsibility_{i}_{k}", x=f"sample_{i}", m=centre) for i in model.numbers])
 
 
 def _fit(rounds: Rounds, model: Mixture, name: str, k: int, formula: Expr, **details: Any) -> Expr:
     details.setdefault("written", None if len(model.numbers) * model.size <= MOST_TERMS else RESULT)
-    details |= kind_of(model, name) | {"reason": rounds.said_once(f"em.new-{name}", k == 1)}
+    details |= {"range": range_of(model, name), "reason": rounds.board.once(f"em.new-{name}")}
     return write(rounds, f"{name}_{k}", label_of(model, name, k, rounds.count), formula, **details)
 
 
 def _mean(rounds: Rounds, model: Mixture, name: str, k: int) -> None:
-    """A normal's mean, or a coin's chance of heads, which for one toss is the same."""
+    """Write a normal's mean, or a coin's chance of heads, which for one toss is the same."""
     sums, count, tosses = _weighted(model, k, "x"), Name(f"count_{k}"), max(model.tosses, 1)
     formula = filled(update(name if tosses > 1 else "mean"), total=sums, tosses=number(tosses))
     slips = {"em.divided-by-n": filled(formula, count=number(len(model.numbers)))}

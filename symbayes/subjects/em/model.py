@@ -42,7 +42,7 @@ KEYS = {"em": MixtureKeys}
 
 
 class Mixture(Model, frozen=True, kw_only=True):
-    """It starts from each component's parameters, by name, or else from the responsibilities."""
+    """A mixture starts from each component's parameters, by name, or else from the responsibilities."""
 
     samples: Matrix
     start: tuple[dict[str, Expr], ...]
@@ -62,7 +62,7 @@ class Mixture(Model, frozen=True, kw_only=True):
 
     @property
     def numbers(self) -> range:
-        """The samples' numbers."""
+        """Return the samples' numbers."""
         return range(1, len(self.samples.rows) + 1)
 
     @property

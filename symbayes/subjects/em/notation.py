@@ -11,7 +11,7 @@ from symbayes.formula.arithmetic import bits
 from symbayes.formula.matrices import as_matrix
 from symbayes.formula.tree import Expr, Mul, Name, Num, children, number, sum_of
 from symbayes.subjects.common.notation import filled
-from symbayes.subjects.common.samples import letter, point_kind
+from symbayes.subjects.common.samples import letter
 from symbayes.subjects.em.model import Mixture
 
 MAX_BITS = 256  # A longer fraction is carried on as a decimal.
@@ -25,7 +25,7 @@ def total(names: Iterable[str]) -> Expr:
 
 
 def worked(board: Board, formula: Expr) -> dict[str, Any]:
-    """The result of a formula over steps: a fraction while that is short, and else a decimal."""
+    """Return the result of a formula over steps: a fraction while that is short, and else a decimal."""
     value = board.work(formula, "kept")
     short = all(isinstance(entry, Num) and bits(entry.value) <= MAX_BITS for entry in as_matrix(value).entries)
     return board.exact_unless(not short, formula, value)
@@ -37,7 +37,7 @@ def write(rounds: Rounds, quantity: str, label: str, formula: Expr, stable: Expr
 
 
 def label_of(model: Mixture, parameter: str, k: int, count: int | None = None) -> str:
-    """A parameter of component k, after so many rounds."""
+    """Return the label of a parameter of component k, after so many rounds."""
     several = model.size > 1
     symbol = {
         "weight": r"\pi",
@@ -50,12 +50,8 @@ def label_of(model: Mixture, parameter: str, k: int, count: int | None = None) -
     return f"{symbol}_{{{k}}}" + ("^{" + r"\,".join(above) + "}" if above else "")
 
 
-def kind_of(model: Mixture, parameter: str) -> dict[str, Any]:
-    """The kind and the range of a parameter's steps."""
-    if parameter == "variance":
-        return {"kind": "matrix", "range": "covariance"} if model.size > 1 else {"range": "positive"}
-    kind = "number" if parameter == "weight" else point_kind(model.size)
-    return {"kind": kind, "range": "any" if parameter == "mean" else "probability"}
+def range_of(model: Mixture, parameter: str) -> str:
+    return {"mean": "any", "variance": "covariance" if model.size > 1 else "positive"}.get(parameter, "probability")
 
 
 def density(model: Mixture, i: int, k: int, normal: str = "") -> Expr:

@@ -7,12 +7,11 @@ import numpy as np
 
 from symbayes.derivation.board import Board
 from symbayes.derivation.checking import Floats
-from symbayes.derivation.figures import Figure, Line, Rule
+from symbayes.derivation.figures import Line, Rule
 from symbayes.formula.latex import name_latex
 from symbayes.formula.numeric import evaluate
-from symbayes.subjects.common.samples import in_plane
+from symbayes.subjects.common.figures import draw_graph, in_plane
 from symbayes.subjects.estimation.likelihood import Likelihood, Posterior
-from symbayes.wording import phrase
 
 _FADED = 3.5  # The figure reaches to where the logarithm has fallen by this much.
 
@@ -37,9 +36,8 @@ def draw_likelihood(board: Board, trial: Likelihood) -> None:
     top, letter = evaluate(board[f"ml_{name}"]), name_latex(name)
     logs = trial.log({name: (values := _around(trial, name, top))})
     marks = (_line(values, np.exp(logs - logs.max()), tone=1), Rule(top, label=board.steps[f"ml_{name}"].label))
-    ranges, axes = ((float(values[0]), float(values[-1])), (0, 1.15)), (letter, rf"L({letter})/L_{{\max}}")
-    caption = phrase("estimation.likelihood-figure")
-    board.figures.append(Figure("likelihood", caption, f"ml_{name}", marks, *ranges, axes))
+    axes = letter, rf"L({letter})/L_{{\max}}"
+    draw_graph(board, "likelihood", "estimation.likelihood-figure", f"ml_{name}", marks, values, axes, (0, 1.15))
 
 
 def draw_posterior(board: Board, posterior: Posterior) -> None:
@@ -54,6 +52,6 @@ def draw_posterior(board: Board, posterior: Posterior) -> None:
             _line(values, np.exp(prior.log({name: values})) / total, stroke="dashed", tone=2, label=f"p({letter})")
         )
     marks.insert(0, _line(values, posterior.density(values), tone=1, label=rf"p({letter} \mid D)"))
-    ranges = (float(values[0]), float(values[-1])), (0, height)
-    caption = phrase("estimation.posterior-figure")
-    board.figures.append(Figure("posterior", caption, "posterior", tuple(marks), *ranges, (letter, "p")))
+    draw_graph(
+        board, "posterior", "estimation.posterior-figure", "posterior", marks, values, (letter, "p"), (0, height)
+    )

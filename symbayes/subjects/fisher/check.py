@@ -15,7 +15,7 @@ METHOD = "fisher.by-eigenvector"
 
 
 def moments(pattern: Pattern) -> tuple[Floats, Floats]:
-    """A class's mean and scatter."""
+    """Return a class's mean and scatter."""
     if pattern.family == "normal":
         return floats(pattern.params["mean"]), floats(pattern.params["cov"])
     rows = rows_of(pattern.params["samples"])

@@ -30,7 +30,7 @@ def stages(model: ClassModel) -> list[Stage]:
 
 @cache
 def best_direction() -> Expr:
-    """J does not depend on the length of w. So its numerator is made largest while its denominator is held."""
+    """Derive w. J does not depend on its length, so the numerator is made largest with the denominator held."""
     w, gap, within = matrices.column("w"), matrices.column("mean_difference"), matrices.symmetric("scatter_within")
     lagrangian = matrices.scalar(w.T * gap) - matrices.scalar(w.T * within * w) / 2
     matrix, rest = matrices.linear_system(matrices.gradient(lagrangian, w), w)
@@ -54,9 +54,8 @@ def _from_samples(board: Board, model: ClassModel) -> list[list[str]]:
             f"mean_{i}",
             f"{M}_{i}",
             f"({' + '.join(own)})/{len(own)}",
-            kind="vector",
             written=RESULT if len(own) > SHOWN_SAMPLES else None,
-            reason=phrase("fisher.means") if i == 1 else None,
+            reason=board.once("fisher.means"),
         )
     for i, own in enumerate(members, 1):
         scatter = " + ".join(f"({x} - mean_{i})*transpose({x} - mean_{i})" for x in own)
@@ -66,10 +65,9 @@ def _from_samples(board: Board, model: ClassModel) -> list[list[str]]:
             f"scatter_{i}",
             f"{S}_{i}",
             scatter,
-            kind="matrix",
             definition=rf"\sum_{{\mathbf{{x}} \in {omega(i)}}} (\mathbf{{x}} - {M}_{i})(\mathbf{{x}} - {M}_{i})^T",
             written=outer if len(own) <= 5 else RESULT,
-            reason=phrase("fisher.class-scatter") if i == 1 else None,
+            reason=board.once("fisher.class-scatter"),
         )
     sizes = {f"scatter_{i}": len(own) for i, own in enumerate(members, 1)}
     for less in (0, 1) if min(sizes.values()) > 1 else (0,):
@@ -81,25 +79,23 @@ def _from_samples(board: Board, model: ClassModel) -> list[list[str]]:
 
 def _from_normals(board: Board, model: ClassModel) -> list[list[str]]:
     for i, pattern in enumerate(model.classes, 1):
-        reason = phrase("fisher.normals") if i == 1 else None
-        board.given(f"mean_{i}", f"{M}_{i}", pattern.params["mean"], kind="vector", reason=reason)
-        board.given(f"scatter_{i}", f"{S}_{i}", pattern.params["cov"], kind="matrix")
+        reason = board.once("fisher.normals")
+        board.given(f"mean_{i}", f"{M}_{i}", pattern.params["mean"], reason=reason)
+        board.given(f"scatter_{i}", f"{S}_{i}", pattern.params["cov"])
     return []
 
 
 def _direction(board: Board, model: ClassModel) -> None:
     reason = phrase("fisher.within")
-    within = board.add(
-        "scatter_within", f"{S}_w", "scatter_1 + scatter_2", kind="matrix", reason=reason, range="covariance"
-    )
+    within = board.add("scatter_within", f"{S}_w", "scatter_1 + scatter_2", reason=reason, range="covariance")
     if not np.linalg.cond(floats(within)) < MAX_CONDITION:
         raise InputError(phrase("fisher.singular", size=model.dimension), "class")
-    gap = board.add("mean_difference", rf"\Delta{M}", "mean_1 - mean_2", kind="vector", reason=phrase("fisher.between"))
+    gap = board.add("mean_difference", rf"\Delta{M}", "mean_1 - mean_2", reason=phrase("fisher.between"))
     if all(entry == ZERO for entry in as_matrix(gap).entries):
         raise InputError(phrase("fisher.same-means"), "class")
-    board.add("scatter_between", f"{S}_b", "mean_difference*transpose(mean_difference)", kind="matrix")
+    board.add("scatter_between", f"{S}_b", "mean_difference*transpose(mean_difference)")
     board.section = phrase("fisher.best")
-    board.add("inverse", f"{S}_w^{{-1}}", "inv(scatter_within)", kind="matrix", reason=phrase("fisher.stationary"))
+    board.add("inverse", f"{S}_w^{{-1}}", "inv(scatter_within)", reason=phrase("fisher.stationary"))
     board.add("direction", W, best_direction(), kind="direction", boxed=True)
     board.add(
         "criterion",
@@ -125,13 +121,12 @@ def _threshold(board: Board, members: list[list[str]]) -> None:
             f"projections_{i}",
             rf"\mathbf{{y}}_{i}",
             f"[{', '.join(f'transpose(direction)*{x}' for x in own)}]",
-            kind="vector",
             written=RESULT,
-            reason=phrase("fisher.projections") if i == 1 else None,
+            reason=board.once("fisher.projections"),
             hidden=len(own) > SHOWN_SAMPLES,
         )
     for i in (1, 2):
-        reason = phrase("fisher.midway") if i == 1 else None
+        reason = board.once("fisher.midway")
         board.add(f"projected_mean_{i}", rf"\tilde m_{i}", f"transpose(direction)*mean_{i}", reason=reason)
     board.add("threshold", "y_0", "(projected_mean_1 + projected_mean_2)/2")
     function = f"transpose(direction)*{feature_vector(board)}"

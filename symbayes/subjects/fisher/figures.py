@@ -8,9 +8,8 @@ from symbayes.derivation.figures import AnyMark, Arrow, Contour, Dots, Line, Tex
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import children
 from symbayes.models.model import ClassModel
+from symbayes.subjects.common.figures import class_dots, draw_plane, in_plane, observation_star
 from symbayes.subjects.common.notation import omega
-from symbayes.subjects.common.samples import class_dots, in_plane, observation_star, scatter_figure
-from symbayes.wording import phrase
 
 
 def draw(board: Board, model: ClassModel) -> None:
@@ -31,10 +30,10 @@ def draw(board: Board, model: ClassModel) -> None:
     marks += [Arrow(tail, head), Text(in_plane(ends[1] + unit * span / 14)[0], label=r"\mathbf{w}")]
     for i, rows in enumerate(groups, 1):
         feet = foot + np.outer(rows @ unit, unit)
-        marks += [Line(in_plane(np.array(pair)), "faint", tone=i) for pair in zip(rows, feet, strict=True)]
+        marks += [Line(in_plane(pair), "faint", tone=i) for pair in zip(rows, feet, strict=True)]
         marks += [class_dots(rows, i, omega(i)), Dots(in_plane(feet), "cross", tone=i)]
     cover = [points, ends]
     if "observation" in board:
         cover.append(floats(board["observation"]))
         marks.append(observation_star(cover[-1]))
-    board.figures.append(scatter_figure("projection", phrase("fisher.figure"), "direction", marks, np.vstack(cover)))
+    draw_plane(board, "projection", "fisher.figure", "direction", marks, *cover)

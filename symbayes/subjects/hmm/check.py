@@ -51,7 +51,7 @@ def check(model: Chain, claims: Claims) -> Checks:
 
 
 def _sums(model: Chain, opening: Floats, links: list[Floats]) -> dict[str, Any]:
-    """What sums over paths give. A name with numbers after it is an entry, or a row, of the array under that name."""
+    """Return the sums over paths. A step with numbers after its name is an entry or a row of that name's array."""
     ahead = accumulate(links, lambda row, link: logsumexp(row[:, None] + link, axis=0), initial=opening)
     behind = accumulate(
         links[::-1], lambda column, link: logsumexp(link + column, axis=1), initial=np.zeros(len(opening))

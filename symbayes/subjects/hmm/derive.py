@@ -141,7 +141,7 @@ def _predict(board: Board, model: Chain) -> None:
     board.section, end = phrase("hmm.prediction"), model.times[-1]
     for j in model.states:
         formula = _total(f"forward_{end}_{i}*transition_{i}_{j}" for i in model.states) + "/likelihood"
-        label, reason = rf"P(q_{{{end + 1}}} = S_{{{j}}} \mid O)", phrase("hmm.next-state") if j == 1 else None
+        label, reason = rf"P(q_{{{end + 1}}} = S_{{{j}}} \mid O)", board.once("hmm.next-state")
         route = _total(f"filtered_{end}_{i}*transition_{i}_{j}" for i in model.states)
         board.add(f"next_state_{j}", label, formula, routes=[route], reason=reason, range="probability")
     for k in range(1, model.emission.shape[1] + 1):
@@ -153,20 +153,15 @@ def _predict(board: Board, model: Chain) -> None:
 
 def _reestimate(board: Board, model: Chain) -> None:
     board.section, states, moves = phrase("hmm.baum-welch"), model.states, model.times[:-1]
-    details: dict[str, Any] = {"range": "probability", "written": RESULT, "kind": "matrix"}
+    details: dict[str, Any] = {"range": "probability", "written": RESULT}
     for t in moves:
         pair = "forward_{t}_{i}*transition_{i}_{j}*{b}*backward_{u}_{j}/likelihood"
         rows = (
             _listed(pair.format(t=t, u=t + 1, i=i, j=j, b=emitted(model, t + 1, j)) for j in states) for i in states
         )
         definition = rf"\left[\alpha_{{{t}}}(i)\, a_{{ij}}\, b_j(o_{{{t + 1}}})\, \beta_{{{t + 1}}}(j)/P(O)\right]"
-        shown: dict[str, Any] = {
-            "reason": phrase("hmm.pairs") if t == 1 else None,
-            "hidden": t > 1 and not is_small(model),
-        }
-        board.add(
-            f"pairs_{t}", rf"\boldsymbol{{\xi}}_{{{t}}}", _listed(rows), definition=definition, **shown, **details
-        )
+        label, reason, hidden = rf"\boldsymbol{{\xi}}_{{{t}}}", board.once("hmm.pairs"), t > 1 and not is_small(model)
+        board.add(f"pairs_{t}", label, _listed(rows), definition=definition, reason=reason, hidden=hidden, **details)
 
     def visits(i: int, times: Iterable[int]) -> str:
         return _total([f"posterior_{t}_{i}" for t in times] or ["0"])
@@ -182,15 +177,7 @@ def _reestimate(board: Board, model: Chain) -> None:
             raise InputError(phrase("hmm.never-left", i=i), "reestimate")
     details["boxed"] = True
     formula, reason = _listed(f"posterior_1_{i}" for i in states), phrase("hmm.counts")
-    board.add(
-        "new_initial",
-        r"\hat{\boldsymbol{\pi}}",
-        formula,
-        reason=reason,
-        kind="vector",
-        range="probability",
-        boxed=True,
-    )
+    board.add("new_initial", r"\hat{\boldsymbol{\pi}}", formula, reason=reason, range="probability", boxed=True)
     definition = r"\left[\frac{\sum_{t<T}\xi_t(i,j)}{\sum_{t<T}\gamma_t(i)}\right]"
     board.add("new_transition", r"\hat{\mathbf{A}}", transitions(moves), definition=definition, **details)
     seen = [[t for t in model.times if model.observed[t - 1] == k] for k in range(1, model.emission.shape[1] + 1)]

@@ -19,9 +19,9 @@ def write_givens(board: Board, model: Chain) -> None:
     board.section = phrase("hmm.model")
     details: dict[str, Any] = {"range": "probability", "hidden": True, "written": RESULT}
     reason: Phrase | None = phrase("hmm.givens")
-    board.given("initial", r"\boldsymbol{\pi}", model.initial, kind="vector", reason=reason, range="probability")
-    board.given("transition", r"\mathbf{A}", model.transition, kind="matrix", range="probability")
-    board.given("emission", r"\mathbf{B}", model.emission, kind="matrix", range="probability")
+    board.given("initial", r"\boldsymbol{\pi}", model.initial, reason=reason, range="probability")
+    board.given("transition", r"\mathbf{A}", model.transition, range="probability")
+    board.given("emission", r"\mathbf{B}", model.emission, range="probability")
     names = ", ".join(f"{k} ({name})" for k, name in enumerate(model.alphabet, 1))
     reason = phrase("hmm.alphabet", names=names) if names else None
     board.given("observed", "O", vector(map(number, model.observed)), kind="sequence", reason=reason)
@@ -35,12 +35,12 @@ def write_givens(board: Board, model: Chain) -> None:
             )
     for j in model.states if model.initial_time == 0 else ():
         formula = " + ".join(f"initial_{i}*transition_{i}_{j}" for i in model.states)
-        reason = phrase("hmm.first-move") if j == 1 else None
+        reason = board.once("hmm.first-move")
         board.add(f"first_{j}", f"P(q_1 = S_{{{j}}})", formula, reason=reason, range="probability")
 
 
 def first(model: Chain, i: int) -> str:
-    """The step that holds the probability of state i when the first symbol is emitted."""
+    """Return the step that holds the probability of state i when the first symbol is emitted."""
     return f"initial_{i}" if model.initial_time else f"first_{i}"
 
 
@@ -63,20 +63,20 @@ def write_trellis(
                 f"{name}_{t}_{i}",
                 f"{letter}_{{{t}}}({i})",
                 cell(t, i),
-                reason=phrase(reasons[n]) if n < len(reasons) and i == 1 else None,
+                reason=board.once(reasons[n]) if n < len(reasons) else None,
                 hidden=n >= shown and not is_small(model),
                 range="probability",
             )
         entries = vector(Name(f"{name}_{t}_{i}") for i in model.states)
         details: dict[str, Any] = {"written": RESULT, "hidden": True, "range": "probability"}
-        board.add(f"{name}_{t}", rf"\boldsymbol{{{letter}}}_{{{t}}}", entries, kind="vector", **details)
+        board.add(f"{name}_{t}", rf"\boldsymbol{{{letter}}}_{{{t}}}", entries, **details)
 
 
 def write_whole(board: Board, model: Chain, name: str, step: str) -> None:
     """Write the whole trellis as one matrix, with a row for each time."""
     rows = Matrix(tuple(tuple(Name(f"{name}_{t}_{i}") for i in model.states) for t in model.times))
     label = rf"\left[{LETTERS[name]}_t(i)\right]"
-    board.add(step, label, rows, kind="matrix", written=RESULT, hidden=True, range="probability")
+    board.add(step, label, rows, written=RESULT, hidden=True, range="probability")
 
 
 def swaps(model: Chain, name: str, times: Sequence[int], cell: Cell) -> Mapping[str, str]:
@@ -84,7 +84,7 @@ def swaps(model: Chain, name: str, times: Sequence[int], cell: Cell) -> Mapping[
 
 
 def table(board: Board, model: Chain, caption: Phrase, *names: str) -> Table:
-    """A row for each time, and a column for each of these quantities at each state."""
+    """Return a table with a row for each time, and a column for each of these quantities at each state."""
     columns = [(name, i) for name in names for i in model.states]
     head = ("t", "o_t", *(f"{LETTERS[name]}_t({i})" for name, i in columns))
     rows = [

@@ -23,7 +23,7 @@ def _leader(board: Board, scores: Sequence[str]) -> tuple[int, bool]:
 
 
 def _first_largest(scores: Sequence[str]) -> str:
-    """As argmax, but a tie goes to the first state, so that a path can be traced on from a student's own scores."""
+    """Return an argmax in which the first state wins a tie, so that any student's scores give a path."""
     leads = [" and ".join(f"{score} >= {later}" for later in scores[n:]) for n, score in enumerate(scores[:-1], 1)]
     return f"cases({''.join(f'{lead}, {n}, ' for n, lead in enumerate(leads, 1))}{len(scores)})"
 
@@ -98,7 +98,7 @@ def _trace_back(board: Board, model: Chain) -> list[int]:
 
 
 def follow(board: Board, model: Chain) -> None:
-    """The probabilities of the path that the model gives under ``hidden``."""
+    """Write the probabilities of the path that the model gives under ``hidden``."""
     board.section, path = phrase("hmm.given-path"), model.hidden
     details: dict[str, Any] = {"range": "probability", "after": ("hidden",)}
     board.given("hidden", "Q", vector(map(number, path)), kind="sequence")

@@ -9,7 +9,7 @@ import sympy
 from symbayes.calculus import matrices
 from symbayes.derivation.board import RESULT, Board
 from symbayes.derivation.checking import Floats, floats
-from symbayes.derivation.figures import AnyMark, Curve, Dots, Line
+from symbayes.derivation.figures import Curve, Dots, Line
 from symbayes.derivation.rounds import Rounds
 from symbayes.derivation.stage import Stage
 from symbayes.errors import InputError
@@ -23,13 +23,13 @@ from symbayes.subjects.common.derive.training import (
     Y,
     augmenting,
     draw_classifier,
-    line_figure,
     mapped_features,
     write_augmented,
     write_classifier,
 )
+from symbayes.subjects.common.figures import draw_graph, in_plane
 from symbayes.subjects.common.notation import filled
-from symbayes.subjects.common.samples import SHOWN_SAMPLES, in_plane, point_kind
+from symbayes.subjects.common.samples import SHOWN_SAMPLES
 from symbayes.subjects.common.training import overlap
 from symbayes.subjects.least_squares.check import check
 from symbayes.subjects.least_squares.model import MAX_ROUNDS, NEGLIGIBLE, Squares
@@ -47,7 +47,7 @@ def stages(model: Squares) -> list[Stage]:
 
 @cache
 def normal_equations(ridge: bool) -> tuple[Expr, Expr]:
-    """The matrix and the right side of the equations that the gradient of ‖Ya − b‖² + λ‖a‖² gives."""
+    """Return the matrix and the right side of the equations that the gradient of ‖Ya − b‖² + λ‖a‖² gives."""
     count = sympy.Symbol("n", integer=True, positive=True)
     design, a = sympy.MatrixSymbol("design", count, matrices.DIMENSION), matrices.column("weights")
     errors = design * a - matrices.column("margins", count)
@@ -71,15 +71,14 @@ def _derive(board: Board, model: Squares) -> None:
     hidden = model.method != "widrow-hoff" or model.count > SHOWN_SAMPLES
     samples = write_augmented(board, model, hidden)
     reason = phrase("least_squares.design", first=augmenting(model)) if hidden else None
-    board.add("design", DESIGN, f"rows({', '.join(samples)})", kind="matrix", written=RESULT, reason=reason)
+    board.add("design", DESIGN, f"rows({', '.join(samples)})", written=RESULT, reason=reason)
     reason = phrase(f"least_squares.{'one-hot' if model.multiclass else 'margins' if model.classes else 'targets'}")
     if model.method == "ho-kashyap":
-        board.given("start", f"{B}^{{(1)}}", model.margins, kind="vector", reason=reason)
+        board.given("start", f"{B}^{{(1)}}", model.margins, reason=reason)
         _invert(board, model)
         _ho_kashyap(board, model)
     else:
-        label, kind = (r"\mathbf{B}", "matrix") if model.multiclass else (B, "vector")
-        board.given("margins", label, model.margins, kind=kind, reason=reason)
+        board.given("margins", r"\mathbf{B}" if model.multiclass else B, model.margins, reason=reason)
         (_solve if model.method == "pseudo-inverse" else _descend)(board, model)
     if not model.multiclass:
         _errors(board, model)
@@ -104,24 +103,19 @@ def _invert(board: Board, model: Squares) -> None:
     board.section = phrase("least_squares.normal-equations")
     rows, matrix = model.design(), normal_equations(bool(model.ridge))[0]
     label, reason = f"{DESIGN}^T{DESIGN}", None if model.ridge else phrase("least_squares.gradient")
-    kind = "matrix" if model.size > 1 else "number"
     if model.ridge:
         board.given("ridge", r"\lambda", model.ridge, reason=phrase("least_squares.ridge"))
-        board.given("I", r"\mathbf{I}", diagonal([ONE] * model.size) if model.size > 1 else ONE, kind=kind, hidden=True)
+        board.given("I", r"\mathbf{I}", diagonal([ONE] * model.size) if model.size > 1 else ONE, hidden=True)
         rows = np.vstack([rows, np.sqrt(floats(model.ridge)) * np.eye(model.size)])
         label = r"\mathbf{M}"
     lengths = np.linalg.norm(rows, axis=0)
     if len(rows) < model.size or not lengths.all() or not np.linalg.cond(rows / lengths) < MAX_CONDITION:
         raise InputError(phrase("least_squares.singular", size=model.size), "class" if model.classes else "samples")
-    board.add("normal_matrix", label, matrix, kind=kind, reason=reason, range="covariance")
+    board.add("normal_matrix", label, matrix, reason=reason, range="covariance")
     inverse = f"{label}^{{-1}}" if model.ridge else f"({label})^{{-1}}"
-    board.add("inverse", inverse, "inv(normal_matrix)" if model.size > 1 else "1/normal_matrix", kind=kind)
+    board.add("inverse", inverse, "inv(normal_matrix)" if model.size > 1 else "1/normal_matrix")
     board.add(
-        "pseudo_inverse",
-        f"{DESIGN}^{{+}}",
-        "inverse*transpose(design)",
-        kind="matrix",
-        reason=phrase("least_squares.pseudo-inverse"),
+        "pseudo_inverse", f"{DESIGN}^{{+}}", "inverse*transpose(design)", reason=phrase("least_squares.pseudo-inverse")
     )
     board.mistake("least_squares.not-inverted", {"inverse": "normal_matrix"})
 
@@ -130,11 +124,10 @@ def _solve(board: Board, model: Squares) -> None:
     _invert(board, model)
     details: dict[str, Any] = {"reason": phrase("least_squares.solution"), "boxed": True}
     if model.multiclass:
-        board.add("weights", r"\mathbf{A}", "transpose(pseudo_inverse*margins)", kind="matrix", **details)
+        board.add("weights", r"\mathbf{A}", "transpose(pseudo_inverse*margins)", **details)
         return
-    kind = point_kind(model.size)
-    board.add("right_side", f"{DESIGN}^T{B}", normal_equations(bool(model.ridge))[1], kind=kind)
-    board.add("weights", A, "pseudo_inverse*margins", routes=["inverse*right_side"], kind=kind, **details)
+    board.add("right_side", f"{DESIGN}^T{B}", normal_equations(bool(model.ridge))[1])
+    board.add("weights", A, "pseudo_inverse*margins", routes=["inverse*right_side"], **details)
     if model.classes and set(model.margins.entries) != {ONE}:
         board.mistake("least_squares.margins-left-out", {"margins": vector([ONE] * model.count)})
 
@@ -142,7 +135,7 @@ def _solve(board: Board, model: Squares) -> None:
 def _errors(board: Board, model: Squares) -> None:
     if "errors" not in board:
         reason = phrase("least_squares.errors")
-        board.add("errors", E, "design*weights - margins", kind=point_kind(model.count), reason=reason)
+        board.add("errors", E, "design*weights - margins", reason=reason)
     board.add("criterion", "J_s", "transpose(errors)*errors", range="nonnegative", boxed=True)
     board.mistake("least_squares.not-squared", {"criterion": "sqrt(transpose(errors)*errors)"})
     board.mistake("least_squares.averaged", {"criterion": f"transpose(errors)*errors/{model.count}"})
@@ -169,11 +162,11 @@ def _in_decimals(board: Board) -> Phrase | None:
 
 def _descend(board: Board, model: Squares) -> None:
     """A round of Widrow–Hoff takes one sample, and a round of gradient descent takes them all."""
-    board.section, kind, single = phrase("least_squares.descent"), point_kind(model.size), model.method != "gradient"
+    board.section, single = phrase("least_squares.descent"), model.method != "gradient"
     rate = r"\frac{\eta}{k}" if model.decay else r"\eta"
     reason = phrase("least_squares.widrow-hoff" if single else "least_squares.steepest", rate=rate)
     start = model.start if model.size > 1 else model.start.entries[0]
-    board.given("start", f"{A}^{{(0)}}", start, kind=kind, reason=reason)
+    board.given("start", f"{A}^{{(0)}}", start, reason=reason)
     board.given("rate", r"\eta", model.rate)
     rounds = Rounds(board, {"weights": "start"}, MAX_ROUNDS, shown=3)
     for k in rounds:
@@ -188,9 +181,9 @@ def _descend(board: Board, model: Squares) -> None:
             mistakes = {"least_squares.error-left-out": f"weights - {rate}*sign(error)*{y}"}
         else:
             error, slope, mistakes = "errors", descent_gradient(False), {}
-            _add(rounds, error, f"{E}^{{({k})}}", "design*weights - margins", kind=point_kind(model.count))
+            _add(rounds, error, f"{E}^{{({k})}}", "design*weights - margins")
         mistakes["least_squares.uphill"] = f"weights + {rate}*{slope}"
-        _add(rounds, "weights", f"{A}^{{({k})}}", f"weights - {rate}*{slope}", mistakes=mistakes, kind=kind)
+        _add(rounds, "weights", f"{A}^{{({k})}}", f"weights - {rate}*{slope}", mistakes=mistakes)
         if k == (model.iterations or (model.count if single else 1)):
             break
     table = rounds.table(phrase("least_squares.rounds"), {error: maths("e" if single else E), "weights": maths(A)})
@@ -207,9 +200,8 @@ def _ho_kashyap(board: Board, model: Squares) -> None:
     rounds, cause = Rounds(board, {"margins": "start"}, MAX_ROUNDS, shown=2), overlap(model)
     for k in rounds:
         fitted, code = rounds.latest["margins"], "round" if k > 1 else "ho-kashyap"
-        details = {"kind": point_kind(model.size), "reason": phrase(f"least_squares.{code}", k=k)}
-        _add(rounds, "weights", f"{A}^{{({k})}}", "pseudo_inverse*margins", **details)
-        _add(rounds, "errors", f"{E}^{{({k})}}", "design*weights - margins", kind="vector")
+        _add(rounds, "weights", f"{A}^{{({k})}}", "pseudo_inverse*margins", reason=phrase(f"least_squares.{code}", k=k))
+        _add(rounds, "errors", f"{E}^{{({k})}}", "design*weights - margins")
         verdict = _verdict(floats(rounds["errors"]), floats(board[fitted]))
         sizes = "hadamard(sign(errors), errors)"
         _add(
@@ -220,7 +212,6 @@ def _ho_kashyap(board: Board, model: Squares) -> None:
             mistakes={"least_squares.margins-lowered": "margins + 2*rate*errors"},
             definition=rf"{B}^{{({k})}} + \eta({E}^{{({k})}} + \lvert {E}^{{({k})}} \rvert)",
             written=RESULT,
-            kind="vector",
             hidden=k > rounds.shown or (verdict != "stopped" and not model.iterations),
         )
         if k == model.iterations or (verdict != "stopped" and not model.iterations):
@@ -232,7 +223,7 @@ def _ho_kashyap(board: Board, model: Squares) -> None:
     rounds.finish({"weights": A}, phrase(f"least_squares.{verdict}", k=k), table if k > rounds.shown else None)
     board.amend(["weights"], remark=_in_decimals(board))
     for name, label in (("errors", E), ("margins", B)):
-        board.add(name, label, rounds.latest[name], kind="vector", hidden=True)
+        board.add(name, label, rounds.latest[name], hidden=True)
     board.given("rounds", "T", number(k), hidden=True)
 
 
@@ -245,10 +236,6 @@ def _verdict(errors: Floats, margins: Floats) -> str:
 def _draw_fit(board: Board, model: Squares) -> None:
     xs, targets = np.ravel(floats(model.samples)), np.ravel(floats(model.margins))
     fitted = targets + np.ravel(floats(board["errors"]))
-    gaps = [Line(in_plane(np.array([[x, b], [x, g]])), "faint") for x, b, g in zip(xs, targets, fitted, strict=True)]
-    marks: list[AnyMark] = [
-        *gaps,
-        Curve(Formula(board["g"]), label="g(x)"),
-        Dots(in_plane(np.column_stack([xs, targets]))),
-    ]
-    board.figures.append(line_figure(phrase("least_squares.figure"), "g", marks, xs))
+    gaps = [Line(in_plane([[x, b], [x, g]]), "faint") for x, b, g in zip(xs, targets, fitted, strict=True)]
+    marks = (*gaps, Curve(Formula(board["g"]), label="g(x)"), Dots(in_plane(np.column_stack([xs, targets]))))
+    draw_graph(board, "boundary", "least_squares.figure", "g", marks, xs, ("x", "g"), room=None)

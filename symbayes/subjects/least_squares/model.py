@@ -11,13 +11,7 @@ from symbayes.models.keys import Points, Value, Vector
 from symbayes.models.symbols import require_numbers
 from symbayes.models.values import Values
 from symbayes.subjects.common.samples import read_samples
-from symbayes.subjects.common.training import (
-    Training,
-    TrainingKeys,
-    read_entries,
-    read_training,
-    with_mapping,
-)
+from symbayes.subjects.common.training import Training, TrainingKeys, read_entries, read_training, with_mapping
 from symbayes.wording import phrase
 
 MAX_SAMPLES, MAX_ROUNDS = 200, 200

@@ -22,7 +22,7 @@ _ACTIVATIONS: dict[str, Callable[[Any], Any]] = {
 
 
 def _pass(model: Network, weights: list[Any], biases: list[Any]) -> tuple[list[Any], list[Any], Any]:
-    """The net inputs and the outputs of every layer, and the loss."""
+    """Return the net inputs and the outputs of every layer, and the loss."""
     assert model.at
     nets, outputs = [], [floats(model.at)]
     for layer, matrix, bias in zip(model.layers, weights, biases, strict=True):

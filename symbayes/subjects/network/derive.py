@@ -28,9 +28,9 @@ def _derive(board: Board, model: Network) -> None:
     board.section = phrase("network.given")
     for k, layer in enumerate(model.layers, 1):
         reason = phrase("network.layer", k=k, activation=phrase(f"network.a-{layer.activation}"))
-        _write(board, f"start_weights_{k}", _label("W", k), _squeezed(layer.weights), reason=reason)
+        write(board, f"start_weights_{k}", _label("W", k), _squeezed(layer.weights), reason=reason)
         if layer.bias:
-            _write(board, f"start_bias_{k}", _label("b", k), _squeezed(layer.bias))
+            write(board, f"start_bias_{k}", _label("b", k), _squeezed(layer.bias))
     count = sum(len(part.entries) for layer in model.layers for part in (layer.weights, layer.bias) if part)
     board.given("parameters", "N", number(count), reason=phrase("network.parameters"), hidden=model.at is not None)
     if model.at:
@@ -50,19 +50,17 @@ def _squeezed(matrix: Matrix) -> Expr:
     return matrix.entries[0] if len(matrix.entries) == 1 else matrix
 
 
-def _write(board: Board, name: str, label: str, formula: str | Expr, smooth: bool = False, **details: Any) -> None:
-    """Write a step whose kind follows from its shape. From the first ``smooth`` activation on, results are decimals.
+def _write_output(board: Board, name: str, label: str, layer: Layer, net: str, **details: Any) -> None:
+    """From the first smooth activation on, results are decimals.
 
-    The activation itself is not worked out, so that 1 − y keeps its digits where a unit is saturated.
+    That activation itself is not worked out, so that 1 − y keeps its digits where a unit is saturated.
     """
-    if smooth:
+    units = len(layer.weights.rows) if layer.activation == "relu" else 1  # Cases cannot be applied to a whole vector.
+    formula = _by_unit(derivatives.ACTIVATIONS[layer.activation], {"z": net}, units)
+    if layer.activation in _SMOOTH:
         board.add(name, label, formula, result=board.work(formula, "kept"), numerical=True, **details)
     else:
         write(board, name, label, formula, **details)
-    result = board[name]
-    board.amend(
-        [name], kind="number" if not isinstance(result, Matrix) else "vector" if result.shape[1] == 1 else "matrix"
-    )
 
 
 def _by_unit(formula: str | Expr, parts: Mapping[str, str], units: int) -> Expr:
@@ -72,12 +70,6 @@ def _by_unit(formula: str | Expr, parts: Mapping[str, str], units: int) -> Expr:
     return vector(
         filled(formula, **{key: f"entry({part}, {j})" for key, part in parts.items()}) for j in range(1, units + 1)
     )
-
-
-def _activated(layer: Layer, net: str) -> Expr:
-    """A formula in cases is the only activation that cannot be applied to a whole vector."""
-    units = len(layer.weights.rows) if layer.activation == "relu" else 1
-    return _by_unit(derivatives.ACTIVATIONS[layer.activation], {"z": net}, units)
 
 
 def _input(k: int) -> str:
@@ -90,16 +82,16 @@ def _net(layer: Layer, weights: str, given: str, bias: str) -> str:
 
 def _forward(board: Board, model: Network, point: Matrix) -> None:
     board.section = phrase("network.forward")
-    _write(board, "observation", r"\mathbf{x}", _squeezed(point), reason=phrase("network.input"))
+    write(board, "observation", r"\mathbf{x}", _squeezed(point), reason=phrase("network.input"))
     for k, layer in enumerate(model.layers, 1):
         net, last = _net(layer, f"start_weights_{k}", _input(k), f"start_bias_{k}"), k == len(model.layers)
-        _write(board, f"net_{k}", _label("z", k), net, reason=phrase("network.net" if k == 1 else "network.next"))
-        _write(
+        write(board, f"net_{k}", _label("z", k), net, reason=phrase("network.net" if k == 1 else "network.next"))
+        _write_output(
             board,
             "output" if last else f"output_{k}",
             r"\mathbf{y}" if last else _label("a", k),
-            _activated(layer, f"net_{k}"),
-            smooth=layer.activation in _SMOOTH,
+            layer,
+            f"net_{k}",
             written=RESULT if layer.activation == "relu" else None,
             definition=rf"\max(0, {_label('z', k)})" if layer.activation == "relu" else "",
             boxed=last,
@@ -125,7 +117,7 @@ def _loss(model: Network, output: str) -> str | Expr:
 
 
 def _backward(board: Board, model: Network, target: Matrix) -> None:
-    _write(
+    write(
         board,
         "target",
         r"\mathbf{t}" if len(target.rows) > 1 else "t",
@@ -133,7 +125,7 @@ def _backward(board: Board, model: Network, target: Matrix) -> None:
         reason=phrase("network.target"),
     )
     reason = phrase(f"network.{model.loss}")
-    _write(board, "loss", "E", _loss(model, "output"), reason=reason, range="nonnegative", boxed=True)
+    write(board, "loss", "E", _loss(model, "output"), reason=reason, range="nonnegative", boxed=True)
     if model.loss == "squared":
         board.mistake("network.half-left-out", {"loss": "2*loss"})
     board.section = phrase("network.backward")
@@ -153,8 +145,8 @@ def _backward(board: Board, model: Network, target: Matrix) -> None:
                 without_slopes[f"delta_{k}"] = delta
                 pair = (Name(f"slope_{k}"), delta)
                 delta = Call("hadamard", pair) if units > 1 else Mul(pair)
-        _write(board, f"delta_{k}", label, delta, definition=definition, reason=reason, tied=tied)
-        _gradients(board, k, layer, last, tied)
+        write(board, f"delta_{k}", label, delta, definition=definition, reason=reason, tied=tied)
+        _gradients(board, k, layer, tied)
         board.route(f"delta_{k}", f"gradient_{k}*{_input(k)}/norm({_input(k)})^2")  # The δ in a student's own gradient.
     if without_slopes:
         board.mistake("network.slope-left-out", without_slopes)
@@ -165,7 +157,7 @@ def _slope(board: Board, k: int, layer: Layer, letters: Mapping[str, str]) -> bo
     """Write f′ at each unit, and return whether a ReLU stands at its corner, where taking 0 is only a convention."""
     slope, units = derivatives.slope(layer.activation), len(layer.weights.rows)
     corner = layer.activation == "relu" and ZERO in as_matrix(board[f"net_{k}"]).entries
-    _write(
+    write(
         board,
         f"slope_{k}",
         rf"f'({_label('z', k)})",
@@ -179,16 +171,16 @@ def _slope(board: Board, k: int, layer: Layer, letters: Mapping[str, str]) -> bo
     return corner
 
 
-def _gradients(board: Board, k: int, layer: Layer, explained: bool, tied: bool) -> None:
+def _gradients(board: Board, k: int, layer: Layer, tied: bool) -> None:
     def derivative(letter: str) -> str:
         return rf"\frac{{\partial E}}{{\partial {_label(letter, k)}}}"
 
     formula = plain(filled(derivatives.chain_rule()[1], delta=f"delta_{k}", a=_input(k)))
     formula = formula if layer.weights.shape[1] > 1 else formula.replace(f"transpose({_input(k)})", _input(k))
-    reason = phrase("network.gradient") if explained else None
-    _write(board, f"gradient_{k}", derivative("W"), formula, reason=reason, tied=tied, boxed=True)
+    reason = board.once("network.gradient")
+    write(board, f"gradient_{k}", derivative("W"), formula, reason=reason, tied=tied, boxed=True)
     if layer.bias:
-        _write(board, f"bias_gradient_{k}", derivative("b"), f"delta_{k}", tied=tied, boxed=True)
+        write(board, f"bias_gradient_{k}", derivative("b"), f"delta_{k}", tied=tied, boxed=True)
 
 
 def _update(board: Board, model: Network, rate: Expr) -> None:
@@ -200,21 +192,12 @@ def _update(board: Board, model: Network, rate: Expr) -> None:
         for stem, gradient, letter in moved:
             name, tied = f"{stem}_{k}", board.steps[f"gradient_{k}"].tied
             step = f"start_{name} - rate*{gradient}_{k}"
-            _write(board, name, f"{_label(letter, k)}_{{\\mathrm{{new}}}}", step, tied=tied, boxed=True)
+            write(board, name, f"{_label(letter, k)}_{{\\mathrm{{new}}}}", step, tied=tied, boxed=True)
             uphill[name], unscaled[name] = step.replace(" - ", " + "), step.replace("rate*", "")
-        formula = _activated(layer, _net(layer, f"weights_{k}", output, f"bias_{k}"))
-        last = k == len(model.layers)
+        net, last = _net(layer, f"weights_{k}", output, f"bias_{k}"), k == len(model.layers)
         output = "new_output" if last else f"new_output_{k}"
-        _write(
-            board,
-            output,
-            r"\mathbf{y}_{\mathrm{new}}" if last else rf"{_label('a', k)}_{{\mathrm{{new}}}}",
-            formula,
-            smooth=layer.activation in _SMOOTH,
-            written=RESULT,
-            reason=phrase("network.again") if k == 1 else None,
-            tied=board.steps["gradient_1"].tied,
-        )
-    _write(board, "new_loss", r"E_{\mathrm{new}}", _loss(model, output), tied=board.steps[output].tied)
+        label, tied = (r"\mathbf{y}" if last else _label("a", k)) + r"_{\mathrm{new}}", board.steps["gradient_1"].tied
+        _write_output(board, output, label, layer, net, written=RESULT, reason=board.once("network.again"), tied=tied)
+    write(board, "new_loss", r"E_{\mathrm{new}}", _loss(model, output), tied=board.steps[output].tied)
     board.mistake("network.uphill", uphill)
     board.mistake("network.rate-left-out", unscaled)

@@ -131,7 +131,7 @@ def boundary(model: Neighbours, claims: Claims) -> Checks:
 
 
 def _room(rows: Floats, distinct: list[int], a: int, b: int) -> float:
-    """The most by which, at a point as far from a as from b, every other sample can be farther in the square."""
+    """Return the most by which, at a point as far from a as from b, every other sample can be farther in the square."""
     others, squares = [n for n in distinct if n not in (a, b)], (rows**2).sum(axis=1)
     farther = np.column_stack([2 * (rows[others] - rows[a]), np.ones(len(others))]), squares[others] - squares[a]
     level = [[*2 * (rows[b] - rows[a]), 0]], [squares[b] - squares[a]]

@@ -4,24 +4,18 @@ import numpy as np
 
 from symbayes.derivation.board import Board
 from symbayes.derivation.checking import Floats, floats, rows_of
-from symbayes.derivation.figures import AnyMark, Curve, Dots, Figure, Line, Rule, Winners
+from symbayes.derivation.figures import AnyMark, Curve, Dots, Line, Rule, Winners
 from symbayes.formula.stored import Formula
+from symbayes.subjects.common.figures import class_dots, draw_graph, draw_plane, in_plane, observation_star
 from symbayes.subjects.common.notation import omega
-from symbayes.subjects.common.samples import (
-    SHOWN_SAMPLES,
-    class_dots,
-    in_plane,
-    observation_star,
-    scatter_figure,
-)
+from symbayes.subjects.common.samples import SHOWN_SAMPLES
 from symbayes.subjects.nonparametric.model import NORM_ORDERS, Neighbours, Parzen, Sampled
-from symbayes.wording import phrase
 
 _TURN = np.linspace(0, 2 * np.pi, 97)
 
 
 def _dots(model: Sampled, named: bool = False) -> tuple[list[AnyMark], Floats]:
-    """The samples, which on a line stand on the axis."""
+    """Return the samples, which on a line stand on the axis."""
     groups = [np.pad(rows_of(group), ((0, 0), (0, 2 - model.dimension))) for group in model.groups]
     named = named and len(model.labels) <= SHOWN_SAMPLES
     marks: list[AnyMark] = []
@@ -44,19 +38,14 @@ def draw_windows(board: Board, model: Parzen) -> None:
         (marks, points), centre = _dots(model), floats(board["observation"])
         box = _outline(centre, width / 2, "chebyshev")
         marks += [Line(in_plane(box), "dashed"), observation_star(centre)]
-        board.figures.append(
-            scatter_figure("window", phrase("nonparametric.box-figure"), last, marks, np.vstack([points, box]))
-        )
+        draw_plane(board, "window", "nonparametric.box-figure", last, marks, points, box)
     if model.dimension == 1:
         (marks, points), reach = _dots(model), width * (3 if model.window == "normal" else 1.3)
         for i, index in enumerate(indices, 1):
             marks.append(Curve(Formula(board[f"density{index}"]), tone=i, label=board.steps[f"density{index}"].label))
         places = points[:, 0] if model.at is None else np.append(points[:, 0], floats(board["observation"]))
         marks += [] if model.at is None else [Rule(float(places[-1]), label="x_0")]
-        span = (float(places.min() - reach), float(places.max() + reach))
-        board.figures.append(
-            Figure("estimate", phrase("nonparametric.curve-figure"), last, tuple(marks), span, axes=("x", "p"))
-        )
+        draw_graph(board, "estimate", "nonparametric.curve-figure", last, marks, places, ("x", "p"), room=reach)
 
 
 def draw_neighbours(board: Board, model: Neighbours, inside: list[int]) -> None:
@@ -66,11 +55,7 @@ def draw_neighbours(board: Board, model: Neighbours, inside: list[int]) -> None:
     ball = _outline(centre, float(floats(board["radius"])), model.distance)
     marks += [Line(in_plane(ball), "dashed"), Dots(in_plane(points[np.array(inside) - 1]), "ring")]
     marks.append(observation_star(centre))
-    board.figures.append(
-        scatter_figure(
-            "neighbours", phrase("nonparametric.near-figure"), "neighbours", marks, np.vstack([points, ball])
-        )
-    )
+    draw_plane(board, "neighbours", "nonparametric.near-figure", "neighbours", marks, points, ball)
 
 
 def draw_boundary(board: Board, model: Neighbours, after: str) -> None:
@@ -83,6 +68,4 @@ def draw_boundary(board: Board, model: Neighbours, after: str) -> None:
     regions = Winners(
         tuple(Formula(board.work(f"max({listed})", "kept")) for listed in own), tuple(map(omega, model.numbers))
     )
-    board.figures.append(
-        scatter_figure("boundary", phrase("nonparametric.boundary-figure"), after, [regions, *marks], points)
-    )
+    draw_plane(board, "boundary", "nonparametric.boundary-figure", after, [regions, *marks], points)

@@ -48,7 +48,7 @@ class Sampled(ClassModel, frozen=True, kw_only=True):
 
     @property
     def labels(self) -> list[int]:
-        """The class of each sample."""
+        """Return the class of each sample."""
         return [i for i, group in enumerate(self.groups, 1) for _ in group.rows]
 
 

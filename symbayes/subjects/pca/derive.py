@@ -58,7 +58,7 @@ def _outer(offsets: list[str]) -> str:
 def _from_samples(board: Board, model: Components, samples: list[str]) -> str:
     n, few = len(samples), len(samples) <= SHOWN_SAMPLES
     mean = f"({' + '.join(samples)})/{n}"
-    board.add("mean", M, mean, kind="vector", written=None if few else RESULT, reason=phrase("pca.mean"))
+    board.add("mean", M, mean, written=None if few else RESULT, reason=phrase("pca.mean"))
     centred, divisor = [f"{x} - mean" for x in samples], n - model.lost
     if model.matrix == "correlation":
         name, label, own, term, slip = "correlation", R, samples, f"{X}_i", ("pca.mean-removed", centred)
@@ -69,7 +69,6 @@ def _from_samples(board: Board, model: Components, samples: list[str]) -> str:
         name,
         label,
         f"({_outer(own)})/{divisor}",
-        kind="matrix",
         definition=rf"\frac{{1}}{{{divisor}}}\sum_{{i}} {term}{term}^T",
         written=Mul((Div(ONE, number(divisor)), sum_of(products))) if n <= 5 else RESULT,
         reason=phrase(f"pca.{name}"),
@@ -85,12 +84,12 @@ def _from_samples(board: Board, model: Components, samples: list[str]) -> str:
 def _from_cov(board: Board, model: Components) -> str:
     assert model.cov
     if model.mean:
-        board.given("mean", M, model.mean, kind="vector")
-    board.given("cov", SIGMA, model.cov, kind="matrix")
+        board.given("mean", M, model.mean)
+    board.given("cov", SIGMA, model.cov)
     if model.matrix != "correlation":
         return "cov"
     formula = "cov + mean*transpose(mean)" if model.mean else "cov"
-    board.add("correlation", R, formula, kind="matrix", reason=phrase("pca.correlation"))
+    board.add("correlation", R, formula, reason=phrase("pca.correlation"))
     if model.mean:
         board.mistake("pca.mean-removed", {"correlation": "cov"})
     return "correlation"
@@ -101,15 +100,13 @@ def _standardize(board: Board, model: Components) -> str:
         if row[k - 1] == ZERO:
             raise InputError(phrase("pca.constant", k=k), "matrix")
     deviations = ", ".join(f"sqrt(entry(cov, {k}, {k}))" for k in range(1, model.size + 1))
-    details: dict[str, Any] = {"kind": "matrix", "written": RESULT, "reason": phrase("pca.standardize")}
-    board.add("deviations", r"\mathbf{D}", f"diag({deviations})", **details)
+    board.add("deviations", r"\mathbf{D}", f"diag({deviations})", written=RESULT, reason=phrase("pca.standardize"))
     places = range(1, model.size + 1)
     scaled = "entry(cov, {0}, {1})/(entry(deviations, {0}, {0})*entry(deviations, {1}, {1}))"
     rows = ", ".join(f"[{', '.join(scaled.format(i, j) for j in places)}]" for i in places)
     definition = rf"\mathbf{{D}}^{{-1}}{SIGMA}\mathbf{{D}}^{{-1}}"
-    details = {"kind": "matrix", "written": RESULT, "definition": definition}
     numerical = model.size > 2 and not is_rational(board["deviations"])
-    board.add("correlation", R, f"[{rows}]", "factored", numerical=numerical, **details)
+    board.add("correlation", R, f"[{rows}]", "factored", written=RESULT, definition=definition, numerical=numerical)
     board.mistake("pca.not-standardized", {"correlation": "cov"})
     return "correlation"
 
@@ -120,7 +117,7 @@ def _shares(board: Board, model: Components) -> None:
     total = " + ".join(values)
     details: dict[str, Any] = {"range": "probability", "after": ("eigenvalues",)}
     for k, value in enumerate(values, 1):
-        reason = phrase("pca.explained") if k == 1 else None
+        reason = board.once("pca.explained")
         formula = f"{value}/({total})"
         board.add(
             f"explained_{k}", rf"\eta_{{{k}}}", formula, "factored", reason=reason, boxed=k <= model.keep, **details
@@ -159,13 +156,13 @@ def _is_centred(model: Components) -> bool:
 
 
 def _offset(model: Components, point: str, centred: bool = True) -> str:
-    """A point as the eigenvectors see it."""
+    """Return a point as the eigenvectors see it."""
     offset = f"({point} - mean)" if centred and _is_centred(model) else point
     return f"inv(deviations)*{offset}" if model.matrix == "standardized" else offset
 
 
 def _scores(model: Components, point: str, axis: str = "unit", centred: bool = True) -> str:
-    """The point's coordinates on the directions that are kept."""
+    """Return the point's coordinates on the directions that are kept."""
     scores = [f"transpose({axis}_{k})*{_offset(model, point, centred)}" for k in range(1, model.keep + 1)]
     return f"[{', '.join(scores)}]" if model.keep > 1 else scores[0]
 
@@ -194,15 +191,15 @@ def _project(board: Board, model: Components, samples: list[str], tied: bool) ->
 def _reconstruct(board: Board, model: Components, tied: bool, cut_tied: bool) -> None:
     """A repeated eigenvalue leaves the reconstruction unique, unless it is both kept and dropped."""
     several = model.keep > 1
-    label, kind = (r"\mathbf{y}_0", "vector") if several else ("y_0", "number")
+    label = r"\mathbf{y}_0" if several else "y_0"
     written = None if several else f"{_scores(model, 'observation', 'direction')}/norm(direction_1)"
     formula = _scores(model, "observation")
-    board.add("projection", label, formula, "factored", written=written, kind=kind, tied=tied, boxed=True)
+    board.add("projection", label, formula, "factored", written=written, tied=tied, boxed=True)
     terms = [f"entry(projection, {k})*unit_{k}" for k in range(1, model.keep + 1)] if several else ["projection*unit_1"]
     offset = f"deviations*({' + '.join(terms)})" if model.matrix == "standardized" else " + ".join(terms)
     details: dict[str, Any] = {"tied": cut_tied, "boxed": True}
     formula, reason = "mean + " * _is_centred(model) + offset, phrase("pca.reconstruction")
-    board.add("reconstruction", rf"\hat{{{X}}}_0", formula, "factored", kind="vector", reason=reason, **details)
+    board.add("reconstruction", rf"\hat{{{X}}}_0", formula, "factored", reason=reason, **details)
     board.add("residual", "d^2", "norm(observation - reconstruction)^2", "factored", range="nonnegative", **details)
     if _is_centred(model):
         board.mistake("pca.mean-not-restored", {"reconstruction": offset})
@@ -219,15 +216,15 @@ def _whiten(board: Board, model: Components, tied: bool) -> None:
 
     details: dict[str, Any] = {"tied": tied, "boxed": True}
     formula, reason = scaled("unit_{0}/sqrt(eigenvalue_{0})"), phrase("pca.whiten")
-    board.add("whitening", r"\mathbf{A}_w", formula, "factored", kind="matrix", reason=reason, **details)
+    board.add("whitening", r"\mathbf{A}_w", formula, "factored", reason=reason, **details)
     board.mistake("pca.root-forgotten", {"whitening": scaled("unit_{0}/eigenvalue_{0}")})
     if model.at:
         formula = f"transpose(whitening)*{_offset(model, 'observation')}"
-        board.add("whitened", r"\mathbf{z}_0", formula, "factored", kind="vector", **details)
+        board.add("whitened", r"\mathbf{z}_0", formula, "factored", **details)
 
 
 def _slips_in_projecting(board: Board, model: Components, samples: list[str]) -> None:
-    """A student who does not scale a direction is taken to use the key's, which is in whole numbers if it can be."""
+    """Note the mistakes. A student who leaves a direction unscaled is taken to use the key's own."""
 
     def swaps(centred: bool, axes: dict[str, Expr]) -> dict[str, Expr]:
         found = {"projections": _all_scores(model, samples, centred)} if samples else {}

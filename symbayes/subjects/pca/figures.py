@@ -4,27 +4,23 @@ import numpy as np
 
 from symbayes.derivation.board import Board
 from symbayes.derivation.checking import floats, rows_of
-from symbayes.derivation.figures import AnyMark, Arrow, Bars, Dots, Figure, Line
-from symbayes.subjects.common.samples import ellipse, in_plane, observation_star, scatter_figure
+from symbayes.derivation.figures import AnyMark, Arrow, Bars, Dots, Line
+from symbayes.subjects.common.figures import draw_chart, draw_plane, ellipse, in_plane, observation_star
 from symbayes.subjects.pca.model import Components
-from symbayes.wording import phrase
 
 
 def draw(board: Board, model: Components) -> None:
     if model.symbols:
         return
-    values = floats(board["eigenvalues"])
     if model.size == 2 and model.matrix != "standardized":
-        board.figures.append(_axes(board, model))
+        _draw_axes(board, model)
         return
-    bars = Bars(tuple((float(k), float(value)) for k, value in enumerate(values, 1)))
-    ticks = tuple((float(k), str(k)) for k in range(1, model.size + 1))
-    ranges = (0.4, model.size + 0.6), (0.0, 1.1 * float(values[0]))
-    caption = phrase("pca.scree")
-    board.figures.append(Figure("scree", caption, "eigenvalues", (bars,), *ranges, ("k", r"\lambda_k"), ticks=ticks))
+    numbers, values = range(1, model.size + 1), floats(board["eigenvalues"])
+    bars = Bars(in_plane(np.column_stack([numbers, values])))
+    draw_chart(board, "scree", "pca.scree", "eigenvalues", [bars], numbers, ("k", r"\lambda_k"), float(values[0]))
 
 
-def _axes(board: Board, model: Components) -> Figure:
+def _draw_axes(board: Board, model: Components) -> None:
     origin = floats(board["mean"]) if model.has_mean and model.matrix == "covariance" else np.zeros(2)
     units, values = np.array([floats(board[f"unit_{k}"]) for k in (1, 2)]), floats(board["eigenvalues"])
     ring = ellipse(origin, units.T @ np.diag(values) @ units)
@@ -39,9 +35,7 @@ def _axes(board: Board, model: Components) -> Figure:
     feet = origin + np.outer((points - origin) @ units[0], units[0])
     if len(points):
         ends = origin + np.outer([f((points - origin) @ units[0]) for f in (np.min, np.max)], units[0])
-        marks += [
-            Line(in_plane(np.array(pair)), "faint") for pair in ([*ends, origin], *zip(points, feet, strict=True))
-        ]
+        marks += [Line(in_plane(pair), "faint") for pair in ([*ends, origin], *zip(points, feet, strict=True))]
         marks.append(Dots(in_plane(feet), "cross", tone=2))
-    caption = phrase("pca.figure" if len(points) else "pca.figure-axes")
-    return scatter_figure("axes", caption, "direction_1", marks, np.vstack([ring, tips, points, feet]))
+    caption = "pca.figure" if len(points) else "pca.figure-axes"
+    draw_plane(board, "axes", caption, "direction_1", marks, ring, tips, points, feet)

@@ -31,7 +31,7 @@ REPEATED = 1e-10
 
 @cache
 def stationary() -> Expr:
-    """The matrix that sends u to zero, where the variance uᵀ·matrix·u is stationary among vectors of length 1."""
+    """Return the matrix that sends u to zero, where the variance uᵀ·matrix·u is stationary among unit vectors."""
     u, matrix, multiplier = matrices.column("u"), matrices.symmetric("matrix"), sympy.Symbol(UNKNOWN)
     lagrangian = matrices.scalar(u.T * matrix * u) - multiplier * (matrices.scalar(u.T * u) - 1)
     return matrices.formula(matrices.linear_system(matrices.gradient(lagrangian / 2, u), u)[0])
@@ -39,7 +39,7 @@ def stationary() -> Expr:
 
 @cache
 def quadratic_roots() -> tuple[Expr, ...]:
-    """The eigenvalues of any 2 × 2 matrix from its trace and its determinant, the larger first."""
+    """Return the eigenvalues of any 2 × 2 matrix from its trace and its determinant, the larger first."""
     unknown, trace, det = sympy.symbols("unknown T D")
     a, b, c, d = (general := sympy.Matrix(2, 2, sympy.symbols("a b c d")))
     polynomial = general.charpoly(unknown).as_expr().subs(b, (a * d - det) / c).subs(d, trace - a)
@@ -62,7 +62,6 @@ def write_spectrum(board: Board, matrix: str, size: int) -> list[bool]:
             f"{U}_{{{k}}}",
             f"direction_{k}/norm(direction_{k})",
             "factored",
-            kind="vector",
             written=RESULT,
             definition=rf"\mathbf{{v}}_{{{k}}}/\lVert \mathbf{{v}}_{{{k}}} \rVert",
             numerical=not (is_rational(board[f"direction_{k}"]) or board.symbols)
@@ -82,7 +81,7 @@ def _are_equal(board: Board, first: Expr, second: Expr) -> bool:
 
 
 def _from_diagonal(board: Board, matrix: str) -> list[Expr] | None:
-    """The eigenvalues of a 2 × 2 matrix, if it is diagonal."""
+    """Return the eigenvalues of a 2 × 2 matrix, if it is diagonal."""
     (first, beside), (_, second) = as_matrix(board[matrix]).rows
     if beside != ZERO:
         return None
@@ -93,7 +92,7 @@ def _from_diagonal(board: Board, matrix: str) -> list[Expr] | None:
 
 
 def _exact_eigenvalues(board: Board, matrix: str, size: int) -> list[Expr] | None:
-    """The eigenvalues, if the characteristic polynomial falls into linear and quadratic factors."""
+    """Return the eigenvalues, if the characteristic polynomial falls into linear and quadratic factors."""
     if size > MAX_EXACT or matrix in board.numerical or not is_rational(board[matrix]):
         return None
     factors = to_sympy(board[matrix]).charpoly().factor_list()[1]
@@ -197,6 +196,6 @@ def _how(board: Board, matrix: str, k: int, letter: str) -> Phrase:
 
 
 def _eigenspace(matrix: Expr, value: Expr) -> list[Any]:
-    """An orthogonal basis of the eigenvectors that have this eigenvalue."""
+    """Return an orthogonal basis of the eigenvectors that have this eigenvalue."""
     exact = to_sympy(matrix)
     return list(sympy.GramSchmidt((exact - to_sympy(value) * sympy.eye(exact.rows)).nullspace()))

@@ -19,7 +19,7 @@ from symbayes.formula.plain import plain
 from symbayes.formula.tree import ONE, TIE, ZERO, Name, number, sum_of, vector
 from symbayes.subjects.common.derive.training import A, Y, draw_classifier, write_augmented, write_classifier
 from symbayes.subjects.common.notation import filled, omega
-from symbayes.subjects.common.samples import SHOWN_SAMPLES, point_kind
+from symbayes.subjects.common.samples import SHOWN_SAMPLES
 from symbayes.subjects.common.training import overlap
 from symbayes.subjects.perceptron.check import check
 from symbayes.subjects.perceptron.model import Perceptron
@@ -36,7 +36,7 @@ def stages(model: Perceptron) -> list[Stage]:
 
 @cache
 def corrected(sample: str) -> str:
-    """One step down the gradient of the criterion −aᵀy, for a misclassified sample or a sum of them."""
+    """Return one step down the gradient of the criterion −aᵀy, for a misclassified sample or a sum of them."""
     a, y = matrices.column("weights"), matrices.column("y")
     step = -sympy.Symbol("rate") * matrices.gradient(-matrices.scalar(a.T * y), a)
     return f"weights + {plain(filled(matrices.formula(step), y=sample))}"
@@ -48,7 +48,7 @@ def _derive(board: Board, model: Perceptron) -> None:
         raise InputError(phrase("training.never-stops", cause=cause), "class")
     samples = write_augmented(board, model, hidden=model.count > SHOWN_SAMPLES)
     if model.batch:
-        board.add("design", r"\mathbf{Y}", f"rows({', '.join(samples)})", kind="matrix", written=RESULT)
+        board.add("design", r"\mathbf{Y}", f"rows({', '.join(samples)})", written=RESULT)
     board.section = phrase("perceptron.corrections")
     training = _Training(board, model)
     training.run(cause)
@@ -63,13 +63,12 @@ class _Training:
 
     def __init__(self, board: Board, model: Perceptron) -> None:
         self.board, self.model, self.tied = board, model, False
-        self.kind = "matrix" if model.multiclass else point_kind(model.size)
         self.letter = r"\mathbf{A}" if model.multiclass else A
         self.bound = "0" if model.margin == ZERO else "margin"
         self.on_boundary = False  # whether a product has been exactly at the bound
-        start = model.start if self.kind != "number" else model.start.entries[0]
+        start = model.start if len(model.start.entries) > 1 else model.start.entries[0]
         reason = phrase("perceptron.start") if model.batch else self._rule()
-        board.given("start", f"{self.letter}^{{(0)}}", start, kind=self.kind, reason=reason)
+        board.given("start", f"{self.letter}^{{(0)}}", start, reason=reason)
         board.given("rate", r"\eta", model.rate)
         if model.margin != ZERO:
             board.given("margin", "b", model.margin)
@@ -107,10 +106,10 @@ class _Training:
         weights, updates = (Name(rounds.latest[name]) for name in ("weights", "updates"))
         details: dict[str, Any] = {"written": RESULT, "boxed": True}
         remark = cause and phrase("training.hopeless", cause=cause)
-        board.add("weights", self.letter, weights, kind=self.kind, reason=reason, table=table, remark=remark, **details)
+        board.add("weights", self.letter, weights, reason=reason, table=table, remark=remark, **details)
         board.add("updates", "N", updates, reason=phrase("perceptron.count"), range="nonnegative", **details)
         if not model.multiclass:
-            details = {"kind": "vector", "range": "nonnegative", "reason": phrase("perceptron.dual"), "written": RESULT}
+            details = {"range": "nonnegative", "reason": phrase("perceptron.dual"), "written": RESULT}
             board.add("multipliers", r"\boldsymbol{\alpha}", rounds.over_steps("rate*counts"), **details)
         # From weights of zero, a student who does not correct on the boundary would never move, and would notice.
         if not self.on_boundary or (self.bound == "0" and set(model.start.entries) == {ZERO}):
@@ -126,7 +125,7 @@ class _Training:
         before = "counts + " * (rounds.count > 1)
         mistakes = {"perceptron.boundary-let-pass": before + strictly} if strictly else None
         label = rf"\mathbf{{n}}^{{({rounds.count})}}"
-        rounds.add("counts", label, before + flags, mistakes=mistakes, kind="vector", written=RESULT, hidden=True)
+        rounds.add("counts", label, before + flags, mistakes=mistakes, written=RESULT, hidden=True)
 
     def _singly(self) -> bool:
         """Write a round of the single-sample rule, and return whether it corrected anything."""
@@ -150,7 +149,7 @@ class _Training:
         product = maths(self.letter + ("" if model.multiclass else "^T") + Y)
         head = (phrase("perceptron.sample"), product, phrase("perceptron.new-weights", letter=self.letter))
         table = Table(phrase("perceptron.round", k=k), head, tuple(rows), before=True)
-        rounds.add("weights", f"{self.letter}^{{({k})}}", "weights", kind=self.kind, written=RESULT, table=table)
+        rounds.add("weights", f"{self.letter}^{{({k})}}", "weights", written=RESULT, table=table)
         return changed
 
     def _visit(self, n: int, start: str) -> bool:
@@ -169,7 +168,6 @@ class _Training:
             right,
             mistakes={"perceptron.boundary-let-pass": strict},
             written=corrected(y) if side <= 0 else RESULT,
-            kind=self.kind,
             hidden=True,
         )
         return side <= 0
@@ -178,8 +176,7 @@ class _Training:
         """With more than two classes, the sample is added to its own class's weights and taken from its rivals'."""
         rounds, model, y = self.rounds, self.model, f"augmented_{n}"
         own = model.labels[n - 1]
-        hidden: dict[str, Any] = {"kind": "vector", "hidden": True}
-        scores = as_matrix(rounds.add(f"product_{n}", f"{self.letter}{Y}_{{{n}}}", f"weights*{y}", **hidden)).entries
+        scores = as_matrix(rounds.add(f"product_{n}", f"{self.letter}{Y}_{{{n}}}", f"weights*{y}", hidden=True)).entries
         score = {i: f"entry(product_{n}, {i})" for i in model.numbers}
         others = [j for j in model.numbers if j != own]
         tests = {j: [f"{score[own]} <= {score[j]} + {self.bound}"] for j in others}
@@ -187,7 +184,7 @@ class _Training:
             tests[j] += [f"{score[j]} {'>' if i < j else '>='} {score[i]}" for i in others if i != j]
         flags = {j: f"cases({' and '.join(tests[j])}, 1, 0)" for j in others}
         signs = [f"max({', '.join(flags.values())})" if i == own else f"-{flags[i]}" for i in model.numbers]
-        found = rounds.add(f"signs_{n}", r"\mathbf{s}", f"[{', '.join(signs)}]", written=RESULT, **hidden)
+        found = rounds.add(f"signs_{n}", r"\mathbf{s}", f"[{', '.join(signs)}]", written=RESULT, hidden=True)
         wrong = found != vector([ZERO] * len(scores))
         self.tied |= wrong and model.largest_only and best([scores[j - 1] for j in others], 1) == TIE
         update = f"weights + rate*{{}}*transpose({y})".format
@@ -196,7 +193,6 @@ class _Training:
             self.letter,
             update(f"signs_{n}"),
             mistakes={"perceptron.rivals-kept": update(f"heaviside(signs_{n} - [{', '.join('1' * len(scores))}])")},
-            kind="matrix",
             hidden=True,
             tied=self.tied,
         )
@@ -206,12 +202,7 @@ class _Training:
         rounds, model, k = self.rounds, self.model, self.rounds.count
         reason = phrase("perceptron.batch-round", k=k) if k > 1 else self._rule()
         found = rounds.add(
-            "products",
-            rf"\mathbf{{Y}}{A}^{{({k - 1})}}",
-            "design*weights",
-            kind="vector",
-            reason=reason,
-            written=RESULT,
+            "products", rf"\mathbf{{Y}}{A}^{{({k - 1})}}", "design*weights", reason=reason, written=RESULT
         )
         sides = [order(product, model.margin) for product in as_matrix(found).entries]
         self.on_boundary |= 0 in sides
@@ -222,7 +213,7 @@ class _Training:
         )
         details: dict[str, Any] = {"written": RESULT, "hidden": True}
         mistakes = {"perceptron.boundary-let-pass": strictly}
-        rounds.add("wrong", rf"\mathbf{{m}}^{{({k})}}", flags, mistakes=mistakes, kind="vector", **details)
+        rounds.add("wrong", rf"\mathbf{{m}}^{{({k})}}", flags, mistakes=mistakes, **details)
         terms = sum_of([sub(model.margin, p) for p in as_matrix(found).entries if order(p, model.margin) <= 0])
         shortfall = f"total(wrong)*{self.bound} - transpose(wrong)*products"
         rounds.add("criterion", f"J_p({A}^{{({k - 1})}})", shortfall, written=terms, range="nonnegative", hidden=True)
@@ -235,6 +226,5 @@ class _Training:
             corrected("transpose(design)*wrong"),
             mistakes={"perceptron.averaged": corrected("transpose(design)*wrong/max(1, total(wrong))")},
             written=corrected(wrong) if wrong else "weights",
-            kind=self.kind,
         )
         return bool(wrong)

@@ -44,7 +44,7 @@ class Perceptron(Training, frozen=True, kw_only=True):
 
     @property
     def limit(self) -> int:
-        """The most rounds."""
+        """Return the most rounds that are allowed."""
         return MAX_ROUNDS if self.batch else min(MAX_ROUNDS, MAX_VISITS // self.count)
 
 

@@ -135,7 +135,7 @@ class _ActiveSet:
             self.bias = (edges[lower].max() + edges[~lower].min()) / 2
 
     def has_rivals(self, on_margin: list[int]) -> bool:
-        """Whether some mixture of the other samples on the margin can leave their bounds, and change no excess."""
+        """Return whether some mixture of other samples on the margin can leave their bounds, and change no excess."""
         inward = {k: 1 if not alpha else -1 if alpha == self.cost else 0 for k, alpha in enumerate(self.alphas)}
         others = [k for k in on_margin if k not in self.active]
         if not others:
@@ -152,5 +152,5 @@ class _ActiveSet:
 
 
 def _scaled(rows: list[Any]) -> Any:
-    """The rows in doubles, each divided by its largest entry unless that is only noise."""
+    """Return the rows in doubles, each divided by its largest entry unless that is only noise."""
     return np.array([row / size if (size := abs(row).max()) > NOISE else 0 * row for row in rows], dtype=float)

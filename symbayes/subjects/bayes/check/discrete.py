@@ -27,7 +27,7 @@ READ = "observation.by-reading"
 
 
 def table_of(model: Model) -> Floats:
-    """A row for each class and a column for each outcome."""
+    """Return the probabilities, with a row for each class and a column for each outcome."""
     outcomes = dict.fromkeys(outcome for pattern in model.classes for outcome in pattern.params)
     return np.array([[floats(pattern.params.get(outcome, ZERO)) for outcome in outcomes] for pattern in model.classes])
 
@@ -63,7 +63,7 @@ def check_binary(model: Model, claims: Claims) -> Checks:
 
 
 def _probes(model: Model) -> Floats:
-    """Outcomes that tell linear functions apart, and last the observation."""
+    """Return outcomes that tell linear functions apart, and last the observation."""
     size = model.dimension
     if model.families == {"poisson"}:
         rates = np.array([floats(pattern.params["rate"]) for pattern in model.classes])

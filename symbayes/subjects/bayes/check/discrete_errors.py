@@ -40,7 +40,7 @@ def _sums(model: Model, claims: Claims, logs: Floats) -> Checks:
 
 
 def _placed(inside: NDArray[np.bool_], best: Mask, tossed: bool) -> Checks:
-    """Each outcome is in the region of one of its best actions, or of none if a coin decides."""
+    """Check that each outcome is in the region of one of its best actions, or of none if a coin decides."""
     once = ((inside.sum(axis=0) == 1) | (tossed & best.all(axis=0))).all()
     for a, (held, allowed) in enumerate(zip(inside, best, strict=True), 1):
         yield f"region_{a}", confirmed("observation.by-comparing", bool(once and (held <= allowed).all()))
@@ -104,7 +104,7 @@ def _thresholds(claims: Claims, rates: Floats, weights: Floats) -> Checks:
 
 
 def _convolved(p: Floats, limit: int) -> Floats | None:
-    """The log probabilities of all outcomes, a feature at a time; outcomes with the same ratios are joined."""
+    """Return the log probabilities of all outcomes, a feature at a time; outcomes with the same ratios are joined."""
     logs = np.zeros((len(p), 1))
     for column, size in zip(*np.unique(p.T, axis=0, return_counts=True), strict=True):
         if logs.size * (size + 1) > limit:
@@ -140,7 +140,7 @@ def check_binary_errors(model: Model, claims: Claims) -> Checks:
 
 
 def _in_two_parts(model: Model, claims: Claims, p: Floats) -> Checks:
-    """Two classes with too many outcomes to list: each outcome of some features, against the others' sorted."""
+    """Check two classes with too many outcomes to list, by holding half the features against the sorted rest."""
     columns, sizes = np.unique(p.T, axis=0, return_counts=True)
     parts: list[list[Floats]] = [[], []]
     room = [0.0, 0.0]

@@ -21,7 +21,7 @@ def merge(board: Board, model: Hierarchy) -> None:
     samples = write_samples(board, model.samples, phrase("clustering.samples"))
     hidden, size = len(samples) > SHOWN_SAMPLES, model.samples.shape[1]
     formula, reason = _distances(samples, model.distance, size), phrase(f"clustering.{model.distance}")
-    board.add("distances", r"\mathbf{D}", formula, kind="matrix", written=RESULT, reason=reason, hidden=hidden)
+    board.add("distances", r"\mathbf{D}", formula, written=RESULT, reason=reason, hidden=hidden)
     found = as_matrix(board["distances"])
     apart = {(i + 1, j + 1): rational(found.rows[i][j]) for i, j in combinations(range(len(samples)), 2)}
     joins = list(merges(apart, model.linkage))
@@ -53,7 +53,7 @@ def _distances(samples: list[str], metric: str, size: int) -> str:
 
 
 def _level(join: Join, linkage: Linkage) -> str:
-    """The distance between the two clusters that merge."""
+    """Return the distance between the two clusters that merge."""
     entries = [f"entry(distances, {i}, {j})" for i in join.first for j in join.second]
     if len(entries) == 1:
         return entries[0]
@@ -96,7 +96,7 @@ def _levels(board: Board, model: Hierarchy, joins: list[Join], hidden: bool) -> 
 
 
 def _clusters(board: Board, joins: list[Join]) -> None:
-    """What each merge makes. Two merges at one level could be made in either order."""
+    """Write the cluster that each merge makes. Two merges at one level could be made in either order."""
     for k, join in enumerate(joins, 1):
         level_tie = any(other is not join and _level_with(join, other) for other in joins)
         tied, members = level_tie or board.steps[f"level_{k}"].tied, _members(join.first + join.second)
@@ -112,7 +112,7 @@ def _listed(cluster: Cluster) -> str:
 
 
 def _labels(joins: list[Join], clusters: int) -> Matrix:
-    """Each sample's cluster when so many are left. Clusters are numbered by their first samples."""
+    """Return each sample's cluster when so many are left. Clusters are numbered by their first samples."""
     leader = list(range(1, len(joins) + 2))
     for join in joins[: len(leader) - clusters]:
         for i in join.first + join.second:

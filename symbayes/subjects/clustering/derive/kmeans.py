@@ -14,13 +14,13 @@ from symbayes.formula.tree import Expr, number, sum_of, vector
 from symbayes.subjects.clustering.figures import draw_clusters
 from symbayes.subjects.clustering.model import MAX_ROUNDS, Means
 from symbayes.subjects.common.notation import filled
-from symbayes.subjects.common.samples import SHOWN_SAMPLES, letter, point_kind, point_of, write_samples
+from symbayes.subjects.common.samples import SHOWN_SAMPLES, letter, point_of, write_samples
 from symbayes.wording import maths, phrase
 
 
 @cache
 def best_centre() -> Expr:
-    """The coordinate m that makes Σ(x − m)² least, in terms of the cluster's ``total`` and ``count``."""
+    """Return the coordinate m that makes Σ(x − m)² least, in terms of the cluster's ``total`` and ``count``."""
     x, m, total, count = sympy.symbols("x m total count")
     constant, slope = sympy.Poly(sympy.diff((x - m) ** 2, m), x).all_coeffs()[::-1]
     return from_sympy(sympy.solve(slope * total + constant * count, m)[0])
@@ -31,8 +31,8 @@ def iterate(board: Board, model: Means) -> None:
     size, samples = model.samples.shape[1], write_samples(board, model.samples, phrase("clustering.samples"))
     centres = {f"centre_{j}": f"{letter('m', size)}_{{{j}}}" for j in range(1, len(model.centres.rows) + 1)}
     for j, (label, row) in enumerate(zip(centres.values(), model.centres.rows, strict=True), 1):
-        reason = phrase("clustering.start") if j == 1 else None
-        board.given(f"start_{j}", f"{label}^{{(0)}}", point_of(row), kind=point_kind(size), reason=reason)
+        reason = board.once("clustering.start")
+        board.given(f"start_{j}", f"{label}^{{(0)}}", point_of(row), reason=reason)
     start = {centre: f"start_{j}" for j, centre in enumerate(centres, 1)}
     rounds, tied = Rounds(board, start, MAX_ROUNDS, shown=2 if len(samples) <= SHOWN_SAMPLES else 0), False
     for k in rounds:
@@ -62,14 +62,13 @@ def _square(sample: str, centre: str) -> str:
 
 
 def _assign(rounds: Rounds, samples: list[str], centres: dict[str, str], size: int) -> tuple[list[int], bool]:
-    """Each sample's cluster, and whether any sample was equally near two centres. It then goes to the first."""
+    """Write and return each sample's cluster, and return whether any was a tie, which the first centre wins."""
     k, x, m = rounds.count, letter("x", size), letter("m", size)
     squares = "[" + ", ".join(f"[{', '.join(_square(s, c) for s in samples)}]" for c in centres) + "]"
     found = rounds.add(
         "distances",
         rf"\mathbf{{D}}^{{({k})}}",
         squares,
-        kind="matrix",
         definition=rf"\left[\lVert {x}_i - {m}_j \rVert^2\right]",
         written=RESULT,
         reason=phrase("clustering.distances" if k == 1 else "clustering.distances-again"),
@@ -83,7 +82,7 @@ def _assign(rounds: Rounds, samples: list[str], centres: dict[str, str], size: i
         result=vector(map(number, labels)),
         kind="partition",
         written=RESULT,
-        reason=rounds.said_once("clustering.assign"),
+        reason=rounds.board.once("clustering.assign"),
         remark=phrase("clustering.tie") if any(ties) else None,
     )
     return list(labels), any(ties)
@@ -103,10 +102,9 @@ def _move(rounds: Rounds, samples: list[str], centres: dict[str, str], labels: l
             f"{label}^{{({k})}}",
             _mean(total, count),
             mistakes={"clustering.old-centre-counted": _mean(f"{total} + {centre}", f"{count} + 1")},
-            kind=point_kind(size),
             written=written,
             result=rounds.board.work(written),
-            reason=rounds.said_once("clustering.move", j == 1),
+            reason=rounds.board.once("clustering.move"),
         )
         errors += [(weight, _square(sample, centre)) for weight, sample in zip(inside, samples, strict=True)]
     squares = " + ".join(f"{weight}*{square}" for weight, square in errors)
@@ -123,7 +121,7 @@ def _move(rounds: Rounds, samples: list[str], centres: dict[str, str], labels: l
         definition=rf"\sum_i \lVert {letter('x', size)}_i - {letter('m', size)}_{{c_i}} \rVert^2",
         written=terms,
         result=rounds.board.work(terms),
-        reason=rounds.said_once("clustering.criterion"),
+        reason=rounds.board.once("clustering.criterion"),
         range="nonnegative",
     )
 

@@ -8,19 +8,16 @@ import numpy as np
 
 from symbayes.derivation.board import RESULT, Board
 from symbayes.derivation.checking import Floats, floats, rows_of
-from symbayes.derivation.figures import AnyMark, Contour, Curve, Dots, Figure, Winners
+from symbayes.derivation.figures import AnyMark, Contour, Curve, Dots, Winners
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import Expr, names
+from symbayes.subjects.common.figures import class_dots, draw_graph, draw_plane, in_plane, observation_star
 from symbayes.subjects.common.hyperplane import feature_vector, write_hyperplane
 from symbayes.subjects.common.notation import omega
 from symbayes.subjects.common.samples import (
     SHOWN_SAMPLES,
-    class_dots,
-    in_plane,
     letter,
-    observation_star,
-    point_kind,
-    scatter_figure,
+    point_of,
     write_class_samples,
     write_observation,
     write_samples,
@@ -38,12 +35,11 @@ def write_points(board: Board, model: Training) -> list[str]:
     points = points or write_samples(board, model.samples, phrase("training.inputs"))
     if not model.mapping:
         return points
-    x, kind = letter("x", model.dimension), point_kind(len(model.mapping.rows))
-    mapping = model.mapping if kind == "vector" else model.mapping.entries[0]
-    board.given("mapping", rf"\varphi({x})", mapping, kind=kind, reason=phrase("training.mapping"))
+    label, mapping = rf"\varphi({letter('x', model.dimension)}", point_of(model.mapping.entries)
+    board.given("mapping", f"{label})", mapping, reason=phrase("training.mapping"))
     for k, point in enumerate(points, 1):
-        details: dict[str, Any] = {"kind": kind, "hidden": model.count > SHOWN_SAMPLES}
-        board.add(f"mapped_{k}", rf"\varphi({x}_{{{k}}})", f"at(mapping, {point})", written=RESULT, **details)
+        hidden = model.count > SHOWN_SAMPLES
+        board.add(f"mapped_{k}", f"{label}_{{{k}}})", f"at(mapping, {point})", written=RESULT, hidden=hidden)
     return [f"mapped_{k}" for k in range(1, model.count + 1)]
 
 
@@ -56,7 +52,6 @@ def write_augmented(board: Board, model: Training, hidden: bool) -> list[str]:
             step,
             f"{Y}_{{{k}}}",
             "-" * (sign < 0) + _augmented(point, model),
-            kind=point_kind(model.size),
             written=RESULT,
             reason=augmenting(model) if k == 1 and not hidden else None,
             hidden=hidden,
@@ -97,9 +92,9 @@ def write_classifier(board: Board, model: Training) -> None:
         details: dict[str, Any] = {"kind": "expression", "reason": reason, "boxed": not model.classes}
         board.add("g", function_label(model), formula, "collected", **details)
     for i in model.numbers if model.multiclass else ():
-        said = phrase("training.functions") if i == 1 else None
+        said = board.once("training.functions")
         row, label = f"transpose(row(weights, {i}))", function_label(model, f"_{i}")
-        board.add(f"weights_{i}", f"{A}_{i}", row, kind=point_kind(model.size), hidden=True)
+        board.add(f"weights_{i}", f"{A}_{i}", row, hidden=True)
         board.add(f"g_{i}", label, f"transpose(weights_{i})*{y}", "collected", kind="expression", reason=said)
     write_boundaries(board, model)
     write_decision(board, model)
@@ -165,15 +160,9 @@ def draw_classifier(
         points = np.vstack([points, _placed(floats(model.at).reshape(1, -1), flat)])
         marks.append(observation_star(points[-1], model.dimension))
     if flat:
-        board.figures.append(line_figure(phrase(f"{caption}-line"), after, marks, points[:, 0]))
+        draw_graph(board, "boundary", f"{caption}-line", after, marks, points[:, 0], ("x", "g"), room=None)
     else:
-        board.figures.append(scatter_figure("boundary", phrase(caption), after, marks, points))
-
-
-def line_figure(caption: Phrase, after: str, marks: Sequence[AnyMark], cover: Floats) -> Figure:
-    low, high = float(cover.min()), float(cover.max())
-    room = (high - low) / 8 or 1.0
-    return Figure("boundary", caption, after, tuple(marks), (low - room, high + room), axes=("x", "g"))
+        draw_plane(board, "boundary", caption, after, marks, points)
 
 
 def _placed(rows: Floats, flat: bool) -> Floats:

@@ -93,7 +93,7 @@ def _natural_form(function: LogLikelihood) -> NaturalForm | None:
 
 
 def _of_polynomial(function: LogLikelihood, value: Any) -> Any:
-    """E[T_j·g] = ∂E[g]/∂η_j + E[T_j]·E[g], for the sums T_j of an exponential family."""
+    """Use E[T_j·g] = ∂E[g]/∂η_j + E[T_j]·E[g], which holds for the sums T_j of an exponential family."""
     if not (form := _natural_form(function)):
         return None
     symbols = sympy.symbols(f"~T:{len(form.sums)}")

@@ -11,20 +11,7 @@ from symbayes.formula.arithmetic import neg
 from symbayes.formula.latex import latex
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import (
-    Add,
-    Call,
-    Div,
-    Expr,
-    Name,
-    Num,
-    Relation,
-    decimal,
-    number,
-    substitute,
-    sum_of,
-    vector,
-)
+from symbayes.formula.tree import Add, Call, Div, Expr, Name, Num, Relation, decimal, number, substitute, sum_of, vector
 from symbayes.subjects.common.notation import omega
 from symbayes.subjects.growing.derive.growth import DEFINITIONS, Counts, Node, Offer, Test, measure_of
 from symbayes.subjects.growing.model import Model
@@ -87,9 +74,6 @@ class _Working:
         self.board.add(stem + self.end, label, formula, **{"hidden": not self.first, **details})
         return stem + self.end
 
-    def said_once(self, code: str, offer: Offer) -> Phrase | None:
-        return phrase(code) if self.first and offer is self.node.offers[0] else None
-
     def impurity(self, stem: str, label: str, counts: Counts, measure: str, **details: Any) -> str:
         formula = impurity_of(measure, counts)
         value = self.board.work(formula)
@@ -134,14 +118,14 @@ class _Working:
             " + ".join(f"{share}*{name}" for name, share in shares.items()),
             routes=[_at_any_cut(offer, after[0], name) for name in listed],
             after=listed,
-            reason=self.said_once("growing.remainder", offer),
+            reason=self.board.once("growing.remainder"),
             range="nonnegative",
         )
         if self.first:  # The counts stand before the first line that uses them.
             shown = next((name for name in shares if not self.board.steps[name].hidden), remainder)
             self.board.amend([shown], table=self._branches(test))
-            self.board.amend(list(shares)[:1], reason=self.said_once("growing.parted", offer))
-        label, reason = f"{self.gain}({self.cases}, {feature.label})", self.said_once("growing.gain", offer)
+            self.board.amend(list(shares)[:1], reason=self.board.once("growing.parted"))
+        label, reason = f"{self.gain}({self.cases}, {feature.label})", self.board.once("growing.gain")
         gain = self.add(f"gain_{k}", label, f"impurity{self.end} - {remainder}", reason=reason, range="nonnegative")
         self.slips["growing.branches-unweighted"][remainder] = f"({' + '.join(shares)})/{len(shares)}"
         self.slips["growing.remainder-for-gain"][gain] = remainder
@@ -182,11 +166,11 @@ class _Working:
         whole, feature = evaluate(self.board["impurity"]), offer.best.feature
         left = vector(decimal(whole - test.gain) for test in offer.tests)
         label = rf"{self.letter}({self.cases} \mid {feature.label})"
-        return self.add(f"remainders_{feature.number}", label, left, result=left, kind="vector", hidden=True)
+        return self.add(f"remainders_{feature.number}", label, left, result=left, hidden=True)
 
     def _ratio(self, offer: Offer) -> str:
         feature, k, sizes = offer.best.feature, offer.best.feature.number, tuple(map(sum, offer.best.counts))
-        label, reason = f"H_{{{feature.label}}}({self.cases})", self.said_once("growing.ratio", offer)
+        label, reason = f"H_{{{feature.label}}}({self.cases})", self.board.once("growing.ratio")
         spread = self.impurity(f"split_information_{k}", label, sizes, "entropy", reason=reason, tied=offer.tied)
         gain, label = f"gain_{k}{self.end}", f"g_R({self.cases}, {feature.label})"
         name = self.add(f"gain_ratio_{k}", label, f"{gain}/{spread}", form="kept", range="nonnegative", tied=offer.tied)

@@ -85,13 +85,7 @@ def write_tree(board: Board, model: Model, root: Node, choices: tuple[str, ...])
     table = Table(phrase("growing.rules"), head, rows, before=True) if short else None
     tied = any(node.is_arbitrary for node, _ in nodes)
     add("tree", "T", tied, kind="tree", reason=reason, table=table, after=choices, boxed=True, hidden=not short)
-    add(
-        "leaf_count",
-        "L",
-        shape_tied,
-        reason=phrase("trees.size" if short else "growing.large"),
-        boxed=not short,
-    )
+    add("leaf_count", "L", shape_tied, reason=phrase("trees.size" if short else "growing.large"), boxed=not short)
     add("height", "h", shape_tied, boxed=not short)
     cut_short = shape_tied and model.depth is not None
     add("training_error", r"\hat{P}(e)", cut_short, reason=phrase("growing.training-error"), range="probability")

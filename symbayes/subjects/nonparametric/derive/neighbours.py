@@ -55,7 +55,6 @@ def derive(board: Board, model: Neighbours) -> None:
         "distances",
         r"\mathbf{d}",
         f"[{', '.join(f'distance_{k}' for k in numbers)}]",
-        kind="vector",
         reason=phrase("nonparametric.each-distance"),
         written=RESULT,
         hidden=True,
@@ -98,21 +97,14 @@ def derive(board: Board, model: Neighbours) -> None:
 def _vote(board: Board, model: Neighbours, groups: list[range], tied: bool) -> None:
     board.section = phrase("nonparametric.decision")
     for i, own in enumerate(groups, 1):
-        formula, reason = " + ".join(f"member({k}, neighbours)" for k in own), phrase("nonparametric.votes")
-        board.add(f"votes_{i}", f"k_{{{i}}}", formula, written=RESULT, reason=reason if i == 1 else None, tied=tied)
+        formula, reason = " + ".join(f"member({k}, neighbours)" for k in own), board.once("nonparametric.votes")
+        board.add(f"votes_{i}", f"k_{{{i}}}", formula, written=RESULT, reason=reason, tied=tied)
     votes = ", ".join(f"votes_{i}" for i in model.numbers)
     board.add("decision", r"\hat\omega", f"argmax({votes})", "kept", kind="class", boxed=True, tied=tied)
     for i in model.numbers:
         label = rf"\hat P({omega(i)} \mid {letter('x', model.dimension)}_0)"
-        reason = phrase("nonparametric.vote-share")
-        board.add(
-            f"posterior_{i}",
-            label,
-            f"votes_{i}/{model.k}",
-            reason=reason if i == 1 else None,
-            range="probability",
-            tied=tied,
-        )
+        reason = board.once("nonparametric.vote-share")
+        board.add(f"posterior_{i}", label, f"votes_{i}/{model.k}", reason=reason, range="probability", tied=tied)
 
 
 def _density(board: Board, model: Neighbours, farthest: int) -> None:
@@ -149,7 +141,7 @@ def boundary(board: Board, model: Neighbours) -> None:
     pairs = [(a + 1, b + 1) for a, b in touching if labels[a] != labels[b]]
     if model.dimension == 1:
         for n, (a, b) in enumerate(pairs, 1):
-            reason = phrase("nonparametric.midpoints") if n == 1 else None
+            reason = board.once("nonparametric.midpoints")
             board.add(f"threshold_{n}", f"t_{{{n}}}", f"(sample_{a} + sample_{b})/2", reason=reason)
         listed = ", ".join(f"threshold_{n}" for n in range(1, len(pairs) + 1))
         board.add("thresholds", "T", f"{{{listed}}}", kind="set", boxed=boxed)
@@ -172,7 +164,7 @@ def boundary(board: Board, model: Neighbours) -> None:
 
 
 def _touching(rows: Floats, distinct: list[int]) -> Iterator[tuple[int, int]]:
-    """The pairs of samples with a stretch of their bisector on which no third sample is nearer."""
+    """Yield the pairs of samples with a stretch of their bisector on which no third sample is nearer."""
     for a, b in combinations(distinct, 2):
         others, (across, up) = rows[[n for n in distinct if n not in (a, b)]], rows[b] - rows[a]
         # At the point midway + t·(up, −across), each other sample is farther where slope·t < room.

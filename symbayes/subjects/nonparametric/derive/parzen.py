@@ -26,7 +26,7 @@ WINDOWS = {
 
 
 def _window(model: Parzen, point: str, k: int, width: str = "width") -> str:
-    """φ((x − x_k)/h)."""
+    """Return the formula of φ((x − x_k)/h)."""
     size = model.dimension
     if model.window == "normal":
         square = f"({point} - sample_{k})^2" if size == 1 else f"norm({point} - sample_{k})^2"
@@ -57,7 +57,7 @@ def derive(board: Board, model: Parzen) -> None:
             written=RESULT,
             kind="expression",
             definition=rf"\frac{{1}}{{n{index} V}} \sum_k \varphi\left(\frac{{{x} - {x}_k}}{{h}}\right)",
-            reason=phrase("nonparametric.average") if i == 1 else None,
+            reason=board.once("nonparametric.average"),
             boxed=model.at is None or in_pieces,
             hidden=model.at is not None and not in_pieces,
         )
@@ -75,7 +75,7 @@ def derive(board: Board, model: Parzen) -> None:
 
 
 def _pieces(board: Board, model: Parzen, own: range, total: Expr) -> Expr:
-    """The sum as one formula between each two neighbouring places at which a window changes."""
+    """Return the sum as one formula between each two neighbouring places at which a window changes."""
     reach = WINDOWS[model.window][1]
     shifts = (f"-{reach}", reach, *(("0",) if model.window == "triangular" else ()))
     places = sorted({board.work(f"sample_{k} + ({s})*width") for k in own for s in shifts}, key=cmp_to_key(order))
@@ -124,9 +124,7 @@ def _at_point(board: Board, model: Parzen, point: Expr, groups: dict[str, range]
             " + ".join(f"window_{k}" for k in own),
             written=RESULT,
             definition=r"\sum_k \varphi_k",
-            reason=phrase("nonparametric.count" if model.window == "box" else "nonparametric.heights")
-            if i == 1
-            else None,
+            reason=board.once("nonparametric.count" if model.window == "box" else "nonparametric.heights"),
             remark=phrase("nonparametric.on-edge") if tied else None,
             table=Table(phrase("nonparametric.windows"), head, rows, before=True)
             if len(own) <= SHOWN_SAMPLES
@@ -153,10 +151,10 @@ def _decide(board: Board, model: Parzen) -> None:
     board.section = phrase("nonparametric.decision")
     tied = any(board.steps[f"density_{i}_at"].tied for i in model.numbers)
     for i, pattern in enumerate(model.classes, 1):
-        reason = phrase("nonparametric.shares" if pattern.count else "nonparametric.priors") if i == 1 else None
+        reason = board.once("nonparametric.shares" if pattern.count else "nonparametric.priors")
         board.given(f"prior_{i}", f"P({omega(i)})", pattern.prior, reason=reason, range="probability")
     for i in model.numbers:
-        reason = phrase("nonparametric.bayes") if i == 1 else None
+        reason = board.once("nonparametric.bayes")
         board.add(
             f"joint_{i}", f"g_{{{i}}}", f"prior_{i}*density_{i}_at", reason=reason, range="nonnegative", tied=tied
         )

@@ -13,7 +13,7 @@ from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import Call, Expr, Name, number
 from symbayes.subjects.common.derive.training import function_label, mapped_features
 from symbayes.subjects.common.notation import filled
-from symbayes.subjects.common.samples import letter, point_kind
+from symbayes.subjects.common.samples import letter
 from symbayes.subjects.svm.active_set import Optimum
 from symbayes.subjects.svm.derive.dual import DUAL, from_lagrangian, kernel
 from symbayes.subjects.svm.model import Machine
@@ -34,7 +34,7 @@ def write_discriminant(board: Board, model: Machine, points: list[str], found: O
     if linear:
         formula = filled(from_lagrangian()[0], signed=f"diag(labels)*rows({', '.join(points)})")
         written, reason = expansion(points.__getitem__, support), phrase("svm.w")
-        board.add("w", W, formula, written=written, kind=point_kind(model.size - 1), reason=reason, boxed=True)
+        board.add("w", W, formula, written=written, reason=reason, boxed=True)
         board.mistake("svm.signs-left-out", {"w": f"columns({', '.join(points)})*multipliers"})
         products, squared = [f"transpose(w)*{point}" for point in points], "transpose(w)*w"
     else:
@@ -72,7 +72,7 @@ def _require_direction(board: Board, model: Machine, squared: float) -> None:
 
 
 def _bump(board: Board, model: Machine, k: int) -> Expr:
-    """One support vector's term of a Gaussian kernel's discriminant, with its distance left as a sum of squares."""
+    """Return one support vector's term under a Gaussian kernel, with its distance left as a sum of squares."""
     pairs = zip(board.features, model.samples.rows[k], strict=True)
     distance = add(power(sub(Name(x), entry), number(2)) for x, entry in pairs)
     weight = board.work(f"{model.signs[k]}*multiplier_{k + 1}")
@@ -112,7 +112,6 @@ def write_slacks(board: Board, model: Machine) -> None:
         f"[{', '.join(f'max(0, {shortfall})' for shortfall in shortfalls)}]",
         definition=rf"\left[\max(0,\ 1 - y_i\, g({letter('x', model.dimension)}_i))\right]",
         written=RESULT,
-        kind="vector",
         range="nonnegative",
         reason=phrase("svm.slacks"),
         boxed=True,

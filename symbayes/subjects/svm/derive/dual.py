@@ -1,7 +1,6 @@
 """The Gram matrix and the dual problem."""
 
 from functools import cache
-from typing import Any
 
 import sympy
 
@@ -58,16 +57,15 @@ def write_dual(board: Board, model: Machine, points: list[str]) -> None:
         board.given("constant", "c", model.constant, reason=reason)
     elif model.kernel == "rbf":
         board.given("gamma", r"\gamma", model.gamma, reason=reason)
-    details: dict[str, Any] = {"kind": "matrix", "written": RESULT}
     linear = model.kernel == "linear"
     gram = f"rows({', '.join(points)})*columns({', '.join(points)})" if linear else _gram(model, points)
-    board.add("gram", r"\mathbf{K}", gram, reason=reason if linear else None, **details)
+    board.add("gram", r"\mathbf{K}", gram, reason=reason if linear else None, written=RESULT)
     if model.kernel == "polynomial" and model.constant != ZERO:
         board.mistake("svm.constant-left-out", {"gram": _gram(model, points, constant="")})
     if model.kernel == "rbf":
         board.mistake("svm.distance-not-squared", {"gram": _gram(model, points, squared="")})
     signed = "hadamard(gram, labels*transpose(labels))"
-    board.add("Q", r"\mathbf{Q}", signed, definition=r"\left[y_i y_j K_{ij}\right]", **details)
+    board.add("Q", r"\mathbf{Q}", signed, definition=r"\left[y_i y_j K_{ij}\right]", written=RESULT)
     board.mistake("svm.labels-left-out", {"Q": "gram"})
     reason = phrase("svm.soft" if model.cost else "svm.hard")
     if model.cost:
@@ -78,8 +76,16 @@ def write_dual(board: Board, model: Machine, points: list[str]) -> None:
         terms = coefficients(board.work(dual, "kept"), alphas) or {}
         by_degree = ({m: c for m, c in terms.items() if len(m) == n} for n in (1, 2))
         result = add(tidy(assemble(part), "collected", alphas) for part in by_degree)
-        details = {"kind": "expression", "written": RESULT, "reason": reason}
-        board.add("dual", f"L({ALPHA})", dual, result=result, definition=DUAL, **details)
+        board.add(
+            "dual",
+            f"L({ALPHA})",
+            dual,
+            result=result,
+            definition=DUAL,
+            kind="expression",
+            written=RESULT,
+            reason=reason,
+        )
         board.route("Q", _from_dual(alphas))
     else:
         board.remark("Q", reason)

@@ -71,7 +71,6 @@ def write_multipliers(board: Board, model: Machine, found: Optimum) -> None:
         "multipliers",
         ALPHA,
         vector(Name(f"multiplier_{k}") for k in numbers),
-        kind="vector",
         reason=phrase("svm.equations") if found.free else None,
         table=_equations(board, model, found) if 0 < len(found.free) <= MOST_WRITTEN else None,
         remark=phrase("svm.tied") if found.tied else None,
@@ -89,18 +88,18 @@ def _solution(board: Board, model: Machine, found: Optimum, free: str, chosen: s
     """
     numbers = range(1, model.count + 1)
     # A free sample's row says that it is on the margin. Any other row only sets the multiplier to 0 or to C.
-    board.add("free", r"\mathbf{f}", free, kind="vector", hidden=True)
+    board.add("free", r"\mathbf{f}", free, hidden=True)
     rows = (f"entry(free, {k})*stack(column(Q, {k}), entry(labels, {k}))" for k in numbers)
     others = ", ".join(f"1 - entry(free, {k})" for k in numbers)
     system = f"rows({', '.join(rows)}, stack(labels, 0)) + diag({others}, 0)"
     result, numerical = _solved(board, model, found)
     # A student's choice of support vectors that has none from one class leads to no value.
     formula = f"cases(abs(transpose(labels)*{chosen}) < total({chosen}), inv({system})*stack({chosen}, 0), 1/0)"
-    board.add("solution", r"\mathbf{u}", formula, result=result, kind="vector", numerical=numerical, hidden=True)
+    board.add("solution", r"\mathbf{u}", formula, result=result, numerical=numerical, hidden=True)
 
 
 def _system(board: Board, model: Machine, found: Optimum) -> tuple[Matrix, Matrix]:
-    """The equations for the free multipliers and the bias, with the bounded multipliers on the right."""
+    """Return the equations for the free multipliers and the bias, with the bounded multipliers on the right."""
     q, y = as_matrix(board["Q"]).rows, list(map(number, model.signs))
     rows = [(*q[i], y[i]) for i in found.free] + [(*y, ZERO)]
     sides = [ONE] * len(found.free) + [ZERO]

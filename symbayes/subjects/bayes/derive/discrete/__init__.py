@@ -10,7 +10,7 @@ _FAMILIES = {"table": tables, "tables": naive, "poisson": counts, "bernoulli": b
 
 
 def stages(model: Model) -> list[Stage]:
-    """All that follows the priors."""
+    """Return the stages that follow the priors."""
     family = _FAMILIES[model.classes[0].family]
     observed = [POSTERIORS] if model.is_observed else []
     threshold, risks = criteria.before(model, family.ratio_of), criteria.after(model, family.ratio_of)

@@ -51,13 +51,13 @@ def _chances(board: Board, model: Model, i: int) -> list[Expr]:
 
 
 def _groups(board: Board, model: Model) -> dict[int, int]:
-    """Each group's first feature, and its size."""
+    """Return each group's first feature, and its size."""
     columns = list(zip(*(_chances(board, model, i) for i in model.numbers), strict=True))
     return {columns.index(column) + 1: size for column, size in Counter(columns).items()}
 
 
 def _masses(groups: dict[int, int], chances: list[Expr]) -> list[Expr]:
-    """One class's probability of each cell."""
+    """Return one class's probability of each cell."""
     masses: list[Expr] = [ONE]
     for k, size in groups.items():
         p = chances[k - 1]
@@ -85,11 +85,11 @@ def _listed(entries: list[str]) -> str:
 
 
 def _densities(board: Board, model: Model) -> None:
-    board.section, kind = phrase("discrete.section"), "vector" if model.dimension > 1 else "number"
+    board.section = phrase("discrete.section")
     for i, pattern in enumerate(model.classes, 1):
-        chances, reason = as_matrix(pattern.params["p"]).entries, phrase("discrete.binary") if i == 1 else None
+        chances, reason = as_matrix(pattern.params["p"]).entries, board.once("discrete.binary")
         value = vector(chances) if model.dimension > 1 else chances[0]
-        board.given(f"p_{i}", rf"\mathbf{{p}}_{{{i}}}", value, kind=kind, reason=reason, hidden=i > SHOWN_CLASSES)
+        board.given(f"p_{i}", rf"\mathbf{{p}}_{{{i}}}", value, reason=reason, hidden=i > SHOWN_CLASSES)
         for k, chance in enumerate(chances, 1):
             board.given(f"p_{i}_{k}", f"p_{{{i},{k}}}", chance, hidden=True, range="probability", after=(f"p_{i}",))
     board.amend(["p_1_1"], domain="binary")
@@ -113,8 +113,8 @@ def _likelihoods(board: Board, model: Model) -> None:
             missing=phrase("discrete.summed-out", missing=r",\ ".join(f"x_{{{k}}}" for k in missing)),
         )
     else:
-        kind, reason = board.steps["p_1"].kind, phrase("discrete.products")
-        board.given("observation", feature(model), values, kind=kind, reason=phrase("gaussians.observation"))
+        reason = phrase("discrete.products")
+        board.given("observation", feature(model), values, reason=phrase("gaussians.observation"))
 
     def products(outcomes: dict[int, Expr]) -> dict[str, str]:
         factors = [(k, factor(BERNOULLI, x)) for k, x in outcomes.items()]
@@ -142,12 +142,12 @@ def _discriminants(board: Board, model: Model) -> None:
     def each(formula: Expr, i: int) -> list[str]:
         return [text_of(formula, p=f"p_{i}_{k}") for k in range(1, model.dimension + 1)]
 
-    rests, kind = [" + ".join(each(linear.constant, i)) for i in model.numbers], board.steps["p_1"].kind
+    rests = [" + ".join(each(linear.constant, i)) for i in model.numbers]
     bare: dict[str, str] = {}
     for i, weight in enumerate(weights(board, model), 1):
-        reason = phrase("discrete.binary-form", rule=rule_in_logs(board, model)) if i == 1 else None
+        reason = board.once("discrete.binary-form", rule=rule_in_logs(board, model))
         odds, hidden = _listed(each(linear.slope, i)), i > SHOWN_CLASSES
-        write(board, f"w_{i}", rf"\mathbf{{w}}_{{{i}}}", odds, kind=kind, reason=reason, hidden=hidden)
+        write(board, f"w_{i}", rf"\mathbf{{w}}_{{{i}}}", odds, reason=reason, hidden=hidden)
         write(board, f"w_{i}_0", constant_label(i), rests[i - 1] + plus_log(weight), hidden=hidden)
         bare |= {f"w_{i}": _listed(each(Formula("ln(p)").tree, i)), f"w_{i}_0": f"ln({weight})"}
     discriminants(board, model)
@@ -175,8 +175,7 @@ def _one_discriminant(board: Board, model: Model) -> None:
     )
     by_ratio = "ratio_threshold" in board
     reason = phrase("discrete.log-ratio", level=r"\ln\theta" if by_ratio else r"\ln[P(\omega_2)/P(\omega_1)]")
-    details: dict[str, Any] = {"kind": board.steps["p_1"].kind, "reason": reason, "routes": ["w_1 - w_2"]}
-    write(board, "w_1_2", r"\mathbf{w}", _listed(slopes), **details)
+    write(board, "w_1_2", r"\mathbf{w}", _listed(slopes), reason=reason, routes=["w_1 - w_2"])
     formula = " + ".join(constants) + (" - ln(ratio_threshold)" if by_ratio else " + ln(prior_1/prior_2)")
     write(board, "w_1_2_0", "w_0", formula, routes=["w_1_0 - w_2_0"])
 
@@ -223,7 +222,7 @@ def _numerically(board: Board, model: Model, p: Floats, groups: dict[int, int]) 
 
 
 def _unprinted(stage: Stage) -> Stage:
-    """The geometry of the hyperplanes can be asked for, but a page about binary features has no use for it."""
+    """Hide a stage's steps. The geometry of the hyperplanes can be asked for, but is of no use on this page."""
 
     def derive(board: Board, model: Model) -> None:
         known = set(board.steps)

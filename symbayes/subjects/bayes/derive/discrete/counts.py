@@ -109,7 +109,7 @@ def ratio_of(board: Board, model: Model) -> Ratio:
 def _densities(board: Board, model: Model) -> None:
     board.section = phrase("discrete.section")
     for i, pattern in enumerate(model.classes, 1):
-        rate, reason = pattern.params["rate"], phrase("discrete.poisson") if i == 1 else None
+        rate, reason = pattern.params["rate"], board.once("discrete.poisson")
         if not names(rate) and evaluate(rate) > MAX_COUNT:
             raise InputError(phrase("discrete.large-rate", limit=MAX_COUNT), f"class[{i}].poisson.rate")
         board.given(f"rate_{i}", rf"\lambda_{{{i}}}", rate, reason=reason, range="positive", hidden=i > SHOWN_CLASSES)
@@ -130,7 +130,7 @@ def _densities(board: Board, model: Model) -> None:
             result=Call("exp", (decimal(float(log_masses(POISSON, evaluate(board[f"rate_{i}"]), count))),))
             if numerical
             else None,
-            reason=phrase("discrete.likelihoods") if i == 1 else None,
+            reason=board.once("discrete.likelihoods"),
             range="probability",
             numerical=numerical,
             hidden=i > SHOWN_CLASSES,
@@ -143,7 +143,7 @@ def _discriminants(board: Board, model: Model) -> None:
     board.section = phrase("gaussians.discriminants")
     slopes, rests = ([text_of(part, p=f"rate_{i}") for i in model.numbers] for part in discriminant(POISSON))
     for i, weight in enumerate(weights(board, model), 1):
-        reason = phrase("discrete.poisson-form", rule=rule_in_logs(board, model)) if i == 1 else None
+        reason = board.once("discrete.poisson-form", rule=rule_in_logs(board, model))
         write(board, f"w_{i}", f"w_{{{i}}}", slopes[i - 1], reason=reason, hidden=i > SHOWN_CLASSES)
         write(board, f"w_{i}_0", constant_label(i), rests[i - 1] + plus_log(weight), hidden=i > SHOWN_CLASSES)
     discriminants(board, model)
@@ -185,7 +185,7 @@ def _threshold_mistakes(board: Board, model: Model, changes: list[tuple[int, int
 
 
 def _trial_counts(slopes: Floats, heights: Floats, scanned: int) -> Floats:
-    """The first counts, and those on either side of each crossing of two lines height + slope·x."""
+    """Return the first counts, and those on either side of each crossing of two lines height + slope·x."""
     pairs = [(i, j) for i, j in combinations(range(len(slopes)), 2) if slopes[i] != slopes[j]]
     crossings = np.array([(heights[i] - heights[j]) // (slopes[j] - slopes[i]) for i, j in pairs]).clip(0, 1e15)
     return np.unique(np.concatenate([np.arange(scanned), (crossings[:, None] + np.arange(-1, 3)).ravel().clip(0)]))
@@ -209,7 +209,7 @@ def _runs(board: Board, model: Model) -> list[Run]:
 
 
 def _changes(runs: list[Run]) -> list[tuple[int, int]]:
-    """The classes on either side of each threshold. A coin tossed at the count 0 is a change too."""
+    """Return the classes on either side of each threshold. A coin tossed at the count 0 is a change too."""
     actions = [run.action for run in runs if run.action != TOSS]
     return list(pairwise([3 - actions[0], *actions] if runs[0].action == TOSS and actions else actions))
 
@@ -254,7 +254,7 @@ def _in_numbers(board: Board, model: Model) -> None:
         _thresholds(board, model, _changes(runs))
     ties = phrase("discrete.tossed") if any(run.action == TOSS for run in runs) else ""
     for a in model.actions:
-        reason = phrase("discrete.count-risks" if loss else "discrete.count-regions", ties=ties) if a == 1 else None
+        reason = board.once("discrete.count-risks" if loss else "discrete.count-regions", ties=ties)
         details = {"kind": "region", "after": ("least_count", "thresholds"), "hidden": a > SHOWN_CLASSES}
         counts = _region([run for run in runs if run.action == a])
         board.given(f"region_{a}", region(a), counts, reason=reason, **details)
@@ -270,7 +270,7 @@ def _in_numbers(board: Board, model: Model) -> None:
 
 
 def _series(event: Event, runs: list[Run]) -> Chance:
-    """A finite sum, or one minus a finite sum."""
+    """Return a finite sum, or one minus a finite sum."""
     rate, endless, terms = Name(f"rate_{event.truth}"), share(event, runs[-1].action), []
     if runs[-1].action == TOSS:
         return Chance(endless)
@@ -284,7 +284,7 @@ def _series(event: Event, runs: list[Run]) -> Chance:
 
 
 def _by_thresholds(runs: list[Run]) -> dict[str, Expr]:
-    """The errors for a student whose thresholds lie between other counts."""
+    """Return the errors for a student whose thresholds lie between other counts."""
     errors, counts = {}, range(2 * runs[-1].first + 12)
     for n, run in enumerate(runs if len(runs) > 1 else ()):
         low, high, rate = f"threshold_{n} < " * (n > 0), f" <= threshold_{n + 1}", Name(f"rate_{run.action}")

@@ -43,7 +43,7 @@ def _smooth_priors(board: Board, model: Model) -> None:
     for i, pattern in enumerate(model.classes, 1):
         bottom = Add((number(total), Mul((number(len(model.classes)), added))))
         formula = Formula(Div(Add((number(pattern.count or 0), added)), bottom))
-        reason = phrase("discrete.smoothed-priors", added=latex(added)) if i == 1 else None
+        reason = board.once("discrete.smoothed-priors", added=latex(added))
         board.amend([f"prior_{i}"], formula=formula, reason=reason)
     unsmoothed = {f"prior_{i}": f"{pattern.count}/{total}" for i, pattern in enumerate(model.classes, 1)}
     if len({pattern.count for pattern in model.classes}) > 1:

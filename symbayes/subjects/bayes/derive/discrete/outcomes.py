@@ -44,7 +44,7 @@ STATED_CELLS = 64  # A chance has an unevaluated sum up to so many outcomes.
 def best_actions(
     board: Board, model: Model, outcomes: Iterable[Sequence[Expr]], priors: bool = True
 ) -> list[list[int]]:
-    """For each outcome, given as its probability in each class, all the actions that are exactly the best."""
+    """Return all the actions that are exactly best at each outcome, which is given as its mass in each class."""
     weight = [board.work(name, "kept") if priors else ONE for name in weights(board, model)]
     weight, loss = [ZERO, ONE] if INF in weight else weight, general_loss(board, model)
 
@@ -75,14 +75,14 @@ def mark_ties(board: Board, model: Model, outcomes: Iterable[Sequence[Expr]], be
 
 
 def share(event: Event, action: int) -> Expr:
-    """How much of an outcome at which the rule takes this action belongs to the event."""
+    """Return how much of an outcome at which the rule takes this action belongs to the event."""
     if action == TOSS:
         return Name("tie_share") if 1 in event.actions else sub(ONE, Name("tie_share"))
     return ONE if action in event.actions else ZERO
 
 
 def summed(event: Event, actions: Sequence[int], masses: Sequence[Expr]) -> Expr:
-    """The sum of the masses of the outcomes that belong to the event."""
+    """Return the sum of the masses of the outcomes that belong to the event."""
     pairs = zip((share(event, action) for action in actions), masses, strict=True)
     return sum_of([mass if part == ONE else Mul((part, mass)) for part, mass in pairs if not is_number(part, 0)])
 
@@ -101,13 +101,13 @@ def state_sums(
 
 
 def stakes(weight: list[str], loss: Matrix | None, masses: Sequence[Expr]) -> tuple[Expr, ...]:
-    """Formulas for an outcome: each class's weight × probability, or under a loss each action's risk."""
+    """Return formulas for an outcome: each class's weight × probability, or under a loss each action's risk."""
     joints = [mass if w == "1" else Mul((mass, Name(w))) for mass, w in zip(masses, weight, strict=True)]
     return tuple(add(map(mul, zip(row, joints, strict=True))) for row in loss.rows) if loss else tuple(joints)
 
 
 def in_symbols(board: Board, model: Model, outcomes: Sequence[Sequence[Expr]]) -> None:
-    """The least error or risk, where symbols leave the decisions open."""
+    """Write the least error or risk, where symbols leave the decisions open."""
     if "ratio_threshold" in board:
         return
     board.section, loss = phrase("totals.section"), model.loss
@@ -122,7 +122,7 @@ def in_symbols(board: Board, model: Model, outcomes: Sequence[Sequence[Expr]]) -
 
 
 def is_summable(board: Board, model: Model, cells: int, chances: Iterable[Expr]) -> bool:
-    """Whether so many cells, whose probabilities are products of these chances, can be summed exactly."""
+    """Return whether so many cells, whose probabilities are products of these chances, can be summed exactly."""
     rational = all(isinstance(chance, Num) for chance in chances)
     actions = len(loss.rows) if (loss := general_loss(board, model)) else 1
     return cells * len(model.classes) * actions <= (EXACT_CELLS if rational else EXACT_CELLS / 32)

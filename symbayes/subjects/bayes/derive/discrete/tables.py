@@ -38,7 +38,7 @@ def _outcomes(model: Model) -> list[str]:
 
 
 def _numbered(model: Model) -> tuple[list[int], list[str]]:
-    """The number that stands for each outcome in a region, and its label. Whole numbers stand for themselves."""
+    """Return the number that stands for each outcome in a region, and its label. Whole numbers stand for themselves."""
     outcomes = _outcomes(model)
     if all(re.fullmatch(r"0|-?[1-9][0-9]{0,8}", outcome) for outcome in outcomes):
         return list(map(int, outcomes)), outcomes
@@ -52,7 +52,7 @@ def _headings(model: Model) -> list[str | Phrase]:
 
 
 def _is_tabled(model: Model) -> bool:
-    """Whether the decisions are printed as one table of likelihood × prior."""
+    """Return whether the decisions are printed as one table of likelihood × prior."""
     few = len(_outcomes(model)) <= SHOWN_OUTCOMES and len(model.classes) <= TABLED_CLASSES
     return few and model.least_error and not model.symbols
 
@@ -102,7 +102,7 @@ def _table(board: Board, model: Model) -> None:
             details = {"hidden": True, "range": "probability", "after": after}
             board.given(f"mass_{i}_{k}", rf"P({label} \mid {omega(i)})", value, **details)
     for i in model.numbers if isinstance(model.at, str) else ():
-        reason = phrase("discrete.observed", name=model.at) if i == 1 else None
+        reason = board.once("discrete.observed", name=model.at)
         formula = f"mass_{i}_{outcomes.index(str(model.at)) + 1}"
         board.add(
             f"likelihood_{i}",
@@ -143,7 +143,7 @@ def _rule(board: Board, model: Model) -> None:
 
 
 def _routes(board: Board, model: Model) -> None:
-    """The chances from a student's own regions, or decisions."""
+    """Let the chances follow from a student's own regions or decisions."""
     numbered, every = list(enumerate(_numbered(model)[0], 1)), frozenset(model.actions)
     for event in events(board, model) if len(every) <= SHOWN_CLASSES else ():
         for actions, start in ((event.actions, ""), (every - event.actions, "1 - ")):
@@ -177,7 +177,7 @@ def _decisions(board: Board, model: Model, actions: list[int]) -> None:
             formula,
             "kept",
             kind="class",
-            reason=phrase(f"discrete.{how}") if k == 1 else None,
+            reason=board.once(f"discrete.{how}"),
             hidden=_is_tabled(model) or len(labels) > SHOWN_OUTCOMES or len(model.classes) > SHOWN_CLASSES,
         )
     decisions = tuple(f"decision_at_{k}" for k in range(1, len(labels) + 1))
