@@ -69,7 +69,7 @@ class PartState(Struct, frozen=True):
 
     @property
     def outdated(self) -> bool:
-        """The answer followed from an earlier part's, which has been changed since."""
+        """Return whether the answer followed from an earlier part's, which has been changed since."""
         refunded = any(sent.cost == "refunded" and sent.latex == self.mark.latex for sent in self.sent)
         return refunded and self.mark.status == "incorrect"
 
@@ -79,7 +79,7 @@ class PartState(Struct, frozen=True):
 
     @property
     def shown(self) -> str:
-        """What the part's field holds."""
+        """Return the text that the part's field holds."""
         return self.text if self.settled or not self.sent else self.sent[-1].text
 
     @property
@@ -88,7 +88,7 @@ class PartState(Struct, frozen=True):
 
     @property
     def others(self) -> list[str]:
-        """The earlier answers, to which the student may go back."""
+        """Return the earlier answers, to which the student may go back."""
         texts = {sent.latex: sent.text for sent in self.sent}
         return [text for latex, text in texts.items() if latex not in ("", self.mark.latex)]
 
@@ -117,7 +117,10 @@ class Standing(Struct, frozen=True):
         return [(time, a.answers[part], a.files.get(part, [])) for time, a in self.late if part in a.answers]
 
     def changes(self, typed: Mapping[str, str], turns: int) -> dict[str, str]:
-        """The fields that were edited on a page made after so many ``turns``. An old tab cannot undo a newer answer."""
+        """Return the fields that were edited on a page made after ``turns`` events.
+
+        An old tab cannot undo a newer answer.
+        """
         return {
             part.mark.part: text
             for part in self.parts
@@ -134,7 +137,7 @@ class Referee(NamedTuple):
 
     @property
     def telling(self) -> bool:
-        """Where verdicts are held back, nothing here may depend on one: the count of attempts would give it away."""
+        """Return whether verdicts come at once. If not, nothing may depend on one: the attempts would give it away."""
         return self.rules.verdicts == "at-once"
 
     def start(self) -> Standing:
@@ -193,7 +196,7 @@ class Referee(NamedTuple):
         return self._judged(standing, parts, self._marks([state.counted for state in parts]), turn, time)
 
     def _allowed(self, part: Part | ManualPart) -> int:
-        """With verdicts at once, a choice among n classes could be had for nothing in n attempts."""
+        """Return a part's attempts. With verdicts at once, n attempts at a choice among n classes would always win."""
         attempts = 1 if self.rules.repeats == "first" else self.rules.attempts
         choices = len(self.problem.derivation.choices)
         return min(attempts, max(1, choices - 1)) if self.telling and part.kind == "class" else attempts
@@ -222,7 +225,7 @@ class Referee(NamedTuple):
 
 
 def _priced(sent: Sent, state: PartState, mark: Mark) -> Sent:
-    """A new answer with what it costs, given the ``mark`` that it would get."""
+    """Return a new answer with its cost, given the ``mark`` that it would get."""
     if state.manual:
         return replace(sent, cost="manual")
     if state.settled:
@@ -234,7 +237,7 @@ def _priced(sent: Sent, state: PartState, mark: Mark) -> Sent:
 
 
 def _taken(state: PartState, sent: Sent) -> PartState:
-    """An answer that cannot be read never displaces one that can."""
+    """Return the part with one more answer. An answer that cannot be read never displaces one that can."""
     state = replace(state, sent=(*state.sent, sent))
     if not (sent.latex or state.manual or not state.answered):
         return state
@@ -242,7 +245,7 @@ def _taken(state: PartState, sent: Sent) -> PartState:
 
 
 def _refunded(state: PartState) -> PartState:
-    """The answer that followed from an earlier one costs nothing once that earlier one is changed."""
+    """Give back the attempt of an answer that followed from an earlier one, which has now been changed."""
     sent = (
         replace(sent, cost="refunded") if sent.cost == "attempt" and sent.latex == state.mark.latex else sent
         for sent in state.sent

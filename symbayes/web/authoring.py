@@ -31,7 +31,7 @@ class Fault(Exception):
 
 @contextmanager
 def _as_file(name: str, source: str) -> Iterator[Path]:
-    """Errors lose the temporary file's name, and gain their line."""
+    """Give typed text as a temporary file. An error in it loses the file's name, and gains its line."""
     with TemporaryDirectory() as scratch:
         path = Path(scratch, f"{name}.toml")
         path.write_text(source, encoding="utf-8")

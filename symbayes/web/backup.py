@@ -45,7 +45,7 @@ def copy_records(target: Path | str) -> None:
 
 
 def write_backup(out: Path) -> None:
-    """Each database is copied whole, between two of its transactions. The backup always holds a SQLite course."""
+    """Write the course as a zip, with its records in SQLite. Each database is copied between two transactions."""
     layout = site.layout
     with TemporaryDirectory(dir=out.parent) as scratch, ZipFile(out, "w", ZIP_DEFLATED) as archive:
         copy = Path(scratch, "copy.sqlite")

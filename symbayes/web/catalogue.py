@@ -11,7 +11,7 @@ from symbayes.web import jobs, ledgers, legacy, people
 from symbayes.web.hashers import digest
 from symbayes.web.layout import LONE, RESERVED, TRIAL
 from symbayes.web.models import Assignment, Course, Event, Job
-from symbayes.web.rooms import Room, room_of, stamp
+from symbayes.web.rooms import Room, issued_rows, room_of, stamp
 from symbayes.web.startup import site
 
 RETRY = timedelta(minutes=10)
@@ -48,7 +48,7 @@ def register(name: str, published: bool = True) -> Room:
 
 
 def _follow_renaming(name: str) -> None:
-    """A folder that has only changed its name keeps its answers and marks."""
+    """Give a folder that has only changed its name the answers and marks that it had."""
     if not Assignment.objects.filter(name=name).exists():
         same = Assignment.objects.filter(identity=digest(ClassFolder(site.layout.folder(name)).secret))
         if gone := [row.pk for row in same if not stamp(site.layout.folder(row.name))]:
@@ -64,7 +64,7 @@ def take_stock() -> list[InputError]:
                 ledgers.exchange(register(name))
         except InputError as error:
             faults.append(error)
-            if Assignment.objects.filter(name=name).exclude(identity="").exists():
+            if issued_rows().filter(name=name).exists():
                 jobs.enqueue("exchange", name=name)  # if it fails too, staff's pages say why
     queue_upkeep()
     return faults
@@ -104,7 +104,7 @@ def queue_upkeep() -> None:
 
 
 def _once(task: str, room: Room, state: object) -> None:
-    """A job that failed is tried again after a while, or as soon as staff dismiss it."""
+    """Queue a task, unless it has just failed. It is tried again after a while, or once staff dismiss the failure."""
     failed = Job.objects.filter(task=task, state=Job.FAILED, arguments__name=room.name)
     failed.filter(pulse__lt=timezone.now() - RETRY).delete()
     if not failed.exists():

@@ -92,7 +92,7 @@ def _points_given(mark: Mark, work: Work) -> Overridden | None:
 
 
 def _enter(room: Room, person: Person, result: Result, chosen: Submission, author: str) -> None:
-    """Each cell is entered as ``grade`` read it, so that the course gives the same marks."""
+    """Enter each cell as ``grade`` read it, so that the course gives the same marks."""
     paper = room.folder.paper(room.folder.students[result.version or result.student.id])
     parts = {problem.part_id(part): (problem, part) for problem in paper.problems for part in problem.parts}
     cells = {}

@@ -92,7 +92,7 @@ class Happening(NamedTuple):
 
 
 class Score(NamedTuple):
-    """``earned`` is before lateness and overrides; a site of format 1 did not record it."""
+    """One part's mark. ``earned`` is before lateness and overrides; a site of format 1 did not record it."""
 
     status: str
     earned: float | None
@@ -104,7 +104,7 @@ class Score(NamedTuple):
 
     @property
     def sign(self) -> str:
-        """The status that a table of marks shows."""
+        """Return the status that a table of marks shows."""
         if self.status == "manual" and (self.waiting or self.reason is None):
             return "waiting" if self.waiting else "blank"
         return "manual" if self.status == "blank" and self.reason is not None else self.status

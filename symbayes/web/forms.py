@@ -12,30 +12,31 @@ from symbayes.course.exercises import NAME
 from symbayes.course.prose import in_language
 from symbayes.web.layout import RESERVED
 from symbayes.web.models import Assignment, Person
-from symbayes.web.rendering import current_request, word
+from symbayes.web.rendering import language, word
 from symbayes.web.startup import site
+from symbayes.wording import phrase, say
 
 MAX_REASON = 500
 
 
-def _invalid(key: str, **args: object) -> forms.ValidationError:
-    return forms.ValidationError(word(key, current_request.get().lang, **args).replace("%", "%%"))
+def invalid(code: str) -> forms.ValidationError:
+    return forms.ValidationError(say(phrase(code), language()))
 
 
 def _choice(name: str, *values: str) -> forms.ChoiceField:
-    return forms.ChoiceField(choices=lambda: [(v, word(f"{name}-is-{v}", current_request.get().lang)) for v in values])
+    return forms.ChoiceField(choices=lambda: [(v, word(f"{name}-is-{v}", language())) for v in values])
 
 
 def _matching(pattern: str, longest: int, fault: str) -> forms.CharField:
     def check(text: str) -> None:
         if not re.match(pattern, text):
-            raise _invalid(fault)
+            raise invalid(f"web.{fault}")
 
     return forms.CharField(max_length=longest, validators=[check])
 
 
 def _moment() -> forms.CharField:
-    """The assignment's own zone gives it its meaning, so it stays text here."""
+    """Return a field for a date and time. It stays text, since the assignment's own zone gives it its meaning."""
     return forms.CharField(required=False, max_length=40, widget=forms.TextInput({"type": "datetime-local"}))
 
 
@@ -61,7 +62,7 @@ class AccountForm(forms.Form):
     def clean_username(self) -> str:
         username: str = self.cleaned_data["username"].lower()
         if Person.objects.filter(username=username).exists():
-            raise _invalid("name-taken")
+            raise invalid("web.name-taken")
         return username
 
 
@@ -85,10 +86,10 @@ class NewAssignmentForm(forms.Form):
     def clean_folder(self) -> str:
         name: str = self.cleaned_data["folder"]
         if not NAME.fullmatch(name):
-            raise _invalid("bad-name")
+            raise invalid("web.bad-name")
         used = [*Assignment.objects.values_list("name", flat=True), *(path.name for path in site.layout.root.iterdir())]
         if name.casefold() in {other.casefold() for other in (*used, *RESERVED)}:
-            raise _invalid("name-taken")
+            raise invalid("web.name-taken")
         return name
 
 
@@ -116,10 +117,7 @@ class RulesForm(forms.Form):
     due = _moment()
     timezone = forms.ChoiceField(
         required=False,
-        choices=lambda: (
-            [("", word("own-zone", current_request.get().lang))]
-            + [(zone, zone) for zone in sorted(available_timezones())]
-        ),
+        choices=lambda: [("", word("own-zone", language()))] + [(zone, zone) for zone in sorted(available_timezones())],
     )
     minutes = forms.IntegerField(required=False, min_value=1, max_value=100_000)
     per_day = _share()
@@ -149,17 +147,20 @@ class RulesForm(forms.Form):
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
         if (data.get("per_day") is None) != (data.get("days") is None):
-            self.add_error("days", _invalid("late-needs-both"))
+            self.add_error("days", invalid("web.late-needs-both"))
         for key in ("opens", "due"):
             try:
                 if data.get(key):
                     datetime.fromisoformat(data[key])
             except ValueError:
-                self.add_error(key, _invalid("bad-time"))
+                self.add_error(key, invalid("web.bad-time"))
         return data
 
     def as_keys(self) -> dict[str, Any]:
-        """What the form cannot show in full, such as instructions in two languages, is kept unless it was edited."""
+        """Return the assignment's keys.
+
+        What the form cannot show in full, such as two languages, is kept unless edited.
+        """
         data = self.cleaned_data
         plain = ("title", "language", "weight", "total", "timezone", "minutes", "attempts", "verdicts", "solutions")
         keys = self.keys | {key: data[key] for key in plain if key in data}

@@ -1,10 +1,12 @@
 """The marks of the whole class, read from each student's latest event."""
 
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from django.db.models import Max, QuerySet
+from django.utils import timezone
 
 from symbayes.jobs.parallel import Progress
 from symbayes.tables.writing import Value
@@ -14,6 +16,9 @@ from symbayes.web.models import Assignment, Event
 from symbayes.web.recording import current
 from symbayes.web.rooms import Room
 from symbayes.wording import phrase
+
+# In PostgreSQL an event may arrive after one with a higher key, but not so long after.
+QUIET = timedelta(minutes=1)
 
 
 def latest(**which: Any) -> QuerySet[Event]:
@@ -28,24 +33,28 @@ def summaries(room: Room) -> dict[int, Summary]:
 
 
 class Totals(NamedTuple):
-    """Where an assignment stood after so many ``events``: each student's points, if any, by their primary key."""
+    """Each student's points in an assignment, if any, by their primary key. Some are ``stale`` during a regrade."""
 
-    events: int
     points: dict[int, float]
     stale: bool
 
 
-_totals: WeakKeyDictionary[Room, Totals] = WeakKeyDictionary()
+# For each assignment in which nobody is at work: its newest event, and its totals.
+_quiet: WeakKeyDictionary[Room, tuple[int, Totals]] = WeakKeyDictionary()
 
 
 def totals(room: Room) -> Totals:
-    """Events are only ever added, so the marks of past weeks are read again only when their count has changed."""
-    events, known = Event.objects.filter(assignment=room.pk).count(), _totals.get(room)
-    if not known or known.events != events:
-        rows = list(latest(assignment=room.pk).values_list("person_id", "points", "edition"))
-        points = {person: earned for person, earned, _ in rows if earned is not None}
-        known = _totals[room] = Totals(events, points, any(edition != room.edition for *_, edition in rows))
-    return known
+    """Return an assignment's totals. Those of past weeks are read again only once they have a new event."""
+    now = timezone.now()
+    newest, time = Event.objects.filter(assignment=room.pk).values_list("pk", "time").last() or (0, now)
+    if (known := _quiet.get(room)) and known[0] == newest:
+        return known[1]
+    rows = list(latest(assignment=room.pk).values_list("person_id", "points", "edition"))
+    points = {person: earned for person, earned, _ in rows if earned is not None}
+    found = Totals(points, any(edition != room.edition for *_, edition in rows))
+    if time < now - QUIET:
+        _quiet[room] = newest, found
+    return found
 
 
 def settle(room: Room, progress: Progress | None = None) -> int:
@@ -77,7 +86,7 @@ class Line(NamedTuple):
 
 
 class Gradebook(NamedTuple):
-    """``counted`` has the assignments that have marks. Some marks are ``stale`` while a regrade is under way."""
+    """The term's marks. ``counted`` has the assignments that have any. Some are ``stale`` during a regrade."""
 
     rooms: list[Room]
     counted: list[Room]
@@ -90,9 +99,9 @@ class Gradebook(NamedTuple):
 
     def table(self) -> tuple[list[str], list[list[Value]]]:
         """Return a header and rows. No work is 0 in an assignment that has marks, and blank in one that has none."""
+        blanks = {room.pk: 0 if room in self.counted else None for room in self.rooms}
         rows: list[list[Value]] = [
-            [person.number, person.name, total or 0]
-            + [points.get(room.pk, 0 if room in self.counted else None) for room in self.rooms]
+            [person.number, person.name, total or 0, *(points.get(pk, blank) for pk, blank in blanks.items())]
             for person, points, total in self.lines
         ]
         return ["id", "name", "total", *(room.path.name for room in self.rooms)], rows

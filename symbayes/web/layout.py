@@ -24,7 +24,7 @@ class Layout(NamedTuple):
 
     @property
     def database_url(self) -> Path:
-        """The file that names a PostgreSQL database, where the course has one."""
+        """Return the file that names a PostgreSQL database, where the course has one."""
         return self.staff / "database-url"
 
     @property
@@ -33,7 +33,7 @@ class Layout(NamedTuple):
 
     @property
     def made(self) -> Path:
-        """Downloads that background jobs have made. They are kept for a day."""
+        """Return the folder of the downloads that jobs have made. They are kept for a day."""
         return self.staff / "made"
 
     @property

@@ -4,7 +4,8 @@ The database is the record. At each exchange, the rows that staff have changed b
 and the files are then written from it. A file that staff wrote may hold more, such as notes, so a copy of it is kept.
 """
 
-from collections.abc import Callable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from datetime import datetime
 from math import inf
 from pathlib import Path
@@ -30,22 +31,21 @@ Rows = list[list[Any]]
 
 
 def exchange(room: Room) -> None:
-    """A file that cannot be read raises, and is left as it is."""
+    """Take in the rows that staff changed by hand, and write both files. One that cannot be read raises, and stays."""
     everyone = {person.student.id: person for person in people.students(dropped=True)}
-    _exchange(room, everyone, room.folder.overrides, ("id", "part", "points", "reason"), _Overrides)
-    _exchange(room, everyone, room.folder.extensions, ("id", "until", "reason"), _Extensions)
+    _exchange(_Overrides(room, everyone), room.folder.overrides, ("id", "part", "points", "reason"))
+    _exchange(_Extensions(room, everyone), room.folder.extensions, ("id", "until", "reason"))
 
 
-def _exchange(
-    room: Room, everyone: dict[str, Person], path: Path, header: Sequence[str], kind: Callable[..., "_Ledger"]
-) -> None:
-    ledger, notes = kind(room, everyone), Assignment.objects.get(pk=room.pk).ledgers
+def _exchange(ledger: "_Ledger", path: Path, header: Sequence[str]) -> None:
+    row, everyone = Assignment.objects.filter(pk=ledger.room.pk), ledger.everyone
+    notes = row.get().ledgers
     known, before = notes.get(path.name, ["", []])
     if path.exists() and _digest(path) != known:
-        old, found = ({tuple(row[:-2]): row for row in rows} for rows in (before, ledger.read(path)))
+        old, found = ({tuple(one[:-2]): one for one in rows} for rows in (before, ledger.read(path)))
         for key in old | found:
-            if old.get(key) != found.get(key) and key[0] in everyone:
-                ledger.apply(everyone[key[0]], key, found.get(key))
+            if old.get(key) != found.get(key) and (person := everyone.get(key[0])) and ledger.room.has_paper(person):
+                ledger.apply(person, key, found.get(key))
         before = list(found.values())
     rows = ledger.held()
     if sorted(rows) != sorted(before) or (rows and not path.exists()):
@@ -54,40 +54,44 @@ def _exchange(
         write(path, csv_bytes(header, rows))
         before = rows
     if path.exists():
-        Assignment.objects.filter(pk=room.pk).update(ledgers=notes | {path.name: [_digest(path), before]})
+        row.update(ledgers=notes | {path.name: [_digest(path), before]})
 
 
 def _digest(path: Path) -> str:
     return digest(read_bytes(path).hex())
 
 
-class _Ledger:
+class _Ledger(ABC):
     """A row ends in a value and a reason. What comes before them is its key, which starts with the student."""
 
     def __init__(self, room: Room, everyone: dict[str, Person]) -> None:
-        self.room, self.students = room, [person.student for person in everyone.values()]
+        self.room, self.everyone, self.students = room, everyone, [person.student for person in everyone.values()]
         self.people = {person.pk: person for person in everyone.values()}
 
-    def read(self, path: Path) -> Rows:
-        raise NotImplementedError
+    @abstractmethod
+    def read(self, path: Path) -> Rows: ...
 
+    @abstractmethod
     def apply(self, person: Person, key: tuple[str, ...], row: list[Any] | None) -> None:
-        raise NotImplementedError
+        """Record a row that staff changed by hand; or, with no ``row``, one that they removed."""
 
+    @abstractmethod
     def held(self) -> Rows:
-        raise NotImplementedError
+        """Return the rows as the database has them."""
 
 
 class _Overrides(_Ledger):
     def read(self, path: Path) -> Rows:
-        """Points above a part's worth are cut to it when they are counted, so they need not stop anything here."""
+        """Read the file.
+
+        Points above a part's worth are let through, since they are cut to it when they are counted.
+        """
         found = read_overrides(path, self.students, dict.fromkeys(self.room.folder.parts, inf))
         return [[one.student, one.part, one.points, one.reason] for one in found]
 
     def apply(self, person: Person, key: tuple[str, ...], row: list[Any] | None) -> None:
         action = Overridden(key[1], *(row[2:] if row else [None]))
-        if self.room.has_paper(person):
-            record(self.room, person, lambda _: action, "")
+        record(self.room, person, lambda _: action, "")
 
     def held(self) -> Rows:
         return [
@@ -109,8 +113,7 @@ class _Extensions(_Ledger):
             until, reason = (datetime.fromisoformat(row[1]), row[2]) if row else (None, "")
             return replace(work.window.extension or Extended(), until=until, reason=reason)
 
-        if self.room.has_paper(person):
-            record(self.room, person, extended, "")
+        record(self.room, person, extended, "")
 
     def held(self) -> Rows:
         given = {pk: summary.extension for pk, summary in summaries(self.room).items() if pk in self.people}

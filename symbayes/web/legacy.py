@@ -26,7 +26,7 @@ FORMAT = 1
 
 
 def take_over(room: Room, row: Assignment) -> None:
-    """The class's own files are only read. The caller holds a transaction."""
+    """Copy in the records of the class's own site, if it had one. The caller holds a transaction."""
     own = Layout(room.path)
     if own.has_records and not site.lone:
         _take_lone_course(room, row, own)
@@ -79,7 +79,7 @@ def _by_number(room: Room) -> dict[str, Person]:
 
 
 def _events(room: Room, person: Person, turns: list[Any], extensions: dict[str, datetime]) -> Iterator[Event]:
-    """The stored marks become the summaries. They are of no edition, so a regrade will list those that have moved."""
+    """Yield a student's old submissions as events. They have no edition, so a regrade will list the marks that move."""
     student, tallies = person.student.id, {}
     due, own = (deadline_of(student, room.rules.deadline, given) for given in ({}, extensions))
     paper = room.folder.paper(room.folder.students[student])

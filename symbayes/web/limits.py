@@ -16,14 +16,14 @@ MAX_SOURCE = 100_000  # characters in an exercise or a model that is typed into 
 
 
 class Limiter:
-    """For each visitor, the time until which their allowance is spent."""
+    """A limit on rate. It holds, for each visitor, the time until which their allowance is spent."""
 
     def __init__(self) -> None:
         self._spent: dict[Hashable, float] = {}
         self._lock = Lock()
 
     def wait(self, visitor: Hashable, now: float) -> float:
-        """Count one request and give 0; or else give the seconds until there is room for one."""
+        """Count one request and return 0; or, if there is no room for it, return the seconds until there is."""
         with self._lock:
             spent = max(self._spent.get(visitor, now), now) + 1 / RATE
             if (wait := spent - now - BURST / RATE) > 1e-6:

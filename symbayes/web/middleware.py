@@ -7,21 +7,21 @@ from math import ceil
 from time import monotonic, thread_time
 from typing import Any, cast
 
-from django.conf import settings
 from django.core.exceptions import SuspiciousOperation
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.http.multipartparser import MultiPartParserError
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.http import url_has_allowed_host_and_scheme
 
+from symbayes.documents.writers.html import LANGUAGE_TAGS
 from symbayes.errors import InputError, Stopped
 from symbayes.web import people
 from symbayes.web.access import Refusal, Request
 from symbayes.web.layout import TRIAL
 from symbayes.web.limits import MAX_BODY
 from symbayes.web.models import Person
-from symbayes.web.rendering import current_request, own_path, page, refreshing
+from symbayes.web.rendering import current_request, own_path, page, refreshing, set_cookie
 from symbayes.web.sheets import PREFIX
 from symbayes.web.startup import site
 from symbayes.web.uploads import Unfit
@@ -54,7 +54,8 @@ class Gate:
         if "lang=" in request.META.get("QUERY_STRING", "") and request.GET.get("lang") in LANGUAGES:
             response = _switched(request, cookie)
         else:
-            response = self.respond(request)
+            with translation.override(LANGUAGE_TAGS[request.lang].lower()):  # for Django's own messages about forms
+                response = self.respond(request)
         for name, value in {**HEADERS, "Content-Security-Policy": POLICY + request.frame_ancestors}.items():
             response.setdefault(name, value)
         if not response.streaming:
@@ -69,7 +70,7 @@ class Gate:
             return self.process_exception(request, error)
 
     def process_exception(self, request: Request, error: Exception) -> HttpResponse | None:
-        """Only staff are told which file or database is at fault."""
+        """Turn an expected error into a page. Only staff are told which file or database is at fault."""
         staff = request.person and request.person.role != Person.STUDENT
         match error:
             case Refusal():
@@ -92,8 +93,7 @@ def _switched(request: Request, cookie: str) -> HttpResponse:
     del query["lang"]
     here = own_path(request).partition("?")[0]
     response = HttpResponseRedirect(here + (f"?{query.urlencode()}" if query else ""), status=303)
-    secure, path = settings.SESSION_COOKIE_SECURE, settings.SESSION_COOKIE_PATH
-    response.set_cookie(cookie, lang, YEAR, path=path, secure=secure, httponly=True, samesite="Lax")
+    set_cookie(response, cookie, lang, YEAR)
     return response
 
 
@@ -130,7 +130,7 @@ def _admit(request: Request, view: Any, arguments: dict[str, Any]) -> HttpRespon
 
 
 def _limit(request: Request, view: Any) -> None:
-    """Students are counted one by one, since a campus may share an address. Previews cannot use up submissions."""
+    """Refuse a visitor who asks too fast. Students count one by one, since a campus may share an address."""
     person = request.person
     if person and person.role != Person.STUDENT:
         return
@@ -148,7 +148,7 @@ def _length(request: HttpRequest) -> int:
 
 
 def refused(request: Request, refusal: Refusal) -> HttpResponse:
-    """Text that was not kept is shown again, so that it can be copied."""
+    """Return the page of a refusal. It shows the text that was not kept, so that it can be copied."""
     typed = []
     with suppress(SuspiciousOperation, MultiPartParserError):
         sent = request.POST.items() if refusal.code != 413 else ()

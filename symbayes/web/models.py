@@ -42,14 +42,14 @@ class Person(AbstractBaseUser):
 
 
 class Link(models.Model):
-    """A student may have several: a class that was once served alone brings its own."""
+    """A student's private link. They may have several, since a class that was once served alone brings its own."""
 
     key = models.CharField(max_length=32, unique=True)
     person = models.ForeignKey(Person, models.CASCADE)
 
 
 class Assignment(models.Model):
-    """``name`` is that of its class folder. ``draft`` holds changes made in the browser that are not issued yet."""
+    """An assignment, named as its class folder is. ``draft`` holds changes from the browser that are not issued yet."""
 
     name = models.CharField(max_length=255, unique=True)
     published = models.BooleanField(default=False)
@@ -79,7 +79,10 @@ class Event(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["assignment", "person", "number"], name="one_order")]
-        indexes = [models.Index(fields=["kind", "assignment"])]
+        indexes = [
+            models.Index(fields=["kind", "assignment"]),
+            models.Index(fields=["assignment", "id", "person"], name="newest_event"),
+        ]
 
 
 class Upload(models.Model):

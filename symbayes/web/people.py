@@ -95,7 +95,7 @@ def admit(roster: Sequence[Student], update: bool = True) -> Changes:
 
 
 def drop(numbers: Iterable[str]) -> None:
-    """Their work is kept, and counts again if they are added again."""
+    """Drop students. Their work is kept, and counts again if they are added again."""
     for number in numbers:
         Person.objects.filter(number=number).update(is_active=False)
 
@@ -132,7 +132,7 @@ def make_secret(again: bool) -> str | None:
 
 
 def sign_in(request: HttpRequest, person: Person) -> None:
-    """A browser may be signed in as one student and one member of staff at once."""
+    """Start a session. A browser may be signed in as one student and one member of staff at once."""
     if person.role == Person.STUDENT:
         if request.session.get("student") != (held := [person.pk, person.password]):
             request.session.cycle_key()

@@ -31,7 +31,7 @@ class Offer(NamedTuple):
 
 
 def offer(room: Room, exercise: str, student: str, now: datetime) -> Offer:
-    """Practice must spoil no assignment that has the same model, even one that is hidden or not open yet."""
+    """Return an exercise with every assignment that has its model, even one that is hidden or not open yet."""
     model = _model(room.entries[room.places[exercise]].exercise.keys)
     alike = (
         (other, entry.exercise.name)

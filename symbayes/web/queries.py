@@ -3,6 +3,8 @@
 This module is also Django's session engine.
 """
 
+from datetime import datetime
+
 from django.contrib.sessions.backends import db
 from django.contrib.sessions.models import Session
 from django.db import IntegrityError, connection
@@ -34,13 +36,13 @@ def events_since(assignment: int, person: int, number: int) -> list[Event]:
     return list(Event.objects.raw(query, [assignment, person, number]))
 
 
-def insert_event(**columns: object) -> bool:
+def insert_event(time: datetime, **columns: object) -> bool:
     """Store an event, unless another has taken its number.
 
     Django's own INSERT returns the new key. SQLite would then stay locked against every other writer until this
     thread had its next turn in the interpreter.
     """
-    columns["time"] = Event._meta.get_field("time").get_db_prep_value(columns["time"], connection)  # type: ignore[union-attr]
+    columns["time"] = connection.ops.adapt_datetimefield_value(time)
     query = f"INSERT INTO web_event ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(columns))})"
     try:
         with connection.cursor() as cursor:

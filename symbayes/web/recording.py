@@ -35,6 +35,7 @@ from symbayes.wording import phrase
 # Sent with ``room``, ``person``, ``points`` and ``time`` once a student's total for an assignment has changed.
 mark_changed = Signal()
 MOST_CLASHES = 50
+_CROWDED = phrase("web.unavailable")
 
 
 class Receipt(NamedTuple):
@@ -54,7 +55,7 @@ def current(room: Room, person: Person) -> Work:
         shifts = list(_shifts(work.summary, work.summed_up()))
         if later := _append(work, timezone.now(), Regraded(shifts), ""):
             return later
-    raise _crowded()
+    raise InputError(_CROWDED)
 
 
 def _shifts(before: Summary, after: Summary) -> Iterator[Shift]:
@@ -80,13 +81,13 @@ def record(
         action = decide(work)
         if later := _append(work, time or timezone.now(), action, author) if action else work:
             return later
-    raise _crowded()
+    raise InputError(_CROWDED)
 
 
 def submit(
     work: Work, n: int, typed: Mapping[str, str], files: Mapping[str, list[str]], turns: int, now: datetime
 ) -> Receipt:
-    """Keep what was edited on a page that was made after so many ``turns``."""
+    """Record the fields that were edited on a page that was made after ``turns`` events."""
     for clashes in range(MOST_CLASHES):
         work = current(work.room, work.person) if clashes else work
         standing, referee, window = work.standing(n), work.referee(n), work.window
@@ -106,11 +107,11 @@ def submit(
         kept = {part: text for part, text in answers.items() if part not in refused}
         if later := _append(work, now, replace(action, answers=kept), None, (n, standing)) if kept else work:
             return Receipt(later, list(kept), refused)
-    raise _crowded()
+    raise InputError(_CROWDED)
 
 
 def releases(work: Work, n: int, now: datetime) -> bool:
-    """Whether the student may open a solution. After the deadline it waits for all who have the same numbers."""
+    """Return whether the student may open a solution. After the deadline it waits for all who have the same numbers."""
     room, standing = work.room, work.standing(n)
     if room.rules.solutions == "never":
         return False
@@ -163,11 +164,7 @@ def _append(
 
 
 def _require_same_file() -> None:
-    """SQLite would go on writing to a file that was deleted or replaced, and those answers would be lost."""
+    """Refuse to write to a SQLite file that was deleted or replaced. SQLite would go on, and lose the answers."""
     path = site.layout.database
     if site.inode and not (path.exists() and path.stat().st_ino == site.inode):
         raise InputError(phrase("web.replaced"), path)
-
-
-def _crowded() -> InputError:
-    return InputError(phrase("web.unavailable"))

@@ -6,12 +6,12 @@ from functools import lru_cache
 from typing import Any, cast
 
 import msgspec
+from django.conf import settings
 from django.db import DatabaseError
 from django.http import HttpResponse, HttpResponseRedirect
 from django.middleware.csrf import get_token
 from django.template import engines
 from django.urls import get_script_prefix, reverse
-from django.utils import translation
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
@@ -34,14 +34,14 @@ def environment(**options: Any) -> Environment:
     options["undefined"] = StrictUndefined
     made = Environment(**options)
     made.globals.update(
-        t=lambda key, /, **args: word(key, _lang(), **args),
-        said=lambda said: pieces.phrase_html(as_phrase(said), _lang()),
+        t=lambda key, /, **args: word(key, language(), **args),
+        said=lambda said: pieces.phrase_html(as_phrase(said), language()),
         authored=_authored,
-        instructions=lambda said: Markup(blocks_html(paragraphs(said, _lang()), _lang())),
+        instructions=lambda said: Markup(blocks_html(paragraphs(said, language()), language())),
         maths=pieces.formula_html,
-        verdict=lambda status: verdict(status, _lang()),
-        dots=lambda statuses: _dots(tuple(statuses), _lang()),
-        points_of=lambda points: points_of(points, _lang()),
+        verdict=lambda status: verdict(status, language()),
+        dots=lambda statuses: _dots(tuple(statuses), language()),
+        points_of=lambda points: points_of(points, language()),
         url=url,
         query=_query,
         token=_token,
@@ -55,7 +55,8 @@ def environment(**options: Any) -> Environment:
     return made
 
 
-def _lang() -> Language:
+def language() -> Language:
+    """Return the language of the request that is being answered."""
     return current_request.get().lang
 
 
@@ -65,17 +66,17 @@ def word(key: str, lang: Language, /, **args: object) -> str:
 
 
 def as_phrase(said: Phrase | dict[str, Any]) -> Phrase:
-    """Jobs and sessions hold phrases as JSON."""
+    """Return a phrase, which a job or a session may hold as JSON."""
     return said if isinstance(said, Phrase) else msgspec.convert(said, Phrase)
 
 
 def _authored(prose: Prose | None) -> Markup:
-    return pieces.phrase_html(authored(prose, {}, ""), _lang()) if prose else Markup()
+    return pieces.phrase_html(authored(prose, {}, ""), language()) if prose else Markup()
 
 
 @lru_cache(4096)
 def _dots(statuses: tuple[str, ...], lang: Language) -> Markup:
-    """A sign for each part's verdict."""
+    """Return a sign for each part's verdict."""
     dot = Markup('<i class="{0}" role="img" title="{1}"></i>')
     signs = (dot.format(s, word("to-mark", lang) if s == "waiting" else verdict(s, lang)) for s in statuses)
     return Markup('<span class="dots">{}</span>').format(Markup().join(signs))
@@ -105,7 +106,7 @@ def _token() -> Markup:
 
 
 def course() -> Course:
-    """A page that tells of a fault in the database must not need it."""
+    """Return the course, or an empty one: a page that tells of a fault in the database must not need it."""
     request = vars(current_request.get())
     if "course" not in request:
         request["course"] = Course()
@@ -125,11 +126,6 @@ def page(request: Request, template: str, status: int = 200, /, **values: Any) -
     return HttpResponse(text.render(request=request, lang=request.lang, **values), status=status)
 
 
-def form_language(request: Request) -> translation.override:
-    """Inside this, Django's own messages about a form are in the request's language."""
-    return translation.override(LANGUAGE_TAGS[request.lang].lower())
-
-
 def go(name: str, *arguments: object, anchor: str = "") -> HttpResponse:
     return HttpResponseRedirect(url(name, *arguments) + anchor, status=303)
 
@@ -140,9 +136,14 @@ def own_path(request: Request) -> str:
 
 
 def refreshing(request: Request, response: HttpResponse, seconds: int) -> HttpResponse:
-    """The address is spelt out, since a browser would only scroll to one that has kept an anchor."""
+    """Make a page load again. Its address is spelt out, since a browser would only scroll to one with an anchor."""
     response["Refresh"] = f"{seconds}; url={own_path(request)}"
     return response
+
+
+def set_cookie(response: HttpResponse, name: str, value: str, seconds: int | None = None) -> None:
+    secure, path = settings.SESSION_COOKIE_SECURE, settings.SESSION_COOKIE_PATH
+    response.set_cookie(name, value, seconds, path=path, secure=secure, httponly=True, samesite="Lax")
 
 
 def tell(request: Request, *said: Phrase) -> None:

@@ -45,7 +45,7 @@ def class_files(room: Room, now: datetime, progress: Progress) -> Iterator[tuple
 
 
 def _response(work: Work) -> list[Value]:
-    """An answer that counts in full has no time if it is past the deadline as that now stands."""
+    """Return a student's row of responses.csv. Work that counts in full has no time if it would now look late."""
     room, last = work.room, work.summary.last
     penalised = any(mark.penalty for n in room.places.values() for mark in work.marks(n))
     stands = last and work.window.late(last) and not penalised

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import msgspec
+from django.db.models import QuerySet
 
 from symbayes.course.folder import ClassFolder, freeze, record_path
 from symbayes.course.records import Problem
@@ -37,6 +38,8 @@ def stamp(folder: Path) -> Stamp | None:
 
 
 class Room:
+    """An assignment that has been issued: its row of the course, by ``pk`` and ``name``, and its class folder."""
+
     def __init__(self, pk: int, name: str) -> None:
         self.pk, self.name, self.path = pk, name, site.layout.folder(name)
         self.stamp = stamp(self.path)
@@ -50,13 +53,16 @@ class Room:
 
     @cached_property
     def edition(self) -> str:
-        """Differs once a repair or a new release may have moved a mark. Adding students leaves it as it is."""
+        """Return a name for the keys and rules.
+
+        It changes with a repair or a release, and not when students are added.
+        """
         samples = [freeze(problem).problem for name in self.places for problem in self.folder.variants(name, 1)]
         return digest(_RELEASE + msgspec.json.encode([self.folder.assignment, samples]).decode())[:16]
 
     @cached_property
     def numbers(self) -> dict[str, str]:
-        """The number on the sheet of each part, by its id."""
+        """Return the number on the sheet of each part, by its id."""
         return {part.id: part.number for part in self.folder.parts}
 
     @cached_property
@@ -70,7 +76,7 @@ class Room:
 
     @cached_property
     def _variants(self) -> dict[str, dict[str, str]]:
-        """Which numbers everyone has, by exercise and then by student."""
+        """Return which numbers everyone has, by exercise and then by student."""
         holders = {name: self.folder.holders(name).items() for name in self.places}
         return {name: {one: numbers for numbers, group in found for one in group} for name, found in holders.items()}
 
@@ -101,8 +107,8 @@ def room_of(row: Assignment) -> Room:
     return room
 
 
-def issued_rows() -> list[Assignment]:
-    return list(Assignment.objects.exclude(identity="").exclude(name__endswith=TRIAL).defer("draft", "ledgers"))
+def issued_rows() -> QuerySet[Assignment]:
+    return Assignment.objects.exclude(identity="").exclude(name__endswith=TRIAL).defer("draft", "ledgers")
 
 
 def all_rooms(published: bool = False, faults: list[InputError] | None = None) -> list[Room]:

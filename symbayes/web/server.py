@@ -165,7 +165,7 @@ def _run(listener: socket.socket, host: str, ready: Callable[[], None]) -> None:
 
 
 def connection_limit() -> int:
-    """Windows's ``select`` takes 512 sockets. Elsewhere a connection may hold a socket and a file for its body."""
+    """Return how many connections a process takes. Each may hold two files; Windows's ``select`` takes 512."""
     if sys.platform == "win32":
         return 480
     import resource

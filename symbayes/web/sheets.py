@@ -21,7 +21,7 @@ SHEETS_KEPT = 8192
 
 
 class Field(NamedTuple):
-    """``name`` is that of the form's field. ``choices`` has a value and a label for each button."""
+    """One part's field of the form, which calls it ``name``. ``choices`` has a value and a label for each button."""
 
     part: Part | ManualPart
     id: str
@@ -38,7 +38,7 @@ class Field(NamedTuple):
 
 
 class Sheet:
-    """``place`` is the problem's in the assignment, from 0. A practice problem has none."""
+    """A problem's pieces of HTML. ``place`` is the problem's in the assignment, from 0; practice has none."""
 
     def __init__(self, problem: Problem, lang: Language, place: int | None = None) -> None:
         self.problem, self.lang, self.place = problem, lang, place
@@ -59,7 +59,10 @@ class Sheet:
         return field._replace(example=self._example(part), choices=choices, grid=grid)
 
     def _example(self, part: Part) -> str:
-        """A set is shown with one member and with two, so that its example does not say how many it has."""
+        """Return an example of an answer.
+
+        A set has one with one member and one with two, so as not to hint at its size.
+        """
         examples = KINDS[part.kind].examples
         if part.kind == "set":
             return say(phrase("web.either", one=examples[0], other=examples[1]), self.lang)
@@ -90,7 +93,7 @@ class Sheet:
 
     @cached_property
     def keys(self) -> dict[str, Markup]:
-        """The right answers, by part id."""
+        """Return the right answers, by part id."""
         problem = self.problem
         return {problem.part_id(part): pieces.key_html(problem, part, self.lang) for part in problem.parts}
 
@@ -123,7 +126,7 @@ def sheet_of(problem: Problem, lang: Language, place: int | None = None) -> Shee
 
 
 def fingerprints(problem: Problem) -> dict[str, str]:
-    """Return a short text for each part that changes when the value of its key does, and not with its form."""
+    """Return a short text for each part, which changes with the value of its key and not with its form."""
     found: dict[str, str] = _kept(_fingerprints, _Same(problem))
     return found
 

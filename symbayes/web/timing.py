@@ -9,6 +9,8 @@ from symbayes.web.events import Extended
 
 
 class Window(NamedTuple):
+    """One student's times: the assignment's rules, their extension, and when they started the clock."""
+
     rules: Rules
     extension: Extended | None = None
     started: datetime | None = None
@@ -20,7 +22,7 @@ class Window(NamedTuple):
 
     @property
     def last_call(self) -> datetime | None:
-        """The end of the days in which late work is taken."""
+        """Return the end of the days in which late work is taken."""
         deadline, late = self.deadline, self.rules.late
         return deadline + timedelta(days=late.days) if deadline and late else deadline
 
@@ -30,7 +32,7 @@ class Window(NamedTuple):
 
     @property
     def closing(self) -> datetime | None:
-        """The last moment at which an answer counts."""
+        """Return the last moment at which an answer counts."""
         ends = self.started + timedelta(minutes=self.minutes) if self.started and self.minutes else None
         return min(filter(None, (ends, self.last_call)), default=None)
 
@@ -40,7 +42,7 @@ class Window(NamedTuple):
 
     @property
     def plain(self) -> "Window":
-        """The window without its extension."""
+        """Return the window without its extension."""
         return Window(self.rules, None, self.started)
 
     def late(self, now: datetime) -> bool:
@@ -50,15 +52,15 @@ class Window(NamedTuple):
         return _past(self.closing, now)
 
     def ended(self, now: datetime) -> bool:
-        """Whether the deadline and the late days have passed. Running out of minutes is not enough."""
+        """Return whether the deadline and the late days have passed. Running out of minutes is not enough."""
         return _past(self.last_call, now)
 
     def unstarted(self, now: datetime) -> bool:
-        """Whether the problems stay hidden until the student starts the clock."""
+        """Return whether the problems stay hidden until the student starts the clock."""
         return bool(self.minutes) and not self.started and not self.ended(now)
 
     def tells(self, now: datetime) -> bool:
-        """Whether the student may see verdicts and points."""
+        """Return whether the student may see verdicts and points."""
         return self.rules.verdicts == "at-once" or (self.rules.verdicts == "after-due" and self.ended(now))
 
 

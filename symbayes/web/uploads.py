@@ -66,7 +66,7 @@ def _content_type(file: UploadedFile) -> str:
 
 
 def response(upload: Upload) -> FileResponse:
-    """A PDF is only ever a download, and nothing that is uploaded may load or run anything."""
+    """Send an upload. A PDF is only ever a download, and nothing that is uploaded may load or run anything."""
     file, pdf = (site.layout.uploads / upload.key).open("rb"), upload.content_type == PDF
     name = f"{upload.key[:8]}.{upload.content_type.partition('/')[2]}"
     sent = FileResponse(file, as_attachment=pdf, filename=name, content_type=upload.content_type)

@@ -74,7 +74,7 @@ class Work:
         return later
 
     def problem(self, n: int) -> Problem:
-        """On an exam, the first version stands in until staff have said which the student sat."""
+        """Return one problem. On an exam, the first version stands in until staff have said which the student sat."""
         room = self.room
         if room.is_exam:
             return room.problem(self.version or next(iter(room.folder.students)), n)
@@ -131,13 +131,13 @@ class Work:
         return replace(mark, points=kept, penalty=round(given - kept, 6), override=override.reason)
 
     def _judged_time(self, time: datetime) -> datetime:
-        """An answer that was on time is not made late by an earlier deadline, and one that counts is never too late."""
+        """Return the time by which lateness is judged. An earlier deadline cannot make a punctual answer late."""
         answered = next((a for t, a in self.happenings if t == time and isinstance(a, Answered)), None)
         limit = self.window.last_call if answered and not answered.punctual else self.window.deadline
         return min(time, limit or time)
 
     def overtaken(self, part: PartState) -> bool:
-        """Whether the answer has changed since staff set its points. Those points then never cap it."""
+        """Return whether the answer has changed since staff set its points. Those points then never cap it."""
         return part.mark.part in self.overrides and part.changed > self.overrides[part.mark.part][0]
 
     def tally(self, n: int) -> Tally:

@@ -250,6 +250,7 @@ def test_staffs_totals_follow_each_new_mark(course, serve):
     staff = served.staff("hw1")
     assert "0 of 3" in staff.read("/staff") and "Sample One – –" in staff.read("/staff/gradebook")
     served.student(name="hw1").answer(error="0.1587")
+    served.now += timedelta(hours=1)  # so that the totals are kept
     assert "1 of 3" in staff.read("/staff") and "Sample One 25 1" in staff.read("/staff/gradebook")
     staff.override("S1", "proof.why", "2")
     assert "Sample One 75 3" in staff.read("/staff/gradebook")

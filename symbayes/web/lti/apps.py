@@ -15,7 +15,7 @@ class Lti(AppConfig):
 
 
 def _queue_marks(room: Any, **_: object) -> None:
-    """A short delay lets several answers travel as one mark."""
+    """Queue the sending of an assignment's marks. A short delay lets several answers travel as one mark."""
     from symbayes.web import jobs
     from symbayes.web.lti.models import Column
 

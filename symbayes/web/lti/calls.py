@@ -116,7 +116,7 @@ def _new_key() -> dict[str, str]:
 
 @lru_cache(4)
 def _loaded(private: str) -> Any:
-    """Reading a private key checks it, which takes far longer than signing with it."""
+    """Load a private key once. Loading checks it, which takes far longer than signing with it."""
     return load_pem_private_key(private.encode(), None)
 
 
@@ -150,7 +150,10 @@ class Connector(ServiceConnector):
             raise Failed(phrase("lti.unreadable", cause="access_token")) from None
 
     def pages(self, scope: str, url: str, accept: str) -> Iterator[object]:
-        """The library would miss a link whose ``rel`` has no quotes, and follow a loop of links for ever."""
+        """Yield each page of a list.
+
+        The library would miss a ``rel`` that has no quotes, and follow a loop for ever.
+        """
         visited: set[str] = set()
         while url:
             if url in visited or len(visited) == MOST_PAGES:

@@ -19,7 +19,7 @@ def plain(text: object, limit: int = 200) -> str:
 
 
 def role_of(roles: list[str]) -> str | None:
-    """Only roles in the course count, and the least of them: Canvas calls a teaching assistant an instructor too."""
+    """Return the least of the roles in the course, since Canvas calls a teaching assistant an instructor too."""
     held = {role.removeprefix(f"{_ROLES}#").removeprefix(f"{_ROLES}/") for role in roles}
     if any(role.partition("#")[0] == "Learner" for role in held):
         return Person.STUDENT

@@ -4,26 +4,21 @@ from typing import Any
 
 from django import forms
 
+from symbayes.web.forms import invalid
 from symbayes.web.lti.calls import origin_of
 from symbayes.web.lti.models import registered
-from symbayes.web.rendering import current_request
-from symbayes.wording import phrase, say
 
 URLS = ("login_url", "token_url", "keys_url")
 NEEDED = ("issuer", "client_id", *URLS)
 
 
-def _invalid(key: str) -> forms.ValidationError:
-    return forms.ValidationError(say(phrase(f"lti.{key}"), current_request.get().lang))
-
-
 def _secure(url: str) -> None:
     if not origin_of(url):
-        raise _invalid("bad-address")
+        raise invalid("lti.bad-address")
 
 
 class PlatformForm(forms.Form):
-    """The addresses alone are enough to invite a platform. The rest registers it by hand."""
+    """A platform. Its addresses alone are enough to invite it; the other fields register it by hand."""
 
     addresses = forms.CharField(max_length=1000)
     trusts_numbers = forms.BooleanField(required=False)
@@ -45,9 +40,9 @@ class PlatformForm(forms.Form):
         if any(data.get(name) for name in NEEDED):
             for name in NEEDED:
                 if data.get(name) == "":
-                    self.add_error(name, _invalid("needed"))
+                    self.add_error(name, invalid("lti.needed"))
             others = registered().exclude(pk=self.initial.get("id"))
             if not self.errors and others.filter(issuer=data["issuer"], client_id=data["client_id"]).exists():
-                self.add_error("client_id", _invalid("registered-already"))
+                self.add_error("client_id", invalid("lti.registered-already"))
         urls = [*data.pop("addresses", []), *(data[name] for name in URLS if data.get(name))]
         return data | {"origins": list(dict.fromkeys(map(origin_of, urls)))}

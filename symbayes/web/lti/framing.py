@@ -10,12 +10,12 @@ from contextlib import suppress
 from http.cookies import Morsel
 from typing import Any
 
-from django.conf import settings
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse
 
 from symbayes.web.access import Request
 from symbayes.web.lti.models import registered
+from symbayes.web.rendering import set_cookie
 from symbayes.web.startup import site
 
 
@@ -27,11 +27,6 @@ def has_cookies(request: HttpRequest) -> bool:
     return any(name in request.COOKIES for name in _probes())
 
 
-def set_cookie(response: HttpResponse, name: str, value: str, seconds: int | None = None) -> None:
-    secure, path = settings.SESSION_COOKIE_SECURE, settings.SESSION_COOKIE_PATH
-    response.set_cookie(name, value, seconds, path=path, secure=secure, httponly=True, samesite="Lax")
-
-
 def try_cookies(response: HttpResponse) -> None:
     for name in _probes():
         set_cookie(response, name, "1")
@@ -39,12 +34,12 @@ def try_cookies(response: HttpResponse) -> None:
 
 
 def _partition(cookie: Morsel[str]) -> None:
-    """Python knows the attribute Partitioned only from 3.14."""
+    """Mark a cookie as partitioned. Python knows that attribute only from 3.14."""
     cookie.update({"secure": "True", "samesite": "None; Partitioned"})
 
 
 class Framing:
-    """It is the outermost middleware, so that it sees every cookie."""
+    """Partitions cookies and allows frames. It is the outermost middleware, so that it sees every cookie."""
 
     def __init__(self, respond: Callable[[HttpRequest], HttpResponse]) -> None:
         self.respond = respond

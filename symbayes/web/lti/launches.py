@@ -32,7 +32,7 @@ _SALT = "lti.state"
 
 
 def login_address(platform: Platform, nonce: str, launch_url: str, hints: dict[str, str]) -> str:
-    """The state is signed rather than stored, so a stranger's request writes nothing."""
+    """Return the address that asks the platform who is there. Its state is signed, so a stranger writes nothing."""
     query = {
         "scope": "openid",
         "response_type": "id_token",
@@ -99,7 +99,10 @@ class _Message(MessageLaunch[Any, Any, Any, Any]):
         return {"keys": _keys.setdefault(key_set_url, _Keys()).including(self.platform, kid)}
 
     def validate_jwt_signature(self) -> "_Message":
-        """The library allows no difference between clocks, and leaves the audience and a missing expiry unchecked."""
+        """Check the token with PyJWT.
+
+        The library allows clocks no difference, and checks no audience or missing expiry.
+        """
         client = self.platform.client_id
         body = jwt.decode(
             self.token,
@@ -125,11 +128,11 @@ def accept(state: str, token: str) -> Launch:
         raise Refusal(403, phrase("lti.forged")) from None
     if not (platform := registered().filter(pk=pk).first()):
         raise Refusal(403, phrase("lti.forged"))
-    claims = _verified(platform, token, nonce)
+    claims = msgspec.json.encode(_verified(platform, token, nonce)).decode()
     try:
         with transaction.atomic():
             Launch.objects.filter(time__lt=timezone.now() - LAUNCH_LIFE).delete()
-            return Launch.objects.create(nonce=nonce, platform=platform, time=timezone.now(), claims=_stored(claims))
+            return Launch.objects.create(nonce=nonce, platform=platform, time=timezone.now(), claims=claims)
     except IntegrityError:
         raise Refusal(403, phrase("lti.replayed")) from None
 
@@ -154,10 +157,6 @@ def _verified(platform: Platform, token: str, nonce: str) -> Claims:
     except (msgspec.ValidationError, LtiException, AttributeError) as error:
         raise Refusal(400, phrase("lti.incomplete", cause=plain(error))) from None
     return claims if message.is_deep_link_launch() else msgspec.structs.replace(claims, choosing=None)
-
-
-def _stored(claims: Claims) -> str:
-    return msgspec.json.encode(claims).decode()
 
 
 def claims_of(launch: Launch) -> Claims:

@@ -22,8 +22,8 @@ from symbayes.web.gradebook import latest
 from symbayes.web.lti.calls import COLUMNS, SCORES, Connector, Failed, reading_replies
 from symbayes.web.lti.claims import Url, plain
 from symbayes.web.lti.models import Account, Column, Context, Delivery
-from symbayes.web.models import Assignment, Event
-from symbayes.web.rooms import Room, room_of
+from symbayes.web.models import Event
+from symbayes.web.rooms import Room, issued_rows, room_of
 from symbayes.web.timing import Window
 from symbayes.wording import Phrase, phrase
 
@@ -36,7 +36,10 @@ _ABOUT_ONE_MARK = (400, 403, 404, 409, 410, 422)
 
 
 class Mark(NamedTuple):
-    """With no ``points``, it clears the cell. ``submitted`` keeps a mark that is sent late from looking late."""
+    """What a cell should hold; no ``points`` clears it.
+
+    ``submitted`` keeps a mark that is sent late from looking late.
+    """
 
     points: float | None = None
     out_of: float = 1
@@ -75,7 +78,7 @@ def _mark(room: Room, published: bool, event: Event | None, now: datetime) -> tu
 
 def owed(column: Column, only: Account | None = None) -> Iterator[Owed]:
     """Yield what the column lacks, for the learners of its own course."""
-    row = Assignment.objects.defer("draft", "ledgers").get(pk=column.assignment_id)
+    row = issued_rows().get(pk=column.assignment_id)
     room, now = room_of(row), timezone.now()
     accounts = Account.objects.filter(member__context=column.context).exclude(student__is_active=False)
     deliveries, which = Delivery.objects.filter(column=column), {"assignment": room.pk}
@@ -132,7 +135,7 @@ def _postpone(delivery: Delivery, failure: Failed) -> None:
 
 
 def _send(column: Column, account: Account, connector: Connector) -> Failed | None:
-    """Claim the cell, and only then read the mark: a later timestamp thus always carries a later mark."""
+    """Send one mark. The cell is claimed before the mark is read, so a later timestamp always carries a later mark."""
     delivery, now = _delivery(column, account), timezone.now()
     cell = Delivery.objects.filter(pk=delivery.pk)
     if delivery.stamp and now < delivery.stamp + SPACING:
@@ -159,7 +162,7 @@ def _send(column: Column, account: Account, connector: Connector) -> Failed | No
 
 
 def _grade(mark: Mark, subject: str, now: datetime) -> Grade:
-    """A mark so far is called fully graded, since Moodle shows no other kind."""
+    """Return the score to send. A mark so far is called fully graded, since Moodle shows no other kind."""
     grade = Grade().set_user_id(subject).set_timestamp(now.isoformat(timespec="milliseconds"))
     grade.set_score_maximum(mark.out_of)
     if mark.points is None:
@@ -172,7 +175,7 @@ def _grade(mark: Mark, subject: str, now: datetime) -> Grade:
 
 def keep_column(context: Context, url: str, name: str) -> None:
     """Note that a column of the platform's gradebook is for the assignment of this name."""
-    row = Assignment.objects.filter(name=name).exclude(identity="").only("pk").first()
+    row = issued_rows().filter(name=name).first()
     if row and not Column.objects.filter(context=context, url=url, assignment=row).exists():
         Column.objects.update_or_create({"assignment": row}, context=context, url=url)
         jobs.enqueue("send_marks", assignment=row.pk)

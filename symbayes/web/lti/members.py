@@ -43,7 +43,7 @@ class Roster:
 
     @cached_property
     def _unmatched(self) -> dict[str, Person]:
-        """The students who have no account yet, by all that might suggest them."""
+        """Return the students who have no account yet, by all that might suggest them."""
         free = [(person, person.student) for person in self.students.values() if person.pk not in self.taken]
         return {squeeze(key): person for person, s in free for key in (s.name, s.login, s.email, s.id) if key}
 
@@ -72,7 +72,7 @@ class Roster:
         """
         number = account.number
         if not number or self.numbered(number):
-            number = _made_up(account)
+            number = "lti-" + digest(f"{account.issuer} {account.subject}")[:10]
         while number in self.students:
             number += "+"
         person = Person.objects.create(number=number, name=account.name, password=make_password(None))
@@ -81,12 +81,8 @@ class Roster:
         self.match(account, person)
 
 
-def _made_up(account: Account) -> str:
-    return "lti-" + digest(f"{account.issuer} {account.subject}")[:10]
-
-
 def locked_roster(issuer: str) -> Roster:
-    """Inside a transaction, this lets one server at a time match a platform's accounts."""
+    """Return the roster. Inside a transaction, only one server at a time may then match the platform's accounts."""
     list(Platform.objects.select_for_update().filter(issuer=issuer).order_by("pk"))
     return Roster(issuer)
 
@@ -165,7 +161,7 @@ BATCH = 100  # members in one transaction, which holds up students' answers whil
 
 
 def read_roster(context: Context, connector: Connector) -> None:
-    """Nothing changes unless every page has arrived."""
+    """Bring the course's members into step with the platform's roster. Nothing changes unless every page arrives."""
     started = timezone.now()
     pages = connector.pages(MEMBERS, context.members_url, "application/vnd.ims.lti-nrps.v2.membershipcontainer+json")
     listed = [member for page in pages for member in msgspec.convert(page, _Page).members]

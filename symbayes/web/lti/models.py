@@ -15,7 +15,7 @@ class ToolKey(models.Model):
 
 
 class Platform(models.Model):
-    """``origins`` are all that the site calls or is framed by. There is no ``client_id`` until it is registered."""
+    """A platform. The site calls, and is framed by, only its ``origins``. It has no ``client_id`` until registered."""
 
     origins: "models.JSONField[list[str]]" = models.JSONField()
     invitation = models.CharField(max_length=32, blank=True)  # the key in the address for dynamic registration

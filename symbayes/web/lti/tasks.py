@@ -21,13 +21,13 @@ def keep_going() -> None:
 
 
 def resume() -> None:
-    """A course that was restored from a backup has no jobs."""
+    """Start the rounds if a course is connected. A course that was restored from a backup has no jobs."""
     if Context.objects.filter(connected=True).exists():
         keep_going()
 
 
 def read_soon(context: Context, delay: float = 0) -> None:
-    """A reading that is queued for later must not stand in for one that is wanted now, so their arguments differ."""
+    """Queue a reading of the roster. One that is queued for later does not stand in for one that is wanted now."""
     jobs.enqueue("read_platform", delay=delay, context=context.pk, later=bool(delay))
     keep_going()
 

@@ -9,7 +9,7 @@ from symbayes.web import people
 from symbayes.web.access import Refusal, Request, not_found, page_for
 from symbayes.web.forms import AccountForm, PasswordForm, TitleForm
 from symbayes.web.models import Course, Person, log
-from symbayes.web.rendering import course, form_language, go, page, public_address, tell
+from symbayes.web.rendering import course, go, page, public_address, tell
 from symbayes.web.startup import site
 from symbayes.wording import phrase
 
@@ -49,9 +49,8 @@ def invitation(request: Request, pk: int) -> HttpResponse:
 
 def _choose_password(request: Request, person: Person) -> HttpResponse:
     form = PasswordForm(request.POST or None)
-    with form_language(request):
-        if not form.is_valid():
-            return page(request, "password", 400 if form.is_bound else 200, form=form, account=person)
+    if not form.is_valid():
+        return page(request, "password", 400 if form.is_bound else 200, form=form, account=person)
     person.set_password(form.cleaned_data["password"])
     person.save(update_fields=["password"])
     people.sign_in(request, person)
@@ -64,20 +63,19 @@ def _choose_password(request: Request, person: Person) -> HttpResponse:
 def accounts(request: Request) -> HttpResponse:
     title = TitleForm(request.POST if "course" in request.POST else None, initial={"course": course().title})
     form = AccountForm(request.POST if "username" in request.POST else None)
-    with form_language(request):
-        if title.is_valid():
-            Course.objects.update(title=title.cleaned_data["course"])
-            log(request.person.label, "titled", title=title.cleaned_data["course"])
-            return go("accounts")
-        if form.is_valid():
-            person = Person.objects.create(**form.cleaned_data, password=make_password(None))
-            log(request.person.label, "account", username=person.username)
-            return go("accounts")
-        staff = Person.objects.exclude(role=Person.STUDENT).filter(is_active=True).order_by("pk")
-        address = f"{public_address(request)}/staff/invitation"
-        links = {p.pk: f"{address}/{p.pk}?key={tokens.make_token(p)}" for p in staff if not p.has_usable_password()}
-        status = 400 if request.method == "POST" else 200
-        return page(request, "accounts", status, form=form, title=title, members=staff, links=links, owner=people.OWNER)
+    if title.is_valid():
+        Course.objects.update(title=title.cleaned_data["course"])
+        log(request.person.label, "titled", title=title.cleaned_data["course"])
+        return go("accounts")
+    if form.is_valid():
+        person = Person.objects.create(**form.cleaned_data, password=make_password(None))
+        log(request.person.label, "account", username=person.username)
+        return go("accounts")
+    staff = Person.objects.exclude(role=Person.STUDENT).filter(is_active=True).order_by("pk")
+    address = f"{public_address(request)}/staff/invitation"
+    links = {p.pk: f"{address}/{p.pk}?key={tokens.make_token(p)}" for p in staff if not p.has_usable_password()}
+    status = 400 if request.method == "POST" else 200
+    return page(request, "accounts", status, form=form, title=title, members=staff, links=links, owner=people.OWNER)
 
 
 @page_for("instructors", "POST")

@@ -75,7 +75,7 @@ def show(request: Request) -> HttpResponse:
 
 @page_for("instructors", "GET POST", MAX_FORM)
 def editor(request: Request) -> HttpResponse:
-    """An exercise of the library is saved as a copy. One's own is replaced, if nobody else has edited it."""
+    """Edit an exercise. One of the library is saved as a copy; one's own is replaced, unless it changed meanwhile."""
     use = request.GET.get("use", "cell")
     saved, own = _source(use), use.startswith(OWN)
     name = use.removeprefix(OWN) if own else f"my-{use}"

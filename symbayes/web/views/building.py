@@ -15,7 +15,7 @@ from symbayes.web.layout import TRIAL
 from symbayes.web.library import chapters, library_exercises
 from symbayes.web.limits import MAX_SOURCE
 from symbayes.web.models import Assignment, Job, log
-from symbayes.web.rendering import course, form_language, go, page, tell
+from symbayes.web.rendering import course, go, page, tell
 from symbayes.web.rooms import all_rooms, room_of
 from symbayes.web.startup import site
 from symbayes.web.views.authoring import own_exercises
@@ -27,7 +27,7 @@ VERSIONS = 2  # of a new exam
 
 
 class Chosen(NamedTuple):
-    """An exercise of the draft. ``renewal`` is the ``use`` of its file, where that differs from what was issued."""
+    """An exercise of the draft. If it is as it was issued, ``renewal`` is the ``use`` of its file."""
 
     use: dict[str, Any]
     exercise: Exercise | None
@@ -40,9 +40,8 @@ def new(request: Request) -> HttpResponse:
     if site.lone:
         not_found()
     form = NewAssignmentForm(request.POST or None)
-    with form_language(request):
-        if not form.is_valid():
-            return page(request, "new", 400 if form.is_bound else 200, form=form)
+    if not form.is_valid():
+        return page(request, "new", 400 if form.is_bound else 200, form=form)
     data, rooms = form.cleaned_data, all_rooms(faults=[])
     keys = {"title": data["title"], "language": course().language or request.lang, "exercise": []}
     if zone := (rooms and rooms[-1].rules.timezone) or request.POST.get("zone"):
@@ -68,35 +67,34 @@ def _chosen(name: str, n: int, use: dict[str, Any], data: Any) -> Chosen:
 
 @page_for("instructors", "GET POST", MAX_SOURCE)
 def edit(request: Request, name: str) -> HttpResponse:
-    """Every button saves the whole form first, so that nothing typed is lost."""
+    """Edit a draft. Every button saves the whole form first, so that nothing typed is lost."""
     row = row_named(name)
     draft, data = _draft(row), request.POST or None
     stale = data is not None and request.POST.get("listed") != _listed(draft)
     form = RulesForm(data, draft)
     chosen = [_chosen(name, n, use, None if stale else data) for n, use in enumerate(draft["keys"]["exercise"])]
-    with form_language(request):
-        if not stale and all([form.is_valid(), *(one.form.is_valid() for one in chosen if one.form)]):
-            uses = _arranged(name, [one.form.as_use() if one.form else one.use for one in chosen], chosen, request)
-            versions = form.cleaned_data.get("versions")
-            row.draft = draft | {"keys": form.as_keys() | {"exercise": uses}, "versions": versions}
-            row.save(update_fields=["draft"])
-            return _next(request, name, row.draft)
-        wanted, fault = _read(name, draft)
-        return page(
-            request,
-            "edit",
-            200 if data is None else 400,
-            row=row,
-            room=room_of(row) if row.identity else None,
-            draft=draft,
-            listed=_listed(draft),
-            form=form,
-            chosen=chosen,
-            wanted=wanted,
-            fault=phrase("web.edited-elsewhere") if stale else fault,
-            chapters=chapters(),
-            own=own_exercises(),
-        )
+    if not stale and all([form.is_valid(), *(one.form.is_valid() for one in chosen if one.form)]):
+        uses = _arranged(name, [one.form.as_use() if one.form else one.use for one in chosen], chosen, request)
+        versions = form.cleaned_data.get("versions")
+        row.draft = draft | {"keys": form.as_keys() | {"exercise": uses}, "versions": versions}
+        row.save(update_fields=["draft"])
+        return _next(request, name, row.draft)
+    wanted, fault = _read(name, draft)
+    return page(
+        request,
+        "edit",
+        200 if data is None else 400,
+        row=row,
+        room=room_of(row) if row.identity else None,
+        draft=draft,
+        listed=_listed(draft),
+        form=form,
+        chosen=chosen,
+        wanted=wanted,
+        fault=phrase("web.edited-elsewhere") if stale else fault,
+        chapters=chapters(),
+        own=own_exercises(),
+    )
 
 
 def _listed(draft: Draft) -> str:

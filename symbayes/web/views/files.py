@@ -64,7 +64,7 @@ def course_file(request: Request, file: str) -> HttpResponseBase:
 
 
 def _class_files(request: Request, room: Room) -> Job:
-    """The files are made again only when something has changed."""
+    """Return the job that makes an assignment's files. They are made again only when something has changed."""
     events = Event.objects.filter(assignment_id=room.pk).aggregate(Max("pk"), Count("pk"))
     roster = people.roster()
     state = [room.stamp, room.edition, events, roster, f"{request.now:%Y-%m-%d %H:%M}"]

@@ -13,7 +13,7 @@ from symbayes.web.layout import TRIAL
 from symbayes.web.models import Assignment, Person
 from symbayes.web.recording import current
 from symbayes.web.rendering import page, speak
-from symbayes.web.rooms import Room, room_of
+from symbayes.web.rooms import Room, issued_rows, room_of
 from symbayes.web.sheets import Sheet
 from symbayes.web.typed import cell, cleaned
 from symbayes.web.work import Work
@@ -26,8 +26,7 @@ def row_named(name: str) -> Assignment:
 
 def room_named(name: str) -> Room:
     """Return an issued assignment, for staff."""
-    row = row_named(name)
-    return room_of(row) if row.identity else not_found()
+    return room_of(issued_rows().filter(name=name).first() or not_found())
 
 
 def student_of(pk: int) -> Person:

@@ -21,7 +21,7 @@ from symbayes.web.gradebook import latest
 from symbayes.web.limits import MAX_UPLOAD
 from symbayes.web.listing import listing
 from symbayes.web.models import log
-from symbayes.web.rendering import form_language, go, page, public_address, tell
+from symbayes.web.rendering import go, page, public_address, tell
 from symbayes.web.rooms import all_rooms
 from symbayes.web.uploads import as_uploaded
 from symbayes.web.views.lookups import student_of
@@ -31,21 +31,20 @@ from symbayes.wording import phrase
 @page_for("instructors", "GET POST")
 def students(request: Request) -> HttpResponse:
     form = StudentForm(request.POST or None)
-    with form_language(request):
-        if form.is_valid():
-            data = form.cleaned_data
-            _enrol(request, [Student(data["number"], data["name"], data["email"])], [])
-            return go("students")
-        everyone, address = people.students(dropped=True), public_address(request)
-        return page(
-            request,
-            "students",
-            400 if form.is_bound else 200,
-            form=form,
-            rows=listing(request, everyone, lambda person: person, {"section": lambda p: p.details.get("section")}),
-            enrolled=sum(person.is_active for person in everyone),
-            local=address if urlsplit(address).hostname in ("127.0.0.1", "localhost", "::1") else "",
-        )
+    if form.is_valid():
+        data = form.cleaned_data
+        _enrol(request, [Student(data["number"], data["name"], data["email"])], [])
+        return go("students")
+    everyone, address = people.students(dropped=True), public_address(request)
+    return page(
+        request,
+        "students",
+        400 if form.is_bound else 200,
+        form=form,
+        rows=listing(request, everyone, lambda person: person, {"section": lambda p: p.details.get("section")}),
+        enrolled=sum(person.is_active for person in everyone),
+        local=address if urlsplit(address).hostname in ("127.0.0.1", "localhost", "::1") else "",
+    )
 
 
 def _enrol(request: Request, listed: Sequence[Student], dropped: Sequence[str]) -> None:

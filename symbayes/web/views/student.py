@@ -40,7 +40,7 @@ class Card(NamedTuple):
 
 @page_for("anyone")
 def enter(request: Request) -> HttpResponse:
-    """The key is in the query, which the server never logs, and no page is ever shown at this address."""
+    """Sign a student in by their link. The key is in the query, which is never logged, and no page is shown here."""
     links = Link.objects.filter(key=request.GET.get("key", ""), person__is_active=True).select_related("person")
     if not site.root:
         not_found()
@@ -84,7 +84,7 @@ def home(request: Request) -> HttpResponse:
 
 
 def _has_marks(room: Room) -> bool:
-    """An exam that staff are still entering does not count against those whom they have not reached."""
+    """Return whether homework has any marks. An exam that is still being entered does not count against anyone."""
     return not room.is_exam and Event.objects.filter(assignment_id=room.pk, points__isnull=False).exists()
 
 
@@ -112,7 +112,7 @@ def _opened(request: Request, name: str, number: int) -> tuple[Work, Sheet]:
 
 @page_for("students", "GET POST", MAX_UPLOAD)
 def problem(request: Request, name: str, number: int) -> HttpResponse:
-    """Any reply to a submission is sent only once it is on the disk. The page's script gets just the answers' part."""
+    """Show a problem, or take a submission. That is answered only once it is on the disk."""
     work, sheet = _opened(request, name, number)
     if request.method != "POST":
         return _problem(request, work, sheet, {})
@@ -186,5 +186,5 @@ def own_upload(request: Request, key: str) -> HttpResponseBase:
 
 @page_for("students")
 def lone_problem(request: Request, number: int) -> HttpResponse:
-    """A class that is served alone has short addresses too."""
+    """Lead from the short address that a class has when it is served alone."""
     return HttpResponseRedirect(url("problem", LONE, number)) if site.lone else not_found()

@@ -43,7 +43,7 @@ def lti_choose(request: Request, nonce: str) -> HttpResponse:
 
 
 def _resource(request: Request, room: Room) -> DeepLinkResource:
-    """The link names only the assignment, so that it is still right in a copy of the platform's course."""
+    """Return an assignment's link and column. They name only the assignment, so they hold in a copy of the course."""
     title = room.rules.title
     column = LineItem().set_label(title).set_score_maximum(room.out_of).set_resource_id(RESOURCE + room.name)
     resource = DeepLinkResource().set_title(title).set_url(f"{public_address(request)}/lti/launch")

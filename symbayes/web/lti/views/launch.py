@@ -21,9 +21,9 @@ from symbayes.web.lti.calls import Failed, tool_key
 from symbayes.web.lti.claims import Claims, plain, role_of
 from symbayes.web.lti.models import Account, Context, Launch, Platform, registered
 from symbayes.web.lti.views.pages import handing_back, page
-from symbayes.web.models import Assignment, Link, Person, log
-from symbayes.web.rendering import course, go, public_address, speak, tell, url
-from symbayes.web.rooms import room_of
+from symbayes.web.models import Link, Person, log
+from symbayes.web.rendering import course, go, public_address, set_cookie, speak, tell, url
+from symbayes.web.rooms import issued_rows, room_of
 from symbayes.web.startup import site
 from symbayes.wording import phrase
 
@@ -33,7 +33,7 @@ MAX_LOGIN = 8000  # characters in a login's parameters
 
 
 def _for_platforms(view: View) -> View:
-    """There is no such page until a platform is added. A refusal holds nothing to press, so any site may frame it.
+    """Guard a page that exists only once a platform is added. Any site may frame a refusal, which has no buttons.
 
     The limit on rate is not applied, as a class may launch at once from one address. A request that no platform
     has signed costs little, and writes nothing.
@@ -63,7 +63,7 @@ def lti_jwks(request: Request) -> HttpResponse:
 @page_for("anyone")
 @_for_platforms
 def lti_register(request: Request) -> HttpResponse:
-    """The key that an instructor handed out works once, and only for the platform that they named."""
+    """Register with a platform. The key that an instructor handed out works once, for the platform that they named."""
     invited = Platform.objects.exclude(invitation="").filter(added__gt=request.now - registration.INVITATION_LIFE)
     if not (platform := invited.filter(invitation=request.GET.get("key", "")).first()):
         raise Refusal(403, phrase("lti.bad-invitation"))
@@ -83,7 +83,7 @@ def lti_register(request: Request) -> HttpResponse:
 @page_for("anyone", "GET POST")
 @_for_platforms
 def lti_login(request: Request) -> HttpResponse:
-    """Cookies are tried before the platform is asked, since Moodle answers each login only once."""
+    """Begin a launch. Cookies are tried before the platform is asked, since Moodle answers each login only once."""
     sent = request.POST or request.GET
     asked = {name: str(sent[name]) for name in ("iss", "client_id", *_HINTS) if sent.get(name)}
     issuer, client = plain(asked.get("iss"), 255), plain(asked.get("client_id"), 255)
@@ -101,12 +101,12 @@ def lti_login(request: Request) -> HttpResponse:
     nonce, hints = people.new_key(), {name: asked[name] for name in _HINTS if name in asked}
     address = launches.login_address(found[0], nonce, f"{public_address(request)}/lti/launch", hints)
     response = HttpResponseRedirect(address, status=303)
-    framing.set_cookie(response, f"launch-{nonce}", _proof(nonce), launches.LAUNCH_LIFE.seconds)
+    set_cookie(response, f"launch-{nonce}", _proof(nonce), launches.LAUNCH_LIFE.seconds)
     return response
 
 
 def _proof(nonce: str) -> str:
-    """Only the browser that began a login holds this, so a launch is of no use in any other."""
+    """Return what only the browser that began a login holds, so that a launch is of no use in any other."""
     return Signer(salt="lti.browser").signature(nonce)
 
 
@@ -114,7 +114,7 @@ def _proof(nonce: str) -> str:
 @page_for("anyone", "GET POST")
 @_for_platforms
 def lti_launch(request: Request) -> HttpResponse:
-    """A browser sends no ordinary cookie with another site's form, so the launch goes on at an address of our own."""
+    """Accept a launch, and go on at an address of our own, since another site's form brings no ordinary cookie."""
     if "error" in request.POST:
         raise Refusal(403, phrase("lti.platform-error", error=re.sub(r"\W", "", request.POST.get("error", ""))[:40]))
     if request.method != "POST":
@@ -160,12 +160,12 @@ def lti_enter(request: Request) -> HttpResponse:
     people.sign_in(request, person)
     request.session["lti"] = context.pk
     response = go("lti_choose", nonce) if claims.choosing else _destination(request, person, claims.assignment)
-    framing.set_cookie(response, f"launch-{nonce}", "", 0)
+    set_cookie(response, f"launch-{nonce}", "", 0)
     return response
 
 
 def _context(platform: Platform, claims: Claims, role: str) -> Context:
-    """A teacher's launch from a new course asks for it to be connected. A learner's leaves no trace."""
+    """Return the platform's course. A teacher's launch from a new one asks to connect it; a learner's is refused."""
     which = {"platform": platform, "deployment": claims.deployment, "key": claims.course.id}
     if role == Person.STUDENT and not Context.objects.filter(**which, connected=True).exists():
         raise Refusal(403, phrase("lti.not-connected"))
@@ -187,7 +187,7 @@ def _context(platform: Platform, claims: Claims, role: str) -> Context:
 
 @transaction.atomic
 def _proved(request: Request, account: Account) -> Person | None:
-    """Whoever holds a student's private link is that student already."""
+    """Match the account with the student whose private link was pasted, and return that student."""
     key = re.search(r"\b[0-9a-f]{32}\b", request.POST.get("link", ""))
     link = key and Link.objects.filter(key=key[0], person__is_active=True).first()
     if not (link and members.locked_roster(account.issuer).match(account, link.person)):
@@ -197,7 +197,7 @@ def _proved(request: Request, account: Account) -> Person | None:
 
 
 def _destination(request: Request, person: Person, name: str) -> HttpResponse:
-    row = Assignment.objects.filter(name=name).exclude(identity="").first()
+    row = issued_rows().filter(name=name).first()
     if person.role != Person.STUDENT:
         if name and not row:
             tell(request, phrase("lti.no-assignment", name=name))
@@ -211,9 +211,9 @@ def _destination(request: Request, person: Person, name: str) -> HttpResponse:
 
 @page_for("students")
 def lti_unopened(request: Request, assignment: str) -> HttpResponse:
-    """It leads to the assignment once that is open, so a student may wait here and reload."""
+    """Say that an assignment is not open, or lead to it once it is, so that a student may wait here and reload."""
     speak(request, course().language)
-    row = Assignment.objects.filter(name=assignment, published=True).exclude(identity="").first()
+    row = issued_rows().filter(name=assignment, published=True).first()
     if row and room_of(row).opened(request.now):
         return _destination(request, request.person, assignment)
     return page(request, "unopened")

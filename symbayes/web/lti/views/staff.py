@@ -18,7 +18,7 @@ from symbayes.web.lti.models import Account, Column, Context, Delivery, Platform
 from symbayes.web.lti.registration import INVITATION_LIFE
 from symbayes.web.lti.views.pages import page
 from symbayes.web.models import Person, log
-from symbayes.web.rendering import form_language, go, public_address, tell
+from symbayes.web.rendering import go, public_address, tell
 from symbayes.web.rooms import Room, all_rooms
 from symbayes.wording import phrase
 
@@ -57,10 +57,9 @@ def platform(request: Request, pk: int = 0) -> HttpResponse:
         return go("platforms")
     initial = model_to_dict(row) | {"addresses": " ".join(row.origins or [])}
     form = PlatformForm(request.POST or None, initial=initial)
-    with form_language(request):
-        if not form.is_valid():
-            status = 400 if form.is_bound else 200
-            return page(request, "platform", status, form=form, row=row, address=public_address(request))
+    if not form.is_valid():
+        status = 400 if form.is_bound else 200
+        return page(request, "platform", status, form=form, row=row, address=public_address(request))
     tool_key()
     vars(row).update(form.cleaned_data, added=request.now)
     row.invitation = "" if row.client_id else people.new_key()
@@ -130,7 +129,7 @@ def _match(request: Request, issuer: str) -> None:
 
 @transaction.atomic
 def _unmatch(request: Request, number: str) -> None:
-    """The student is signed out everywhere, and the account waits to be matched again."""
+    """Undo a match. The student is signed out everywhere, and the account waits to be matched again."""
     person = Person.objects.filter(number=number).first()
     if not (person and Account.objects.filter(student=person).update(student=None, unmatched=True, left=False)):
         tell(request, phrase("lti.not-matched", number=number))
