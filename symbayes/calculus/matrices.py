@@ -59,7 +59,7 @@ def symmetric(name: str, size: Any = DIMENSION) -> Any:
 
 
 def scalar(product: Any) -> Any:
-    """A 1 × 1 matrix expression as a number."""
+    """Return a 1 × 1 matrix expression as a number."""
     return Trace(product)
 
 
@@ -92,7 +92,7 @@ def put(value: Any, replacements: Mapping[Any, Any]) -> Any:
 
 
 def gradient(function: Any, x: Any) -> Any:
-    """The gradient of a number with respect to the column x.
+    """Return the gradient of a number with respect to the column x.
 
     SymPy 1.14 silently loses terms when it differentiates a sum or a quotient of traces by a vector. So it is given
     one product at a time, and the chain rule joins them.
@@ -105,7 +105,7 @@ def gradient(function: Any, x: Any) -> Any:
 
 
 def linear_system(vector: Any, x: Any) -> tuple[Any, Any]:
-    """A and b, for a vector that is Ax + b. A gradient of this form vanishes at x = −A⁻¹b."""
+    """Return A and b, for a vector that is Ax + b. A gradient of this form vanishes at x = −A⁻¹b."""
     matrix, rest = sympy.ZeroMatrix(x.rows, x.rows), sympy.ZeroMatrix(*x.shape)
     for term in _terms(expand(vector)):
         factor, (*left, last) = _factors(term)
@@ -119,13 +119,13 @@ def linear_system(vector: Any, x: Any) -> tuple[Any, Any]:
 
 
 def quadratic(function: Any, x: Any) -> Quadratic:
-    """The coefficients of a function of degree two at most: half its Hessian, and its gradient and value at 0."""
+    """Return the coefficients of a function of degree two at most, from its Hessian, gradient and value at 0."""
     hessian, slope = linear_system(gradient(function, x), x)
     return Quadratic(expand(hessian / 2), slope, put(function, {x: sympy.ZeroMatrix(*x.shape)}))
 
 
 def expression(tree: Expr) -> Any:
-    """A formula in SymPy, with a matrix symbol of size d for each ``vec`` and ``mat`` in it."""
+    """Return a formula in SymPy, with a matrix symbol of size d for each ``vec`` and ``mat`` in it."""
     if not matrix_symbols(tree):
         return to_sympy(tree)
     match tree:
@@ -168,7 +168,7 @@ _ON_MATRICES: dict[str, Any] = {
 
 
 def formula(value: Any, named: Mapping[Any, str] | None = None) -> Expr:
-    """A number or a matrix as a step's formula, in a textbook's order. A symbol stands for the step of its name.
+    """Return a number or a matrix as a step's formula, in a textbook's order. A symbol stands for the step of its name.
 
     ``named`` gives the steps that hold larger parts, such as an inverse. The unit matrix is the name ``I``.
     """
@@ -179,7 +179,7 @@ def formula(value: Any, named: Mapping[Any, str] | None = None) -> Expr:
 
 
 def _term_order(term: Any) -> tuple[Any, ...]:
-    """Products of matrices, by falling degree in x; then multiples of d, determinants and numbers."""
+    """Put products of matrices first, by falling degree in x; then multiples of d, determinants and numbers."""
     negative = (_factors(term)[0] if term.is_Matrix else term).could_extract_minus_sign()
     degree = term.count(lambda part: isinstance(part, MatrixSymbol) and part.name == "x")
     has = (term.has(Trace), not term.is_Matrix and DIMENSION in term.free_symbols, term.has(Determinant))

@@ -22,7 +22,7 @@ def _logs(p: Floats) -> tuple[Floats, Floats]:
 
 
 def _log_masses(p: Floats, sizes: list[int]) -> Floats:
-    """A row for each class and a column for each cell."""
+    """Return the logarithms of the masses, with a row for each class and a column for each cell."""
     logs = np.zeros((len(p), 1))
     for one, zero, size in zip(*(part.T for part in _logs(p)), sizes, strict=True):
         m = np.arange(size + 1)
@@ -36,7 +36,7 @@ def _cells(sizes: list[int]) -> int:
 
 
 def enumerated(p: Floats, sizes: list[int], regrets: Floats) -> Floats | None:
-    """A row for each action and a column for each class; None if the cells are too many."""
+    """Return the chances, with a row for each action and a column for each class; or None if the cells are too many."""
     if _cells(sizes) * len(regrets) > MAX_ENUMERATED:
         return None
     logs = _log_masses(p, sizes)
@@ -45,7 +45,7 @@ def enumerated(p: Floats, sizes: list[int], regrets: Floats) -> Floats | None:
 
 
 def by_halves(p: Floats, sizes: list[int], regrets: Floats) -> Floats | None:
-    """The same for two classes, by meeting in the middle: ln l is the sum of its parts on two halves of the groups."""
+    """Return the chances for two classes by meeting in the middle: ln l is a sum over two halves of the groups."""
     cut = min(range(len(sizes)), key=lambda k: max(_cells(sizes[:k]), _cells(sizes[k:])))
     if max(_cells(sizes[:cut]), _cells(sizes[cut:])) > MAX_HALF:
         return None

@@ -12,13 +12,13 @@ QUASI_RANDOM_POINTS = 200_000
 
 
 def box_chance(low: Floats, high: Floats, correlation: Floats) -> tuple[float, int]:
-    """The limits are in standard deviations. Returns the chance, and how many of its digits can be trusted."""
+    """Return the chance, and how many of its digits can be trusted. The limits are in standard deviations."""
     chance, error = (_by_cubature if len(low) <= MAX_CUBATURE else _by_quasi_random_points)(low, high, correlation)
     return chance, max(2, floor(-log10((error / chance if chance else 0) + 1e-10)))
 
 
 def _by_cubature(low: Floats, high: Floats, correlation: Floats) -> tuple[float, float]:
-    """Given the other features, the last is normal, so Φ gives its share. Far tails keep their relative accuracy."""
+    """Return the chance and its error. Given the other features the last is normal, so Φ keeps a far tail's digits."""
     from scipy.integrate import cubature
     from scipy.special import ndtr
     from scipy.stats import multivariate_normal
@@ -36,7 +36,7 @@ def _by_cubature(low: Floats, high: Floats, correlation: Floats) -> tuple[float,
 
 
 def _by_quasi_random_points(low: Floats, high: Floats, correlation: Floats) -> tuple[float, float]:
-    """Each feature is turned so that the box lies in its lower tail, where Φ keeps its digits."""
+    """Return the chance and its error. The box is turned into each feature's lower tail, where Φ keeps its digits."""
     from scipy.stats import multivariate_normal
 
     turn = np.where(low > -high, -1, 1)

@@ -28,7 +28,7 @@ MAX_TURNS, MAX_NODES = 200, 20_000
 
 
 class Form(NamedTuple):
-    """Σ (a z² + b z + h) + c, with the squares of b.
+    """The quadratic form Σ (a z² + b z + h) + c, with the squares of b.
 
     A term's part in K(s) is s (h + e s)/(1 − 2as) − ½ ln(1 − 2as), where e = b²/2 − 2ah. Given e, nothing cancels in
     that, however narrow one class is beside the other.
@@ -50,7 +50,7 @@ class Tilted(NamedTuple):
 
 
 class Saddle(NamedTuple):
-    """Near where the integrand is least on the real axis: the place, the dip's width, K, and K about it in widths."""
+    """A place near where the integrand is least on the real axis, the dip's width, K, and K about it in widths."""
 
     s: float
     width: float
@@ -66,7 +66,7 @@ class Path(NamedTuple):
 
 
 def log_ratio(pair: Pair, truth: int) -> Form:
-    """ln l(x) = ln p(x|ω1) − ln p(x|ω2), for x drawn from class ``truth``."""
+    """Return the form ln l(x) = ln p(x|ω1) − ln p(x|ω2), for x drawn from class ``truth``."""
     mean, variance, excess = pair
     logs = np.log1p(excess) if variance.min() > 0.5 else np.log(variance)
     half, squares = float(logs.sum()) / 2, mean * mean / 2
@@ -77,7 +77,7 @@ def log_ratio(pair: Pair, truth: int) -> Form:
 
 
 def errors(pair: Pair, level: float) -> tuple[float, float]:
-    """P(ln l < level | ω1) and P(ln l > level | ω2).
+    """Return P(ln l < level | ω1) and P(ln l > level | ω2).
 
     The second is the first's integral with the pole 1/(1 − s) for 1/s, so one path between the poles serves both,
     unless the terms of either cancel along it.
@@ -94,13 +94,13 @@ def errors(pair: Pair, level: float) -> tuple[float, float]:
 
 
 def between(form: Form, low: float, high: float) -> float:
-    """P(low < Q < high), from whichever tails are the smaller."""
+    """Return p(low < Q < high), from whichever tails are the smaller."""
     (below_low, above_low), (below_high, above_high) = tails(form, low), tails(form, high)
     return max(0.0, below_high - below_low if below_high < above_low else above_low - above_high)
 
 
 def tails(form: Form, level: float) -> tuple[float, float]:
-    """P(Q < level) and P(Q > level)."""
+    """Return P(Q < level) and P(Q > level)."""
     if abs(level) == inf:
         return float(level > 0), float(level < 0)
     standard, unit, distance = _standardised(form, level)
@@ -112,7 +112,7 @@ def tails(form: Form, level: float) -> tuple[float, float]:
 
 
 def _standardised(form: Form, level: float) -> tuple[Form, float, float]:
-    """(Q − level)/unit, which has variance 1 and a mean below zero; the unit; and how far below."""
+    """Return (Q − level)/unit, which has variance 1 and a mean below zero; the unit; and how far below the mean is."""
     a, b2, h, e, c = form
     c -= level
     mean, spread = c + float((a + h).sum()), sqrt(float(2 * (a @ a) + b2.sum()))
@@ -123,7 +123,7 @@ def _standardised(form: Form, level: float) -> tuple[Form, float, float]:
 
 
 def _saddle(form: Form, distance: float, pole: float = inf) -> Saddle | None:
-    """Of exp(K(s))/(s (pole − s)), by safeguarded Newton steps. None if P(Q > 0) is too small for a double."""
+    """Find the saddle of exp(K(s))/(s (pole − s)) by safeguarded Newton steps. Return None if P(Q > 0) underflows."""
     twice = 2 * form.a
     top = float(twice.max())
     low, high = 0.0, min(pole, 1 / top if top > 0 else inf)
@@ -152,7 +152,7 @@ def _saddle(form: Form, distance: float, pole: float = inf) -> Saddle | None:
 
 
 def _exponent(tilted: Tilted, u: Complexes) -> Complexes:
-    """K(s + u) − K(s). Real logarithms and angles are several times faster than complex logarithms."""
+    """Return K(s + u) − K(s). Real logarithms and angles are several times faster than complex logarithms."""
     a, b, c = tilted
     real, imaginary = 1 - a[:, None] * u.real, a[:, None] * -u.imag
     size = real * real + imaginary * imaginary
@@ -162,7 +162,7 @@ def _exponent(tilted: Tilted, u: Complexes) -> Complexes:
 
 
 def _integrals(saddle: Saddle, poles: tuple[float, ...]) -> list[float]:
-    """(1/2πi) ∫ exp(K(s))/(s − pole) ds for each pole. The step is halved until that changes nothing."""
+    """Return (1/2πi) ∫ exp(K(s))/(s − pole) ds for each pole. The step is halved until that changes nothing."""
     gaps = np.array([[(saddle.s - pole) / saddle.width] for pole in poles])
 
     def heights(path: Path, exponents: Complexes) -> Floats:
@@ -180,7 +180,7 @@ def _integrals(saddle: Saddle, poles: tuple[float, ...]) -> list[float]:
 
 
 def _best_path(tilted: Tilted) -> tuple[int, Path, Complexes]:
-    """The side to which the hyperbola bends, its nodes, and the exponent at each."""
+    """Return the side to which the hyperbola bends, its nodes, and the exponent at each."""
     # Far out, K is linear in u. Terms that are nearly normal would mislead: they never get that far.
     a, b, c = tilted
     felt = b < 40 * a * a
@@ -194,7 +194,7 @@ def _best_path(tilted: Tilted) -> tuple[int, Path, Complexes]:
 
 
 def _walk(tilted: Tilted, side: int) -> tuple[Path, Complexes]:
-    """Along the upper half of the hyperbola, until the integrand is negligible or has grown past use."""
+    """Follow the upper half of the hyperbola until the integrand is negligible or has grown past use."""
     # The more terms, the sooner the integrand dies.
     for reach in (min(8, 3 + 40 / len(tilted.a)), 16, 90):
         path = _hyperbola(side, 0, STEP, int(reach / STEP))

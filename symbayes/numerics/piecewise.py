@@ -24,7 +24,7 @@ def integrate(function: Piecewise, edges: Floats, probes: Floats, relative: floa
 
     def heights(places: Floats, column: Floats) -> Floats:
         distinct, where = np.unique(places, return_inverse=True)
-        return function(distinct)[0][where.reshape(places.shape), column.astype(int)]
+        return np.asarray(function(distinct)[0][where.reshape(places.shape), column.astype(int)])
 
     probes = np.union1d(edges, probes)
     values, patterns = function(probes)
@@ -47,7 +47,7 @@ def _cuts(function: Piecewise, places: Floats, patterns: Floats, width: float) -
     changes = patterns[:, 1:] != patterns[:, :-1]
     low, high = places[:, :-1][changes], places[:, 1:][changes]
     if (high - low).max(initial=0) < width or len(low) > MAX_PIECES:
-        return low
+        return np.asarray(low)
     places = np.linspace(low, high, SECTIONS + 1, axis=1)
     inner = function(places[:, 1:-1].ravel())[1].reshape(len(places), -1)
     return _cuts(function, places, np.column_stack([patterns[:, :-1][changes], inner, patterns[:, 1:][changes]]), width)

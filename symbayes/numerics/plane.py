@@ -16,14 +16,14 @@ class End(NamedTuple):
 
 
 class Edge(NamedTuple):
-    """A stretch of a line, from left to right or from bottom to top. It has no end where it runs on for ever."""
+    """A part of a line, from left to right or from bottom to top. It has no end where it runs on for ever."""
 
     start: End | None
     stop: End | None
 
 
 def edge(line: ExactRow, walls: Mapping[int, ExactRow], noise: Fraction) -> Edge:
-    """Where the line lies in all the half-planes. Slopes that agree to within ``noise`` are parallel."""
+    """Return the part of the line that lies in all the half-planes. Slopes that agree to ``noise`` are parallel."""
     a, b, c = line
     sense = 1 if (b or -a) > 0 else -1
     starts: list[End] = []
@@ -41,7 +41,7 @@ def edge(line: ExactRow, walls: Mapping[int, ExactRow], noise: Fraction) -> Edge
 
 
 def window(points: Sequence[Point]) -> Polygon:
-    """A rectangle around the points, with room to spare and neither side much shorter than the other."""
+    """Return a rectangle around the points, with room to spare and neither side much shorter than the other."""
     xs, ys = zip(*(points or [(0.0, 0.0)]), strict=True)
     size = max(max(xs) - min(xs), max(ys) - min(ys)) or 4.0
     size = max(size, 1e-9 * max(map(abs, xs + ys)))
@@ -54,7 +54,7 @@ def window(points: Sequence[Point]) -> Polygon:
 
 
 def clip(polygon: Polygon, rows: Sequence[Rough]) -> Polygon:
-    """The part of a convex polygon, or of a segment, in which no row is negative."""
+    """Return the part of a convex polygon, or of a segment, in which no row is negative."""
     for a, b, c in rows:
         heights = [a * x + b * y + c for x, y in polygon]
         kept: list[Point] = []
@@ -70,7 +70,7 @@ def clip(polygon: Polygon, rows: Sequence[Rough]) -> Polygon:
 
 
 def chord(frame: Polygon, row: Rough) -> Polygon:
-    """The two points at which a line enters and leaves the frame; none if it misses."""
+    """Return the two points at which a line enters and leaves the frame; none if it misses."""
     inside = clip(frame, [row])
     crossings = tuple(point for point in inside if point not in frame or _height(row, point) == 0)
     return crossings if len(crossings) == 2 else ()
@@ -81,7 +81,7 @@ def _height(row: Rough, point: Point) -> float:
 
 
 def outside(frame: Polygon, regions: Sequence[Sequence[Rough]]) -> list[Polygon]:
-    """What none of the regions covers, in convex parts. Slivers that rounding leaves are dropped."""
+    """Return what none of the regions covers, in convex parts. Slivers that rounding leaves are dropped."""
     least = area(frame) * 1e-9
     parts = [frame]
     for rows in regions:

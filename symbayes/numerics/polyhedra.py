@@ -47,7 +47,7 @@ class Arrangement(NamedTuple):
 
 @lru_cache(maxsize=1)
 def arrange(rows: tuple[Row, ...], owners: tuple[int, ...] = ()) -> Arrangement:
-    """``owners`` gives each function's class where a class has several. Of equal functions the first stands for all."""
+    """Find the regions. ``owners`` gives each function's class, and of equal functions the first stands for all."""
     whole, exact = _whole(rows)
     twins: dict[int, set[int]] = {}
     for i, owner in enumerate(owners or range(len(rows))):
@@ -77,13 +77,13 @@ def _walls(whole: Whole, distinct: list[int], exact: bool) -> dict[int, list[int
 
 
 def facets(rows: Sequence[Row]) -> list[int] | None:
-    """The fewest of these half-spaces that have the same intersection; None if it is empty."""
+    """Return the fewest of these half-spaces that have the same intersection; None if it is empty."""
     region = _HalfSpaces(*_whole(rows))
     return [n for n in range(len(rows)) if region.needs(n)] if region.meet() else None
 
 
 def _whole(rows: Sequence[Row]) -> tuple[Whole, bool]:
-    """The rows with each column scaled to whole numbers, and whether that was done without rounding."""
+    """Return the rows with each column scaled to whole numbers, and whether that was done without rounding."""
     exact = all(isinstance(entry, Num) for row in rows for entry in row)
     columns = []
     for entries in zip(*rows, strict=True):
@@ -113,13 +113,16 @@ class _HalfSpaces:
         self.signs = np.ones(len(self.whole), dtype=int)  # −1 turns a row round, and 0 drops it
 
     def needs(self, n: int) -> bool:
-        """Whether some point fails row n alone. A row that is not needed is dropped."""
+        """Return whether some point fails row n alone. A row that is not needed is dropped."""
         self.signs[n] = -1
         self.signs[n] = self.meet()
         return bool(self.signs[n])
 
     def meet(self) -> bool:
-        """By Gordan's theorem, there is no common point just when 0 is a weighted mean of the rows."""
+        """Return whether there is a common point.
+
+        By Gordan's theorem there is none just when 0 is a mean of the rows.
+        """
         from scipy.optimize import nnls
 
         kept = np.flatnonzero(self.signs)
@@ -139,12 +142,12 @@ class _HalfSpaces:
         return np.asarray(self.whole[chosen] * self.signs[chosen, None].astype(object))
 
     def _cancel(self, chosen: NDArray[np.intp]) -> bool:
-        """Whether these rows add up to zero with weights of one sign."""
+        """Return whether these rows add up to zero with weights of one sign."""
         relations = DomainMatrix.from_list(self._exactly(chosen).T.tolist(), sympy.ZZ).nullspace().to_list()
         return any(min(weights) >= 0 or max(weights) <= 0 for weights in relations)
 
     def _have_room(self, chosen: NDArray[np.intp]) -> bool:
-        """Whether all these rows can be positive at a point of the unit ball of the 1-norm."""
+        """Return whether all these rows can be positive at a point of the unit ball of the 1-norm."""
         rows = [list(map(sympy.Rational, row, self.reach)) for row in self._exactly(chosen)]
         size = 2 * len(self.reach)
         limits = sympy.Matrix([[*(-entry for entry in row), *row, 1] for row in rows] + [[1] * size + [0]])

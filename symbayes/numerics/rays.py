@@ -105,7 +105,7 @@ def _turning_angles(conics: Conics) -> Floats:
     j, k = np.triu_indices(len(c), 1)
     linear = b[:, j] * c[k] - b[:, k] * c[j]
     resultants = (a[:, j] * c[k] - a[:, k] * c[j]) ** 2 - (a[:, j] * b[:, k] - a[:, k] * b[:, j]) * linear
-    straight = ~conics.A.any(axis=(1, 2))
+    straight = np.asarray(~conics.A.any(axis=(1, 2)))
     # Each column samples a quartic form at the multiples of π/5, so it is a polynomial in exp(2iθ).
     waves = np.fft.fft(np.hstack([np.where(straight[j] & straight[k], linear**2, resultants), b * b - 4 * a * c]).T)
     waves = np.fft.fftshift(waves, axes=1) / abs(waves).max(axis=1, keepdims=True, initial=1e-300)
@@ -151,4 +151,5 @@ def _by_action(classes: Whitened, rule: LeastRisk, reach: float, angles: Floats)
     last = np.diff(ray, append=-1) != 0
     masses = np.zeros((len(angles), len(rule.regrets)))
     np.add.at(masses, (ray, actions), _mass(starts, np.where(last, FAR, np.roll(starts, -1))))
-    return masses, np.bincount(ray, np.sqrt(actions + 2) * (np.arange(len(ray)) - ray.searchsorted(ray) + 1))
+    places = np.arange(len(ray)) - ray.searchsorted(ray) + 1
+    return masses, np.bincount(ray, np.sqrt(actions + 2) * places).astype(float)

@@ -37,7 +37,7 @@ class Sample(NamedTuple):
     weights: Floats
 
     def estimate(self, costs: NDArray[Any]) -> tuple[float, float]:
-        """The expected cost, given one for each action, and the half-width of its interval."""
+        """Return the expected cost, given one for each action, and the half-width of its interval."""
         count, usual = len(self.actions), np.bincount(self.actions, self.weights).argmax()
         extra = costs.astype(float) - costs[usual]
         terms = self.weights * extra[self.actions]
@@ -49,7 +49,7 @@ class Sample(NamedTuple):
 
 
 def choose(regrets: Floats, log_likelihoods: Floats) -> NDArray[np.intp]:
-    """The action of least risk at each point. Classes run down the rows and points along them."""
+    """Return the action of least risk at each point. Classes run down the rows and points along them."""
     risks = regrets @ np.exp(log_likelihoods - log_likelihoods.max(axis=0))
     close = risks <= risks.min(axis=0) * (1 + 1e-6) + 1e-290
     actions, doubtful = close.argmax(axis=0), close.sum(axis=0) > 1
@@ -66,7 +66,7 @@ def choose(regrets: Floats, log_likelihoods: Floats) -> NDArray[np.intp]:
 def sample_classes(
     regrets: Floats, log_densities: Callable[[Floats], Floats], bridge: Callable[[int, int], Bridge], dimension: int
 ) -> list[Sample]:
-    """``bridge(i, j)`` is asked for i < j, from 0."""
+    """Return a sample of each class. ``bridge(i, j)`` is asked only for i < j, counted from 0."""
     size = regrets.shape[1]
     count = int(np.clip(WORK / (size * size * dimension), FEWEST, MOST))
     bridges = {(i, j): bridge(i, j) for j in range(size) for i in range(j)}

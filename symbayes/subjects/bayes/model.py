@@ -69,7 +69,7 @@ class Model(ClassModel, frozen=True, kw_only=True):
 
     @property
     def choices(self) -> list[tuple[str, str, str]]:
-        """The classes; then any extra rows of the loss, of which a lone one is the reject action."""
+        """Return the classes; then any extra rows of the loss, of which a lone one is the reject action."""
         extra = range(len(self.classes) + 1, len(self.loss.rows) + 1 if self.loss else 0)
         en, zh = ("reject", "拒绝") if len(extra) == 1 else ("", "")
         return [*super().choices, *((rf"\alpha_{{{i}}}", en, zh) for i in extra)]
@@ -80,22 +80,22 @@ class Model(ClassModel, frozen=True, kw_only=True):
 
     @property
     def least_error(self) -> bool:
-        """Whether the rule takes the class with the largest posterior."""
+        """Return whether the rule takes the class with the largest posterior."""
         return self.rule == "min-error"
 
     @property
     def least_risk(self) -> bool:
-        """Whether the rule takes the action with the least conditional risk."""
+        """Return whether the rule takes the action with the least conditional risk."""
         return self.rule == "min-risk"
 
     @property
     def equal_risks(self) -> bool:
-        """Whether the rule makes the two classes' risks equal, as minimax does."""
+        """Return whether the rule makes the two classes' risks equal, as minimax does."""
         return self.rule == "minimax"
 
     @property
     def prior_free(self) -> bool:
-        """Whether the rule sets its threshold by the two errors, and makes no use of the priors."""
+        """Return whether the rule sets its threshold by the two errors, and makes no use of the priors."""
         return self.rule in PRIOR_FREE
 
 
@@ -112,12 +112,12 @@ class GeneralModel(Model, frozen=True, kw_only=True):
 
 
 def for_least_error(model: ClassModel) -> Model:
-    """The minimum-error decision among the classes of another subject's model."""
+    """Return the minimum-error decision among the classes of another subject's model."""
     return replace(Model(**{name: getattr(model, name) for name in ClassModel.__struct_fields__}), rule="min-error")
 
 
 def marginal(model: Model) -> Model:
-    """The decision on the features that were observed, with the missing ones integrated out."""
+    """Return the decision on the features that were observed, with the missing ones integrated out."""
     assert model.observed
     at = model.observed if len(model.seen) > 1 else model.observed.entries[0]
     classes = tuple(normals.marginal(pattern, model.seen) for pattern in model.classes)
@@ -188,7 +188,10 @@ def _categorical(rule: str, keys: BayesKeys, values: Values) -> tuple[tuple[Patt
 
 
 def _outcome(classes: Sequence[Pattern], at: Value | Vector | None) -> str | None:
-    """The observed outcome. Some table must list every outcome, since a misspelt one would otherwise be a new one."""
+    """Return the observed outcome.
+
+    Some table must list every outcome, since a misspelt one would otherwise be a new one.
+    """
     fullest = max(classes, key=lambda pattern: len(pattern.params))
     outcomes = list(fullest.params)
     for n, pattern in enumerate(classes, 1):

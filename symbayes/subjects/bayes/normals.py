@@ -50,7 +50,7 @@ def is_pooled(model: ClassModel) -> bool:
 
 
 def read_observed(at: Sequence[Value], model: ClassModel, values: Values) -> tuple[Matrix, tuple[int, ...]]:
-    """The values that an observation has, and their places."""
+    """Return the values that an observation has, and their places."""
     if not model.families <= {"normal", "samples", "bernoulli", MIXTURE}:
         raise InputError(phrase("gaussians.missing-needs-normal"), "at")
     if len(at) != model.dimension:
@@ -61,14 +61,14 @@ def read_observed(at: Sequence[Value], model: ClassModel, values: Values) -> tup
 
 
 def block(tree: Expr, rows: Sequence[int] | None, columns: Sequence[int]) -> Expr:
-    """Some rows (or all) and some columns of a matrix. One entry alone is a number."""
+    """Return some rows (or all) and some columns of a matrix. One entry alone is a number."""
     whole = as_matrix(tree).rows
     found = Matrix(tuple(tuple(whole[m][k] for k in columns) for m in rows or range(len(whole))))
     return found.entries[0] if found.shape == (1, 1) else found
 
 
 def marginal(pattern: Pattern, seen: Sequence[int]) -> Pattern:
-    """A class's density of some of the features."""
+    """Return a class's density of some of the features."""
     params = {}
     for key, value in pattern.params.items():
         if key.startswith("mean"):
@@ -81,7 +81,7 @@ def marginal(pattern: Pattern, seen: Sequence[int]) -> Pattern:
 
 
 def read_general(raws: Sequence[ClassKeys], values: Values) -> tuple[Pattern, ...]:
-    """Normal classes in d dimensions, with a symbol for each mean, and a symbol or a variance for each covariance."""
+    """Read normal classes in d dimensions. Each mean is a symbol, and each covariance a symbol or a variance."""
     for n, raw in enumerate(raws, 1):
         if not raw.normal:
             raise InputError(phrase("gaussians.general-needs-normal"), f"class[{n}]")
@@ -118,7 +118,7 @@ def read_general(raws: Sequence[ClassKeys], values: Values) -> tuple[Pattern, ..
 
 
 def with_matrices(model: ClassModel, values: dict[str, Expr]) -> dict[str, Expr]:
-    """The numbers for a general model's symbols, with seeded vectors and matrices where those belong."""
+    """Return the numbers for a general model's symbols, with seeded vectors and matrices where those belong."""
     rng, size = Random(repr(values)), model.dimension
     found: dict[str, Expr] = {
         DIMENSION: number(size),
@@ -138,13 +138,13 @@ def with_matrices(model: ClassModel, values: dict[str, Expr]) -> dict[str, Expr]
 
 
 def has_mixtures(raws: Sequence[ClassKeys]) -> bool:
-    """Whether some class is a mixture of normals in several dimensions."""
+    """Return whether some class is a mixture of normals in several dimensions."""
     parts = [part.normal for raw in raws for part in raw.mixture or () if part.normal]
     return any(isinstance(normal.mean, list) and len(normal.mean) > 1 for normal in parts)
 
 
 def read_mixtures(raws: Sequence[ClassKeys], rule: str, values: Values) -> tuple[tuple[Pattern, ...], int]:
-    """The classes, each with a weight_k, a mean_k and a cov_k for its k-th component, and their dimension."""
+    """Return the classes and their dimension. The k-th component of a class has a weight_k, a mean_k and a cov_k."""
     bare = [replace(raw, normal=None, mixture=None) if bool(raw.normal) != bool(raw.mixture) else raw for raw in raws]
     classes, sizes = list(read_classes(bare, rule, ("",), values)[0]), []
     for n, raw in enumerate(raws):
@@ -167,7 +167,7 @@ def read_mixtures(raws: Sequence[ClassKeys], rule: str, values: Values) -> tuple
 
 
 def components(pattern: Pattern, i: int) -> dict[str, tuple[Expr, Expr, Expr]]:
-    """Each component's weight, mean and covariance, by its steps' suffix: "2_1", or "2" for a class's only one."""
+    """Return each component's weight, mean and covariance, by its suffix: "2_1", or "2" for a class's only one."""
     count = len(pattern.params) // 3
     return {
         f"{i}_{k}" if count > 1 else str(i): (

@@ -17,7 +17,10 @@ def check_bounds(model: Model, claims: Claims) -> Checks:
     sizes = np.linalg.slogdet([first.precision, second.precision])[1]
 
     def exponents(s: Floats) -> Floats:
-        """k at each s. The product of the densities is a normal one, whose precision is the mixture of theirs."""
+        """Return k at each s.
+
+        The product of the densities is a normal one, whose precision is the mixture of theirs.
+        """
         own, other = s[:, None, None] * first.precision, (1 - s)[:, None, None] * second.precision
         reach = ((own @ gap)[:, None] @ np.linalg.solve(own + other, (other @ gap)[:, :, None])).ravel()
         return np.asarray((reach + np.linalg.slogdet(own + other)[1] - s * sizes[0] - (1 - s) * sizes[1]) / 2)

@@ -44,7 +44,7 @@ class Normal(NamedTuple):
         return log_by_root(self.mean, self.root, points)
 
     def size(self, points: Floats) -> Floats:
-        """How large the terms of the log density may be before they cancel."""
+        """Return how large the terms of the log density may be before they cancel."""
         reach = abs(points) + abs(self.mean)[..., None, :]
         logs = abs(np.log(self.cov.diagonal(0, -2, -1))).sum(axis=-1, keepdims=True)
         return np.asarray(((reach @ abs(self.precision)) * reach).sum(axis=-1) + (logs + 1))
@@ -60,7 +60,7 @@ class Scores(NamedTuple):
 
 
 def _kept_for_last_model(work: Callable[[Model], Found]) -> Callable[[Model], Found]:
-    """A cache that goes by identity: hashing fifty covariances would cost as much as reading them."""
+    """Cache the last result by the model's identity: hashing fifty covariances would cost as much as reading them."""
     last: tuple[Model, Found] | None = None
 
     def kept(model: Model) -> Found:
@@ -74,14 +74,14 @@ def _kept_for_last_model(work: Callable[[Model], Found]) -> Callable[[Model], Fo
 
 
 def _units(cov: Floats) -> Floats:
-    """What a covariance is divided by to give the correlations."""
+    """Return what a covariance is divided by to give the correlations."""
     spread = np.sqrt(cov.diagonal(0, -2, -1))
     return np.asarray(spread[..., None] * spread[..., None, :])
 
 
 @_kept_for_last_model
 def _read(model: Model) -> tuple[Normal, list[Normal]]:
-    """All the classes as one stack, and one by one."""
+    """Return all the classes as one stack, and one by one."""
     means, covs = map(np.array, zip(*map(moments, model.classes), strict=True))
     scales = _units(covs)
     inverses = np.linalg.inv(covs / scales)
@@ -100,7 +100,7 @@ def normals(model: Model) -> list[Normal]:
 
 @_kept_for_last_model
 def _unweighted_scores(model: Model) -> Scores:
-    """At seeded points that tell quadratic functions apart: the origin, far off, in each class, and the observation."""
+    """Return the log densities at points that tell quadratics apart: the origin, far off, in each class, and ``at``."""
     stack, noise = _read(model)[0], seeded_noise(0, 12, model.dimension)
     reach = (abs(stack.mean) + np.sqrt(stack.cov.diagonal(0, 1, 2))).max(axis=0)
     parts = [0 * noise[:1], noise[:3] * reach, *(stack.mean[:, None] + 1.5 * noise[3:] @ stack.root.mT)]
@@ -135,7 +135,7 @@ def same_covariance(claim: Expr, cov: Floats, tolerance: float) -> Check:
 
 
 def check_inverse(claims: Claims, template: str, cov: Floats, root: Floats, tolerance: float) -> Checks:
-    """``template`` makes the steps' names from "inverse" and "determinant"."""
+    """Check an inverse and a determinant. ``template`` makes their steps' names from those two words."""
     inverse, determinant = map(template.format, ("inverse", "determinant"))
     scale = _units(cov)
     product = (floats(claims[inverse]).reshape(cov.shape) * scale) @ (cov / scale)
@@ -169,7 +169,7 @@ def check_likelihoods(model: Model, claims: Claims) -> Checks:
 
 
 def check_marginals(model: Model, claims: Claims) -> Checks:
-    """The steps of the observed features, as those of a model that has no others."""
+    """Check the steps of the observed features as those of a model that has no others."""
     kept = ("variance", "squared_distance", "mahalanobis", "euclidean", "likelihood")
     steps = {name.removeprefix("marginal_"): name for name in claims if name.startswith(("marginal_", *kept))}
     steps["observation"] = "observed"
@@ -248,7 +248,7 @@ def check_log_ratio(model: Model, claims: Claims) -> Checks:
 
 
 def check_expansion(model: Model, claims: Claims) -> Checks:
-    """The first class's density and its logarithm, and the part of that which is dropped."""
+    """Check the first class's density, its logarithm, and the part of that which is dropped."""
     points, values, sizes, tolerance = normal_scores(model, claims)
     log_prior, near = log_weights(model, claims)[0], values[0] > -600
     with np.errstate(divide="ignore"):
@@ -260,7 +260,7 @@ def check_expansion(model: Model, claims: Claims) -> Checks:
 
 
 def check_normal_forms(model: Model, claims: Claims) -> Checks:
-    """x0 is the point between the means where the weighted densities are equal, and w is their gradient."""
+    """Check that x0 is the point between the means where the weighted densities are equal, and w is their gradient."""
     classes, weights = normals(model), log_weights(model, claims)
     for (i, first), (j, second) in combinations(enumerate(classes, 1), 2):
         if f"x0_{i}_{j}" not in claims:

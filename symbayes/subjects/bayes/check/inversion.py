@@ -20,14 +20,14 @@ class Overlap(NamedTuple):
     variance: Floats
 
     def log_integral(self, s: NDArray[Any]) -> NDArray[Any]:
-        """ln ∫ p1^(1−s) p2^s dx, for real or complex s."""
+        """Return ln ∫ p1^(1−s) p2^s dx, for real or complex s."""
         mixed = self.variance + np.outer(s, 1 - self.variance)
         logs = np.log(abs(mixed)) + 1j * np.angle(mixed) if np.iscomplexobj(s) else np.log(mixed)
         shift = s * (1 - s) * ((1 / mixed) @ self.mean**2)
         return np.asarray(((1 - s) * np.log(self.variance).sum() - logs.sum(axis=1) - shift) / 2)
 
     def stationary(self) -> float:
-        """The value of ln l where it is level along every axis on which it curves."""
+        """Return the value of ln l where it is level along every axis on which it curves."""
         mean, variance = (part[self.variance != 1] for part in self)
         return float((np.log(variance) + mean**2 / (variance - 1)).sum() / 2)
 
@@ -63,11 +63,11 @@ class Overlap(NamedTuple):
 
 
 def _ray(exponent: Any, start: float, peak: float, direction: complex) -> tuple[float, float]:
-    """The integral's relative error, and the integral along the ray as far as its terms count."""
+    """Return the integral's relative error, and the integral along the ray as far as its terms count."""
     from scipy.integrate import tanhsinh
 
     def terms(t: Floats) -> NDArray[Any]:
-        """At the radius sinh t."""
+        """Return the integrand at the radius sinh t."""
         logs = exponent(start + direction * np.sinh(t).ravel()).reshape(t.shape)
         return np.asarray(np.exp(logs - peak) * direction * np.cosh(t))
 
@@ -86,7 +86,7 @@ def _ray(exponent: Any, start: float, peak: float, direction: complex) -> tuple[
 
 
 def overlap(first: tuple[Floats, Floats], second: tuple[Floats, Floats]) -> Overlap:
-    """Each class is given as its mean and covariance."""
+    """Diagonalise two classes, each given as its mean and covariance."""
     root = np.linalg.cholesky(first[1])
     axes, spreads, _ = np.linalg.svd(np.linalg.solve(root, np.linalg.cholesky(second[1])))
     variance = np.where(abs(spreads - 1) < 1e-14, 1, spreads**2)

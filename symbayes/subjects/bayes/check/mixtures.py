@@ -49,7 +49,7 @@ def check_components(whole: Model, claims: Claims) -> Checks:
 
 
 def check_decision(model: Model, claims: Claims) -> Checks:
-    """Bayes' rule, on the likelihoods that have just been checked."""
+    """Check Bayes' rule on the likelihoods that have just been checked."""
     given = [
         replace(c, family="likelihood", params={"likelihood": claims[f"likelihood_{i}"]})
         for i, c in enumerate(model.classes, 1)

@@ -35,7 +35,7 @@ def check_errors(model: Model, claims: Claims) -> Checks:
 
 
 def _two(model: Model, claims: Claims, classes: list[Normal]) -> Checks:
-    """The action changes only at the levels of ln l where two actions have the same risk."""
+    """Check two classes. The action changes only at the levels of ln l where two actions have the same risk."""
     rule, shift = costs(model, claims), float(np.diff(log_weights(model, claims))[0])
     first, second = ((normal.mean, normal.cov) for normal in classes)
     overlaps = overlap(first, second), overlap(second, first)
@@ -98,7 +98,10 @@ def _several(model: Model, claims: Claims, classes: list[Normal], rule: Floats) 
 
 def _by_action(model: Model, claims: Claims, means: Floats, covs: Floats, rule: Floats) -> Checks:
     def chances(j: int) -> Floats:
-        """The coarse search is off about once in a thousand, so only a fine one, on other panels, refuses a claim."""
+        """Return the chances under class j.
+
+        A coarse search may miss a small region, so only a fine one refuses a claim.
+        """
         claimed = np.array([evaluate(claims[f"chance_{a}_{j + 1}"]) for a in model.actions])
         coarse = chances_in_plane(means, covs, rule, j, 1)
         return coarse if abs(coarse - claimed).max() < SLACK_UNDER_LOSS else chances_in_plane(means, covs, rule, j, 3)
@@ -122,7 +125,7 @@ def _sampled(model: Model, claims: Claims, classes: list[Normal], rule: Floats) 
         return np.asarray((np.array(squares) + sizes[:, None]) / -2)
 
     def known(j: int) -> tuple[float, float]:
-        """The error is at least the chance that any one rival is ahead, and at most the sum of those chances."""
+        """Bound the error by the largest chance that one rival is ahead, and by the sum of those chances."""
         gaps, pooled, levels = (means - means[j])[:, :, None], (covs + covs[j]) / 2, np.log(np.ptp(rule, axis=0))
         reach = (gaps.mT @ np.linalg.solve(pooled, gaps)).ravel() / 8
         logs = (levels - levels[j] - np.linalg.slogdet(pooled)[1] + (sizes + sizes[j]) / 2) / 2 - reach

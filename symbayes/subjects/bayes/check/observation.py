@@ -37,7 +37,7 @@ def check_priors(model: ClassModel, claims: Claims) -> Checks:
 
 
 def _doubt(model: Model, size: float) -> float:
-    """How far doubles may miss a log density of this size, given how the model is conditioned."""
+    """Return how far doubles may miss a log density of this size, given how the model is conditioned."""
     if not model.families <= {"normal", "samples"}:
         return 0
     tolerance = max(normal.tolerance for normal in normals(model))
@@ -81,7 +81,7 @@ def _scores(model: Model) -> Floats:
 
 
 def check_conditions(general: Model, model: Model, claims: Claims) -> Checks:
-    """A condition holds just where its action is best; and at a symbol's critical value, two actions tie."""
+    """Check that a condition holds just where its action is best, and that two actions tie at a critical value."""
     if "condition_1" not in claims:
         return
     scores, values = _scores(model), {name: claims[name] for name in general.symbols}

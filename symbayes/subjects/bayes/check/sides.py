@@ -19,7 +19,7 @@ def check_boundaries(model: Model, claims: Claims) -> Checks:
 
 
 def check_rule(model: Model, claims: Claims, scores: Scores) -> Checks:
-    """The boundaries and regions of classes, or of actions where the loss is more than a weight for each class."""
+    """Check the boundaries and regions of classes, or of actions where the loss does more than weight the classes."""
     if not model.loss or "ratio_threshold" in claims:
         yield from against(model, claims, scores)
     elif "region_1" in claims:
@@ -27,7 +27,7 @@ def check_rule(model: Model, claims: Claims, scores: Scores) -> Checks:
 
 
 def _by_risks(loss: Floats, model: Model, claims: Claims, scores: Scores) -> Checks:
-    """H_a_b is a multiple of the difference of two risks, or of their logarithms if only two classes bear on it."""
+    """Check H_a_b against the difference of two risks, or of their logarithms if only two classes bear on it."""
     points, values, sizes, tolerance = scores
     size, usable = sizes.max(axis=0), np.ptp(values, axis=0) < 600
     for a, b in combinations(range(len(loss)), 2):
@@ -51,12 +51,12 @@ def _by_risks(loss: Floats, model: Model, claims: Claims, scores: Scores) -> Che
 
 
 def against(model: ClassModel, claims: Claims, scores: Scores) -> Checks:
-    """H_i_j is a multiple of the difference of two scores, and region_i is where score i is the largest."""
+    """Check that H_i_j is a multiple of the difference of two scores, and region_i is where score i is the largest."""
     points, values, sizes, tolerance = scores
     known: dict[int, Floats] = {}
 
     def value(tree: Expr) -> Floats:
-        """Regions are written with the very trees of the boundaries, which are long."""
+        """Evaluate each tree once, since regions are written with the very trees of the boundaries, which are long."""
         if id(tree) not in known:
             known[id(tree)] = at(tree, model, points)
         return known[id(tree)]
@@ -79,7 +79,7 @@ def against(model: ClassModel, claims: Claims, scores: Scores) -> Checks:
 
 
 def fitted(claimed: Floats, found: Floats) -> Floats:
-    """The multiple of ``claimed`` that is nearest to ``found``."""
+    """Return the multiple of ``claimed`` that is nearest to ``found``."""
     unit = claimed / (abs(claimed).max(initial=0) or 1)
     return np.asarray(unit * (unit @ found) / (unit @ unit or 1))
 

@@ -47,7 +47,7 @@ def _mass(x: Floats, low: Floats, high: Floats) -> Floats:
 
 def error_in_plane(means: Floats, covs: Floats, log_weights: Floats, i: int) -> float:
     forms = _leads(means, covs, log_weights, i)
-    flat = ~forms[:, 1:].any(axis=(1, 2))
+    flat = np.asarray(~forms[:, 1:].any(axis=(1, 2)))
     if (beaten := (forms[flat, 0, 0] < 0).any() or (forms[:i][flat[:i], 0, 0] == 0).any()) or flat.all():
         return float(beaten)
     forms, edges = forms[~flat] / abs(forms[~flat]).max(axis=(1, 2), keepdims=True), np.linspace(-FAR, FAR, 20)

@@ -22,18 +22,18 @@ UNLUCKY = 1e-10
 
 
 def costs(model: Model, claims: Claims) -> Floats:
-    """The rule takes the action whose row has the least product with the weighted likelihoods."""
+    """Return a row for each action. The rule takes the row that has the least product with the weighted likelihoods."""
     return floats(model.loss) if model.loss and "ratio_threshold" not in claims else 1 - np.eye(len(model.classes))
 
 
 def losses(model: Model, claims: Claims) -> Floats:
-    """The costs with the weights in them."""
+    """Return the costs with the classes' weights multiplied in."""
     logs = log_weights(model, claims)
     return np.asarray(costs(model, claims) * np.exp(logs.clip(-1e300, 1e300) - max(0, min(logs.max(), 1e300))))
 
 
 def best_actions(rule: Floats, log_likelihoods: Floats, doubt: float | Floats) -> Mask:
-    """For each action and point, whether no other action is better there by more than the share ``doubt``."""
+    """Tell for each action and point whether no other action is better there by more than the share ``doubt``."""
     risks = (rule - rule.min(axis=0)) @ np.exp(log_likelihoods - log_likelihoods.max(axis=0, initial=-1e300))
     best = np.asarray(risks <= risks.min(axis=0) * (1 + doubt) + SMALLEST)
     shared = best.sum(axis=0) > 1
@@ -46,7 +46,7 @@ def best_actions(rule: Floats, log_likelihoods: Floats, doubt: float | Floats) -
 
 
 def check_totals(model: Model, claims: Claims, bounds: Bounds, method: str, tolerance: float = TOLERANCE) -> Checks:
-    """A claim between its bounds stands, and the totals are worked from the claims that stand."""
+    """Check each chance against its bounds, and the totals against the chances that have passed."""
     count = len(model.classes)
     actions = np.arange(len(model.actions))
     chances = np.zeros((len(actions), count))
@@ -76,7 +76,7 @@ def check_sampled(
     log_likelihoods: Callable[[int, np.random.Generator, int], Floats],
     known: Callable[[int], tuple[float, float]] = lambda _: (0, 1),
 ) -> Checks:
-    """Against plain draws from each class. ``known`` bounds a class's error by other means, for the far tails."""
+    """Check the chances by plain draws from each class. ``known`` bounds a class's error in the far tails."""
     from scipy.special import betaincinv
 
     count = int(np.clip(1e7 / (len(model.classes) ** 2 * model.dimension), 1000, 100_000))

@@ -50,7 +50,7 @@ def _bounds(board: Board, model: Model) -> None:
 
 
 def _shared_distance(board: Board, model: Model) -> str:
-    """The formula of the squared Mahalanobis distance between the means, if the covariance is shared."""
+    """Return the formula of the squared Mahalanobis distance between the means, if the covariance is shared."""
     if model.dimension > 1:
         return "squared_distance_1_2" if "cov" in board else ""
     first, second = (name if (name := f"variance_{i}") in board else "variance" for i in (1, 2))

@@ -34,8 +34,8 @@ class Formulas(NamedTuple):
 
 @cache
 def _exponent() -> Any:
-    """The integrand is a multiple of a normal density, whose integral is 1. So the integral is that multiple."""
-    x, mean, gap, variance = sympy.Symbol("x"), *sympy.symbols("mean gap variance", positive=True)
+    """Return k(s). The integrand is a multiple of a normal density, so the integral is that multiple."""
+    x, (mean, gap, variance) = sympy.Symbol("x"), sympy.symbols("mean gap variance", positive=True)
     density = density_of("normal", {"mean": Name("mean"), "variance": Name("variance")}).everywhere
     normal = to_sympy(density).xreplace({sympy.Symbol(symbol.name): symbol for symbol in (mean, variance)})
     logs = sympy.expand_log(sympy.log(normal), force=True)

@@ -77,7 +77,7 @@ def _require_enough(count: int, least: int, place: str) -> None:
 
 
 def require_estimate(cov: Expr, count: int, place: str) -> None:
-    """A covariance that is estimated from ``count`` samples must have an inverse."""
+    """Refuse a covariance, estimated from ``count`` samples, that has no inverse."""
     size = len(as_matrix(cov).rows)
     _require_enough(count, size + 1, place)
     try:
@@ -133,7 +133,7 @@ def _listed(board: Board, i: int, samples: Matrix, x: str, details: dict[str, An
 
 
 def _sums(board: Board, samples: Matrix) -> tuple[Expr, Expr]:
-    """The samples' sum and their scatter."""
+    """Return the samples' sum and their scatter."""
     total = board.work(Mul((transpose(samples), vector([ONE] * len(samples.rows)))))
     squares = Mul((transpose(samples), samples)), Neg(Div(Mul((total, transpose(total))), number(len(samples.rows))))
     return total, board.work(Add(squares))

@@ -48,7 +48,7 @@ def write_priors(board: Board, model: ClassModel, hidden: bool = False) -> None:
 
 
 def _priors(board: Board, model: Model) -> None:
-    """The priors and the losses of a Bayes rule."""
+    """Write the priors and the losses of a Bayes rule."""
     # Neyman–Pearson and minimax do without priors, so a model that gives none prints none.
     idle = model.prior_free and not model.is_observed and len({pattern.prior for pattern in model.classes}) == 1
     write_priors(board, model, idle)
@@ -78,13 +78,16 @@ def _given_likelihoods(board: Board, model: Model) -> None:
 
 
 def _worked(board: Board, formula: str | Expr) -> Expr:
-    """With symbols, a density keeps the shape in which it was written."""
+    """Return a formula's value. With symbols, a density keeps the shape in which it was written."""
     tree = substitute(Formula(formula).tree, board.results)
     return fold(tree) if names(tree) else tidy(tree)
 
 
 def _shares(board: Board, model: Model) -> list[Expr]:
-    """The posteriors. Exponentials are cancelled against one class's, so that two classes give 1/(1 + 4·e^22.1)."""
+    """Return the posteriors.
+
+    Exponentials are cancelled against one class's, so that two classes give 1/(1 + 4·e^22.1).
+    """
     joints = [board[f"joint_{i}"] for i in model.numbers]
     if not any(isinstance(node, Call) and node.function == "exp" for joint in joints for node in walk(joint)):
         return [_worked(board, Div(joint, board["evidence"])) for joint in joints]
@@ -187,7 +190,7 @@ def _ratios(board: Board, model: Model) -> None:
 
 
 def _least_risk(board: Board, model: Model, weight: str) -> None:
-    """``weight`` names the probabilities of the classes: "posterior", or "prior" where nothing is observed."""
+    """Write the conditional risks and the decision. ``weight`` is "posterior", or "prior" where nothing is observed."""
     assert model.loss
     given = rf" \mid {feature(model)}" if weight == "posterior" else ""
 
@@ -227,7 +230,7 @@ def _priors_alone(board: Board, model: Model) -> None:
 
 
 def _set_aside(board: Board, model: Model) -> None:
-    """The rule for all observations can be asked for, but does not answer a question about this one."""
+    """Box only the decision, since the rule for all observations does not answer a question about this one."""
     board.amend([name for name in board.steps if name != "decision"], boxed=False)
 
 

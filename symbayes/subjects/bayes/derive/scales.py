@@ -27,7 +27,10 @@ def require_near(distances: Floats) -> None:
 
 
 def require_checkable(model: Model, centres: Floats, spreads: Floats, at: Floats | None) -> None:
-    """``centres`` and ``spreads`` have a row for each class and a column for each feature."""
+    """Refuse scales past the limits.
+
+    ``centres`` and ``spreads`` have a row for each class, a column for each feature.
+    """
 
     searched = model.prior_free
     gaps = abs(centres - centres[:, None]) / np.maximum(spreads, spreads[:, None])

@@ -22,7 +22,7 @@ DIGITS, SAMPLED_DIGITS = 13, 5
 
 
 class Event(NamedTuple):
-    """That a case of class ``truth`` meets one of the ``actions``."""
+    """The event that a case of class ``truth`` meets one of the ``actions``."""
 
     name: str
     label: str
@@ -38,19 +38,19 @@ class Chance(NamedTuple):
 
 
 def found(value: float, digits: int = DIGITS) -> Chance:
-    """A chance that was found numerically, cut to the digits that mean something."""
+    """Return a chance that was found numerically, cut to the digits that mean something."""
     rounded = decimal(float(f"{value:.{digits}g}"))
     return Chance(rounded, rounded, True)
 
 
 def by_action(board: Board, model: Model) -> Matrix | None:
-    """The loss, if the risk needs more than each class's error."""
+    """Return the loss, if the risk needs more than each class's error."""
     loss = general_loss(board, model)
     return None if not loss or is_columnar(loss) else loss
 
 
 def events(board: Board, model: Model) -> list[Event]:
-    """Each action under each class; or, if that is enough, only each class's error."""
+    """Return each action under each class; or, if that is enough, only each class's error."""
     if loss := by_action(board, model):
         pairs = [(a, j) for j in model.numbers for a in range(1, len(loss.rows) + 1)]
         label = r"P(\alpha_{{{}}} \mid {})".format
@@ -120,7 +120,7 @@ def _total(board: Board, name: str, label: str, ways: Sequence[str | Expr], digi
 
 
 def write_error(board: Board, model: Model, digits: int = DIGITS, definition: str = "") -> None:
-    """P(e), from each class's error."""
+    """Write P(e), from each class's error."""
     details: dict[str, Any] = {"definition": definition, "reason": phrase("totals.error"), "boxed": model.least_error}
     _total(
         board, "error", "P(e)", [listed("prior_{i}*error_{i}", model, " + ")], digits, range="probability", **details
@@ -132,7 +132,7 @@ def write_error(board: Board, model: Model, digits: int = DIGITS, definition: st
 
 
 def write_risk(board: Board, model: Model, loss: Matrix, digits: int = DIGITS) -> None:
-    """The reject rate and the risk. A caller need not write a chance_a_j that is 0 or free, or that error_j covers."""
+    """Write the reject rate and the risk. A chance_a_j may be missing if it is 0 or free, or if error_j covers it."""
     count = len(model.classes)
     if len(loss.rows) > count:
         rejected = _expected(board, model, {a: [ONE] * count for a in range(count + 1, len(loss.rows) + 1)})
@@ -142,7 +142,7 @@ def write_risk(board: Board, model: Model, loss: Matrix, digits: int = DIGITS) -
 
 
 def _expected(board: Board, model: Model, costs: Mapping[int, Sequence[Expr]]) -> Expr:
-    """The expected cost of some actions, each with its row of the loss, from the chances that are on the board."""
+    """Return the expected cost of some actions, each with its row of the loss, from the chances on the board."""
 
     def given_class(j: int) -> Expr:
         return add(mul((row[j - 1], Name(name))) for a, row in costs.items() if (name := f"chance_{a}_{j}") in board)
@@ -151,7 +151,7 @@ def _expected(board: Board, model: Model, costs: Mapping[int, Sequence[Expr]]) -
 
 
 def _risks(board: Board, model: Model, loss: Matrix) -> list[Expr]:
-    """The formulas that a student may take for the risk, from the longest to the shortest."""
+    """Return the formulas that a student may take for the risk, from the longest to the shortest."""
     count, rows, costs = len(model.classes), dict(enumerate(loss.rows, 1)), error_costs(loss)
     by_chances = _expected(board, model, rows)
     if not costs or not (is_plain(loss) or is_columnar(loss)):

@@ -25,7 +25,7 @@ class Lead(NamedTuple):
 
 
 def between_actions(board: Board, model: Model, loss: Matrix) -> None:
-    """The boundaries and regions under any loss. Those that are not polynomials can be asked for, but are not shown."""
+    """Write the boundaries and regions under any loss. Those that are not polynomials are hidden."""
     live = spans(loss) if len(model.classes) == 2 and not names(loss) else None
     leads: dict[tuple[int, int], Lead] = {}
     reason: Phrase | None = phrase("gaussians.actions")
@@ -60,7 +60,7 @@ def _touch(first: Span, second: Span) -> bool:
 
 
 def _lead(board: Board, model: Model, savings: list[Expr]) -> Lead:
-    """One action beats another where Σ savings_j exp(g_j) > 0."""
+    """Return where one action beats another, which is where Σ savings_j exp(g_j) > 0."""
     used = {j: saving for j, saving in enumerate(savings, 1) if not is_number(saving, 0)}
     signs = {j: order(saving, ZERO) for j, saving in used.items() if not names(saving)}
     if len(signs) == len(used) and len(set(signs.values())) < 2:
@@ -87,7 +87,7 @@ def _lead(board: Board, model: Model, savings: list[Expr]) -> Lead:
 
 
 def scores(board: Board, model: Model) -> list[Expr]:
-    """A formula for each action, of which the largest wins."""
+    """Return a formula for each action, of which the largest wins."""
     g = [board[f"g_{i}"] for i in model.numbers]
     if not (loss := general_loss(board, model)):
         return g

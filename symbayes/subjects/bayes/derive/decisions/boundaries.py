@@ -48,13 +48,13 @@ class Divide(NamedTuple):
 
 
 def from_coefficients(board: Board, model: ClassModel, suffix: int | str, x: str) -> Expr:
-    """The formula of a discriminant at ``x``, over its steps W, w and w0."""
+    """Return the formula of a discriminant at ``x``, over its steps W, w and w0."""
     general = hyperplanes().quadratic if f"W_{suffix}" in board else hyperplanes().linear
     return in_dimension(for_classes(general, suffix, x=x), model.dimension)
 
 
 def by_monomial(board: Board, model: ClassModel, square: Expr | None, weight: Expr, constant: Expr) -> Polynomial:
-    """The terms of xᵀWx + wᵀx + w0, given W (if there is one), w and w0."""
+    """Return the terms of xᵀWx + wᵀx + w0, given W (if there is one), w and w0."""
     x = model.features
     terms: Polynomial = {}
     for k, row in enumerate(as_matrix(square).rows if square else ()):
@@ -65,7 +65,7 @@ def by_monomial(board: Board, model: ClassModel, square: Expr | None, weight: Ex
 
 
 def between(board: Board, model: ClassModel, i: int, j: int) -> Polynomial:
-    """The terms of g_i − g_j."""
+    """Return the terms of g_i − g_j."""
     square, weight, constant = (for_classes(part, i, j) for part in hyperplanes().difference)
     curved = worked(board, square) if f"W_{i}" in board else None
     return by_monomial(board, model, curved, worked(board, weight), worked(board, constant))
@@ -83,7 +83,7 @@ def difference(board: Board, first: Polynomial, second: Polynomial) -> Polynomia
 
 
 def scaled_left(board: Board, terms: Polynomial, sources: Collection[int]) -> tuple[Fraction, Expr]:
-    """The factor that makes the coefficients whole numbers, where one does, and the polynomial times it.
+    """Return the factor that makes the coefficients whole numbers, where one does, and the polynomial times it.
 
     The terms come from the discriminants of the classes ``sources``.
     """
@@ -102,7 +102,7 @@ def scaled_left(board: Board, terms: Polynomial, sources: Collection[int]) -> tu
 
 
 def _as_written(constant: Add) -> Expr:
-    """A boundary's constant as books write it: the logarithms last, and c ln a − c ln b as c ln(a/b)."""
+    """Return a boundary's constant as books write it: the logarithms last, and c ln a − c ln b as c ln(a/b)."""
     plain, logarithms = [], []
     for term in constant.terms:
         minus, rest = unsigned(term)
@@ -118,7 +118,7 @@ def _as_written(constant: Add) -> Expr:
 
 
 def _times(board: Board, factor: Num, value: Expr) -> Expr:
-    """Multiplied in, term by term."""
+    """Multiply a value by a number, term by term."""
     if isinstance(value, Num):
         return mul((factor, value))
     parts = value.terms if isinstance(value, Add) else (value,)
@@ -144,7 +144,7 @@ def boundary(board: Board, model: ClassModel, i: int, j: int, terms: Polynomial,
 
 
 def turned(board: Board, i: int, j: int) -> bool:
-    """Whether H_i_j is written as g_j − g_i = 0, and so is negative on class i's side."""
+    """Return whether H_i_j is written as g_j − g_i = 0, and so is negative on class i's side."""
     first = next(node for node in walk(board.steps[f"H_{i}_{j}"].formula.tree) if isinstance(node, Name))
     return first.id != f"g_{i}"
 
@@ -217,7 +217,7 @@ def values(board: Board, model: ClassModel) -> None:
 
 
 def decision_routes(board: Board, model: ClassModel) -> None:
-    """Other ways to the decision: the largest g_i at the observation, or the side of H_12 on which it lies."""
+    """Add other ways to the decision: the largest g_i at the observation, or the side of H_12 on which it lies."""
     if "decision" not in board or "observation" not in board:
         return
     board.route("decision", f"argmax({listed('at(g_{i}, observation)', model)})")

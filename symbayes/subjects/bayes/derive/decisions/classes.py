@@ -35,7 +35,7 @@ Describe = Callable[[int, int], tuple[Phrase | None, int]]
 
 
 def polynomial(board: Board, model: Model, i: int) -> Polynomial:
-    """The coefficients of g_i."""
+    """Return the coefficients of g_i."""
     return by_monomial(board, model, board.results.get(f"W_{i}"), board[f"w_{i}"], board[f"w_{i}_0"])
 
 
@@ -56,7 +56,7 @@ def discriminants(board: Board, model: Model) -> None:
 
 
 def differ(board: Board, model: Model, stem: str) -> bool:
-    """Whether the classes' steps of this name, such as their priors, are not all the same."""
+    """Return whether the classes' steps of this name, such as their priors, are not all the same."""
     return any(board[f"{stem}_{i}"] != board[f"{stem}_1"] for i in model.numbers[1:])
 
 
@@ -67,7 +67,7 @@ def gather(board: Board, model: ClassModel) -> None:
 
 
 def prior_mistakes(board: Board, model: Model, rests: Sequence[str | Expr]) -> None:
-    """``rests`` has the formula of each w_i0 without its prior."""
+    """Record the slips in the priors' term. ``rests`` has the formula of each w_i0 without that term."""
     if "ratio_threshold" in board or not differ(board, model, "prior"):
         return
     for code, term in (
@@ -88,7 +88,7 @@ def rule_in_logs(board: Board, model: Model) -> Phrase:
 
 
 def no_walls(board: Board, model: Model) -> None:
-    """Nothing is known of which rivals bound a region."""
+    """Return None, for boundaries of which it is not known which bound a region."""
 
 
 def _total_terms(board: Board, model: Model) -> int:

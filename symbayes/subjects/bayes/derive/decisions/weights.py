@@ -26,42 +26,42 @@ class Span(NamedTuple):
 
 
 def weights(board: Board, model: Model) -> list[str]:
-    """Each class's weight, as a formula."""
+    """Return each class's weight, as a formula."""
     return ["1", "ratio_threshold"] if "ratio_threshold" in board else [f"prior_{i}" for i in model.numbers]
 
 
 def plus_log(weight: str) -> str:
-    """The end of a discriminant's formula."""
+    """Return the text that adds a weight's logarithm to a discriminant."""
     return "" if weight == "1" else f" + ln({weight})"
 
 
 def general_loss(board: Board, model: Model) -> Matrix | None:
-    """The loss, unless the rule is one of weights."""
+    """Return the loss, unless the rule is one of weights."""
     return None if "ratio_threshold" in board else model.loss
 
 
 def error_costs(loss: Matrix) -> list[Expr] | None:
-    """For each class, what it costs to take it for another, if all such errors on one class cost the same."""
+    """Return what an error on each class costs, or None unless all errors on one class cost the same."""
     count = loss.shape[1]
     wrong = [{row[j] for i, row in enumerate(loss.rows[:count]) if i != j} for j in range(count)]
     return [costs.pop() for costs in wrong] if all(len(costs) == 1 for costs in wrong) else None
 
 
 def is_columnar(loss: Matrix) -> bool:
-    """Whether the loss only weights the classes: it has no extra action, and one dearer cost for a class's errors."""
+    """Return whether the loss only weights the classes, with no extra action and one cost for a class's errors."""
     costs = error_costs(loss) if loss.shape[0] == loss.shape[1] and not names(loss) else None
     return costs is not None and all(order(cost, loss.rows[j][j]) > 0 for j, cost in enumerate(costs))
 
 
 def is_plain(loss: Matrix) -> bool:
-    """Whether right choices are free, a class's errors have one cost, and so have all rejections."""
+    """Return whether right choices are free, a class's errors have one cost, and so have all rejections."""
     count = loss.shape[1]
     rejections = {cost for row in loss.rows[count:] for cost in row}
     return len(rejections) < 2 and all(loss.rows[j][j] == ZERO for j in range(count)) and bool(error_costs(loss))
 
 
 def regrets(board: Board, model: Model) -> Floats:
-    """Any rule, in doubles: it takes the action whose row has the least product with the likelihoods."""
+    """Return the rule in doubles. It takes the action whose row has the least product with the likelihoods."""
     weight = np.array([evaluate(board.results.get(name) or board.work(name)) for name in weights(board, model)])
     weight = np.isinf(weight) * 1.0 if np.isinf(weight).any() else weight
     loss = general_loss(board, model)
@@ -70,7 +70,7 @@ def regrets(board: Board, model: Model) -> Floats:
 
 
 def spans(loss: Matrix) -> dict[int, Span]:
-    """For two classes, the actions that are ever best. Of equal actions the first stands for all."""
+    """Return the span of each action that is ever best, for two classes. Of equal actions the first stands for all."""
     found = {}
     for a, (first, second) in enumerate(loss.rows, 1):
         low: Expr = ZERO

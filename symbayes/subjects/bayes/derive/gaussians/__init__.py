@@ -26,7 +26,7 @@ LONG = 12
 
 
 def _if_linear(stage: Stage) -> Stage:
-    """The stage would find out for itself, but only by expanding every quadratic."""
+    """Skip the stage for unequal covariances. It would find that out itself, but only by expanding every quadratic."""
     return stage._replace(
         derive=lambda board, model: None if case(board) == "arbitrary" else stage.derive(board, model)
     )

@@ -23,7 +23,7 @@ MAX_DIMENSION = 6
 
 
 def _exactly(cov: Expr) -> Sequence[tuple[Expr, Expr]] | None:
-    """Each eigenvalue with its eigenvector, largest first; None if one is no root of a rational quadratic."""
+    """Return each eigenvalue with its eigenvector, largest first; None if one is no root of a rational quadratic."""
     matrix = to_sympy(cov)
     if not is_rational(cov) or any(factor.degree() > 2 for factor, _ in matrix.charpoly().factor_list()[1]):
         return None

@@ -81,7 +81,7 @@ def _boundaries(board: Board, model: Model) -> None:
 
 
 def write_normal_forms(board: Board, model: Model) -> None:
-    """Each hyperplane as wᵀ(x − x0) = 0."""
+    """Write each hyperplane as wᵀ(x − x0) = 0."""
     reason: Phrase | None = phrase(f"gaussians.{case(board)}-plane")
     weight, general = weights(board, model), formulas(case(board))
     for i, j in _shown_pairs(model):
@@ -121,7 +121,7 @@ def _point_mistakes(board: Board, model: Model) -> None:
 
 
 def _log_ratio(board: Board, model: Model) -> None:
-    """−ln l(x), which is g_2 − g_1 without the weights."""
+    """Write −ln l(x), which is g_2 − g_1 without the weights."""
     if not board.wants("minus_log"):
         return
     first, second = weights(board, model)

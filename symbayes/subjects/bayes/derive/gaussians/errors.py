@@ -99,7 +99,7 @@ def _threshold(board: Board) -> str:
 
 
 def _ends(board: Board, model: Model) -> Callable[[Event], Ends | None]:
-    """The likelihood ratios between which an event of two classes happens."""
+    """Return the likelihood ratios between which an event of two classes happens."""
     if not (loss := general_loss(board, model)):
         threshold = _threshold(board)
         return lambda event: (threshold, "") if 1 in event.actions else ("", threshold)
@@ -148,7 +148,7 @@ def _tail_mistakes(board: Board) -> None:
 
 
 def _concentric(board: Board, model: Model) -> Expr | None:
-    """The k for which Σ2 = k Σ1, if there is one and the means are the same."""
+    """Return the k for which Σ2 = k Σ1, if there is one and the means are the same."""
     if board["mean_1"] != board["mean_2"] or model.dimension > MAX_CHI_SQUARE:
         return None
     first, second = (as_matrix(board[f"cov_{i}"]).entries for i in (1, 2))

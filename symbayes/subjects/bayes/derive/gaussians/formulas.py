@@ -30,7 +30,7 @@ def density(x: Any, mean: Any, cov: Any) -> Any:
 
 
 class Formulas:
-    """Each formula is derived when it is first asked for."""
+    """The formulas for one case of covariance. Each is derived when it is first asked for."""
 
     def __init__(self, definition: Callable[..., Any], case: Case) -> None:
         self.definition, self.case = definition, case
@@ -42,7 +42,7 @@ class Formulas:
         return sympy.expand_log(sympy.log(self._density(x, mean, cov)), force=True)
 
     def _density(self, x: Any, mean: Any, cov: Any) -> Any:
-        """With 2π as one symbol, so that it stays whole, and with any factor taken out of the determinant."""
+        """Return the density with 2π as one symbol, so that it stays whole, and no factor inside the determinant."""
         value = self.definition(x, mean, cov).xreplace({sympy.pi: _CIRCLE / 2})
         return value.replace(Determinant, lambda matrix: Determinant(matrix).doit()).xreplace(
             {Determinant(IDENTITY): 1}
@@ -53,21 +53,21 @@ class Formulas:
 
     @cached_property
     def log_joint(self) -> Expr:
-        """ln(p(x|ω_i) P(ω_i)) before it is multiplied out, over the squared Mahalanobis distance."""
+        """Return ln(p(x|ω_i) P(ω_i)) before it is multiplied out, in terms of the squared Mahalanobis distance."""
         squared = scalar(column("squared").T * column("squared"))
         joint = self._log_density(X, _MEAN, self.cov).replace(Trace, lambda _: squared) + sympy.log(_PRIOR)
         return substitute(formula(joint, self.named | {squared: _SQUARED.name}), {_CIRCLE.name: parse("2*pi")})
 
     @cached_property
     def _split(self) -> tuple[Any, Any]:
-        """ln(p(x|ω_i) P(ω_i)) multiplied out: the terms that are the same for every class, and the others."""
+        """Multiply out ln(p(x|ω_i) P(ω_i)), and return the terms that are the same for every class, and the others."""
         own = [_MEAN, _PRIOR, *([self.cov] if self.case == "arbitrary" else [])]
         joint = expand(self._log_density(X, _MEAN, self.cov) + sympy.log(_PRIOR))
         return joint.as_independent(*own, as_Add=True)  # type: ignore[no-any-return]
 
     @cached_property
     def multiplied_out(self) -> tuple[Expr, Expr, Expr]:
-        """ln(p(x|ω_i) P(ω_i)), the part of it that every class has, and the rest, which is g_i."""
+        """Return ln(p(x|ω_i) P(ω_i)), the part of it that every class has, and the rest, which is g_i."""
         common, own = self._split
         return self._written(common + own), self._written(common), self._written(own)
 
@@ -77,7 +77,7 @@ class Formulas:
 
     @cache  # noqa: B019 (there are three of these objects, and they live as long as the process)
     def likelihood(self, dimension: int | None) -> Expr:
-        """The density at a point whose squared Mahalanobis distance is known. The dimension may be left as d."""
+        """Return the density at a point whose squared Mahalanobis distance is known. The dimension may be left as d."""
         value = self._density(X, _MEAN, self.cov).replace(Trace, lambda _: _SQUARED)
         value = value.replace(Determinant, lambda cov: sympy.Symbol(self.named[Determinant(cov)], positive=True))
         height, decay = value.subs(DIMENSION, dimension or DIMENSION).as_independent(_SQUARED)
@@ -85,7 +85,7 @@ class Formulas:
 
     @cached_property
     def _log_ratio(self) -> Any:
-        """ln p(x|ω_i) − ln p(x|ω_j) for one covariance, in terms of the means' midpoint and their difference."""
+        """Return ln p(x|ω_i) − ln p(x|ω_j) for one covariance, in terms of the means' midpoint and their difference."""
         first, second = (self._log_density(X, _MIDDLE + side * _GAP / 2, self.cov) for side in (1, -1))
         return expand(first - second)
 
@@ -95,13 +95,13 @@ class Formulas:
 
     @cached_property
     def normal(self) -> Expr:
-        """The w of wᵀ(x − x0) = 0. Books leave out the factor 1/σ² that it has for Σ = σ²I."""
+        """Return the w of wᵀ(x − x0) = 0. Books leave out the factor 1/σ² that it has for Σ = σ²I."""
         slope = quadratic(self._log_ratio, X).w * (_VARIANCE if self.case == "spherical" else 1)
         return substitute(formula(expand(slope), self.named), {"gap": parse("mean_i - mean_j")})
 
     @cached_property
     def crossing(self) -> Expr:
-        """x0, the point of the line through the means at which g_i = g_j. ``ratio`` is P(ω_i)/P(ω_j)."""
+        """Return x0, the point of the line through the means at which g_i = g_j. ``ratio`` is P(ω_i)/P(ω_j)."""
         back = sympy.Symbol("back")
         on_line = self._through_distance(put(self._log_ratio, {X: _MIDDLE - back * _GAP}))
         (share,) = sympy.solve(on_line + sympy.log(_RATIO), back)
@@ -112,7 +112,7 @@ class Formulas:
 
     @cached_property
     def moments(self) -> tuple[Any, Any, Any]:
-        """The log ratio is linear in x, so it is normal. These are its means under ω_i and ω_j, and its variance."""
+        """Return the log ratio's means under ω_i and ω_j, and its variance. It is linear in x, so it is normal."""
         slope = quadratic(self._log_ratio, X).w
         means = (put(self._log_ratio, {X: _MIDDLE + side * _GAP / 2}) for side in (1, -1))
         first, second, variance = map(self._through_distance, (*means, scalar(slope.T * self.cov * slope)))
@@ -120,7 +120,7 @@ class Formulas:
 
     @cache  # noqa: B019
     def tail(self, own: bool, above: bool, even: bool) -> Expr:
-        """The chance that the likelihood ratio is above or below ``ratio``, which is 1 if ``even``.
+        """Return the chance that the likelihood ratio is above or below ``ratio``, which is 1 if ``even``.
 
         ``own`` is for a case of class i, and otherwise it is of class j.
         """
@@ -130,7 +130,7 @@ class Formulas:
 
     @cache  # noqa: B019
     def squared_radius(self, dimension: int) -> Expr:
-        """For one mean and Σ_j = kΣ_i: the squared distance under Σ_i at which the likelihood ratio is ``ratio``."""
+        """Return the squared distance under Σ_i at which l(x) is ``ratio``, for one mean and Σ_j = kΣ_i."""
         k, squared = sympy.symbols("cov_ratio squared", positive=True)
         origin = sympy.ZeroMatrix(*X.shape)
         first, second = (self._log_density(X, origin, factor * self.cov) for factor in (1, k))
@@ -148,6 +148,6 @@ _derived = cache(Formulas)
 
 @cache
 def chi_square_tail(freedom: int) -> Expr:
-    """The chance that a χ² variable exceeds ``t``."""
+    """Return the chance that a χ² variable exceeds ``t``."""
     t, half = sympy.Symbol("t", positive=True), sympy.Rational(freedom, 2)
     return tidied(sympy.collect(sympy.expand(sympy.uppergamma(half, t / 2) / sympy.gamma(half)), sympy.exp(-t / 2)))

@@ -33,7 +33,7 @@ X = r"\mathbf{x}"
 
 
 def _given(board: Board, name: str, label: str, value: Expr, reason: Phrase | None) -> None:
-    """A bare symbol is its own label, so it needs no line, and the solution speaks in the model's letters."""
+    """Write a given. A bare symbol is its own label and gets no line, so the solution speaks in the model's letters."""
     bare = isinstance(value, Call)
     board.given(name, latex(value) if bare else label, value, reason=reason, hidden=bare)
 
@@ -62,7 +62,7 @@ def _parameters(board: Board, model: Model) -> None:
 
 
 def _discriminants(board: Board, model: Model) -> None:
-    """The argument is given for the first class, and the results for each."""
+    """Write the argument for the first class, and the results for each."""
     board.section = phrase("gaussians.discriminants")
     general, x = formulas(case(board)), point(model)
     squared = squared_distance(board, f"{x} - mean_1", 1, model.dimension)
@@ -94,7 +94,7 @@ def _discriminants(board: Board, model: Model) -> None:
 
 
 def _separations(board: Board, model: Model) -> None:
-    """Between two classes, later results hold the distance by its name."""
+    """Write the distances between the means. With two classes, later results hold the distance by its name."""
     SEPARATIONS.derive(board, model)
     if len(model.classes) == 2 and "mahalanobis_1_2" in board:
         board.amend(["squared_distance_1_2"], label=f"{DISTANCE}^2")
@@ -125,7 +125,7 @@ def _errors(board: Board, model: Model) -> None:
 
 
 def _with_kinds(stage: Stage) -> Stage:
-    """The stage, with every result that holds a vector or a matrix marked as a formula in those."""
+    """Return the stage, with every result that holds a vector or a matrix marked as a matrix formula."""
 
     def derive(board: Board, model: Model) -> None:
         stage.derive(board, model)

@@ -20,7 +20,7 @@ def _step(stem: str, i: int, j: int) -> str:
 
 
 def _axes(board: Board, i: int, rivals: list[int]) -> list[list[int]] | None:
-    """The rivals by direction, if any two lie opposite or at right angles. The law of cosines tells."""
+    """Group the rivals by direction, by the law of cosines. Return None unless all lie opposite or at right angles."""
     axes = {j: [j] for j in rivals}
     for j, k in combinations(rivals, 2):
         a, b, c = (_step("squared_distance", *two) for two in ((i, j), (i, k), (j, k)))
@@ -32,13 +32,16 @@ def _axes(board: Board, i: int, rivals: list[int]) -> list[list[int]] | None:
 
 
 def _crossing(board: Board, i: int, j: int) -> str:
-    """The chance that a case of class i lies beyond H_ij."""
+    """Return the chance that a case of class i lies beyond H_ij."""
     tail = formulas(case(board)).tail(True, False, board[f"prior_{i}"] == board[f"prior_{j}"])
     return plain(for_classes(tail, min(i, j), max(i, j), ratio=f"prior_{j}/prior_{i}"))
 
 
 def box_errors(board: Board, model: Model) -> dict[int, str] | None:
-    """Each class's error as a formula: crossings in directions at right angles are independent."""
+    """Return each class's error as a formula, if it has one.
+
+    Crossings in directions at right angles are independent.
+    """
     if model.loss or "cov" not in board or len(model.classes) > SHOWN_CLASSES:
         return None
     twins = any(is_number(board[_step("squared_distance", *two)], 0) for two in combinations(model.numbers, 2))

@@ -29,7 +29,7 @@ _ARGUMENT = re.compile(r"(?<=[( ])(\\mathbf\{x\}|x)(?=[) ])")
 
 
 def _density(board: Board, i: int, dimension: int, squared: str, prefix: str = "") -> Expr:
-    """The formula of class i's density, given that of the squared distance."""
+    """Return the formula of class i's density, given that of the squared distance."""
     size = prefix + own(board, "determinant" if dimension > 1 else "cov", i)
     general = formulas(case(board)).likelihood(dimension)
     return for_classes(general, i, squared_distance_i=squared, determinant=size, determinant_i=size)
@@ -110,7 +110,7 @@ def _at_observed_features(board: Board, model: Model) -> None:
 
 
 def _decided(board: Board, model: Model) -> None:
-    """Bayes' rule on the observed features, with their name for x in its labels."""
+    """Apply Bayes' rule to the observed features, with their name for x in its labels."""
     earlier, label = set(board.steps), board.steps["observed"].label
     POSTERIORS.derive(board, marginal(model))
     for name in board.steps.keys() - earlier:
@@ -118,7 +118,7 @@ def _decided(board: Board, model: Model) -> None:
 
 
 def _marginals(board: Board, model: Model) -> None:
-    """The observed features' own entries of each mean and covariance."""
+    """Write the observed features' own entries of each mean and covariance."""
     seen, many = model.seen, len(model.seen) > 1
     chosen = Matrix(tuple(tuple(number(int(k == m)) for m in range(model.dimension)) for k in seen))
 
@@ -150,7 +150,7 @@ def _marginals(board: Board, model: Model) -> None:
 
 
 def _as_function(board: Board, model: Model) -> None:
-    """A lone normal's density, with its quadratic form multiplied out."""
+    """Write a lone normal's density, with its quadratic form multiplied out."""
     board.section = phrase("gaussians.density")
     x, formula = feature(model), squared_distance(board, f"{point(model)} - mean_1", 1, model.dimension)
     reason = phrase("gaussians.form")

@@ -36,7 +36,7 @@ def _parameters(board: Board, model: Model) -> None:
 
 
 def _component(board: Board, model: Model, suffix: str, observation: str, reason: Phrase | None) -> None:
-    """One normal density at the observation. A class that has no other takes it as its likelihood."""
+    """Write one normal density at the observation. A class that has no other takes it as its likelihood."""
     mean, cov, size = f"mean_{suffix}", f"cov_{suffix}", len(model.seen) or model.dimension
     for name, columns, kind in ((mean, [0], "vector"), (cov, model.seen, "matrix")) if model.seen else ():
         label = rf"\tilde{{{MEAN if name == mean else COV}}}{_index(suffix)}"

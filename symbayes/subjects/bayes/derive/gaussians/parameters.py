@@ -26,17 +26,17 @@ def case(board: Board) -> Case:
 
 
 def own(board: Board, stem: str, i: int) -> str:
-    """The step that holds class i's ``cov``, ``inverse`` or ``determinant``, which the classes may share."""
+    """Return the step that holds class i's ``cov``, ``inverse`` or ``determinant``, which the classes may share."""
     return stem if "cov" in board else f"{stem}_{i}"
 
 
 def owners(board: Board, model: Model) -> range:
-    """One class for each covariance on the board."""
+    """Return one class for each covariance on the board."""
     return range(1, 2) if "cov" in board else model.numbers
 
 
 def index(model: Model, i: int) -> str:
-    """The subscript of class i's symbols. A lone normal needs none."""
+    """Return the subscript of class i's symbols. A lone normal needs none."""
     return f"_{{{i}}}" * (len(model.classes) > 1)
 
 
@@ -126,7 +126,7 @@ def _covariance_mistakes(board: Board, model: Model) -> None:
 
 
 def squared_distance(board: Board, gap: str, i: int, dimension: int, prefix: str = "") -> str:
-    """The formula of a squared Mahalanobis distance under class i's covariance, or under its marginal one."""
+    """Return the formula of a squared Mahalanobis distance under class i's covariance, or under its marginal one."""
     if dimension == 1:
         return f"({gap})^2/{'variance' if case(board) == 'spherical' else prefix + own(board, 'cov', i)}"
     if case(board) == "spherical":

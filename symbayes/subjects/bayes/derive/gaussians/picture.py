@@ -19,7 +19,7 @@ MAX_ASPECT = 3
 
 
 def draw_regions(board: Board, model: Model, scores: list[Expr], after: str) -> None:
-    """``scores`` has a formula for each class or action; the largest wins."""
+    """Draw the regions in which each of ``scores``, a formula for each class or action, is the largest."""
     if model.dimension != 2 or model.symbols:
         return
     labels = tuple(map(region, range(1, len(scores) + 1)))
@@ -45,7 +45,7 @@ def draw_regions(board: Board, model: Model, scores: list[Expr], after: str) -> 
 
 
 def _points(matrix: Expr) -> tuple[Point, ...]:
-    """A vector, or each row of a matrix, as a pair of doubles."""
+    """Return a vector, or each row of a matrix, as a pair of doubles."""
     entries = list(map(evaluate, children(matrix)))
     return tuple(zip(entries[::2], entries[1::2], strict=True))
 
@@ -57,7 +57,7 @@ def _squared_distance(board: Board, i: int, x: float, y: float) -> Formula:
 
 
 def _frame(points: list[Point]) -> tuple[Point, Point, bool]:
-    """The ranges of the axes, and whether they share one scale."""
+    """Return the ranges of the axes, and whether they share one scale."""
     (left, right), (bottom, top) = ((min(values), max(values)) for values in zip(*points, strict=True))
     x, y, wide, high = (left + right) / 2, (bottom + top) / 2, 0.54 * (right - left), 0.54 * (top - bottom)
     if square := max(wide, high) < MAX_ASPECT * min(wide, high):

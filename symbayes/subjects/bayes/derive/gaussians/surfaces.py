@@ -28,7 +28,7 @@ _NAMES = {
 
 
 class Surface(NamedTuple):
-    """``side`` is 1 or −1 if g_i − g_j never takes the other sign, and 0 if it takes both or nothing is known."""
+    """A kind of quadric. ``side`` is the sign of g_i − g_j if that never changes, and otherwise or if unknown 0."""
 
     name: str
     side: int = 0
@@ -99,6 +99,6 @@ def _kind(squares: Squares, constant: int, size: int) -> tuple[str, int]:
 
 
 def _is_round(first: Matrix, second: Matrix) -> bool:
-    """Whether two matrices differ by a multiple of I."""
+    """Return whether two matrices differ by a multiple of I."""
     gaps, size = list(map(sub, first.entries, second.entries)), len(first.rows)
     return not any(order(gap, ZERO if n % (size + 1) else gaps[0]) for n, gap in enumerate(gaps))
