@@ -33,7 +33,7 @@ LONGEST = 200
 
 
 def typed(problem: Problem, part: Part, value: Expr | None = None, digits: int | None = None) -> str:
-    """The key, or ``value``, in the form that the part asks for; else exactly, or to ``digits`` significant digits."""
+    """Return the key, or ``value``, as a student would type it: in the part's form, else exactly or to ``digits``."""
     step = problem.derivation[part.name]
     tree = step.result.tree if value is None else value
     if part.kind == "class" and problem.derivation.has_options:
@@ -59,7 +59,7 @@ def right_answers(problem: Problem) -> dict[str, str]:
 
 
 def mistaken_answers(problem: Problem, mistake: int, digits: int | None = None) -> dict[str, str]:
-    """The answers of someone who makes this one mistake, and carries it through."""
+    """Return the answers of someone who makes this one mistake, and carries it through."""
     answers = {}
     for part in problem.parts:
         slip = next((slip.answer.tree for slip in part.slips if slip.mistake == mistake), None)

@@ -31,7 +31,7 @@ MOST_NUMERALS = 16
 
 
 def is_scaled(response: Response, target: Target) -> bool:
-    """Whether the answer is the target with its sign changed, or a simple multiple of it."""
+    """Return whether the answer is the target with its sign changed, or a simple multiple of it."""
     numbers = paired(target.rows, response.rows)
     if numbers is None:
         if response.part.kind != "expression" or not names(response.tree):
@@ -45,7 +45,10 @@ def is_scaled(response: Response, target: Target) -> bool:
 
 
 def is_attempt(response: Response, target: Target) -> bool:
-    """Whether the answer is the target but for a slip, or is a near miss. A number that was made up is neither."""
+    """Return whether the answer is the target but for a slip, or is a near miss.
+
+    A number that was made up is neither.
+    """
     if is_scaled(response, target) or _is_complement(response, target):
         return True
     key, typed = rows_of(target.value), rows_of(response.value)
@@ -82,7 +85,7 @@ def _coefficients(tree: Expr) -> list[Row]:
 
 
 def _is_complement(response: Response, target: Target) -> bool:
-    """Whether the answer gives the probabilities of the opposite events."""
+    """Return whether the answer gives the probabilities of the opposite events."""
     numbers = paired(target.rows, response.rows)
     if not numbers or response.derivation[response.part.name].range != "probability":
         return False
@@ -90,7 +93,9 @@ def _is_complement(response: Response, target: Target) -> bool:
 
 
 def _is_written_alike(typed: Expr, true: Expr) -> bool:
-    """Whether two formulas have the same names and functions, and the same numbers in them but for a slip in one."""
+    """Return whether two formulas have the same names and functions, and the same numbers in them but for a slip in
+    one.
+    """
     try:
         ours, theirs = ({abs(n.value) for n in walk(reduce(tree)) if type(n) is Num} for tree in (true, typed))
     except Undefined:
@@ -154,7 +159,7 @@ def _alike(first: float, second: float) -> bool:
 
 
 def _is_slip(typed: float, true: float) -> bool:
-    """Whether a sign, a factor, one digit or two neighbouring digits are all that is wrong."""
+    """Return whether a sign, a factor, one digit or two neighbouring digits are all that is wrong."""
     if any(_alike(typed, true * factor) for factor in FACTORS):
         return True
     if typed.is_integer() and true.is_integer() and abs(typed - true) == 1:

@@ -63,7 +63,7 @@ class Response:
         return Response(self.derivation, self.part, replace(self.question, start=None, finished=False), last)
 
     def against(self, target: Target) -> Outcome:
-        """The intervals decide the digits, and the marker decides all else."""
+        """Return the verdict against the target. Its intervals decide the digits, and the marker decides all else."""
         target = target.facing(self.rows)
         numbers = paired(target.rows, self.rows) if self.rows else None
         if numbers is None:
@@ -99,7 +99,7 @@ class Response:
 
     @cached_property
     def _may_be_rounded(self) -> bool:
-        """Whether a formula holds a decimal, or a whole number of three digits."""
+        """Return whether a formula holds a decimal, or a whole number of three digits."""
         numerals = (node for node in survey(self.answer.lines[-1][0]).nodes if type(node) is Num)
         return self.part.kind in FORMULAS and any(node.text or abs(node.value) >= 100 for node in numerals)
 
@@ -117,7 +117,8 @@ class Response:
         return target.facing(self.rows).distance(self.rows)
 
     def _carries_rounding(self, target: Target, numbers: list[float]) -> bool:
-        """Whether this is a formula near the target, whose own rounded numbers may account for the difference."""
+        """Return whether this is a formula near the target, whose own rounded numbers may account for the difference.
+        """
         lone = self.tree.items[0] if type(self.tree) is Group and len(self.tree.items) == 1 else self.tree
         return len(numbers) == 1 and type(lone) is not Num and (target.is_near(numbers, WIDEST) or not target.value)
 

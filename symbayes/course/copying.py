@@ -20,7 +20,7 @@ Signatures = tuple[float | None, ...]
 
 
 def key_signatures(problem: Problem) -> Signatures:
-    """None for a decision, which says nothing about whose variant it is."""
+    """Return each part's signature. A decision has none, since it says nothing about whose variant it is."""
     return tuple(
         None if part.kind == "class" else part.number or signature(problem.derivation[part.name].result.tree)
         for part in problem.parts
@@ -30,7 +30,7 @@ def key_signatures(problem: Problem) -> Signatures:
 def suspected_copies(
     folder: ClassFolder, results: Sequence[Result], keys: Mapping[str, Sequence[Signatures]]
 ) -> Iterator[SuspectedCopy]:
-    """``keys`` has, for each student, the key signatures of each problem.
+    """Yield those whose wrong answers fit another variant. ``keys`` has each student's ``key_signatures``.
 
     In a large class one wrong number is often someone's right one by chance, so it takes two in one exercise, unless
     the exercise asks for only one.
@@ -68,7 +68,8 @@ class _Index:
         self.needed = min(2, max(1, int(np.isfinite(keys).any(axis=0).sum())))
 
     def likely(self, marks: Sequence[Mark]) -> list[int]:
-        """The variants whose keys are nearest to all of the wrong answers, if no known mistake explains those."""
+        """Return the variants whose keys are nearest to all of the wrong answers, if no known mistake explains those.
+        """
         wrong = {n: mark.signature for n, mark in enumerate(marks) if mark.signature is not None}
         if len(wrong) < self.needed or not any(m.status == "incorrect" and not m.mistake for m in marks):
             return []

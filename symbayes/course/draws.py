@@ -65,7 +65,7 @@ def _worked_out(tree: Expr, option: Value, place: str) -> Expr:
 
 
 def _grid(draw: Draw, numbers: Numbers, place: str) -> tuple[Fraction, Fraction, int]:
-    """The first value of a range, its step, and how many values it has."""
+    """Return the first value of a range, its step, and how many values it has."""
     ends = [_value(end, numbers, place) for end in (draw.low, draw.high, draw.step) if end is not None]
     for name in sorted({name for end in ends for name in names(end)}):
         raise unknown("course.not-drawn-yet", name, list(numbers), place)
@@ -107,7 +107,7 @@ def from_textbook(keys: ExerciseKeys) -> Numbers:
 
 
 def as_issued(keys: ExerciseKeys, issued: Mapping[str, Expr]) -> Numbers:
-    """The numbers that were drawn before, with those that follow from them worked out anew."""
+    """Return the numbers that were drawn before, with those that follow from them worked out anew."""
 
     def pick(name: str, draw: Draw, numbers: Numbers, place: str) -> Expr:
         if name not in issued:
@@ -118,12 +118,12 @@ def as_issued(keys: ExerciseKeys, issued: Mapping[str, Expr]) -> Numbers:
 
 
 def ways(keys: ExerciseKeys, numbers: Numbers) -> int:
-    """How many choices were open to the draw that gave these numbers."""
+    """Return how many choices were open to the draw that gave these numbers."""
     return prod(len(draw.choose) if draw.choose else _grid(draw, numbers, "draw")[2] for draw in keys.drawn.values())
 
 
 def model_with(data: Any, numbers: Numbers) -> Any:
-    """A model's data, with the numbers put into every formula that names one."""
+    """Return a model's data, with the numbers put into every formula that names one."""
     if isinstance(data, dict):
         return {key: item if key in _WORDS else model_with(item, numbers) for key, item in data.items()}
     if isinstance(data, list):

@@ -9,7 +9,7 @@ from symbayes.tables.records import Student
 
 
 def enrol(known: Mapping[str, Student], roster: Sequence[Student]) -> list[Student]:
-    """The roster under the ids that were issued, since a spreadsheet may have dropped their zeros.
+    """Return the roster under the ids that were issued, since a spreadsheet may have dropped their zeros.
 
     Someone who was enrolled by e-mail address or user name keeps that id. Details that the roster leaves
     empty stay as they were.

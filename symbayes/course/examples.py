@@ -12,7 +12,7 @@ from symbayes.errors import within
 
 
 def example_numbers(exercise: Exercise) -> Numbers:
-    """The textbook's; or where there are none, those of one fair variant."""
+    """Return the textbook's numbers, or where there are none, those of one fair variant."""
     if exercise.keys.has_textbook:
         with within(exercise.place):
             return draws.from_textbook(exercise.keys)
@@ -22,7 +22,7 @@ def example_numbers(exercise: Exercise) -> Numbers:
 
 
 def in_full(exercise: Exercise) -> tuple[Derivation, Problem]:
-    """Every step, with the exercise's own words around them; and the problem, which holds what its parts need."""
+    """Return every step, with the exercise's own words around them, and the problem that asks for its parts."""
     numbers = example_numbers(exercise)
     with within(exercise.place):
         whole = derivation_for(exercise, numbers, whole=True)
@@ -31,7 +31,7 @@ def in_full(exercise: Exercise) -> tuple[Derivation, Problem]:
 
 
 def example(exercise: Exercise) -> Derivation:
-    """Every step, for an author to choose parts from. The parts need not be right yet."""
+    """Return every step, for an author to choose parts from. The parts need not be right yet."""
     numbers = example_numbers(replace(exercise, keys=replace(exercise.keys, all_parts=[], figures=[])))
     with within(exercise.place):
         return derivation_for(exercise, numbers, whole=True)

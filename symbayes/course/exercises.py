@@ -118,7 +118,7 @@ class ExerciseKeys(Keys):
 
 
 class Exercise(Struct, frozen=True):
-    """``place`` names its file in messages."""
+    """An exercise as it was read. ``place`` names its file in messages."""
 
     name: str
     place: str
@@ -127,7 +127,7 @@ class Exercise(Struct, frozen=True):
 
 @cache
 def library_files() -> dict[str, Path]:
-    """The library has a folder for each subject, beside that of the sample assignments."""
+    """Return the library's files by name. It has a folder for each subject, beside that of the sample assignments."""
     return {path.stem: path for path in LIBRARY.glob("*/*.toml") if path.parent.name != "assignments"}
 
 
@@ -136,13 +136,13 @@ def library() -> list[str]:
 
 
 def in_course_order() -> list[Exercise]:
-    """The library as a course is taught: by chapter, and within one from easy to exam level."""
+    """Return the library as a course is taught: by chapter, and within one from easy to exam level."""
     found = (load_exercise(name, LIBRARY) for name in library())
     return sorted(found, key=lambda each: (each.keys.chapter, get_args(Difficulty).index(each.keys.difficulty)))
 
 
 def locate(use: str, beside: Path = Path()) -> Path:
-    """The file for a library name, or for a path that is relative to ``beside``.
+    """Return the file for a library name, or for a path that is relative to ``beside``.
 
     A name that fits both a file and the library is refused, lest the wrong one be issued.
     """
@@ -179,7 +179,7 @@ def load_exercise(use: str, beside: Path = Path()) -> Exercise:
 
 
 def _require_model(keys: ExerciseKeys) -> None:
-    """A model has its own symbols and choices. Without one, there are only the author's steps to ask for."""
+    """Refuse keys that a model would bring itself, and an exercise with neither a model nor steps to ask for."""
     counts = {len(part.options) for part in keys.parts if part.options}
     for key, given in {"options": counts, "symbols": keys.symbols, "assume": keys.assume}.items():
         if keys.model and given:

@@ -37,7 +37,7 @@ CAREFUL = Habit(12, 4)
 
 
 class Share(NamedTuple):
-    """So much out of so much: points, or students."""
+    """An amount out of a total, in points or in students."""
 
     got: float = 0
     out_of: float = 0
@@ -92,7 +92,7 @@ def contained_share(problem: Problem, rng: Random) -> Share:
 
 
 def _is_copied(problem: Problem, part: Part) -> bool:
-    """Whether the pencil cannot write this part's answer, so that the student is taken to have it right."""
+    """Return whether the simulated student cannot write this part's answer, and so is taken to have it right."""
     return part.form == "exact" or part.kind == "working"
 
 
@@ -189,5 +189,5 @@ def _is_guessable(fixed: Share) -> bool:
 
 
 def _exceeds(count: float, trials: float, rate: float) -> bool:
-    """Whether the count is over the rate by more than two standard deviations and one trial."""
+    """Return whether the count is over the rate by more than two standard deviations and one trial."""
     return count > rate * trials + 2 * sqrt(trials * rate * (1 - rate)) + 1

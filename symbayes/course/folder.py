@@ -85,7 +85,7 @@ def new_secret() -> str:
 
 
 def seed(secret: str, purpose: str) -> str:
-    """For a draw that nobody can foretell without the class's secret."""
+    """Return a seed for a draw that nobody can foretell without the class's secret."""
     return hmac.digest(secret.encode(), purpose.encode(), "sha256").hex()
 
 
@@ -94,7 +94,7 @@ def record_path(folder: Path) -> Path:
 
 
 class ClassFolder:
-    """Reads an issued class. Each call opens the file anew, so threads and processes may share one of these."""
+    """An issued class. Each call opens its file anew, so threads and processes may share one of these."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -115,7 +115,7 @@ class ClassFolder:
 
     @cached_property
     def students(self) -> dict[str, Student]:
-        """By id, in the order of enrolment."""
+        """The students by id, in the order of enrolment."""
         rows = self._rows("SELECT id, student FROM students ORDER BY rowid")
         return {number: msgspec.json.decode(text, type=Student) for number, text in rows}
 
@@ -134,7 +134,7 @@ class ClassFolder:
         return bool(self.students) and all(map(is_version, self.students.values()))
 
     def student(self, wanted: str) -> Student:
-        """By number, or else by a name or an e-mail address that only one student has."""
+        """Find a student by number, or else by a name or an e-mail address that only one student has."""
         if wanted in self.students:
             return self.students[wanted]
         directory = Directory(self.students.values())
@@ -160,7 +160,7 @@ class ClassFolder:
         return only
 
     def variants(self, exercise: str, limit: int = -1) -> list[Problem]:
-        """The distinct variants of one exercise that were issued."""
+        """Return the distinct variants of one exercise that were issued."""
         rows = self._rows("SELECT problem FROM variants WHERE exercise = ? ORDER BY id LIMIT ?", exercise, limit)
         return [_unpacked(packed) for (packed,) in rows]
 
@@ -169,7 +169,7 @@ class ClassFolder:
         return _unpacked(self._rows(query, exercise, numbers)[0][0])
 
     def holders(self, exercise: str) -> dict[str, list[str]]:
-        """Who has each variant of an exercise, by its ``numbers_key``."""
+        """Return who has each variant of an exercise, by its ``numbers_key``."""
         query = "SELECT numbers, student FROM issued JOIN variants ON variants.id = variant WHERE issued.exercise = ?"
         found: dict[str, list[str]] = {}
         for numbers, student in self._rows(f"{query} ORDER BY issued.rowid", exercise):
@@ -184,7 +184,7 @@ def paper(assignment: Assignment, student: Student, problems: Iterable[Problem])
 
 
 def is_issued(folder: Path) -> bool:
-    """False too where the first issue was interrupted, and left an empty file."""
+    """Return whether the folder holds a class. The empty file that an interrupted first issue leaves is none."""
     if not record_path(folder).is_file():
         return False
     with _connected(folder) as db:

@@ -100,7 +100,7 @@ class Trail:
         return self._spreads[name]
 
     def ways(self, part: Part) -> Iterator[Way]:
-        """With all earlier answers as typed; then with the correct ones carried unrounded; then the followed too."""
+        """Yield each distinct value that the part can take from the earlier answers, the most literal first."""
         if not self.pins:
             return
         step, seen = self.derivation[part.name], []
@@ -119,7 +119,7 @@ class Trail:
                         yield way if way.wrong else way._replace(target=FromRounded(part, run))
 
     def _runs(self, kept: set[str]) -> Iterator[Run]:
-        """An exact answer stands as it was typed, though the pins before it would move it; or it moves with them."""
+        """Yield the run in which exact answers stay as typed, and then the one in which earlier pins move them."""
         plainly = self.run(kept, {})
         exact = (plainly.changed & self.entries.keys()) - self.wrong - self.pins.keys() - plainly.pins.keys()
         if exact:
@@ -142,7 +142,9 @@ class Trail:
         return Way(target, used, tuple(name for name in used if name in self.wrong))
 
     def shows_work(self, way: Way) -> bool:
-        """Whether the wrong answers that it uses were honest attempts, or else it uses the student's own numbers."""
+        """Return whether the wrong answers that it uses were honest attempts, or else it uses the student's own
+        numbers.
+        """
         return all(self._is_attempt(self.entries[name]) for name in way.wrong) or self.rests_on_givens(way.target)
 
     def _is_attempt(self, entry: Entry) -> bool:
@@ -153,7 +155,7 @@ class Trail:
         return any(is_attempt(entry.response, way.target) and self.shows_work(way) for way in entry.ways)
 
     def rests_on_givens(self, target: Target) -> bool:
-        """Whether other givens would have led to another value, with the earlier answers held."""
+        """Return whether other givens would have led to another value, with the earlier answers held."""
         run, step = target.run, self.derivation[target.part.name]
         held = {name: run.value(name) for name in takewhile(step.name.__ne__, self.entries)} | dict(run.pins)
         worked = {step.name, *run.swapped}

@@ -23,7 +23,7 @@ Overrides = Mapping[str, Override]  # one student's, by part id
 
 
 def overrides_in(folder: ClassFolder, students: Iterable[Student] | None = None) -> dict[str, dict[str, Override]]:
-    """By student, then by part id. An exam in versions has no students of its own, so they are given."""
+    """Return the overrides by student, then by part id. An exam in versions has no students, so they are given."""
     listed = list(folder.students.values() if students is None else students)
     found: dict[str, dict[str, Override]] = {}
     for override in read_overrides(folder.overrides, listed, folder.parts, folder.rules.language):
@@ -41,7 +41,7 @@ def mark_all_parts(problem: Problem, answers: Mapping[str, Cell], credit: Credit
 
 
 def mark_paper(paper: Paper, answers: Mapping[str, Cell] | None, credit: Credit, overrides: Overrides) -> Result:
-    """``answers`` is keyed by part id, and is None for a student who sent nothing."""
+    """Mark a whole paper. ``answers`` is keyed by part id, and is None for a student who sent nothing."""
     marks = [mark for problem in paper.problems for mark in mark_all_parts(problem, answers or {}, credit)]
     return Result(paper.student, _overridden(marks, overrides), answers is not None)
 
@@ -96,7 +96,7 @@ def _may_hold_less_than(problem: Problem, part: Part) -> bool:
 
 
 def for_review(result: Result, submission: Submission | None) -> Iterator[Notice]:
-    """What scored nothing without being judged wrong, unless staff have settled it."""
+    """Yield a notice for whatever scored nothing without being judged wrong, unless staff have settled it."""
     student = result.student.id
     if submission is None:
         if any(mark.override is None for mark in result.marks):

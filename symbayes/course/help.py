@@ -17,7 +17,7 @@ MOST_NAMED = 8
 
 
 def possible(step: Step, value: Value) -> bool:
-    """Whether the value could be this step's at all. A probability of 1.3 cannot."""
+    """Return whether the value could be this step's at all. A probability of 1.3 cannot."""
     if step.range == "any":
         return True
     if step.range == "covariance" and type(value) is np.ndarray:

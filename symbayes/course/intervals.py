@@ -89,7 +89,7 @@ def within(numbers: list[float], ranges: list[Interval] | tuple[Interval, ...]) 
 
 
 def agrees_to_two_digits(typed: float, true: float) -> bool:
-    """Whether the typed value lies between the true one and its first two digits, rounded or cut.
+    """Return whether the typed value lies between the true one and its first two digits, rounded or cut.
 
     From 100 up that would be 170 for 165.85, which claims three digits.
     """

@@ -21,7 +21,7 @@ from symbayes.wording import Phrase, phrase
 
 
 class _Finding(NamedTuple):
-    """``sound`` is for a follow-through from answers that were all correct. It costs nothing, whatever the credit."""
+    """A verdict. It is ``sound`` if it follows from answers that were all correct, and then earns all its points."""
 
     status: Status
     comment: Phrase | None = None
@@ -30,7 +30,7 @@ class _Finding(NamedTuple):
 
 
 def mark_problem(problem: Problem, answers: Mapping[str, Cell], credit: Credit) -> list[Mark]:
-    """``answers`` is keyed by part id. A part with no cell is blank."""
+    """Return a mark for each automatic part. ``answers`` is keyed by part id, and a part with no cell is blank."""
     problem = with_intervals(problem)
     trail = Trail(problem.derivation)
     return [_mark(problem, part, answers.get(problem.part_id(part)), trail, credit) for part in problem.parts]
@@ -64,7 +64,7 @@ def _mark(problem: Problem, part: Part, cell: Cell | None, trail: Trail, credit:
 
 
 class _Judge:
-    """One answer, in the light of the student's earlier ones."""
+    """The judge of one answer, in the light of the student's earlier ones."""
 
     def __init__(self, problem: Problem, response: Response, trail: Trail) -> None:
         self.derivation, self.parts, self.part = problem.derivation, problem.parts, response.part
@@ -103,7 +103,8 @@ class _Judge:
         return known_mistakes(self.response, self.trail)
 
     def _may_be_a_guess(self) -> bool:
-        """Whether the answer is one of so few that it can be a mistake's by chance: a class, or a single digit."""
+        """Return whether the answer is one of so few that it can be a mistake's by chance: a class, or a single digit.
+        """
         return self.part.kind == "class" or (self.part.kind == "number" and self.response.signature in range(10))
 
     def _not_shown_earlier(self, mistakes: Mistakes) -> Mistakes:
@@ -113,7 +114,7 @@ class _Judge:
         return tuple(mistake for mistake in mistakes if mistake not in shown)
 
     def _is_nearer_a_mistake(self, target: Target) -> bool:
-        """Whether an answer outside the key's intervals is nearer to a known mistake's than to the target."""
+        """Return whether an answer outside the key's intervals is nearer to a known mistake's than to the target."""
         response = self.response
         if not self.part.slips or not response.is_outside(self.key):
             return False
@@ -146,7 +147,7 @@ class _Judge:
         return r",\ ".join(self.derivation[name].label for name in way.used)
 
     def _carried_on(self, mistakes: Mistakes) -> _Finding | None:
-        """Right by a mistake for which the student has already lost the marks."""
+        """Return a follow-through if the student has already lost marks for one of these mistakes."""
         carried = already_paid(mistakes, self.part, self.trail)
         if carried and possible(self.derivation[self.part.name], self.response.value):
             return _Finding("follow-through", phrase("course.carried-on"), carried)
@@ -162,7 +163,7 @@ class _Judge:
         return _Finding("follow-through", phrase("course.carried-on"))
 
     def _helped(self, mistakes: Mistakes, note: Phrase | None, unearned: _Finding | None) -> _Finding:
-        """``mistakes`` give this answer, ``note`` is the marker's, and ``unearned`` follows without work."""
+        """Return the verdict on a wrong answer, with the best help: a mistake's hint, the marker's note, or a check."""
         response = self.response
         if mistakes:
             hint = self.derivation.mistakes[mistakes[0]].hint

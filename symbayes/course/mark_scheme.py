@@ -28,7 +28,7 @@ MOST_DIGITS = 6
 
 
 class Flaw(NamedTuple):
-    """``code`` is one of SHAPES, or a mistake's; ``way`` tells apart the flaws that share a code."""
+    """A reason to draw again. ``code`` is one of SHAPES, or a mistake's; ``way`` tells apart flaws with one code."""
 
     code: str
     way: int = 0
@@ -111,7 +111,7 @@ class _Draft:
         return paired(self.key.rows, target.rows) if len(self.key.rows) == len(target.rows) else None
 
     def keeps_apart(self, target: Target, numbers: list[float] | None, shown_earlier: bool) -> bool:
-        """Whether a mistake's answer is a wrong one here. If need be, an interval is cut back to make it so.
+        """Return whether a mistake's answer is a wrong one here. If need be, an interval is cut back to make it so.
 
         A mistake that is ``shown_earlier`` has cost its marks by now, so honest work is not cut back for it.
         """
@@ -141,13 +141,13 @@ class _Draft:
         return True
 
     def shows(self, numbers: list[float] | None) -> bool:
-        """Whether the mistake's answer is still wrong when it is rounded."""
+        """Return whether the mistake's answer is still wrong when it is rounded."""
         if numbers is None or within(numbers, self.intervals):
             return True
         return not within([rounded(x, self.part) for x in numbers], self.honest)
 
     def _earns(self, target: Target) -> bool:
-        """Whether the marker takes the answer for the key, as it may one of another form."""
+        """Return whether the marker takes the answer for the key, as it may one of another form."""
         if target.tree == self.key.tree or self.part.kind == "class":
             return target.tree == self.key.tree
         asked = replace(question(self.problem, self.part), form=None, start=None, finished=False)

@@ -124,7 +124,7 @@ def _nearest(numbers: list[Value], options: list[list[Value]]) -> list[Value]:
 
 
 def is_ordered(rows: list[Row]) -> bool:
-    """Whether each row has a place of its own, so that pairing rows is all there is to comparing two answers."""
+    """Return whether each row has a place of its own, so that pairing rows is all there is to comparing two answers."""
     return len({row.place for row in rows}) == len(rows)
 
 

@@ -30,14 +30,14 @@ _FUNCTIONS = ("expression", "boundary", "region", "discriminants", "statistic")
 
 
 class OtherObservations:
-    """``own`` holds the formulas of the author's steps so far."""
+    """The steps of a model at other observations. ``own`` holds the formulas of the author's steps so far."""
 
     def __init__(self, board: Board, model: ModelData, own: Mapping[str, Expr]) -> None:
         self.board, self.model, self.own = board, model, own
         self.count = 0
 
     def resolved(self, tree: Expr) -> Expr:
-        """The formula, with each ``at`` naming the steps of its own point."""
+        """Return the formula, with each ``at`` naming the steps of its own point."""
         tree = rebuild(tree, self.resolved)
         if not (isinstance(tree, Call) and tree.function == "at" and len(tree.args) == 2):
             return tree
@@ -62,7 +62,7 @@ class OtherObservations:
         return not names(self.board.results.get(name, Name(name))).isdisjoint(self.board.features)
 
     def _spelt_out(self, formula: Expr) -> Expr:
-        """With the author's own steps replaced by their formulas."""
+        """Return the formula with the author's own steps replaced by their formulas."""
         return substitute(formula, {name: self._spelt_out(self.own[name]) for name in names(formula) & self.own.keys()})
 
     def _derived_at(self, entries: list[Expr], wanted: list[str]) -> Derivation:

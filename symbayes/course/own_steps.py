@@ -46,7 +46,7 @@ def over_steps(
     place: str,
     others: OtherObservations | None = None,
 ) -> Expr:
-    """An author's formula, which may name steps, drawn numbers, and the ``free`` features and symbols."""
+    """Return an author's formula, which may name steps, drawn numbers, and the ``free`` features and symbols."""
     known = [*steps, *free, *numbers]
     tree = formula(text, known, place)
     filled = substitute(tree, {name: value for name, value in numbers.items() if name not in steps})
@@ -105,7 +105,7 @@ def additions(keys: ExerciseKeys, numbers: Numbers) -> Stage:
             board.mistakes.append(Mistake(mistake.code, authored(mistake.hint, numbers, f"{place}.hint"), swaps))
 
     def check(model: Model, claims: Claims) -> Checks:
-        """The author's formula is the definition here, so SymPy's result is held against it in floating point.
+        """Hold SymPy's result against the author's formula in floating point, since that formula is the definition.
 
         A function of the features is tried at points of several sizes, wherever the formula has a value.
         """

@@ -22,7 +22,7 @@ from symbayes.wording import phrase
 
 
 def derivation_for(exercise: Exercise, numbers: Numbers, whole: bool = False) -> Derivation:
-    """Unless it is to be ``whole``, it stops once it has the steps that the exercise names."""
+    """Derive the exercise for these numbers. Unless it is to be ``whole``, stop at the last step that it names."""
     keys = exercise.keys
     if not keys.model:
         return standalone(keys, numbers)
@@ -32,7 +32,8 @@ def derivation_for(exercise: Exercise, numbers: Numbers, whole: bool = False) ->
 
 
 def step_words(formula: str) -> list[str]:
-    """What may be the names of steps in an author's formula, which cannot be parsed until the steps are known."""
+    """Return what may be the names of steps in an author's formula, which cannot be parsed until the steps are known.
+    """
     return re.findall(r"\b(?:[A-Za-z]\w*_\w+|[a-z]{4,})\b(?!\()", formula)
 
 
@@ -49,7 +50,7 @@ def _named_steps(keys: ExerciseKeys) -> set[str]:
 
 
 def posed(exercise: Exercise, numbers: Numbers, whole: Derivation, note: bool) -> Problem:
-    """The problem, without what mistakes give in its parts. The ``note`` speaks of the textbook's numbers."""
+    """Return the problem, still without its mark scheme. The ``note`` speaks of the textbook's numbers."""
     keys = exercise.keys
     values = {step.name: step.result.tree for step in whole.steps} | numbers
     listed = list(enumerate(keys.all_parts))

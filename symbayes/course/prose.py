@@ -30,7 +30,7 @@ ENVIRONMENTS = ("pmatrix", "bmatrix", "vmatrix", "matrix", "cases", "array")
 
 
 def in_language(prose: Prose, lang: str) -> str:
-    """The one text that there is, where there is none in this language."""
+    """Return the text in this language, or else the one text that there is."""
     if isinstance(prose, str):
         return prose
     return next((text for key, text in prose.items() if key == lang), next(iter(prose.values())))
@@ -41,7 +41,7 @@ def placeholders(prose: Prose | None) -> set[str]:
 
 
 def authored(prose: Prose, values: Mapping[str, Expr], place: str) -> Phrase:
-    """The prose in both languages, with each ``{{name}}`` printed as mathematics."""
+    """Return the prose in both languages, with each ``{{name}}`` printed as mathematics."""
 
     def printed(found: re.Match[str]) -> str:
         if found[1] not in values:

@@ -56,7 +56,7 @@ def question(problem: Problem, part: Part) -> Question:
 
 
 def _matrices(derivation: Derivation) -> tuple[dict[str, str], list[Formula]]:
-    """The shapes of the symbols, and an equation for each symbol that is the name of a worked step, as r is."""
+    """Return the shapes of the symbols, and an equation for each symbol that is the name of a worked step, as r is."""
     results = {step.name: step.result.tree for step in derivation.steps}
     shapes = {"x": "vec", UNIT: "mat"}
     for result in results.values():

@@ -40,7 +40,7 @@ class Part(Struct, frozen=True, omit_defaults=True):
 
     @property
     def is_usual(self) -> bool:
-        """Whether it takes three significant digits."""
+        """Whether the part takes three significant digits, and sets no precision of its own."""
         return self.digits is None and not self.tolerance and self.form != "exact"
 
 
@@ -110,10 +110,10 @@ class Paper(Struct, frozen=True):
 
 
 def is_version(student: Student) -> bool:
-    """Whether this stands for one of an exam's versions A, B, …, and for no student."""
+    """Return whether this stands for one of an exam's versions A, B, …, and for no student."""
     return not student.name and len(student.id) == 1 and student.id.isalpha()
 
 
 def part_number(problem: int, part: int) -> str:
-    """The number on the sheet, such as "1b", from places counted from 0."""
+    """Return the number on the sheet, such as "1b", from places counted from 0."""
     return f"{problem + 1}{chr(ord('a') + part)}"

@@ -8,7 +8,7 @@ from symbayes.formula.tree import Expr, Group, Logic, Matrix, Relation, children
 
 
 def signature(tree: Expr) -> float | None:
-    """Equal answers have equal signatures, however an equation is scaled. Unequal ones seldom do."""
+    """Return a number that equal answers share, however an equation is scaled. Unequal ones seldom do."""
     value = _of(tree)
     return value if isfinite(value) else None
 
@@ -25,7 +25,7 @@ def _of(tree: Expr) -> float:
 
 
 def _crossing(gap: Expr) -> float:
-    """Where the secant through two fixed points meets zero."""
+    """Return where the secant through two fixed points meets zero."""
     near, far = _at(gap, 0), _at(gap, 1)
     return near / (near - far) if near != far else nan
 

@@ -10,7 +10,7 @@ from symbayes.formula.tree import Expr, Group, decimal, rebuild
 
 
 def simulated_answers(paper: Paper, rng: Random) -> dict[str, str]:
-    """By part id. Each student has a skill, which decides how often they slip."""
+    """Return a simulated student's answers by part id. Each has a skill, which decides how often they slip."""
     skill = rng.uniform(0.25, 1)
     return {part: text for problem in paper.problems for part, text in _answers(problem, skill, rng).items()}
 
@@ -38,7 +38,7 @@ def _answers(problem: Problem, skill: float, rng: Random) -> dict[str, str]:
 
 
 def _miscalculated(problem: Problem, rng: Random) -> dict[str, str]:
-    """A slip of arithmetic in the first part, which the later parts then follow."""
+    """Return answers with a slip of arithmetic in the first part, which the later parts then follow."""
     first = problem.parts[0]
     key, factor = problem.derivation[first.name].result.tree, decimal(rng.randint(88, 98) / 100)
 

@@ -33,7 +33,7 @@ class Standalone(Model, frozen=True, kw_only=True):
 
 
 def standalone(keys: ExerciseKeys, numbers: Numbers) -> Derivation:
-    """The features are x, or x1, x2, … up to the last that a formula names."""
+    """Derive the author's own steps. The features are x, or x1, x2, … up to the last that a formula names."""
     for name in keys.symbols:
         if is_feature(name) or name in ("e", "pi", "inf", *numbers):
             raise InputError(phrase("course.name-taken", name=name), "symbols")
@@ -52,7 +52,7 @@ def standalone(keys: ExerciseKeys, numbers: Numbers) -> Derivation:
 
 
 def _with_options(keys: ExerciseKeys, numbers: Numbers) -> Stage:
-    """The author's steps, and then a step for each part that has options."""
+    """Return the author's steps, and then a step for each part that has options."""
     own = additions(keys, numbers)
     asked = {f"part[{n}]": part for n, part in enumerate(keys.all_parts, 1) if part.options}
 
@@ -73,7 +73,7 @@ def _with_options(keys: ExerciseKeys, numbers: Numbers) -> Stage:
 
 
 def with_options(part: PartKeys) -> Prose:
-    """The part's prompt, followed by any options under their letters."""
+    """Return the part's prompt, followed by any options under their letters."""
     if not part.options:
         return part.prompt
     lettered = [("", part.prompt), *((f"({x}) ", option) for x, option in zip(LETTERS, part.options, strict=False))]

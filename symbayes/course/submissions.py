@@ -74,7 +74,7 @@ def _in_evident_order(rows: list[Submission], due: datetime | None) -> tuple[lis
 
 
 def _is_held(row: Submission, deadline: datetime | None, rules: Rules) -> bool:
-    """Whether the row's time is too uncertain to say what its answers keep."""
+    """Return whether the row's time is too uncertain to say what its answers keep."""
     if not (deadline and row.unsure_time):
         return False
     return len({kept_share(end, deadline, rules.late) for end in (row.time, row.latest) if end}) != 1

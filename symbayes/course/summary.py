@@ -40,13 +40,13 @@ def mistake_summaries(results: Iterable[Result]) -> list[MistakeSummary]:
 
 
 def _hint(comment: Phrase) -> Phrase:
-    """Without what is said of one student's working."""
+    """Return the mistake's hint, without what is said of one student's working."""
     second = comment.args.get("second") if comment.code == "course.both" else None
     return second if isinstance(second, Phrase) else comment
 
 
 def changes(results: Iterable[Result], earlier: Mapping[tuple[str, str], tuple[str, float]]) -> Iterator[Change]:
-    """``earlier`` has the status and points of the last grading, by student and part."""
+    """Yield the marks that changed. ``earlier`` has the last grading's status and points, by student and part."""
     for result in results:
         for mark in result.marks:
             old = earlier.get((result.student.id, mark.part))
@@ -55,7 +55,7 @@ def changes(results: Iterable[Result], earlier: Mapping[tuple[str, str], tuple[s
 
 
 def alike(notices: Iterable[Notice]) -> list[list[Notice]]:
-    """The review list by kind, with those together that say the same of the same part."""
+    """Return the review list by kind, grouping the notices that say the same of the same part."""
     groups: dict[tuple[str, str, str], list[Notice]] = {}
     for notice in sorted(notices, key=lambda notice: notice.kind):
         groups.setdefault((notice.kind, notice.part, repr(notice.cause)), []).append(notice)

@@ -74,18 +74,18 @@ class Target:
             return None
 
     def holds(self, numbers: list[float]) -> bool:
-        """Whether each number is in its interval. Most are decided without tracing the rounding on the way."""
+        """Return whether each number is in its interval. Most are decided without tracing the rounding on the way."""
         if within(numbers, intervals(self.rows, [0.0] * len(numbers), self.part)):
             return True
         return (self.is_near(numbers, WIDEST) or self.part.digits is not None) and within(numbers, self.intervals)
 
     def is_near(self, numbers: list[float], share: float) -> bool:
-        """Whether each number is within this share of the target's; or of 1, where the target's is zero."""
+        """Return whether each number is within this share of the target's, or of 1 where the target's is zero."""
         pairs = zip(numbers, flat(self.rows), strict=True)
         return all(abs(x - true) <= share * (abs(true) or 1) + 1e-9 for x, true in pairs)
 
     def nearly_holds(self, numbers: list[float]) -> bool:
-        """Whether each number is in its interval or agrees to two digits."""
+        """Return whether each number is in its interval or agrees to two digits."""
         if not self.part.is_usual or not self.is_near(numbers, WIDEST_IMPRECISE):
             return False
         pairs = zip(numbers, flat(self.rows), self.intervals, strict=True)
@@ -145,7 +145,7 @@ class Key(Target):
         return within(numbers, self.intervals)
 
     def nearly_holds(self, numbers: list[float]) -> bool:
-        """Half marks stop short of a known mistake too."""
+        """Return whether the numbers earn half marks, which stop short of a known mistake too."""
         if self.part.number is not None:
             low, high = sorted((numbers[0], self.part.number))
             if any(low <= slip.signature <= high for slip in self.part.slips if slip.signature is not None):

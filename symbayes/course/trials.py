@@ -18,7 +18,7 @@ Printer = Callable[[Problem, Part], list[str]]
 
 
 class Trial(NamedTuple):
-    """``test`` is "key", "rounded", "printed" or a mistake's code. ``mark`` is that of the telling answer."""
+    """One test of a variant: "key", "rounded", "printed" or a mistake's code, with the mark that decides it."""
 
     test: str
     passed: bool
@@ -26,7 +26,7 @@ class Trial(NamedTuple):
 
 
 def trials(problem: Problem, printer: Printer) -> Iterator[Trial]:
-    """The problem is stored and read back first, as an issued one is."""
+    """Yield the result of each test. The problem is stored and read back first, as an issued one is."""
     problem = thaw(freeze(problem).problem)
     rounded = {problem.part_id(part): typed(problem, part, digits=4) for part in problem.parts}
     for test, answers in (("key", right_answers(problem)), ("rounded", rounded)):

@@ -35,7 +35,7 @@ def textbook(exercise: Exercise) -> Problem:
 
 
 def with_numbers(exercise: Exercise, numbers: Numbers, note: bool = False) -> Problem:
-    """The problem for these very numbers, flaws and all. The ``note`` speaks of the textbook's numbers."""
+    """Return the problem for these very numbers, flaws and all. The ``note`` speaks of the textbook's numbers."""
     return with_mark_scheme(posed(exercise, numbers, derivation_for(exercise, numbers), note))[0]
 
 
@@ -51,7 +51,7 @@ class Variants:
         self._faults: dict[str, InputError] = {}  # the causes that are errors in the model
 
     def draw(self, seed: str, taken: Callable[[Problem], bool] = lambda _: False) -> Problem:
-        """The same seed gives the same problem, unless that one is ``taken``."""
+        """Return a fair variant. The same seed gives the same problem, unless that one is ``taken``."""
         with within(self.exercise.place):
             shape, before = self.shape(), self.rejected.copy()
             for problem, flaws in self._candidates(Random(seed)):
@@ -66,7 +66,7 @@ class Variants:
             raise self._exhausted(self.rejected - before)
 
     def shape(self) -> set[Flaw]:
-        """The flaws that every draw has, and that are let pass."""
+        """Return the flaws that every draw has, and that are let pass."""
         if self._shape is None:
             before = self.rejected.copy()
             for _, flaws in islice(self._candidates(Random("probe")), PROBES):
@@ -122,7 +122,7 @@ class Variants:
         return problem, flaws | shape_flaws(problem, whole)
 
     def _required(self, numbers: Numbers, whole: Derivation | None) -> bool:
-        """Whether the author's conditions hold. Those that name steps wait for the derivation."""
+        """Return whether the author's conditions hold. Those that name steps wait for the derivation."""
         for n, text in enumerate(self.exercise.keys.require, 1):
             place = f"require[{n}]"
             if whole:

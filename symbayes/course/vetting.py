@@ -27,7 +27,7 @@ TRIES = 12
 
 
 def vet(exercise: Exercise, textbook: bool = False) -> None:
-    """``textbook`` is for an exercise that is issued with the textbook's numbers only."""
+    """Raise InputError for an author's slip. ``textbook`` says that only the textbook's numbers will be issued."""
     numbers = example_numbers(exercise)
     with within(exercise.place):
         _require_ranges(exercise.keys)
@@ -71,7 +71,7 @@ def _require_ranges(keys: ExerciseKeys) -> None:
 
 
 def _require_sound_steps(keys: ExerciseKeys, problem: Problem) -> None:
-    """An author's step must be of its kind and within its range, and each route must lead to its value."""
+    """Refuse an author's step that is not of its kind or within its range, or has a route to another value."""
     derivation = problem.derivation
     asked = {part.name: part for part in problem.parts}
     for n, own in enumerate(keys.steps, 1):

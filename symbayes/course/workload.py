@@ -29,7 +29,7 @@ def _step_workload(step: Step) -> int:
 
 
 def needs_normal_table(problem: Problem) -> bool:
-    """Whether some step evaluates the normal distribution function at a number."""
+    """Return whether some step evaluates the normal distribution function at a number."""
     return any(_NORMAL.search(step.formula.text) and not step.result.names for step in problem.derivation.steps)
 
 

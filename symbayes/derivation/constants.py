@@ -10,7 +10,7 @@ from symbayes.formula.tree import ONE, Div, Expr, Matrix, Mul, Name, Pow, rebuil
 
 
 class Constants:
-    """Puts a name in place of each inexact constant, and keeps their traced values in ``held``.
+    """The inexact constants of one formula. Each gets a name, and ``held`` keeps their traced values.
 
     ``value_of`` gives a step's traced value, or raises NotNumeric. ``written`` gives what a name is to be written out
     as, which for a feature is the name itself.

@@ -224,7 +224,7 @@ def numeric(tree: Value, derivation: Derivation, tracing: bool = False, shortene
 
 
 def is_real(tree: Expr) -> bool:
-    """False if the formula holds the root or the logarithm of a negative number."""
+    """Return whether the formula is free of roots and logarithms of negative numbers."""
     if isinstance(tree, COMPOUND) or names(tree):
         return all(map(is_real, children(tree)))
     return isinstance(tree, Const) or not isnan(evaluate(tree))
@@ -237,7 +237,7 @@ def run(derivation: Derivation, pinned: Pins = NONE, swapped: Swaps = NONE) -> d
 
 
 def rests_on(derivation: Derivation, target: str, pins: Pins = NONE, swapped: Swaps = NONE) -> set[str]:
-    """The target and the steps that go into its value. Nothing goes into a pinned one."""
+    """Return the target and the steps that go into its value. Nothing goes into a pinned one."""
     steps, places = derivation.named, derivation.places
     reached, queue = {target}, [target]
     while queue:
@@ -252,7 +252,8 @@ def rests_on(derivation: Derivation, target: str, pins: Pins = NONE, swapped: Sw
 
 
 def members(derivation: Derivation, name: str) -> list[str]:
-    """The steps that this one only lists, as ``thresholds = {t_1, t_2}`` does, and the region ``t_1 < x < t_2``."""
+    """Return the steps that this one only lists, as ``thresholds = {t_1, t_2}`` does, and the region ``t_1 < x < t_2``.
+    """
     step = derivation[name]
     if step.kind in ("number", "expression", "boundary", "class", "tree") or not step.formula.names:
         return []
@@ -265,7 +266,7 @@ def members(derivation: Derivation, name: str) -> list[str]:
 
 
 def _listed(tree: Expr, features: tuple[str, ...]) -> list[Expr]:
-    """The items of a list, or the finite ends of intervals of the one feature, as they are written."""
+    """Return the items of a list, or the finite ends of intervals of the one feature, as they are written."""
     if isinstance(tree, Group | Matrix):
         return list(children(tree))
     if isinstance(tree, Logic):
@@ -282,7 +283,7 @@ def _aliases(derivation: Derivation, name: str) -> list[str]:
 
 
 def spread(derivation: Derivation, pinned: Mapping[str, Expr]) -> dict[str, Expr]:
-    """Pinning a list pins each of its members, if the answer has as many. A region's ends are taken in order.
+    """Return the pins, with each member of a pinned list if the answer has as many. A region's ends go in order.
 
     Pinning a step that is only another name for an earlier one pins that too.
     """
