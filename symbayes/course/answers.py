@@ -62,8 +62,8 @@ def mistaken_answers(problem: Problem, mistake: int, digits: int | None = None) 
     """Return the answers of someone who makes this one mistake, and carries it through."""
     answers = {}
     for part in problem.parts:
-        slip = next((slip.answer.tree for slip in part.slips if slip.mistake == mistake), None)
-        answers[problem.part_id(part)] = typed(problem, part, slip, digits)
+        wrong = next((wrong.answer.tree for wrong in part.mistaken if wrong.mistake == mistake), None)
+        answers[problem.part_id(part)] = typed(problem, part, wrong, digits)
     return answers
 
 

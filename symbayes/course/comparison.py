@@ -67,12 +67,9 @@ class Response:
         target = target.facing(self.rows)
         numbers = paired(target.rows, self.rows) if self.rows else None
         if numbers is None:
-            found = self._marked(target)
-            if found.status == "correct" or not self._may_be_rounded or not target.uncertain:
-                return found
-            return _better(found, compare(self.answer, self.question, target.uncertain))
+            return self._as_formula(target)
         plain = self.single and len(self.rows) == len(target.rows) and is_ordered(target.rows)
-        decisive = plain and self.part.kind in NUMERIC
+        decisive = plain and self.part.kind in NUMERIC  # The numbers are all there is to this answer.
         if target.holds(numbers):
             if decisive or (plain and self.part.kind == "boundary" and len(self.rows) == 1):
                 return CORRECT
@@ -80,17 +77,29 @@ class Response:
             return exact if exact.status == "correct" else _better(exact, self._marked(target, numbers))
         if decisive and self.part.is_usual and not self._carries_rounding(target, numbers):
             return IMPRECISE if target.nearly_holds(numbers) else INCORRECT
+        return self._outside_intervals(target, numbers, decisive)
+
+    def _as_formula(self, target: Target) -> Outcome:
+        """Judge an answer whose numbers cannot be paired with the target's. Its constants may have been rounded."""
+        found = self._marked(target)
+        if found.status == "correct" or not self._may_be_rounded or not target.uncertain:
+            return found
+        return _better(found, compare(self.answer, self.question, target.uncertain))
+
+    def _outside_intervals(self, target: Target, numbers: list[float], decisive: bool) -> Outcome:
+        """Judge an answer that misses an interval, but whose own roundings the marker may be able to see."""
         found = self._marked(target)
         if found.status == "correct":
             return found
+        near = target.is_near(numbers, WIDEST)
         # Each line of a working is held against the one before, which shows that only rounding moved its result.
         traced = self.question.start and isinstance(target, Key) and self.part.is_usual
-        if traced and target.is_near(numbers, WIDEST) and self._marked(target, numbers).status == "correct":
+        if traced and near and self._marked(target, numbers).status == "correct":
             return CORRECT
         if self.part.kind == "direction" or any(len(row.numbers) > 1 for row in target.rows):
-            # The typed coefficients were rounded at the student's own scale, which the marker allows for.
-            if not target.is_near(numbers, WIDEST):
+            if not near:
                 return found
+            # The typed coefficients were rounded at the student's own scale, which the marker allows for.
             nearest = [min(max(x, low), high) for x, (low, high) in zip(numbers, target.intervals, strict=True)]
             return CORRECT if self._marked(target, nearest).status == "correct" else found
         if target.nearly_holds(numbers) and self._marked(target, numbers).status == "correct":
@@ -104,10 +113,11 @@ class Response:
         return self.part.kind in FORMULAS and any(node.text or abs(node.value) >= 100 for node in numerals)
 
     def is_outside(self, target: Target) -> bool:
+        """Return whether the answer misses the target's intervals, even if the marker would take it."""
         if not self.rows:
             return self._may_be_rounded and self._marked(target).status != "correct"
         target = target.facing(self.rows)
-        numbers = paired(target.rows, self.rows) if self.rows else None
+        numbers = paired(target.rows, self.rows)
         return numbers is not None and not target.holds(numbers)
 
     def distance(self, target: Target) -> float:
@@ -117,8 +127,7 @@ class Response:
         return target.facing(self.rows).distance(self.rows)
 
     def _carries_rounding(self, target: Target, numbers: list[float]) -> bool:
-        """Return whether this is a formula near the target, whose own rounded numbers may account for the difference.
-        """
+        """Return whether this is a formula near the target, whose own rounded numbers may explain the gap."""
         lone = self.tree.items[0] if type(self.tree) is Group and len(self.tree.items) == 1 else self.tree
         return len(numbers) == 1 and type(lone) is not Num and (target.is_near(numbers, WIDEST) or not target.value)
 

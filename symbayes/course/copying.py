@@ -68,8 +68,7 @@ class _Index:
         self.needed = min(2, max(1, int(np.isfinite(keys).any(axis=0).sum())))
 
     def likely(self, marks: Sequence[Mark]) -> list[int]:
-        """Return the variants whose keys are nearest to all of the wrong answers, if no known mistake explains those.
-        """
+        """Return the variants whose keys are nearest to the wrong answers, if no known mistake explains those."""
         wrong = {n: mark.signature for n, mark in enumerate(marks) if mark.signature is not None}
         if len(wrong) < self.needed or not any(m.status == "incorrect" and not m.mistake for m in marks):
             return []

@@ -1,12 +1,13 @@
 """Which known mistakes explain an answer. A mistake is named by its place in the derivation's list."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
 from math import isclose
 
 from symbayes.course.comparison import Response
 from symbayes.course.follow_through import Trail
 from symbayes.course.intervals import WIDEST_IMPRECISE, accepted
-from symbayes.course.records import Part, Slip
+from symbayes.course.records import MistakenAnswer, Part
 from symbayes.course.targets import Target
 from symbayes.derivation.run import rests_on
 from symbayes.derivation.steps import Derivation
@@ -18,49 +19,47 @@ NEAREST = 3
 
 def known_mistakes(response: Response, trail: Trail) -> tuple[Mistakes, Mistakes]:
     """Return the nearest mistakes that give this answer; or else, second, those that it agrees with to two digits."""
-    part, typed, last = response.part, response.signature, response.last_line()
-    ruled_out = _ruled_out(trail)
-    if response.derivation.free_signs:  # A signature says nothing of an answer that may have either sign.
-        typed = None
-    alike: dict[object, list[Slip]] = {}
-    for slip in sorted(
-        (slip for slip in part.slips if slip.mistake not in ruled_out),
-        key=lambda slip: abs((slip.signature or 0) - (typed or 0)),
-    ):
-        if (
-            part.number
-            and part.is_usual
-            and typed
-            and not isclose(typed, slip.signature or 0, rel_tol=WIDEST_IMPRECISE)
-        ):
-            continue
-        alike.setdefault(slip.answer if slip.signature is None else f"{slip.signature:.9g}", []).append(slip)
+    part, last = response.part, response.last_line()
     loose: list[int] = []
-    for group in list(alike.values())[: None if typed is None else NEAREST]:
+    for group in _candidates(response, _ruled_out(trail)):
         if type(response.value) is float and response.single and (number := group[0].signature):
             low, high = accepted(number, 0, part)
             if low <= response.value <= high:  # There is no need to work the mistake again.
-                return tuple(slip.mistake for slip in group), ()
+                return tuple(wrong.mistake for wrong in group), ()
         # Answers that differ may share a signature, as a region and its opposite do.
-        for slips in [group] if part.number else _by_answer(group):
-            run = trail.key.but(swapped=response.derivation.mistakes[slips[0].mistake].formulas)
-            target = Target(part, run)
+        for same in [group] if part.number else _grouped(group, lambda wrong: wrong.answer):
+            target = Target(part, trail.key.but(swapped=response.derivation.mistakes[same[0].mistake].formulas))
             status = "incorrect" if target.value is None else last.against(target).status
             if status == "correct":
-                return tuple(slip.mistake for slip in slips), ()
-            loose += [slip.mistake for slip in slips if status == "imprecise"]
+                return tuple(wrong.mistake for wrong in same), ()
+            loose += [wrong.mistake for wrong in same if status == "imprecise"]
     return (), tuple(loose)
+
+
+def _candidates(response: Response, ruled_out: set[int]) -> list[list[MistakenAnswer]]:
+    """Return the mistaken answers that are worth trying, nearest first, and grouped by signature."""
+    part = response.part
+    # A signature says nothing of an answer that may have either sign.
+    typed = None if response.derivation.free_signs else response.signature
+    possible = [wrong for wrong in part.mistaken if wrong.mistake not in ruled_out]
+    if part.number and part.is_usual and typed:
+        possible = [wrong for wrong in possible if isclose(typed, wrong.signature or 0, rel_tol=WIDEST_IMPRECISE)]
+    possible.sort(key=lambda wrong: abs((wrong.signature or 0) - (typed or 0)))
+    groups = _grouped(possible, lambda wrong: wrong.answer if wrong.signature is None else f"{wrong.signature:.9g}")
+    return groups if typed is None else groups[:NEAREST]
+
+
+def _grouped(answers: list[MistakenAnswer], by: Callable[[MistakenAnswer], Hashable]) -> list[list[MistakenAnswer]]:
+    groups = defaultdict(list)
+    for wrong in answers:
+        groups[by(wrong)].append(wrong)
+    return list(groups.values())
 
 
 def _ruled_out(trail: Trail) -> set[int]:
     """Return the mistakes that would have given another answer than the student's to a part that they got wrong."""
     unexplained = (entry for entry in trail.entries.values() if entry.status == "incorrect" and not entry.mistakes)
     return showing_in(entry.response.part for entry in unexplained) - trail.mistakes.keys()
-
-
-def _by_answer(slips: list[Slip]) -> list[list[Slip]]:
-    answers = dict.fromkeys(slip.answer for slip in slips)
-    return [[slip for slip in slips if slip.answer == answer] for answer in answers]
 
 
 def second_mistakes(response: Response, trail: Trail) -> Mistakes:
@@ -71,14 +70,14 @@ def second_mistakes(response: Response, trail: Trail) -> Mistakes:
         return ()
     live, last = plainly.rests_on(part.name) - plainly.pins.keys(), response.last_line()
     followed, found = Target(part, plainly), []
-    for slip in part.slips:
-        swapped = response.derivation.mistakes[slip.mistake].formulas
+    for wrong in part.mistaken:
+        swapped = response.derivation.mistakes[wrong.mistake].formulas
         if not live.isdisjoint(swapped):
             target = Target(part, plainly.but(plainly.pins, swapped, plainly.shortened))
             if target.value is None or last.against(target).status != "correct":
                 continue
             if (followed.value is None or target.tree != followed.tree) and trail.shows_work(trail.way(target, kept)):
-                found.append(slip.mistake)
+                found.append(wrong.mistake)
     return tuple(found)
 
 
@@ -107,4 +106,4 @@ def _left_out(derivation: Derivation, mistake: int, step: str) -> set[str]:
 
 def showing_in(parts: Iterable[Part]) -> set[int]:
     """Return the mistakes that change the answer to any of these parts."""
-    return {slip.mistake for part in parts for slip in part.slips}
+    return {wrong.mistake for part in parts for wrong in part.mistaken}

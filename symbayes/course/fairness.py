@@ -18,7 +18,8 @@ from symbayes.course.records import Part, Problem
 from symbayes.course.results import Mark
 from symbayes.course.targets import Key
 from symbayes.course.trials import marks_of
-from symbayes.derivation.run import Run, spread
+from symbayes.derivation.pins import spread
+from symbayes.derivation.run import Run
 from symbayes.derivation.values import as_tree
 from symbayes.formula.arithmetic import Undefined, mul
 from symbayes.formula.tree import Expr, number

@@ -13,7 +13,8 @@ from symbayes.course.numbers import flat, paired, rows_of, with_numbers
 from symbayes.course.records import Part
 from symbayes.course.results import Status
 from symbayes.course.targets import FromRounded, Target
-from symbayes.derivation.run import Run, rests_on, spread
+from symbayes.derivation.pins import spread
+from symbayes.derivation.run import Run, rests_on
 from symbayes.derivation.steps import Derivation, Step
 from symbayes.derivation.values import Value
 from symbayes.formula.arithmetic import mul
@@ -36,7 +37,7 @@ class Way(NamedTuple):
     wrong: tuple[str, ...]
 
 
-class Entry(NamedTuple):
+class EarlierAnswer(NamedTuple):
     """An earlier answer, and what it was held against."""
 
     response: Response
@@ -51,7 +52,7 @@ class Trail:
 
     def __init__(self, derivation: Derivation) -> None:
         self.derivation, self.key = derivation, Run(derivation)
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, EarlierAnswer] = {}
         self.wrong: set[str] = set()
         self.mistakes: dict[int, str] = {}  # the part in which each was first made
         self._pins: dict[str, Expr] = {}
@@ -59,7 +60,7 @@ class Trail:
         self._unread: list[str] = []  # the answers that have not yet been looked at as pins
         self.repeated: set[str] = set()  # the parts that share a mistake which no list names
 
-    def record(self, entry: Entry) -> None:
+    def record(self, entry: EarlierAnswer) -> None:
         name = entry.response.part.name
         self.entries[name] = entry
         if entry.status != "correct":
@@ -76,7 +77,7 @@ class Trail:
                 self._pins[name] = entry.response.tree
         return self._pins
 
-    def _is_pin(self, name: str, entry: Entry) -> bool:
+    def _is_pin(self, name: str, entry: EarlierAnswer) -> bool:
         response, key = entry.response, entry.key
         if name in self.wrong:
             return response.value is not None and possible(self.derivation[name], response.value)
@@ -147,7 +148,7 @@ class Trail:
         """
         return all(self._is_attempt(self.entries[name]) for name in way.wrong) or self.rests_on_givens(way.target)
 
-    def _is_attempt(self, entry: Entry) -> bool:
+    def _is_attempt(self, entry: EarlierAnswer) -> bool:
         if entry.mistakes or entry.status != "incorrect" or entry.response.part.name in self.repeated:
             return True
         if is_attempt(entry.response, entry.key):

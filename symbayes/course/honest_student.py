@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from symbayes.course.answers import in_decimals, typed
 from symbayes.course.records import Problem
-from symbayes.derivation.run import Run, rests_on, spread
+from symbayes.derivation.pins import answered_steps, spread
+from symbayes.derivation.run import rests_on
 from symbayes.formula.arithmetic import Undefined
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.polynomial import coefficients
@@ -66,7 +67,7 @@ def honest_answers(problem: Problem, habit: Habit, slipped: Mapping[str, Expr] =
     pinned, answers = spread(derivation, slipped), {}
     if asked := max((part.working_digits or 0 for part in problem.parts), default=0):  # They do as the sheet says.
         habit = habit._replace(carried=max(habit.carried, asked), table=False)
-    pencil, answered = _Pencil(habit, derivation.features), Run(derivation).answers
+    pencil, answered = _Pencil(habit, derivation.features), answered_steps(derivation)
     for step in derivation.steps:
         if step.name not in needed:
             continue

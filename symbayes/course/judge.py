@@ -7,7 +7,7 @@ from typing import NamedTuple
 from symbayes.course.assignments import Credit
 from symbayes.course.comparison import IMPRECISE, PlainDecimal, Response, response_to
 from symbayes.course.diagnosis import Mistakes, already_paid, known_mistakes, second_mistakes, showing_in
-from symbayes.course.follow_through import Entry, Trail, Way
+from symbayes.course.follow_through import EarlierAnswer, Trail, Way
 from symbayes.course.help import plain_help, possible, what_to_check
 from symbayes.course.intervals import within
 from symbayes.course.records import Part, Problem
@@ -47,7 +47,7 @@ def _mark(problem: Problem, part: Part, cell: Cell | None, trail: Trail, credit:
     found = judge.find()
     status = "correct" if found.sound else found.status
     if status != "invalid":
-        trail.record(Entry(response, status, found.mistakes, judge.key, judge.ways))
+        trail.record(EarlierAnswer(response, status, found.mistakes, judge.key, judge.ways))
     share = {"correct": 1, "follow-through": credit.follow_through, "imprecise": credit.imprecise}.get(status, 0)
     differs = found.status in ("incorrect", "follow-through") and part.kind != "class"
     return Mark(
@@ -103,8 +103,7 @@ class _Judge:
         return known_mistakes(self.response, self.trail)
 
     def _may_be_a_guess(self) -> bool:
-        """Return whether the answer is one of so few that it can be a mistake's by chance: a class, or a single digit.
-        """
+        """Return whether the answer is a class or a single digit, which can be a mistake's by chance."""
         return self.part.kind == "class" or (self.part.kind == "number" and self.response.signature in range(10))
 
     def _not_shown_earlier(self, mistakes: Mistakes) -> Mistakes:
@@ -116,7 +115,7 @@ class _Judge:
     def _is_nearer_a_mistake(self, target: Target) -> bool:
         """Return whether an answer outside the key's intervals is nearer to a known mistake's than to the target."""
         response = self.response
-        if not self.part.slips or not response.is_outside(self.key):
+        if not self.part.mistaken or not response.is_outside(self.key):
             return False
         exact = self._known[0][:1]
         runs = (self.trail.key.but(swapped=self.derivation.mistakes[mistake].formulas) for mistake in exact)

@@ -10,7 +10,7 @@ from symbayes.course.answers import in_decimals
 from symbayes.course.intervals import WIDEST, allowed_errors, intervals, margins_in, needed, rounded, within
 from symbayes.course.numbers import flat, is_ordered, lone_number, paired
 from symbayes.course.questions import question
-from symbayes.course.records import Interval, Part, Problem, Slip
+from symbayes.course.records import Interval, MistakenAnswer, Part, Problem
 from symbayes.course.targets import NUMERIC, Key, Target
 from symbayes.derivation.rounding import DIGITS, half_unit
 from symbayes.derivation.run import Run, is_real, rests_on
@@ -99,7 +99,7 @@ class _Draft:
         self.own = [needed(value, 0, part) for value in self.values]
         self.honest = [needed(x, margin.usual, part) for x, margin in zip(self.values, self.margins, strict=True)]
         self.intervals = intervals(self.key.rows, allowed_errors(self.key.rows, self.margins), part)
-        self.slips: list[Slip] = []
+        self.mistaken: list[MistakenAnswer] = []
         self.flaws: set[Flaw] = set()
         reaches = zip(self.values, self.honest, strict=True)
         if part.is_usual and any(x and max(x - low, high - x) > WIDEST * abs(x) for x, (low, high) in reaches):
@@ -156,14 +156,12 @@ class _Draft:
         return not isinstance(answer, Invalid) and compare(answer, asked).status == "correct"
 
     def note(self, mistake: int, target: Target) -> None:
-        number = lone_number(target.value)
-        if number is not None and self.part.kind in ("number", "set"):
-            text = f"{number:.13g}"
-            self.slips.append(Slip(mistake, Formula(text if self.part.kind == "number" else f"{{{text}}}"), number))
+        kind = self.part.kind
+        if kind in ("number", "set") and (number := lone_number(target.value)) is not None:
+            answer = Formula(f"{number:.13g}" if kind == "number" else f"{{{number:.13g}}}")
         else:
-            self.slips.append(
-                Slip(mistake, Formula(target.tree), None if self.part.kind == "class" else target.signature)
-            )
+            answer, number = Formula(target.tree), None if kind == "class" else target.signature
+        self.mistaken.append(MistakenAnswer(mistake, answer, number))
 
     def ask_to_show(self, target: Target) -> None:
         """Ask for as many digits as will tell a mistake from the key, though at three digits they are alike."""
@@ -185,7 +183,7 @@ class _Draft:
         number = lone_number(self.key.value) if self.part.kind in ("number", "set") else None
         return replace(
             self.part,
-            slips=tuple(self.slips),
+            mistaken=tuple(self.mistaken),
             number=number or None,
             intervals=tuple(self.intervals),
             working_digits=self.digits if self.digits > digits_asked and self.part.form != "exact" else None,

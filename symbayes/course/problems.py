@@ -32,8 +32,7 @@ def derivation_for(exercise: Exercise, numbers: Numbers, whole: bool = False) ->
 
 
 def step_words(formula: str) -> list[str]:
-    """Return what may be the names of steps in an author's formula, which cannot be parsed until the steps are known.
-    """
+    """Return the words of an author's formula that may name steps. It cannot be parsed until the steps are known."""
     return re.findall(r"\b(?:[A-Za-z]\w*_\w+|[a-z]{4,})\b(?!\()", formula)
 
 

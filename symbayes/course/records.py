@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from symbayes.derivation.steps import Derivation, Kind
 from symbayes.formula.stored import Formula
@@ -12,7 +12,7 @@ from symbayes.wording import Language, Phrase
 Interval = tuple[float, float]
 
 
-class Slip(Struct, frozen=True, array_like=True, gc=False):
+class MistakenAnswer(Struct, frozen=True, array_like=True, gc=False):
     """What a known mistake gives in one part."""
 
     mistake: int  # its place in the derivation's list
@@ -32,7 +32,7 @@ class Part(Struct, frozen=True, omit_defaults=True):
     form: Literal["decimal", "exact", "any"] | None = None
     start: Formula | None = None  # what the first line of a working must follow from
     priors: tuple[Formula, ...] = ()  # where any tree with as few expected tests is right
-    slips: tuple[Slip, ...] = ()
+    mistaken: tuple[MistakenAnswer, ...] = field(default=(), name="slips")
     number: float | None = None  # the key's value, if it is one number; earlier releases did not store it
     # What is right for each number of the key, in the order of course.numbers. Earlier releases did not store these.
     intervals: tuple[Interval, ...] | None = None

@@ -1,4 +1,4 @@
-"""One mistake that shows in two parts, though no list names it. It costs the first part only."""
+"""One mistake that shows in two like parts, though no list names it. It costs the first part only."""
 
 import re
 from collections import defaultdict
@@ -31,20 +31,25 @@ MISREADINGS: tuple[Callable[[Expr], Expr], ...] = (
 MOST_QUANTITIES = 8
 # Two numbers that differ by less than this share may agree only because one was copied from the other.
 DISTINCT = 0.1
+# Two answers with fewer significant digits than this in all fit some mistake too often by chance.
+FEWEST_DIGITS = 4
+# Each typed number may be off by so many roundings of its third digit.
+ROUNDINGS = 1.5
 
 
 def first_made_in(response: Response, key: Key, trail: Trail) -> str | None:
-    """Return an earlier part whose answer no known mistake explains, and is wrong in the same way as this one."""
+    """Return an earlier part that asks the same of another class or round, and is wrong in the same way."""
     numbers = paired(key.rows, response.rows)
     for name, entry in trail.entries.items():
-        earlier = entry.status == "incorrect" and not entry.mistakes and paired(entry.key.rows, entry.response.rows)
-        if not numbers or not earlier or all(map(_is_near, numbers, earlier)):
+        if entry.status != "incorrect" or entry.mistakes or _quantity(name) != _quantity(response.part.name):
             continue
-        parallel = _quantity(name) == _quantity(response.part.name) and len(earlier) == len(numbers)
-        if parallel and _is_off_alike(earlier + numbers, flat(entry.key.rows) + flat(key.rows)):
+        earlier = paired(entry.key.rows, entry.response.rows)
+        if not (numbers and earlier and _are_telling(earlier, numbers)):
+            continue
+        if _is_off_alike(earlier + numbers, flat(entry.key.rows) + flat(key.rows)):
             return name
         for run in _misread(name, key):
-            if _explains(run, response, trail) and _explains(run, entry.response, trail):
+            if _explains(run, entry.response, trail) and _explains(run, response, trail):
                 return name
     return None
 
@@ -54,20 +59,23 @@ def _quantity(step: str) -> str:
     return re.sub(r"\d+", "", step)
 
 
-def _is_near(first: float, second: float) -> bool:
-    return isclose(first, second, rel_tol=DISTINCT)
+def _are_telling(first: list[float], second: list[float]) -> bool:
+    """Return whether two answers are too long and too unlike to be wrong in the same way by chance."""
+    digits = sum(len(f"{abs(x):.2e}"[:4].replace(".", "").rstrip("0")) for x in first + second)
+    copied = all(isclose(x, y, rel_tol=DISTINCT) for x, y in zip(first, second, strict=False))
+    return len(first) == len(second) and digits >= FEWEST_DIGITS and not copied
 
 
 def _is_off_alike(typed: list[float], true: list[float]) -> bool:
     """Return whether every number is off by one factor, or every one by one amount, as far as three digits tell."""
     if not all(typed) or not all(true):
         return False
-    factors = [(x / y, half_unit(x) / abs(y)) for x, y in zip(typed, true, strict=True)]
-    most = WIDEST * (max(true) - min(true)) / 2
-    amounts = [(x - y, min(half_unit(x), most)) for x, y in zip(typed, true, strict=True)]
+    rooms = [ROUNDINGS * half_unit(x) for x in typed]
+    factors = [(x / y, room / abs(y)) for x, y, room in zip(typed, true, rooms, strict=True)]
+    most = WIDEST * (max(true) - min(true))
+    amounts = [(x - y, min(room, most)) for x, y, room in zip(typed, true, rooms, strict=True)]
     return any(
-        max(off - 2 * room for off, room in offs) <= min(off + 2 * room for off, room in offs)
-        for offs in (factors, amounts)
+        max(off - room for off, room in offs) <= min(off + room for off, room in offs) for offs in (factors, amounts)
     )
 
 

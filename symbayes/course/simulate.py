@@ -17,7 +17,7 @@ def simulated_answers(paper: Paper, rng: Random) -> dict[str, str]:
 
 def _answers(problem: Problem, skill: float, rng: Random) -> dict[str, str]:
     digits = rng.choice((None, 3, 4, 4))
-    mistakes = sorted({slip.mistake for part in problem.parts for slip in part.slips})
+    mistakes = sorted({wrong.mistake for part in problem.parts for wrong in part.mistaken})
     if rng.random() < skill:
         answers = {problem.part_id(part): typed(problem, part, digits=digits) for part in problem.parts}
     elif mistakes and rng.random() < 0.65:

@@ -148,6 +148,6 @@ class Key(Target):
         """Return whether the numbers earn half marks, which stop short of a known mistake too."""
         if self.part.number is not None:
             low, high = sorted((numbers[0], self.part.number))
-            if any(low <= slip.signature <= high for slip in self.part.slips if slip.signature is not None):
+            if any(low <= wrong.signature <= high for wrong in self.part.mistaken if wrong.signature is not None):
                 return False
         return super().nearly_holds(numbers)

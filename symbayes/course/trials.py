@@ -39,7 +39,7 @@ def trials(problem: Problem, printer: Printer) -> Iterator[Trial]:
     # What a mistake gives is not tidied as a student would tidy it.
     lenient = replace(problem, parts=tuple(replace(part, form=part.form or "any") for part in problem.parts))
     for index, mistake in enumerate(problem.derivation.mistakes):
-        shown = [n for n, part in enumerate(problem.parts) if any(slip.mistake == index for slip in part.slips)]
+        shown = [n for n, part in enumerate(problem.parts) if any(wrong.mistake == index for wrong in part.mistaken)]
         if shown:
             mark = marks_of(lenient, mistaken_answers(problem, index, digits=5))[shown[0]]
             yield Trial(mistake.code, mark.status == "incorrect" and mark.mistake is not None, mark)

@@ -25,7 +25,7 @@ MAX_DRAWS = 5000
 MAX_DERIVATIONS = 200
 # A flaw that so many draws in a row all have is the exercise's shape: priors that are always equal, say.
 PROBES = 16
-# So many variants are kept in case their numbers are drawn again.
+# So many draws are remembered, in case their numbers are drawn again.
 REMEMBERED = 512
 
 
@@ -46,7 +46,7 @@ class Variants:
         self.exercise = exercise
         self.rejected = Counter[str]()
         self._causes: dict[str, Phrase] = {}
-        self._tried: dict[tuple[Expr, ...], tuple[Problem, set[Flaw]] | None] = {}
+        self._tried: dict[tuple[Expr, ...], tuple[Problem, set[Flaw]] | Phrase] = {}
         self._shape: set[Flaw] | None = None
         self._faults: dict[str, InputError] = {}  # the causes that are errors in the model
 
@@ -95,34 +95,37 @@ class Variants:
         keys, derivations = self.exercise.keys, 0
         for _ in range(MAX_DRAWS):
             numbers = draws.drawn(keys, rng)
-            if not self._required(numbers, None):
+            if unmet := self._unmet(numbers, None):
+                self._reject(unmet)
                 continue
             if derivations == MAX_DERIVATIONS:
                 return
             derivations += 1
             key = tuple(numbers.values())
             found = self._tried.get(key) or self._build(numbers)
-            if found:
-                if len(self._tried) < REMEMBERED:
-                    self._tried[key] = found
+            if len(self._tried) < REMEMBERED:
+                self._tried[key] = found
+            if isinstance(found, Phrase):
+                self._reject(found)
+            else:
                 yield found
 
-    def _build(self, numbers: Numbers) -> tuple[Problem, set[Flaw]] | None:
+    def _build(self, numbers: Numbers) -> tuple[Problem, set[Flaw]] | Phrase:
+        """Return the problem and its flaws, or else the reason why these numbers make none."""
         try:
             whole = derivation_for(self.exercise, numbers)
         except InputError as error:
             # Some draws make no model, such as a covariance that is not positive definite. If none does, this is told.
             cause = (error if error.place else InputError(error.cause, "model")).phrase
             self._faults[repr(cause)] = error
-            self._reject(cause)
-            return None
-        if not self._required(numbers, whole):
-            return None
+            return cause
+        if unmet := self._unmet(numbers, whole):
+            return unmet
         problem, flaws = with_mark_scheme(posed(self.exercise, numbers, whole, note=False))
         return problem, flaws | shape_flaws(problem, whole)
 
-    def _required(self, numbers: Numbers, whole: Derivation | None) -> bool:
-        """Return whether the author's conditions hold. Those that name steps wait for the derivation."""
+    def _unmet(self, numbers: Numbers, whole: Derivation | None) -> Phrase | None:
+        """Return the first of the author's conditions that fails. Those that name steps wait for the derivation."""
         for n, text in enumerate(self.exercise.keys.require, 1):
             place = f"require[{n}]"
             if whole:
@@ -141,6 +144,5 @@ class Variants:
             except Undefined:
                 met = False
             if not met:
-                self._reject(phrase("course.unmet", condition=text))
-                return False
-        return True
+                return phrase("course.unmet", condition=text)
+        return None

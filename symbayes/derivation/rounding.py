@@ -40,8 +40,7 @@ def _ends_within(value: float, places: int) -> bool:
 
 
 def _is_short(value: float) -> bool:
-    """Return whether the value has at most four significant digits or at most three decimals, as 0.3725 and 748.225 do.
-    """
+    """Return whether the value has at most four significant digits or three decimals, as 0.3725 and 748.225 do."""
     return not (value and isfinite(value)) or _ends_within(value, max(3, 3 - floor(log10(abs(value)))))
 
 

@@ -71,7 +71,7 @@ def ask(problem: Problem, part: Part, lang: Language, keypad: Keypad) -> Asked |
     if not (shape and key):
         return None
     frozen, part = part, replace(part, form=None, digits=None if (part.digits or 0) > MAX_PLACES else part.digits)
-    slips = {slip.mistake: filled for slip in part.slips if (filled := shape.fill(slip.answer.tree))}
+    slips = {slip.mistake: filled for slip in part.mistaken if (filled := shape.fill(slip.answer.tree))}
     powers = [_power(x, part, keypad) for x in key.numbers]
     wrong = {mistake: list(_entered(part, slip, powers, keypad)) for mistake, slip in slips.items()}
     fields: list[Field] = []

@@ -20,7 +20,7 @@ def shape_of(problem: Problem, part: Part, lang: Language) -> Shape | None:
     if not step.result.names <= set(derivation.features):
         return None
     asked = replace(question(problem, part), kind=step.kind)  # A working is asked by its result alone.
-    mistaken = [slip.answer.tree for slip in part.slips]
+    mistaken = [slip.answer.tree for slip in part.mistaken]
     quiz = Quiz(asked, derivation, step.label, step.formula.tree, mistaken, _free_letter(problem), lang)
     shape = kind_of(asked).quiz(quiz)
     if shape and not rests_on(derivation, part.name).isdisjoint(derivation.free_signs):

@@ -97,7 +97,7 @@ def entries(problem, part):
     """The part's shape, and what the key and each mistake put in it."""
     shape = shape_of(problem, part, "en")
     key = shape.fill(problem.derivation[part.name].result.tree)
-    return shape, key, list(filter(None, (shape.fill(slip.answer.tree) for slip in part.slips)))
+    return shape, key, list(filter(None, (shape.fill(slip.answer.tree) for slip in part.mistaken)))
 
 
 def check_moodle(problems, exported):
