@@ -96,12 +96,13 @@ def write(path: Path, content: str | bytes) -> None:
     """Replace the file in one move, making its folder if need be."""
     draft, data = path.parent / f".{uuid4().hex}.part", content.encode() if isinstance(content, str) else content
     with writing(path):
-        if path.is_symlink() or (path.exists() and not path.is_file()):
+        if path.is_symlink() or ((exists := path.exists()) and not path.is_file()):
             path.write_bytes(data)  # a link, a pipe or a device is written through, and stays what it is
             return
-        if path.exists():
+        if exists:
             path.open("ab").close()  # a move would replace even a read-only file
-        path.parent.mkdir(parents=True, exist_ok=True)
+        elif not path.parent.is_dir():
+            path.parent.mkdir(parents=True, exist_ok=True)
         try:
             draft.write_bytes(data)
             draft.replace(path)

@@ -20,9 +20,9 @@ def answer(equations: Equations, part: Part, working: bool = False) -> Equation:
     return equations.equation(equations.derivation[part.name], working, part)
 
 
-def key_of(equations: Equations, part: Part) -> Prose:
-    equation = answer(equations, part)
-    note = in_brackets(equation.note, equations.lang)
+def key_of(problem: Problem, part: Part, lang: Language) -> Prose:
+    equation = answer(Equations(problem.derivation, lang), part)
+    note = in_brackets(equation.note, lang)
     return formula(in_line(equation)) + (text(note) if note else ())
 
 

@@ -113,6 +113,7 @@ class Handout(Struct, frozen=True):
     subtitle: str = ""
     fields: tuple[tuple[str, str], ...] = ()
     owner: str = ""
+    excerpt: bool = False  # chosen steps of a derivation, whose slides keep to the mathematics
 
 
 class Document(Struct, frozen=True):

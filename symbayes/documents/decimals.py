@@ -38,6 +38,8 @@ def for_print(tree: Expr) -> Expr:
 def for_the_table(tree: Expr) -> Expr:
     """The tree with each argument of Φ worked out, as it is looked up."""
     match tree:
+        case Num():
+            return tree
         case Call("Phi" | "Q", (arg,)) if not names(arg):
             return rebuild(tree, for_print)
     return rebuild(tree, for_the_table)

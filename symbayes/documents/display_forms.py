@@ -70,6 +70,8 @@ def in_symbols(tree: Expr, point: Expr) -> Expr:
 
 def spelt_out(tree: Expr) -> Expr:
     """A formula with its numbers in, as one would write it by hand. Nothing is worked out."""
+    if isinstance(tree, Num | Name):
+        return tree
     tree = rebuild(tree, spelt_out)
     match tree:
         case Call("at", (function, point)):
@@ -95,9 +97,13 @@ def spelt_out(tree: Expr) -> Expr:
 
 def _too_tall(top: Expr, bottom: Expr) -> bool:
     """Whether a quotient reads better with its divisor in front, as ½ × 5/7."""
-    if any(isinstance(node, Matrix) for node in levels(top)):
-        return True
+    if _has_matrix(top):
+        return not _has_matrix(bottom)
     return _is_fraction(unsigned(top)[1]) and isinstance(bottom, Num) and bottom.value > 0 and not _is_fraction(bottom)
+
+
+def _has_matrix(tree: Expr) -> bool:
+    return any(isinstance(node, Matrix) for node in levels(tree))
 
 
 def _is_fraction(tree: Expr) -> bool:

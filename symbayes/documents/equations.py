@@ -146,7 +146,8 @@ class Equations:
 
     def earlier(self, step: Step) -> list[Step]:
         """Return the steps that a step's formula names. A given has none."""
-        return [self.derivation[name] for name in step.formula.names if name in self.derivation]
+        named = self.derivation.named
+        return [named[name] for name in step.formula.names if name in named]
 
     def is_like(self, step: Step, before: Step) -> bool:
         """Return whether a step is the one before it over again, for the next class or sample."""
@@ -247,9 +248,10 @@ class Equations:
         ends_in_statement = _is_statement(forms[-1].tree)
         has_statement = ends_in_statement or _is_statement(forms[0].tree)
         links = [Link(":" if has_statement else "=", definition)] if definition else []
+        printed, label = [_bare(definition)] if definition else [], _bare(step.label)
         for tree, rounded in forms:
-            text = self.latex(in_kind(tree, step.kind))
-            if tree is not forms[-1].tree and _ROOT_OF_SQUARE.fullmatch(text):
+            text, last = self.latex(in_kind(tree, step.kind)), tree is forms[-1].tree
+            if not last and _ROOT_OF_SQUARE.fullmatch(text):
                 continue
             if ends_in_statement or _is_statement(tree):
                 sign = r"\Leftrightarrow" if links else ":"
@@ -257,13 +259,13 @@ class Equations:
                 sign, text = r"\Rightarrow", f"{step.label} = {text}"
             else:
                 sign = r"\approx" if rounded else "="
-            printed = [_bare(link.latex) for link in links]
-            if _bare(text) in printed:
-                del links[printed.index(_bare(text)) + 1 :]
+            if (bare := _bare(text)) in printed:
+                del links[printed.index(bare) + 1 :], printed[len(links) :]
             elif sign == "=" and len(links) > bool(definition) and _same_terms(links[-1].latex, text):
-                links[-1] = Link(links[-1].sign, text)
-            elif _bare(text) != _bare(step.label) or tree is forms[-1].tree:
+                links[-1], printed[-1] = Link(links[-1].sign, text), bare
+            elif last or bare != label:
                 links.append(Link(sign, text))
+                printed.append(bare)
         return tuple(links)
 
     def _choice_name(self, step: Step) -> str:

@@ -9,7 +9,6 @@ from symbayes.course.records import Paper, Part, Problem, part_number
 from symbayes.course.results import Mark, Result
 from symbayes.documents.answers import key_of
 from symbayes.documents.blocks import Block, Document, Fact, Heading, Marked, Paragraph, Prose, Question, single
-from symbayes.documents.equations import Equations
 from symbayes.documents.papers import handout, problem_heading, prompt, rubric, statement
 from symbayes.documents.words import formula, ours, points_text, prose, text, word
 from symbayes.documents.worked import solution
@@ -45,12 +44,15 @@ def _score(marks: Sequence[Mark]) -> str:
 
 
 def _marks(problem: Problem, place: int, marks: list[Mark], lang: Language) -> Iterator[Block]:
-    equations = Equations(problem.derivation, lang)
     yield problem_heading(problem, place, lang, _score(marks))
     yield from statement(problem, lang)
     for n, (part, mark) in enumerate(zip(problem.all_parts, marks, strict=True)):
         question = Question(part_number(place, n), prompt(part, lang), _score([mark]))
-        key = key_of(equations, part) if isinstance(part, Part) and mark.status != "correct" else ()
+        key = (
+            key_of(Equations(problem.derivation, lang), part)
+            if isinstance(part, Part) and mark.status != "correct"
+            else ()
+        )
         lines = () if isinstance(part, Part) else rubric(part, lang)
         facts = (*_facts(mark, key, lang), *(Fact(word("marked-for", lang), line) for line in lines))
         yield Marked(question, mark.status, verdict(mark.status, lang), facts)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import groupby, pairwise
 
 from msgspec.structs import replace
@@ -21,30 +22,42 @@ _SUBSCRIPT = re.compile(r"_\d+")
 
 def stated_values(statement: Phrase | None, equations: Equations) -> set[str]:
     """Return the names of the givens that the statement writes as ``label = value``, or in a table's row."""
-    stated: set[tuple[str, str]] = set()
-    for span in spans(statement, equations.lang) if statement else ():
-        for row in _ROW.findall(span.text) if span.math else ():
-            label, *values = _LAYOUT.sub("", row.replace(r"\hline", "")).split("&")
-            stated.update((label.replace("_i", f"_{i}"), value) for i, value in enumerate(values, 1) if "_i" in label)
-        for chain in re.split(r"\\q?quad", span.text) if span.math else ():
-            *labels, value = _LAYOUT.sub("", chain).rstrip(",.;").split("=")
-            # Σ1 = Σ2 = value states the common Σ too.
-            common = [_SUBSCRIPT.sub("", labels[0])] if len(labels) > 1 else []
-            stated.update((label, value) for label in (*labels, *common))
+    formulas = [span.text for span in spans(statement, equations.lang) if span.math] if statement else []
+    stated = {pair for latex in formulas for pair in _stated(latex)}
     named = {label for label, _ in stated}
 
     def is_stated(step: Step) -> bool:
-        label = _LAYOUT.sub("", step.label)
-        if step.boxed or step.table or step.remark or equations.earlier(step):
+        if step.boxed or step.table or step.remark:
             return False
-        if label not in named:
-            # A symbol that stands for itself has nothing more to be said about it.
-            is_symbol = isinstance(step.formula.tree, Name)
-            return bool(statement) and is_symbol and label == _LAYOUT.sub("", equations.latex(step.formula.tree))
-        values = equations.latex(step.formula.tree), equations.in_table(step)
-        return any((label, _LAYOUT.sub("", value)) in stated for value in values)
+        label = _tight(step.label)
+        if label in named and not equations.earlier(step):
+            as_given = (label, _tight(equations.latex(step.formula.tree))) in stated
+            return as_given or (label, _tight(equations.in_table(step))) in stated
+        # A symbol that stands for itself has nothing more to be said about it.
+        is_symbol = isinstance(step.formula.tree, Name) and not equations.earlier(step)
+        return bool(statement) and is_symbol and label == _tight(equations.latex(step.formula.tree))
 
     return {step.name for step in equations.derivation.steps if is_stated(step)}
+
+
+@lru_cache(maxsize=1024)
+def _stated(latex: str) -> tuple[tuple[str, str], ...]:
+    """Return each label with the value that a formula gives it, in a chain of equations or in a table's row."""
+    stated: list[tuple[str, str]] = []
+    for row in _ROW.findall(latex):
+        label, *values = _tight(row.replace(r"\hline", "")).split("&")
+        stated += [(label.replace("_i", f"_{i}"), value) for i, value in enumerate(values, 1) if "_i" in label]
+    for chain in re.split(r"\\q?quad", latex):
+        *labels, value = _tight(chain).rstrip(",.;").split("=")
+        # Σ1 = Σ2 = value states the common Σ too.
+        common = [_SUBSCRIPT.sub("", labels[0])] if len(labels) > 1 else []
+        stated += [(label, value) for label in (*labels, *common)]
+    return tuple(stated)
+
+
+@lru_cache(maxsize=1024)
+def _tight(latex: str) -> str:
+    return _LAYOUT.sub("", latex)
 
 
 def without_stated(steps: Sequence[Step], stated: Collection[str]) -> Iterator[Step]:

@@ -45,11 +45,12 @@ class Displayed(Derivation, frozen=True, dict=True):
 
     lang: Language = "en"
     problem: Problem | None = None  # the exercise's question, if it solves one
+    excerpt: bool = False  # it has only chosen steps, and what leads to them
 
     def document(self, lang: Language | None = None, checks: bool | None = None, all: bool = False) -> "Document":
         from symbayes.documents.worked import derivation_document
 
-        return derivation_document(self, lang or self.lang, checks, all, self.problem)
+        return derivation_document(self, lang or self.lang, checks, all, self.problem, self.excerpt)
 
     def render(
         self, format: str = "text", lang: Language | None = None, *, checks: bool | None = None, all: bool = False
@@ -101,7 +102,9 @@ def _may_vary(step: Step, derivation: Derivation) -> bool:
     return bool(derivation.assumptions) and not step.formula.names <= set(derivation.features)
 
 
-def displayed(derivation: Derivation, lang: Language = "en", problem: Problem | None = None) -> Displayed:
+def displayed(
+    derivation: Derivation, lang: Language = "en", problem: Problem | None = None, excerpt: bool = False
+) -> Displayed:
     """With a ``problem``, the answers are the steps that its parts ask for."""
     steps = tuple(
         DisplayedStep(**asdict(step), conditions=derivation.assumptions if _may_vary(step, derivation) else ())
@@ -110,4 +113,4 @@ def displayed(derivation: Derivation, lang: Language = "en", problem: Problem | 
     if problem:
         asked = {part.name for part in problem.parts}
         steps = tuple(replace(s, boxed=s.name in asked, hidden=s.hidden and s.name not in asked) for s in steps)
-    return replace(Displayed(**asdict(derivation)), steps=steps, lang=lang, problem=problem)
+    return replace(Displayed(**asdict(derivation)), steps=steps, lang=lang, problem=problem, excerpt=excerpt)

@@ -11,7 +11,6 @@ from symbayes.course.workload import needs_normal_table
 from symbayes.derivation.steps import Kind
 from symbayes.documents.answers import accepted_of, key_of
 from symbayes.documents.blocks import Block, Document, Handout, Heading, Paragraph, Prose, Question, Table, single
-from symbayes.documents.equations import Equations
 from symbayes.documents.words import formula, in_brackets, ours, paragraphs, points_of, points_text, prose, text, word
 from symbayes.documents.worked import picture, solution
 from symbayes.marking.kinds import KINDS
@@ -159,10 +158,9 @@ def _key(paper: Paper) -> Iterator[Block]:
     lang = paper.language
     rows = []
     for place, problem in enumerate(map(with_intervals, paper.problems)):
-        equations = Equations(problem.derivation, lang)
         for n, part in enumerate(problem.all_parts):
             lines = (
-                [key_of(equations, part), *accepted_of(problem, part, lang)]
+                [key_of(problem, part, lang), *accepted_of(problem, part, lang)]
                 if isinstance(part, Part)
                 else rubric(part, lang)
             )

@@ -8,7 +8,6 @@ from markupsafe import Markup
 from symbayes.course.records import ManualPart, Part, Problem
 from symbayes.documents import papers, worked
 from symbayes.documents.answers import key_of
-from symbayes.documents.equations import Equations
 from symbayes.documents.words import prose
 from symbayes.documents.writers import html
 from symbayes.wording import Language, Phrase
@@ -42,7 +41,7 @@ def typing_html(problem: Problem, lang: Language) -> Markup:
 
 
 def key_html(problem: Problem, part: Part, lang: Language) -> Markup:
-    return Markup(html.prose_html(key_of(Equations(problem.derivation, lang), part)))
+    return Markup(html.prose_html(key_of(problem, part, lang)))
 
 
 def solution_html(problem: Problem, lang: Language, place: int | None = None) -> Markup:

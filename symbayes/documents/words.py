@@ -1,7 +1,7 @@
 """Prose from phrases, from plain text and from the entries of wording/documents.toml."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache, lru_cache
 
 from symbayes.documents.blocks import Block, Formulas, Paragraph, Prose
@@ -15,7 +15,7 @@ _CHINESE_WRAP = re.compile(
 
 
 def prose(said: Phrase, lang: Language) -> Prose:
-    return _fixed_prose(said.code, lang) if not said.args else tuple(map(_unwrapped, spans(said, lang)))
+    return tuple(map(_unwrapped, spans(said, lang))) if said.args else _fixed_prose(said.code, lang)
 
 
 @cache
@@ -66,36 +66,33 @@ def points_of(points: float, lang: Language) -> str:
     return word("point" if points == 1 else "points", lang, n=points_text(points))
 
 
-def paragraphs(said: Phrase, lang: Language) -> Iterator[Block]:
-    """A blank line separates paragraphs, and a paragraph that is one formula is displayed."""
-    return _paragraphs(said, lang) if said.args else iter(_fixed_paragraphs(said.code, lang))
+def paragraphs(said: Phrase, lang: Language) -> tuple[Block, ...]:
+    """Cut a phrase into paragraphs at its blank lines. A paragraph that is one formula is displayed."""
+    return _paragraphs(tuple(spans(said, lang)))
 
 
-@cache
-def _fixed_paragraphs(code: str, lang: Language) -> tuple[Block, ...]:
-    return tuple(_paragraphs(Phrase(code), lang))
-
-
-def _paragraphs(said: Phrase, lang: Language) -> Iterator[Block]:
+@lru_cache(maxsize=512)
+def _paragraphs(whole: Prose) -> tuple[Block, ...]:
     found: list[list[Span]] = [[]]
-    for span in spans(said, lang):
-        first, *others = [span.text] if span.math else _BLANK_LINE.split(span.text)
-        found[-1].append(Span(first, span.math))
-        found += [[Span(other)] for other in others]
-    for paragraph in found:
-        match [span for span in paragraph if span.text.strip()]:
-            case []:
-                continue
-            case [Span(latex, True)]:
-                yield Formulas((latex,))
-            case [Span(latex, True), Span(stop, False)] if stop.strip() in ",.;，。；":
-                yield Formulas((latex + stop.strip().translate(str.maketrans("，。；", ",.;")),))
-            case _:
-                yield Paragraph(_trimmed(paragraph))
+    for span in whole:
+        if span.math or "\n" not in span.text:
+            found[-1].append(span)
+            continue
+        first, *others = map(Span, _BLANK_LINE.split(span.text))
+        found[-1].append(first)
+        found += [[other] for other in others]
+    return tuple(filter(None, map(_block, found)))
 
 
-def _trimmed(paragraph: list[Span]) -> Prose:
-    even = list(map(_unwrapped, paragraph))
-    even[0] = Span(even[0].text.lstrip(), even[0].math)
-    even[-1] = Span(even[-1].text.rstrip(), even[-1].math)
-    return tuple(span for span in even if span.text)
+def _block(paragraph: list[Span]) -> Block | None:
+    paragraph = list(map(_unwrapped, paragraph))
+    match [span for span in paragraph if span.text.strip()]:
+        case []:
+            return None
+        case [Span(latex, True)]:
+            return Formulas((latex,))
+        case [Span(latex, True), Span(stop, False)] if stop.strip() in ",.;，。；":
+            return Formulas((latex + stop.strip().translate(str.maketrans("，。；", ",.;")),))
+    paragraph[0] = Span(paragraph[0].text.lstrip(), paragraph[0].math)
+    paragraph[-1] = Span(paragraph[-1].text.rstrip(), paragraph[-1].math)
+    return Paragraph(tuple(span for span in paragraph if span.text))

@@ -42,6 +42,7 @@ def derivation_document(
     checks: bool | None = None,
     all_steps: bool = False,
     problem: Problem | None = None,
+    excerpt: bool = False,
 ) -> Document:
     """Print the answers and what leads to them, or ``all_steps``.
 
@@ -68,7 +69,7 @@ def derivation_document(
     ]
     if checks is not False:
         blocks += (check_table if checks else check_summary)(derivation, lang)
-    return single(Handout(prose(derivation.title, lang), lang, tuple(blocks)))
+    return single(Handout(prose(derivation.title, lang), lang, tuple(blocks), excerpt=excerpt))
 
 
 def solution(problem: Problem, lang: Language, place: int | None = None) -> list[Block]:
@@ -108,7 +109,7 @@ def _working(
         blocks += [picture(figure, lang) for figure in figures if figure.after in names]
         # After a statement, a few more givens need no heading of their own.
         slight = statement and not opened and all(isinstance(block, Paragraph | Formulas) for block in blocks)
-        if blocks and section != Phrase() and not slight:
+        if section != Phrase() and not slight and not all(isinstance(block, Picture) for block in blocks):
             yield Heading(prose(section, lang))
         if blocks and not opened:
             yield from _opening(equations, named=not statement)

@@ -59,22 +59,31 @@ class Crew(NamedTuple):
             fitting = max(1, int(BATCH / each))
             size = min(4 * size, fitting)
             if workers > 1 and warm and each * (len(items) - done) > WORTH_SHARING:
-                yield from _shared(work, items, done, fitting, workers)
+                yield from _shared(work, items, done, fitting, workers - 1)
                 return
 
 
 def _shared(
-    work: Callable[[Sequence[In]], Iterable[Out]], items: Sequence[In], start: int, size: int, workers: int
+    work: Callable[[Sequence[In]], Iterable[Out]], items: Sequence[In], start: int, size: int, helpers: int
 ) -> Iterator[tuple[int, list[Out]]]:
-    """Only a few batches are under way at a time, so that results do not pile up."""
-    pool = ProcessPoolExecutor(workers, initializer=_install, initargs=(work,))
+    """Share batches with other processes. This one does a batch itself whenever they all have work in hand.
+
+    Only a few batches are under way at a time, so that results do not pile up.
+    """
+    pool = ProcessPoolExecutor(helpers, initializer=_install, initargs=(work,))
     waiting: deque[tuple[int, Future[list[Out]]]] = deque()
     try:
         for first in range(start, len(items), size):
-            waiting.append((min(first + size, len(items)), pool.submit(_run, items[first : first + size])))
-            while len(waiting) > 3 * workers or (waiting and first + size >= len(items)):
-                done, batch = waiting.popleft()
-                yield done, batch.result()
+            batch = items[first : first + size]
+            if sum(not results.done() for _, results in waiting) < 2 * helpers:
+                results = pool.submit(_run, batch)
+            else:
+                results = Future()
+                results.set_result(list(work(batch)))
+            waiting.append((first + len(batch), results))
+            while waiting and (waiting[0][1].done() or len(waiting) > 8 * helpers or first + size >= len(items)):
+                done, results = waiting.popleft()
+                yield done, results.result()
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -39,7 +39,7 @@ def solve(model: Source, *, steps: str | Sequence[str] = (), lang: Language = "e
         for name in sorted(set(wanted) - derivation.named.keys()):
             raise unknown("course.no-step", name, list(derivation.named), "steps")
         derivation, problem = replace(excerpt(derivation, wanted), note=None), None
-    return displayed(derivation, lang, problem)
+    return displayed(derivation, lang, problem, excerpt=bool(wanted))
 
 
 def is_model(data: Mapping[str, Any]) -> bool:

@@ -151,7 +151,7 @@ def test_workers_end_with_a_parent_that_is_killed():
     code = (
         "import time; from symbayes.jobs.parallel import _shared\n"
         "def work(batch): print(flush=True); time.sleep(100)\n"
-        "if __name__ == '__main__': list(_shared(work, range(2), 0, 1, 2))"
+        "if __name__ == '__main__': list(_shared(work, range(2), 0, 1, 1))"
     )
     save("crew.py", code)
     environment = {**os.environ, "PYTHONPATH": str(Path(symbayes.__file__).parents[1])}

@@ -89,8 +89,11 @@ def test_slides(lang, rounds):
     assert all(float(tall) < 1.3 * float(room) for tall, room in re.findall(r"scaled from (.*)pt to (.*)pt", log))
 
 
-def test_the_error_integral_takes_few_frames():
-    assert symbayes.solve("height-error", steps="error").render("slides").count(r"\begin{frame}") <= 5
+@pytest.mark.parametrize(("lang", "explanation"), [("en", "Substituting"), ("zh", "作代换")])
+def test_the_error_integral_takes_two_frames_and_the_speaker_has_the_explanations(lang, explanation):
+    source = symbayes.solve("height-error", steps="error").render("slides", lang)
+    assert source.count(r"\begin{frame}") == 2 and "tikzpicture" in source
+    assert [line[:5] for line in source.splitlines() if explanation in line] == [r"\note"]
 
 
 def test_boy_or_girl_takes_three_pages_at_most():
@@ -146,6 +149,13 @@ def test_a_key_is_on_the_page_that_has_its_students_name(paper):
     papers = [paper("cell", "height-weight", "height-error", student=(f"S{n}",), lang="zh") for n in range(5)]
     for page in pages(compiled(together(keys(papers)))):
         assert len(set(re.findall(r"\bS\d", page))) == page.count("1a") > 0
+
+
+def test_the_table_of_phi_is_on_one_page_with_its_heading(paper):
+    [page] = [
+        page for page in pages(render(sheets([paper("height-error", student=("A",))]), "pdf")) if "0.5000" in page
+    ]
+    assert "distribution function" in page and "0.9998" in page
 
 
 def test_a_long_key_names_its_student_on_each_page(paper):

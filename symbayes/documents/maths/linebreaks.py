@@ -31,6 +31,8 @@ _OPENS = re.compile(r"[(\[]|\\(\{|lbrace|lvert|lVert|[bB]ig+l.*)$")
 _CLOSES = re.compile(r"[)\]]|\\(\}|rbrace|rvert|rVert|[bB]ig+r.*)$")
 _SEALS = re.compile(r"\{|\\(begin|left(?![a-z]))")
 _UNSEALS = re.compile(r"\}|\\(end|right(?![a-z]))")
+# A short coefficient is not left on a line of its own, before a bracket that could break instead.
+_LONE_FACTOR = re.compile(r"-?\\frac\{\d+\}\{\d+\} \\left\(((?!\\left|\\right).)*\\right\)\s*$")
 _FACTORS = re.compile(r"\\(frac|left.*|begin.*|exp|sqrt|ln|Phi)$")
 
 
@@ -107,7 +109,7 @@ def segments(latex: str, room: float, most: float, measure: Measure = width) -> 
     size, whole = measure(latex), latex.rstrip()
     if size <= room:
         yield latex
-    elif places := _places(latex.translate(ALIKE)):
+    elif (places := _places(latex.translate(ALIKE))) and not _LONE_FACTOR.match(latex):
         for start, end in pairwise((0, *places, len(latex))):
             piece = latex[start:end]
             yield from segments("{}" + piece if start and piece[0] in "+-=<>\\" else piece, room, most, measure)

@@ -7,7 +7,6 @@ placeholder for each number (7007 and the number's place), and each student's nu
 import re
 from functools import lru_cache
 from html import escape
-from itertools import count
 
 from symbayes.documents.maths.boxes import SCRIPTS, Box, boxes, ems, gap
 
@@ -18,26 +17,19 @@ _ACCENTS = {"^": "ˆ", "~": "˜"}
 
 
 def mathml(latex: str, display: bool = False) -> str:
-    """An inline element, so that a line can wrap between two of them. ``display`` sets fractions at full size."""
-    return ('<math displaystyle="true">' if display else "<math>") + _filled(latex) + "</math>"
-
-
-@lru_cache(maxsize=16384)
-def _filled(latex: str) -> str:
+    """Return an inline element, so that a line can wrap between two. ``display`` sets fractions at full size."""
     parts = _NUMBER.split(latex)
-    numbers = parts[1::2]
-    shape = _shape(tuple(parts[::2]))
-    if shape is None:
-        return _markup(boxes(latex))
-    return "".join(numbers[int(part)] if n % 2 else part for n, part in enumerate(shape))
+    template = _template(tuple(parts[::2]))
+    markup = _markup(boxes(latex)) if template is None else template.format(*parts[1::2])
+    return f'<math displaystyle="true">{markup}</math>' if display else f"<math>{markup}</math>"
 
 
 @lru_cache(maxsize=4096)
-def _shape(between: tuple[str, ...]) -> list[str] | None:
-    """The markup with a slot for each number; None if one of them is not read as a number of its own."""
-    slots = count()
-    shape = _SLOT.split(_markup(boxes(between[0] + "".join(f"7007{next(slots)}{rest}" for rest in between[1:]))))
-    return shape if len(shape) == 2 * len(between) - 1 else None
+def _template(between: tuple[str, ...]) -> str | None:
+    """Return the markup with a field for each number, or None if one of them is not read as a number of its own."""
+    markup = _markup(boxes(between[0] + "".join(f"7007{n}{rest}" for n, rest in enumerate(between[1:]))))
+    template, fields = _SLOT.subn(r"{\1}", markup.replace("{", "{{").replace("}", "}}"))
+    return template if fields == len(between) - 1 else None
 
 
 def _markup(box: Box) -> str:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import zip_longest
 
 from rich.cells import cell_len
@@ -19,6 +20,7 @@ _TALL = {"(": "⎛⎜⎝", ")": "⎞⎟⎠", "[": "⎡⎢⎣", "]": "⎤⎥⎦",
 _FENCE, _ROW = "\x1d", "\x1e"
 
 
+@lru_cache(maxsize=1024)
 def unicode(latex: str) -> str:
     """Return the formula on one line. A matrix is written [a, b; c, d]."""
     return spell(boxes(latex))

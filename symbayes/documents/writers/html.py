@@ -90,7 +90,7 @@ def blocks_html(blocks: Iterable[Block], lang: Language, figures_before: int = 0
     return "\n".join(map(_Writer(lang, figures_before).block, blocks))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def prose_html(prose: Prose) -> str:
     """A bracket or a stop beside a formula stays on its line."""
     texts = ["" if span.math else span.text for span in prose] + [""]
@@ -116,7 +116,7 @@ def maths_html(latex: str, display: bool) -> str:
     return "".join(_stretches(latex, display))
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def _stretches(latex: str, display: bool) -> tuple[str, ...]:
     """Browsers break no formula, so a wide one is set as several, between which a line can wrap."""
     found = segments(latex, PHONE, DESK, rough_width) if len(latex) > 24 else [latex]
@@ -185,9 +185,14 @@ class _Writer:
         tag = f"<b>{equation.tag}</b>" if equation.tag else next(self.equations)
         stacked = " stacked" if equation.stacked else ""
         return (
-            f'<div class="equation{stacked}"><span class="label">{mathml(equation.label, True)}</span>'
+            f'<div class="equation{stacked}"><span class="label">{_label(equation.label)}</span>'
             f'<span class="chain">{"".join(links)}</span><span class="tag">({tag})</span></div>'
         )
+
+
+@lru_cache(maxsize=1024)
+def _label(latex: str) -> str:
+    return mathml(latex, True)
 
 
 @cache

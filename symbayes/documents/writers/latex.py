@@ -49,6 +49,7 @@ _PACKAGES = r"""\usepackage{amsmath,amssymb,array,booktabs,longtable,needspace,p
 \setlength{\jot}{5pt}
 \renewcommand{\topfraction}{0.9}
 \renewcommand{\floatpagefraction}{0.8}
+\makeatletter\setlength{\@fptop}{0pt}\makeatother
 \raggedbottom
 \clubpenalty=9000 \widowpenalty=9000 \displaywidowpenalty=9000
 \tracinglostchars=1"""

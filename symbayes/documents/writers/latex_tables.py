@@ -10,8 +10,9 @@ from symbayes.documents.writers.column_widths import shares
 from symbayes.documents.writers.latex_prose import STRETCH, prose_latex
 from symbayes.wording import Span
 
-# The most that are kept together: lines of text on a page, and rows on a slide.
-PAGE_LINES, SLIDE_ROWS = 24, 4
+# The most that are kept together: lines of text on a page, plain rows on a page, and rows on a slide.
+PAGE_LINES, PAGE_ROWS, SLIDE_ROWS = 24, 36, 4
+_TALL = r"\addlinespace[3pt]"  # follows a row that wraps, or holds a fraction or a matrix
 _SIDES = {"l": r"\raggedright", "t": r"\raggedright", "c": r"\centering", "r": r"\raggedleft"}
 
 
@@ -36,7 +37,7 @@ def table(table: Table, room: float, breaks: Literal["pages", "slides", "whole"]
         runs = (rows[start : start + PAGE_LINES] for start in range(0, len(rows) or 1, PAGE_LINES))
         grids = (_grid("tabular", layout, [head, *run, r"\bottomrule"]) for run in runs)
         grid = "\\par\n".join(rf"\resizebox{{\linewidth}}{{!}}{{{one}}}" for one in grids)
-    elif breaks == "pages" and sum(row_lines(table, room)) > PAGE_LINES:
+    elif breaks == "pages" and sum(row_lines(table, room)) > (PAGE_LINES if _TALL in "".join(rows) else PAGE_ROWS):
         grid = _grid("longtable", layout, [head, r"\endhead", *rows, r"\bottomrule"])
     else:
         grid = _grid("tabular", layout, [head, *rows, r"\bottomrule"])
@@ -84,7 +85,7 @@ def _lines(cells: tuple[Prose, ...], align: str, sizes: list[float]) -> int:
 def _row(cells: tuple[Prose, ...], align: str, sizes: list[float], fixed: bool) -> str:
     row = " & ".join(_cell(cell, side, size, fixed) for cell, side, size in zip(cells, align, sizes, strict=True))
     tall = re.search(r"\\frac|\\begin|\\parbox", row)
-    return row + (r" \\ \addlinespace[3pt]" if tall else r" \\")
+    return row + (rf" \\ {_TALL}" if tall else r" \\")
 
 
 def _cell(cell: Prose, side: str, size: float, fixed: bool) -> str:
