@@ -64,7 +64,10 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def _not_toml(error: str, lines: list[str]) -> Phrase:
-    """The parser's complaint, and the line. Before Python 3.14, the line's number is only in the complaint's text."""
+    """Return the parser's complaint, and the line.
+
+    Before Python 3.14, the line's number is only in the complaint's text.
+    """
     cause = phrase("files.not-toml", cause=error)
     at = re.search(r"at line (\d+)", error)
     return phrase("files.on-line", cause=cause, line=lines[int(at[1]) - 1].strip()[:200]) if at else cause

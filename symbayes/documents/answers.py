@@ -16,7 +16,7 @@ from symbayes.wording import LANGUAGES, Language, phrase
 
 
 def answer(equations: Equations, part: Part, working: bool = False) -> Equation:
-    """A part's step, ending in the form that the part asks for."""
+    """Return a part's step, ending in the form that the part asks for."""
     return equations.equation(equations.derivation[part.name], working, part)
 
 
@@ -27,7 +27,7 @@ def key_of(problem: Problem, part: Part, lang: Language) -> Prose:
 
 
 def printed_answers(problem: Problem, part: Part) -> list[str]:
-    """The LaTeX of each form of the answer that a key prints and that the part allows, in either language."""
+    """Return the LaTeX of each form of the answer that a key prints and that the part allows, in either language."""
     forms = [answer(Equations(problem.derivation, lang), part).links for lang in LANGUAGES]
     only_last = part.form == "decimal" or part.digits is not None
     return list(dict.fromkeys(link.latex for links in forms for link in (links[-1:] if only_last else links)))

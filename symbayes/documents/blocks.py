@@ -43,7 +43,7 @@ class Equation(Struct, frozen=True):
 
     @property
     def box(self) -> int | None:
-        """The place of the link that is boxed."""
+        """Return the place of the link that is boxed."""
         return len(self.links) - 1 - self.spare if self.boxed else None
 
 

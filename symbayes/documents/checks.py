@@ -8,14 +8,14 @@ from symbayes.wording import Language
 
 
 def check_summary(derivation: Derivation, lang: Language) -> list[Block]:
-    """Nothing is claimed where the author chose an option, which cannot be checked."""
+    """Return the one line about the checks. An option that the author chose cannot be checked, so it gets none."""
     gaps = [step.check.gap for step in derivation.steps if step.check and not derivation.has_options]
     key = "checked-symbolic" if derivation.symbols else "checked"
     return [Paragraph(ours(key, lang, gap=_gap(max(gaps))), small=True)] if gaps else []
 
 
 def check_table(derivation: Derivation, lang: Language) -> list[Block]:
-    """The table has a row for each method, with the worst gap that it found."""
+    """Return a table with a row for each method of checking, and the worst gap that it found."""
     found: dict[Prose, list[tuple[Step, float]]] = {}
     for step in derivation.steps:
         if step.check and step.label and not step.hidden:

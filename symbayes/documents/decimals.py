@@ -14,7 +14,7 @@ DIGITS = 4
 
 @lru_cache(maxsize=4096)
 def for_print(tree: Expr) -> Expr:
-    """The tree as it stands, with each stretch of constants worked out. A short decimal stays exact."""
+    """Return the tree as it stands, with each stretch of constants worked out. A short decimal stays exact."""
     match tree:
         case Name() | Const("inf" | "tie" | "indeterminate"):
             return tree
@@ -36,7 +36,7 @@ def for_print(tree: Expr) -> Expr:
 
 
 def for_the_table(tree: Expr) -> Expr:
-    """The tree with each argument of Φ worked out, as it is looked up."""
+    """Return the tree with each argument of Φ worked out, as it is looked up."""
     match tree:
         case Num():
             return tree
@@ -46,7 +46,7 @@ def for_the_table(tree: Expr) -> Expr:
 
 
 def to_places(tree: Expr, places: int) -> Expr:
-    """Each number of a result with just so many decimal places, as a part may ask."""
+    """Round each number of a result to so many decimal places, as a part may ask."""
     if isinstance(tree, COMPOUND):
         return rebuild(tree, lambda item: to_places(item, places))
     value = None if names(tree) else _value(tree)

@@ -47,7 +47,7 @@ def in_kind(tree: Expr, kind: Kind) -> Expr:
 
 
 def _as_choices(tree: Expr) -> Expr:
-    """A decision's numbers as the classes that they stand for."""
+    """Return a decision's numbers as the classes that they stand for."""
     match tree:
         case Num(value):
             return Name(f"#{value}")
@@ -59,7 +59,7 @@ def _as_choices(tree: Expr) -> Expr:
 
 @lru_cache(maxsize=1024)
 def in_symbols(tree: Expr, point: Expr) -> Expr:
-    """The vector of features is x, and the function g at the point p is named "g@p"."""
+    """Write the vector of features as x, and the function g at the point p as the name "g@p"."""
     match tree:
         case Call("at", (Name(function), Name(place))):
             return Name(f"{function}@{place}")
@@ -69,7 +69,7 @@ def in_symbols(tree: Expr, point: Expr) -> Expr:
 
 
 def spelt_out(tree: Expr) -> Expr:
-    """A formula with its numbers in, as one would write it by hand. Nothing is worked out."""
+    """Return a formula with its numbers in, as one would write it by hand. Nothing is worked out."""
     if isinstance(tree, Num | Name):
         return tree
     tree = rebuild(tree, spelt_out)
@@ -96,7 +96,7 @@ def spelt_out(tree: Expr) -> Expr:
 
 
 def _too_tall(top: Expr, bottom: Expr) -> bool:
-    """Whether a quotient reads better with its divisor in front, as ½ × 5/7."""
+    """Return whether a quotient reads better with its divisor in front, as ½ × 5/7."""
     if _has_matrix(top):
         return not _has_matrix(bottom)
     return _is_fraction(unsigned(top)[1]) and isinstance(bottom, Num) and bottom.value > 0 and not _is_fraction(bottom)
@@ -115,7 +115,7 @@ def is_large(tree: Expr) -> bool:
 
 
 def _column(tree: Expr) -> tuple[Expr, ...]:
-    """The entries of a short vector, or of a sum of two; none for anything else."""
+    """Return the entries of a short vector, or of a sum of two; none for anything else."""
     match tree:
         case Matrix() if tree.shape[1] == 1 and 1 < tree.shape[0] <= MOST_ROWS:
             return tree.entries
@@ -127,12 +127,12 @@ def _column(tree: Expr) -> tuple[Expr, ...]:
 
 
 def may_need_dots(latex: str) -> bool:
-    """Whether a formula has enough rows, columns or characters for `abridged` to be worth its time."""
+    """Return whether a formula has enough rows, columns or characters for `abridged` to be worth its time."""
     return max(latex.count("&"), latex.count(r"\\")) >= MOST_ROWS or len(latex) > 4 * MOST_TERMS
 
 
 def abridged(tree: Expr) -> Expr:
-    """The tree with dots for the middle of each large matrix, sum and list."""
+    """Return the tree with dots for the middle of each large matrix, sum and list."""
     match tree:
         case Num() | Name():
             return tree

@@ -73,7 +73,7 @@ def in_line(equation: Equation) -> str:
 
 
 def is_trivial(equation: Equation) -> bool:
-    """Whether it only says that a symbol is itself."""
+    """Return whether an equation only says that a symbol is itself."""
     return all(_bare(link.latex) == _bare(equation.label) for link in equation.links)
 
 
@@ -95,7 +95,7 @@ class _Labels(dict[str, str]):
 
 @lru_cache(maxsize=32)
 def _printer(labels: tuple[tuple[str, str], ...]) -> Callable[[Expr], str]:
-    """The variants of an exercise have the same labels and many of the same formulas, which are printed once."""
+    """Return a printer for these labels. The variants of an exercise share it, and many of their formulas."""
     named = _Labels(labels)
 
     @lru_cache(maxsize=1024)
@@ -118,7 +118,7 @@ class Equations:
         self._decimals: dict[str, Decimals | None] = {}
 
     def equation(self, step: Step, working: bool = True, part: Part | None = None, brief: bool = False) -> Equation:
-        """Without ``working``, just the result. A ``part`` may ask for it to be exact, or in decimals.
+        """Return a step's equation, or just its result without ``working``. A ``part`` may fix the result's form.
 
         A ``brief`` equation leaves out the formula in symbols.
         """
@@ -193,7 +193,7 @@ class Equations:
         return self._decimals[step.name]
 
     def _needs_decimals(self, step: Step) -> bool:
-        """A number that was worked out does; a given, a matrix or a polynomial does unless its fractions are plain."""
+        """Return whether a result is a number that was worked out, or holds constants that are hard to size up."""
         result, variables = step.result.tree, self.derivation.features
         if not step.result.names and self.derivation[step.name].formula.names and not isinstance(result, Matrix):
             return True
@@ -202,7 +202,7 @@ class Equations:
         return step.kind != "expression" or not step.result.names or coefficients(result, variables) is not None
 
     def _working(self, step: Step, brief: bool) -> list[Form]:
-        """The formula in symbols, and then with the earlier results in, where that helps."""
+        """Return the formula in symbols, and then with the earlier results in, where that helps."""
         if step.written and step.written.tree == step.result.tree:
             return []  # The result follows anyway, in decimals if it is too long to read.
         formula = step.formula.tree
@@ -230,7 +230,7 @@ class Equations:
         return forms
 
     def _stays_exact(self, earlier: Step, step: Step) -> bool:
-        """Whether an earlier result is short enough to be put into the step's formula as it is."""
+        """Return whether an earlier result is short enough to be put into the step's formula as it is."""
         decimal = self._decimal(earlier)
         if decimal is None:
             return True
@@ -244,7 +244,10 @@ class Equations:
         return result if not decimal or (isinstance(result, Num) and len(earlier.result.text) <= 5) else decimal.tree
 
     def _links(self, step: Step, forms: list[Form], definition: str) -> tuple[Link, ...]:
-        """Each form with the sign that joins it on. A form that was printed before cuts the chain back to there."""
+        """Return each form with the sign that joins it on.
+
+        A form that was printed before cuts the chain back to there.
+        """
         ends_in_statement = _is_statement(forms[-1].tree)
         has_statement = ends_in_statement or _is_statement(forms[0].tree)
         links = [Link(":" if has_statement else "=", definition)] if definition else []
@@ -276,7 +279,7 @@ class Equations:
 
 
 def _worth_filling(step: Step, used: list[Step]) -> bool:
-    """Whether the formula with the earlier results in would tell a reader something, and could be read."""
+    """Return whether the formula with the earlier results in would tell a reader something, and could be read."""
     results = [other.result.tree for other in used]
     if step.display or step.kind == "matrix-formula":
         return False  # what has a name keeps it
@@ -293,7 +296,7 @@ def _worth_filling(step: Step, used: list[Step]) -> bool:
 
 
 def _with_result(step: Step, working: list[Form], decimal: Decimals | None) -> list[Form]:
-    """The working, the exact result and the decimal. An exact value never follows a rounded one."""
+    """Return the working, the exact result and the decimal. An exact value never follows a rounded one."""
     result = step.result.tree
     if decimal is None and step.numerical:
         return [*working, Form(result, True)]
@@ -306,7 +309,7 @@ def _with_result(step: Step, working: list[Form], decimal: Decimals | None) -> l
 
 
 def _with_table_entry(step: Step, forms: list[Form]) -> list[Form]:
-    """Before a number's decimal comes Φ of the z that is looked up for it."""
+    """Put Φ of the z that is looked up before a number's decimal."""
     *earlier, last = forms
     if not earlier or not last.rounded or step.result.names:
         return forms
@@ -316,12 +319,12 @@ def _with_table_entry(step: Step, forms: list[Form]) -> list[Form]:
 
 @lru_cache(maxsize=1024)
 def _bare(text: str) -> str:
-    """LaTeX without its layout, for telling whether two formulas look the same."""
+    """Return laTeX without its layout, for telling whether two formulas look the same."""
     return _LONE_SCRIPT.sub(r"\1\2", text) if r"\frac" in text else _LAYOUT.sub("", text)
 
 
 def _same_terms(first: str, second: str) -> bool:
-    """Whether one formula only puts the other's terms in another order."""
+    """Return whether one formula only puts the other's terms in another order."""
     return len(first) == len(second) and sorted(first.split()) == sorted(second.split())
 
 
@@ -330,7 +333,7 @@ def _is_statement(tree: Expr) -> bool:
 
 
 def _is_symbol(tree: Expr) -> bool:
-    """Whether it is a symbol, or a power of one such as σ²."""
+    """Return whether it is a symbol, or a power of one such as σ²."""
     return isinstance(tree.base if isinstance(tree, Pow) else tree, Name)
 
 

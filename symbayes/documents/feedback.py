@@ -19,7 +19,7 @@ _DECIMAL = re.compile(r"-?[\d.]+")
 
 
 def feedback(paper: Paper, result: Result) -> Document:
-    """All the marks come first, since they are what a student looks for. The worked solutions follow."""
+    """Return a marked paper. The marks come first, since a student looks for them; the worked solutions follow."""
     lang, marks = paper.language, {mark.part: mark for mark in result.marks}
     blocks: list[Block] = [] if result.submitted else [Paragraph(ours("not-submitted", lang))]
     for place, problem in enumerate(paper.problems):
@@ -48,11 +48,7 @@ def _marks(problem: Problem, place: int, marks: list[Mark], lang: Language) -> I
     yield from statement(problem, lang)
     for n, (part, mark) in enumerate(zip(problem.all_parts, marks, strict=True)):
         question = Question(part_number(place, n), prompt(part, lang), _score([mark]))
-        key = (
-            key_of(Equations(problem.derivation, lang), part)
-            if isinstance(part, Part) and mark.status != "correct"
-            else ()
-        )
+        key = key_of(problem, part, lang) if isinstance(part, Part) and mark.status != "correct" else ()
         lines = () if isinstance(part, Part) else rubric(part, lang)
         facts = (*_facts(mark, key, lang), *(Fact(word("marked-for", lang), line) for line in lines))
         yield Marked(question, mark.status, verdict(mark.status, lang), facts)

@@ -26,7 +26,7 @@ class DisplayedStep(Step, frozen=True):
 
     @property
     def assumptions(self) -> Any:
-        """The condition on the symbols under which the result holds, in SymPy."""
+        """Return the condition on the symbols under which the result holds, in SymPy."""
         stated = Logic("and", tuple(condition.tree for condition in self.conditions))
         return replace(self, result=Formula(stated, self.result.symbols), numerical=False).exact
 
@@ -105,7 +105,7 @@ def _may_vary(step: Step, derivation: Derivation) -> bool:
 def displayed(
     derivation: Derivation, lang: Language = "en", problem: Problem | None = None, excerpt: bool = False
 ) -> Displayed:
-    """With a ``problem``, the answers are the steps that its parts ask for."""
+    """Make a derivation show itself. With a ``problem``, the answers are the steps that its parts ask for."""
     steps = tuple(
         DisplayedStep(**asdict(step), conditions=derivation.assumptions if _may_vary(step, derivation) else ())
         for step in derivation.steps

@@ -20,7 +20,7 @@ _MANUAL_ROOM = 14  # Lines left free for a part that staff mark.
 
 
 def sheets(papers: Sequence[Paper]) -> Document:
-    """The questions, with room to work. Each paper starts a new leaf."""
+    """Return the questions, with room to work. Each paper starts a new leaf."""
     return _bound(papers, [handout(paper, tuple(_sheet(paper)), "sheet") for paper in papers])
 
 
@@ -29,14 +29,14 @@ def solutions(papers: Sequence[Paper]) -> Document:
 
 
 def keys(papers: Sequence[Paper]) -> Document:
-    """The answers alone, one table a paper."""
+    """Return the answers alone, one table a paper."""
     title, lang = text(papers[0].title), papers[0].language
     blocks = tuple(block for paper in papers for block in _key(paper))
     return single(Handout(title, lang, blocks, word("key", lang), owner=word("key", lang)))
 
 
 def handout(paper: Paper, blocks: tuple[Block, ...], kind: Literal["sheet", "solutions", "feedback"]) -> Handout:
-    """Only a sheet has the deadline, the total and lines for a missing name. The others have a subtitle."""
+    """Put a paper's title and fields over the blocks. Only a sheet has the deadline, the total and lines to fill in."""
     lang, student = paper.language, paper.student
     if is_version(paper.student):
         fields = {"version": student.id, "name": "", "id": ""}
@@ -56,7 +56,7 @@ def statement(problem: Problem, lang: Language) -> list[Block]:
 
 
 def prompt(part: Part | ManualPart, lang: Language) -> Prose:
-    """The question, and what the part asks of the answer's form."""
+    """Return the question, and what the part asks of the answer's form."""
     if isinstance(part, ManualPart):
         return prose(part.prompt, lang)
     asks = []
@@ -82,7 +82,7 @@ def problem_heading(problem: Problem, place: int, lang: Language, aside: str = "
 
 
 def typing_help(problems: Sequence[Problem], lang: Language) -> tuple[Block, ...]:
-    """A multiple-choice question needs none."""
+    """Return the table of how answers are typed. Multiple-choice questions need none."""
     kinds = {part.kind for p in problems for part in p.parts if part.kind != "class" or not p.derivation.has_options}
     return _typing_help(frozenset(kinds), lang) if kinds else ()
 

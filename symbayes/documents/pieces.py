@@ -26,17 +26,17 @@ def formula_html(latex: str, display: bool = False) -> Markup:
 
 
 def statement_html(problem: Problem, lang: Language) -> Markup:
-    """The statement, with the figures that belong to it."""
+    """Return the statement, with the figures that belong to it."""
     return Markup(html.blocks_html(papers.statement(problem, lang), lang))
 
 
 def prompt_html(part: Part | ManualPart, lang: Language) -> Markup:
-    """The question, with the digits, tolerance or form that it asks for."""
+    """Return the question, with the digits, tolerance or form that it asks for."""
     return Markup(html.prose_html(papers.prompt(part, lang)))
 
 
 def typing_html(problem: Problem, lang: Language) -> Markup:
-    """How the problem's kinds of answer are typed."""
+    """Return how the problem's kinds of answer are typed."""
     return Markup(html.blocks_html(papers.typing_help([problem], lang), lang))
 
 
@@ -45,5 +45,5 @@ def key_html(problem: Problem, part: Part, lang: Language) -> Markup:
 
 
 def solution_html(problem: Problem, lang: Language, place: int | None = None) -> Markup:
-    """``place`` is the problem's on the sheet, from 0. With it, each answer carries the number of its part."""
+    """Return the worked solution. Given the problem's ``place`` on the sheet, from 0, answers carry their numbers."""
     return Markup(html.blocks_html(worked.solution(problem, lang, place), lang, len(problem.shown)))

@@ -29,7 +29,7 @@ _BODIES = {"text": text, "fragment": latex.fragment, "markdown": markdown}
 def render(
     document: Document, format: str, preamble: str = "", template: Path | None = None, *, compiled: bool = False
 ) -> bytes:
-    """``preamble`` is LaTeX that follows ours, in latex, slides and pdf. ``compiled`` makes a PDF of slides.
+    """Return a document's bytes. ``preamble`` is LaTeX that follows ours, and ``compiled`` makes a PDF of slides.
 
     ``template`` is a file in the format, with ``{{body}}`` and perhaps ``{{title}}`` and ``{{preamble}}``.
     """

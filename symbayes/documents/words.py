@@ -38,18 +38,18 @@ def formula(latex: str) -> Prose:
 
 
 def ours(key: str, lang: Language, /, **args: object) -> Prose:
-    """An entry of documents.toml."""
+    """Return an entry of documents.toml."""
     return prose(phrase(f"documents.{key}", **args), lang)
 
 
 @lru_cache(maxsize=1024, typed=True)
 def word(key: str, lang: Language, /, **args: str | float) -> str:
-    """An entry of documents.toml that holds no mathematics."""
+    """Return an entry of documents.toml that holds no mathematics."""
     return say(phrase(f"documents.{key}", **args), lang)
 
 
 def in_brackets(note: str, lang: Language) -> str:
-    """A note as it follows other text; nothing for an empty one."""
+    """Return a note in brackets, to follow other text, or nothing if it is empty."""
     return word("note", lang, note=note) if note else ""
 
 
@@ -58,7 +58,7 @@ def joined(items: Iterable[Prose], between: str) -> Prose:
 
 
 def points_text(points: float) -> str:
-    """Points and scores as people write them: 2, 1.5, 0.33."""
+    """Return points and scores as people write them: 2, 1.5, 0.33."""
     return f"{points:.2f}".rstrip("0").rstrip(".")
 
 

@@ -73,7 +73,7 @@ def derivation_document(
 
 
 def solution(problem: Problem, lang: Language, place: int | None = None) -> list[Block]:
-    """``place`` is the problem's on the sheet, from 0. With it, each answer carries the number of its part."""
+    """Return the worked solution. Given the problem's ``place`` on the sheet, from 0, answers carry their numbers."""
     derivation = problem.derivation
     asked = {part.name: (part, "" if place is None else problem.number(place, part)) for part in problem.parts}
     figures = [figure for figure in derivation.figures if figure.name not in problem.shown]
@@ -119,7 +119,7 @@ def _working(
 
 
 def _opening(equations: Equations, named: bool) -> Iterator[Block]:
-    """The classes' names, unless a statement has given them, and the conditions on the symbols."""
+    """Return the classes' names, unless a statement has given them, and the conditions on the symbols."""
     derivation, lang = equations.derivation, equations.lang
     names = [(choice.label, getattr(choice, lang)) for choice in derivation.choices if named]
     items = [ours("named", lang, label=label, name=name) for label, name in names if name]

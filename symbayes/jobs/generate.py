@@ -135,7 +135,7 @@ def _issue(
 
 
 def _symbolic(folder: ClassFolder) -> Iterator[Phrase]:
-    """Among drawn numbers, a name that is left as a symbol is often a misspelt one."""
+    """Name the symbols that are left among drawn numbers, since such a name is often a misspelt one."""
     for entry in folder.assignment.entries:
         exercise = entry.exercise
         symbols = [name for problem in folder.variants(exercise.name, 1) for name in problem.derivation.symbols]
@@ -164,7 +164,7 @@ def _listed(
 
 
 def _unrelated(issued: Assignment, wanted: Assignment) -> bool:
-    """Next week's assignment, sent to last week's folder."""
+    """Return whether another assignment is being sent to this folder, as next week's to last week's."""
     names = {entry.exercise.name for entry in issued.entries}
     return issued.rules.title != wanted.rules.title and all(e.exercise.name not in names for e in wanted.entries)
 
@@ -174,7 +174,7 @@ def _reworded(old: list[Problem], new: list[Problem]) -> bool:
 
 
 def _content(assignment: Assignment) -> object:
-    """All but where its files were."""
+    """Return all of an assignment except where its files were."""
     entries = [(entry.exercise.name, entry.exercise.keys, entry.textbook) for entry in assignment.entries]
     return assignment.rules, entries
 

@@ -177,7 +177,7 @@ def class_report(
 def _marked(
     folder: ClassFolder, exam: bool, pages: Path | None, batch: Sequence[_Work]
 ) -> Iterator[tuple[Result, list[Signatures]]]:
-    """Someone who missed an exam is marked on any version, and gets no page of its solutions."""
+    """Mark a batch and write its pages. Someone who missed an exam is marked on any version, and gets no page."""
     versions = [one.counted.on_time.version if one.counted.on_time else "" for one in batch]
     owners = [
         folder.students[version or min(folder.students)] if exam else one.student

@@ -27,18 +27,18 @@ def all_cores() -> int:
 
 
 def _forks() -> bool:
-    """Whether new processes start by forking. Asking must not fix the method for the caller's program."""
+    """Return whether new processes start by forking. Asking must not fix the method for the caller's program."""
     return (multiprocessing.get_start_method(allow_none=True) or multiprocessing.get_all_start_methods()[0]) == "fork"
 
 
 class Crew(NamedTuple):
-    """``workers`` left out is every core, except where starting a process would run the caller's script again."""
+    """Shares work among processes. By default it uses every core, unless that would run the caller's script again."""
 
     workers: int | None = None
     progress: Progress | None = None
 
     def map(self, task: Phrase, work: Callable[[Sequence[In]], Iterable[Out]], items: Sequence[In]) -> Iterator[Out]:
-        """``work`` turns a batch of items into results, which come back in order. It must be picklable."""
+        """Yield the results of ``work``, in order. It takes a batch of items, and must be picklable."""
         for done, results in self._batches(work, items):
             yield from results
             if self.progress:
@@ -95,7 +95,7 @@ def _install(work: Callable[[Any], Iterable[Any]]) -> None:
 
 
 def attach() -> None:
-    """In a child process: leave Ctrl-C to the parent, and end when it does."""
+    """Make a child process leave Ctrl-C to its parent, and end when the parent does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=_end_with_parent, daemon=True).start()
 

@@ -24,7 +24,7 @@ Source = str | PathLike[str] | Mapping[str, Any]
 
 
 def solve(model: Source, *, steps: str | Sequence[str] = (), lang: Language = "en") -> Displayed:
-    """``model`` is a model file or its data; or an exercise's name or file, for its textbook numbers.
+    """Derive a model, from its file or its data, or an exercise with its textbook numbers.
 
     With ``steps``, only those and what leads to them are kept. ``lang`` is the language in which it shows itself.
     """

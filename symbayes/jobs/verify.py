@@ -99,7 +99,7 @@ class _Tried(NamedTuple):
 def verify(
     exercise: str | PathLike[str], draws: int = 100, *, workers: int | None = None, progress: Progress | None = None
 ) -> Verified:
-    """The textbook's numbers are tried too, where the exercise has them."""
+    """Try an exercise on many variants, and on the textbook's numbers where it has them."""
     if not 1 <= draws <= MAX_DRAWS:
         raise InputError(phrase("jobs.out-of-range", most=MAX_DRAWS), "draws")
     loaded = load_exercise(fspath(exercise))

@@ -86,7 +86,10 @@ def _is_about_student(name: str, answering: bool) -> bool:
 
 
 def _entry(line: str, finder: PartFinder) -> tuple[str, str]:
-    """The name before the colon, or "", and the rest. After a part's id, the colon may be ``=`` or be left out."""
+    """Return the name before the colon, or "", and the rest.
+
+    After a part's id, the colon may be ``=`` or be left out.
+    """
     if (numbered := _NUMBERED.fullmatch(line)) and finder.exactly(numbered[1]) and numbered[2][:1] not in ":：":
         return numbered[1], numbered[2]
     loose = _LOOSE_ENTRY.fullmatch(line)

@@ -55,7 +55,7 @@ def answer_cell(text: str) -> Cell:
 
 
 def agreed(cells: list[Cell]) -> Cell:
-    """The one answer among several given for a part."""
+    """Return the one answer among several given for a part."""
     given = {cell.text: cell for cell in cells if cell.text}
     if len(given) > 1:
         return Cell(" | ".join(given), phrase("tables.two-answers"))

@@ -19,7 +19,7 @@ def read_time(text: str, zone: tzinfo, hour: time = time.max) -> datetime:
 def read_extensions(
     path: Path, students: Sequence[Student], zone: tzinfo, lang: Language = "en"
 ) -> dict[str, datetime]:
-    """Each student's own deadline. Of two rows for one student, the later in the file wins."""
+    """Return each student's own deadline. Of two rows for one student, the later in the file wins."""
     rows = list(read_ledger(path, students, ["until"], lang))
     times = _certain([cells["until"] for _, cells, _ in rows], [place for _, _, place in rows], zone, time.max)
     return dict(zip((student for student, _, _ in rows), times, strict=True))
@@ -40,7 +40,7 @@ def day_or_month(one: datetime, other: datetime) -> Phrase:
 
 
 def deadline_of(student: str, due: datetime | None, extensions: Mapping[str, datetime]) -> datetime | None:
-    """The student's last moment. An extension never shortens it, and 23:59 means the end of the day."""
+    """Return the student's last moment. An extension never shortens it, and 23:59 means the end of the day."""
     if due is None:
         return None
     ends = (due, extensions.get(student, due))

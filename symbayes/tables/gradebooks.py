@@ -14,7 +14,7 @@ _CANVAS_RESERVED = re.compile(
 
 
 def canvas_gradebook(title: str, out_of: float, scores: Sequence[tuple[Student, float]]) -> bytes:
-    """``ID`` is Canvas's own number or blank: a school's number there could match another person."""
+    """Return Canvas's file. ``ID`` is Canvas's own number or blank: a school's number could match another person."""
     rows = [["Points Possible", "", "", "", "", _score(out_of, out_of)]]
     for student, score in scores:
         name = _for_canvas(student.name or student.id)
@@ -24,7 +24,7 @@ def canvas_gradebook(title: str, out_of: float, scores: Sequence[tuple[Student, 
 
 
 def moodle_gradebook(title: str, out_of: float, scores: Sequence[tuple[Student, float]]) -> bytes:
-    """Either of the first two columns can be mapped to Moodle's users."""
+    """Return Moodle's file. Either of its first two columns can be mapped to Moodle's users."""
     rows = [[_number(student), student.email, _score(score, out_of)] for student, score in scores]
     return csv_bytes(["ID number", "Email address", _line(title)], rows)
 
@@ -42,5 +42,5 @@ def _for_canvas(text: str) -> str:
 
 
 def _score(score: float, out_of: float) -> str:
-    """A plain decimal. One score above the maximum, if only by rounding, aborts Moodle's import."""
+    """Return a plain decimal. One score above the maximum, if only by rounding, aborts Moodle's import."""
     return f"{min(score, out_of):.5f}".rstrip("0").rstrip(".")

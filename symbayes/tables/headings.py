@@ -55,7 +55,7 @@ _COMPILED = [re.compile(f"{_ASKING}(?:{pattern})") for _, pattern in _PATTERNS]
 
 
 def squeeze(text: str) -> str:
-    """Text without case, spaces or punctuation."""
+    """Return text without case, spaces or punctuation."""
     return re.sub(r"[\W_]+", "", normalize("NFKC", text).casefold())
 
 
@@ -68,7 +68,7 @@ def _rank(heading: str) -> int | None:
 
 
 def roles(header: Sequence[str]) -> Roles:
-    """The columns that play each role, the likeliest first."""
+    """Return the columns that play each role, the likeliest first."""
     keys = {squeeze(heading) for heading in header}
     ranks = sorted((rank, n) for n, heading in enumerate(header) if (rank := _rank(heading)) is not None)
     found: Roles = {}

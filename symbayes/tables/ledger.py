@@ -17,7 +17,10 @@ from symbayes.wording import Language, phrase
 def read_ledger(
     path: Path, students: Sequence[Student], columns: Sequence[Role], lang: Language
 ) -> Iterator[tuple[str, dict[Role, str], str]]:
-    """Each row's student, its cells in ``columns`` with its reason, and its place. A missing file has no rows."""
+    """Return each row's student, its cells in ``columns`` with its reason, and its place.
+
+    A missing file has no rows.
+    """
     directory = Directory(students)
     for table in _tables(path, columns, lang):
         for row in table.rows:

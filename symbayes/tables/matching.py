@@ -16,7 +16,7 @@ _GROUPED = re.compile(r"\d{1,3}(?:,\d{3})+|\d{1,3}(?:\.\d{3}){2,}|\d+(?: \d+)+")
 
 
 def clean_number(text: str) -> str:
-    """A student number without the wrapping that keeps it text, or the dressing that a number format gave it."""
+    """Return a student number without the wrapping that keeps it text, or the dressing that a number format gave it."""
     text = re.sub(r'^="(.*)"$|^[\'`]|^#(?!N/?[AVD]$)(?=[\w.@-]+$)', r"\1", normalize("NFKC", text)).strip()
     text = re.sub(r"^([\d,]+)[.,]00?$", r"\1", text)
     return re.sub(r"\D", "", text) if _GROUPED.fullmatch(text) else text
@@ -61,15 +61,15 @@ class Directory:
         self._canvas_ids = by(lambda student: student.canvas_id)
 
     def of_file(self, name: str) -> str:
-        """The student whose file has this name, or ""."""
+        """Return the student whose file has this name, or ""."""
         return _only(self._numbers.get(name.casefold()) or self._file_names.get(name.casefold(), []))
 
     def of_name(self, name: str) -> str:
-        """The only student who has this name, or ""."""
+        """Return the only student who has this name, or ""."""
         return _only(self._names.get(squeeze(name), []))
 
     def find(self, number: str, email: str = "", login: str = "", canvas_id: str = "") -> Match:
-        """By number, or else by account. A number and an account that belong to two students match neither."""
+        """Find a student by number, or else by account. A number and an account of two students match neither."""
         number, email = clean_number(number), clean_email(email)
         key = number.casefold()
         owners = self._numbers.get(key) or self._without_zeros.get(key.lstrip("0"), [])

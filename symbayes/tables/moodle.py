@@ -16,17 +16,17 @@ _FIRST_GAP = re.compile(r"([^\W\d]{3,12} |[\u4e00-\u9fff]{1,3} ?)1( ?[\u4e00-\u9
 
 
 def _numbered(header: Sequence[str], kind: re.Pattern[str]) -> dict[int, str]:
-    """For each column such as ``Response N``, its N."""
+    """Return the N of each column that is headed as ``Response N`` is."""
     return {n: found[1] for n, heading in enumerate(header) if (found := kind.fullmatch(squeeze(heading)))}
 
 
 def strips_tags(table: Table) -> bool:
-    """Moodle drops what looks like a tag, as in ``x<-1 or x>1``, from every download of the report but the HTML one."""
+    """Return whether this is a Moodle download that drops what looks like a tag, as in ``x<-1 or x>1``."""
     return bool(_numbered(table.header, _RESPONSE)) and "time" in table.roles and not table.sheet.markup
 
 
 def gaps(text: str) -> list[str]:
-    """The answers in ``part 1: 0.82; part 2: A``, in any language. Any other cell is one answer."""
+    """Return the answers in ``part 1: 0.82; part 2: A``, in any language. Any other cell is one answer."""
     first = _FIRST_GAP.match(text)
     if not first:
         return [text]
@@ -39,7 +39,7 @@ def gaps(text: str) -> list[str]:
 
 
 def response_parts(table: Table, parts: Sequence[PartName], finder: PartFinder) -> dict[int, list[str]]:
-    """For each column that can be placed, its parts, one a gap.
+    """Return the parts of each column that can be placed, one for each gap.
 
     They are the parts that the question's text names; or else those of exercise N; or else, when the quiz has just
     as many gaps as the assignment has parts, the next in order.

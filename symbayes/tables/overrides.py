@@ -18,7 +18,7 @@ _POINTS = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*(?:分|points?
 def read_overrides(
     path: Path, students: Sequence[Student], parts: Mapping[PartName, float], lang: Language = "en"
 ) -> list[Override]:
-    """The overrides in force: of two rows for one student and part, the later."""
+    """Return the overrides in force: of two rows for one student and part, the later."""
     finder, out_of = PartFinder(list(parts)), {part.id: points for part, points in parts.items()}
     overrides = {}
     for student, cells, place in read_ledger(path, students, ["part", "points"], lang):

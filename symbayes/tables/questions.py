@@ -29,7 +29,7 @@ class PartFinder:
         self._id = re.compile(rf"(?<![a-z0-9_-])(?:{names})(?![a-z0-9_])", re.IGNORECASE)
 
     def exactly(self, name: str) -> str:
-        """The part that has this id or number, or ""."""
+        """Return the part that has this id or number, or ""."""
         name = normalize("NFKC", name).strip()
         return self._ids.get(name) or self._ids.get(name.casefold()) or self._numbers.get(squeeze(name), "")
 
@@ -39,7 +39,7 @@ class PartFinder:
         return self.exactly(found[1]) if found else ""
 
     def named(self, heading: str) -> list[str]:
-        """The parts that a heading names. More than one means that it is ambiguous."""
+        """Return the parts that a heading names. More than one means that it is ambiguous."""
         whole = re.sub(r"</?(p|span|div|strong|b|em)\b[^<>]*>", "", normalize("NFKC", heading[:2000])).strip()
         prefix = SERVICE_NUMBER.match(whole)
         text = whole[prefix.end() :] if prefix else whole

@@ -43,7 +43,7 @@ def read_responses(
     zone: tzinfo,
     lang: Language = "en",
 ) -> Responses:
-    """Every row and answer file that belongs to a student, in order. Times that name no zone are in ``zone``."""
+    """Return every row and answer file that belongs to a student, in order. ``zone`` is for times that name none."""
     reader = _Reader(students, parts, zone, lang)
     found = [item for path in paths for item in (reader.folder(path) if path.is_dir() else reader.file(path))]
     notices = [item for item in found if isinstance(item, Notice)]
@@ -56,7 +56,7 @@ def read_responses(
 
 
 def handed_in(folder: Path) -> Iterator[Path]:
-    """The files in and below a folder, without those that systems and editors leave there."""
+    """Return the files in and below a folder, without those that systems and editors leave there."""
     for path in sorted(folder.rglob("*")):
         litter = any(name.startswith((".", "~$", "__MACOSX")) for name in path.relative_to(folder).parts)
         if path.is_file() and not litter and path.name.lower() not in ("thumbs.db", "desktop.ini"):
@@ -133,7 +133,7 @@ class _Reader:
             yield Submission(match.student, None, written.answers, str(path))
 
     def _by_file_name(self, path: Path) -> str:
-        """The one student whose number is in the name of the file or of its folder."""
+        """Return the one student whose number is in the name of the file or of its folder."""
         names = [path.stem, path.parent.name]
         words = names + re.findall(r"[A-Za-z0-9]{4,}", " ".join(names))
         students = set(map(self.directory.of_file, words)) - {""}
@@ -232,7 +232,7 @@ def _cloze_cells(text: str, count: int, stripped: bool) -> list[Cell]:
 
 
 def _known_columns(table: Table) -> set[int]:
-    """The columns that are about the student or the attempt, and hold no answer."""
+    """Return the columns that are about the student or the attempt, and hold no answer."""
     known = {n for columns in table.roles.values() for n in columns}
     known |= {n for n, heading in enumerate(table.header) if COMPANION.fullmatch(heading)}
     if "canvas_id" in table.roles:  # after each question comes its score, headed by its points

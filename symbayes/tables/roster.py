@@ -97,7 +97,7 @@ def _score(header: Sequence[str]) -> int:
 
 
 def _check_one_list(table: Table) -> None:
-    """Printed rosters set two lists side by side, and reading one would lose half the class."""
+    """Refuse a printed roster that sets two lists side by side, since reading one would lose half the class."""
     headings = [table.header[n] for n in table.roles.get("id", [])]
     columns = [n for n in table.roles.get("id", []) if squeeze(table.header[n]) == squeeze(headings[0])]
     if len(columns) > 1 and any(len({row.cells[n] for n in columns}) > 1 for row in table.rows):
@@ -105,7 +105,7 @@ def _check_one_list(table: Table) -> None:
 
 
 def _student(table: Table, row: Row) -> Student | None:
-    """None for a row that names nobody, such as the second line of a header."""
+    """Return a row's student, or None if it names nobody, as the second line of a header does."""
     number = clean_number(table.get(row, "id" if "id" in table.roles else "canvas_id"))
     name = _name(table, row)
     login = clean_number(table.get(row, "login")) if table.roles.get("login") != table.roles.get("name") else ""
@@ -117,7 +117,7 @@ def _student(table: Table, row: Row) -> Student | None:
 
 
 def _name(table: Table, row: Row) -> str:
-    """The whole name, from one column or two. In Chinese and Korean the family name comes first."""
+    """Return the whole name, from one column or two. In Chinese and Korean the family name comes first."""
     whole, first, last = (" ".join(table.get(row, role).split()) for role in ("name", "first", "last"))
     if whole and (first or not last):
         return whole

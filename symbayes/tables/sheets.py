@@ -45,7 +45,7 @@ class Sheet(NamedTuple):
 
 
 def tidy(text: str) -> str:
-    """A cell without the white space, invisible marks and formula guard around it."""
+    """Return a cell without the white space, invisible marks and formula guard around it."""
     text = text.strip().strip("\ufeff\u200b\u200e\u200f\u202a\u202c\x1a\x00").strip()
     return unguard(text) if text.startswith("'") else text
 
@@ -60,7 +60,7 @@ def markup_sheets(text: str) -> list[Sheet]:
 
 
 def first_rows(text: str, separator: str, count: int) -> list[list[str]]:
-    """The top of a text as it would split at ``separator``, which may be the wrong one."""
+    """Return the top of a text as it would split at ``separator``, which may be the wrong one."""
     return [[tidy(cell) for cell in row] for row, _ in islice(_records(text[:1_000_000], separator), count)]
 
 
@@ -74,7 +74,7 @@ def delimited_sheet(text: str, separator: str, path: Path) -> Sheet:
 
 
 def _records(text: str, separator: str) -> Iterator[tuple[list[str], list[str]]]:
-    """Each row with the lines that it was read from."""
+    """Yield each row with the lines that it was read from."""
     csv.field_size_limit(MAX_BYTES)  # one pasted essay must not stop the class
     lines = StringIO(text.replace("\r\r\n", "\n"), newline=None).readlines()
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
@@ -85,7 +85,7 @@ def _records(text: str, separator: str) -> Iterator[tuple[list[str], list[str]]]
 
 
 def _well_quoted(lines: list[str], separator: str) -> bool:
-    """Whether a row spans lines on purpose, and not because a stray quotation mark swallowed the next rows."""
+    """Return whether a row spans lines on purpose, and not because a stray quotation mark swallowed the next rows."""
     try:
         next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
     except csv.Error:

@@ -42,12 +42,12 @@ class Table(NamedTuple):
     rows: list[Row]
 
     def get(self, row: Row, role: Role) -> str:
-        """The row's cell in the likeliest column for the role, if there is such a column."""
+        """Return the row's cell in the likeliest column for the role, if there is such a column."""
         return row.cells[self.roles[role][0]] if role in self.roles else ""
 
 
 def read_tables(path: Path, score: Score, refusal: str, lang: Language) -> tuple[list[Table], list[str]]:
-    """The file's tables, and the places of the sheets that hold something else.
+    """Return the file's tables, and the places of the sheets that hold something else.
 
     ``refusal`` is the code of the message for a file without any.
     """
@@ -84,7 +84,7 @@ def _read_sheets(path: Path, score: Score, lang: Language) -> list[Sheet]:
 
 
 def _best_header(rows: list[list[str]], score: Score) -> tuple[int, int]:
-    """The best score among the top rows, and the first row that has it."""
+    """Return the best score among the top rows, and the first row that has it."""
     scores = [score(row) for row in rows[:HEADER_ROWS]] or [0]
     return max(scores), scores.index(max(scores))
 
@@ -108,7 +108,7 @@ def _split(sheet: Sheet, top: int, place: str) -> Iterator[Table]:
 
 
 def _holds_data(cells: list[str]) -> bool:
-    """Not an empty row, a ruled line, a comment or a total."""
+    """Return whether a row is none of an empty row, a ruled line, a comment and a total."""
     first = next(filter(None, cells), "")
     if not first:
         return any(isinstance(cell, FormulaCell) for cell in cells)
@@ -127,6 +127,6 @@ def _shifted(cells: list[str], named: int, usual: int, separator: str) -> bool:
 
 
 def _splits_bracket(cells: list[str]) -> bool:
-    """Whether a bracket opens in one cell and closes in another."""
+    """Return whether a bracket opens in one cell and closes in another."""
     depths = [sum(map(cell.count, "([{")) - sum(map(cell.count, ")]}")) for cell in cells]
     return any(depths) and not sum(depths)

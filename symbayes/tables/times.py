@@ -33,7 +33,7 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
 
 def read_column(texts: Sequence[str], zone: tzinfo, hour: time, west: bool = False) -> list[list[datetime]]:
-    """For each text its possible times: none if it is unreadable, two if the whole column leaves the order open.
+    """Return each text's possible times: none if it is unreadable, two if the whole column leaves the order open.
 
     A date alone is given ``hour``. Of the zones that share an abbreviation, the easternmost is taken, or the ``west``.
     """

@@ -21,7 +21,7 @@ _HARMLESS_CALLS = {"ln", "log", "exp", "sqrt", "abs", "Phi", "Q", "erf", "erfc",
 
 
 def guard(text: str) -> str:
-    """The text in a form that a spreadsheet does not take for a formula.
+    """Return the text in a form that a spreadsheet does not take for a formula.
 
     The guard is an apostrophe. Arithmetic that begins with a minus gets a space, so that it stays readable as
     mathematics; some importers trim spaces, so only text that could do no more than compute is let off with one.
@@ -37,7 +37,7 @@ def unguard(text: str) -> str:
 
 
 def file_name(number: str) -> str:
-    """A student number as the name of a file on any system. No two numbers of a roster share one."""
+    """Return a student number as the name of a file on any system. No two numbers of a roster share one."""
     if _PLAIN_NAME.fullmatch(number):
         return number
     return re.sub(r"\W+", "_", number)[:40] + "+" + sha256(number.encode()).hexdigest()[:10]
@@ -50,7 +50,7 @@ def _field(value: Value) -> str:
 
 
 def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Value]], separator: str = ",") -> bytes:
-    """UTF-8 with the byte-order mark that Excel needs to show Chinese."""
+    """Return a CSV file in UTF-8, with the byte-order mark that Excel needs to show Chinese."""
     text = StringIO()
     writer = csv.writer(text, delimiter=separator)
     writer.writerows([_field(value) for value in row] for row in chain([header], rows))
@@ -58,7 +58,7 @@ def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Value]], separator:
 
 
 def xlsx_bytes(header: Sequence[str], rows: Iterable[Sequence[Value]]) -> bytes:
-    """One sheet. Strings go into cells formatted as text, which stay text when someone edits them."""
+    """Return a workbook of one sheet. Strings go into cells formatted as text, which stay text when they are edited."""
     from xlsxwriter import Workbook
 
     content = BytesIO()

@@ -33,7 +33,7 @@ def printed(model, format="text", lang="en", **options):
         ("height-weight", "14x₁ + 17x₂ − 3207.84 = 0 (rounded)"),
         ("height-error", "Φ(−1.4) ≈ 0.08076"),
         ("two-thresholds", "t₁ < x < t₂ ⇔ 1.035 < x < 8.965 (rounded)"),
-        ("general-lifetimes", "l(x) = p(x|ω₁)/p(x|ω₂) = (a/b)e^(−(a−b)x)"),
+        ("general-lifetimes", "l(x) = p(x|ω₁)/p(x|ω₂) = (a/b)e^((b−a)x)"),
     ],
 )
 def test_the_lectures_lines(model, line):

@@ -68,7 +68,7 @@ def _y_range(figure: Figure) -> Point:
 
 
 def _around_ellipse(figure: Figure, contour: figures.Contour) -> Figure:
-    """A quadratic is known from its values on a small grid, on which the figure runs from −1 to 1."""
+    """Widen the ranges to hold a contour if it is an ellipse, which is known from its values on a small grid."""
     low, high = np.array([figure.x_range, figure.y_range]).T
     middle, half = (low + high) / 2, (high - low) / 2
     u = np.array([-1, 0, 1, 0.5])

@@ -16,7 +16,7 @@ Role = Literal["plain", "function", "sign", "binary", "relation", "open", "close
 
 
 class Box(Struct, gc=False):
-    """``tag`` is MathML's. ``size`` is the width of a space, the height of a bracket, or "stretch".
+    """A piece of a formula. ``tag`` is MathML's, and ``size`` is a space's width, a bracket's height or "stretch".
 
     ``align`` is a cell's side, or says whether rules set off a table's first column and row.
     """
@@ -119,7 +119,7 @@ def _symbol(element: Element) -> Box:
 
 
 def styled(letter: str, variant: str) -> str:
-    """Browsers ignore MathML's font variants, so a bold letter is Unicode's bold letter."""
+    """Return Unicode's bold, italic or script letter, since browsers ignore MathML's font variants."""
     if variant not in _ALPHABETS:
         return letter
     if (letter, variant) == ("h", "italic"):
@@ -152,7 +152,7 @@ def _settle(row: list[Box]) -> None:
 
 
 def gap(before: Box, after: Box) -> float:
-    """The space that TeX leaves between two neighbours, in ems."""
+    """Return the space that TeX leaves between two neighbours, in ems."""
     roles = (before.role, after.role)
     if "relation" in roles:
         return 0.278
@@ -164,6 +164,6 @@ def gap(before: Box, after: Box) -> float:
 
 
 def ems(size: str) -> float:
-    """A length of MathML's. Its only named one is a negative thin space."""
+    """Return a length of MathML's in ems. Its only named one is a negative thin space."""
     found = re.fullmatch(r"(-?[\d.]+)(\w*)", size)
     return float(found[1]) * {"em": 1, "ex": 0.43, "cm": 2.6, "mm": 0.26}.get(found[2], 0.09) if found else -0.167

@@ -37,13 +37,15 @@ _FACTORS = re.compile(r"\\(frac|left.*|begin.*|exp|sqrt|ln|Phi)$")
 
 
 def _sealing(token: str) -> int:
-    """1 for what opens a stretch in which TeX allows no break, and −1 for what closes one."""
+    """Return 1 for a token that opens a stretch in which TeX allows no break, −1 for one that closes it, else 0."""
     return bool(_SEALS.match(token)) - bool(_UNSEALS.match(token))
 
 
 @lru_cache(maxsize=8192)
 def _places(latex: str) -> list[int]:
-    """The best places to cut: the shallowest in brackets, and of those the lowest in rank. None is inside braces.
+    """Return the best places to cut: the shallowest in brackets, and of those the lowest in rank.
+
+    None is inside braces.
 
     Every digit is given as 0, so that the variants of a formula are searched once.
     """
@@ -66,7 +68,7 @@ def _places(latex: str) -> list[int]:
 
 
 def _group(latex: str, start: int) -> int:
-    """The end of the braces that open at ``start``."""
+    """Return the end of the braces that open at ``start``."""
     depth = 0
     for match in re.compile(r"\\.|[{}]").finditer(latex, start):
         depth += (match[0] == "{") - (match[0] == "}")
@@ -76,7 +78,9 @@ def _group(latex: str, start: int) -> int:
 
 
 def _unsealed(latex: str, fractions: bool) -> str:
-    """The same formula with its outermost brackets, and perhaps fractions and roots, written so that they can break."""
+    """Return the same formula with its outermost brackets, and perhaps fractions and roots, written so that they can
+    break.
+    """
     result, at, sealed = "", 0, 0
     while match := _TOKEN.search(latex, at):
         token, end = match[0], match.end()
@@ -120,7 +124,7 @@ def segments(latex: str, room: float, most: float, measure: Measure = width) -> 
 
 
 def packed(items: Iterable[str], room: float, measure: Measure, between: str = "") -> list[tuple[str, float]]:
-    """As many items on each line as fit, with the line's width."""
+    """Put as many items on each line as fit, and return each line with its width."""
     rows: list[tuple[str, float]] = []
     for item in items:
         size = measure(item)
@@ -140,13 +144,13 @@ class Style(NamedTuple):
 
 
 def lines(latex: str, room: float, style: Style) -> list[tuple[str, float]]:
-    """The lines of a formula, each with its width."""
+    """Return the lines of a formula, each with its width."""
     rows = packed(segments(latex, room, room, style.measure), room, style.measure)
     return [(row, size) if size <= room + 0.3 else (style.shrink(row, room), room) for row, size in rows]
 
 
 def equation_lines(equation: Equation, room: float, style: Style, note: float) -> list[str]:
-    """What stands right of the label, line by line. The last has room for a note, and may be empty for that.
+    """Return what stands right of the label, line by line. The last has room for a note, and may be empty for that.
 
     Lines are filled from the end, so that a result stays beside the numbers that give it. ``free`` is the room that
     is left on the first of the lines so far.
@@ -165,7 +169,10 @@ def equation_lines(equation: Equation, room: float, style: Style, note: float) -
 
 
 def _link_lines(link: Link, boxed: bool, room: float, style: Style) -> tuple[list[str], float, bool]:
-    """A link's lines, the width of the last, and whether it had to be broken. A box holds all its lines as one."""
+    """Return a link's lines, the width of the last, and whether it had to be broken.
+
+    A box holds all its lines as one.
+    """
     lead = style.measure("{}" + link.sign + "{}") + (style.measure("00") if boxed else 0)
     texts, sizes = zip(*lines(link.latex, room - lead - style.measure(r"\quad"), style), strict=True)
     first, *others = [style.box(list(texts))] if boxed else texts

@@ -31,7 +31,7 @@ def spell(box: Box) -> str:
 
 
 def unicode_lines(latex: str) -> tuple[list[str], int]:
-    """Lines of one width, with matrices set out in rows, and the place of the line on which the rest stands."""
+    """Return lines of one width, with matrices set out in rows, and the place of the line on which the rest stands."""
     parts = [part.split(_ROW) for part in _Speller(True).show(boxes(latex)).strip(" ").split(_FENCE)]
     middle = max((len(part) - 1) // 2 for part in parts)
     columns = [[""] * (middle - (len(part) - 1) // 2) + part for part in parts]
@@ -55,14 +55,14 @@ def padded(text: str, size: int, align: str = "l") -> str:
 
 
 def _bare(text: str) -> str:
-    """The text with all that stands in brackets left out."""
+    """Return the text with all that stands in brackets left out."""
     while (shorter := re.sub(r"[(\[{][^()\[\]{}]*[)\]}]|\|[^|]*\||‖[^‖]*‖", "•", text)) != text:
         text = shorter
     return text
 
 
 def _grouped(text: str, single: str) -> str:
-    """Brackets, unless the text is one of the things that the pattern ``single`` describes."""
+    """Put the text in brackets, unless it is one of the things that the pattern ``single`` describes."""
     return text if re.fullmatch(single, _bare(text)) else f"({text})"
 
 
@@ -72,12 +72,12 @@ _ONE_THING = rf"√?(([\d.]+|[^\W\d]•?|•)[{_MARKS}]*|[^\W\d][₀-₉]+•)!?
 
 
 def _factor(text: str) -> str:
-    """Brackets, unless the text is one thing. p(x|ω) is one, and p(1 − q) is a product."""
+    """Put the text in brackets, unless it is one thing. p(x|ω) is one, and p(1 − q) is a product."""
     return f"({text})" if re.match(r"[^(|‖]+\(.*[+−/]", text.removeprefix("√")) else _grouped(text, _ONE_THING)
 
 
 class _Speller:
-    """``tall`` sets a matrix on several lines. ``tight`` leaves out spaces, as in a subscript."""
+    """Writes boxes as text. ``tall`` sets a matrix on several lines; ``tight`` leaves out spaces, as in a subscript."""
 
     def __init__(self, tall: bool) -> None:
         self.tall = tall
@@ -146,12 +146,12 @@ class _Speller:
 
 
 def _unstyled(letter: str) -> str:
-    """Few terminal fonts have bold or script letters."""
+    """Return the plain form of a bold or script letter, which few terminal fonts have."""
     return unicodedata.normalize("NFKC", letter) if letter >= "\U0001d400" or letter in "ℛℒℋ" else letter
 
 
 def _spaced(before: Box, box: Box, line: str, text: str) -> bool:
-    """Whether a space comes before ``text``: where TeX leaves one, and where it would run into x^2 or x_a."""
+    """Return whether a space comes before ``text``: where TeX leaves one, and where it would run into x^2 or x_a."""
     if "∣" in (before.text, box.text) or not line:
         return False
     if before.role == "function" and box.tag == "mrow" and text[:1] in "({[":

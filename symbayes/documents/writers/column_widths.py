@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 
 def shares(wanted: Sequence[float], room: float) -> list[float]:
-    """Narrow columns get what they want, and the wide ones share the rest equally."""
+    """Return the columns' widths. Narrow ones get what they want, and the wide ones share the rest equally."""
     limit = room
     for n, size in enumerate(sorted(wanted)):
         limit = room / (len(wanted) - n)

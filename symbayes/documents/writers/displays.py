@@ -17,7 +17,7 @@ def boxed(rows: list[str]) -> str:
 
 
 def indent(equations: Sequence[Equation]) -> float:
-    """How much of the line the labels take."""
+    """Return how much of the line the labels take."""
     return max((size for equation in equations if (size := width(equation.label)) <= LABEL), default=0)
 
 
@@ -27,7 +27,7 @@ TEX = Style(width, boxed, lambda latex, room: rf"\resizebox{{{room:.1f}em}}{{!}}
 
 
 def aligned(equation: Equation, room: float, labels: float, note: str, style: Style = MATHJAX) -> list[str]:
-    """The rows of an alignment. ``note`` is LaTeX text, and follows the result."""
+    """Return the rows of an alignment. ``note`` is LaTeX text, and follows the result."""
     room -= TAG + labels
     rows = equation_lines(equation, room, style, text_width(equation.note) + 2.5 if note else 0)
     rows[-1] += rf"\quad\text{{{note}}}" if note else ""
@@ -41,7 +41,7 @@ def with_commas(items: Sequence[str]) -> list[str]:
 
 
 def centred(items: Sequence[str], room: float, style: Style = MATHJAX) -> list[str]:
-    """Formulas side by side, in rows of about one length."""
+    """Return formulas side by side, in rows of about one length."""
     room -= 1.5  # widths are estimates, and here no number's margin takes up the error
     sizes = [line for item in with_commas(items) for line in lines(item, room, style)]
     measure = (dict(sizes) | {r"\qquad": 2.0}).__getitem__

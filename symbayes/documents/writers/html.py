@@ -92,7 +92,7 @@ def blocks_html(blocks: Iterable[Block], lang: Language, figures_before: int = 0
 
 @lru_cache(maxsize=1024)
 def prose_html(prose: Prose) -> str:
-    """A bracket or a stop beside a formula stays on its line."""
+    """Return prose as HTML, in which a bracket or a stop beside a formula stays on its line."""
     texts = ["" if span.math else span.text for span in prose] + [""]
     formulas = {}
     for n, span in enumerate(prose):

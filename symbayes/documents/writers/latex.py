@@ -92,7 +92,7 @@ def font_packages(source: str, lang: Language) -> list[str]:
 
 
 def fragment(document: Document) -> str:
-    """It sets no page style and no counter. A lone derivation has no title, since the notes have their own."""
+    """Return LaTeX for someone's own notes. It sets no page style or counter, and a lone derivation has no title."""
     parts: list[str] = []
     for one in document.handouts:
         writer = Writer(one.lang, True)
@@ -111,7 +111,7 @@ def _whole(value: str) -> str:
 
 
 def _height(rows: list[str]) -> float:
-    """About how many lines of text these rows of mathematics take."""
+    """Return about how many lines of text these rows of mathematics take."""
     return sum(max(1.6 if re.search(r"\\(frac|int|sum)", row) else 1, 0.9 * _matrix_rows(row)) for row in rows)
 
 

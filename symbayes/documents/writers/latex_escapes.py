@@ -36,7 +36,7 @@ OTHER_FONT = r"\symbayesother"
 
 @lru_cache(maxsize=4096)
 def escaped(text: str, typed: bool = False) -> str:
-    """A long word may break anywhere. What was ``typed`` keeps its spaces and its straight quotes."""
+    """Escape text, so that a long word may break anywhere. What was ``typed`` keeps its spaces and straight quotes."""
     text = unicodedata.normalize("NFC", re.sub(r"[\s\x00-\x1f\x7f-\x9f](?<!\u3000)", " ", text))
     written = []
     for word in text.split(" "):

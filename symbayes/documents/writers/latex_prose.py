@@ -29,7 +29,7 @@ def _inline(latex: str, room: float) -> str:
 
 
 def spaced(row: str) -> str:
-    """A row of mathematics, with the changes that TeX needs to set it well."""
+    """Return a row of mathematics, with the changes that TeX needs to set it well."""
     row = row.replace(r"}\ -", r"}\ {-}")  # a minus after a word is a sign, not a subtraction
     row = _MATRIX.sub(_roomy, row)
     return "{}" + row if row.startswith(("[", "*")) else row  # or it would be read as an option of the \\ before it

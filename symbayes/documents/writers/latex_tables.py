@@ -17,7 +17,7 @@ _SIDES = {"l": r"\raggedright", "t": r"\raggedright", "c": r"\centering", "r": r
 
 
 def table(table: Table, room: float, breaks: Literal["pages", "slides", "whole"]) -> str:
-    """``breaks`` says where a long table may break: between pages, in a fragment that may be on slides, or nowhere."""
+    """Return a table. A long one ``breaks`` between pages, between the slides of a fragment, or nowhere."""
     sizes = _column_widths(table, room)
     too_wide = sum(sizes) > _free(table, room) + 0.1
     layout = table.align.replace("t", "l")
@@ -77,7 +77,7 @@ def _width(cell: Prose, side: str) -> float:
 
 
 def _lines(cells: tuple[Prose, ...], align: str, sizes: list[float]) -> int:
-    """About how many lines a row takes when its cells wrap."""
+    """Return about how many lines a row takes when its cells wrap."""
     shown = zip(cells, align, sizes, strict=True)
     return max((ceil(_width(cell, side) / size) for cell, side, size in shown if size), default=1)
 

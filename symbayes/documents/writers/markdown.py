@@ -38,7 +38,7 @@ def _text(text: str) -> str:
 
 
 def _maths(latex: str) -> str:
-    """A bar would end a table's cell."""
+    """Return an inline formula without bars, which would end a table's cell."""
     return "$" + latex.replace(r"\|", r"\Vert ").replace("|", r"\vert ").strip() + "$"
 
 

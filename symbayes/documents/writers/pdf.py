@@ -21,7 +21,7 @@ class MissingGlyphs(Stopped, UserWarning):
 
 
 def pdf(source: str, counts_pages: bool) -> bytes:
-    """``counts_pages`` says that the document may print its number of pages, as a user's preamble may."""
+    """Compile LaTeX. ``counts_pages`` says that it may print its number of pages, as a user's preamble may."""
     made, log = typeset(source, () if counts_pages else _IGNORE_PAGE_COUNT)
     if letters := re.findall(r"Missing character: There is no (.)", log):
         named = ", ".join(f"{letter} (U+{ord(letter):04X})" for letter in dict.fromkeys(letters))
@@ -34,7 +34,7 @@ def has_tex() -> bool:
 
 
 def typeset(source: str, options: tuple[str, ...] = ()) -> tuple[bytes, str]:
-    """The PDF and TeX's log. ``options`` are latexmk's."""
+    """Return the PDF and TeX's log. ``options`` are latexmk's."""
     if not has_tex():
         raise InputError(phrase("documents.no-tex"))
     with TemporaryDirectory() as folder:

@@ -55,7 +55,7 @@ def _underlined(title: str, rule: str) -> str:
 
 
 def _set(lead: str, latex: str, tail: str = "", tag: str = "") -> list[str]:
-    """A formula's lines, with ``lead`` and ``tail`` on the one that holds its signs."""
+    """Return a formula's lines, with ``lead`` and ``tail`` on the one that holds its signs."""
     rows, middle = unicode_lines(latex)
     rows = [lead + row + tail if n == middle else " " * cell_len(lead) + row for n, row in enumerate(rows)]
     rows[middle] = padded(rows[middle] + " ", COLUMNS - len(tag)) + tag
