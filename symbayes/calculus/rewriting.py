@@ -6,11 +6,10 @@ Nothing here calls ``simplify``, whose time has no bound.
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
-from math import gcd, isqrt, lcm, prod
+from math import gcd, lcm, prod
 from typing import Any
 
 import sympy
-from sympy.ntheory.factor_ import core as square_free
 
 from symbayes.formula.arithmetic import MAX_FOLDED_BITS, bits
 from symbayes.formula.exact import Phiinv, from_sympy, held, node_in_sympy
@@ -39,7 +38,6 @@ MAX_ROOT_BITS = 200  # Under an nth root SymPy factorises a number, and may rais
 MAX_ROOT = 6  # SymPy would split a higher root of a fraction into several roots.
 MAX_LOGARITHM_BITS = 64  # Logarithms are not joined into one of a longer number.
 MAX_FACTORIAL = 1000
-SMALL_RADICAND = 2**30  # Such a number is factorised at once.
 _SCALAR = (Num, Name, Const, Neg, Add, Mul, Div, Pow)
 
 
@@ -56,8 +54,6 @@ def worked_out(tree: Expr, positive: frozenset[str]) -> Any:
     match tree:  # SymPy would look long for something to simplify in these.
         case Call("ln") if parts[0].is_Rational and parts[0].p > 0:
             return _logarithm(parts[0])
-        case Call("sqrt") if parts[0].is_Rational and 0 < parts[0].p * parts[0].q < SMALL_RADICAND:
-            return _square_root(parts[0])
         case Call("ln", (inside,)) if parts[0].is_number and _is_surely_positive(inside):
             return _logarithm_opened(parts[0])
     if not _stays(tree, parts):
@@ -150,13 +146,6 @@ def _multiplied_out(product: Any) -> Any:
 
 def _is_surd(term: Any) -> bool:
     return not term.has(sympy.Function) and bool((term**2).is_Rational)
-
-
-def _square_root(value: Any) -> Any:
-    """Return the root of a positive rational as a rational times the root of a square-free whole number."""
-    free = square_free(whole := value.p * value.q)
-    outside, root = sympy.Rational(isqrt(whole // free), value.q), sympy.sqrt(free, evaluate=False)
-    return outside if free == 1 else root if outside == 1 else sympy.Mul(outside, root, evaluate=False)
 
 
 def _logarithm(value: Any) -> Any:

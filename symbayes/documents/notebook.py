@@ -9,9 +9,9 @@ from symbayes.course.records import Problem
 from symbayes.derivation.steps import Derivation, Step
 from symbayes.errors import InputError
 from symbayes.files import unknown
-from symbayes.formula.latex import latex
+from symbayes.formula.latex import latex, number_latex
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import Logic
+from symbayes.formula.tree import Logic, Num
 from symbayes.wording import Language, phrase
 
 if TYPE_CHECKING:
@@ -37,7 +37,9 @@ class DisplayedStep(Step, frozen=True):
     def _repr_latex_(self) -> str:
         sign = ":" if self.kind in ("boundary", "region") else r"\approx" if self.numerical else "="
         assumed = r",\ ".join(latex(condition.tree) for condition in self.conditions)
-        return rf"$\displaystyle {self.label} {sign} {self.latex}" + (assumed and rf" \qquad ({assumed})") + "$"
+        value = None if isinstance(self.result.tree, Num) else self.value
+        near = rf" \approx {number_latex(f'{value:.4g}')}" if isinstance(value, float) else ""
+        return rf"$\displaystyle {self.label} {sign} {self.latex}{near}" + (assumed and rf" \qquad ({assumed})") + "$"
 
 
 class Displayed(Derivation, frozen=True, dict=True):

@@ -77,7 +77,7 @@ class _Reader:
             return {"density": distribution.pdf(_X), "support": table.get("support", distribution.set)}
         if any(hasattr(part, "pspace") or hasattr(part, "pdf") for part in sympy.preorder_traversal(density)):
             raise InputError(phrase("models.sympy-variable"), place)
-        if (variable := _variable_of(density, table)) is not None:
+        if (variable := _variable_of(density, table, place)) is not None:
             self.variable = variable
             density = (density.expr if isinstance(density, sympy.Lambda) else density).xreplace({variable: _X})
         # Where no piece applies, a density is zero.
@@ -115,10 +115,13 @@ def _as_name(spelling: str) -> str | None:
         return None
 
 
-def _variable_of(density: Any, table: Mapping[str, Any]) -> Any:
+def _variable_of(density: Any, table: Mapping[str, Any], place: str) -> Any:
     """Return the symbol that is the feature: a Lambda's own, or x, or the only one that can be no parameter."""
     if isinstance(density, sympy.Lambda):
         return density.variables[0] if len(density.variables) == 1 else None
     rest = set(re.findall(r"\w+", f"{table.get('support')} {table.get('normalise')}"))
-    free = [symbol for symbol in density.free_symbols if symbol.name not in rest]
-    return next((symbol for symbol in free if symbol.name == "x"), free[0] if len(free) == 1 else None)
+    named_x = [symbol for symbol in density.free_symbols if symbol.name == "x"]
+    free = named_x[:1] or [symbol for symbol in density.free_symbols if symbol.name not in rest]
+    if len(free) > 1:
+        raise InputError(phrase("models.which-variable", names=", ".join(sorted(map(str, free)))), place)
+    return free[0] if free else None

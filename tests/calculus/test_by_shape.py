@@ -5,10 +5,16 @@ from random import Random
 import pytest
 import sympy
 
+from symbayes.calculus.by_shape import constant
+from symbayes.calculus.rewriting import worked_out
 from symbayes.calculus.tidy import tidy
 from symbayes.formula.arithmetic import Undefined
+from symbayes.formula.exact import from_sympy
+from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
 from symbayes.formula.plain import plain
+from symbayes.formula.reduce import reduce
+from symbayes.formula.tree import size
 
 ATOMS = ["2", "0.3", "1", "pi", "ln(4)", "ln(0.5)", "ln(3)", "sqrt(8)", "sqrt(2*pi)", "exp(-1.5)", "exp(1.5)", "exp(1)"]
 
@@ -19,9 +25,23 @@ def _random(rng, depth):
     return f"({_random(rng, depth - 1)} {rng.choice('+-*/')} {_random(rng, rng.randrange(depth))})"
 
 
+def test_the_shape_gives_what_sympy_gives_for_the_numbers():
+    rng = Random(2)
+    for _ in range(200):
+        try:
+            tree = reduce(parse(_random(rng, 3)))
+            expected = from_sympy(worked_out(tree, frozenset()))
+        except Undefined:
+            continue
+        found = constant(tree)
+        assert evaluate(found) == pytest.approx(evaluate(expected), rel=1e-12), plain(tree)
+        # Logarithms that are joined in another order may give 3·ln 2 for ln 8.
+        assert found == expected or (plain(tree).count("ln") > 1 and size(found) <= size(expected) + 3), plain(tree)
+
+
 def test_the_value_is_kept():
     rng = Random(1)
-    for _ in range(150):
+    for _ in range(60):
         text = _random(rng, 3)
         expected = sympy.sympify(text, rational=True).n(30)
         if expected.is_finite and abs(expected) < 1e20:

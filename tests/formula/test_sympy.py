@@ -108,3 +108,12 @@ def test_a_step_says_under_which_assumptions_it_holds():
         assert bool(error.assumptions.subs(point)) == (abs(error.exact.subs(point) - norm.cdf(-1)) < 1e-12)
     assert ", if " in repr(error)
     assert two_normals(2)["error"].assumptions is sympy.true
+
+
+def test_a_density_in_two_other_symbols_is_asked_which_is_the_feature():
+    with pytest.raises(symbayes.InputError, match="any of mu, sigma could be the feature"):
+        two_densities(1, mu * sympy.exp(-mu * sigma))
+
+
+def test_a_step_shows_its_decimal_in_a_notebook():
+    assert two_normals(2)["error"]._repr_latex_().endswith(r"\Phi(-1) \approx 0.1587$")
