@@ -52,11 +52,7 @@ def at(tree: Expr, model: Model, points: Floats) -> Floats:
 
 def close(method: str, claimed: ArrayLike, found: ArrayLike, scale: float = 0, tolerance: float = TOLERANCE) -> Check:
     """Check that two values agree. ``method`` is a wording code, and ``scale`` the size of terms that may cancel."""
-    if isinstance(claimed, float) and isinstance(found, float):
-        size = float(max(abs(found), scale))
-        gap = 0.0 if claimed == found else abs(float(claimed) - float(found)) / size if size else inf
-    else:
-        gap = _largest_gap(np.asarray(claimed, dtype=float), np.asarray(found, dtype=float), scale)
+    gap = _largest_gap(np.asarray(claimed, dtype=float), np.asarray(found, dtype=float), scale)
     return Check(Phrase(method), inf if isnan(gap) else gap, bool(gap <= tolerance))
 
 

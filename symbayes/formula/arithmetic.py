@@ -56,9 +56,6 @@ def mul(factors: Iterable[Expr]) -> Expr:
 
 
 def sub(left: Expr, right: Expr) -> Expr:
-    if type(left) is Num and type(right) is Num:
-        (p, q), (r, s) = left.value.as_integer_ratio(), right.value.as_integer_ratio()
-        return ratio(p * s - r * q, q * s)
     return add((left, neg(right)))
 
 
@@ -68,9 +65,6 @@ def div(top: Expr, bottom: Expr) -> Expr:
     above, below = bottom.value.as_integer_ratio()
     if not above:
         raise Undefined("division by zero")
-    if type(top) is Num:
-        over, under = top.value.as_integer_ratio()
-        return ratio(over * below, under * above)
     return mul((ratio(below, above), top))
 
 

@@ -41,9 +41,6 @@ def _expand(tree: Expr, variables: set[str]) -> Polynomial:
     if type(tree) is Add:
         return _gather([item for term in tree.terms for item in _expand(term, variables).items()])
     if type(tree) is Mul:
-        weight, name = tree.factors[0], tree.factors[-1]
-        if len(tree.factors) == 2 and type(weight) is Num and type(name) is Name and name.id in variables:
-            return {(name.id,): Num(weight.value)} if weight.value else {}  # The commonest term needs no arithmetic.
         return _product([_expand(factor, variables) for factor in tree.factors])
     if type(tree) is Div and (type(tree.bottom) is Num or variables.isdisjoint(names(tree.bottom))):
         return {monomial: div(value, tree.bottom) for monomial, value in _expand(tree.top, variables).items()}
@@ -57,28 +54,19 @@ def _expand(tree: Expr, variables: set[str]) -> Polynomial:
 
 
 def _gather(items: list[tuple[Monomial, Expr]]) -> Polynomial:
-    sums = dict(items)
-    if len(sums) < len(items):
-        like = defaultdict(list)
-        for monomial, value in items:
-            like[monomial].append(value)
-        sums = {monomial: values[0] if len(values) == 1 else add(values) for monomial, values in like.items()}
-    return {monomial: value for monomial, value in sums.items() if type(value) is not Num or value.value}
+    like = defaultdict(list)
+    for monomial, value in items:
+        like[monomial].append(value)
+    sums = ((monomial, add(values) if values[1:] else values[0]) for monomial, values in like.items())
+    return {monomial: value for monomial, value in sums if not is_number(value, 0)}
 
 
 def _product(factors: list[Polynomial]) -> Polynomial:
     result: Polynomial = factors[0] if factors else {(): ONE}
     for factor in factors[1:]:
-        if len(factor) == 1 == len(result):
-            ((m, a),), ((n, b),) = result.items(), factor.items()
-            result = {tuple(sorted(m + n)): mul((a, b))}
-            if len(m + n) > MAX_DEGREE:
-                raise _NotPolynomial
-        elif len(result) * len(factor) > MAX_PRODUCTS or degree(result) + degree(factor) > MAX_DEGREE:
+        if len(result) * len(factor) > MAX_PRODUCTS or degree(result) + degree(factor) > MAX_DEGREE:
             raise _NotPolynomial
-        else:
-            products = [(tuple(sorted(m + n)), mul((a, b))) for m, a in result.items() for n, b in factor.items()]
-            result = _gather(products)
+        result = _gather([(tuple(sorted(m + n)), mul((a, b))) for m, a in result.items() for n, b in factor.items()])
     return result
 
 

@@ -130,16 +130,12 @@ class Values:
             self.conditions.append(condition)
 
     def above_zero(self, value: Expr, place: str) -> None:
-        if isinstance(value, Num) and value.value.numerator > 0:
-            return
         self.require(value, ">", ZERO, phrase("models.not-positive", value=plain(value)), place)
         base = value.base if isinstance(value, Pow) else value
         if isinstance(base, Name):
             self.positive.add(base.id)
 
     def probability(self, value: Expr, place: str) -> None:
-        if isinstance(value, Num) and 0 <= value.value.numerator <= value.value.denominator:
-            return
         cause = phrase("models.not-probability", value=plain(value))
         self.require(value, ">=", ZERO, cause, place)
         self.require(value, "<=", ONE, cause, place)
