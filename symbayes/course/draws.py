@@ -16,7 +16,7 @@ from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import Unreadable, parse_authored
 from symbayes.formula.plain import plain
 from symbayes.formula.reduce import reduce
-from symbayes.formula.tree import Expr, Group, Matrix, Num, levels, names, substitute, vector
+from symbayes.formula.tree import Expr, Group, Matrix, Num, names, substitute, vector, walk
 from symbayes.models.keys import Value
 from symbayes.models.values import is_feature
 from symbayes.wording import phrase
@@ -36,7 +36,7 @@ def formula(text: str, known: Iterable[str], place: str) -> Expr:
 
 
 def require_small(tree: Expr, place: str) -> Expr:
-    if len(levels(tree)) > MAX_NODES:
+    if len(walk(tree)) > MAX_NODES:
         raise InputError(phrase("course.too-large", limit=MAX_NODES), place)
     return tree
 

@@ -20,10 +20,10 @@ from symbayes.formula.tree import (
     Neg,
     Num,
     Pow,
-    levels,
     number,
     rebuild,
     vector,
+    walk,
 )
 
 # Past these sizes a matrix, a sum or a list is printed with dots.
@@ -103,7 +103,7 @@ def _too_tall(top: Expr, bottom: Expr) -> bool:
 
 
 def _has_matrix(tree: Expr) -> bool:
-    return any(isinstance(node, Matrix) for node in levels(tree))
+    return any(isinstance(node, Matrix) for node in walk(tree))
 
 
 def _is_fraction(tree: Expr) -> bool:

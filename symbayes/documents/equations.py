@@ -29,9 +29,9 @@ from symbayes.formula.tree import (
     Pow,
     Relation,
     children,
-    levels,
     substitute,
     vector,
+    walk,
 )
 from symbayes.wording import Language
 
@@ -219,10 +219,8 @@ class Equations:
         values = {other.name: self._carried(other) if rounded else other.result.tree for other in used}
         filled = spelt_out(substitute(formula, values))
         symbolic = not step.result.names.isdisjoint(self.derivation.symbols)
-        size = len(levels(filled))
-        nearly_the_result = (
-            step.kind == "expression" and step.result.names and size <= len(levels(step.result.tree)) + 8
-        )
+        size = len(walk(filled))
+        nearly_the_result = step.kind == "expression" and step.result.names and size <= len(walk(step.result.tree)) + 8
         if nearly_the_result and forms and not any(other.result.names for other in used):
             return [] if brief else forms
         if size <= (MOST_SYMBOLIC_NODES if symbolic else MOST_NODES):

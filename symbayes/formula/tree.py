@@ -212,16 +212,7 @@ def walk(tree: Expr) -> list[Expr]:
 
 def size(tree: Expr) -> int:
     """Return the number of nodes, by which the shorter of two forms is chosen."""
-    return len(levels(tree))
-
-
-def levels(tree: Expr) -> list[Expr]:
-    """Return every node, level by level. This is quicker than `walk`, where order does not matter."""
-    nodes = [tree]
-    for node in nodes:
-        if type(node) in CHILDREN:
-            nodes += CHILDREN[type(node)](node)
-    return nodes
+    return len(walk(tree))
 
 
 def names(tree: Expr) -> set[str]:

@@ -13,7 +13,7 @@ from symbayes.formula.error_bounds import Doubles, Doubt, Estimate
 from symbayes.formula.numeric import MAX_DIGITS, estimate, refine
 from symbayes.formula.reduce import reduce
 from symbayes.formula.survey import survey
-from symbayes.formula.tree import Add, Call, Expr, Integral, Name, Neg, Num, Pow, levels
+from symbayes.formula.tree import Add, Call, Expr, Integral, Name, Neg, Num, Pow, walk
 from symbayes.marking.budget import spend
 from symbayes.marking.precision import CLOSE, DIGITS, KEYED, TYPED, Reach, Stretch, rounded, spread
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade
@@ -73,7 +73,7 @@ class Gauge:
         for call in held.calls:
             slow += _SLOW.get(call.function, 4)
         if Integral in held.sorts:
-            quadrature = sum(_PER_INTEGRAL + 60 * len(levels(n.body)) for n in held.nodes if type(n) is Integral)
+            quadrature = sum(_PER_INTEGRAL + 60 * len(walk(n.body)) for n in held.nodes if type(n) is Integral)
         self.slow = (slow + len(held.nodes)) * _IN_DIGITS + quadrature
         self.cost = len(held.nodes) + quadrature
 

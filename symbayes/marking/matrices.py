@@ -21,7 +21,6 @@ from symbayes.formula.tree import (
     Neg,
     Pow,
     children,
-    levels,
     number,
     rebuild,
     vector,
@@ -117,7 +116,7 @@ def _times(left: Expr, right: Expr, question: Question) -> Expr:
     columns = [right.entries] if 1 in right.shape else list(zip(*right.rows, strict=True))
     if len(rows[0]) != len(columns[0]):
         raise wrong_kind(question)
-    spend(4 * (len(columns) * len(levels(left)) + len(rows) * len(levels(right))))
+    spend(4 * (len(columns) * len(walk(left)) + len(rows) * len(walk(right))))
     sums = tuple(tuple(Add(tuple(map(_scaled, row, column))) for column in columns) for row in rows)
     return sums[0][0] if len(rows) == len(columns) == 1 else Matrix(sums)
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from symbayes.formula.arithmetic import Undefined, mul
 from symbayes.formula.polynomial import Monomial, coefficients, degree
-from symbayes.formula.tree import ZERO, Add, Expr, Num, levels
+from symbayes.formula.tree import ZERO, Add, Expr, Num, walk
 from symbayes.marking.budget import is_expandable
 from symbayes.marking.functions import same_functions
 from symbayes.marking.intervals import NOWHERE, Band, Gauge, Point, gauge, identical, lone
@@ -33,7 +33,7 @@ class Terms(Struct, frozen=True):
 
     def wholes(self) -> list[int]:
         """The sizes of the whole numbers that were typed."""
-        return [size for node in levels(self.tree) if type(node) is Num and (size := whole_number(node))]
+        return [size for node in walk(self.tree) if type(node) is Num and (size := whole_number(node))]
 
 
 class Pair(NamedTuple):
@@ -83,7 +83,7 @@ def _rounded_whole(answer: Terms, monomial: Monomial, question: Question, scaled
     if monomial or question.digits is not None or degree(answer.of) > 1 or max(answer.wholes(), default=0) < LONG:
         return None
     # The one constant of x2 = (3208 - 14*x1)/17.
-    sums = (node.terms for node in levels(answer.tree) if type(node) is Add)
+    sums = (node.terms for node in walk(answer.tree) if type(node) is Add)
     constants = [whole_number(term) for parts in sums for term in parts if term != ZERO and not variables_in(term)]
     return constants[0] if len(constants) == 1 and (constants[0] or 0) >= LONG else None
 

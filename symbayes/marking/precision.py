@@ -16,7 +16,7 @@ from symbayes.formula.numeric import evaluate
 from symbayes.formula.reals import as_double
 from symbayes.formula.survey import survey
 from symbayes.formula.tokens import numeral
-from symbayes.formula.tree import Add, Const, Div, Expr, Name, Neg, Num, Pow, levels, rebuild
+from symbayes.formula.tree import Add, Const, Div, Expr, Name, Neg, Num, Pow, rebuild, walk
 
 TYPED, KEYED = "#", "~"
 DIGITS = 3  # Significant digits that a rounded number needs.
@@ -95,7 +95,7 @@ def given_bases(answer: Expr, key: Expr) -> list[Fraction]:
     if type(answer) is Num or not (held := survey(answer)).decimals or Pow not in held.sorts:
         return []
     bases = [node.base.value for node in held.nodes if type(node) is Pow and type(node.base) is Num and node.base.text]
-    rational = (node for node in survey(key).nodes if {Num, Div, Add, Neg}.issuperset(map(type, levels(node))))
+    rational = (node for node in survey(key).nodes if {Num, Div, Add, Neg}.issuperset(map(type, walk(node))))
     given = {evaluate(node) for node in rational} if bases else set()
     return [base for base in bases if any(isclose(as_double(base), value, rel_tol=1e-13) for value in given)]
 

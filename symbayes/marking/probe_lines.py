@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise, permutations
 from random import Random
 
-from symbayes.formula.tree import Expr, levels
+from symbayes.formula.tree import Expr, walk
 from symbayes.marking.intervals import Point, gauge
 from symbayes.marking.records import Question
 from symbayes.marking.sample_points import centres, draws
@@ -65,7 +65,7 @@ def across(trees: Sequence[Expr], question: Question, fixed: Point) -> Iterator[
     features = features_in(trees, question)
     for name, other in permutations(features, 2) if len(features) == 2 else ():
         axis = Line({**fixed, name: 0.0, other: 0.7321}, {name: 1.0})
-        parts = dict.fromkeys(node for tree in trees for node in levels(tree) if gauge(node).variables == {name})
+        parts = dict.fromkeys(node for tree in trees for node in walk(tree) if gauge(node).variables == {name})
         simple = (part for part in parts if is_polynomial(part, axis))
         places = sorted({cut for part in simple for cut in cuts(part, axis)}, key=abs)
         for place in between(sorted(places[:MAX_ACROSS])):
