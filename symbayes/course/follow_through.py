@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from itertools import takewhile
 from math import isclose, sin
 from typing import NamedTuple
@@ -55,9 +56,6 @@ class Trail:
         self.entries: dict[str, EarlierAnswer] = {}
         self.wrong: set[str] = set()
         self.mistakes: dict[int, str] = {}  # the part in which each was first made
-        self._pins: dict[str, Expr] = {}
-        self._spreads: dict[str, dict[str, Expr]] = {}
-        self._unread: list[str] = []  # the answers that have not yet been looked at as pins
         self.repeated: set[str] = set()  # the parts that share a mistake which no list names
 
     def record(self, entry: EarlierAnswer) -> None:
@@ -66,16 +64,12 @@ class Trail:
         if entry.status != "correct":
             self.wrong.add(name)
         self.mistakes = dict.fromkeys(entry.mistakes, name) | self.mistakes
-        self._unread.append(name)
+        self.__dict__.pop("pins", None)
 
-    @property
+    @cached_property
     def pins(self) -> dict[str, Expr]:
         """The answers that can be built on, and that differ from the key. The key stands in for the others."""
-        while self._unread:
-            entry = self.entries[name := self._unread.pop(0)]
-            if self._is_pin(name, entry):
-                self._pins[name] = entry.response.tree
-        return self._pins
+        return {name: entry.response.tree for name, entry in self.entries.items() if self._is_pin(name, entry)}
 
     def _is_pin(self, name: str, entry: EarlierAnswer) -> bool:
         response, key = entry.response, entry.key
@@ -90,15 +84,12 @@ class Trail:
 
     def run(self, kept: set[str], swapped: Mapping[str, Formula]) -> Run:
         """Return the run with these of the answers pinned. A wrong one may have been carried on with more digits."""
-        typed = {name: tree for name, tree in self.pins.items() if name in kept}
-        pins = {step: tree for name in typed for step, tree in self._spread(name).items()} | typed
+        pins = spread(self.derivation, {name: tree for name, tree in self.pins.items() if name in kept})
         return self.key.but(pins, swapped, {step for name in self.wrong & kept for step in self._spread(name)})
 
     def _spread(self, name: str) -> dict[str, Expr]:
         """Return the steps that one answer pins."""
-        if name not in self._spreads:
-            self._spreads[name] = spread(self.derivation, {name: self.pins[name]})
-        return self._spreads[name]
+        return spread(self.derivation, {name: self.pins[name]})
 
     def ways(self, part: Part) -> Iterator[Way]:
         """Yield each distinct value that the part can take from the earlier answers, the most literal first."""

@@ -1,17 +1,17 @@
 """Late work: what a late answer keeps of its points. The site and grading from files both use this."""
 
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import datetime
 from math import ceil
 
 from symbayes.course.assignments import Late
 
+DAY = 24 * 60 * 60
+
 
 def days_late(sent: datetime, deadline: datetime | None) -> int:
     """Count each day of 24 hours that has begun since the deadline."""
-    return (
-        max(0, ceil((sent.timestamp() - deadline.timestamp()) / timedelta(days=1).total_seconds())) if deadline else 0
-    )
+    return max(0, ceil((sent.timestamp() - deadline.timestamp()) / DAY)) if deadline else 0
 
 
 def kept_share(sent: datetime, deadline: datetime | None, late: Late | None) -> float:

@@ -7,7 +7,7 @@ from functools import reduce
 
 import numpy as np
 
-from symbayes.derivation.linear_algebra import determinant, eigenvalue, eigenvector, inverse
+from symbayes.derivation.linear_algebra import determinant, eigenvector, inverse
 from symbayes.derivation.rounding import DIGITS, Noted, applied, half_unit, margin, noted
 from symbayes.derivation.values import (
     HUGE,
@@ -58,8 +58,8 @@ LONGEST_GIVEN = 9
 _HOLDS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 # These operations only rearrange, add and multiply their numbers, so rounding can be traced through their formulas.
 _REARRANGING = "det trace norm diag entry row column rows columns stack total hadamard".split()  # noqa: SIM905
-# These search for their results. A run traces rounding through them by trying other numbers.
-_SEARCHING = ("polyroots", "findroot")
+# These solve equations. A run traces rounding through them by trying other numbers.
+_SOLVING = ("eigval", "findroot", "linsolve", "polyroots")
 _CONSTANTS = {"pi": math.pi, "e": math.e, "inf": math.inf}
 
 
@@ -97,7 +97,7 @@ class Calculator:
         if kind is Pow:
             if type(tree.base) is Call and tree.base.function == "norm" and tree.exponent == number(2):
                 # Nobody takes the root of a squared length, only to square it again.
-                return reduce(plus, (times(x, x) for x in entries_in([*map(self.value, tree.base.args)])))
+                return total(times(x, x) for x in entries_in([*map(self.value, tree.base.args)]))
             return self._power(self.value(tree.base), as_number(self.value(tree.exponent)))
         if kind is Const:
             return self._number(_CONSTANTS[tree.id]) if tree.id in _CONSTANTS else tree
@@ -158,14 +158,13 @@ class Calculator:
                 return inverse(matrix)
             case "det", [np.ndarray() as matrix] if Polynomial not in map(type, matrix.flat):
                 return determinant(matrix)
-            case "eigval", [np.ndarray() as matrix, k] if self.tracing:
-                return eigenvalue(matrix, k)
-            case "eigvec", [np.ndarray() as matrix, k] if self.tracing and len(matrix) > 1:
-                return eigenvector(matrix, eigenvalue(matrix, k), self._operation(name, args))
+            case "eigvec", [np.ndarray() as matrix, _] if self.tracing and len(matrix) > 1:
+                plainly = Calculator(self.named)
+                return eigenvector(matrix, plainly._operation("eigval", args), plainly._operation(name, args))
         return self._operation(name, args)
 
     def _operation(self, name: str, args: list[Value]) -> Value:
-        if name not in OPERATIONS or (self.tracing and name in _SEARCHING):
+        if name not in OPERATIONS or (self.tracing and name in _SOLVING):
             raise NotNumeric
         # The table of operations works on trees, so each number that is no count goes in under a name.
         held: dict[str, Value] = {}

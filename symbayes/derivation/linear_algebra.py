@@ -1,23 +1,12 @@
 """Determinants, inverses and eigenvectors of any size, by NumPy, with the roundings that they get by hand."""
 
-from collections.abc import Callable
 from math import isclose
 from typing import Any
 
 import numpy as np
 
 from symbayes.derivation.rounding import Noted, linearised, noted
-from symbayes.derivation.values import NOISE, NotNumeric, Value, array_of, as_number, entries_in, plus, times, total
-
-
-def _by_numpy(function: Callable[[Any], Any], matrix: Value, rounded: bool = True) -> list[Value]:
-    """Return the entries of a function of a square matrix, traced to first order if the matrix is traced."""
-    entries = list(map(as_number, matrix.flat))
-    with np.errstate(all="raise", under="ignore"):
-        found = linearised(lambda point: np.ravel(function(np.reshape(point, (len(matrix),) * 2))), entries)
-    if Noted not in map(type, entries):
-        return [_without_noise(value) for value, _ in found]
-    return [(noted if rounded else Noted)(_without_noise(value), slopes) for value, slopes in found]
+from symbayes.derivation.values import NOISE, Value, array_of, as_number, entries_in, plus, times, total
 
 
 def _without_noise(value: float) -> float:
@@ -29,12 +18,17 @@ def _without_noise(value: float) -> float:
 def _adjugate(matrix: Value) -> Value:
     """Return the transposed matrix of cofactors. Those of a 2 × 2 matrix are its entries, and are not rounded again."""
 
-    def of_floats(floats: Any) -> Any:
+    def of_floats(entries: list[float]) -> Any:
+        floats = np.reshape(entries, (len(matrix), len(matrix)))
         inverted = np.linalg.inv(floats)
         inverted[abs(inverted) < NOISE * (abs(inverted) @ abs(floats) @ abs(inverted))] = 0
-        return np.linalg.det(floats) * inverted
+        return np.linalg.det(floats) * inverted.ravel()
 
-    return array_of(_by_numpy(of_floats, matrix, rounded=len(matrix) > 2), matrix.shape)
+    with np.errstate(all="raise", under="ignore"):
+        found = [(_without_noise(x), slopes) for x, slopes in linearised(of_floats, [*map(as_number, matrix.flat)])]
+    traced = noted if len(matrix) > 2 else Noted
+    is_traced = Noted in map(type, matrix.flat)
+    return array_of((traced(x, slopes) if is_traced else x for x, slopes in found), matrix.shape)
 
 
 def determinant(matrix: Value) -> Value:
@@ -46,20 +40,7 @@ def inverse(matrix: Value) -> Value:
     return adjugate / total(matrix[0] * adjugate[:, 0])
 
 
-def eigenvalue(matrix: Value, rank: Value) -> Value:
-    """Return the largest eigenvalue of a symmetric matrix for rank 1, the next for rank 2, and so on."""
-
-    def of_floats(floats: Any) -> Any:
-        if float(rank) not in range(1, len(floats) + 1) or not np.allclose(floats, floats.T, rtol=1e-5, atol=0):
-            raise NotNumeric
-        values = np.linalg.eigvalsh(floats)
-        values[abs(values) < NOISE * abs(values).max()] = 0
-        return values[-int(float(rank))]
-
-    return _by_numpy(of_floats, matrix)[0]
-
-
-def eigenvector(matrix: Value, value: Value, found: Value) -> Value:
+def eigenvector(matrix: Value, eigenvalue: float, found: Value) -> Value:
     """Trace an eigenvector that has been ``found``, as it is worked by hand from its rounded eigenvalue.
 
     Its largest entry is fixed, and the other rows of (A − λI)v = 0 are solved by Cramer's rule.
@@ -68,7 +49,7 @@ def eigenvector(matrix: Value, value: Value, found: Value) -> Value:
     others = np.delete(matrix, lead, 0)
     shifted = np.delete(others, lead, 1)
     for n in range(len(shifted)):
-        shifted[n, n] = plus(shifted[n, n], -value)
+        shifted[n, n] = plus(shifted[n, n], -noted(eigenvalue))
     try:
         entries = entries_in([times(_adjugate(shifted), -others[:, [lead]])])
         entries.insert(lead, determinant(shifted))

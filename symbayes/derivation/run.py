@@ -30,16 +30,7 @@ from symbayes.formula.arithmetic import Undefined
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.reduce import reduce
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import (
-    COMPOUND,
-    Const,
-    Expr,
-    Name,
-    children,
-    decimal,
-    names,
-    substitute,
-)
+from symbayes.formula.tree import COMPOUND, Const, Expr, Name, children, decimal, names, substitute
 
 Pins = Mapping[str, Value]
 Swaps = Mapping[str, Formula]

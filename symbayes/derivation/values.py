@@ -15,19 +15,7 @@ import numpy as np
 
 from symbayes.derivation.rounding import Noted
 from symbayes.formula.polynomial import MAX_DEGREE, Monomial, assemble, degree
-from symbayes.formula.tree import (
-    INF,
-    Expr,
-    Group,
-    Logic,
-    Matrix,
-    Neg,
-    Relation,
-    decimal,
-    number,
-    ratio,
-    rebuild,
-)
+from symbayes.formula.tree import INF, Expr, Group, Logic, Matrix, Neg, Relation, decimal, number, ratio, rebuild
 
 Value = Any
 NUMBERS = (float, Noted)

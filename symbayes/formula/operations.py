@@ -119,6 +119,7 @@ def _expected_tests(tree: Expr, priors: Expr) -> Expr:
 OPERATIONS: dict[str, Callable[..., Expr]] = {
     "transpose": matrices.transpose,  # `A^T` is read as this
     "inv": lambda matrix: matrices.inverse(as_matrix(matrix)),
+    "linsolve": lambda matrix, side: matrices.product(matrices.inverse(as_matrix(matrix)), side),  # no inverse is noted
     "det": lambda matrix: matrices.determinant_and_adjugate(as_matrix(matrix))[0],
     "trace": lambda matrix: matrices.trace(as_matrix(matrix)),
     "norm": lambda whole: Call("sqrt", (add(power(entry, number(2)) for entry in entries_of(whole)),)),

@@ -94,7 +94,7 @@ def _solution(board: Board, model: Machine, found: Optimum, free: str, chosen: s
     system = f"rows({', '.join(rows)}, stack(labels, 0)) + diag({others}, 0)"
     result, numerical = _solved(board, model, found)
     # A student's choice of support vectors that has none from one class leads to no value.
-    formula = f"cases(abs(transpose(labels)*{chosen}) < total({chosen}), inv({system})*stack({chosen}, 0), 1/0)"
+    formula = f"cases(abs(transpose(labels)*{chosen}) < total({chosen}), linsolve({system}, stack({chosen}, 0)), 1/0)"
     board.add("solution", r"\mathbf{u}", formula, result=result, numerical=numerical, hidden=True)
 
 
