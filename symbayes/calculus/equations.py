@@ -235,10 +235,10 @@ def neatest(root: Expr, positive: frozenset[str]) -> Expr:
     if size(root) < 8:
         return root
     value = worked_out(root, positive)
-    forms = (
-        attempt(rewrite, value, calls=CALLS // 30) for rewrite in (sympy.factor, sympy.powdenest, sympy.sqrtdenest)
-    )
-    trees = _trees([form for form in forms if form is not None and form != value])
+    functions = {sympy.Dummy(real=True): f for f in sympy.ordered(value.atoms(sympy.Function))}
+    outer = value.xreplace({f: letter for letter, f in functions.items()})  # Their arguments are tidy already.
+    forms = (attempt(way, outer, calls=CALLS // 30) for way in (sympy.factor, sympy.powdenest, sympy.sqrtdenest))
+    trees = _trees([form.xreplace(functions) for form in forms if form is not None and form != outer])
     return min([root, *(tidy(tree, positive=positive) for tree in trees)], key=size)
 
 

@@ -10,6 +10,7 @@ from itertools import pairwise
 from math import isfinite
 from typing import Any, NamedTuple
 
+import numpy as np
 import sympy
 from sympy.integrals.manualintegrate import manualintegrate
 from sympy.integrals.meijerint import meijerint_indefinite
@@ -19,9 +20,9 @@ from symbayes.calculus.budget import attempt
 from symbayes.calculus.pieces import X, as_written, in_shape, piece_at, switches
 from symbayes.calculus.rewriting import worked_out
 from symbayes.calculus.tidy import tidy
-from symbayes.formula.arithmetic import Undefined, add, neg, sub
+from symbayes.formula.arithmetic import Undefined, add, neg
 from symbayes.formula.exact import Phi, from_sympy, held
-from symbayes.formula.numeric import evaluate, precise
+from symbayes.formula.numeric import evaluate, sample
 from symbayes.formula.polynomial import coefficients, degree
 from symbayes.formula.tree import (
     INF,
@@ -34,7 +35,6 @@ from symbayes.formula.tree import (
     decimal,
     names,
     number,
-    ratio,
     size,
     substitute,
     walk,
@@ -281,10 +281,10 @@ def _vanishes(term: Expr, end: Expr, side: str) -> bool:
     """Tell from its values whether a term such as x²·exp(−x) dies away at an end. SymPy takes long to prove that."""
     if names(end):
         return False
-    way, infinite = (1 if side == "-" else -1), end in (INF, neg(INF))
-    points = (number(way * 10**n) if infinite else sub(end, ratio(way, 10**n)) for n in (2, 4, 8))
-    sizes = [abs(precise(substitute(term, {"x": point}), digits=5)) for point in points]
-    return all(later <= earlier / 50 for earlier, later in pairwise(sizes))
+    way, scales = (1 if side == "-" else -1), np.array([1e2, 1e4, 1e8])
+    x = way * scales if end in (INF, neg(INF)) else evaluate(end) - way / scales
+    sizes = abs(sample(term, {"x": x}))
+    return bool((sizes[1:] <= sizes[:-1] / 50).all())
 
 
 def _unsure(value: Any) -> bool:

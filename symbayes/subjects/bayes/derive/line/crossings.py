@@ -155,13 +155,13 @@ def closed_roots(
         exactly = not layout.model.symbols and abs(simple.value - point) <= reach and _solves(simple, equation)
         for candidate in candidates([simple] * exactly) if isinstance(root.formula, Num) else ():
             try:
+                if not abs(real_value(signs.example(layout.value(candidate))) - point) <= reach:
+                    continue
                 formula = tidy(candidate, positive=positive)
-                value = layout.board.work(formula)
+                value = simple if exactly else neatest(layout.board.work(formula), frozenset(layout.board.positive))
             except Undefined:
                 continue
-            if abs(real_value(signs.example(value)) - point) <= reach:
-                value = simple if exactly else neatest(value, frozenset(layout.board.positive))
-                return Cut(value, value if special else formula, "line.at-closed")
+            return Cut(value, value if special else formula, "line.at-closed")
         if layout.model.symbols:
             raise NoFormula
         return root
