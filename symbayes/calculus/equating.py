@@ -109,6 +109,10 @@ def _balance(first: Expr, second: Expr, near: Expr, positive: frozenset[str]) ->
         sign = -1 if base.xreplace({x: worked_out(near, positive)}).is_negative else 1
         constant *= sign**power
         powers.append((sign * base, power))
+    whole = all(power.is_Integer for _, power in powers)
+    if whole and exponent.has(x) and exponent.diff(x).is_Rational and varying.has(sympy.exp):  # A polynomial in e^x.
+        top, bottom = sympy.fraction(sympy.Mul(*(base**power for base, power in powers)), exact=True)
+        return _collected(constant * sympy.exp(exponent) * top - bottom, x)
     if exponent.has(x) or not all(power.is_Rational for _, power in powers):
         logs = sum(power * sympy.log(base) for base, power in powers)
         terms = _collected(sympy.expand_log(exponent) + logs, x)

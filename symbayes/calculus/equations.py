@@ -45,7 +45,18 @@ MAX_ROOT_NODES = 250  # A longer closed form tells a reader less than its decima
 MAX_DEGREE = 12
 _Y = sympy.Dummy(real=True)
 # An equation in one of these alone is solved for it first. SymPy's own way mixes the location into the logarithm.
-_INVERSES = {Phi: Phiinv, sympy.exp: sympy.log, sympy.log: sympy.exp, sympy.atan: sympy.tan}
+_TURNS = [2 * k * sympy.pi for k in (0, 1, -1)]
+_INVERSES: dict[Any, Callable[[Any], list[Any]]] = {
+    Phi: lambda level: [Phiinv(level)],
+    sympy.exp: lambda level: [sympy.log(level)],
+    sympy.log: lambda level: [sympy.exp(level)],
+    sympy.atan: lambda level: [sympy.tan(level)],
+    sympy.tan: lambda level: [sympy.atan(level) + half + turn for turn in _TURNS for half in (0, sympy.pi)],
+    sympy.cos: lambda level: [way * sympy.acos(level) + turn for turn in _TURNS for way in (1, -1)],
+    sympy.sin: lambda level: [
+        side + turn for turn in _TURNS for side in (sympy.asin(level), sympy.pi - sympy.asin(level))
+    ],
+}
 
 
 @lru_cache(maxsize=16)
@@ -156,12 +167,11 @@ def _solved(value: Any, x: Any) -> list[Any]:
     u = sympy.Dummy()
     for function in sympy.ordered(value.atoms(*_INVERSES)):
         if function.has(x) and (hidden := value.xreplace({function: u})).is_polynomial(u) and not hidden.has(x):
-            inverse = _INVERSES[type(function)]
-            return [root for level in _solved(hidden, u) for root in _solved(function.args[0] - inverse(level), x)]
+            arguments = (each for level in _solved(hidden, u) for each in _INVERSES[type(function)](level))
+            return [root for argument in arguments for root in _solved(function.args[0] - argument, x)]
     for cosine in sympy.ordered(value.atoms(sympy.cos)):  # a·sin x + b·cos x is an equation in tan x.
         if not (hidden := sympy.expand(value.xreplace({sympy.sin(*cosine.args): u * cosine}) / cosine)).has(x):
-            angles = (sympy.atan(level) + k * sympy.pi for level in _solved(hidden, u) for k in range(-2, 3))
-            return [root for angle in angles for root in _solved(cosine.args[0] - angle, x)]
+            return _solved(hidden.xreplace({u: sympy.tan(*cosine.args)}), x)
     if value.has(Phi) or (value.has(sympy.sin, sympy.cos) and _has_bare(value, x)):
         return []
     powers = {power.exp for power in value.atoms(sympy.Pow) if power.base == x}

@@ -31,10 +31,13 @@ from symbayes.formula.tree import (
     Call,
     Div,
     Expr,
+    Name,
     Neg,
+    Pow,
     decimal,
     names,
     number,
+    rebuild,
     size,
     substitute,
     walk,
@@ -42,6 +45,9 @@ from symbayes.formula.tree import (
 
 # The standard variable, where it may take any sign and where it is above zero.
 _REAL, _POSITIVE = sympy.Dummy("z", real=True), sympy.Dummy("z", positive=True)
+
+
+_NUMBER = "~n"
 
 
 class Substitution(NamedTuple):
@@ -55,15 +61,47 @@ class Substitution(NamedTuple):
 @lru_cache(maxsize=1024)
 def area(formula: Expr, low: Expr, high: Expr, positive: frozenset[str]) -> Expr | None:
     """The integral of one piece between two limits, of which one may be x. None if SymPy finds no closed form."""
-    found = []
-    for antiderivative in _antiderivatives(formula, positive):
-        ends = [_limit(antiderivative, end, side, positive) for end, side in ((high, "-"), (low, "+"))]
-        if ends[0] and ends[1]:
-            found.append(in_shape(Add((ends[0], Neg(ends[1]))), positive))
+    shape, numbers = _shape(formula)
+    general = _differences(shape, low, high, positive.union(numbers))
+    found = [in_shape(substitute(tree, numbers), positive) for tree in general]
     if found and coefficients(found[0], ["x"]):
         found.append(tidy(found[0], "collected", ["x"], positive))
         found += [in_shape(tidy(found[0], "factored", positive=positive), positive)]
     return as_written(min(found, key=size), formula, positive) if found else None
+
+
+def _shape(formula: Expr) -> tuple[Expr, dict[str, Expr]]:
+    """Return the formula with a letter for each number but the exponents, and the letters' values.
+
+    That is done for sums of exponentials times powers, such as gamma densities and normal mixtures, whose integral has
+    one form whatever the numbers are. Any other formula is returned as it is.
+    """
+    letters: dict[Expr, Name] = {}
+
+    def general(node: Expr) -> Expr:
+        if not names(node) and abs(value := evaluate(node)) > 0:
+            letter = letters.setdefault(node if value > 0 else neg(node), Name(f"{_NUMBER}{len(letters)}"))
+            return letter if value > 0 else Neg(letter)
+        return Pow(general(node.base), node.exponent) if isinstance(node, Pow) else rebuild(node, general)
+
+    if names(formula) != {"x"}:
+        return formula, {}
+    x = worked_out(X, frozenset())
+    for exponent, rest in map(exponent_and_rest, summands(worked_out(formula, frozenset()), x)):
+        functions = (exponent * rest).atoms(sympy.Function)
+        if exponent == 0 or any(f.has(x) and f.func is not sympy.log for f in functions):
+            return formula, {}
+    return general(formula), {letter.id: value for value, letter in letters.items()}
+
+
+@lru_cache(maxsize=512)
+def _differences(formula: Expr, low: Expr, high: Expr, positive: frozenset[str]) -> list[Expr]:
+    """Return each antiderivative at ``high`` less itself at ``low``."""
+    ends = (
+        [limit_at(tree, *end, positive) for end in ((high, "-"), (low, "+"))]
+        for tree in _antiderivatives(formula, positive)
+    )
+    return [Add((upper, Neg(lower))) for upper, lower in ends if upper and lower]
 
 
 def whole_area(formula: Expr, low: Expr, high: Expr) -> Expr | None:
@@ -86,12 +124,17 @@ def whole_area(formula: Expr, low: Expr, high: Expr) -> Expr | None:
 
 
 @lru_cache(maxsize=256)
-def standard_form(formula: Expr, positive: frozenset[str]) -> tuple[Expr, Expr] | None:
-    """z as a formula in x, and the integrand in z, where one substitution turns a piece into the normal density."""
-    changes = worked_out(formula, positive).has(sympy.exp) and _substitutions(formula, positive)
-    if not changes or len(changes) > 1 or changes[0].integrand != sympy.exp(-(_REAL**2) / 2) / sympy.sqrt(2 * sympy.pi):
+def standard_form(formula: Expr, positive: frozenset[str]) -> Expr | None:
+    """Return z as a formula in x, if that substitution turns a piece into the standard normal density."""
+    shape, numbers = _shape(formula)
+    changes = worked_out(shape, positive).has(sympy.exp) and _substitutions(shape, positive.union(numbers))
+    if not changes or len(changes) > 1:
         return None
-    return from_sympy(changes[0].standard), from_sympy(changes[0].integrand)
+    height = changes[0].integrand * sympy.exp(_REAL**2 / 2) * sympy.sqrt(2 * sympy.pi)
+    if height.has(_REAL, _POSITIVE) or tidy(substitute(from_sympy(height), numbers), positive=positive) != number(1):
+        return None
+    z = from_sympy(changes[0].standard)
+    return in_shape(substitute(z, numbers)) if numbers else z
 
 
 @lru_cache(maxsize=512)
@@ -221,7 +264,9 @@ def _standard_integral(core: Any, z: Any) -> Any:
     methods = [manualintegrate, partial(sympy.integrate, conds="none")]
     if core.is_rational_function(z) or core.as_base_exp()[0] == z:
         methods.reverse()
-    elif core.is_algebraic_expr(z):
+    elif core.is_algebraic_expr(z) and (
+        z.is_positive or any(p.exp < -1 for p in core.atoms(sympy.Pow) if p.exp.is_Rational)
+    ):
         methods.insert(0, meijerint_indefinite)
     elif core.has(sympy.exp) and core != bell and all(power.exp.is_Integer for power in core.atoms(sympy.Pow)):
         methods.insert(0, partial(risch_integrate, conds="none"))
@@ -234,6 +279,10 @@ def _real_integral(method: Callable[[Any, Any], Any], core: Any, z: Any) -> Any:
     if (value := method(core, z)) is None or value.has(sympy.Integral):
         return None
     value = value.replace(sympy.Piecewise, lambda *rows: min((row[0] for row in rows), key=lambda v: v.has(sympy.I)))
+    if core.is_rational_function(z):
+        value = sympy.Add(
+            *(sympy.sqf(term) if term.is_rational_function(z) else term for term in sympy.Add.make_args(value))
+        )
     from_sympy(value := _in_phi(value, z))
     point = dict.fromkeys(core.free_symbols, 1.7) | {z: 0.37}  # SymPy is at times simply wrong.
     return None if abs(complex((value.diff(z) / core).evalf(subs=point)) - 1) > 1e-6 else value
@@ -248,27 +297,28 @@ def _in_phi(value: Any, z: Any) -> Any:
     return sympy.expand_mul(value).as_independent(z, as_Add=True)[1]
 
 
-def _limit(antiderivative: Expr, end: Expr, side: str, positive: frozenset[str]) -> Expr | None:
+def limit_at(formula: Expr, end: Expr, side: str, positive: frozenset[str]) -> Expr | None:
+    """Return a formula's value or finite limit at a point, from below ("-") or from above ("+")."""
     if end == X:
-        return antiderivative
+        return formula
     if end not in (INF, neg(INF)):
         try:
-            value = tidy(substitute(antiderivative, {"x": end}), positive=positive)
+            value = tidy(substitute(formula, {"x": end}), positive=positive)
             if INF not in walk(value):
                 return value
         except Undefined:
             pass  # A form such as 0·ln 0 needs its limit.
-    return attempt(_by_limit, antiderivative, end, side, positive)
+    return attempt(_by_limit, formula, end, side, positive)
 
 
-def _by_limit(antiderivative: Expr, end: Expr, side: str, positive: frozenset[str]) -> Expr | None:
-    value, x, point = (worked_out(tree, positive) for tree in (antiderivative, X, end))
+def _by_limit(formula: Expr, end: Expr, side: str, positive: frozenset[str]) -> Expr | None:
+    value, x, point = (worked_out(tree, positive) for tree in (formula, X, end))
 
     def limit(term: Any) -> Any:
         direct = term.xreplace({sympy.log(x): -sympy.oo} if point == 0 else {}).xreplace({x: point})
         if not _unsure(direct):
             return direct
-        if term.free_symbols == {x} and _vanishes(from_sympy(term), end, side):
+        if _vanishes(from_sympy(term), end, side):
             return sympy.S.Zero
         return sympy.limit(term.rewrite(sympy.erfc) if term.has(Phi) else term, x, point, side)
 
@@ -279,11 +329,12 @@ def _by_limit(antiderivative: Expr, end: Expr, side: str, positive: frozenset[st
 
 def _vanishes(term: Expr, end: Expr, side: str) -> bool:
     """Tell from its values whether a term such as x²·exp(−x) dies away at an end. SymPy takes long to prove that."""
-    if names(end):
+    letters = names(term) - {"x"}
+    if names(end) or not all(name.startswith(_NUMBER) for name in letters):
         return False
     way, scales = (1 if side == "-" else -1), np.array([1e2, 1e4, 1e8])
     x = way * scales if end in (INF, neg(INF)) else evaluate(end) - way / scales
-    sizes = abs(sample(term, {"x": x}))
+    sizes = abs(sample(term, dict.fromkeys(letters, 1.3) | {"x": x}))
     return bool((sizes[1:] <= sizes[:-1] / 50).all())
 
 

@@ -53,6 +53,12 @@ class Profile:
         below = np.exp((shares - top).clip(-100)).cumsum()
         self.centre = float(self.points[np.searchsorted(below, below[-1] / 2)])
 
+    @property
+    def landmarks(self) -> list[tuple[float, float]]:
+        """The places, and for a density that oscillates without end a hundred periods on either side too."""
+        periods = range(-100, 100, 4) if self.period else ()
+        return self.places + [(self.centre + k * self.period, self.period / 4) for k in periods]
+
     def signed(self, x: Floats) -> tuple[Floats, Floats]:
         """Return ln|f| and the sign of the formula, whatever the support is."""
         with np.errstate(all="ignore"):
@@ -99,9 +105,9 @@ class Profile:
         groups = np.arange(len(cuts) + 1) if groups is None else groups
         # Intervals widen away from each place as far as the last cut, so that none spans many scales of a heavy tail.
         points = [cuts, self.marks, [-inf, inf]]
-        first, last = np.sort(np.concatenate(points).clip(self.low, self.high))[[1, -2]]
+        farthest = np.ptp(np.append(cuts[np.isfinite(cuts)], self.marks))
         for place, width in self.places:
-            steps = width * 4.0 ** np.arange(min(4 + np.log2(1 + (last - first) / width) // 2, MAX_WIDENINGS))
+            steps = width * 4.0 ** np.arange(min(4 + np.log2(1 + farthest / width) // 2, MAX_WIDENINGS))
             points += place - steps, place + steps
         ends = np.unique(np.concatenate(points).clip(self.low, self.high))
         finite, tails = ends[np.isfinite(ends)][[0, -1]], np.full(groups.max() + 1, -inf)
@@ -109,7 +115,7 @@ class Profile:
             for k, way in ((0, -1), (-1, 1)):
                 if np.isinf(ends[k]):
                     tail = log_oscillating_tail(self.log, finite[k], way * self.period)
-                    np.logaddexp.at(tails, groups[k], tail)
+                    np.logaddexp.at(tails, groups[np.searchsorted(cuts, finite[k])], tail)
             waves = np.linspace(*finite, int(min(2 + 2 * np.ptp(finite) / self.period, MAX_PERIODS)))
             ends = np.unique([*ends.clip(*finite), *waves])
         groups, reach = groups[np.searchsorted(cuts, ends[:-1], "right")], self.spread + abs(finite - self.centre)

@@ -9,13 +9,22 @@ import mpmath
 import numpy as np
 
 from symbayes.formula.numeric import evaluate, precise, sample
+from symbayes.formula.parse import parse
 from symbayes.formula.reals import Values
-from symbayes.formula.tree import ONE, Add, Call, Const, Div, E, Expr, Mul, Neg, Pow, names, number, walk
+from symbayes.formula.tree import ONE, Add, Call, Const, Div, E, Expr, Mul, Neg, Pow, names, number, substitute, walk
 
 SignedLog = tuple[Any, Any]
 _Reader = Callable[[Values], SignedLog]
 
 FLOOR = -1e290  # This stands for ln 0 where logarithms are subtracted.
+# These functions would overflow or underflow in doubles, as their arguments might.
+_SPELT_OUT = {
+    "sqrt": "x^(1/2)",
+    "cosh": "(exp(x) + exp(-x))/2",
+    "sinh": "(exp(x) - exp(-x))/2",
+    "Q": "Phi(-x)",
+    "erfc": "2*Phi(-sqrt(2)*x)",
+}
 
 
 def signed_log(tree: Expr, point: Values) -> SignedLog:
@@ -41,6 +50,12 @@ def _reader(tree: Expr) -> _Reader:
             return partial(_product, [(_reader(base), evaluate(exponent))])
         case Pow(base, exponent):
             return partial(_power, _reader(base), exponent)
+        case Call(function, (arg,)) if function in _SPELT_OUT:
+            return _reader(substitute(parse(_SPELT_OUT[function]), {"x": arg}))
+        case Call("Phi", (arg,)):
+            return partial(_normal_tail, arg)
+        case Call("abs", (arg,)):
+            return lambda point: (signed_log(arg, point)[0], 1.0)
         case Call("Gamma" | "factorial" as function, (arg,)):
             return partial(_gamma, arg if function == "Gamma" else Add((arg, ONE)))
         case Call("binomial", (top, bottom)):
@@ -48,6 +63,12 @@ def _reader(tree: Expr) -> _Reader:
             return _reader(Div(whole, Mul((part, rest))))
         case Call("cases", args):
             return partial(_chosen, args[:-1:2], [_reader(value) for value in (*args[1::2], args[-1])])
+        case Add((first, Neg(Call("cos", (angle,))))) if first == ONE:  # This would cancel near each of its zeros.
+            return _reader(Mul((number(2), Pow(Call("sin", (Div(angle, number(2)),)), number(2)))))
+        case Add((first, Neg(Call("Phi", (arg,))))) if first == ONE:
+            return partial(_normal_tail, Neg(arg))
+        case Add((first, Call("erf", (arg,)))) if first == ONE:
+            return _reader(Call("erfc", (Neg(arg),)))
         case Add(terms) if any(isinstance(node, Call) or node == E for node in walk(tree)):
             return partial(_total, [_reader(term) for term in terms])
     return lambda point: (np.log(abs(values := sample(tree, point))), np.sign(values))
@@ -81,10 +102,17 @@ def _gamma(arg: Expr, point: Values) -> SignedLog:
     return gammaln(value := sample(arg, point)), gammasgn(value)
 
 
+def _normal_tail(arg: Expr, point: Values) -> SignedLog:
+    from scipy.special import log_ndtr
+
+    return log_ndtr(sample(arg, point)), 1.0
+
+
 def _total(terms: list[_Reader], point: Values) -> SignedLog:
     found = [term(point) for term in terms]
     top = np.clip(reduce(np.maximum, (size for size, _ in found)), FLOOR, -FLOOR)
-    scaled = sum(sign * np.exp(size - top) for size, sign in found)
+    # The signs are summed apart, so that exp(x) − 1 keeps its digits near 0.
+    scaled = sum(sign * np.expm1(size - top) for size, sign in found) + sum(sign for _, sign in found)
     return top + np.log(np.abs(scaled)), np.sign(scaled)
 
 

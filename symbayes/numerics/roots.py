@@ -12,7 +12,7 @@ Gap = Callable[[Floats], Floats]
 REACH = 1e6  # in spreads from a centre
 _STEPS = np.concatenate([np.linspace(0, 10, 81), np.geomspace(10, REACH, 121)[1:]])
 _FRACTIONS = np.linspace(0, 1, 65)
-_ZOOMS = 6
+_ZOOMS, _DIPS = 6, 100  # The lowest dips are looked into, so many times over.
 
 
 def grid(low: float, high: float, places: Iterable[tuple[float, float]]) -> Floats:
@@ -35,6 +35,7 @@ def sign_changes(gap: Gap, points: Floats) -> tuple[int, list[float]]:
         dips = np.flatnonzero(one_sign & (here <= before) & (here <= after) & (3 * here < before + after))
         if not len(dips):
             break
+        dips = dips[np.argsort(here[dips])[:_DIPS]]
         closer = points[dips, None] + (points[dips + 2] - points[dips])[:, None] * _FRACTIONS
         points, values = _signed(gap, np.unique(np.concatenate([points, closer.ravel()])))
     if not len(points):

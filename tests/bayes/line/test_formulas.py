@@ -14,6 +14,7 @@ from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
 from symbayes.formula.reduce import reduce
 from symbayes.models import densities
+from symbayes.subjects.bayes.derive.line.layout import Layout
 
 GAMMAS = ("x*exp(-x) 0 inf", "9*x*exp(-3*x) 0 inf")
 NORMAL = stats.norm()
@@ -58,6 +59,8 @@ PAIRS = [
         *(NORMAL.pdf, lambda x: 0.15 * NORMAL.pdf(x / 2 + 1) + 0.7 * NORMAL.pdf(x - 3), -12, 12, False),
     ),
     ("2*Phi(3*x)*exp(-x^2/2)/sqrt(2*pi)", "normal 2 1", stats.skewnorm(3).pdf, stats.norm(2).pdf, -9, 12, False),
+    ("3*exp(-x)*(1-exp(-x))^2 0 inf", "exponential 2", stats.exponweib(3, 1).pdf, stats.expon(0, 0.5).pdf, 0, 40, True),
+    ("(1+cos(x))/(2*pi) -pi pi", "1/(2*pi) -pi pi", stats.cosine.pdf, stats.uniform(-pi, 2 * pi).pdf, -pi, pi, True),
 ]
 
 
@@ -66,6 +69,35 @@ def test_the_least_error(solve, first, second, ours, theirs, low, high, closed):
     error = solve(first, second)["error"]
     assert error.value == pytest.approx(least_error(ours, theirs, low, high), rel=1e-8)
     assert (error.exact is not None) == closed
+
+
+@pytest.mark.parametrize(
+    ("density", "support", "pdf"),
+    [
+        ("sqrt(1/(2*pi*x^3))*exp(-(x-1)^2/(2*x))", "0 inf", stats.invgauss(1).pdf),
+        ("6/pi^2*x/(exp(x)-1)", "0 inf", lambda x: 6 / pi**2 * x / np.expm1(x)),
+        ("exp(1/2-x)*Phi(x-1)", "", stats.exponnorm(1).pdf),
+        ("(sin(x)/x)^2/pi", "", lambda x: np.sinc(x / pi) ** 2 / pi),
+        ("(1-cos(x))/(pi*x^2)", "", lambda x: np.sinc(x / (2 * pi)) ** 2 / (2 * pi)),
+    ],
+)
+def test_formulas_that_overflow_cancel_or_oscillate(solve, monkeypatch, density, support, pdf):
+    monkeypatch.setattr(Layout, "tails", lambda *_: None)  # SymPy would take seconds to give up on these.
+    error = solve(f"{density} {support}", "uniform 1/2 9/2")["error"].value
+    assert error == pytest.approx(least_error(pdf, stats.uniform(0.5, 4).pdf, 0.5, 4.5), rel=1e-8)
+
+
+def test_a_normal_tail_that_underflows_gives_no_threshold(solve, monkeypatch):
+    monkeypatch.setattr(Layout, "tails", lambda *_: None)
+    cuts = np.array(solve("exp(1/2-x)*Phi(x-1)", "normal 2 1")["thresholds"].value)
+    assert len(cuts) == 2
+    assert stats.exponnorm(1).pdf(cuts) == pytest.approx(stats.norm(2).pdf(cuts))
+
+
+def test_thresholds_without_end_are_not_listed(solve):
+    derivation = solve("(sin(x)/x)^2/pi", "normal 0 1", at=0)
+    assert derivation["posterior_1"].value == pytest.approx(1 / (1 + sqrt(pi / 2)))
+    assert ("thresholds" in derivation, derivation["g_2"].remark.code) == (False, "line.endless")
 
 
 @pytest.mark.parametrize(
@@ -120,6 +152,8 @@ def test_a_location_in_a_formula_may_have_any_sign(solve):
         ("b*x*exp(-x/b) 0 inf", r"integrates to b\^3"),
         ("1/x 0 1", "integrates to ∞"),
         ("exp(exp(exp(exp(x))))", "integrates to ∞"),
+        ("exp(-x)", "give its support"),
+        ("t*exp(-t)", "write the density in x"),
         ("0 0 1", "integrates to 0"),
         ("3*x-1/2 0 1", "negative at x = 0.1.* integral over the support is 1"),
         ("2/pi*sqrt(1-x^2)", "no real value.*give its support"),
@@ -154,10 +188,10 @@ def test_changing_a_definition_changes_what_is_derived(solve, monkeypatch):
 def test_a_second_model_of_a_shape_asks_sympy_for_no_integral_and_no_root(solve, monkeypatch):
     from symbayes.calculus import equations, integrals
 
-    solve("rayleigh 1 @0.4", "rayleigh 2 @0.6", alpha=0.1), solve("exp(-x) 0 inf", "4*x^2*exp(-2*x) 0 inf")
-    caches = integrals._standard_integral, equations._general_roots, equations.solutions, equations.polynomial_roots
+    solve("rayleigh 1 @0.4", "rayleigh 2 @0.6", alpha=0.1), solve("3*exp(-3*x) 0 inf", "4*x^2*exp(-2*x) 0 inf")
+    caches = integrals._antiderivatives, equations._general_roots, equations.solutions, equations.polynomial_roots
     before = [cache.cache_info().misses for cache in caches]
-    solve("rayleigh 3 @0.3", "rayleigh 7 @0.7", alpha=0.2), solve("2*exp(-2*x) 0 inf", "62.5*x^2*exp(-5*x) 0 inf")
+    solve("rayleigh 3 @0.3", "rayleigh 7 @0.7", alpha=0.2), solve("2*exp(-2*x) 0 inf", "32*x^2*exp(-4*x) 0 inf")
     assert [cache.cache_info().misses for cache in caches] == before
 
 

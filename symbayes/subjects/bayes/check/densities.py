@@ -5,10 +5,11 @@ from math import lgamma, log, pi
 import numpy as np
 
 from symbayes.derivation.checking import Claims, Floats, floats, log_of
-from symbayes.formula.arithmetic import sub
+from symbayes.formula.arithmetic import Undefined, sub
 from symbayes.formula.numeric import evaluate
+from symbayes.formula.parse import parse
 from symbayes.formula.reduce import reduce
-from symbayes.formula.tree import ZERO, Expr, Matrix, children, decimal, substitute
+from symbayes.formula.tree import ZERO, Add, Expr, Matrix, children, decimal, substitute
 from symbayes.models.densities import Density, density_of
 from symbayes.models.families import CONTINUOUS, DISCRETE
 from symbayes.models.model import ClassModel, Pattern
@@ -97,4 +98,7 @@ def _log_likelihood(pattern: Pattern, at: Expr) -> float:
         return float(log_normal(mean, floats(pattern.params["cov"]), np.zeros((1, len(mean))))[0])
     if isinstance(at, Matrix) or pattern.family not in CONTINUOUS:
         return float(log_density(pattern, floats(at).reshape(1, -1))[0])
-    return log_of(reduce(substitute(definition(pattern).everywhere, {"x": at})))
+    try:
+        return log_of(reduce(substitute(definition(pattern).everywhere, {"x": at})))
+    except Undefined:  # Where the formula is 0/0, the density is its limit.
+        return log_of(substitute(definition(pattern).everywhere, {"x": Add((at, parse("1e-40")))}))

@@ -1,9 +1,8 @@
 """Classes with densities on one feature: thresholds, regions and the error integrals."""
 
-from contextlib import suppress
-
 from symbayes.derivation.board import Board
 from symbayes.derivation.stage import Stage
+from symbayes.errors import InputError
 from symbayes.formula.parse import parse
 from symbayes.formula.polynomial import Polynomial
 from symbayes.formula.tree import INF, ZERO
@@ -15,7 +14,7 @@ from symbayes.subjects.bayes.derive.decisions.weights import general_loss, weigh
 from symbayes.subjects.bayes.derive.learning import LEARNING
 from symbayes.subjects.bayes.derive.line import errors, regions, thresholds
 from symbayes.subjects.bayes.derive.line.adjacency import adjacency
-from symbayes.subjects.bayes.derive.line.crossings import NoFormula
+from symbayes.subjects.bayes.derive.line.crossings import NoThresholds
 from symbayes.subjects.bayes.derive.line.decision_intervals import DecisionInterval, by_losses, by_weights, winners
 from symbayes.subjects.bayes.derive.line.densities import DENSITIES
 from symbayes.subjects.bayes.derive.line.discriminants import boundaries, discriminants
@@ -90,15 +89,20 @@ def _functions(layout: Layout, logs: dict[int, Log], cited: bool) -> Polynomial 
 
 def _rule(board: Board, model: Model) -> None:
     layout = Layout(board, model)
-    intervals = _criterion(layout) if criteria.by_ratio(model) else []
+    try:
+        intervals = _criterion(layout) if criteria.by_ratio(model) else []
+    except NoThresholds as stop:  # θ cannot be found without the errors.
+        raise InputError(phrase(*stop.args), "rule") from None
     board.section = phrase("line.rule")
     regions.support(layout)
-    with suppress(NoFormula):
+    try:
         intervals = intervals or _intervals(layout)
+    except NoThresholds as stop:
+        cause = phrase(*stop.args)
     logs = log_densities(layout)
     lead = _functions(layout, logs, thresholds.need_discriminants(layout, intervals))
     if not intervals:
-        board.remark("g_2", phrase("line.needs-numbers"))
+        board.remark("g_2", cause)
         return
     board.section = phrase("line.thresholds-section")
     partition = thresholds.thresholds(layout, intervals)

@@ -56,9 +56,14 @@ class Crossings:
         """The sign of first − second at the start of a cell, and the points inside at which it changes."""
         profiles = self.layout.profiles
         ends = start, end = self.layout.number(low), self.layout.number(high)
+        period = max(profiles[term.number].period for term, _ in first + second)
+        if period and any(np.isinf(far) and self._endless(first, second, np.sign(far) * period) for far in ends):
+            raise NoThresholds("line.endless")
         if ends not in self._grids:
-            self._grids[ends] = grid(start, end, [place for each in profiles.values() for place in each.places])
+            self._grids[ends] = grid(start, end, [place for each in profiles.values() for place in each.landmarks])
         sign, points = sign_changes(self._gap(first, second, ZERO), self._grids[ends])
+        if period and np.isinf(end - start) and points and np.ptp(points) > 100 * period:
+            raise NoThresholds("line.endless")
         near = NEAR_EDGE * min(end - start, *(profiles[term.number].spread for term, _ in first + second))
         roots = []
         for k, point in enumerate(points):
@@ -73,6 +78,12 @@ class Crossings:
             roots = _in_closed_form(self.layout, first, second, (low, high), roots)
         return sign, roots
 
+    def _endless(self, first: Side, second: Side, period: float) -> bool:
+        """Tell whether the sides still cross a thousand periods out, or the greater keeps falling to zero there."""
+        x = self.layout.profiles[first[0][0].number].centre + period * np.linspace(1000.1, 1002, 1000)
+        ours, theirs = (self._log_sum(side, ZERO)(x) for side in (first, second))
+        return bool(np.diff(ours > theirs).any() or np.diff(np.maximum(ours, theirs), 2).max() > 1)
+
     def _beside(self, first: Side, second: Side, edge: Cut, reach: float, sign: int) -> Expr:
         """A root so near to an edge that a double might not tell them apart, as the edge plus a small number."""
         gap, way = self._gap(first, second, self.layout.signs.example(edge.value)), np.sign(reach)
@@ -85,23 +96,28 @@ class Crossings:
 
     def _gap(self, first: Side, second: Side, origin: Expr) -> Gap:
         """ln(first) − ln(second), as a function of x − origin."""
-        sides = [[self._term(term, piece, origin) for term, piece in side] for side in (first, second)]
+        sides = self._log_sum(first, origin), self._log_sum(second, origin)
 
         def gap(points: Floats) -> Floats:
+            ours, theirs = (side(points) for side in sides)
             with np.errstate(all="ignore"):
-                ours, theirs = (
-                    np.logaddexp.reduce([signed_log(term, {"x": points})[0] + 0 * points for term in side])
-                    for side in sides
-                )
                 lead = ours - theirs
                 return np.where(np.isinf(lead) | (abs(lead) > 1e-15 * (8 + abs(ours) + abs(theirs))), lead, 0)
 
         return gap
 
-    def _term(self, term: Term, piece: Piece, origin: Expr) -> Expr:
-        """Return a weighted density in x − origin. The origin is moved exactly, so no digits are lost beside it."""
-        formula = self.layout.signs.example(self.layout.value(mul((term.weight, piece.of(term.number)))))
-        return formula if origin == ZERO else in_shape(substitute(formula, {"x": Add((origin, X))}))
+    def _log_sum(self, side: Side, origin: Expr) -> Gap:
+        """Return a side's logarithm in x − origin. The origin is moved exactly, so no digits are lost beside it."""
+        layout = self.layout
+        terms = [layout.signs.example(layout.value(mul((term.weight, piece.of(term.number))))) for term, piece in side]
+        if origin != ZERO:
+            terms = [in_shape(substitute(term, {"x": Add((origin, X))})) for term in terms]
+
+        def log_sum(x: Floats) -> Floats:
+            with np.errstate(all="ignore"):
+                return np.asarray(np.logaddexp.reduce([signed_log(term, {"x": x})[0] + 0 * x for term in terms]))
+
+        return log_sum
 
 
 def _equal_logs(first: Side, second: Side) -> Expr:
@@ -110,8 +126,8 @@ def _equal_logs(first: Side, second: Side) -> Expr:
     return Relation(tuple(Call("ln", (total,)) for total in sums), ("=",))
 
 
-class NoFormula(Exception):
-    """A threshold has no closed form, and symbols leave nothing to compute."""
+class NoThresholds(Exception):
+    """The thresholds cannot be listed. Its argument is the wording code of the reason."""
 
 
 def _in_closed_form(layout: Layout, first: Side, second: Side, cell: tuple[Cut, Cut], roots: list[Cut]) -> list[Cut]:
@@ -121,7 +137,7 @@ def _in_closed_form(layout: Layout, first: Side, second: Side, cell: tuple[Cut, 
     positive |= layout.board.positive | ({"x"} if any("x" in piece.positive for _, piece in first + second) else set())
     terms = balance(sides[0], sides[1], layout.inside(*cell), frozenset(positive))
     if terms is None and layout.model.symbols:
-        raise NoFormula
+        raise NoThresholds("line.needs-numbers")
     exact = Relation((layout.value(sides[0]), layout.value(sides[1])), ("=",))
     found = closed_roots(layout, terms or {}, exact, cell, roots, frozenset(positive))
     condition = Relation((as_sum({f: layout.board.work(c) for f, c in terms.items()}), ZERO), ("=",)) if terms else None
@@ -138,7 +154,7 @@ def closed_roots(
     special = any(not signs.order(layout.value(weight), ZERO) for f, weight in terms.items() if f != ONE)
     if layout.model.symbols:
         if not general and len(terms) != 1:
-            raise NoFormula
+            raise NoThresholds("line.needs-numbers")
         for candidate in general:
             _assume_place(layout, layout.value(candidate), cell)
 
@@ -163,7 +179,7 @@ def closed_roots(
                 continue
             return Cut(value, value if special else formula, "line.at-closed")
         if layout.model.symbols:
-            raise NoFormula
+            raise NoThresholds("line.needs-numbers")
         return root
 
     cuts = [closed(root) for root in roots]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from symbayes.calculus.integrals import limit_at
 from symbayes.calculus.pieces import has_cases, piece_at
 from symbayes.calculus.written_form import fold
 from symbayes.derivation.board import Board
@@ -129,11 +130,14 @@ def _observation(layout: Layout, at: Expr) -> None:
     board.section = phrase("line.at-observation")
     board.given("observation", "x", at, reason=phrase("line.observation"))
     for i in layout.model.numbers:
-        formula = substitute(formula_at(layout, i, Cut(at)), {"x": Name("observation")})
+        piece = formula_at(layout, i, Cut(at))
+        formula = substitute(piece, {"x": Name("observation")})
         try:
             result = board.work(formula)
-        except Undefined:
-            raise InputError(phrase("densities.infinite", i=i), "at") from None
+        except Undefined:  # The formula may be 0/0 there, as (sin x/x)² is at 0.
+            if not (limit := limit_at(layout.value(piece), at, "+", frozenset(board.positive))):
+                raise InputError(phrase("densities.infinite", i=i), "at") from None
+            formula = result = limit
         board.add(
             f"likelihood_{i}",
             rf"p(x \mid {omega(i)})",

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from symbayes.calculus.integrals import standard_form
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import add, neg, sub
 from symbayes.formula.latex import latex
@@ -129,8 +130,8 @@ def _written(layout: Layout, i: int, limits: list[tuple[Cut, Cut]]) -> str:
 def _standard(layout: Layout, i: int) -> Expr | None:
     """z as a formula in x, if that makes class i's density the standard normal one."""
     piece = layout.segments[i][0].piece
-    form = piece.standard_form if piece.whole else None
-    return form and piece.own(form[0], i)
+    form = standard_form(piece.integrand, piece.positive) if piece.whole else None
+    return form and piece.own(form, i)
 
 
 def _substituted(layout: Layout, i: int, limits: list[tuple[Cut, Cut]]) -> str:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from symbayes.calculus.equations import solutions
-from symbayes.calculus.integrals import area, standard_form
+from symbayes.calculus.integrals import area
 from symbayes.calculus.pieces import X, in_shape
 from symbayes.calculus.tidy import tidy
 from symbayes.calculus.written_form import fold
@@ -58,10 +58,6 @@ class Piece(NamedTuple):
         limits = (moved[high], moved[low]) if leftwards else (moved[low], moved[high])
         found = area(in_shape(substitute(self.integrand, {"x": point})), *limits, self.positive | {"x"})
         return found and in_shape(substitute(found, {"x": distance}), self.positive)
-
-    @property
-    def standard_form(self) -> tuple[Expr, Expr] | None:
-        return standard_form(self.integrand, self.positive)
 
 
 class Tails(NamedTuple):

@@ -5,10 +5,10 @@ from math import inf, isnan
 import numpy as np
 
 from symbayes.errors import InputError
-from symbayes.formula.arithmetic import add
+from symbayes.formula.arithmetic import add, neg
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.plain import plain
-from symbayes.formula.tree import Integral, names, size
+from symbayes.formula.tree import INF, Integral, names, size
 from symbayes.subjects.bayes.derive.line.layout import Layout
 from symbayes.wording import phrase
 
@@ -42,6 +42,8 @@ def require_density(layout: Layout, i: int) -> None:
     total = float(np.exp(numbers.log_masses(np.zeros(0))[0])) if numbers.converges else inf
     if not abs(total - 1) <= TOLERANCE + 40 * np.exp(numbers.log_doubts(numbers.marks).clip(max=-15)).sum():
         low, high = layout.definitions[i][1:]
+        if total == inf and (low, high) == (neg(INF), INF):
+            raise InputError(phrase("densities.no-support" if "x" in names(formula) else "densities.no-x"), place)
         cause = phrase(
             "densities.not-normalised", integral=_integral(layout, i, total), low=plain(low), high=plain(high)
         )
