@@ -22,7 +22,7 @@ from symbayes.formula.exact import Phi, Phiinv, from_sympy
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
 from symbayes.formula.polynomial import Polynomial, assemble, coefficients, degree, in_order
-from symbayes.formula.shape import unsigned
+from symbayes.formula.precedence import unsigned
 from symbayes.formula.tree import (
     ONE,
     ZERO,

@@ -8,7 +8,7 @@ from symbayes.calculus.tidy import tidy
 from symbayes.formula.arithmetic import neg, sub
 from symbayes.formula.choices import holds, order
 from symbayes.formula.polynomial import coefficients, degree
-from symbayes.formula.shape import unsigned
+from symbayes.formula.precedence import unsigned
 from symbayes.formula.tree import (
     ONE,
     ZERO,

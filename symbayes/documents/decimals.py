@@ -6,7 +6,7 @@ from functools import lru_cache
 from math import isfinite
 
 from symbayes.formula.numeric import evaluate, precise
-from symbayes.formula.shape import as_decimal
+from symbayes.formula.precedence import as_decimal
 from symbayes.formula.tree import COMPOUND, Add, Call, Const, Div, Expr, Mul, Name, Neg, Num, names, rebuild
 
 DIGITS = 4

@@ -5,7 +5,7 @@ from functools import lru_cache
 from symbayes.derivation.steps import Kind
 from symbayes.formula.arithmetic import neg
 from symbayes.formula.operations import at_point
-from symbayes.formula.shape import as_decimal, unsigned
+from symbayes.formula.precedence import as_decimal, unsigned
 from symbayes.formula.tree import (
     ONE,
     ZERO,

@@ -7,7 +7,7 @@ from symbayes.formula.arithmetic import add, is_number, mul
 from symbayes.formula.choices import order
 from symbayes.formula.numeric import precise
 from symbayes.formula.polynomial import coefficients, degree
-from symbayes.formula.shape import unsigned
+from symbayes.formula.precedence import unsigned
 from symbayes.formula.tree import ONE, ZERO, Add, Call, Expr, Mul, Name, Neg, Num, names, sum_of
 
 # The weights of the features, and last the constant.

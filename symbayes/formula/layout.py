@@ -10,7 +10,7 @@ from typing import Any
 
 from symbayes.formula.arithmetic import mul, neg, power
 from symbayes.formula.plain import plain
-from symbayes.formula.shape import unsigned
+from symbayes.formula.precedence import unsigned
 from symbayes.formula.tree import (
     Add,
     Call,

@@ -15,8 +15,8 @@ from symbayes.formula.notation import GREEK
 from symbayes.formula.numeric import evaluate, precise
 from symbayes.formula.parse import Unreadable, parse_authored
 from symbayes.formula.plain import plain
+from symbayes.formula.precedence import unsigned
 from symbayes.formula.reduce import reduce
-from symbayes.formula.shape import unsigned
 from symbayes.formula.tree import (
     INF,
     ONE,

@@ -15,8 +15,8 @@ from symbayes.derivation.checking import rows_of
 from symbayes.formula.arithmetic import bits, neg, sub
 from symbayes.formula.matrices import as_matrix, diagonal, symmetric
 from symbayes.formula.numeric import decimals
+from symbayes.formula.precedence import unsigned
 from symbayes.formula.reduce import reduce
-from symbayes.formula.shape import unsigned
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import ONE, ZERO, Add, Div, Expr, Matrix, Mul, Num, decimal, names, walk, with_children
 from symbayes.models.families import MAX_SYMBOLIC_SIZE

@@ -14,7 +14,7 @@ from symbayes.formula.choices import holds
 from symbayes.formula.exact import from_sympy, to_sympy
 from symbayes.formula.latex import latex
 from symbayes.formula.plain import plain
-from symbayes.formula.shape import unsigned
+from symbayes.formula.precedence import unsigned
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import EMPTY, ONE, Add, Div, Expr, Logic, Name, Relation, names, rebuild, size, substitute
 from symbayes.models.values import plus_first

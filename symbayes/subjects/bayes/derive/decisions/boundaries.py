@@ -11,7 +11,7 @@ from symbayes.formula.latex import latex
 from symbayes.formula.matrices import as_matrix
 from symbayes.formula.numeric import decimals, evaluate
 from symbayes.formula.polynomial import Polynomial, assemble, in_order
-from symbayes.formula.shape import unsigned
+from symbayes.formula.precedence import unsigned
 from symbayes.formula.tree import (
     EMPTY,
     INF,

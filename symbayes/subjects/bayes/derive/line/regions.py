@@ -10,7 +10,7 @@ from symbayes.formula.arithmetic import mul, sub
 from symbayes.formula.numeric import decimals, evaluate
 from symbayes.formula.parse import parse
 from symbayes.formula.polynomial import Polynomial, assemble, degree
-from symbayes.formula.shape import unsigned
+from symbayes.formula.precedence import unsigned
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import TIE, ZERO, Add, Call, Expr, Name, Neg, Relation, number, substitute
 from symbayes.models.densities import between
