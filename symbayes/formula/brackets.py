@@ -40,10 +40,10 @@ class _Pass:
         while waiting:
             token = waiting.pop()
             kind, level = token.type, levels[-1]
-            if kind in _INFIXES:
+            after_operand = out[-1].type in _ENDS if out else False
+            if kind in _INFIXES or (kind == "VALUE" and not (after_operand or level.owed or level.integrals)):
                 out.append(token)
                 continue
-            after_operand = out[-1].type in _ENDS if out else False
             if kind == "BAR":
                 kind = token.type = "CLOSE" if after_operand and level.opening.value == token.value else "OPEN"
             if kind == "CLOSE":

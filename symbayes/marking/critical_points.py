@@ -5,14 +5,16 @@ part is solved for, alone and together with those beside it.
 """
 
 from collections.abc import Generator, Iterator, Sequence, Set
+from functools import lru_cache
 from itertools import pairwise
 from math import inf, isfinite, isnan
 
 from symbayes.formula.polynomial import coefficients, degree
 from symbayes.formula.survey import survey
-from symbayes.formula.tree import Add, Call, Div, Expr, Integral, Mul, Neg, Num, Pow, Relation, children
+from symbayes.formula.tree import LEAVES, Add, Call, Div, Expr, Integral, Mul, Neg, Num, Pow, Relation, children
 from symbayes.marking.budget import is_expandable, spend
 from symbayes.marking.intervals import Gauge, Point, gauge
+from symbayes.marking.sample_points import variables_in
 from symbayes.marking.sign_changes import Line, cuts
 
 NEWTON_STEPS = 6
@@ -62,29 +64,33 @@ def is_near_zero(function: Gauge, point: Point, moving: Set[str], share: float =
     return False
 
 
+@lru_cache(maxsize=1024)
 def hides_nothing(tree: Expr) -> bool:
     """Tell whether a formula is a product of powers and exponentials of polynomials, as most densities are.
 
     No part of such a product is ever too small to show in it.
     """
-    match tree:
-        case _ if not gauge(tree).variables:
-            return True
-        case Neg() | Mul() | Div():
-            return all(map(hides_nothing, children(tree)))
-        case Pow() | Call("exp" | "sqrt"):
-            return all(map(_is_polynomial, children(tree)))
+    if type(tree) in (Neg, Mul, Div):
+        return all(map(hides_nothing, children(tree)))
+    if type(tree) is Pow or (type(tree) is Call and tree.function in ("exp", "sqrt")):
+        return all(map(_is_polynomial, children(tree)))
     return _is_polynomial(tree)
 
 
 def _is_polynomial(tree: Expr) -> bool:
+    if type(tree) in LEAVES:
+        return True
     if type(tree) in (Add, Neg, Mul):
         return all(map(_is_polynomial, children(tree)))
-    if type(tree) is Div:
-        return _is_polynomial(tree.top) and not gauge(tree.bottom).variables
-    if type(tree) is Pow and type(tree.exponent) is Num:
+    if type(tree) is Div and _is_constant(tree.bottom):
+        return _is_polynomial(tree.top)
+    if type(tree) is Pow and type(tree.exponent) is Num and tree.exponent.value.denominator == 1:
         return _is_polynomial(tree.base)
-    return not children(tree) or not gauge(tree).variables
+    return _is_constant(tree)
+
+
+def _is_constant(tree: Expr) -> bool:
+    return type(tree) is Num or not variables_in(tree)
 
 
 def _inner_parts(tree: Expr) -> list[Expr]:

@@ -11,7 +11,7 @@ from symbayes.formula.error_bounds import Estimate, context
 from symbayes.formula.survey import survey
 from symbayes.formula.tree import Expr, Integral, children
 from symbayes.marking.branches import switches
-from symbayes.marking.critical_points import critical_points, is_near_zero, poles
+from symbayes.marking.critical_points import critical_points, hides_nothing, is_near_zero, poles
 from symbayes.marking.intervals import TRUSTED, Gauge, Point, gauge
 from symbayes.marking.precision import KEYED, TYPED
 from symbayes.marking.probe_lines import between
@@ -62,14 +62,24 @@ def samples_of(answer: Gauge, key: Gauge, question: Question, fixed: Point, furt
     for drawn in islice(draws(question, variables, {}), 1):  # It tells most wrong answers, before any other is sought.
         tried.append({**drawn, **fixed})
         yield from visit(tried[-1])
-    corners, near = kinks(trees), centres(trees)
+    corners = kinks(trees)
+    # The logarithm of a plain product is a sum in which every term shows, so a few points of any sort tell all.
+    plain = (
+        not (corners or answer.numbers or key.numbers or question.tolerance)
+        and found
+        and all(map(hides_nothing, trees))
+    )
+    near = {} if plain else centres(trees)
     uneven = corners or any(Integral in survey(tree).sorts for tree in trees)
-    wanted = (KINKED_POINTS if uneven else SMOOTH_POINTS) + max(map(len, near.values()), default=0)
+    wanted = FEWEST_POINTS if plain else KINKED_POINTS if uneven else SMOOTH_POINTS
+    wanted += max(map(len, near.values()), default=0)
     for drawn in islice(draws(question, variables, near), 1, None):
         tried.append({**drawn, **fixed})
         yield from visit(tried[-1])
         if found >= wanted or len(doubtful) >= 2 * wanted:
             break
+    if plain and found >= wanted:
+        return
     # Between a rounded corner and the true one, the two may differ.
     groups = [kinks([tree]) for tree in trees] if answer.numbers or key.numbers else [corners]
     gaps = [gap for group in groups for gap in _corners(group, tried[: min(2, len(variables))], variables)]

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Set
 from fractions import Fraction
 from functools import lru_cache
 from math import inf
+from sys import float_info
 from typing import Any
 
 from msgspec import Struct
@@ -57,11 +58,11 @@ class Gauge:
         self.looked_up: Set[str] = _NONE  # The numbers that are all of the argument of Φ or Q.
         self.cost, self.slow = 1, _IN_DIGITS
         if type(tree) is Num:
-            top, bottom = tree.value.as_integer_ratio()
-            self._closed = (float(top), 0) if bottom == 1 and abs(top) < 10**15 else None
+            self._closed = _rational(tree.value)
             return
         if name := lone(tree):
-            self.numbers = {name: rounded(name).value}
+            self.numbers = {name: (value := rounded(name).value)}
+            self._closed = _rational(value) if type(tree) is Name else None
             return
         held = survey(tree)
         self.variables = held.names
@@ -154,6 +155,14 @@ class Gauge:
             )
             found = [*path[1:-1], *(b + max(b - a, b - c, key=abs) for a, b, c in turns)]
         return [0.0, *(each for each in found if abs(each) < inf)]
+
+
+def _rational(value: Fraction) -> Estimate | None:
+    """Return a short fraction as a double with its error, or None for one that needs more care."""
+    top, bottom = value.as_integer_ratio()
+    if not abs(top) < 10**15 > bottom:
+        return None
+    return top / bottom, 0 if bottom == 1 else abs(top) / bottom * float_info.epsilon
 
 
 gauge = lru_cache(maxsize=4096)(Gauge)

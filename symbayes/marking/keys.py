@@ -21,7 +21,7 @@ from symbayes.formula.tree import (
 from symbayes.marking.budget import TOO_INVOLVED, TooCostly, budgeted, require_light
 from symbayes.marking.class_names import Choices
 from symbayes.marking.kinds import KINDS
-from symbayes.marking.kinds.base import StatementKind
+from symbayes.marking.kinds.base import AnswerKind, StatementKind
 from symbayes.marking.records import Form, Question
 from symbayes.marking.scalars import scalar
 from symbayes.marking.statements import is_statement, line_of_working
@@ -32,6 +32,7 @@ T = TypeVar("T")
 FORMS: tuple[Form, ...] = get_args(Form)
 MAX_PLACES = 30
 
+_BY_TEXT = [kind for kind in KINDS.values() if type(kind).claims_text is not AnswerKind.claims_text]
 _ANY_KEY = StatementKind()  # It parses a key whose kind is not yet known, and leaves an equation whole.
 
 
@@ -51,8 +52,9 @@ def question_of(
 ) -> Question:
     """Raises InputError, naming the argument that is at fault."""
     _require_settings(kind, digits, tolerance, form)
-    known, positive = _each("variables", _name, variables or ()), _each("positive", _name, positive)
-    weights = _each("priors", _prior, priors)
+    known = _each("variables", _name, variables) if variables else ()
+    positive = positive and _each("positive", _name, positive)
+    weights = _each("priors", _prior, priors) if priors else ()
     first = None if start is None else _placed("start", parse_authored, start, known)
     known += tuple(name for name in positive if name not in known) if known else ()
     asked = Question(kind or "expression", EMPTY, known, positive, choices, weights, digits, tolerance, form, first)
@@ -72,7 +74,7 @@ def _assumption(text: str, question: Question) -> Expr:
 
 
 def _each(place: str, work: Callable[[str], T], texts: tuple[str, ...]) -> tuple[T, ...]:
-    return _placed(place, lambda: tuple(map(work, texts))) if texts else ()
+    return _placed(place, lambda: tuple(map(work, texts)))
 
 
 def _placed(place: str, work: Callable[..., T], *args: object) -> T:
@@ -112,11 +114,7 @@ def _prior(text: str) -> Expr:
 def _with_key(key: str, asked: Question, infer_kind: bool, infer_names: bool) -> Question:
     check_length(key)
     key = normalise(key)
-    kind = (
-        next((kind for kind in KINDS.values() if kind.claims_text(key, asked)), None)
-        if infer_kind
-        else KINDS[asked.kind]
-    )
+    kind = _claimant(key, asked) if infer_kind else KINDS[asked.kind]
     tree = kind.parse_key(key, replace(asked, kind=kind.name)) if kind else _ANY_KEY.parse_key(key, asked)
     require_light(tree)
     kind = kind or next(kind for kind in KINDS.values() if kind.claims(tree))
@@ -128,6 +126,13 @@ def _with_key(key: str, asked: Question, infer_kind: bool, infer_names: bool) ->
         asked = replace(asked, variables=tuple(sorted({*used, *asked.positive}, key=natural)))
     asked = kind.with_key(asked)
     return replace(asked, start=line_of_working(asked.start, asked)) if asked.start else asked
+
+
+def _claimant(key: str, asked: Question) -> AnswerKind | None:
+    for kind in _BY_TEXT:
+        if kind.claims_text(key, asked):
+            return kind
+    return None
 
 
 def _as_spelt(given: tuple[str, ...], used: set[str]) -> tuple[str, ...]:

@@ -24,6 +24,7 @@ from symbayes.formula.tree import (
     names,
 )
 from symbayes.marking.intervals import Gauge, Point, gauge
+from symbayes.marking.precision import KEYED, TYPED
 from symbayes.marking.records import Question
 
 MAX_DRAWS = 120
@@ -32,30 +33,37 @@ _CHANCES = tuple(map(Random.random, [Random(0)] * 1009))
 # Each point's range of sizes, and the chance that a value is negative.
 _OPENING = ((0.2, 0.9, 0), (1, 3, 0), (0.3, 3, 1), (0.1, 1, 0.5), (4, 12, 0.5), (1e-3, 1e-2, 0.5), (20, 60, 0))
 _LATER = ((0.05, 1, 0), (0.5, 6, 0.5), (0.1, 1, 0.5), (2, 20, 0.5), (0.02, 0.4, 0), (0.01, 300, 0.5), (100, 1e4, 0.5))
-_LEAVES = frozenset((Num, Name, Integral))
 _SMOOTH = frozenset(
     ("exp", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "Phi", "Q", "erf", "erfc")
 )
 
 
 def variables_in(tree: Expr) -> Set[str]:
-    return gauge(tree).variables
+    """Return the free names, apart from those that stand for rounded numbers."""
+    return {name for name in names(tree) if name[0] not in (TYPED, KEYED)}
 
 
 def kinks(trees: Sequence[Expr]) -> list[Expr]:
     """The parts at which a function may turn a corner, jump, or stop being real."""
     found: list[Expr] = []
-    stack = list(trees)
-    while stack:
-        node = stack.pop()
-        stack += () if type(node) in _LEAVES else children(node)
-        if type(node) is Call and node.function not in _SMOOTH and variables_in(node):
-            found.append(node)
-        elif type(node) is Pow:
-            exponent = node.exponent.arg if type(node.exponent) is Neg else node.exponent
-            if (type(exponent) is not Num or exponent.value.denominator > 1) and variables_in(node.base):
+    for tree in trees:
+        held = survey(tree)
+        for node in _outside_integrals(tree) if Integral in held.sorts else held.nodes:
+            if type(node) is Call and node.function not in _SMOOTH and variables_in(node):
                 found.append(node)
+            elif type(node) is Pow:
+                exponent = node.exponent.arg if type(node.exponent) is Neg else node.exponent
+                if (type(exponent) is not Num or exponent.value.denominator > 1) and variables_in(node.base):
+                    found.append(node)
     return found
+
+
+def _outside_integrals(tree: Expr) -> list[Expr]:
+    return (
+        []
+        if type(tree) is Integral
+        else [tree, *(node for part in children(tree) for node in _outside_integrals(part))]
+    )
 
 
 def centres(trees: Sequence[Expr]) -> dict[str, list[float]]:

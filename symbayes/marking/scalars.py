@@ -22,6 +22,7 @@ from symbayes.formula.tree import (
     Pow,
     Relation,
     children,
+    number,
     rebuild,
     walk,
 )
@@ -33,6 +34,7 @@ from symbayes.marking.records import Question, unfit, wrong_kind
 MAX_INTEGRALS = 4
 MAX_INTEGRAND = 120  # nodes
 MAX_POWER = 4000  # of ten
+_TWO = number(2)
 _INFINITIES = (INF, Neg(INF))
 
 
@@ -50,9 +52,17 @@ def scalar(tree: Expr, question: Question) -> Expr:
         tree = _scientific(tree)
     if not held.names:
         _require_real(tree)
-    elif (Div in held.sorts or Pow in held.sorts or held.calls) and not _has_plain_value(tree, held.names):
+    elif (
+        held.calls or any(_may_lack_value(node) for node in held.nodes if type(node) in (Div, Pow))
+    ) and not _has_plain_value(tree, held.names):
         _require_defined(tree)
     return tree
+
+
+def _may_lack_value(node: Expr) -> bool:
+    if type(node) is Div:
+        return not (type(node.bottom) is Num and node.bottom.value)
+    return children(node)[1] != _TWO
 
 
 def _has_plain_value(tree: Expr, variables: set[str]) -> bool:

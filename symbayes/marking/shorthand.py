@@ -9,7 +9,7 @@ _NOTHING = re.compile(
     r"\s*(?:none|empty(?: set)?|no (?:real )?(?:solution|threshold|root)s?|无(?:实数?)?[解根]?|没有|空集|不存在)\s*",
     re.I,
 )
-_CROSS = re.compile(r"(?<=[\d) ])[xX](?= *[\d(])")
+_CROSS = re.compile(r"[xX](?<=[\d) ].)(?= *[\d(])")
 _CROSS_TEN = re.compile(r"(?<=[\d) ])[xX](?= *10 *(?:\^|\*\*|[⁻⁰¹²³⁴-⁹]))")  # Among variables, 2x1 is a wrong name.
 _PRIOR = re.compile(r"[Pp] *\( *(?:w|ω|\\?omega)_?\{?([\d₀-₉]+)\}? *\)")
 _UNITS = (
@@ -61,7 +61,7 @@ def in_grammar(text: str, question: Question) -> str:
 
 def with_crosses(text: str, question: Question, only_before_ten: bool = False) -> str:
     """Read x as a sign of multiplication, unless it comes first or begins a variable's name."""
-    if ("x" not in text and "X" not in text) or any(name[0] in "xX" for name in (*question.variables, text.lstrip())):
+    if not _CROSS.search(text) or any(name[0] in "xX" for name in (*question.variables, text.lstrip())):
         return text
     return (_CROSS_TEN if only_before_ten else _CROSS).sub("*", text)
 

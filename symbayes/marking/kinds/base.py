@@ -3,7 +3,6 @@
 import re
 from collections.abc import Set
 from contextlib import suppress
-from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -214,14 +213,10 @@ def earned(found: Grade, question: Question) -> Outcome:
     return Outcome("imprecise", phrase("marking.few-digits" if question.tolerance is None else "marking.not-close"))
 
 
-@lru_cache(maxsize=2048)
-def _marked_formula(key: Expr, variables: tuple[str, ...]) -> Expr | None:
-    return marked(key, KEYED) if all(name in variables or name[0] == KEYED for name in survey(key).names) else None
-
-
 def marked_key(key: Expr, variables: tuple[str, ...]) -> Expr | None:
     """Mark the key's rounded decimals. Return None for a key that holds a name which is no variable."""
-    return marked(key, KEYED) if type(key) is Num else _marked_formula(key, variables)
+    strangers = survey(key).names.difference(variables)
+    return None if strangers and any(name[0] != KEYED for name in strangers) else marked(key, KEYED)
 
 
 def with_sign(tree: Expr) -> Expr:

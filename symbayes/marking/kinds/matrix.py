@@ -36,6 +36,7 @@ from symbayes.wording import Phrase, phrase
 _TRANSPOSED = re.compile(r"(?<=[)\]])(?:\.?T|\^t|ᵗ)(?![A-Za-z])")
 _COMBINED = re.compile(r"(?<![\w{])c(?=\([^()]*,[^()]*\)\s*$)")  # R's c(1, 2).
 _STACKED_PAIR = re.compile(r"\\[dt]?binom\{([^{}]*)\}\{([^{}]*)\}")
+_OPENING = re.compile(r"[(\[{]")
 _ANGLED = re.compile(r"(\s*)<([^<>]*)>")
 _ROUND = re.compile(r"(\s*)\(([^()\[\],;\n]*)\)(?=\s*(?:'|\^\{?T\}?|ᵀ)?\s*$)")
 _SIZED_IDENTITY = re.compile(r"(?<![A-Za-z])I *(?:_\{([2-9])(?: *(?:\*|\\times) *\1)?\}|_?([2-9₂-₉]))")
@@ -73,7 +74,7 @@ class MatrixKind(AnswerKind):
         text = _TRANSPOSED.sub(lambda found: "'".ljust(len(found[0])), text) if ")" in text or "]" in text else text
         if found := _ANGLED.match(text) or _ROUND.match(text):
             text = f"{found[1]}[{found[2]}]{text[found.end() :]}"
-        return f"[{text}]" if not re.search(r"[(\[{]", text) and re.search(r"\S\s+\S|;", text) else text
+        return f"[{text}]" if not _OPENING.search(text) and re.search(r"\S\s+\S|;", text) else text
 
     def shape(self, tree: Expr, question: Question) -> Expr:
         grid = entrywise(tree, question, multiply=False)
@@ -159,7 +160,7 @@ class VectorKind(MatrixKind):
         grid = super().shape(tree, question)
         if not isinstance(grid, Matrix) or 1 not in grid.shape:
             raise wrong_kind(question)
-        return vector(grid.entries)
+        return grid if len(grid.rows[0]) == 1 else vector(grid.entries)
 
     def claims(self, key: Expr) -> bool:
         return _layout(key) == "vector"

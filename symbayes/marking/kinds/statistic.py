@@ -72,7 +72,7 @@ class StatisticKind(AnswerKind):
         return tree
 
     def claims_text(self, key: str, question: Question) -> bool:
-        return bool(_OVER_SAMPLES.search(key))
+        return "x" in key and bool(_OVER_SAMPLES.search(key))
 
     def parse_key(self, text: str, question: Question) -> Expr:
         question = _with_samples(replace(question, variables=question.variables or ("y_k",)))
