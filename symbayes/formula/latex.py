@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from decimal import Decimal
 from functools import lru_cache
 
-from symbayes.formula import precedence
 from symbayes.formula.functions import FUNCTIONS
 from symbayes.formula.matrix_symbols import SHAPES
+from symbayes.formula.precedence import OR, PRODUCT, RELATION, SUM, as_decimal, binding, unsigned
 from symbayes.formula.samples import is_over_samples
 from symbayes.formula.tree import (
     Add,
@@ -83,7 +83,7 @@ def number_latex(text: str) -> str:
 
 
 def _number(node: Num) -> str:
-    if digits := node.text or precedence.as_decimal(node.value):
+    if digits := node.text or as_decimal(node.value):
         return digits if digits.isdigit() else number_latex(digits)
     top, bottom = node.value.as_integer_ratio()
     return "-" * (top < 0) + rf"\frac{{{Decimal(abs(top))}}}{{{Decimal(bottom)}}}"
@@ -111,10 +111,10 @@ class _Printer:
     def inside(self, node: Expr, level: int) -> str:
         text = self.show(node)
         compound = type(node) is Name and node.id in self.labels and re.search("[-+]", _outline(text))
-        return fenced(text) if (precedence.SUM if compound else precedence.binding(node)) < level else text
+        return fenced(text) if (SUM if compound else binding(node)) < level else text
 
     def listed(self, items: tuple[Expr, ...]) -> str:
-        return r",\ ".join(self.inside(item, precedence.OR) for item in items)
+        return r",\ ".join(self.inside(item, OR) for item in items)
 
     @lru_cache(maxsize=8192)  # noqa: B019 - printers are kept anyway, and documents repeat most of their formulas
     def show(self, node: Expr) -> str:
@@ -125,11 +125,11 @@ class _Printer:
         if type(node) is Mul:
             return self.product(node)
         if type(node) is Add:
-            return self.inside(node.terms[0], precedence.SUM) + "".join(map(self.signed, node.terms[1:]))
+            return self.inside(node.terms[0], SUM) + "".join(map(self.signed, node.terms[1:]))
         if type(node) is Div:
             return rf"\frac{{{self.show(node.top)}}}{{{self.show(node.bottom)}}}"
         if type(node) is Neg:
-            return "-" + self.inside(node.arg, precedence.PRODUCT)
+            return "-" + self.inside(node.arg, PRODUCT)
         if type(node) is Pow:
             return self.raised(node.base, self.exponent(node.exponent))
         return self.call(node) if type(node) is Call else self.other(node)
@@ -140,7 +140,7 @@ class _Printer:
                 return _CONSTANTS.get(name) or self.word(name)
             case Integral(body, variable, low, high):
                 limits = f"_{{{self.show(low)}}}^{{{self.show(high)}}}"
-                return rf"\int{limits} {self.inside(body, precedence.PRODUCT)}\,d{name_latex(variable)}"
+                return rf"\int{limits} {self.inside(body, PRODUCT)}\,d{name_latex(variable)}"
             case Matrix(rows):
                 cells = r" \\ ".join(" & ".join(map(self.show, row)) for row in rows)
                 return rf"\begin{{pmatrix}} {cells} \end{{pmatrix}}"
@@ -150,28 +150,28 @@ class _Printer:
                 return fenced(self.listed(items), *brackets) if brackets else self.listed(items)
             case Relation((first, *others), signs):
                 links = zip(signs, others, strict=True)
-                return self.inside(first, precedence.SUM) + "".join(
-                    f" {_SIGNS.get(sign, sign)} {self.inside(side, precedence.SUM)}" for sign, side in links
+                return self.inside(first, SUM) + "".join(
+                    f" {_SIGNS.get(sign, sign)} {self.inside(side, SUM)}" for sign, side in links
                 )
             case Logic(op, parts):
-                return rf"\ {self.word(op)}\ ".join(self.inside(part, precedence.RELATION) for part in parts)
+                return rf"\ {self.word(op)}\ ".join(self.inside(part, RELATION) for part in parts)
         raise TypeError(node)
 
     def signed(self, term: Expr) -> str:
         if type(term) is Neg:
-            return " - " + self.inside(term.arg, precedence.PRODUCT)
-        if type(term) is Add and precedence.unsigned(term.terms[0])[0]:
+            return " - " + self.inside(term.arg, PRODUCT)
+        if type(term) is Add and unsigned(term.terms[0])[0]:
             return "".join(map(self.signed, term.terms))
-        minus, rest = precedence.unsigned(term)
-        return " - " + self.inside(rest, precedence.PRODUCT) if minus else " + " + self.inside(rest, precedence.SUM)
+        minus, rest = unsigned(term)
+        return " - " + self.inside(rest, PRODUCT) if minus else " + " + self.inside(rest, SUM)
 
     def product(self, node: Mul) -> str:
-        minus, rest = precedence.unsigned(node)
+        minus, rest = unsigned(node)
         if minus or not isinstance(rest, Mul):
-            return "-" * minus + self.inside(rest, precedence.PRODUCT)
+            return "-" * minus + self.inside(rest, PRODUCT)
         result, last, before = "", "", rest.factors[0]
         for n, factor in enumerate(rest.factors, 1):
-            text = self.inside(factor, precedence.PRODUCT)
+            text = self.inside(factor, PRODUCT)
             text = fenced(text) if is_over_samples(factor) and n < len(rest.factors) else text
             # A number after anything, a fraction after a number and anything after "ln 4" or 0 need the sign written.
             numeric = _NUMERIC.match(text) or (text.startswith(r"\frac") and result[-1:].isdigit())
@@ -226,7 +226,7 @@ class _Printer:
             case "sum", (Call("cases", (condition, Num(value=1), Num(value=0))),):
                 return rf"\operatorname{{count}}{fenced(self.show(condition))}"
             case function, (arg,) if function in _OVER_SAMPLES:
-                return f"{_OVER_SAMPLES[function]} {self.inside(arg, precedence.PRODUCT)}"
+                return f"{_OVER_SAMPLES[function]} {self.inside(arg, PRODUCT)}"
             case "vec" | "mat", (Name(name),):
                 letter, below, index = name_latex(name).partition("_")
                 return rf"\{'mathbf' if len(letter) == 1 else 'boldsymbol'}{{{letter}}}{below}{index}"
@@ -249,15 +249,13 @@ class _Printer:
                     r"\begin{pmatrix} " + (" & " if function == "columns" else r" \\ ").join(cells) + r" \end{pmatrix}"
                 )
             case "hadamard", (left, right):
-                return fenced(
-                    rf"{self.inside(left, precedence.PRODUCT)} \circ {self.inside(right, precedence.PRODUCT)}"
-                )
+                return fenced(rf"{self.inside(left, PRODUCT)} \circ {self.inside(right, PRODUCT)}")
             case "exp", (arg,):
                 text = self.exponent(arg)
                 return rf"\exp{fenced(text)}" if _TALL.search(text) or len(text) > 30 else f"e^{{{text}}}"
             case "at", (formula, point):
                 feature = r"\mathbf{x}" if isinstance(point, Matrix) else "x"
-                return rf"\left.{self.inside(formula, precedence.PRODUCT)}\right|_{{{feature} = {self.point(point)}}}"
+                return rf"\left.{self.inside(formula, PRODUCT)}\right|_{{{feature} = {self.point(point)}}}"
             case "cases", (*args, last):
                 rows = [f"{self.show(args[n + 1])}, & {self.show(args[n])}" for n in range(0, len(args) - 1, 2)]
                 rows.append(f"{self.show(last)}, & {self.word('otherwise')}")

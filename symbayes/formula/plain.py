@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from symbayes.formula import precedence
+from symbayes.formula.precedence import ATOM, OR, POWER, PRODUCT, RELATION, SUM, as_decimal, binding, unsigned
 from symbayes.formula.tree import (
     Add,
     Call,
@@ -45,32 +45,30 @@ def _as_fraction(value: Fraction) -> str:
 def _written(node: Expr) -> tuple[str, int]:
     """Return the text, and how tightly it binds. A class's problems share most of their formulas, so these are kept."""
     if type(node) is Num:
-        text = node.text or precedence.as_decimal(node.value) or _as_fraction(node.value)
-        return text, min(
-            precedence.binding(node), precedence.PRODUCT if "/" in text or "e" in text else precedence.ATOM
-        )
-    return _TEXTS[type(node)](node), precedence.binding(node)
+        text = node.text or as_decimal(node.value) or _as_fraction(node.value)
+        return text, min(binding(node), PRODUCT if "/" in text or "e" in text else ATOM)
+    return _TEXTS[type(node)](node), binding(node)
 
 
 def _inside(node: Expr, level: int) -> str:
-    text, binding = _written(node)
-    return f"({text})" if binding < level else text
+    text, tightness = _written(node)
+    return f"({text})" if tightness < level else text
 
 
 def _listed(items: tuple[Expr, ...]) -> str:
-    return ", ".join([_inside(item, precedence.OR) for item in items])
+    return ", ".join([_inside(item, OR) for item in items])
 
 
 def _signed(term: Expr) -> str:
-    minus, rest = precedence.unsigned(term)
-    return f" - {_inside(rest, precedence.PRODUCT)}" if minus else f" + {_inside(rest, precedence.SUM)}"
+    minus, rest = unsigned(term)
+    return f" - {_inside(rest, PRODUCT)}" if minus else f" + {_inside(rest, SUM)}"
 
 
 def _product(node: Expr) -> str:
-    minus, rest = precedence.unsigned(node)
+    minus, rest = unsigned(node)
     if minus:
-        return "-" + _inside(rest, precedence.PRODUCT)
-    return "*".join([_inside(f, precedence.PRODUCT) for f in rest.factors]) if type(rest) is Mul else plain(rest)
+        return "-" + _inside(rest, PRODUCT)
+    return "*".join([_inside(f, PRODUCT) for f in rest.factors]) if type(rest) is Mul else plain(rest)
 
 
 def _matrix(node: Matrix) -> str:
@@ -78,22 +76,22 @@ def _matrix(node: Matrix) -> str:
 
 
 def _relation(node: Relation) -> str:
-    first, *others = (_inside(side, precedence.SUM) for side in node.sides)
+    first, *others = (_inside(side, SUM) for side in node.sides)
     return first + "".join(f" {sign} {side}" for sign, side in zip(node.signs, others, strict=True))
 
 
 _TEXTS: dict[type, Callable[[Any], str]] = {
     Name: lambda node: node.id,
     Const: lambda node: node.id,
-    Add: lambda node: _inside(node.terms[0], precedence.SUM) + "".join(map(_signed, node.terms[1:])),
+    Add: lambda node: _inside(node.terms[0], SUM) + "".join(map(_signed, node.terms[1:])),
     Neg: _product,
     Mul: _product,
-    Div: lambda node: f"{_inside(node.top, precedence.PRODUCT)}/{_inside(node.bottom, precedence.POWER)}",
-    Pow: lambda node: f"{_inside(node.base, precedence.ATOM)}^{_inside(node.exponent, precedence.ATOM)}",
+    Div: lambda node: f"{_inside(node.top, PRODUCT)}/{_inside(node.bottom, POWER)}",
+    Pow: lambda node: f"{_inside(node.base, ATOM)}^{_inside(node.exponent, ATOM)}",
     Call: lambda node: f"{node.function}({_listed(node.args)})",
     Integral: lambda node: f"integral({_listed((node.body, Name(node.variable), node.low, node.high))})",
     Matrix: _matrix,
     Group: lambda node: node.brackets[:1] + _listed(node.items) + node.brackets[1:],
     Relation: _relation,
-    Logic: lambda node: f" {node.op} ".join(_inside(part, precedence.RELATION) for part in node.parts),
+    Logic: lambda node: f" {node.op} ".join(_inside(part, RELATION) for part in node.parts),
 }
