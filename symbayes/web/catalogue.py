@@ -1,5 +1,6 @@
 """Keeping the course's list of assignments in step with the class folders on the disk."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django.db import transaction
@@ -26,11 +27,11 @@ def folder_names() -> list[str]:
     return [path.name for path in folders if path.name not in RESERVED and not path.name.endswith(TRIAL)]
 
 
-def register(name: str, published: bool = True) -> Room:
+def register(name: str) -> Room:
     """Take a class folder into the course, with its students and all that an earlier site of its own recorded."""
     with transaction.atomic():
         _follow_renaming(name)
-        row = Assignment.objects.select_for_update().get_or_create(name=name, defaults={"published": published})[0]
+        row = Assignment.objects.select_for_update().get_or_create(name=name, defaults={"published": True})[0]
         fresh = not row.identity or not Event.objects.filter(assignment=row).exists()
         row.identity = "" if fresh else row.identity
         room = room_of(row)
@@ -56,9 +57,16 @@ def _follow_renaming(name: str) -> None:
 
 
 def take_stock() -> list[InputError]:
-    """Register every class folder, read staff's own files, and queue what is owed. Return the faults that were met."""
+    """Take in every class folder, and queue the work that is owed. Return the faults that were met."""
+    faults = take_in(folder_names())
+    queue_upkeep()
+    return faults
+
+
+def take_in(names: Iterable[str]) -> list[InputError]:
+    """Register these class folders, and read staff's own files in them. Return the faults that were met."""
     faults = []
-    for name in folder_names():
+    for name in names:
         try:
             if is_issued(site.layout.folder(name)):
                 ledgers.exchange(register(name))
@@ -66,19 +74,6 @@ def take_stock() -> list[InputError]:
             faults.append(error)
             if issued_rows().filter(name=name).exists():
                 jobs.enqueue("exchange", name=name)  # if it fails too, staff's pages say why
-    queue_upkeep()
-    return faults
-
-
-def take_in_new_folders() -> list[InputError]:
-    """Register the class folders that the course does not know yet. Return the faults of those that it cannot take."""
-    known, faults = set(Assignment.objects.values_list("name", flat=True)), []
-    for name in (name for name in folder_names() if name not in known):
-        try:
-            if is_issued(site.layout.folder(name)):
-                register(name)
-        except InputError as error:
-            faults.append(error)
     return faults
 
 

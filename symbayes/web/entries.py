@@ -34,7 +34,7 @@ def enter_answers(
         return (given, penalties.get(part.mark.part, 0)) != (part.counted, part.penalty)
 
     def changes(work: Work) -> Entered | None:
-        parts = {part.mark.part: part for n in room.places.values() for part in work.standing(n).parts}
+        parts = {part.mark.part: part for part in work.parts}
         changed = {name: given for name, given in cells.items() if differs(parts[name], given)}
         lost = {name: points for name, points in penalties.items() if name in changed}
         return Entered(changed, version, lost) if changed or version != work.version else None
@@ -48,8 +48,7 @@ def set_points(room: Room, person: Person, action: Overridden, author: str) -> W
     def change(work: Work) -> Overridden | None:
         if action.part not in work.overrides:
             return None if action.points is None else action
-        parts = work.standing(room.places[action.part.partition(".")[0]]).parts
-        overtaken = any(part.mark.part == action.part and work.overtaken(part) for part in parts)
+        overtaken = any(part.mark.part == action.part and work.overtaken(part) for part in work.parts)
         return action if overtaken or work.overrides[action.part][1] != action else None
 
     return record(room, person, change, author)

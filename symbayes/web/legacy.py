@@ -18,7 +18,6 @@ from symbayes.web.hashers import SecretHasher
 from symbayes.web.layout import LONE, Layout
 from symbayes.web.models import Assignment, Event, Link, LogEntry, Person, Seen, Upload
 from symbayes.web.rooms import Room
-from symbayes.web.sheets import fingerprints
 from symbayes.web.startup import site
 from symbayes.wording import phrase
 
@@ -82,8 +81,7 @@ def _events(room: Room, person: Person, turns: list[Any], extensions: dict[str, 
     """Yield a student's old submissions as events. They have no edition, so a regrade will list the marks that move."""
     student, tallies = person.student.id, {}
     due, own = (deadline_of(student, room.rules.deadline, given) for given in ({}, extensions))
-    paper = room.folder.paper(room.folder.students[student])
-    keys = {part: key for problem in paper.problems for part, key in fingerprints(problem).items()}
+    keys = {part: key for n in room.places.values() for part, key in room.variant(student, n).keys.items()}
     for number, (stored, exercise, typed, marks, _) in enumerate(turns):
         time, answers = datetime.fromisoformat(stored), json.loads(typed)
         timely = bool(marks) and not (due and own and due < time <= own)

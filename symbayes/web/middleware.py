@@ -134,10 +134,9 @@ def _limit(request: Request, view: Any) -> None:
     person = request.person
     if person and person.role != Person.STUDENT:
         return
-    visitor = vars(request)["visitor"] = (
-        person.pk if person else request.META["REMOTE_ADDR"],
-        "preview" in view.__name__,
-    )
+    # Previews are counted apart, so that they cannot use up submissions.
+    who = person.pk if person else request.META["REMOTE_ADDR"]
+    visitor = vars(request)["visitor"] = who, "preview" in view.__name__
     if wait := ceil(site.limiter.wait(visitor, monotonic())):
         raise Refusal(429, phrase("web.too-fast", seconds=wait), wait)
 

@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
+from weakref import WeakSet
 
 from symbayes.course.exercises import ExerciseKeys
 from symbayes.course.folder import numbers_key, seed, thaw
@@ -20,6 +21,7 @@ from symbayes.web.startup import site
 from symbayes.web.timing import Window
 
 STOCK = 100  # draws of one exercise, of which those that spoil no homework are offered
+_prepared = WeakSet[Room]()
 
 
 class Offer(NamedTuple):
@@ -42,6 +44,15 @@ def offer(room: Room, exercise: str, student: str, now: datetime) -> Offer:
     found = dict.fromkeys([(room, exercise), *alike])
     uses = (Use(other.path, other.stamp, name, _is_open(other, now)) for other, name in found)
     return Offer(tuple(other for other, _ in found), tuple(uses), student)
+
+
+def prepare(room: Room, student: str, now: datetime) -> None:
+    """Start on an assignment's first variants, once in a process, so that no student waits for SymPy to load."""
+    if room not in _prepared and not (room.is_exam or room.is_trial):
+        _prepared.add(room)
+        varying = (entry.exercise.name for entry in room.entries if entry.exercise.keys.varies)
+        offers = [offer(room, name, student, now) for name in varying]
+        site.worker.ahead(lambda: [variant(offered, 1) for offered in offers])
 
 
 def _model(keys: ExerciseKeys) -> object:
@@ -90,4 +101,4 @@ def _own_problems(offered: Offer) -> Iterator[Problem]:
     """Yield the student's problems on this model. Any version of an exam may be theirs."""
     for room, use in zip(offered.rooms, offered.uses, strict=True):
         for owner in room.folder.students if room.is_exam else room.folder.students.keys() & {offered.student}:
-            yield room.problem(owner, room.places[use.name])
+            yield room.variant(owner, room.places[use.name]).problem

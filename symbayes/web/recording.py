@@ -29,7 +29,7 @@ from symbayes.web.models import Event, Person
 from symbayes.web.rooms import Room
 from symbayes.web.startup import site
 from symbayes.web.timing import Window
-from symbayes.web.work import Work, keep, work_of
+from symbayes.web.work import Work, kept, work_of
 from symbayes.wording import phrase
 
 # Sent with ``room``, ``person``, ``points`` and ``time`` once a student's total for an assignment has changed.
@@ -48,14 +48,7 @@ class Receipt(NamedTuple):
 
 def current(room: Room, person: Person) -> Work:
     """Return the work, marked under the present keys. If a repair has moved its marks, that is recorded first."""
-    for _ in range(MOST_CLASHES):
-        work = work_of(room, person)
-        if work.edition == room.edition:
-            return work
-        shifts = list(_shifts(work.summary, work.summed_up()))
-        if later := _append(work, timezone.now(), Regraded(shifts), ""):
-            return later
-    raise InputError(_CROWDED)
+    return record(room, person, lambda _: None, "")
 
 
 def _shifts(before: Summary, after: Summary) -> Iterator[Shift]:
@@ -77,7 +70,10 @@ def record(
 ) -> Work:
     """Add the action that ``decide`` gives for the work as it stands. ``author`` is None for the student."""
     for _ in range(MOST_CLASHES):
-        work = current(room, person)
+        work = work_of(room, person)
+        if work.edition != room.edition:
+            _append(work, timezone.now(), Regraded(list(_shifts(work.summary, work.summed_up()))), "")
+            continue
         action = decide(work)
         if later := _append(work, time or timezone.now(), action, author) if action else work:
             return later
@@ -104,9 +100,9 @@ def submit(
                 return Receipt(later, [], list(answers))
             continue
         standing, refused = referee.play(standing, len(work.happenings), now, action, limited=True)
-        kept = {part: text for part, text in answers.items() if part not in refused}
-        if later := _append(work, now, replace(action, answers=kept), None, (n, standing)) if kept else work:
-            return Receipt(later, list(kept), refused)
+        taken = {part: text for part, text in answers.items() if part not in refused}
+        if later := _append(work, now, replace(action, answers=taken), None, (n, standing)) if taken else work:
+            return Receipt(later, list(taken), refused)
     raise InputError(_CROWDED)
 
 
@@ -118,9 +114,10 @@ def releases(work: Work, n: int, now: datetime) -> bool:
     early = room.rules.solutions == "after-attempts" and room.entries[n].varies and not room.is_exam
     if standing.seen or (early and work.referee(n).finished(standing)):
         return True
-    numbers = work.problem(n).numbers
+    numbers = work.variant(n).problem.numbers
     return work.window.ended(now) and all(
-        not room.is_exam and work_of(room, other).problem(n).numbers != numbers for other in still_working(room, now)
+        not room.is_exam and work_of(room, other).variant(n).problem.numbers != numbers
+        for other in still_working(room, now)
     )
 
 
@@ -157,7 +154,7 @@ def _append(
     )
     if not stored:
         return None
-    keep(later)
+    kept(room.pk, room.edition, work.person.pk)[:] = [later]
     if points != work.summary.points and not room.is_trial:
         mark_changed.send_robust(None, room=room, person=work.person, points=points, time=time)
     return later

@@ -47,8 +47,8 @@ def class_files(room: Room, now: datetime, progress: Progress) -> Iterator[tuple
 def _response(work: Work) -> list[Value]:
     """Return a student's row of responses.csv. Work that counts in full has no time if it would now look late."""
     room, last = work.room, work.summary.last
-    penalised = any(mark.penalty for n in room.places.values() for mark in work.marks(n))
+    penalised = any(mark.penalty for mark in work.result().marks)
     stands = last and work.window.late(last) and not penalised
     time = None if stands or not last else last.astimezone(room.rules.zone).isoformat(" ")
-    answers = (for_sheet(part.text) for n in room.places.values() for part in work.standing(n).parts)
+    answers = (for_sheet(part.text) for part in work.parts)
     return [work.person.number, work.person.name, work.version if room.is_exam else time, *answers]

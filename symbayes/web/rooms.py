@@ -1,9 +1,11 @@
 """An issued assignment as the site sees it: its class folder, read again whenever ``generate`` has changed it."""
 
+from collections.abc import Callable
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from django.db.models import QuerySet
@@ -14,8 +16,10 @@ from symbayes.errors import InputError
 from symbayes.web.hashers import digest
 from symbayes.web.layout import TRIAL
 from symbayes.web.models import Assignment, Event, Person
+from symbayes.web.sheets import Sheet
+from symbayes.web.spoilers import key_of
 from symbayes.web.startup import site
-from symbayes.wording import phrase
+from symbayes.wording import Language, phrase
 
 Stamp = tuple[int, int, int]
 TRIAL_STUDENT = "trial"
@@ -69,10 +73,15 @@ class Room:
     def worth(self) -> dict[str, float]:
         return {part.id: points for part, points in self.folder.parts.items()}
 
-    def problem(self, owner: str, n: int) -> Problem:
+    @cached_property
+    def manual_parts(self) -> list[str]:
+        exercises = (entry.exercise for entry in self.entries)
+        return [f"{one.name}.{part.step}" for one in exercises for part in one.keys.all_parts if part.kind == "manual"]
+
+    def variant(self, owner: str, n: int) -> "Variant":
         """Return one problem of a student's paper, or of an exam's version."""
         name = self.entries[n].exercise.name
-        return _problem(self, name, self._variants[name][owner])
+        return _variant(self, name, self._variants[name][owner])
 
     @cached_property
     def _variants(self) -> dict[str, dict[str, str]]:
@@ -92,9 +101,19 @@ class Room:
         return local.strftime(form.replace("%Z", f"UTC{local.isoformat()[-6:]}"))
 
 
+class Variant(NamedTuple):
+    """An issued problem, with its sheet in each language. Each of its ``keys`` changes with that key's value."""
+
+    problem: Problem
+    keys: dict[str, str]
+    sheet: Callable[[Language], Sheet]
+
+
 @lru_cache(PROBLEMS_KEPT)
-def _problem(room: Room, exercise: str, numbers: str) -> Problem:
-    return room.folder.frozen(exercise, numbers)
+def _variant(room: Room, exercise: str, numbers: str) -> Variant:
+    problem = room.folder.frozen(exercise, numbers)
+    keys = {problem.part_id(part): digest(key_of(problem, part.name))[:8] for part in problem.parts}
+    return Variant(problem, keys, cache(partial(Sheet, problem, place=room.places[exercise])))
 
 
 def room_of(row: Assignment) -> Room:

@@ -1,9 +1,8 @@
 """A problem as HTML, and the form fields that answer it."""
 
 import re
-from collections.abc import Callable
-from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
@@ -12,12 +11,9 @@ from symbayes.derivation.steps import LETTERS
 from symbayes.documents import pieces
 from symbayes.formula.tree import Matrix
 from symbayes.marking.kinds import KINDS
-from symbayes.web.hashers import digest
-from symbayes.web.spoilers import key_of
 from symbayes.wording import Language, phrase, say
 
 PREFIX = "answer:"
-SHEETS_KEPT = 8192
 
 
 class Field(NamedTuple):
@@ -100,36 +96,3 @@ class Sheet:
     @cached_property
     def solution(self) -> Markup:
         return pieces.solution_html(self.problem, self.lang, place=self.place)
-
-
-class _Same:
-    """Lets a problem, which holds a dict, be a cache's key."""
-
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
-
-    def __hash__(self) -> int:
-        return id(self.problem)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.problem is self.problem
-
-
-@lru_cache(SHEETS_KEPT)
-def _kept(make: Callable[..., Any], same: _Same, *arguments: object) -> Any:
-    return make(same.problem, *arguments)
-
-
-def sheet_of(problem: Problem, lang: Language, place: int | None = None) -> Sheet:
-    sheet: Sheet = _kept(Sheet, _Same(problem), lang, place)
-    return sheet
-
-
-def fingerprints(problem: Problem) -> dict[str, str]:
-    """Return a short text for each part, which changes with the value of its key and not with its form."""
-    found: dict[str, str] = _kept(_fingerprints, _Same(problem))
-    return found
-
-
-def _fingerprints(problem: Problem) -> dict[str, str]:
-    return {problem.part_id(part): digest(key_of(problem, part.name))[:8] for part in problem.parts}

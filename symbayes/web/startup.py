@@ -82,7 +82,7 @@ def _open_records(layout: Layout) -> None:
     site.cookie = digest(f"cookie/{course.secret_key}")[:12]
     site.inode = 0 if layout.database_url.is_file() else layout.database.stat().st_ino
     rooms.forget()
-    work.forget()
+    work.kept.cache_clear()
 
 
 def records_of(layout: Layout) -> Path | str:

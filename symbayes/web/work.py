@@ -1,14 +1,12 @@
 """One student's work on one assignment, found by playing their events in order."""
 
-from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from threading import Lock
+from functools import lru_cache
 
 from msgspec.structs import replace
 
 from symbayes.course.late import after_penalty, kept_share
-from symbayes.course.records import Problem
 from symbayes.course.results import Mark, Result
 from symbayes.web import queries
 from symbayes.web.attempts import PartState, Referee, Standing
@@ -28,18 +26,11 @@ from symbayes.web.events import (
     read_summary,
 )
 from symbayes.web.models import Person
-from symbayes.web.rooms import TRIAL_STUDENT, Room
-from symbayes.web.sheets import fingerprints
+from symbayes.web.rooms import TRIAL_STUDENT, Room, Variant
 from symbayes.web.timing import Window
 from symbayes.wording import brief, phrase
 
 WORKS_KEPT = 4096
-_works: OrderedDict[tuple[int, str, int], "Work"] = OrderedDict()
-_keeping = Lock()
-
-
-def forget() -> None:
-    _works.clear()
 
 
 class Work:
@@ -73,34 +64,39 @@ class Work:
             later._played = self._played.copy()
         return later
 
-    def problem(self, n: int) -> Problem:
+    def variant(self, n: int) -> Variant:
         """Return one problem. On an exam, the first version stands in until staff have said which the student sat."""
         room = self.room
         if room.is_exam:
-            return room.problem(self.version or next(iter(room.folder.students)), n)
-        return room.problem(TRIAL_STUDENT if room.is_trial else str(self.person.number), n)
+            return room.variant(self.version or next(iter(room.folder.students)), n)
+        return room.variant(TRIAL_STUDENT if room.is_trial else str(self.person.number), n)
 
     @property
-    def problems(self) -> list[Problem]:
-        return [self.problem(n) for n in self.room.places.values()]
+    def variants(self) -> list[Variant]:
+        return [self.variant(n) for n in self.room.places.values()]
+
+    @property
+    def parts(self) -> list[PartState]:
+        """Return where each part of the whole paper stands."""
+        return [part for n in self.room.places.values() for part in self.standing(n).parts]
 
     def referee(self, n: int) -> Referee:
-        problem = self.problem(n)
-        return Referee(problem, self.room.rules, fingerprints(problem))
+        problem, keys, _ = self.variant(n)
+        return Referee(problem, self.room.rules, keys)
 
     def standing(self, n: int) -> Standing:
-        done, standing = self._played.get(n) or (0, self.referee(n).start())
-        problem = self.problem(n)
+        referee = self.referee(n)
+        problem, (done, standing) = referee.problem, self._played.get(n) or (0, referee.start())
         for turn, (time, action) in enumerate(self.happenings[done:], done):
             match action:
                 case Answered(problem.name) if not action.timely and self.window.over(time):
                     standing = replace(standing, late=(*standing.late, (time, action)))
                 case Answered(problem.name):
-                    standing = self.referee(n).play(standing, turn, time, action, limited=not action.accepted)[0]
+                    standing = referee.play(standing, turn, time, action, limited=not action.accepted)[0]
                 case Opened(problem.name):
                     standing = replace(standing, seen=standing.seen or time)
                 case Entered():
-                    standing = self.referee(n).enter(standing, turn, time, action)
+                    standing = referee.enter(standing, turn, time, action)
         self._played[n] = len(self.happenings), standing
         return standing
 
@@ -186,31 +182,26 @@ class Work:
 
     def result(self, first: bool = False) -> Result:
         """Return the marks of the whole paper; with ``first``, those of the first readable answer to each part."""
-        places = self.room.places.values()
-        marks = [mark for n in places for mark in self.marks(n)]
+        marks = list(map(self._mark, self.parts))
         if first:
-            parts = [part for n in places for part in self.standing(n).parts]
-            marks = [part.first or mark for part, mark in zip(parts, marks, strict=True)]
-        submitted = bool(self.version) or any(self.standing(n).last for n in places)
+            marks = [part.first or mark for part, mark in zip(self.parts, marks, strict=True)]
+        submitted = bool(self.version) or any(part.sent for part in self.parts)
         return Result(self.person.student, tuple(marks), submitted, version=self.version)
+
+
+@lru_cache(WORKS_KEPT)
+def kept(room: int, edition: str, person: int) -> list[Work]:
+    """Return the place, a list of at most one, in which this process keeps a work that it has played."""
+    return []
 
 
 def work_of(room: Room, person: Person) -> Work:
     """Return the work as the database has it now. Only events that this process has not met are read and played."""
-    key = room.pk, room.edition, person.pk
-    work = _works.get(key) or Work(room, person)
+    place = kept(room.pk, room.edition, person.pk)
+    work = place[0] if place else Work(room, person)
     if events := queries.events_since(room.pk, person.pk, len(work.happenings)):
         work = work.after(Happening(event.time, read_action(event.action)) for event in events)
         work.summary, work.edition = read_summary(events[-1].summary), events[-1].edition
     work.room, work.person = room, person
-    keep(work)
+    place[:] = [work]
     return work
-
-
-def keep(work: Work) -> None:
-    key = work.room.pk, work.room.edition, work.person.pk
-    with _keeping:
-        _works[key] = work
-        _works.move_to_end(key)
-        if len(_works) > WORKS_KEPT:
-            _works.popitem(last=False)

@@ -62,7 +62,7 @@ def test_a_link_leaves_the_address_at_once(served):
     assert (response.status_code, response.url) == (303, "/")
     assert response["Referrer-Policy"] == "same-origin" and response["Cache-Control"] == "no-store"
     assert all(cookie["httponly"] and cookie["samesite"] == "Lax" for cookie in response.cookies.values())
-    assert key not in person.get("/problem/1").text + str(response.cookies)
+    assert key not in person.get("/a/class/1").text + str(response.cookies)
     assert [served.stranger().get(bad).status_code for bad in (link[:-1], "/enter", "/enter?key=%00'")] == [
         403,
         403,

@@ -335,7 +335,7 @@ def test_a_term_behind_nginx(course, start, visit, nginx):
     go("Save", "Assignments", "New assignment")
     staff.get_by_label("Title").fill("Week 1")
     staff.get_by_label("Short name").fill("hw1")
-    go("Choose its exercises", "Add proof")
+    go("Set its rules", "Add proof")
     staff.get_by_label("Search the library").fill("mahalanobis")
     staff.locator("[data-load*='use=mahalanobis'] > summary").click()
     expect(staff.locator(".sample math").first).to_be_visible()

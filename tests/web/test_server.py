@@ -141,9 +141,15 @@ def test_a_class_is_moved_into_a_running_course(course, serve):
     assert "2.5 / 7" in served.student().read("/")
 
 
-def test_the_secret_of_format_1_still_signs_in(course, start):
-    running = start(old_site(course.issue()))
-    assert running.secret is None and "S1" in staff_of(running, "old").ask("/staff").text
+def test_the_secret_of_format_1_still_signs_in(course, serve, monkeypatch):
+    from symbayes.web import people
+
+    make_secret = people.make_secret
+    monkeypatch.setattr(people, "make_secret", lambda _: make_secret(again=False))
+    served = serve(old_site(course.issue()))
+    assert served.secret is None
+    served.secret = "old"
+    assert "S1" in served.staff().read("/staff")
 
 
 def test_a_database_that_is_newer_or_damaged_is_refused(course, serve):

@@ -13,7 +13,7 @@ from symbayes.web.gradebook import summaries
 from symbayes.web.limits import MAX_UPLOAD
 from symbayes.web.listing import listing
 from symbayes.web.rendering import go, page, tell
-from symbayes.web.sheets import PREFIX, sheet_of
+from symbayes.web.sheets import PREFIX
 from symbayes.web.startup import site
 from symbayes.web.typed import cell, cleaned
 from symbayes.web.views.lookups import room_named, turns_of, work_named
@@ -59,7 +59,7 @@ def entry(request: Request, name: str, pk: int) -> HttpResponse:
             if unread or "stay" in request.POST:
                 return go("entry", name, pk)
             return go("entry", name, later.pk) if later else go("entries", name)
-    sheets = [sheet_of(problem, request.lang, n) for n, problem in enumerate(work.problems)]
+    sheets = [variant.sheet(request.lang) for variant in work.variants]
     shown = _as_shown(request, work)
     form = _fields(shown) | request.POST.dict() | {"turns": len(shown.happenings)}
     return page(request, "entry", 400 if fault else 200, room=room, work=work, sheets=sheets, form=form, fault=fault)
@@ -74,7 +74,7 @@ def _as_shown(request: Request, work: Work) -> Work:
 def _fields(work: Work) -> dict[str, str]:
     """Return the text in each field of the form."""
     fields = {"version": work.version}
-    for part in (part for n in work.room.places.values() for part in work.standing(n).parts):
+    for part in work.parts:
         name, given = part.mark.part, work.overrides.get(part.mark.part)
         fields[PREFIX + name] = part.text.replace("\n", "; ")
         fields[f"points:{name}"] = f"{given[1].points:g}" if given else ""

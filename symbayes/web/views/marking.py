@@ -18,7 +18,6 @@ from symbayes.web.gradebook import summaries
 from symbayes.web.recording import record
 from symbayes.web.rendering import go, page, tell
 from symbayes.web.rooms import Room
-from symbayes.web.sheets import sheet_of
 from symbayes.web.views.lookups import room_named, work_named
 from symbayes.wording import phrase
 
@@ -26,7 +25,7 @@ from symbayes.wording import phrase
 @page_for("staff")
 def work_page(request: Request, name: str, pk: int) -> HttpResponse:
     work = work_named(name, pk)
-    sheets = [sheet_of(problem, request.lang, n) for n, problem in enumerate(work.problems)]
+    sheets = [variant.sheet(request.lang) for variant in work.variants]
     return page(request, "work", room=work.room, work=work, sheets=sheets, longest=MAX_REASON)
 
 
@@ -78,14 +77,9 @@ def _read_extension(request: Request, room: Room) -> Extended:
     return Extended(until, minutes, " ".join(form.cleaned_data["reason"].split()))
 
 
-def _manual_parts(room: Room) -> list[str]:
-    keys = [entry.exercise for entry in room.entries]
-    return [f"{one.name}.{part.step}" for one in keys for part in one.keys.all_parts if part.kind == "manual"]
-
-
 def _queue(room: Room) -> dict[str, dict[int, Score]]:
     """Return, for each manual part, the score of everyone who has something to be marked, in the roster's order."""
-    known, found = summaries(room), {part: dict[int, Score]() for part in _manual_parts(room)}
+    known, found = summaries(room), {part: dict[int, Score]() for part in room.manual_parts}
     for person in people.enrolled():
         for part, score in known[person.pk].scores.items() if person.pk in known else ():
             if part in found and (score.waiting or score.reason is not None):
@@ -110,9 +104,9 @@ def mark_next(request: Request, name: str, part: str) -> HttpResponse:
 @page_for("staff", "GET POST")
 def mark(request: Request, name: str, part: str, pk: int) -> HttpResponse:
     work = work_named(name, pk)
-    room = work.room if part in _manual_parts(work.room) else not_found()
+    room = work.room if part in work.room.manual_parts else not_found()
     n = room.places[part.partition(".")[0]]
-    sheet = sheet_of(work.problem(n), request.lang, n)
+    sheet = work.variant(n).sheet(request.lang)
     field, state = next(pair for pair in zip(sheet.fields, work.standing(n).parts, strict=True) if pair[0].id == part)
     assert isinstance(field.part, ManualPart)
     given = work.overrides.get(part)

@@ -22,7 +22,7 @@ from symbayes.web.practice import Offer
 from symbayes.web.recording import current
 from symbayes.web.rendering import course, go, page, speak, url
 from symbayes.web.rooms import Room, all_rooms
-from symbayes.web.sheets import Sheet, sheet_of
+from symbayes.web.sheets import Sheet
 from symbayes.web.startup import site
 from symbayes.web.typed import cell, cleaned
 from symbayes.web.views.lookups import open_work, reading, unstarted
@@ -81,7 +81,7 @@ def library_fresh(request: Request, exercise: str) -> HttpResponse:
 
 @page_for("library")
 def library_variant(request: Request, exercise: str, number: int) -> HttpResponse:
-    sheet, varies = sheet_of(_library_problem(exercise, number), request.lang), _library_exercise(exercise).keys.varies
+    sheet, varies = Sheet(_library_problem(exercise, number), request.lang), _library_exercise(exercise).keys.varies
     response = _practice(request, sheet, number, url("library_fresh", exercise) if varies else "", None)
     site.worker.ahead(_draw_upcoming, exercise)
     return response
@@ -89,7 +89,7 @@ def library_variant(request: Request, exercise: str, number: int) -> HttpRespons
 
 @page_for("library", "POST")
 def library_preview(request: Request, exercise: str, number: int) -> HttpResponse:
-    return reading(request, sheet_of(_library_problem(exercise, number), request.lang))
+    return reading(request, Sheet(_library_problem(exercise, number), request.lang))
 
 
 def _course_sheet(request: Request, name: str, exercise: str, number: int) -> tuple[Offer, Sheet]:
@@ -105,7 +105,7 @@ def _course_sheet(request: Request, name: str, exercise: str, number: int) -> tu
     if not (problem := practice.variant(offered, number)):
         waits = any(use.is_open for use in offered.uses)
         raise Refusal(404, phrase("web.practice-later" if waits else "web.no-practice"))
-    return offered, sheet_of(problem, request.lang)
+    return offered, Sheet(problem, request.lang)
 
 
 @page_for("students")

@@ -26,16 +26,12 @@ from symbayes.wording import Phrase, phrase
 LOG_SHOWN = 1000
 
 
-@page_for("anyone")
-def front(request: Request) -> HttpResponse:
-    return go("assignments")
-
-
 @page_for("staff")
 def assignments(request: Request) -> HttpResponse:
     if site.lone:
         return progress(request, LONE)
-    faults = catalogue.take_in_new_folders()
+    known = set(Assignment.objects.values_list("name", flat=True))
+    faults = catalogue.take_in(name for name in catalogue.folder_names() if name not in known)
     rooms = all_rooms(faults=faults)
     rows = {row.name: row for row in Assignment.objects.exclude(name__endswith=TRIAL).defer("ledgers")}
     enrolled = {student.pk for student in people.enrolled()}

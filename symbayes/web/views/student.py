@@ -3,10 +3,10 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from django.http import HttpResponse, HttpResponseRedirect
+from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 
-from symbayes.web import people, uploads
+from symbayes.web import people, practice, uploads
 from symbayes.web.access import Refusal, Request, not_found, page_for
 from symbayes.web.events import Opened, Started, Summary, read_summary
 from symbayes.web.gradebook import latest, point_values, term_total
@@ -15,9 +15,9 @@ from symbayes.web.layout import LONE
 from symbayes.web.limits import MAX_BODY, MAX_UPLOAD
 from symbayes.web.models import Event, Link, Upload
 from symbayes.web.recording import current, record, releases, submit
-from symbayes.web.rendering import course, go, page, speak, url
+from symbayes.web.rendering import course, go, page, speak
 from symbayes.web.rooms import Room, all_rooms
-from symbayes.web.sheets import Sheet, sheet_of
+from symbayes.web.sheets import Sheet
 from symbayes.web.startup import site
 from symbayes.web.timing import Window
 from symbayes.web.typed import cleaned
@@ -91,6 +91,7 @@ def _has_marks(room: Room) -> bool:
 @page_for("students")
 def assignment(request: Request, name: str) -> HttpResponse:
     work = open_work(request, name)
+    practice.prepare(work.room, request.person.student.id, request.now)
     return page(request, "assignment", room=work.room, work=work, unstarted=unstarted(work, request.now))
 
 
@@ -107,7 +108,7 @@ def _opened(request: Request, name: str, number: int) -> tuple[Work, Sheet]:
         not_found()
     if unstarted(work, request.now):
         raise Refusal(403, phrase("web.start-first"))
-    return work, sheet_of(work.problem(number - 1), request.lang, number - 1)
+    return work, work.variant(number - 1).sheet(request.lang)
 
 
 @page_for("students", "GET POST", MAX_UPLOAD)
@@ -182,9 +183,3 @@ def solution(request: Request, name: str, number: int) -> HttpResponse:
 @page_for("students")
 def own_upload(request: Request, key: str) -> HttpResponseBase:
     return uploads.response(Upload.objects.filter(key=key[:32], person=request.person).first() or not_found())
-
-
-@page_for("students")
-def lone_problem(request: Request, number: int) -> HttpResponse:
-    """Lead from the short address that a class has when it is served alone."""
-    return HttpResponseRedirect(url("problem", LONE, number)) if site.lone else not_found()
