@@ -14,6 +14,15 @@ class Stage(NamedTuple):
     check: Checker | None = None  # None where a later stage's check covers these steps
     needs: tuple[str, ...] = ()  # later steps that the check rests on
 
+    def then(self, amend: Callable[[Board], None]) -> "Stage":
+        """Return the stage, followed by some changes to how its steps are shown."""
+
+        def derive(board: Board, model: Any) -> None:
+            self.derive(board, model)
+            amend(board)
+
+        return self._replace(derive=derive)
+
     def seeing(self, view: Callable[[Any], Any]) -> "Stage":
         """Return the stage, run on another model that ``view`` makes from the one in hand."""
         derive, check, needs = self

@@ -1,4 +1,4 @@
-"""Which action has the least risk along each of many rays through normal classes, under any loss.
+"""Which action has the least risk along each of many lines through normal classes, under any loss.
 
 The places where the action changes have no formula, and there may be any number of them. So a segment is divided
 until bounds on the risks prove that one action is best all along it, or until a change in it can be interpolated.
@@ -22,15 +22,31 @@ class OverBudget(Exception):
     """Two actions are nearly as good as each other over a wide area, or there are very many corners."""
 
 
-class Rays(NamedTuple):
-    """At radius r on ray n, class j has the log density heights[j, n] − ((r − centres[j, n])/spreads[j, n])²/2."""
+class Lines(NamedTuple):
+    """At the place r on line n, class j has the log density heights[j, n] − ((r − centres[j, n])/spreads[j, n])²/2."""
 
     heights: Floats
     centres: Floats
     spreads: Floats
 
-    def logs(self, ray: Indices, r: Floats) -> Floats:
-        return np.asarray(self.heights[:, ray] - ((r - self.centres[:, ray]) / self.spreads[:, ray]) ** 2 / 2)
+    def logs(self, line: Indices, r: Floats) -> Floats:
+        return np.asarray(self.heights[:, line] - ((r - self.centres[:, line]) / self.spreads[:, line]) ** 2 / 2)
+
+
+class Runs(NamedTuple):
+    """The parts of lines on each of which one action is taken, in order."""
+
+    line: Indices
+    starts: Floats
+    stops: Floats
+    actions: Indices
+
+    def totals(self, masses: Floats, actions: int) -> tuple[Floats, Floats]:
+        """Add up the runs' masses by line and action. Also return for each line a number that tells its sequence."""
+        table = np.zeros((self.line[-1] + 1, actions))
+        np.add.at(table, (self.line, self.actions), masses)
+        places = np.arange(len(self.line)) - self.line.searchsorted(self.line) + 1
+        return table, np.bincount(self.line, np.sqrt(self.actions + 2) * places).astype(float)
 
 
 class LeastRisk:
@@ -39,40 +55,40 @@ class LeastRisk:
     def __init__(self, regrets: Floats) -> None:
         self.regrets, self.budget = regrets / regrets.max(), BUDGET
 
-    def runs(self, rays: Rays, reach: float) -> tuple[Indices, Floats, Indices]:
-        """Return each run of one action, in order: its ray, the radius at which it starts, and the action."""
-        ray, shortest = np.arange(rays.heights.shape[1]), SHORT * rays.spreads.min(axis=0) + 1e-14 * reach
-        ends = np.outer([0, reach], np.ones(len(ray)))
-        taken = self._best(rays, ray, ends)
-        found = [(ray, ends[0], taken[0])]
-        while len(ray):
-            self.budget -= (work := len(ray) * sum(self.regrets.shape))
+    def runs(self, lines: Lines, low: float, high: float) -> Runs:
+        line, shortest = np.arange(lines.heights.shape[1]), SHORT * lines.spreads.min(axis=0) + 1e-14 * high
+        ends = np.outer([low, high], np.ones(len(line)))
+        taken = self._best(lines, line, ends)
+        found = [(line, ends[0], taken[0])]
+        while len(line):
+            self.budget -= (work := len(line) * sum(self.regrets.shape))
             if self.budget < 0 or work > MAX_AT_ONCE:
                 raise OverBudget
             width, changes = ends[1] - ends[0], taken[0] != taken[1]
-            settled, share = self._judge(rays, ray, ends, taken)
-            short = width < shortest[ray]
-            found.append((ray[last := short & changes], (ends[0] + share * width)[last], taken[1, last]))
+            settled, share = self._judge(lines, line, ends, taken)
+            short = width < shortest[line]
+            found.append((line[last := short & changes], (ends[0] + share * width)[last], taken[1, last]))
             kept = ~short & (changes | ~settled)
             thirds = np.where(changes, share.clip(0.06, 0.94) + np.array([[-0.03], [0.03]]), [[1 / 3], [2 / 3]])
-            ray, inner = ray[kept], (ends[0] + thirds * width)[:, kept]
-            ends, taken = _in_three(ends[:, kept], inner), _in_three(taken[:, kept], self._best(rays, ray, inner))
-            ray = np.tile(ray, 3)
-        ray, starts, actions = map(np.concatenate, zip(*found, strict=True))
-        order = np.lexsort((starts, ray))
-        return ray[order], starts[order], actions[order]
+            line, inner = line[kept], (ends[0] + thirds * width)[:, kept]
+            ends, taken = _in_three(ends[:, kept], inner), _in_three(taken[:, kept], self._best(lines, line, inner))
+            line = np.tile(line, 3)
+        line, starts, actions = map(np.concatenate, zip(*found, strict=True))
+        order = np.lexsort((starts, line))
+        stops = np.where(np.diff(line[order], append=-1), high, np.roll(starts[order], -1))
+        return Runs(line[order], starts[order], stops, actions[order])
 
-    def _best(self, rays: Rays, ray: Indices, radii: Floats) -> Indices:
-        return np.array([(self.regrets @ _shares(rays.logs(ray, r))[0]).argmin(axis=0) for r in radii])
+    def _best(self, lines: Lines, line: Indices, places: Floats) -> Indices:
+        return np.array([(self.regrets @ _shares(lines.logs(line, r))[0]).argmin(axis=0) for r in places])
 
-    def _judge(self, rays: Rays, ray: Indices, ends: Floats, taken: Indices) -> tuple[NDArray[np.bool_], Floats]:
+    def _judge(self, lines: Lines, line: Indices, ends: Floats, taken: Indices) -> tuple[NDArray[np.bool_], Floats]:
         """Return whether the first end's action is surely best throughout, and about how far along it gives way if not.
 
         A log density lies between its chord and that plus its bulge. The logarithm of a risk is convex in them, so it
         lies below the chord of the upper bounds, and above the tangents of the lower ones.
         """
-        each, logs = np.arange(len(ray)), [rays.logs(ray, r) for r in ends]
-        bulge, own = ((ends[1] - ends[0]) / rays.spreads[:, ray]) ** 2 / 8, self.regrets[taken[0]].T
+        each, logs = np.arange(len(line)), [lines.logs(line, r) for r in ends]
+        bulge, own = ((ends[1] - ends[0]) / lines.spreads[:, line]) ** 2 / 8, self.regrets[taken[0]].T
         uppers, risks, tangents = [], [], []
         for here, there in (logs, logs[::-1]):
             shares, top = _shares(np.where(own > 0, here + bulge, -1e300))

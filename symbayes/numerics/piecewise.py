@@ -15,39 +15,55 @@ from symbayes.numerics import Floats
 Piecewise = Callable[[Floats], tuple[Floats, Floats]]
 
 MAX_PIECES = 500
-SECTIONS = 4
+# A change of pattern that is found so near the end of a piece is put down to rounding.
+MARGIN = 1e-6
+
+
+class _Sampled:
+    """A function, with its pattern at every place at which it has been evaluated."""
+
+    def __init__(self, function: Piecewise) -> None:
+        self.function, self.places, self.patterns = function, np.empty(0), np.empty(0)
+
+    def values(self, places: Floats) -> Floats:
+        distinct, where = np.unique(places, return_inverse=True)
+        values, patterns = self.function(distinct)
+        self.places, kept = np.unique(np.append(self.places, distinct), return_index=True)
+        self.patterns = np.append(self.patterns, patterns)[kept]
+        return np.asarray(values[where.reshape(places.shape)])
+
+    def cuts(self, width: float) -> Floats:
+        """Return the places at which the pattern changes, to within ``width``. One step may hold several."""
+        while True:
+            changes = np.flatnonzero(np.diff(self.patterns))
+            wide = changes[np.diff(self.places)[changes] > width]
+            if not len(wide) or len(changes) > MAX_PIECES:
+                return self.places[changes]
+            self.values(np.linspace(self.places[wide], self.places[wide + 1], 5)[1:-1])
 
 
 def integrate(function: Piecewise, edges: Floats, probes: Floats, relative: float, absolute: float = 1e-305) -> Floats:
-    """Integrate each column of values from the first edge to the last. Every piece should hold one of the probes."""
+    """Integrate each column of values from the first edge to the last. The probes are where pieces are looked for."""
     from scipy.integrate import tanhsinh
 
     def heights(places: Floats, column: Floats) -> Floats:
-        distinct, where = np.unique(places, return_inverse=True)
-        return np.asarray(function(distinct)[0][where.reshape(places.shape), column.astype(int)])
+        return np.take_along_axis(sampled.values(places), column.astype(int)[..., None], -1)[..., 0]
 
-    probes = np.union1d(edges, probes)
-    values, patterns = function(probes)
-    edges = np.union1d(edges, _cuts(function, probes[None], patterns[None], relative))
-    starts, stops, total = edges[:-1, None], edges[1:, None], np.zeros(values.shape[1])
+    sampled = _Sampled(function)
+    total = 0 * sampled.values(np.append(edges, probes))[0]
     options = {"args": (np.arange(len(total)),), "minlevel": 3, "maxlevel": 4, "rtol": relative / 100, "atol": absolute}
+    edges = np.union1d(edges, sampled.cuts(relative))
+    starts, stops = edges[:-1], edges[1:]
     while len(starts):
-        found = tanhsinh(heights, starts, stops, **options)
+        found = tanhsinh(heights, starts[:, None], stops[:, None], **options)
         parts = np.nan_to_num(found.integral)  # A piece that is one rounding error wide has no value.
-        rough = (found.error > relative * (total + parts.sum(axis=0)) + absolute).any(axis=1)
-        rough &= len(starts) < MAX_PIECES
-        total += parts[~rough].sum(axis=0)
-        middles = (starts + stops)[rough] / 2
-        starts, stops = np.vstack([starts[rough], middles]), np.vstack([middles, stops[rough]])
+        # The rule's own nodes may have met a piece that lay between the probes.
+        cuts = np.append(sampled.cuts(relative), np.inf)
+        first = cuts[cuts.searchsorted(starts + MARGIN)]
+        mixed = first < stops - MARGIN
+        unsettled = (found.error > relative * (total + parts.sum(axis=0)) + absolute).any(axis=1)
+        again = (mixed | unsettled) & (max(len(starts), len(cuts)) < MAX_PIECES)
+        total += parts[~again].sum(axis=0)
+        splits = np.where(mixed, first, (starts + stops) / 2)[again]
+        starts, stops = np.append(starts[again], splits), np.append(splits, stops[again])
     return total
-
-
-def _cuts(function: Piecewise, places: Floats, patterns: Floats, width: float) -> Floats:
-    """Return where the pattern changes along each row of places, to within ``width``. A step may hold many changes."""
-    changes = patterns[:, 1:] != patterns[:, :-1]
-    low, high = places[:, :-1][changes], places[:, 1:][changes]
-    if (high - low).max(initial=0) < width or len(low) > MAX_PIECES:
-        return np.asarray(low)
-    places = np.linspace(low, high, SECTIONS + 1, axis=1)
-    inner = function(places[:, 1:-1].ravel())[1].reshape(len(places), -1)
-    return _cuts(function, places, np.column_stack([patterns[:, :-1][changes], inner, patterns[:, 1:][changes]]), width)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symbayes.numerics import Floats
-from symbayes.numerics.least_risk import LeastRisk, OverBudget, Rays
+from symbayes.numerics.least_risk import LeastRisk, Lines, OverBudget
 from symbayes.numerics.piecewise import integrate
 
 # Past the first radius lies 3e-18 of a class, and past the second less than a double can hold.
@@ -130,7 +130,7 @@ def _chances(classes: Whitened, rule: LeastRisk) -> Floats:
     """What lies far from the mean is looked at only if some action is rare."""
     probes = _probes(classes)
     reach = NEAR if _by_action(classes, rule, NEAR, probes)[0].mean(axis=0).min() > 1e-8 else FAR
-    return integrate(partial(_by_action, classes, rule, reach), _SECTORS, probes, 1e-10)
+    return integrate(partial(_by_action, classes, rule, reach), _SECTORS, probes, 1e-9)
 
 
 def _probes(classes: Whitened) -> Floats:
@@ -139,17 +139,13 @@ def _probes(classes: Whitened) -> Floats:
     j, k = np.triu_indices(len(pulls), 1)
     curvatures = np.concatenate([precisions, precisions[j] - precisions[k]])
     x, y = (np.linalg.pinv(curvatures) @ np.concatenate([pulls, pulls[j] - pulls[k]]))[:, :, 0].T
-    return np.append(np.linspace(0, 2 * pi, 500), np.arctan2(y, x) % (2 * pi))
+    return np.append(np.linspace(0, 2 * pi, 300), np.arctan2(y, x) % (2 * pi))
 
 
 def _by_action(classes: Whitened, rule: LeastRisk, reach: float, angles: Floats) -> tuple[Floats, Floats]:
     """Return the mass of each ray on which each action is taken, and a number that tells the order of the actions."""
     (x, y), (u, v) = (classes.maps @ [np.cos(angles), np.sin(angles)]).swapaxes(0, 1), classes.shifts.swapaxes(0, 1)
     speed = x * x + y * y
-    rays = Rays(classes.heights[:, None] - (x * v - y * u) ** 2 / speed / 2, -(x * u + y * v) / speed, speed**-0.5)
-    ray, starts, actions = rule.runs(rays, reach)
-    last = np.diff(ray, append=-1) != 0
-    masses = np.zeros((len(angles), len(rule.regrets)))
-    np.add.at(masses, (ray, actions), _mass(starts, np.where(last, FAR, np.roll(starts, -1))))
-    places = np.arange(len(ray)) - ray.searchsorted(ray) + 1
-    return masses, np.bincount(ray, np.sqrt(actions + 2) * places).astype(float)
+    rays = Lines(classes.heights[:, None] - (x * v - y * u) ** 2 / speed / 2, -(x * u + y * v) / speed, speed**-0.5)
+    runs = rule.runs(rays, 0, reach)
+    return runs.totals(_mass(runs.starts, runs.stops), len(rule.regrets))

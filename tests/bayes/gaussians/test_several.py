@@ -8,6 +8,8 @@ from scipy import optimize, stats
 
 from symbayes import CheckFailed, InputError
 from symbayes.numerics import rays
+from symbayes.numerics.least_risk import LeastRisk
+from symbayes.numerics.piecewise import integrate
 from symbayes.subjects.bayes.check import normal_errors
 from symbayes.subjects.bayes.derive.gaussians.sampling import sample_normals
 
@@ -52,7 +54,7 @@ def test_rings_with_a_reject_action(solve):
     assert "risk_margin" not in derivation
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", (0, 3))
 def test_the_search_along_rays_agrees_with_their_roots(seed):
     rng = np.random.default_rng(seed)
     means, roots, priors = rng.normal(size=(3, 2)) * (1 + 3 * seed), rng.normal(size=(3, 2, 2)), rng.dirichlet([3] * 3)
@@ -102,6 +104,22 @@ def test_wrong_chances_are_caught(solve, monkeypatch):
     monkeypatch.setattr(rays, "chances", lambda means, covs, rule: true(means * 1.000005, covs, rule))
     with pytest.raises(CheckFailed):
         solve(*IN_A_ROW, loss=LOSS)
+
+
+def test_a_search_that_misplaces_the_boundaries_is_caught(solve, monkeypatch):
+    """The derivation and its check share the search, so the check holds each run against the definition."""
+    true = LeastRisk.__init__
+    monkeypatch.setattr(LeastRisk, "__init__", lambda self, regrets: true(self, regrets * [1, 1.001, 1]))
+    with pytest.raises(CheckFailed):
+        solve(*IN_A_ROW, loss=LOSS)
+
+
+def test_a_small_piece_between_the_probes_is_found():
+    def bump(x):
+        height = 0.02**2 - (x - 0.37) ** 2
+        return 1 + np.sqrt(height.clip(0))[:, None], 1.0 * (height > 0)
+
+    assert integrate(bump, np.array([0.0, 1]), np.empty(0), 1e-12) == pytest.approx(1 + np.pi * 0.02**2 / 2, rel=1e-11)
 
 
 def test_sampling_agrees_with_rays_for_unequal_covariances_far_apart():

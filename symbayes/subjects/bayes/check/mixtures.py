@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec.structs import replace
 
-from symbayes.derivation.checking import Checks, Claims, agrees, agrees_in_logs, as_given, floats
+from symbayes.derivation.checking import Checks, Claims, agrees, agrees_in_logs, as_given, check_givens, floats
 from symbayes.formula.arithmetic import sub
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.reduce import reduce
@@ -16,8 +16,8 @@ from symbayes.subjects.bayes.normals import components
 def check_parameters(model: Model, claims: Claims) -> Checks:
     for i, pattern in enumerate(model.classes, 1):
         for suffix, given in components(pattern, i).items():
-            named = zip((f"{stem}_{suffix}" for stem in ("weight", "mean", "cov")), given, strict=True)
-            yield from ((name, as_given(claims[name], tree)) for name, tree in named if name in claims)
+            names = (f"{stem}_{suffix}" for stem in ("weight", "mean", "cov"))
+            yield from check_givens(claims, **dict(zip(names, given, strict=True)))
 
 
 def check_components(whole: Model, claims: Claims) -> Checks:
@@ -30,8 +30,7 @@ def check_components(whole: Model, claims: Claims) -> Checks:
     for i, pattern in enumerate(model.classes, 1):
         logs, weights, scale = [], [], 1.0
         for suffix, (weight, mean, cov) in components(pattern, i).items():
-            blocks = {f"marginal_mean_{suffix}": mean, f"marginal_cov_{suffix}": cov} if whole.observed else {}
-            yield from ((name, as_given(claims[name], tree)) for name, tree in blocks.items())
+            yield from check_givens(claims, **{f"marginal_mean_{suffix}": mean, f"marginal_cov_{suffix}": cov})
             gap, spread = np.atleast_1d(floats(reduce(sub(model.at, mean)))), np.atleast_2d(floats(cov))
             factor = Covariance.from_cholesky(np.linalg.cholesky(spread))
             tolerance = max(1e-9, 1e-14 * float(abs(np.linalg.inv(spread) * spread).sum()))

@@ -4,17 +4,14 @@ from functools import partial
 from math import pi, sqrt
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symbayes.derivation.checking import Floats
+from symbayes.numerics.least_risk import LeastRisk, Lines
 from symbayes.numerics.piecewise import integrate
-
-Indices = NDArray[np.intp]
+from symbayes.subjects.bayes.check.totals import best_actions
 
 # So many spreads from the mean lies less than a double can hold; and less than 1e-9, which will do under a loss.
 FAR, NEAR = 38.0, 6.5
-# Segments of a slice are halved down to these lengths: where the action changes, and where another may hide.
-SHORTEST_CHANGE, SHORTEST_DOUBT = 1e-6, 1e-4
 # Any turn will do that is unlikely to make a boundary parallel to the slices.
 _TURN = np.array([[np.cos(0.61), -np.sin(0.61)], [np.sin(0.61), np.cos(0.61)]])
 
@@ -89,39 +86,20 @@ def chances_in_plane(means: Floats, covs: Floats, rule: Floats, j: int, fineness
     ratios = (forms - forms[:, None])[np.triu_indices(len(forms), 1)]
     # A small region may lie where the ratio of two densities peaks.
     peaks = -(np.linalg.pinv(ratios[:, 1:, 1:]) @ ratios[:, 1:, :1])[:, 0, 0].clip(-NEAR, NEAR)
-    slices = partial(_by_action, forms, ratios, rule - rule.min(axis=0), np.linspace(-NEAR, NEAR, 16 * fineness))
     probes = np.append(peaks, np.linspace(-NEAR, NEAR, 300 * fineness))
-    return integrate(slices, np.linspace(-NEAR, NEAR, 3 + 3 * fineness), probes, 1e-9, 1e-9)
+    return integrate(partial(_by_action, forms, rule), np.linspace(-NEAR, NEAR, 5), probes, 1e-8, 1e-9)
 
 
-def _by_action(forms: Floats, ratios: Floats, regrets: Floats, grid: Floats, x: Floats) -> tuple[Floats, Floats]:
-    """Return each action's mass on each slice, by trying points along it, and a number that tells the changes."""
+def _by_action(forms: Floats, rule: Floats, x: Floats) -> tuple[Floats, Floats]:
+    """Return each action's mass on each slice, and a number that tells the order of the actions.
+
+    The search only proposes the runs. One counts if, by the definition, its action is best at both ends and between.
+    """
     a, b, c = (part.T for part in _in_y(forms, x))
-
-    def risks(line: Indices, y: Floats) -> Floats:
-        leads = (a[:, line] * y + 2 * b[:, line]) * y + c[:, line]
-        return np.asarray(np.log(regrets @ np.exp((leads.min(axis=0) - leads).clip(-600)) + 1e-300))
-
-    curves, slopes, _ = _in_y(ratios, x)
-    peaks = np.divide(-slopes, curves, out=np.full_like(slopes, NEAR), where=curves != 0).clip(-NEAR, NEAR)
-    points = np.sort(np.hstack([peaks, np.tile(grid, (len(x), 1))]))
-    line, place = np.nonzero(np.diff(points) > 0)
-    low, high = points[line, place], points[line, place + 1]
-    near, far, masses, pattern = risks(line, low), risks(line, high), np.zeros((len(x), len(regrets))), 0 * x
-    while len(line):
-        between = risks(line, middle := (low + high) / 2)
-        first, last, each = near.argmin(axis=0), far.argmin(axis=0), np.arange(len(line))
-        gaps = np.array([at - at[first, each] for at in (near, between, far)])
-        # Another action may hide in a segment where its distance from the best one is small beside its bend.
-        doubtful = (gaps.min(axis=0) < 4 * abs(gaps[0] + gaps[2] - 2 * gaps[1])).any(axis=0)
-        halved = np.where(first == last, doubtful & (high - low > SHORTEST_DOUBT), high - low > SHORTEST_CHANGE)
-        change = low + (high - low) * gaps[0, last, each] / (gaps[0, last, each] - gaps[2, last, each] + 1e-300)
-        for action, start, stop in ((first, low, change), (last, change, high)):
-            np.add.at(masses, (line[~halved], action[~halved]), _mass(x[line[~halved]], start[~halved], stop[~halved]))
-        np.add.at(pattern, line, ((first + 7) * (last + 3)) ** 2 * (first != last) * ~halved)
-        line = np.tile(line[halved], 2)
-        low, high, near, far = (
-            np.hstack([one[..., halved], other[..., halved]])
-            for one, other in ((low, middle), (middle, high), (near, between), (between, far))
-        )
-    return masses, pattern
+    lines = Lines(2 * b * b / (2 * a + 1) - c, -2 * b / (2 * a + 1), (2 * a + 1) ** -0.5)
+    runs = LeastRisk(rule - rule.min(axis=0)).runs(lines, -NEAR, NEAR)
+    masses, (line, starts, stops, actions) = _mass(x[runs.line], runs.starts, runs.stops), runs
+    for y in np.linspace(starts, stops, 3):
+        leads, sizes = (a[:, line] * y + 2 * b[:, line]) * y + c[:, line], abs(c[:, line]).max(axis=0)
+        masses *= best_actions(rule, -leads, 1e-6 + 1e-14 * sizes)[actions, np.arange(len(line))]
+    return runs.totals(masses, len(rule))

@@ -55,7 +55,7 @@ def check_totals(model: Model, claims: Claims, bounds: Bounds, method: str, tole
         for name, a, mask in listed or [(f"error_{j + 1}", j - 1, actions != j)]:
             claimed, (low, high) = evaluate(claims[name]), bounds(j, mask)
             slack = 2.5 * evaluate(claims[f"{name}_margin"]) if f"{name}_margin" in claims else 0
-            chances[a, j] = min(max(claimed, low - slack), high + slack)
+            chances[a, j] = np.clip(claimed, low - slack, high + slack)
             yield name, close(method, claimed, chances[a, j], SMALLEST, tolerance)
         if not listed:
             chances[j, j] = 1 - chances[j - 1, j]

@@ -15,7 +15,7 @@ from symbayes.subjects.bayes.derive.gaussians.boundaries import BOUNDARIES, LOG_
 from symbayes.subjects.bayes.derive.gaussians.discriminants import DISCRIMINANTS
 from symbayes.subjects.bayes.derive.gaussians.errors import ERRORS, ratio_of
 from symbayes.subjects.bayes.derive.gaussians.likelihoods import DENSITY, LIKELIHOODS, MARGINAL_POSTERIORS, MARGINALS
-from symbayes.subjects.bayes.derive.gaussians.parameters import PARAMETERS, case
+from symbayes.subjects.bayes.derive.gaussians.parameters import PARAMETERS
 from symbayes.subjects.bayes.derive.learning import LEARNING
 from symbayes.subjects.bayes.derive.observation import POSTERIORS, PRIORS, SET_ASIDE
 from symbayes.subjects.bayes.model import GeneralModel, Model
@@ -23,21 +23,6 @@ from symbayes.subjects.common.derive.adjacency import ADJACENCY, DISTANCES
 
 # A formula of more nodes than this is not repeated in later lines.
 LONG = 12
-
-
-def _if_linear(stage: Stage) -> Stage:
-    """Skip the stage for unequal covariances. It would find that out itself, but only by expanding every quadratic."""
-    return stage._replace(
-        derive=lambda board, model: None if case(board) == "arbitrary" else stage.derive(board, model)
-    )
-
-
-def _with_named_distances(stage: Stage) -> Stage:
-    def derive(board: Board, model: Model) -> None:
-        stage.derive(board, model)
-        _keep_distances_named(board)
-
-    return stage._replace(derive=derive)
 
 
 def _keep_distances_named(board: Board) -> None:
@@ -61,10 +46,10 @@ def stages(model: Model) -> list[Stage]:
     if len(model.classes) == 1:
         return [*learnt, PARAMETERS, DENSITY, *observed[:1], AXES]
     bounds = [BOUNDS] if model.least_error and len(model.classes) == 2 else []
-    faces = [] if model.loss and not criteria.by_ratio(model) else [_if_linear(DISTANCES), _if_linear(ADJACENCY)]
+    faces = [] if model.loss and not criteria.by_ratio(model) else [DISTANCES, ADJACENCY]
     threshold, risks = criteria.before(model, ratio_of), criteria.after(model, ratio_of)
     ratio = [LOG_RATIO] if len(model.classes) == 2 else []
     rule = [*threshold, DISCRIMINANTS, BOUNDARIES, *ratio, *faces, ERRORS, *risks]
     aside = [SET_ASIDE] if model.observed else []
     every = [PRIORS, *learnt, PARAMETERS, *observed, SEPARATIONS, *rule, *bounds, *aside]
-    return list(map(_with_named_distances, every)) if model.symbols else every
+    return [stage.then(_keep_distances_named) for stage in every] if model.symbols else every

@@ -93,10 +93,9 @@ def _discriminants(board: Board, model: Model) -> None:
     constant_mistakes(board, model)
 
 
-def _separations(board: Board, model: Model) -> None:
-    """Write the distances between the means. With two classes, later results hold the distance by its name."""
-    SEPARATIONS.derive(board, model)
-    if len(model.classes) == 2 and "mahalanobis_1_2" in board:
+def _name_distance(board: Board) -> None:
+    """With two classes, let later results hold the distance between the means by its name."""
+    if "mahalanobis_1_2" in board and "mean_3" not in board:
         board.amend(["squared_distance_1_2"], label=f"{DISTANCE}^2")
         board.results["mahalanobis_1_2"] = Name(DISTANCE)
         board.amend(["mahalanobis_1_2"], label=DISTANCE, result=Formula(DISTANCE), hidden=True)
@@ -124,18 +123,13 @@ def _errors(board: Board, model: Model) -> None:
         through_phi(board, model)
 
 
-def _with_kinds(stage: Stage) -> Stage:
-    """Return the stage, with every result that holds a vector or a matrix marked as a matrix formula."""
-
-    def derive(board: Board, model: Model) -> None:
-        stage.derive(board, model)
-        held = [name for name, result in board.results.items() if matrix_symbols(result)]
-        board.amend(held, kind="matrix-formula", range="any")
-        for name in held:
-            if board[name] == board.work(formula := board.steps[name].formula.tree):
-                board.amend([name], display=Formula(formula))  # Its result would only put one letter for another.
-
-    return stage._replace(derive=derive)
+def _mark_kinds(board: Board) -> None:
+    """Mark every result that holds a vector or a matrix as a matrix formula."""
+    held = [name for name, result in board.results.items() if matrix_symbols(result)]
+    board.amend(held, kind="matrix-formula", range="any")
+    for name in held:
+        if board[name] == board.work(formula := board.steps[name].formula.tree):
+            board.amend([name], display=Formula(formula))  # Its result would only put one letter for another.
 
 
 def _check_discriminants(model: Model, claims: Claims) -> Checks:
@@ -145,9 +139,9 @@ def _check_discriminants(model: Model, claims: Claims) -> Checks:
 
 STAGES = [
     PRIORS,
-    _with_kinds(Stage(_parameters, check_parameters)),
-    _with_kinds(Stage(_discriminants, _check_discriminants)),
-    _with_kinds(SEPARATIONS._replace(derive=_separations)),
-    _with_kinds(Stage(_boundaries, check_boundaries)),
+    Stage(_parameters, check_parameters).then(_mark_kinds),
+    Stage(_discriminants, _check_discriminants).then(_mark_kinds),
+    SEPARATIONS.then(_name_distance).then(_mark_kinds),
+    Stage(_boundaries, check_boundaries).then(_mark_kinds),
     Stage(_errors, check_errors),
 ]
