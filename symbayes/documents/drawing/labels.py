@@ -1,14 +1,13 @@
 """Finding room for labels: each takes the best of its places that is clear of ink and of other labels."""
 
 from collections.abc import Callable, Iterable, Iterator
-from math import cos, inf, radians, sin
+from math import cos, hypot, inf, radians, sin
 
 import numpy as np
 from msgspec import Struct
 
 from symbayes.derivation.figures import Point
 from symbayes.documents.drawing.axes import Frame, label_width
-from symbayes.documents.drawing.geometry import along
 from symbayes.documents.drawing.scene import TYPE_SIZE, Colour, Label, Path, Points
 
 CELL = 2.0  # points
@@ -70,7 +69,8 @@ class LabelPlacer:
             cost = 0.02 * np.hypot(*(points - points.mean(axis=0)).T)
             order = cost.argsort()
             points = points[order]
-            centre = self._best(zip(*points.T.tolist(), cost[order].tolist(), strict=True), half, 6)
+            roomy = (np.ptp(points, axis=0) > half).all()
+            centre = self._best(zip(*points.T.tolist(), cost[order].tolist(), strict=True), half, 6) if roomy else None
         else:
             centre = self._best(_beside(request, half), half, 3)
         self.write(Label(request.latex, *(centre or self._led(points[0], half, request.colour)), request.colour))
@@ -104,14 +104,14 @@ class LabelPlacer:
         x, y = target.tolist()
 
         def leader(centre: Point) -> Points:
-            """Return the line from the target to the edge of a label."""
-            across, up = x - centre[0], y - centre[1]
-            reach = max(abs(across) / (half[0] + 1), abs(up) / (half[1] + 1))
-            return np.array([(x, y), (centre[0] + across / reach, centre[1] + up / reach)])
+            """Return closely spaced points from the edge of a label back to the target."""
+            across, up = centre[0] - x, centre[1] - y
+            outside = 1 - 1 / max(abs(across) / (half[0] + 1), abs(up) / (half[1] + 1))
+            return np.asarray(target + np.arange(outside, 0, -CELL / hypot(across, up))[:, None] * (across, up))
 
         def crossings(centre: Point) -> float:
             """A leader had better cross no curve or other leader, and must cross no label."""
-            return 0.5 * float((self.ink.take(self._cells(along(leader(centre), CELL)[1:])) ** 4).sum())
+            return 0.5 * float((self.ink.take(self._cells(leader(centre))) ** 4).sum())
 
         candidates = (
             (x + across * (half[0] + reach), y + up * (half[1] + reach), reach / 30)
@@ -119,8 +119,9 @@ class LabelPlacer:
             for across, up in _LEADS
         )
         centre = self._best(candidates, half, 3, crossings) or (x, y + half[1] + 3)
-        self.leaders.append(Path([leader(centre)], colour, 0.35))
-        self.mark(along(leader(centre), CELL), 1.5)
+        points = leader(centre)
+        self.leaders.append(Path([np.array([target, points[0]])], colour, 0.35))
+        self.mark(points, 1.5)
         return centre
 
 
