@@ -1,11 +1,12 @@
 """Forty pairs of textbook densities, each given by formula, against a plain SymPy script.
 
-Every pair is met for the first time, so nothing about it has been derived before. Its error is also found with mpmath
-alone, and ours must agree to 1e-8.
+Each run draws every pair's priors and its scale, and meets the pair for the first time. Its error is also found with
+mpmath alone, and ours must agree to 1e-8.
 """
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
+from random import Random
 from typing import Any, NamedTuple
 
 import mpmath
@@ -61,26 +62,25 @@ def _maxwell(a: int) -> Any:
     return sqrt(2 / pi) * x**2 * exp(-(x**2) / (2 * a**2)) / a**3
 
 
-THIRD, QUARTER = Rational(1, 3), Rational(1, 4)
 PAIRS = [
-    Pair("Erlang, two rates", _gamma(3, 1), _gamma(3, 2), 0, prior=THIRD),
+    Pair("Erlang, two rates", _gamma(3, 1), _gamma(3, 2), 0),
     Pair("Erlang, two shapes", _gamma(2, HALF), _gamma(4, HALF), 0),
     Pair("gamma, all different", _gamma(2, 1), _gamma(5, 2), 0),
     Pair("chi-square, 1 and 3", _gamma(HALF, HALF), _gamma(3 * HALF, HALF), 0),
-    Pair("chi-square, 5 and 8", _gamma(5 * HALF, HALF), _gamma(4, HALF), 0, prior=QUARTER),
-    Pair("beta, mirrored", _beta(2, 4), _beta(4, 2), 0, 1, THIRD),
+    Pair("chi-square, 5 and 8", _gamma(5 * HALF, HALF), _gamma(4, HALF), 0),
+    Pair("beta, mirrored", _beta(2, 4), _beta(4, 2), 0, 1),
     Pair("beta and uniform", _beta(3, 3), sympy.S.One, 0, 1),
     Pair("beta, a cubic", _beta(2, 3), _beta(4, 2), 0, 1),
     Pair("beta, halves", _beta(HALF, 1), _beta(3 * HALF, 1), 0, 1),
-    Pair("powers", 3 * x**2, 3 * (1 - x) ** 2, 0, 1, QUARTER),
+    Pair("powers", 3 * x**2, 3 * (1 - x) ** 2, 0, 1),
     Pair("Kumaraswamy", 6 * x * (1 - x**2) ** 2, 4 * x**3, 0, 1),
     Pair("Pareto", 3 * 8 / x**4, 2 / x**2, 2),
-    Pair("Lomax", 2 / (1 + x) ** 3, 5 / (1 + x) ** 6, 0, prior=THIRD),
+    Pair("Lomax", 2 / (1 + x) ** 3, 5 / (1 + x) ** 6, 0),
     Pair("log-logistic", 2 * x / (1 + x**2) ** 2, 18 * x / (9 + x**2) ** 2, 0),
     Pair("Weibull, one shape", _weibull(4, 1), _weibull(4, 2), 0),
     Pair("Weibull, shape a half", _weibull(HALF, 1), _weibull(HALF, 4), 0),
     Pair("Weibull, two shapes", _weibull(2, 1), _weibull(5, 1), 0),
-    Pair("log-normal, one width", _normal(0, HALF, log(x)) / x, _normal(1, HALF, log(x)) / x, 0, prior=THIRD),
+    Pair("log-normal, one width", _normal(0, HALF, log(x)) / x, _normal(1, HALF, log(x)) / x, 0),
     Pair("log-normal, one median", _normal(1, 1, log(x)) / x, _normal(1, 3, log(x)) / x, 0),
     Pair("Maxwell", _maxwell(1), _maxwell(2), 0),
     Pair("Maxwell and Rayleigh", _maxwell(2), x * exp(-(x**2) / 2), 0),
@@ -92,17 +92,17 @@ PAIRS = [
     Pair("Gompertz", exp(x + 1 - exp(x)), 3 * exp(x + 3 - 3 * exp(x)), 0),
     Pair("hyperexponential", exp(-x) / 2 + 3 * exp(-3 * x) / 2, 2 * exp(-2 * x), 0),
     Pair("hypoexponential", 2 * (exp(-x) - exp(-2 * x)), exp(-x), 0),
-    Pair("logistic, shifted", _logistic(0, 2), _logistic(3, 2), prior=THIRD),
+    Pair("logistic, shifted", _logistic(0, 2), _logistic(3, 2)),
     Pair("logistic and normal", _logistic(0, 1), _normal(2, 1)),
-    Pair("Gumbel", exp(-x / 2 - exp(-x / 2)) / 2, exp(1 - x / 2 - exp(1 - x / 2)) / 2, prior=QUARTER),
+    Pair("Gumbel", exp(-x / 2 - exp(-x / 2)) / 2, exp(1 - x / 2 - exp(1 - x / 2)) / 2),
     Pair("hyperbolic secant", 1 / (pi * cosh(x)), 1 / (pi * cosh(x - 2))),
-    Pair("Student, 3 degrees", _student(3, 0), _student(3, 2), prior=THIRD),
+    Pair("Student, 3 degrees", _student(3, 0), _student(3, 2)),
     Pair("normal and Cauchy", _normal(0, 1), 2 / (pi * (4 + x**2))),
     Pair("normal and Laplace", _normal(0, 1), exp(-Abs(x - 1)) / 2),
     Pair("normal and a mixture", _normal(0, 1), _normal(-3, 1) / 4 + 3 * _normal(3, 1) / 4),
     Pair("two mixtures", (_normal(0, 1) + _normal(4, 1)) / 2, (_normal(2, HALF) + 2 * _normal(6, 2)) / 3),
     Pair("raised cosine and parabola", (1 + cos(pi * x)) / 2, 3 * (1 - x**2) / 4, -1, 1),
-    Pair("sine and cosine", sin(x), cos(x), 0, pi / 2, THIRD),
+    Pair("sine and cosine", sin(x), cos(x), 0, pi / 2),
 ]
 
 
@@ -148,9 +148,11 @@ def _timed(work: Callable[[Pair], Any], pair: Pair) -> tuple[float, Any]:
     return clock() - start, result
 
 
-def compared(pair: Pair) -> tuple[float, float, bool, bool]:
+def compared(pair: Pair, scale: int) -> tuple[float, float, bool, bool]:
     """Our seconds and the script's, and whether each has a right closed form. A script that fails takes no time."""
-    truth = true_error(pair)
+    truth = true_error(pair)  # A change of scale leaves the error as it is.
+    first, second = (density.subs(x, x / scale) / scale for density in (pair.first, pair.second))
+    pair = pair._replace(first=first, second=second, low=pair.low * scale, high=pair.high * scale)
     seconds, (value, closed) = _timed(_ours, pair)
     if abs(value - truth) > 1e-8 * truth:
         raise AssertionError(f"{pair.name}: the error is {truth}, and not {value}")
@@ -165,7 +167,8 @@ def compared(pair: Pair) -> tuple[float, float, bool, bool]:
 def measure() -> Iterator[Row]:
     warm_up = Pair("", _gamma(2, 7), _normal(3, 1) / (1 + sympy.erf(3 / sqrt(2))) * 2, 0)
     _ours(warm_up), attempt(_script, warm_up._replace(second=_gamma(2, 5)))
-    results = [compared(pair) for pair in PAIRS]
+    rng = Random()
+    results = [compared(pair._replace(prior=Rational(rng.randint(5, 15), 20)), rng.randint(1, 3)) for pair in PAIRS]
     both = [(ours, theirs) for ours, theirs, _, solved in results if solved]
     missed = [pair.name for pair, (_, _, closed, solved) in zip(PAIRS, results, strict=True) if solved and not closed]
     note = f"closed forms: ours {sum(row[2] for row in results)} of {len(PAIRS)}, the script's {len(both)}"

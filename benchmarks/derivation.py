@@ -58,7 +58,7 @@ def _script(problem: Problem) -> float:
 
 def measure() -> Iterator[Row]:
     rng = Random()
-    for module in ("symbayes.jobs.solve", "symbayes.subjects.bayes.derive.line", "scipy.integrate"):
+    for module in ("symbayes.jobs.solve", "symbayes.subjects.bayes.derive.line"):
         import_module(module)  # so that the first derivation is timed without imports
     for spread, wider in (("equal", 0), ("unequal", 1)):
         warm_up, *problems = (_two_classes(rng, wider) for _ in range(REPEATS + 1))

@@ -20,7 +20,7 @@ class _Spent(BaseException):
 
 
 def attempt(work: Callable[..., T], *args: Any, calls: int = CALLS) -> T | None:
-    """The result of ``work(*args)``, or None if SymPy gives up or makes more than so many calls."""
+    """Return the result of ``work(*args)``, or None if SymPy gives up or makes more than so many calls."""
     left = calls
 
     def count(frame: FrameType, event: str, arg: Any) -> None:

@@ -32,7 +32,10 @@ Terms = dict[Expr, Expr]
 
 @lru_cache(maxsize=512)
 def logarithm(product: Expr, positive: frozenset[str]) -> Expr | None:
-    """ln of a product that has an exponential factor, as a sum. None if it has none, or a factor may be negative."""
+    """Return ln of a product that has an exponential factor, as a sum.
+
+    None if it has none, or a factor may be negative.
+    """
     x = worked_out(X, positive)
     exponent, rest = exponent_and_rest(worked_out(product, positive))
     constant, varying = rest.as_independent(x, as_Add=False)
@@ -52,7 +55,7 @@ def logarithm(product: Expr, positive: frozenset[str]) -> Expr | None:
 
 @lru_cache(maxsize=512)
 def quadratic(first: Expr, second: Expr, weights: tuple[Expr, Expr], positive: frozenset[str]) -> list[Expr] | None:
-    """The coefficients of 1, x and x² in a polynomial with the sign of one weighted density less another.
+    """Return the coefficients of 1, x and x² in a polynomial with the sign of one weighted density less another.
 
     It comes from taking logarithms, or else from clearing the denominators. None if neither gives a quadratic.
     """
@@ -79,7 +82,7 @@ def quadratic(first: Expr, second: Expr, weights: tuple[Expr, Expr], positive: f
 
 
 def _fraction(value: Any, x: Any) -> tuple[Any, Any]:
-    """The top and the bottom, with only what holds x below the line."""
+    """Return the top and the bottom, with only what holds x below the line."""
     constant, varying = value.as_independent(x, as_Add=False)
     top, bottom = sympy.fraction(varying)
     return constant * top, bottom
@@ -87,7 +90,7 @@ def _fraction(value: Any, x: Any) -> tuple[Any, Any]:
 
 @lru_cache(maxsize=512)
 def balance(first: Expr, second: Expr, near: Expr, positive: frozenset[str]) -> Terms | None:
-    """The equation first = second as a sum that is zero: in logarithms, if that parts it into simple terms.
+    """Return the equation first = second as a sum that is zero: in logarithms, if that parts it into simple terms.
 
     It holds around the point ``near``, as far as neither side vanishes.
     """
@@ -124,7 +127,7 @@ def _balance(first: Expr, second: Expr, near: Expr, positive: frozenset[str]) ->
 
 
 def _over(part: Any, first: Any, x: Any) -> Any:
-    """One term of a sum, without the exponential and the constant factor of the first."""
+    """Return one term of a sum, without the exponential and the constant factor of the first."""
     (exponent, rest), (common, lead) = exponent_and_rest(part), exponent_and_rest(first)
     rest /= lead.as_independent(x, as_Add=False)[0]
     shift, varying = sympy.expand(exponent - common).as_independent(x, as_Add=True)
@@ -132,7 +135,7 @@ def _over(part: Any, first: Any, x: Any) -> Any:
 
 
 def collected(formula: Expr, positive: frozenset[str]) -> Terms | None:
-    """A formula as a sum of constants times functions of x."""
+    """Return a formula as a sum of constants times functions of x."""
     return attempt(lambda: _collected(worked_out(formula, positive), worked_out(X, positive)))
 
 

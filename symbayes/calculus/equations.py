@@ -61,7 +61,7 @@ _INVERSES: dict[Any, Callable[[Any], list[Any]]] = {
 
 @lru_cache(maxsize=16)
 def polynomial_roots(powers: tuple[int, ...]) -> list[Expr]:
-    """The roots of the polynomial that has these powers of x, over its coefficients c, b and a; −√ before +√."""
+    """Return the roots of the polynomial that has these powers of x, over its coefficients c, b and a; −√ before +√."""
     x, letters = sympy.Dummy(), sympy.symbols("c b a", real=True)
     roots = sympy.roots(sympy.Poly(sum(letters[power] * x**power for power in powers), x), multiple=True)
     ordered = sorted(roots, key=lambda root: root.subs(dict(zip(letters, (-1, 1, 1), strict=True))))
@@ -69,13 +69,13 @@ def polynomial_roots(powers: tuple[int, ...]) -> list[Expr]:
 
 
 def roots_of(polynomial: Polynomial) -> list[Expr]:
-    """The roots of a line or a quadratic in x."""
+    """Return the roots of a line or a quadratic in x."""
     values = {"cba"[len(power)]: weight for power, weight in polynomial.items()}
     return [substitute(root, values) for root in polynomial_roots(tuple(sorted(map(len, polynomial))))]
 
 
 def _root_last(tree: Expr) -> Expr:
-    """−b + √…, as it is always written."""
+    """Return a root with its radical last, as in −b + √…."""
     if isinstance(tree, Div) and isinstance(tree.top, Add):
         return Div(Add(tuple(sorted(tree.top.terms, key=size))), tree.bottom)
     return tree
@@ -88,12 +88,12 @@ class Roots(NamedTuple):
 
 @lru_cache(maxsize=256)
 def quadratic_roots(terms: tuple[Expr, ...], positive: frozenset[str]) -> Roots:
-    """The roots of c + b·x or of c + b·x + a·x², given c, b and a, gathered about their logarithms as in a book."""
+    """Return the roots of c + b·x or of c + b·x + a·x², given c, b and a, gathered about their logarithms."""
     powers = tuple(power for power, term in enumerate(terms) if term != ZERO)
     if powers != (0, 1, 2):
         values = dict(zip("cba", terms, strict=False))
         roots = [tidy(substitute(root, values), "factored", positive=positive) for root in polynomial_roots(powers)]
-        return Roots(roots, ONE if len(terms) == 2 else _discriminant(terms))
+        return Roots(roots, ONE if len(terms) == 2 else substitute(parse("b^2 - 4*a*c"), values))
     rational, parts = rational_function(sympy.Add(*(worked_out(t, positive) * _Y**k for k, t in enumerate(terms))))
     scale = sympy.denom(sympy.together(rational))
     a, b, c = sympy.Poly(sympy.cancel(rational * scale), _Y).all_coeffs()
@@ -110,12 +110,8 @@ def quadratic_roots(terms: tuple[Expr, ...], positive: frozenset[str]) -> Roots:
     return Roots(roots, from_sympy(sympy.sign(outside) * inside))
 
 
-def _discriminant(terms: tuple[Expr, ...]) -> Expr:
-    return substitute(parse("b^2 - 4*a*c"), dict(zip("cba", terms, strict=True)))
-
-
 def general_roots(terms: Terms, sign: Callable[[Expr], int], positive: frozenset[str]) -> list[Expr]:
-    """Candidates for a sum of one or two functions of x and a constant, as formulas over its coefficients."""
+    """Return candidates for a sum of one or two functions of x and a constant, as formulas over its coefficients."""
     signs = {function: sign(weight) for function, weight in terms.items() if function != ONE}
     shape = tuple((function, way) for function, way in signs.items() if way)
     if not 0 < len(shape) <= 2:
@@ -123,28 +119,15 @@ def general_roots(terms: Terms, sign: Callable[[Expr], int], positive: frozenset
     if len(shape) == 2 and all(isinstance(function, Call) and function.function == "exp" for function, _ in shape):
         for _, point, polynomial in as_quadratics(as_sum(terms)):
             return [substitute(point, {"x": root}) for root in roots_of(polynomial)]
-    values = {f"~{k}": terms[f] if way > 0 else neg(terms[f]) for k, (f, way) in enumerate(shape)} | {"~c": terms[ONE]}
-    return [
-        substitute(root, values)
-        for root in _general_roots(
-            shape, ZERO if terms[ONE] == ZERO else Name("~c"), positive & names(Add(tuple(signs)))
-        )
-    ]
+    values = {f"~{k}": terms[f] if way > 0 else neg(terms[f]) for k, (f, way) in enumerate(shape)}
+    parts = (Mul((number(way), Name(letter), function)) for letter, (function, way) in zip(values, shape, strict=True))
+    general = Add((*parts, ZERO if terms[ONE] == ZERO else Name("~c")))
+    roots = solutions(general, positive.intersection(names(general)).union(values))
+    return [substitute(root, values | {"~c": terms[ONE]}) for root in roots]
 
 
-@lru_cache(maxsize=256)
-def _general_roots(shape: tuple[tuple[Expr, int], ...], constant: Expr, positive: frozenset[str]) -> list[Expr]:
-    terms = (Mul((number(way), Name(f"~{k}"), function)) for k, (function, way) in enumerate(shape))
-    return solutions(Add((*terms, constant)), positive | {"~0", "~1"})
-
-
-def particular_roots(terms: Terms, positive: frozenset[str]) -> list[Expr]:
-    """Candidates for a sum with numbers for its coefficients, if it is a polynomial in x or in one function of x."""
-    return _particular_roots(as_sum(terms), positive)
-
-
-@lru_cache(maxsize=256)
-def _particular_roots(formula: Expr, positive: frozenset[str]) -> list[Expr]:
+def particular_roots(formula: Expr, positive: frozenset[str]) -> list[Expr]:
+    """Return candidates for a sum with numbers for coefficients, if it is a polynomial in x or in one function of x."""
     x, value = worked_out(X, positive), worked_out(formula, positive)
     kinds = {type(function) for function in value.atoms(sympy.Function) if function.has(x)}
     linear = all(not f.exp.diff(x).has(x) for f in value.atoms(sympy.exp))
@@ -153,7 +136,7 @@ def _particular_roots(formula: Expr, positive: frozenset[str]) -> list[Expr]:
 
 @lru_cache(maxsize=512)
 def solutions(formula: Expr, positive: frozenset[str]) -> list[Expr]:
-    """Candidates for the x at which a formula is zero."""
+    """Return candidates for the x at which a formula is zero."""
     found = attempt(_solved, worked_out(formula, positive), worked_out(X, positive), calls=CALLS // 2) or []
     return [tree for tree in _trees(found) if size(tree) <= MAX_ROOT_NODES]
 
@@ -181,6 +164,9 @@ def _solved(value: Any, x: Any) -> list[Any]:
         if not any(part.base == u for part in inner.atoms(sympy.Pow)):
             ways = (1,) if x.is_positive or power.p % 2 else (1, -1)
             return [way * root ** (1 / power) for root in _solved(inner, u) for way in ways]
+    inside = [value.replace(sympy.log, lambda _: 1), *(log.args[0] for log in value.atoms(sympy.log))]
+    if value.has(sympy.log) and _has_bare(value, x) and any(p.is_polynomial(x) and p.diff(x, 2) != 0 for p in inside):
+        return []  # Lambert's W solves x + ln x = c, but nothing solves it with a curve in either place.
     roots = sympy.solve(value, x, check=False, simplify=False, rational=False)
     branches = (sympy.LambertW, sympy.Function("lambertw_lower"))  # SymPy leaves the second out unless it has numbers.
     return list(
@@ -194,7 +180,9 @@ def _has_bare(value: Any, x: Any) -> bool:
 
 
 def by_arguments(formula: Expr, positive: frozenset[str]) -> list[Expr]:
-    """Candidates for a formula such as Φ(u) − Φ(v), which is zero where u = v, or arctan u + arctan v, where u = −v."""
+    """Return candidates for a formula such as Φ(u) − Φ(v), zero where u = v, or arctan u + arctan v, where u =
+    −v.
+    """
     x, value = worked_out(X, positive), worked_out(formula, positive)
     found = [function for function in sympy.ordered(value.atoms(*_INVERSES)) if function.has(x)]
     if len(found) != 2 or found[0].func != found[1].func:
@@ -206,7 +194,7 @@ def by_arguments(formula: Expr, positive: frozenset[str]) -> list[Expr]:
 
 
 def as_quadratics(formula: Expr) -> Iterator[tuple[Expr, Expr, Polynomial]]:
-    """Each way to read formula = 0 as a line or a quadratic in some u, which is x or an exponential or logarithm in it.
+    """Yield each way to read formula = 0 as a line or a quadratic in u, which is x or an exponential or logarithm.
 
     Each has u as a formula in x, x as a formula in u, and the coefficients. In the last two, u is written x.
     """
@@ -228,7 +216,7 @@ def as_quadratics(formula: Expr) -> Iterator[tuple[Expr, Expr, Polynomial]]:
 
 
 def _unshifted(call: Call) -> Call:
-    """exp(2x), for exp(2x − 2)."""
+    """Return an exponential without its constant factor: exp(2x) for exp(2x − 2)."""
     terms = coefficients(call.args[0], ["x"]) if call.function == "exp" else None
     return Call("exp", (assemble({power: weight for power, weight in terms.items() if power}),)) if terms else call
 
@@ -241,7 +229,7 @@ def _trees(values: list[Any]) -> Iterator[Expr]:
 
 @lru_cache(maxsize=512)
 def neatest(root: Expr, positive: frozenset[str]) -> Expr:
-    """A root with its numbers in, in the shortest form that SymPy's quicker rewritings give."""
+    """Return a root with its numbers in, in the shortest form that SymPy's quicker rewritings give."""
     if size(root) < 8:
         return root
     value = worked_out(root, positive)
@@ -253,7 +241,10 @@ def neatest(root: Expr, positive: frozenset[str]) -> Expr:
 
 
 def real_value(candidate: Expr) -> float:
-    """A closed candidate's value, or nan. SymPy takes the root of a negative number to be complex, so that is nan."""
+    """Return a closed candidate's value, or nan.
+
+    SymPy takes the root of a negative number to be complex, so that is nan.
+    """
     for node in walk(candidate):
         if isinstance(node, Pow) and evaluate(node.base) < 0 and evaluate(node.exponent) % 1:
             return float("nan")

@@ -60,7 +60,10 @@ class Substitution(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def area(formula: Expr, low: Expr, high: Expr, positive: frozenset[str]) -> Expr | None:
-    """The integral of one piece between two limits, of which one may be x. None if SymPy finds no closed form."""
+    """Return the integral of one piece between two limits, of which one may be x.
+
+    None if SymPy finds no closed form.
+    """
     shape, numbers = _shape(formula)
     general = _differences(shape, low, high, positive.union(numbers))
     found = [in_shape(substitute(tree, numbers), positive) for tree in general]
@@ -105,8 +108,9 @@ def _differences(formula: Expr, low: Expr, high: Expr, positive: frozenset[str])
 
 
 def whole_area(formula: Expr, low: Expr, high: Expr) -> Expr | None:
-    """The integral of a formula whose pieces meet where a linear expression is zero. Its symbols are taken to be
-    positive, and to grow in the order of their names.
+    """Return the integral of a formula whose pieces meet where a linear expression is zero.
+
+    Its symbols are taken to be positive, and to grow in the order of their names.
     """
     symbols = sorted(names(Add((formula, low, high))) - {"x"})
     example: dict[str, Expr] = {name: number(k) for k, name in enumerate(symbols, 2)}
@@ -139,7 +143,7 @@ def standard_form(formula: Expr, positive: frozenset[str]) -> Expr | None:
 
 @lru_cache(maxsize=512)
 def _antiderivatives(formula: Expr, positive: frozenset[str]) -> list[Expr]:
-    """One antiderivative; and, if it holds Φ(z), another with −Φ(−z), which keeps the digits of an upper tail."""
+    """Return an antiderivative and, if it holds Φ(z), another with −Φ(−z), which keeps an upper tail's digits."""
     if not (changes := _substitutions(formula, positive)):
         return []
     total = turned = sympy.S.Zero
@@ -159,7 +163,7 @@ def _antiderivatives(formula: Expr, positive: frozenset[str]) -> list[Expr]:
 
 
 def _gathered(value: Any) -> Any:
-    """(x + 1)·exp(−x), for x·exp(−x) + exp(−x)."""
+    """Return (x + 1)·exp(−x), for x·exp(−x) + exp(−x)."""
     like: dict[Any, Any] = {}
     for term in sympy.Add.make_args(value):
         exponent, rest = exponent_and_rest(term)
@@ -174,7 +178,7 @@ def _substitutions(formula: Expr, positive: frozenset[str]) -> list[Substitution
 
 
 def summands(value: Any, x: Any) -> Iterator[Any]:
-    """The terms of a sum such as a mixture. A polynomial is left whole."""
+    """Yield the terms of a sum such as a mixture. A polynomial is left whole."""
     for factor in sympy.Mul.make_args(value):
         if factor.is_Add and not factor.is_polynomial(x):
             for term in factor.args:
@@ -184,7 +188,7 @@ def summands(value: Any, x: Any) -> Iterator[Any]:
 
 
 def exponent_and_rest(value: Any) -> tuple[Any, Any]:
-    """A product as exp(exponent)·rest."""
+    """Return a product as exp(exponent)·rest."""
     growths = [factor for factor in sympy.Mul.make_args(value) if isinstance(factor, sympy.exp)]
     rest = sympy.Mul(*(factor for factor in sympy.Mul.make_args(value) if factor not in growths))
     return sympy.Add(*(factor.exp for factor in growths)), rest
@@ -219,7 +223,7 @@ def _substitution(term: Any, x: Any) -> Substitution:
 
 
 def _common_line(term: Any, x: Any) -> tuple[Any, Any]:
-    """The centre and width of z = (x − centre)/width, if the term's linear parts are all multiples of that."""
+    """Return the centre and width of z = (x − centre)/width, if the term's linear parts are all multiples of that."""
     arguments = [function.args[0] for function in sympy.ordered(term.atoms(sympy.Function))]
     lines = [
         (part, line)
@@ -235,7 +239,7 @@ def _common_line(term: Any, x: Any) -> tuple[Any, Any]:
 
 
 def _monomials(integrand: Any, z: Any) -> list[tuple[Any, Any]]:
-    """The integrand's terms, with its polynomial factors multiplied out: each as a constant and a form in z."""
+    """Return the integrand's terms, with its polynomial factors multiplied out: each as a constant and a form in z."""
     constant, varying = integrand.as_independent(z, as_Add=False)
     polynomial = sympy.Mul(*(factor for factor in sympy.Mul.make_args(varying) if factor.is_polynomial(z)))
     terms = attempt(lambda: sympy.Poly(polynomial, z).terms())
@@ -246,7 +250,7 @@ def _monomials(integrand: Any, z: Any) -> list[tuple[Any, Any]]:
 
 @lru_cache(maxsize=512)
 def _standard_integral(core: Any, z: Any) -> Any:
-    """Each of SymPy's methods is quick on some forms and endless on others. So the order depends on the form."""
+    """Integrate a standard form. Each of SymPy's methods is endless on some forms, so the form sets their order."""
     bell = sympy.exp(-(z**2) / 2)
     weight, power = (core / bell).as_coeff_exponent(z)
     if weight == 1 and power.is_Integer and power > 0:  # By parts, down to a form that SymPy does at once.
@@ -275,7 +279,7 @@ def _standard_integral(core: Any, z: Any) -> Any:
 
 
 def _real_integral(method: Callable[[Any, Any], Any], core: Any, z: Any) -> Any:
-    """None if the method leaves an integral undone. Raises Undefined if no formula can hold its result."""
+    """Integrate by one method; None if it fails. Raises Undefined if no formula can hold its result."""
     if (value := method(core, z)) is None or value.has(sympy.Integral):
         return None
     value = value.replace(sympy.Piecewise, lambda *rows: min((row[0] for row in rows), key=lambda v: v.has(sympy.I)))
@@ -289,7 +293,7 @@ def _real_integral(method: Callable[[Any, Any], Any], core: Any, z: Any) -> Any:
 
 
 def _in_phi(value: Any, z: Any) -> Any:
-    """An antiderivative with Φ for the error function, and without its constant term."""
+    """Return an antiderivative with Φ for the error function, and without its constant term."""
     if not value.has(sympy.erf, sympy.erfc):
         return sympy.expand_mul(value) if value.has(sympy.exp) else value
     value = value.replace(sympy.erf, lambda t: 2 * Phi(sympy.sqrt(2) * t) - 1)

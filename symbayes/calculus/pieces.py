@@ -33,7 +33,7 @@ _SWITCHED = ("abs", "sign", "heaviside")
 
 @lru_cache(maxsize=512)
 def switches(formula: Expr) -> tuple[Expr, ...]:
-    """The formula changes from one piece to another only where one of these is zero."""
+    """Return the expressions at whose zeros the formula may change from one piece to another."""
     found: list[Expr] = []
     for node in walk(formula):
         if isinstance(node, Relation):
@@ -50,7 +50,7 @@ def has_cases(formula: Expr) -> bool:
 
 
 def piece_at(formula: Expr, there: Callable[[Expr], Expr]) -> Expr:
-    """The piece that holds at a point. ``there`` puts the point, and numbers for any symbols, into a formula."""
+    """Return the piece that holds at a point. ``there`` puts the point, and numbers for symbols, into a formula."""
     if not isinstance(formula, Call) or "x" not in names(formula):
         return rebuild(formula, lambda part: piece_at(part, there))
     if formula.function == "cases":
@@ -74,7 +74,7 @@ def _opposite(tree: Expr) -> Expr:
 
 
 def in_shape(formula: Expr, positive: Collection[str] = ()) -> Expr:
-    """The formula with its numbers worked out, but with no bracket round x opened: (x − 3)/2 stays as it is."""
+    """Return the formula with its numbers worked out, but with no bracket round x opened: (x − 3)/2 stays as it is."""
     if "x" not in names(formula):
         return tidy(formula, positive=positive)
     if isinstance(formula, Add):
@@ -116,7 +116,7 @@ def _sum_in_shape(total: Add, positive: Collection[str]) -> Expr:
 
 
 def as_written(formula: Expr, source: Expr, positive: Collection[str] = ()) -> Expr:
-    """The formula with its differences the same way round as in ``source``, if that costs at most a sign."""
+    """Return the formula with its differences the same way round as in ``source``, if that costs at most a sign."""
     letters: dict[Expr, Name] = {node: Name(f"~w{k}") for k, node in enumerate(walk(source)) if isinstance(node, Add)}
 
     def hidden(node: Expr) -> Expr:

@@ -34,7 +34,7 @@ class erfcinv(sympy.erfcinv):  # type: ignore[misc]
 
 
 def in_sympy(tree: Expr, symbols: Mapping[str, Any]) -> Any:
-    """``symbols`` are the caller's own, by name. Any other name becomes a symbol with no assumptions."""
+    """Return a result in SymPy. ``symbols`` are the caller's own, by name; other names get no assumptions."""
     value = expression(reduce(tree))
     value = value.replace(Phi, lambda z: erfc(-z / sympy.sqrt(2)) / 2).replace(Phiinv, _quantile)
     value = _over_samples(value).replace(sympy.Function("summation"), lambda term, *limits: sympy.Sum(term, limits))
@@ -42,14 +42,14 @@ def in_sympy(tree: Expr, symbols: Mapping[str, Any]) -> Any:
 
 
 def _quantile(p: Any) -> Any:
-    """Through erfinv, which every back end of lambdify has, unless 2p − 1 would round to ±1."""
+    """Write Φ⁻¹ with erfinv, which every back end of lambdify has, unless 2p − 1 would round to ±1."""
     if p.is_number and min(p, 1 - p) < 1e-6:
         return sympy.sqrt(2) * (erfcinv(2 - 2 * p) if p > 0.5 else -erfcinv(2 * p))
     return sympy.sqrt(2) * sympy.erfinv(2 * p - 1)
 
 
 def _over_samples(value: Any) -> Any:
-    """sum(f) and prod(f), where f holds x_k, as a Sum and a Product over k = 1 … n of x[k]."""
+    """Turn sum(f) and prod(f), where f holds x_k, into a Sum and a Product over k = 1 … n of x[k]."""
     k, n = sympy.symbols("k n")
     for function, whole in (("sum", sympy.Sum), ("prod", sympy.Product)):
 

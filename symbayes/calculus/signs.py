@@ -13,7 +13,7 @@ from symbayes.formula.tree import ZERO, Expr, names, size
 
 
 def deciding_sides(gap: Expr, positive: Collection[str]) -> list[tuple[Expr, Expr]]:
-    """For each factor whose sign is not evident, what is added in it and what is taken away."""
+    """Return what is added and what is taken away in each factor whose sign is not evident."""
     if size(gap) > 4 * MAX_FACTORED_NODES:
         return [(gap, ZERO)]
     return _sides(worked_out(reduce(gap), frozenset(positive)))

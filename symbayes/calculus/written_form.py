@@ -15,7 +15,7 @@ from symbayes.formula.tree import Add, Call, Div, Expr, Mul, Name, Neg, Num, Pow
 
 
 def fold(tree: Expr) -> Expr:
-    """For a formula with no matrix in it. Raises Undefined on a division by zero."""
+    """Work out the numbers in a formula with no matrix in it. Raises Undefined on a division by zero."""
     if isinstance(tree, Num | Name):
         return tree
     match tree := rebuild(tree, fold):
@@ -61,7 +61,7 @@ def _product(tree: Expr) -> Expr:
 
 
 def _factors(tree: Expr) -> tuple[Fraction, list[Expr], list[Expr]]:
-    """A product's rational factor, and its other factors above and below the line."""
+    """Return a product's rational factor, and its other factors above and below the line."""
     match tree:
         case Num(value):
             return value, [], []

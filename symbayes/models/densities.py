@@ -88,7 +88,7 @@ POSITIVE = frozenset(("sd", "variance", "rate", "scale"))
 
 
 def between(low: Expr, high: Expr, sign: str = "<") -> Relation:
-    """low < x < high, without an infinite end unless both are."""
+    """Return low < x < high, without an infinite end unless both are."""
     if (low == neg(INF)) == (high == INF):
         return Relation((low, Name("x"), high), (sign, sign))
     return (
@@ -97,7 +97,7 @@ def between(low: Expr, high: Expr, sign: str = "<") -> Relation:
 
 
 def density_of(kind: str, params: Mapping[str, Expr]) -> Density:
-    """The density that a class of this family and with these parameters has."""
+    """Return the density that a class of this family and with these parameters has."""
     if kind not in FAMILIES:
         return Density(params["density"], params["low"], params["high"])
     spread = {"sd": Call("sqrt", (params["variance"],))} if "variance" in params else {}
@@ -105,13 +105,13 @@ def density_of(kind: str, params: Mapping[str, Expr]) -> Density:
 
 
 def components(pattern: Pattern) -> list[tuple[Expr, Expr]]:
-    """A mixture's weights and densities."""
+    """Return a mixture's weights and densities."""
     count = sum(key.startswith("weight_") for key in pattern.params)
     return [(pattern.params[f"weight_{k}"], pattern.params[f"component_{k}"]) for k in range(1, count + 1)]
 
 
 def mixture(weights: Sequence[Expr], parts: Sequence[Density]) -> dict[str, Expr]:
-    """The parameters of a mixture. If its components differ in support, each carries its own."""
+    """Return the parameters of a mixture. If its components differ in support, each carries its own."""
     shared = len({(part.low, part.high) for part in parts}) == 1
     formulas = [part.formula if shared else part.everywhere for part in parts]
     low, high = parts[0][1:] if shared else (neg(INF), INF)
@@ -122,7 +122,7 @@ def mixture(weights: Sequence[Expr], parts: Sequence[Density]) -> dict[str, Expr
 
 
 def read_density(text: Value, keys: Continuous, values: Values, place: str) -> dict[str, Expr]:
-    """``place`` is that of the table with these keys. That the formula is a density is tested when it is derived."""
+    """Read the density at ``place``. That it integrates to 1 is tested when it is derived."""
     low, high = (read_end(end, values, f"{place}.support") for end in keys.support or ("-inf", "inf"))
     if low == INF or high == neg(INF):
         raise InputError(phrase("densities.support-order"), f"{place}.support")
@@ -139,7 +139,7 @@ def read_density(text: Value, keys: Continuous, values: Values, place: str) -> d
 
 
 def _normaliser(density: Density, letter: str, place: str) -> dict[str, Expr]:
-    """The value of the factor that makes a formula integrate to 1, and the formula's shape without it."""
+    """Return the value of the factor that makes a formula integrate to 1, and the formula's shape without it."""
     from symbayes.calculus.integrals import whole_area
     from symbayes.calculus.tidy import tidy
 
@@ -157,7 +157,7 @@ def _normaliser(density: Density, letter: str, place: str) -> dict[str, Expr]:
 
 
 def read_end(value: Value, values: Values, place: str) -> Expr:
-    """An end of a support, which may be infinite."""
+    """Return an end of a support, which may be infinite."""
     if isinstance(value, float) and abs(value) == inf:
         return INF if value > 0 else neg(INF)
     tree = values.formula(value, place)
@@ -165,7 +165,7 @@ def read_end(value: Value, values: Values, place: str) -> Expr:
 
 
 def read_formula(text: Value, values: Values, place: str) -> Expr:
-    """A real formula in x, of a size that is safe to work with. It keeps the shape in which it was written."""
+    """Return a real formula in x, of a size that is safe to work with. It keeps the shape in which it was written."""
     if not isinstance(text, str):
         return values.scalar(text, place)
     try:

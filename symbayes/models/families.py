@@ -30,7 +30,7 @@ _WITH_DENSITY = ("support", "normalise")
 
 
 def family_key(keys: Continuous, fields: Iterable[str], place: str) -> str:
-    """Which of these keys describes a class or a component; "" if none does."""
+    """Return which of these keys describes a class or a component; "" if none does."""
     given = [key for key in fields if key not in _WITH_DENSITY and getattr(keys, key) is not None]
     if len(given) > 1:
         raise InputError(phrase("models.two-families", first=given[0], second=given[1]), place)
@@ -41,7 +41,10 @@ def family_key(keys: Continuous, fields: Iterable[str], place: str) -> str:
 
 
 def read_parameters(family: str, keys: Continuous, values: Values, owner: str) -> tuple[dict[str, Expr], int]:
-    """The parameters by name, and the number of features. ``owner`` is the place of the class or the component."""
+    """Return the parameters by name, and the number of features.
+
+    ``owner`` is the place of the class or the component.
+    """
     raw, place = getattr(keys, family), f"{owner}.{family}"
     match family:
         case "density":

@@ -104,7 +104,7 @@ class Profile:
         """
         groups = np.arange(len(cuts) + 1) if groups is None else groups
         # Intervals widen away from each place as far as the last cut, so that none spans many scales of a heavy tail.
-        points = [cuts, self.marks, [-inf, inf]]
+        points = [cuts, self.marks, np.array([-inf, inf])]
         farthest = np.ptp(np.append(cuts[np.isfinite(cuts)], self.marks))
         for place, width in self.places:
             steps = width * 4.0 ** np.arange(min(4 + np.log2(1 + farthest / width) // 2, MAX_WIDENINGS))
@@ -116,7 +116,7 @@ class Profile:
                 if np.isinf(ends[k]):
                     tail = log_oscillating_tail(self.log, finite[k], way * self.period)
                     np.logaddexp.at(tails, groups[np.searchsorted(cuts, finite[k])], tail)
-            waves = np.linspace(*finite, int(min(2 + 2 * np.ptp(finite) / self.period, MAX_PERIODS)))
+            waves = np.linspace(finite[0], finite[1], int(min(2 + 2 * np.ptp(finite) / self.period, MAX_PERIODS)))
             ends = np.unique([*ends.clip(*finite), *waves])
         groups, reach = groups[np.searchsorted(cuts, ends[:-1], "right")], self.spread + abs(finite - self.centre)
         return np.asarray(np.logaddexp(log_integrals(self.log, ends, groups, len(tails), reach), tails))

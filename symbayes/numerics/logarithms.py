@@ -82,7 +82,8 @@ def _constant(tree: Expr) -> SignedLog:
 
 
 def _product(powers: list[tuple[_Reader, float]], point: Values) -> SignedLog:
-    logs, signs = 0.0, 1.0
+    logs: Any = 0.0
+    signs: Any = 1.0
     for factor, power in powers:
         size, sign = factor(point)
         logs = logs + (power * size if power else 0)

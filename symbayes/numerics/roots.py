@@ -16,7 +16,7 @@ _ZOOMS, _DIPS = 6, 100  # The lowest dips are looked into, so many times over.
 
 
 def grid(low: float, high: float, places: Iterable[tuple[float, float]]) -> Floats:
-    """Points of [low, high] that are dense near each (centre, spread), and near the ends."""
+    """Return points of [low, high] that are dense near each (centre, spread), and near the ends."""
     centres, spreads = np.array(list(places)).T[:, :, None]
     inward = min(high - low, spreads.max()) * 0.5 ** np.arange(40)
     parts = [centres + spreads * _STEPS, centres - spreads * _STEPS, low + inward, high - inward, [low, high]]
@@ -25,7 +25,7 @@ def grid(low: float, high: float, places: Iterable[tuple[float, float]]) -> Floa
 
 
 def sign_changes(gap: Gap, points: Floats) -> tuple[int, list[float]]:
-    """The sign at the start, which is 0 if there is none anywhere, and the roots in order."""
+    """Return the sign at the start, which is 0 if there is none anywhere, and the roots in order."""
     points, values = _signed(gap, points)
     for _ in range(_ZOOMS):
         # Two roots may hide between neighbours where the function turns back close to zero.
@@ -51,16 +51,10 @@ def _signed(gap: Gap, points: Floats) -> tuple[Floats, Floats]:
 
 
 def narrow(gap: Gap, low: float, high: float) -> float:
-    """The root between two points at which the signs differ."""
+    """Return the root between two points at which the signs differ."""
     from scipy.optimize import brentq
 
-    return float(
-        brentq(
-            lambda x: gap(np.array([x]))[0].clip(-1e100, 1e100),
-            low,
-            high,
-            xtol=1e-18 * (high - low),
-            rtol=1e-15,
-            maxiter=500,
-        )
-    )
+    def height(x: float) -> float:
+        return float(gap(np.array([x]))[0].clip(-1e100, 1e100))
+
+    return float(brentq(height, low, high, xtol=1e-18 * (high - low), rtol=1e-15, maxiter=500))

@@ -1,5 +1,6 @@
 """The two errors of a likelihood-ratio test as its threshold moves, in doubles."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 from heapq import heappop, heappush
 from math import erfc, inf, log, sqrt
@@ -18,12 +19,12 @@ CURVE_POINTS = 48
 
 
 def normal_errors(distance: float, c: float) -> Errors:
-    """Where ln l is N(±r²/2, r²), as it is for two normals with one covariance and the Mahalanobis distance r."""
+    """Return the errors where ln l is N(±r²/2, r²), as for two normals with one covariance at the distance r."""
     return erfc((distance / 2 - c / distance) / sqrt(2)) / 2, erfc((distance / 2 + c / distance) / sqrt(2)) / 2
 
 
 def rounding_of(c: float) -> float:
-    """How far doubles may miss ln θ."""
+    """Return how far doubles may miss ln θ."""
     return 2e-16 * max(1, abs(c))
 
 
@@ -35,7 +36,7 @@ class Goal(NamedTuple):
     target: float
 
     def miss(self, errors: Errors) -> float:
-        """By how much the errors overshoot; 0 where that is only rounding."""
+        """Return by how much the errors overshoot; 0 where that is only rounding."""
         terms = self.first * errors[0], -self.second * errors[1], -self.target
         return sum(terms) if abs(sum(terms)) > 1e-15 * sum(map(abs, terms)) else 0
 
@@ -48,21 +49,20 @@ class Tradeoff(NamedTuple):
     masses: Floats
 
     def errors(self, c: float, share: float = 1) -> Errors:
-        """When ω1 is chosen above c, and with the chance ``share`` at c itself."""
+        """Return the errors when ω1 is chosen above c, and with the chance ``share`` at c itself."""
         first, second = self.smooth(c)
         gap = self.levels - c
         chosen = np.where(abs(gap) <= SAME_LEVEL, share, gap > 0)
         return first + float(self.masses[0] @ (1 - chosen)), second + float(self.masses[1] @ chosen)
 
     def threshold(self, goal: Goal) -> float:
-        """The ln θ that meets the goal, perhaps by sharing out a level; infinite if even the last one falls short."""
+        """Return the ln θ that meets the goal, perhaps by sharing out a level; infinite if even the last one falls
+        short.
+        """
         from scipy.optimize import brentq
 
         levels = np.unique(self.levels)
-        start, end = 0, len(levels)
-        while start < end:
-            middle = (start + end) // 2
-            start, end = (middle + 1, end) if goal.miss(self.errors(levels[middle], 0)) < 0 else (start, middle)
+        start = bisect_left(levels, 0.0, key=lambda level: goal.miss(self.errors(level, 0)))
         if start < len(levels) and goal.miss(self.errors(levels[start], 1)) <= 0:
             return float(levels[start])
 
@@ -79,13 +79,13 @@ class Tradeoff(NamedTuple):
         return float(brentq(miss, low, high, xtol=1e-18, rtol=1e-15, maxiter=300))
 
     def steepness(self, goal: Goal, c: float) -> float:
-        """By what share of its terms the goal may be missed, once ln θ is rounded."""
+        """Return by what share of its terms the goal may be missed, once ln θ is rounded."""
         low, high = (self.errors(c + way * rounding_of(c)) for way in (-1, 1))
         size = goal.first * high[0] + goal.second * low[1] + abs(goal.target)
         return (abs(goal.miss(high)) + abs(goal.miss(low))) / (size or 1)
 
     def curve(self) -> list[Errors]:
-        """(e1, e2) from (0, 1) to (1, 0). The test whose θ is a chord's slope lies farthest from that chord."""
+        """Return (e1, e2) from (0, 1) to (1, 0). The test whose θ is a chord's slope lies farthest from that chord."""
         points = [(0.0, 1.0), (1.0, 0.0)]
         chords = [(-1.0, points[0], points[1])]
         while chords and len(points) < CURVE_POINTS:

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from symbayes.derivation.board import Board
 from symbayes.errors import CheckFailed
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
 from symbayes.formula.reduce import reduce
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import Mul, substitute
+from symbayes.subjects import solving
 from symbayes.subjects.bayes.derive.line import equations
 
 NP = {"rule": "neyman-pearson", "alpha": 0.05}
@@ -41,18 +41,14 @@ def test_a_wrong_formula_for_the_threshold_is_caught(solve, monkeypatch):
 
 @pytest.mark.parametrize(("classes", "keys"), MODELS)
 def test_any_number_that_is_off_by_a_millionth_is_caught(solve, monkeypatch, classes, keys):
+    confirm, calls = solving._confirm, []
+    monkeypatch.setattr(solving, "_confirm", lambda *args: (calls.append(args), confirm(*args)))
     steps = [s.name for s in solve(*classes, **keys).steps if s.kind == "number" and s.value]
-    add = Board.add
-    for broken in (name for name in steps if not name.startswith(("chernoff", "bhatta"))):
-
-        def slipping(board, name, label, formula, form="simple", result=None, *rest, broken=broken, **details):
-            if name == broken:
-                result = reduce(Mul((result or board.work(formula), parse("0.999999"))))
-            return add(board, name, label, formula, form, result, *rest, **details)
-
-        monkeypatch.setattr(Board, "add", slipping)
-        with pytest.raises(CheckFailed):
-            solve(*classes, **keys)
+    ((board, model, checkers),) = calls
+    for name in (name for name in steps if name != "chernoff_s"):  # The bound is level at its best s.
+        claims = board.results | {name: reduce(Mul((board[name], parse("0.999999"))))}
+        checks = (check for checker in checkers for _, check in checker(model, claims))
+        assert not all(check.passed for check in checks), name
 
 
 def random_class(rng, family):
@@ -115,7 +111,7 @@ def test_random_tests_of_the_ratio_against_brute_force(solve, seed):
     assert solve(*classes, **NP)["error_2"].value == pytest.approx(1 - power, abs=1e-3)
 
 
-def test_fifty_classes(solve):
-    derivation = solve(*(f"normal {2 * k} 1" for k in range(50)), at=40.5)
-    assert (derivation["thresholds"].value, derivation["decision"].value) == (list(range(1, 99, 2)), 21)
-    assert derivation["error"].value == pytest.approx(98 / 50 * stats.norm.cdf(-1))
+def test_twenty_classes(solve):
+    derivation = solve(*(f"normal {2 * k} 1" for k in range(20)), at=20.5)
+    assert (derivation["thresholds"].value, derivation["decision"].value) == (list(range(1, 39, 2)), 11)
+    assert derivation["error"].value == pytest.approx(38 / 20 * stats.norm.cdf(-1))

@@ -189,7 +189,7 @@ def test_a_second_model_of_a_shape_asks_sympy_for_no_integral_and_no_root(solve,
     from symbayes.calculus import equations, integrals
 
     solve("rayleigh 1 @0.4", "rayleigh 2 @0.6", alpha=0.1), solve("3*exp(-3*x) 0 inf", "4*x^2*exp(-2*x) 0 inf")
-    caches = integrals._antiderivatives, equations._general_roots, equations.solutions, equations.polynomial_roots
+    caches = integrals._antiderivatives, equations.solutions, equations.polynomial_roots
     before = [cache.cache_info().misses for cache in caches]
     solve("rayleigh 3 @0.3", "rayleigh 7 @0.7", alpha=0.2), solve("2*exp(-2*x) 0 inf", "32*x^2*exp(-4*x) 0 inf")
     assert [cache.cache_info().misses for cache in caches] == before

@@ -3,8 +3,12 @@
 import re
 
 import pytest
+from msgspec.structs import replace
 
 import symbayes
+from symbayes.derivation.excerpt import excerpt
+from symbayes.subjects import read_model
+from symbayes.subjects.solving import derive
 
 
 def printed(model, **options):
@@ -23,6 +27,17 @@ def printed(model, **options):
 )
 def test_the_working_that_was_asked_for(exercise, shown):
     assert shown in printed(exercise)
+
+
+@pytest.mark.parametrize("wanted", [["error"], ["thresholds"], ["region_1"], ["posterior_function_1", "thresholds"]])
+@pytest.mark.parametrize(
+    "second", [{"normal": {"mean": 3, "variance": v}} for v in (1, 4)] + [{"density": "exp(-abs(x))/2"}]
+)
+def test_leaving_out_unwanted_steps_changes_no_excerpt(wanted, second):
+    model = read_model({"class": [{"prior": 0.3, "normal": {"mean": 0, "variance": 1}}, {"prior": 0.7, **second}]})
+    short, whole = (excerpt(derive(model, names), wanted) for names in (wanted, ()))
+    assert [replace(step, check=None) for step in short.steps] == [replace(step, check=None) for step in whole.steps]
+    assert short.figures[:1] == whole.figures[:1]
 
 
 def test_a_numerical_theta_stays_a_short_decimal():

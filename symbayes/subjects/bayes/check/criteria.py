@@ -37,7 +37,7 @@ def _indifferent(loss: Floats, weights: Floats, claims: Claims) -> Check:
 
 
 def meets_criterion(model: Model, claims: Claims) -> Check:
-    """Whether the two errors are those of a Neyman–Pearson or minimax rule."""
+    """Check that the two errors are those of a Neyman–Pearson or minimax rule."""
     if model.alpha:
         held, free = _errors(claims)[[model.constrain - 1, 2 - model.constrain]]
         check = close("criteria.by-constraint", held, floats(model.alpha), 0, _tolerance(claims))

@@ -23,7 +23,7 @@ def priors(model: ClassModel) -> Floats:
 
 
 def moments(pattern: Pattern) -> tuple[Floats, Floats]:
-    """The mean vector and covariance matrix of a normal class, or their estimates from its samples."""
+    """Return the mean vector and covariance matrix of a normal class, or their estimates from its samples."""
     if pattern.family == "samples":
         groups = [floats(tree) for key, tree in pattern.params.items() if key.startswith("samples")]
         groups = [samples.reshape(len(samples), -1) for samples in groups]
@@ -35,7 +35,7 @@ def moments(pattern: Pattern) -> tuple[Floats, Floats]:
 
 
 def log_weights(model: ClassModel, claims: Claims) -> Floats:
-    """The rule chooses the largest weight × likelihood. A test of l(x) against θ has the weights 1 and θ."""
+    """Return ln of the weights that multiply the likelihoods: the priors, or 1 and θ for a test of the ratio."""
     return np.array([0, log_of(claims["ratio_threshold"])]) if "ratio_threshold" in claims else np.log(priors(model))
 
 
@@ -51,7 +51,7 @@ def log_by_root(mean: Floats, root: Floats, points: Floats) -> Floats:
 
 
 def log_density(pattern: Pattern, points: Floats) -> Floats:
-    """ln p(x|ω) at each row of ``points``."""
+    """Return ln p(x|ω) at each row of ``points``."""
     if pattern.family in ("normal", "samples"):
         return log_normal(*moments(pattern), points)
     x = points[:, 0]
@@ -65,7 +65,7 @@ def log_density(pattern: Pattern, points: Floats) -> Floats:
 
 
 def definition(pattern: Pattern) -> Density:
-    """The density of a class on one feature."""
+    """Return the density of a class on one feature."""
     if pattern.family != "samples":
         return density_of(pattern.family, pattern.params)
     mean, variance = (decimal(value.item()) for value in moments(pattern))
@@ -77,7 +77,7 @@ def profile_of(pattern: Pattern) -> Profile:
 
 
 def log_likelihoods(model: ClassModel) -> Floats:
-    """ln p(x|ω_i) at the observation; zeros where there is none, and the priors alone decide."""
+    """Return ln p(x|ω_i) at the observation; zeros where there is none, and the priors alone decide."""
     at, family = model.at, model.classes[0].family
     if isinstance(model, Model) and model.is_observed and at is None and family in DISCRETE:
         with np.errstate(divide="ignore"):

@@ -72,7 +72,7 @@ def _weighted(model: Model, claims: Claims, logs: Floats) -> Floats:
 
 
 def _best(model: Model, claims: Claims, logs: Floats) -> np.typing.NDArray[np.bool_]:
-    """For each action and point, whether doubles see no better action there."""
+    """Tell, for each action and point, whether doubles see no better action there."""
     joint = _weighted(model, claims, logs)
     top = joint.max(axis=0)
     noise = 1e-13 * (1 + np.nan_to_num(abs(top), posinf=0))
@@ -84,7 +84,7 @@ def _best(model: Model, claims: Claims, logs: Floats) -> np.typing.NDArray[np.bo
 
 
 def _functions(model: Model, claims: Claims, land: Landscape) -> Checks:
-    """The discriminants in whichever form they have, the ratio, and the boundaries that come from logarithms."""
+    """Check the support, the posteriors, the ratio, and the discriminants in whichever form they have."""
     x = land.probes[:8].ravel()
     logs = land.at_probes[:, :8].reshape(-1, len(x))
     if "support" in claims:
@@ -129,7 +129,7 @@ def _functions(model: Model, claims: Claims, land: Landscape) -> Checks:
 
 
 def _two_classes(land: Landscape, weights: Floats, i: int, j: int) -> tuple[Floats, Floats]:
-    """Points at which both classes can occur, and a row of ln(weight × density) for each class."""
+    """Return points at which both classes can occur, and a row of ln(weight × density) for each class."""
     rows = [i - 1, j - 1]
     x, joint = land.probes[rows].ravel(), land.at_probes[np.ix_(rows, rows)].reshape(2, -1) + weights[rows, None]
     both = np.isfinite(joint).all(axis=0)
@@ -168,13 +168,13 @@ def _coefficients(claims: Claims, cuts: Floats) -> Checks:
 
 
 def _taken(model: Model, claims: Claims, x: Floats) -> list[int]:
-    """The action whose claimed region holds each point; 0 unless there is just one."""
+    """Return the action whose claimed region holds each point; 0 unless there is just one."""
     inside = np.array([_at(decimals(claims[f"region_{i}"]), x) for i in model.actions], dtype=bool)
     return list(np.where(inside.sum(axis=0) == 1, inside.argmax(axis=0) + 1, 0).tolist())
 
 
 def _sides(model: Model, claims: Claims, land: Landscape, cuts: Floats, taken: list[int]) -> Iterator[Check]:
-    """For each threshold, the least distance at which the action on each side of it is the best one."""
+    """Check each threshold, by the least distance at which the action on each side of it is the best one."""
     steps = NEARNESS * land.scale(cuts)[:, None]
     x = np.concatenate([cuts[:, None] - steps, cuts[:, None] + steps], axis=1)
     best, actions = _best(model, claims, land.logs(x.ravel())), np.array(taken)[np.searchsorted(cuts, x.ravel())]

@@ -42,7 +42,7 @@ class Landscape:
         return self.spread + 1e-4 * self.reach + 1e-3 * abs(cuts)
 
     def grid(self, cuts: Floats) -> Floats:
-        """Points around every peak and beside every threshold, but none too near a threshold to be sure of."""
+        """Return points around every peak and beside every threshold, but none too near a threshold to be sure of."""
         near = TOLERANCE * self.scale(cuts)
         places, widths = np.array([place for each in self.profiles for place in each.places]).T
         steps = (widths[:, None] * _GRID, near[:, None] * 8.0 ** np.arange(0.1, 11))

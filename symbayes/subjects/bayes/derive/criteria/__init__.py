@@ -12,7 +12,7 @@ from symbayes.subjects.bayes.check.criteria import check_risks, check_threshold
 from symbayes.subjects.bayes.derive.criteria.curves import risk_curve, roc
 from symbayes.subjects.bayes.derive.criteria.losses import CLASS_RISKS, is_sensible, with_losses
 from symbayes.subjects.bayes.derive.criteria.ratio import RatioOf
-from symbayes.subjects.bayes.derive.criteria.threshold import overall_risk, state_limit, tradeoff, write_threshold
+from symbayes.subjects.bayes.derive.criteria.threshold import overall_risk, tradeoff, write_limit, write_threshold
 from symbayes.subjects.bayes.model import Model
 from symbayes.subjects.common.notation import omega
 from symbayes.wording import phrase
@@ -21,7 +21,7 @@ BY_RATIO = "argmax(likelihood_1, ratio_threshold*likelihood_2)"
 
 
 def by_ratio(model: Model) -> bool:
-    """Whether the rule is l(x) > θ, for a θ that is not just the ratio of the priors."""
+    """Tell whether the rule is l(x) > θ, for a θ that is not just the ratio of the priors."""
     if model.least_risk and model.loss:
         return is_sensible(model.loss)
     return model.prior_free
@@ -30,7 +30,7 @@ def by_ratio(model: Model) -> bool:
 def opening(board: Board, model: Model) -> None:
     board.section = phrase("criteria.section")
     if model.alpha:
-        state_limit(board, model)
+        write_limit(board, model, phrase("criteria.neyman-pearson", held=model.constrain, free=3 - model.constrain))
 
 
 def _before(ratio_of: RatioOf, board: Board, model: Model) -> None:
@@ -69,11 +69,11 @@ def _curves(ratio_of: RatioOf, board: Board, model: Model) -> None:
 
 
 def before(model: Model, ratio_of: RatioOf) -> list[Stage]:
-    """θ; a share of the ties if the test needs one; the worst priors; the decision at the observation."""
+    """Return the stage that writes θ, any share of the ties, the worst priors and the decision."""
     needs = ("error_1", "error_2") if model.prior_free else ()  # θ is checked by them.
     return [Stage(partial(_before, ratio_of), check_threshold, needs)] if by_ratio(model) else []
 
 
 def after(model: Model, ratio_of: RatioOf) -> list[Stage]:
-    """The risk, from the two errors, and the criterion's curve."""
+    """Return the stages that write the risk and draw the criterion's curve."""
     return [RISKS, Stage(partial(_curves, ratio_of))] if by_ratio(model) else []

@@ -14,7 +14,7 @@ PRIORS = 101
 
 
 def roc(board: Board, model: Model, curve: list[Errors]) -> Figure:
-    """The error that is held goes along the bottom, as the rate of false alarms."""
+    """Draw the ROC curve. The error that is held goes along the bottom, as the rate of false alarms."""
     held, free = model.constrain, 3 - model.constrain
     here = evaluate(board["error_1"]), evaluate(board["error_2"])
     *points, chosen = ((errors[held - 1], 1 - errors[free - 1]) for errors in (*curve, here))

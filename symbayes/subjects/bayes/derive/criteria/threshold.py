@@ -19,9 +19,9 @@ from symbayes.numerics.tradeoff import SAME_LEVEL, Goal, Tradeoff, normal_errors
 from symbayes.subjects.bayes.derive.criteria.losses import (
     CLASS_RISKS,
     RATIO,
-    assume_sensible,
     is_sensible,
     misread,
+    require_sensible,
     with_losses,
 )
 from symbayes.subjects.bayes.derive.criteria.ratio import Level, Ratio, RatioOf
@@ -61,13 +61,13 @@ def tradeoff(board: Board, ratio: Ratio) -> Tradeoff:
 
 
 def held(alpha: Expr, constrain: int) -> dict[str, Expr]:
-    """The goal that one class's error is α."""
+    """Return the goal that one class's error is α."""
     values = (ONE, ZERO, alpha) if constrain == 1 else (ZERO, ONE, sub(ZERO, alpha))
     return dict(zip(Goal._fields, values, strict=True))
 
 
 def equalised(loss: Matrix) -> dict[str, Expr]:
-    """The goal that both classes have the same risk."""
+    """Return the goal that both classes have the same risk."""
     gaps = ("l21 - l11", "l12 - l22", "l22 - l11")
     return {name: with_losses(gap, loss) for name, gap in zip(Goal._fields, gaps, strict=True)}
 
@@ -99,7 +99,7 @@ def solve(board: Board, ratio: Ratio, goal: dict[str, Expr]) -> Test:
 
 
 def _settled(board: Board, ratio: Ratio, goal: dict[str, Expr], test: Test) -> Test:
-    """The test as it is to be written: with enough digits to meet its goal."""
+    """Return the test as it is to be written: with enough digits to meet its goal."""
     if test.searched is None or not ratio.errors:
         return test
     numbers = Goal(*map(evaluate, goal.values()))
@@ -124,7 +124,7 @@ def _exponential(c: float) -> Expr:
 
 
 def _level_errors(ratio: Ratio, curve: Tradeoff, c: float) -> dict[str, Expr]:
-    """Exactly, each class's mass on its wrong side of the level c.
+    """Return each class's exact mass on its wrong side of the level c.
 
     A list of levels without end has been cut where they grew negligible, so that side is taken as 1 less the rest.
     """
@@ -174,7 +174,7 @@ def overall_risk(loss: Matrix) -> Expr:
 
 
 def equaliser(board: Board, ratio: Ratio, loss: Matrix) -> Test:
-    """The test that gives both classes the same risk."""
+    """Return the test that gives both classes the same risk."""
     (l11, l12), (l21, l22) = loss.rows
     alike = (ratio.distance or ratio.mirrored) and (l11, l12) == (l22, l21)
     untied = all(order(*level) for level in ratio.levels)
@@ -209,16 +209,12 @@ def worst_priors(board: Board, loss: Matrix) -> None:
 
 
 def _balances(test: Test, loss: Matrix) -> bool:
-    """Whether both classes get the same risk. They do if neither has errors, and the right choices cost alike."""
+    """Tell whether both classes get the same risk, as they do if neither errs and the right choices cost alike."""
     return not test.short or loss.rows[0][0] == loss.rows[1][1]
 
 
-def state_limit(board: Board, model: Model) -> None:
-    write_limit(board, model, phrase("criteria.neyman-pearson", held=model.constrain, free=3 - model.constrain))
-
-
 def write_limit(board: Board, model: Model, reason: Phrase) -> None:
-    """Answers in a symbolic α need agree only where it is a probability."""
+    """Write α. A symbolic one is assumed to be a probability, so answers need agree only there."""
     assert model.alpha
     board.given("error_limit", r"\alpha", model.alpha, reason=reason, range="probability")
     if names(model.alpha):
@@ -252,9 +248,7 @@ def write_threshold(board: Board, model: Model, ratio_of: RatioOf, first: Callab
     """
     if not model.loss:
         return neyman_pearson(board, model, ratio_of(board, model))
-    if not is_sensible(model.loss):
-        raise InputError(phrase("criteria.errors-must-cost"), "loss")
-    assume_sensible(board, model.loss)
+    require_sensible(board, model.loss)
     if model.least_risk:
         return least_risk(board, model, model.loss)
     if not first():

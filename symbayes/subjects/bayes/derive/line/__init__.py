@@ -121,15 +121,14 @@ def _rule(board: Board, model: Model) -> None:
         _ratio_from_threshold(layout)
     regions.mark_ties(board, model, intervals, partition)
     thresholds.keep_thresholds_named(board)
-    if not model.symbols:
-        figures(layout, partition)
+    figures(layout, partition)
 
 
 RULE = Stage(_rule, check_rule)
 
 
 def stages(model: Model) -> list[Stage]:
-    """All that follows the priors."""
+    """Return the stages that follow the priors."""
     observed = [] if model.at is None else [POSTERIORS]
     learnt = [LEARNING] if "samples" in model.families else []
     two_normals = len(model.classes) == 2 and model.families <= {"normal", "samples"}

@@ -17,7 +17,10 @@ from symbayes.wording import phrase
 
 
 def adjacency(board: Board, model: Model, partition: Partition, logs: bool) -> None:
-    """``logs`` says that each H_ij is g_i = g_j, whether or not the two regions touch."""
+    """Write the adjacent pairs and the distances.
+
+    ``logs`` says that each H_ij is g_i = g_j, whether or not the two regions touch.
+    """
     turns = list(pairwise(partition.winners))
     touching = sorted({(min(turn), max(turn)) for turn in turns})
     details = {"kind": "set", "reason": phrase("line.adjacent"), "after": ("thresholds",), "hidden": True}

@@ -45,79 +45,71 @@ NEAR_EDGE = 1e-6
 _DOMAINS = {"sqrt": ZERO, "ln": ZERO, "lambertw": parse("-exp(-1)"), "lambertw_lower": parse("-exp(-1)")}
 
 
-class Crossings:
-    """Finds crossings. It remembers each cell's grid, since one cell meets many challengers."""
+class NoThresholds(Exception):
+    """The thresholds cannot be listed. Its argument is the wording code of the reason."""
 
-    def __init__(self, layout: Layout, closed: bool) -> None:
-        self.layout, self.closed = layout, closed
-        self._grids: dict[tuple[float, float], Floats] = {}
 
-    def find(self, first: Side, second: Side, low: Cut, high: Cut) -> tuple[int, list[Cut]]:
-        """The sign of first − second at the start of a cell, and the points inside at which it changes."""
-        profiles = self.layout.profiles
-        ends = start, end = self.layout.number(low), self.layout.number(high)
-        period = max(profiles[term.number].period for term, _ in first + second)
-        if period and any(np.isinf(far) and self._endless(first, second, np.sign(far) * period) for far in ends):
+def crossings(layout: Layout, first: Side, second: Side, low: Cut, high: Cut, closed: bool) -> tuple[int, list[Cut]]:
+    """Return the sign of first − second at the start of a cell, and the points inside at which it changes."""
+    profiles = [layout.profiles[term.number] for term, _ in first + second]
+    start, end, period = layout.number(low), layout.number(high), max(each.period for each in profiles)
+    gap = _log_gap(layout, first, second, ZERO)
+    sign, points = sign_changes(gap, grid(start, end, [place for each in profiles for place in each.landmarks]))
+    for far in filter(np.isinf, (start, end)) if period else ():
+        # A thousand periods out, the sides may still cross, or the greater may keep falling to zero.
+        x = profiles[0].centre + np.sign(far) * period * np.linspace(1000.1, 1002, 1000)
+        greater = np.maximum(*(_log_sum(layout, side, ZERO)(x) for side in (first, second)))
+        if np.diff(gap(x) > 0).any() or np.diff(greater, 2).max() > 1 or np.ptp(points or 0) > 100 * period:
             raise NoThresholds("line.endless")
-        if ends not in self._grids:
-            self._grids[ends] = grid(start, end, [place for each in profiles.values() for place in each.landmarks])
-        sign, points = sign_changes(self._gap(first, second, ZERO), self._grids[ends])
-        if period and np.isinf(end - start) and points and np.ptp(points) > 100 * period:
-            raise NoThresholds("line.endless")
-        near = NEAR_EDGE * min(end - start, *(profiles[term.number].spread for term, _ in first + second))
-        roots = []
-        for k, point in enumerate(points):
-            root: Expr = decimal(point)
-            alone = all(abs(other - point) > 4 * near for other in points if other != point)
-            for edge, place, way in ((low, start, 1), (high, end, -1)):
-                if alone and edge.origin == START.origin and abs(point - place) < near:
-                    root = self._beside(first, second, edge, way * 2 * near, way * sign * (-1) ** k)
-            roots.append(Cut(reduce(root), root, NUMERICAL, search=_equal_logs(first, second)))
-        weights = (name for term, _ in first + second for name in names(term.weight))
-        if self.closed and self.layout.board.numerical.isdisjoint(weights) and (roots or self.layout.model.symbols):
-            roots = _in_closed_form(self.layout, first, second, (low, high), roots)
-        return sign, roots
+    near = NEAR_EDGE * min(end - start, *(each.spread for each in profiles))
+    roots = []
+    for k, point in enumerate(points):
+        root: Expr = decimal(point)
+        alone = all(abs(other - point) > 4 * near for other in points if other != point)
+        for edge, place, way in ((low, start, 1), (high, end, -1)):
+            if alone and edge.origin == START.origin and abs(point - place) < near:
+                moved = _log_gap(layout, first, second, layout.signs.example(edge.value))
+                root = _beside(moved, edge, way * 2 * near, way * sign * (-1) ** k)
+        roots.append(Cut(reduce(root), root, NUMERICAL, search=_equal_logs(first, second)))
+    weights = (name for term, _ in first + second for name in names(term.weight))
+    if closed and layout.board.numerical.isdisjoint(weights) and (roots or layout.model.symbols):
+        roots = _in_closed_form(layout, first, second, (low, high), roots)
+    return sign, roots
 
-    def _endless(self, first: Side, second: Side, period: float) -> bool:
-        """Tell whether the sides still cross a thousand periods out, or the greater keeps falling to zero there."""
-        x = self.layout.profiles[first[0][0].number].centre + period * np.linspace(1000.1, 1002, 1000)
-        ours, theirs = (self._log_sum(side, ZERO)(x) for side in (first, second))
-        return bool(np.diff(ours > theirs).any() or np.diff(np.maximum(ours, theirs), 2).max() > 1)
 
-    def _beside(self, first: Side, second: Side, edge: Cut, reach: float, sign: int) -> Expr:
-        """A root so near to an edge that a double might not tell them apart, as the edge plus a small number."""
-        gap, way = self._gap(first, second, self.layout.signs.example(edge.value)), np.sign(reach)
-        hidden = gap(way * np.exp([-690.0]))[0] * sign <= 0
-        offset = decimal(
-            np.exp(-690 if hidden else narrow(lambda logs: gap(way * np.exp(logs)), -690, np.log(abs(reach))))
-        )
-        step = offset if way > 0 else neg(offset)
-        return step if edge.value == ZERO else Add((edge.value, step))
+def _beside(gap: Gap, edge: Cut, reach: float, sign: int) -> Expr:
+    """Return a root that a double might not tell from an edge, as the edge plus a small number."""
+    way = np.sign(reach)
+    hidden = gap(way * np.exp([-690.0]))[0] * sign <= 0
+    log = -690 if hidden else narrow(lambda logs: gap(way * np.exp(logs)), -690, np.log(abs(reach)))
+    step = decimal(np.exp(log)) if way > 0 else neg(decimal(np.exp(log)))
+    return step if edge.value == ZERO else Add((edge.value, step))
 
-    def _gap(self, first: Side, second: Side, origin: Expr) -> Gap:
-        """ln(first) − ln(second), as a function of x − origin."""
-        sides = self._log_sum(first, origin), self._log_sum(second, origin)
 
-        def gap(points: Floats) -> Floats:
-            ours, theirs = (side(points) for side in sides)
-            with np.errstate(all="ignore"):
-                lead = ours - theirs
-                return np.where(np.isinf(lead) | (abs(lead) > 1e-15 * (8 + abs(ours) + abs(theirs))), lead, 0)
+def _log_gap(layout: Layout, first: Side, second: Side, origin: Expr) -> Gap:
+    """Return ln(first) − ln(second) as a function of x − origin."""
+    sides = _log_sum(layout, first, origin), _log_sum(layout, second, origin)
 
-        return gap
+    def gap(points: Floats) -> Floats:
+        ours, theirs = (side(points) for side in sides)
+        with np.errstate(all="ignore"):
+            lead = ours - theirs
+            return np.where(np.isinf(lead) | (abs(lead) > 1e-15 * (8 + abs(ours) + abs(theirs))), lead, 0)
 
-    def _log_sum(self, side: Side, origin: Expr) -> Gap:
-        """Return a side's logarithm in x − origin. The origin is moved exactly, so no digits are lost beside it."""
-        layout = self.layout
-        terms = [layout.signs.example(layout.value(mul((term.weight, piece.of(term.number))))) for term, piece in side]
-        if origin != ZERO:
-            terms = [in_shape(substitute(term, {"x": Add((origin, X))})) for term in terms]
+    return gap
 
-        def log_sum(x: Floats) -> Floats:
-            with np.errstate(all="ignore"):
-                return np.asarray(np.logaddexp.reduce([signed_log(term, {"x": x})[0] + 0 * x for term in terms]))
 
-        return log_sum
+def _log_sum(layout: Layout, side: Side, origin: Expr) -> Gap:
+    """Return a side's logarithm in x − origin. The origin is moved exactly, so no digits are lost beside it."""
+    terms = [layout.signs.example(layout.value(mul((term.weight, piece.of(term.number))))) for term, piece in side]
+    if origin != ZERO:
+        terms = [in_shape(substitute(term, {"x": Add((origin, X))})) for term in terms]
+
+    def log_sum(x: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            return np.asarray(np.logaddexp.reduce([signed_log(term, {"x": x})[0] + 0 * x for term in terms]))
+
+    return log_sum
 
 
 def _equal_logs(first: Side, second: Side) -> Expr:
@@ -126,12 +118,8 @@ def _equal_logs(first: Side, second: Side) -> Expr:
     return Relation(tuple(Call("ln", (total,)) for total in sums), ("=",))
 
 
-class NoThresholds(Exception):
-    """The thresholds cannot be listed. Its argument is the wording code of the reason."""
-
-
 def _in_closed_form(layout: Layout, first: Side, second: Side, cell: tuple[Cut, Cut], roots: list[Cut]) -> list[Cut]:
-    """The weights stay as steps in each formula, so that a student's own priors can be followed through."""
+    """Return the roots in closed form where they have one. The weights stay as steps, for follow-through."""
     sides = [add(mul((t.weight, layout.value(piece.of(t.number)))) for t, piece in side) for side in (first, second)]
     positive = {name for term, _ in first + second for name in names(term.weight) if name in layout.board}
     positive |= layout.board.positive | ({"x"} if any("x" in piece.positive for _, piece in first + second) else set())
@@ -147,7 +135,10 @@ def _in_closed_form(layout: Layout, first: Side, second: Side, cell: tuple[Cut, 
 def closed_roots(
     layout: Layout, terms: Terms, equation: Relation, cell: tuple[Cut, Cut], roots: list[Cut], positive: frozenset[str]
 ) -> list[Cut]:
-    """Each numerical root of an equation, in closed form if one has its value. ``terms`` is the equation as a sum."""
+    """Return each numerical root of an equation, in closed form if one has its value.
+
+    ``terms`` is the equation as a sum.
+    """
     signs, spread = layout.signs, min(each.spread for each in layout.profiles.values())
     general = general_roots(terms, lambda weight: signs.order(layout.value(weight), ZERO), positive)
     # Where a term drops out only for these weights, the formula does not hold for others.
@@ -162,7 +153,7 @@ def closed_roots(
         yield from general
         if not layout.model.symbols:
             yield from rational
-            yield from particular_roots({f: layout.value(weight) for f, weight in terms.items()}, positive)
+            yield from particular_roots(as_sum({f: layout.value(weight) for f, weight in terms.items()}), positive)
 
     def closed(root: Cut) -> Cut:
         point = layout.number(root)

@@ -13,7 +13,7 @@ from symbayes.formula.parse import parse
 from symbayes.formula.polynomial import coefficients, degree
 from symbayes.formula.reduce import reduce
 from symbayes.formula.tree import INF, ZERO, Div, Expr, Matrix, Name, names, substitute
-from symbayes.subjects.bayes.derive.line.crossings import NUMERICAL, Crossings, Side
+from symbayes.subjects.bayes.derive.line.crossings import NUMERICAL, Side, crossings
 from symbayes.subjects.bayes.derive.line.equations import Equation, Term
 from symbayes.subjects.bayes.derive.line.layout import Cut, Layout
 
@@ -31,7 +31,7 @@ class DecisionInterval(NamedTuple):
 
 
 def by_weights(weights: Sequence[Expr]) -> Duel:
-    """The class with the largest weight × density wins."""
+    """Return the comparison in which the class with the larger weight × density wins."""
     terms = [Term(i, weight) for i, weight in enumerate(weights, 1)]
     return lambda first, second: ([terms[first - 1]], [terms[second - 1]])
 
@@ -53,18 +53,17 @@ def by_losses(layout: Layout, loss: Matrix) -> Duel:
 
 
 def winners(layout: Layout, duel: Duel, within: list[tuple[Cut, Cut]], closed: bool = True) -> list[DecisionInterval]:
-    """The intervals, from left to right. Some class must be able to occur everywhere ``within``.
+    """Return the intervals, from left to right. Some class must be able to occur everywhere ``within``.
 
     Unless ``closed`` is set, a crossing that is no root of a quadratic is left as a decimal.
     """
-    crossings = Crossings(layout, closed)
 
     def best_of(actions: Sequence[int]) -> list[DecisionInterval]:
         if len(actions) == 1:
             return [DecisionInterval(low, high, actions[0]) for low, high in within]
         half = (len(actions) + 1) // 2
         pairs = _overlaps(layout, best_of(actions[:half]), best_of(actions[half:]))
-        parts = [part for held, rival in pairs for part in _challenge(crossings, duel, held, rival)]
+        parts = [part for held, rival in pairs for part in _challenge(layout, duel, held, rival, closed)]
         return _merged(_without_slivers(layout, _merged(parts)))
 
     return best_of(layout.model.actions)
@@ -97,7 +96,7 @@ def _merged(parts: list[DecisionInterval]) -> list[DecisionInterval]:
 
 
 def _coincide(layout: Layout, first: Cut, second: Cut) -> bool:
-    """Whether one of two points was found numerically, and doubles cannot tell it from the other."""
+    """Tell whether one of two points was found numerically, and doubles cannot tell it from the other."""
     if NUMERICAL not in (first.origin, second.origin):
         return False
     return isclose(layout.signs.number(first.value), layout.signs.number(second.value), rel_tol=1e-13, abs_tol=1e-290)
@@ -115,15 +114,17 @@ def _without_slivers(layout: Layout, parts: list[DecisionInterval]) -> list[Deci
 
 
 def _challenge(
-    crossings: Crossings, duel: Duel, held: DecisionInterval, rival: DecisionInterval
+    layout: Layout, duel: Duel, held: DecisionInterval, rival: DecisionInterval, closed: bool
 ) -> Iterator[DecisionInterval]:
-    layout, (ours, theirs) = crossings.layout, duel(held.winner, rival.winner)
+    ours, theirs = duel(held.winner, rival.winner)
     for low, high in layout.cells([term.number for term in ours + theirs], held.low, held.high):
         first, second = (
             [(term, piece) for term in terms if (piece := layout.piece(term.number, low, high))]
             for terms in (ours, theirs)
         )
-        sign, roots = _sign_changes(layout, first, second, low, high) or crossings.find(first, second, low, high)
+        sign, roots = _sign_changes(layout, first, second, low, high) or crossings(
+            layout, first, second, low, high, closed
+        )
         for start, end in zip([low, *roots], [*roots, high], strict=True):
             best = rival if sign < 0 else held
             yield DecisionInterval(start, end, best.winner, best.tied or not sign)
@@ -131,34 +132,16 @@ def _challenge(
 
 
 def _sign_changes(layout: Layout, first: Side, second: Side, low: Cut, high: Cut) -> tuple[int, list[Cut]] | None:
-    """The sign of first − second at the start of a cell and where it changes, if formulas can tell."""
+    """Return the sign of first − second at the start of a cell and where it changes, if formulas can tell."""
     if not (first and second):
         return bool(first) - bool(second), []
-    if len(first) == len(second) == 1:
-        (ours, piece), (theirs, other) = first[0], second[0]
-        if (weight := layout.value(theirs.weight)) in (ZERO, INF):
-            return 1 if weight == ZERO else -1, []
-        equation = Equation(ours, theirs, (piece, other))
-        return _polynomial(layout, equation, low, high) if equation.general else None
-    sides = (add(mul((term.weight, piece.of(term.number))) for term, piece in side) for side in (first, second))
-    terms = coefficients(layout.value(sub(*sides)), ["x"])
-    if terms is None or degree(terms) > 1:
-        return None
-    return _straight(layout, terms.get((), ZERO), terms.get(("x",), ZERO), low, high)
-
-
-def _within(layout: Layout, lead: int, roots: list[Cut], low: Cut, high: Cut) -> tuple[int, list[Cut]]:
-    """Return a polynomial's sign just after ``low``, and those of its simple, ordered roots that lie before ``high``.
-
-    ``lead`` is its sign on the far right.
-    """
-
-    def precedes(first: Cut, second: Cut) -> bool:
-        """A root that coincides with a numerical end counts as inside, so that it comes to stand for that end."""
-        return layout.order(first, second) < 0 or _coincide(layout, first, second)
-
-    passed = [root for root in roots if precedes(low, root)]
-    return lead * (-1) ** len(passed), [root for root in passed if precedes(root, high)]
+    if len(first) + len(second) > 2:
+        return _straight(layout, first, second, low, high)
+    (ours, piece), (theirs, other) = first[0], second[0]
+    if (weight := layout.value(theirs.weight)) in (ZERO, INF):
+        return 1 if weight == ZERO else -1, []
+    equation = Equation(ours, theirs, (piece, other))
+    return _polynomial(layout, equation, low, high) if equation.general else None
 
 
 def _polynomial(layout: Layout, equation: Equation, low: Cut, high: Cut) -> tuple[int, list[Cut]]:
@@ -181,9 +164,34 @@ def _polynomial(layout: Layout, equation: Equation, low: Cut, high: Cut) -> tupl
     return _within(layout, lead, roots[::-1] if turned else roots, low, high)
 
 
+def _straight(layout: Layout, first: Side, second: Side, low: Cut, high: Cut) -> tuple[int, list[Cut]] | None:
+    """Several densities, such as uniform and triangular ones, may add up to a straight line."""
+    sides = (add(mul((term.weight, piece.of(term.number))) for term, piece in side) for side in (first, second))
+    terms = coefficients(layout.value(sub(*sides)), ["x"])
+    if terms is None or degree(terms) > 1:
+        return None
+    constant, slope = terms.get((), ZERO), terms.get(("x",), ZERO)
+    if not (lead := layout.signs.order(slope, ZERO)):
+        return layout.signs.order(constant, ZERO), []
+    root = layout.board.work(Div(neg(constant), slope))
+    return _within(layout, lead, [Cut(root, root, "line.at-equal-risks")], low, high)
+
+
+def _within(layout: Layout, lead: int, roots: list[Cut], low: Cut, high: Cut) -> tuple[int, list[Cut]]:
+    """Return a polynomial's sign just after ``low``, and those of its simple, ordered roots that lie before ``high``.
+
+    ``lead`` is its sign on the far right. A root that coincides with a numerical end is inside, and takes its place.
+    """
+    passed = [root for root in roots if layout.order(low, root) < 0 or _coincide(layout, low, root)]
+    inside = [root for root in passed if layout.order(root, high) < 0 or _coincide(layout, root, high)]
+    return lead * (-1) ** len(passed), inside
+
+
 def _as_in_books(layout: Layout, equation: Equation, symbolic: bool) -> Equation:
-    """Within an exponential family, a book gives the root over the parameters, unless it is a full quadratic's with
-    numbers. The root between two formulas needs no named coefficients either.
+    """Decide whether a root is one formula over the parameters, as books give it within an exponential family unless it
+    is a full quadratic's with numbers.
+
+    Between two typed densities a short root is one formula too.
     """
     (first, second), (_, linear, square) = equation.pieces, equation.coefficients
     short = equation.degree == 1 or linear == ZERO
@@ -200,11 +208,3 @@ def _as_in_books(layout: Layout, equation: Equation, symbolic: bool) -> Equation
         elif equation.degree == 2 and symbolic and ours == theirs == ZERO:
             special |= {f"{name}_i": ZERO, f"{name}_j": ZERO}
     return equation._replace(direct=short or symbolic, special=tuple(special.items()))
-
-
-def _straight(layout: Layout, constant: Expr, slope: Expr, low: Cut, high: Cut) -> tuple[int, list[Cut]]:
-    """Several densities, such as uniform and triangular ones, may add up to a straight line."""
-    if not (lead := layout.signs.order(slope, ZERO)):
-        return layout.signs.order(constant, ZERO), []
-    root = layout.board.work(Div(neg(constant), slope))
-    return _within(layout, lead, [Cut(root, root, "line.at-equal-risks")], low, high)

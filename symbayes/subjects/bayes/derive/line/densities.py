@@ -69,7 +69,7 @@ def _parameters(board: Board, model: Model) -> None:
 
 
 def _density(layout: Layout, i: int) -> Expr:
-    """One formula for the whole line."""
+    """Return one formula for the whole line."""
     definition = layout.definitions[i]
     if not has_cases(definition.formula):
         return layout.own(definition.everywhere, i)
@@ -79,7 +79,7 @@ def _density(layout: Layout, i: int) -> Expr:
 
 
 def _with_factor(model: Model, i: int) -> Expr | None:
-    """The density over the step for its factor, if that had to be found."""
+    """Return the density over the step for its factor, if that had to be found."""
     params = model.classes[i - 1].params
     if "normaliser" not in params:
         return None
@@ -115,7 +115,7 @@ def _densities(board: Board, model: Model) -> None:
 
 
 def formula_at(layout: Layout, i: int, point: Cut) -> Expr:
-    """Class i's density over its steps, as the formula in x that holds at a point."""
+    """Return class i's density over its steps, as the formula in x that holds at a point."""
     formula, low, high = (layout.own(tree, i) for tree in layout.definitions[i])
     if layout.order(point, layout.cut(low)) < 0 or layout.order(layout.cut(high), point) < 0:
         return ZERO

@@ -31,7 +31,7 @@ class Equation(NamedTuple):
     special: tuple[tuple[str, Expr], ...] = ()  # parameters that are equal or zero, where that takes a term away
 
     def over_steps(self, tree: Expr) -> Expr:
-        """A general formula, in terms of these two classes."""
+        """Return a general formula, in terms of these two classes."""
         known: dict[str, Expr] = {}
         for letter, term, piece in zip("ij", (self.first, self.second), self.pieces, strict=True):
             known |= {f"{name}_{letter}": Name(f"{name}_{term.number}") for name in piece.parameters}

@@ -59,7 +59,7 @@ def mass(layout: Layout, i: int, runs: list[tuple[Cut, Cut]]) -> Mass:
         return Mass(_integrals(i, limits), limits, None if layout.model.symbols else _by_quadrature(layout, i, limits))
 
     def tail(cut: Cut, side: int) -> Expr:
-        """The probability below (0) or above (1) a point inside the support."""
+        """Return the probability below (0) or above (1) a point inside the support."""
         assert tails
         return substitute(layout.own(tails[layout.place(i, cut, cut) or 0][side], i), {"x": cut.formula})
 
@@ -77,7 +77,7 @@ def mass(layout: Layout, i: int, runs: list[tuple[Cut, Cut]]) -> Mass:
 
 
 def _joined(terms: list[Expr]) -> Expr:
-    """A sum of tails with its constants as one, which comes first."""
+    """Return a sum of tails with its constants as one, which comes first."""
     signed = [(True, term.arg) if isinstance(term, Neg) else (False, term) for term in terms]
     parts = [neg(part) if minus else part for minus, term in signed for part in getattr(term, "terms", (term,))]
     constant = add(part for part in parts if isinstance(part, Num))
@@ -89,7 +89,7 @@ def _integrals(i: int, limits: list[tuple[Cut, Cut]]) -> Expr:
 
 
 def _by_quadrature(layout: Layout, i: int, limits: list[tuple[Cut, Cut]]) -> Expr:
-    """By Gauss–Legendre, which the check does not use; or else, as at a singular end, by the check's own method."""
+    """Integrate as a marker would; or else, as at a singular end, by the method that the check uses."""
     value, error = estimate(
         layout.value(_integrals(i, [(Cut(a.value, a.value), Cut(b.value, b.value)) for a, b in limits])), {}
     )
@@ -100,7 +100,7 @@ def _by_quadrature(layout: Layout, i: int, limits: list[tuple[Cut, Cut]]) -> Exp
 
 
 def _anywhere(layout: Layout, i: int, runs: list[tuple[Cut, Cut]]) -> list[Expr]:
-    """The same probability for a student whose threshold lies on another piece of the density, if it has pieces."""
+    """Return the same probability for a student whose threshold lies on another piece of the density."""
     segments, tails = layout.segments[i], layout.tails(i)
     if not (layout.breaks[i] and tails):
         return []
@@ -128,14 +128,14 @@ def _written(layout: Layout, i: int, limits: list[tuple[Cut, Cut]]) -> str:
 
 
 def _standard(layout: Layout, i: int) -> Expr | None:
-    """z as a formula in x, if that makes class i's density the standard normal one."""
+    """Return z as a formula in x, if that makes class i's density the standard normal one."""
     piece = layout.segments[i][0].piece
     form = standard_form(piece.integrand, piece.positive) if piece.whole else None
     return form and piece.own(form, i)
 
 
 def _substituted(layout: Layout, i: int, limits: list[tuple[Cut, Cut]]) -> str:
-    """The integrals again in z, if the density is normal in z and they are few enough to fit a line."""
+    """Return the integrals again in z, if the density is normal in z and they are few enough to fit a line."""
     standard, (first, last, _) = _standard(layout, i), layout.segments[i][0]
     if not standard or not 0 < len(limits) <= 2:
         return ""
@@ -157,7 +157,7 @@ def _as_decimal(board: Board, formula: Expr) -> Expr | None:
 
 
 def _is_halved(board: Board) -> bool:
-    """Whether one threshold parts two regions, so that a sentence can state them."""
+    """Tell whether one threshold parts two regions, so that a sentence can state them."""
     return "threshold_1" in board and "threshold_2" not in board and "region_3" not in board
 
 
@@ -184,7 +184,7 @@ def _write(layout: Layout, name: str, label: str, i: int, runs: list[tuple[Cut, 
 
 
 def _argument(layout: Layout, partition: Partition) -> Phrase:
-    """Why the errors are these integrals, and the substitution that closes them."""
+    """Return why the errors are these integrals, and the substitution that closes them."""
     board, model = layout.board, layout.model
     two = len(model.classes) == 2 and model.least_error
     why = phrase("line.error-argument" if two else "line.class-errors")
@@ -232,7 +232,7 @@ def _one_root(layout: Layout, partition: Partition) -> None:
 
 
 def chances(layout: Layout, partition: Partition) -> None:
-    """The chance of each action under each class, and from them the risk of a rule with any losses."""
+    """Write the chance of each action under each class, and from them the risk of a rule with any losses."""
     board, model, count = layout.board, layout.model, len(layout.model.classes)
     assert model.loss
     board.section = phrase("criteria.risk")

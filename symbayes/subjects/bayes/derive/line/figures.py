@@ -5,10 +5,10 @@ from itertools import pairwise
 import numpy as np
 
 from symbayes.derivation.figures import AnyMark, Band, Curve, Figure, Line, Point, Rule
+from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import Mul, Name
-from symbayes.subjects.bayes.check.densities import log_density, priors
 from symbayes.subjects.bayes.derive.decisions.weights import weights
 from symbayes.subjects.bayes.derive.line.layout import Layout
 from symbayes.subjects.bayes.derive.line.thresholds import SHOWN_THRESHOLDS, Partition
@@ -26,7 +26,7 @@ def _ends(layout: Layout, i: int) -> Point:
 
 
 def _window(layout: Layout, cuts: list[float]) -> Point:
-    """The bulk of every class, and the thresholds that are not far from it."""
+    """Return the bulk of every class, and the thresholds that are not far from it."""
     edges: list[float] = []
     for i, numbers in layout.profiles.items():
         x = np.concatenate([place + width * _STEPS for place, width in numbers.places])
@@ -70,12 +70,13 @@ def _densities(layout: Layout, partition: Partition, cuts: list[float], window: 
 
 
 def _posteriors(layout: Layout, cuts: list[float], window: Point) -> list[AnyMark]:
-    model = layout.model
     edges = np.array([layout.number(cut) for breaks in layout.breaks.values() for cut in breaks] + cuts)
     edges, hair = edges[(window[0] < edges) & (edges < window[1])], (window[1] - window[0]) * 1e-6
     x = np.sort(np.concatenate([np.linspace(*window, POINTS), edges - hair, edges + hair]))
     x = x.round(7 - int(np.log10(window[1] - window[0])))  # Every issued problem stores these digits.
-    joint = np.array([log_density(pattern, x[:, None]) for pattern in model.classes]) + np.log(priors(model))[:, None]
+    joint = np.array(
+        [each.log(x) + np.log(evaluate(layout.board[f"prior_{i}"])) for i, each in layout.profiles.items()]
+    )
     possible = np.isfinite(joint).any(axis=0)
     marks: list[AnyMark] = []
     for run in np.split(np.arange(len(x)), np.flatnonzero(np.diff(possible)) + 1):
@@ -89,6 +90,8 @@ def _posteriors(layout: Layout, cuts: list[float], window: Point) -> list[AnyMar
 
 def figures(layout: Layout, partition: Partition) -> None:
     board, model = layout.board, layout.model
+    if model.symbols:
+        return
     cuts = [layout.signs.number(cut.value) for cut in partition.cuts[1:-1]]
     window = _window(layout, cuts)
     rules: list[AnyMark] = [

@@ -73,7 +73,7 @@ class Layout:
         return reduce(substitute(formula, self.board.results))
 
     def shaped(self, formula: Expr) -> Expr:
-        """A formula with the steps' results put in, in the shape in which it was written."""
+        """Return a formula with the steps' results put in, in the shape in which it was written."""
         filled = substitute(formula, self.board.results)
         return fold(filled) if self._rational else in_shape(filled, self.board.positive)
 
@@ -93,7 +93,7 @@ class Layout:
         return self.signs.number(cut.value)
 
     def inside(self, low: Cut, high: Cut) -> Expr:
-        """Some point between two others, in the case that is being worked."""
+        """Return some point between two others, in the case that is being worked."""
         ends = [self.signs.example(cut.value) for cut in (low, high) if cut.value not in ENDS]
         if len(ends) == 1:
             return add((ends[0], ONE)) if high == END or high.value == INF else sub(ends[0], ONE)
@@ -132,7 +132,7 @@ class Layout:
         return segments
 
     def _kinks(self, i: int, positive: frozenset[str]) -> list[Expr]:
-        """The points at which class i's formula may change, over its parameters."""
+        """Return the points at which class i's formula may change, over its parameters."""
         roots = (root for switch in switches(self.definitions[i].formula) for root in solutions(switch, positive))
         places = {root: real_value(self.signs.example(self.value(self.own(root, i)))) for root in roots}
         for kink in () if self.parameters[i] else self.profiles[i].kinks:
@@ -150,18 +150,18 @@ class Layout:
         return list(pairwise([*cuts, high]))
 
     def cells(self, classes: Iterable[int], low: Cut, high: Cut) -> list[tuple[Cut, Cut]]:
-        """An interval, parted wherever one of these classes changes its formula."""
+        """Return an interval, parted wherever one of these classes changes its formula."""
         return self._parted(low, (cut for i in classes for cut in self.breaks[i]), high)
 
     def place(self, i: int, low: Cut, high: Cut) -> int | None:
-        """Which of class i's segments holds an interval that has none of its breaks inside."""
+        """Return which of class i's segments holds an interval that has none of its breaks inside."""
         if not self.breaks[i]:
             return 0
         segments = enumerate(self.segments[i])
         return next((k for k, s in segments if self.order(s.low, low) <= 0 and self.order(high, s.high) <= 0), None)
 
     def piece(self, i: int, low: Cut, high: Cut) -> Piece | None:
-        """Class i's formula on such an interval; None where its density is zero."""
+        """Return class i's formula on such an interval; None where its density is zero."""
         k = self.place(i, low, high)
         return None if k is None or self.segments[i][k].piece.formula == ZERO else self.segments[i][k].piece
 
@@ -190,7 +190,7 @@ class Layout:
 
 @lru_cache(maxsize=256)
 def _are_right(formulas: tuple[Expr, ...], ends: tuple[tuple[float, float], ...], numbers: Profile) -> bool:
-    """SymPy's antiderivative may jump, or be complex, on the interval where it is wanted. So each tail is tried."""
+    """Try each tail against quadrature, since SymPy's antiderivative may jump or be complex where it is wanted."""
     tried = []
     for k, (low, high) in enumerate(ends):
         centre = min(max(numbers.centre, low), high)

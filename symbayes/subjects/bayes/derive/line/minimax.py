@@ -80,7 +80,7 @@ def write_equaliser(layout: Layout, point: Expr, left: int, code: str) -> None:
 
 
 def ratio_at(layout: Layout, name: str) -> Expr | None:
-    """l(x) at the point that a step holds; None if a class cannot occur there."""
+    """Return l(x) at the point that a step holds; None if a class cannot occur there."""
     first, second = (formula_at(layout, i, layout.cut(Name(name))) for i in (1, 2))
     return None if ZERO in (first, second) else fold(substitute(Div(first, second), {"x": Name(name)}))
 
@@ -92,7 +92,7 @@ def write_ratio_there(layout: Layout, name: str) -> None:
 
 
 def _solved(layout: Layout, equation: Relation, here: Cut) -> tuple[Expr | None, Phrase | None]:
-    """t in closed form, and how it is found. The equation may be a quadratic in t, or in an exponential u."""
+    """Return t in closed form, and how it is found. The equation may be a quadratic in t, or in an exponential u."""
     miss, found, spread = sub(*equation.sides), evaluate(here.value), layout.profiles[1].spread
     positive = frozenset(layout.board.positive)
     general = solutions(miss, positive) if layout.model.symbols else []

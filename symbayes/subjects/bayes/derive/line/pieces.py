@@ -35,7 +35,7 @@ class Piece(NamedTuple):
         return own(tree, self.parameters, i)
 
     def of(self, i: int | str) -> Expr:
-        """The formula over class i's steps."""
+        """Return the formula over class i's steps."""
         return self.own(self.formula, i)
 
     @property
@@ -68,13 +68,13 @@ class Tails(NamedTuple):
 
 
 def kind(pattern: Pattern) -> str:
-    """Samples stand for the normal density that is estimated from them."""
+    """Return a class's family. Samples stand for the normal density that is estimated from them."""
     return "normal" if pattern.family == "samples" else pattern.family
 
 
 @lru_cache(maxsize=4096)
 def own(tree: Expr, parameters: frozenset[str], i: int | str) -> Expr:
-    """A formula over class i's steps: ``mean`` becomes ``mean_2``."""
+    """Return a formula over class i's steps: ``mean`` becomes ``mean_2``."""
     return substitute(tree, {name: Name(f"{name}_{i}") for name in parameters})
 
 
@@ -100,7 +100,7 @@ def _total(parts: list[Expr], piece: Piece) -> Expr:
 
 
 def quantiles(piece: Piece, tail: Tails, upper: bool = False) -> Iterator[Expr]:
-    """Candidates for the point with the probabilities BELOW and ABOVE on its sides, from the shorter tail.
+    """Return candidates for the point with the probabilities BELOW and ABOVE on its sides, from the shorter tail.
 
     ``upper`` takes the upper tail in any case, for a point so far out that a double could not tell BELOW from 1.
     """

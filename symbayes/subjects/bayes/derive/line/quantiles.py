@@ -32,7 +32,7 @@ def _with_numbers(layout: Layout) -> Layout:
 
 
 def _monotone(layout: Layout) -> list[int]:
-    """The classes from left to right, if l(x) never turns back. With numbers, they must share their support."""
+    """Return the classes from left to right, if l(x) never turns back. With numbers, they must share their support."""
     first, second = layout.profiles.values()
     if not layout.model.symbols and (first.low, first.high) != (second.low, second.high):
         return []
@@ -59,7 +59,7 @@ def _assume_shape(layout: Layout) -> None:
 
 
 def _shares(layout: Layout, held: int) -> tuple[list[tuple[Expr, Expr]], list[int]]:
-    """For each threshold, the held class's probability below it and above it; and the winners.
+    """Return the held class's probabilities below and above each threshold, and the winners.
 
     There are none unless the held error lies in one tail, or evenly about the centre.
     """
@@ -93,7 +93,7 @@ def _quantiles(layout: Layout, held: int) -> tuple[list[Expr], list[int]]:
 
 
 def by_quantiles(layout: Layout) -> list[DecisionInterval]:
-    """The Neyman–Pearson test in closed form, with its θ written; nothing if it has none."""
+    """Write the Neyman–Pearson test's quantiles and θ, and return its intervals; nothing if it has no closed form."""
     board, model = layout.board, layout.model
     formulas, actions = _quantiles(layout, model.constrain)
     if not formulas:

@@ -9,23 +9,26 @@ import numpy as np
 
 from symbayes.calculus.equations import real_value
 from symbayes.derivation.board import Board
+from symbayes.errors import InputError
 from symbayes.formula.arithmetic import Undefined, add, sub
 from symbayes.formula.choices import order
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.reduce import reduce
 from symbayes.formula.tree import ONE, ZERO, Call, Div, Expr, Mul, Num, decimal, substitute
+from symbayes.numerics import Floats
 from symbayes.numerics.roots import narrow
-from symbayes.numerics.tradeoff import Errors, Goal, normal_errors, rounding_of
+from symbayes.numerics.tradeoff import Errors, Goal, rounding_of
 from symbayes.subjects.bayes.derive.criteria.ratio import Level, Ratio
 from symbayes.subjects.bayes.derive.line.decision_intervals import DecisionInterval, by_weights, winners
 from symbayes.subjects.bayes.derive.line.errors import mass
 from symbayes.subjects.bayes.derive.line.layout import START, Cut, Layout
-from symbayes.subjects.bayes.derive.line.pieces import ABOVE, BELOW, kind, quantiles
+from symbayes.subjects.bayes.derive.line.pieces import ABOVE, BELOW, quantiles
 from symbayes.subjects.bayes.model import Model
+from symbayes.wording import phrase
 
 
 def against(layout: Layout, theta: Expr, cells: list[tuple[Cut, Cut]]) -> list[DecisionInterval]:
-    """Where l(x) is above θ and where it is below. No closed forms are sought."""
+    """Return where l(x) is above θ and where it is below. No closed forms are sought."""
     return winners(layout, by_weights((ONE, theta)), cells, closed=False)
 
 
@@ -42,7 +45,7 @@ def _errors(layout: Layout, cells: list[tuple[Cut, Cut]], theta: Expr) -> Errors
 
 
 def _are_mirrored(layout: Layout) -> bool:
-    """Whether each class is the other's mirror image. The axis is then midway between two of their landmarks."""
+    """Tell whether each class is the other's mirror image. The axis is then midway between two of their landmarks."""
     first, second = layout.profiles.values()
     x = np.concatenate([place + width * np.linspace(-7.03, 7.11, 57) for place, width in first.places])
     axes, logs = {ours + theirs for ours, _ in first.places for theirs, _ in second.places}, first.log(x)
@@ -54,10 +57,6 @@ def ratio_of(board: Board, model: Model) -> Ratio:
     mirrored = _are_mirrored(layout)
     if model.symbols:
         return Ratio(mirrored=mirrored)
-    if {kind(pattern) for pattern in model.classes} == {"normal"} and board["variance_1"] == board["variance_2"]:
-        distance = abs(evaluate(Div(sub(board["mean_1"], board["mean_2"]), board["sd_1"])))
-        if distance:
-            return Ratio(partial(normal_errors, distance), mirrored=True)
     levels, cells = [], []
     for cell in (cell for low, high in layout.support for cell in layout.cells((1, 2), low, high)):
         level = Level(*(probability(layout, i, *cell) if layout.piece(i, *cell) else ZERO for i in (1, 2)))
@@ -76,7 +75,7 @@ def ratio_of(board: Board, model: Model) -> Ratio:
 
 
 def _more_digits(errors: Callable[[Expr], Errors], goal: Goal, c: float) -> Expr | None:
-    """Where two thresholds are about to meet, the errors change faster than a double ln θ can follow."""
+    """Return θ to 32 digits. Where two thresholds are about to meet, the errors change faster than a double can."""
     from scipy.optimize import brentq
 
     def theta(shift: float) -> Expr:
@@ -91,7 +90,7 @@ def _more_digits(errors: Callable[[Expr], Errors], goal: Goal, c: float) -> Expr
 
 
 def quantile(layout: Layout, i: int, below: Expr, above: Expr) -> Expr | None:
-    """The point with these shares of class i on its two sides, if it has a closed form."""
+    """Return the point with these shares of class i on its two sides, if it has a closed form."""
     segments, tails, example = layout.segments[i], layout.tails(i), layout.signs.example
     if not tails:
         return None
@@ -112,15 +111,27 @@ def quantile(layout: Layout, i: int, below: Expr, above: Expr) -> Expr | None:
     return None
 
 
+def point_where(layout: Layout, miss: Callable[[Floats, Floats], float]) -> float:
+    """Return the root of a monotone function of each class's probabilities below a point and above it."""
+
+    def gap(x: Floats) -> Floats:
+        return np.array([miss(*np.exp([each.log_masses(x) for each in layout.profiles.values()]))])
+
+    centre = layout.profiles[1].centre
+    for reach in layout.profiles[1].spread * 8.0 ** np.arange(14):
+        if gap(np.array([centre - reach]))[0] * gap(np.array([centre + reach]))[0] < 0:
+            return narrow(gap, centre - reach, centre + reach)
+    raise InputError(phrase("criteria.no-equaliser"), "loss")
+
+
 def _share_ends(layout: Layout, interval: DecisionInterval, left: Expr, exact: bool) -> Cut:
-    """The point of an interval before which lies so much of its probability under ω1."""
+    """Return the point of an interval before which lies so much of its probability under ω1."""
     below = add((probability(layout, 1, START, interval.low), left))
     if formula := quantile(layout, 1, below, sub(ONE, below)):
         place = layout.board.work(formula) if exact else decimal(evaluate(layout.value(formula)))
         return Cut(place, place, "line.at-share" if exact else "line.at-numerical-share")
-    numbers, target = layout.profiles[1], evaluate(below)
-    ends = np.clip([layout.number(interval.low), layout.number(interval.high)], *numbers.points[[0, -1]])
-    place = decimal(narrow(lambda x: np.exp(numbers.log_masses(x)[:1]) - target, *ends))
+    target = evaluate(below)
+    place = decimal(point_where(layout, lambda first, _: first[0] - target))
     return Cut(place, place, "line.at-numerical-share")
 
 

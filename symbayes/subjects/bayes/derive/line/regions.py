@@ -46,13 +46,13 @@ def mark_ties(board: Board, model: Model, intervals: list[DecisionInterval], par
 
 
 def _less(value: Expr) -> Expr:
-    """x − value, term by term."""
+    """Return x − value, term by term."""
     terms = map(unsigned, value.terms if isinstance(value, Add) else (value,))
     return X if value == ZERO else Add((X, *(term if minus else Neg(term) for minus, term in terms)))
 
 
 def point_boundaries(board: Board, partition: Partition) -> None:
-    """H_i_j for discriminants that are not logarithms: the equation of the thresholds between the two."""
+    """Write H_i_j as the equation of the thresholds between two regions, where the g_i are not logarithms."""
     pairs: dict[tuple[int, ...], list[int]] = {}
     for k, pair in enumerate(pairwise(partition.winners), 1):
         pairs.setdefault(tuple(sorted(pair)), []).append(k)
@@ -86,7 +86,7 @@ def _inequality(board: Board, lead: Polynomial) -> None:
 
 
 def regions(board: Board, model: Model, partition: Partition, lead: Polynomial | None) -> None:
-    """``lead`` is g_1 − g_2, if that is a polynomial."""
+    """Write the regions and the decision. ``lead`` is g_1 − g_2, if that is a polynomial."""
     given = model.prior_free and len(partition.winners) == 2
     for i in model.actions:
         formula = partition.region(i)
@@ -110,7 +110,7 @@ def regions(board: Board, model: Model, partition: Partition, lead: Polynomial |
 
 
 def _by_side(partition: Partition) -> Expr:
-    """The decision, from the side of each threshold on which the observation lies."""
+    """Return the decision, from the side of each threshold on which the observation lies."""
     rows: list[Expr] = []
     for cut, winner in zip(partition.cuts[1:-1], partition.winners, strict=False):
         sides = Name("observation"), cut.formula

@@ -34,7 +34,7 @@ class Signs:
             board.example = sample_values(model, model.conditions, board.positive, _usual(model), Random(1))
 
     def example(self, tree: Expr) -> Expr:
-        """The tree in the case that is being worked."""
+        """Return the tree in the case that is being worked."""
         return substitute(tree, self.board.example) if self.board.example else tree
 
     def number(self, tree: Expr) -> float:
@@ -48,7 +48,7 @@ class Signs:
         del self.board.assumptions[count:]
 
     def order(self, left: Expr, right: Expr) -> int:
-        """The sign of left − right."""
+        """Return the sign of left − right."""
         if left is right or left == right:
             return 0
         if ends := ENDS.get(left, 0) - ENDS.get(right, 0):
@@ -71,7 +71,7 @@ class Signs:
 
 
 def _usual(model: Model) -> dict[str, Expr]:
-    """Where the search for an example starts. No two values are alike, so that nothing is equal by chance."""
+    """Return where the search for an example starts. No two values are alike, so that nothing is equal by chance."""
     values: dict[str, float] = dict.fromkeys(names(model.alpha), 0.1) if model.alpha else {}
     for i, pattern in enumerate(model.classes):
         wishes = [(value, _USUAL.get(key, (1, 0))) for key, value in pattern.params.items()]

@@ -3,7 +3,6 @@
 Such a rule need not be a test of the likelihood ratio, so there is no θ. The class that lies to the left gets x < t.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,56 +12,38 @@ from symbayes.derivation.board import Board
 from symbayes.derivation.stage import Stage
 from symbayes.errors import InputError
 from symbayes.formula.tree import Call, Expr, Matrix, Name, Num, Relation, decimal
-from symbayes.numerics import Floats
-from symbayes.numerics.roots import narrow
 from symbayes.numerics.tradeoff import Goal
 from symbayes.subjects.bayes.check.line import check_single_threshold
 from symbayes.subjects.bayes.derive.criteria import threshold
-from symbayes.subjects.bayes.derive.criteria.losses import assume_sensible, is_sensible, misread
+from symbayes.subjects.bayes.derive.criteria.losses import is_sensible, misread, require_sensible
 from symbayes.subjects.bayes.derive.line import errors, regions, thresholds
 from symbayes.subjects.bayes.derive.line.decision_intervals import DecisionInterval
 from symbayes.subjects.bayes.derive.line.figures import figures
 from symbayes.subjects.bayes.derive.line.layout import END, START, Cut, Layout
 from symbayes.subjects.bayes.derive.line.minimax import write_equaliser
 from symbayes.subjects.bayes.derive.line.quantiles import LIMIT, REST
-from symbayes.subjects.bayes.derive.line.ratios import quantile
+from symbayes.subjects.bayes.derive.line.ratios import point_where, quantile
 from symbayes.subjects.bayes.model import Model
 from symbayes.wording import phrase
 
 
 def _left_class(layout: Layout) -> int:
-    """The one with the lower median. With symbols, the order of two locations becomes an assumption."""
+    """Return the one with the lower median. With symbols, the order of two locations becomes an assumption."""
     for key in {"mean", "location"} & layout.parameters[1] & layout.parameters[2]:
         if sign := layout.signs.order(layout.board[f"{key}_1"], layout.board[f"{key}_2"]):
             return 1 if sign < 0 else 2
-    median = _point(layout, lambda below, _: below[0] - 0.5)
+    median = point_where(layout, lambda first, _: first[0] - 0.5)
     return 1 if np.exp(layout.profiles[2].log_masses(np.array([median]))[0]) <= 0.5 + 1e-9 else 2
 
 
-def _point(layout: Layout, miss: Callable[[Floats, Floats], float]) -> float:
-    """The root of a monotone function of the two classes' probabilities below a point and above it."""
-
-    def gap(x: Floats) -> Floats:
-        return np.array([miss(*np.exp([each.log_masses(x) for each in layout.profiles.values()]).T)])
-
-    centre, reach = layout.profiles[1].centre, layout.profiles[1].spread
-    while reach < 1e12 * layout.profiles[1].spread:
-        if gap(np.array([centre - reach]))[0] * gap(np.array([centre + reach]))[0] < 0:
-            return narrow(gap, centre - reach, centre + reach)
-        reach *= 8
-    raise InputError(phrase("criteria.no-equaliser"), "loss")
-
-
 def _meeting(layout: Layout, left: int, goal: dict[str, Expr]) -> Expr:
-    """The threshold at which the errors meet a goal, numerically."""
+    """Return the threshold at which the errors meet a goal, numerically."""
     numbers = Goal(*map(layout.signs.number, goal.values()))
-    return decimal(
-        _point(layout, lambda below, above: numbers.miss((above[0], below[1]) if left == 1 else (below[0], above[1])))
-    )
+    return decimal(point_where(layout, lambda one, two: numbers.miss((one[2 - left], two[left - 1]))))
 
 
 def _held(layout: Layout, left: int, held: int) -> Expr | None:
-    """The threshold that gives one class the error α; None if symbols leave it without a formula."""
+    """Return the threshold that gives one class the error α; None if symbols leave it without a formula."""
     formula = quantile(layout, held, *((REST, LIMIT) if held == left else (LIMIT, REST)))
     if formula or layout.model.symbols:
         return formula
@@ -90,9 +71,7 @@ def _neyman_pearson(layout: Layout, left: int) -> None:
 
 
 def _minimax(layout: Layout, left: int, loss: Matrix) -> None:
-    if not is_sensible(loss):
-        raise InputError(phrase("criteria.errors-must-cost"), "loss")
-    assume_sensible(layout.board, loss)
+    require_sensible(layout.board, loss)
     write_equaliser(layout, _meeting(layout, left, threshold.equalised(loss)), left, "line.single-equaliser")
     for code, wrong in misread(layout.model).items():
         if not layout.model.symbols and is_sensible(wrong) and wrong.rows[0][0] == wrong.rows[1][1]:
@@ -109,13 +88,11 @@ def _rule(board: Board, model: Model) -> None:
     else:
         _neyman_pearson(layout, left)
     cut = layout.cut(Name("threshold_1"), "line.at-quantile")
-    partition = thresholds.thresholds(
-        layout, [DecisionInterval(START, cut, left), DecisionInterval(cut, END, 3 - left)]
-    )
+    halves = [DecisionInterval(START, cut, left), DecisionInterval(cut, END, 3 - left)]
+    partition = thresholds.thresholds(layout, halves)
     regions.regions(board, model, partition, None)
     errors.errors(layout, partition)
-    if not model.symbols:
-        figures(layout, partition)
+    figures(layout, partition)
 
 
 SINGLE_THRESHOLD = Stage(_rule, check_single_threshold)

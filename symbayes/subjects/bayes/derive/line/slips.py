@@ -1,7 +1,6 @@
 """Mistakes in one dimension that come to misreading a parameter, a prior or the losses, wherever it is used."""
 
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import add, div
@@ -19,7 +18,6 @@ from symbayes.subjects.common.notation import SHOWN_CLASSES
 _RULE_STEPS = ("g_", "threshold_", "quadratic_", "linear_", "constant_")
 
 
-@lru_cache(maxsize=1024)
 def _own(text: str, i: int) -> Expr:
     tree = parse(text)
     return own(tree, frozenset(names(tree)), i)
@@ -38,7 +36,7 @@ def _misread(board: Board, code: str, steps: tuple[str, ...], classes: Iterable[
 
 
 def spread_slips(board: Board, model: Model) -> None:
-    """σ and σ² confused, in some places or in all."""
+    """Note the mistakes that confuse σ and σ², in some places or in all."""
     classes = [i for i in _normals(model) if board[f"variance_{i}"] != ONE]
     for code, wrong in (
         ("slips.sigma-for-variance", {"variance": "sd", "sd": "sd"}),
@@ -55,7 +53,7 @@ def density_slips(board: Board, model: Model) -> None:
 
 
 def loss_slips(layout: Layout) -> None:
-    """The regions that a misread loss matrix gives."""
+    """Note the regions that each misread loss matrix gives."""
     model = layout.model
     if model.symbols or len(model.classes) > SHOWN_CLASSES:
         return
@@ -67,7 +65,7 @@ def loss_slips(layout: Layout) -> None:
 
 
 def rule_slips(board: Board, model: Model, logs: bool) -> None:
-    """``logs`` says whether the discriminants are logarithms."""
+    """Note the mistakes in the discriminants and thresholds. ``logs`` says whether the g_i are logarithms."""
     normals = _normals(model)
     uneven = model.least_error and len({board[f"prior_{i}"] for i in model.numbers}) > 1
     spreads = len(normals) < len(model.classes) or len({board[f"variance_{i}"] for i in normals}) > 1
@@ -91,7 +89,7 @@ def rule_slips(board: Board, model: Model, logs: bool) -> None:
 
 
 def mixture_slips(layout: Layout) -> None:
-    """A mixture's components added without their weights, or weighted alike."""
+    """Note the mistakes of adding a mixture's components without their weights, or with equal ones."""
     board, model = layout.board, layout.model
     parts = {i: components(pattern) for i, pattern in enumerate(model.classes, 1) if len(components(pattern)) > 1}
     for code, weighted in (("line.weights-dropped", False), ("line.weights-equal", True)):

@@ -52,7 +52,7 @@ class Partition(NamedTuple):
     winners: Sequence[int]
 
     def runs(self, actions: set[int]) -> list[tuple[Cut, Cut]]:
-        """The longest intervals on which one of these actions is taken."""
+        """Return the longest intervals on which one of these actions is taken."""
         found: list[tuple[Cut, Cut]] = []
         for (low, high), winner in zip(pairwise(self.cuts), self.winners, strict=True):
             if winner in actions:
@@ -63,12 +63,12 @@ class Partition(NamedTuple):
         return any_of([between(low.formula, high.formula) for low, high in self.runs({action})])
 
     def without(self, k: int) -> "Partition":
-        """As it would be if the first threshold (0) or the last (1) of two had been missed."""
+        """Return the partition as it would be if the first threshold (0) or the last (1) of two had been missed."""
         return Partition([START, self.cuts[2 - k], END], self.winners[1 - k : 3 - k])
 
 
 def changes(layout: Layout, intervals: list[DecisionInterval]) -> tuple[list[Cut], list[int]]:
-    """The points at which the action changes, and the actions between them."""
+    """Return the points at which the action changes, and the actions between them."""
     cuts, actions = [], [intervals[0].winner]
     for before, after in pairwise(intervals):
         if before.winner != after.winner:
@@ -98,7 +98,7 @@ def _coefficients(layout: Layout, equation: Equation, k: int, alone: bool) -> di
 
 
 def _by_boundary(board: Board, equation: Equation, upper: bool) -> list[str]:
-    """The same root, from a student's own H_ij."""
+    """Return the same root, from a student's own H_ij."""
     name = "H_{}_{}".format(*sorted((equation.first.number, equation.second.number)))
     if name not in board or not all(piece.whole and piece.high == END.value for piece in equation.pieces):
         return []
@@ -147,7 +147,7 @@ def _threshold(layout: Layout, k: int, cut: Cut, formula: Expr, **details: Any) 
 
 
 def _in_disguise(condition: Expr) -> tuple[str, str] | None:
-    """u and the quadratic in it, as LaTeX, for an equation that is a quadratic in an exponential or a logarithm."""
+    """Return u and the quadratic in it, as LaTeX, if the equation is one in an exponential or a logarithm."""
     for u, _, terms in as_quadratics(children(condition)[0]):
         if u != X and degree(terms) == 2:
             return latex(u), latex(substitute(assemble(terms), {"x": Name("u")}))
@@ -155,7 +155,7 @@ def _in_disguise(condition: Expr) -> tuple[str, str] | None:
 
 
 def _by_family(equation: Equation) -> bool:
-    """Whether the roots are a family's own formulas, which need no discriminants."""
+    """Tell whether the roots are a family's own formulas, which need no discriminants."""
     return equation.direct and all(piece.parameters for piece in equation.pieces)
 
 
@@ -168,7 +168,7 @@ def need_discriminants(layout: Layout, intervals: list[DecisionInterval]) -> boo
 
 
 def _how(layout: Layout, cut: Cut, actions: list[int]) -> Phrase:
-    """How a threshold is found, unless that is from the coefficients of its equation."""
+    """Return how a threshold is found, unless that is from the coefficients of its equation."""
     board, equation = layout.board, cut.equation
     if equation and _by_family(equation):
         how = phrase(f"line.solved-{kind(layout.model.classes[equation.first.number - 1])}-{equation.degree}")

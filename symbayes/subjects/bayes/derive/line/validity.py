@@ -16,7 +16,7 @@ TOLERANCE = 1e-9
 
 
 def require_density(layout: Layout, i: int) -> None:
-    """With symbols, it is tested at the numbers of the case that is being worked."""
+    """Refuse a formula that is no density. With symbols, it is tested at the numbers of the case being worked."""
     numbers, place = layout.profiles[i], f"class[{i}].{layout.model.classes[i - 1].family}"
     formula, low, high = layout.definitions[i].given(layout.board.example)
     x = np.concatenate(
@@ -51,7 +51,7 @@ def require_density(layout: Layout, i: int) -> None:
 
 
 def _integral(layout: Layout, i: int, total: float) -> str:
-    """The integral for a message: exactly, if that is short."""
+    """Return the integral for a message: exactly, if that is short."""
     if total == inf:
         return "∞"
     positive = {name for name, value in layout.board.example.items() if evaluate(value) > 0}
