@@ -1,5 +1,6 @@
 """Run the benchmarks that are named, or all of them, and print a Markdown table for each."""
 
+import compileall
 import os
 import platform
 import subprocess
@@ -32,6 +33,7 @@ def line(row: Row) -> str:
 
 def main(areas: list[str]) -> None:
     if len(areas) == 1:
+        compileall.compile_dir(Path(__file__).parents[1] / "symbayes", quiet=1)  # An installed package is compiled too.
         print(f"\n### {areas[0].capitalize()}\n\n| Work | Time | Peer | Ratio | Goal | Note |\n{'|---' * 6}|")
         for row in import_module(f"benchmarks.{areas[0]}").measure():
             print(line(row), flush=True)

@@ -1,7 +1,5 @@
 """The commands. Each imports its job only when it runs, so that ``--help`` and ``check`` start at once."""
 
-import atexit
-import gc
 import io
 import sys
 from collections.abc import Callable
@@ -49,7 +47,6 @@ def _version(version: bool = typer.Option(False, "--version", help=words("versio
 
 
 def main() -> None:
-    atexit.register(gc.freeze)  # or leaving would search all of SymPy for garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
