@@ -16,10 +16,10 @@ _RECURRING = re.compile(
 # Before another factor, 2\frac12 is a product; and between brackets, 3 1/2 may be two entries.
 _MIXED = re.compile(
     rf"([1-9]\d{{0,8}})(?: *([{VULGAR}])| *\\[dt]?frac *(\d|\{{\d{{1,9}}\}}) *(\d|\{{\d{{1,9}}\}})"
-    r"| +(\d{1,9})/(\d{1,9})(?= *(?:$|[<>=≤≥])))"
+    r"|(?: +|又)(\d{1,9})/(\d{1,9})(?= *(?:$|[<>=≤≥])))"
     r"(?= *(?:$|[-+%<>=≈≤≥,;)\]}&\n或且]|or|and|\\(?:[\\}]|end|rbrace|[lg][eqt]|approx)))"
 )
-GOES_ON = rf" *[{VULGAR}\u0305\u0307]| *\\(?:[dt]?frac|overline|bar|dot)| +\d+/"  # After the first digits.
+GOES_ON = rf" *[{VULGAR}\u0305\u0307]| *\\(?:[dt]?frac|overline|bar|dot)|(?: +|又)\d+/"  # After the first digits.
 
 
 def vulgar(sign: str) -> Fraction:

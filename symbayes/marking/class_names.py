@@ -21,11 +21,16 @@ _DECISIONS: dict[Expr, str] = {
 _COUNTED = {sign: n for signs in ("一二三四五六七八九十", "ⅰⅱⅲⅳⅴⅵⅶⅷⅸⅹ") for n, sign in enumerate(signs, 1)}
 _SPELT = {
     word: n
-    for words in ("first second third fourth fifth sixth", "i ii iii iv v vi vii viii ix")
+    for words in (
+        "first second third fourth fifth sixth",
+        "one two three four five six seven eight nine",
+        "i ii iii iv v vi vii viii ix",
+    )
     for n, word in enumerate(words.split(), 1)
 }
 _PREFIX = r"\\?omega|\\?alpha|class|category|action|[wωαacr]"
-_NO_NUMERAL = r"(?<=[ωα_])i(?!i)|(?<=_\{)i(?!i)|i(?:\.e|'| +(?!and|or|[iv]+\b|is\b)[a-z])"  # ω_i, i.e. and the pronoun.
+# These are no numerals: "the red one", ω_i, i.e. and the pronoun I.
+_NO_NUMERAL = r"(?<!class )(?<!^)one|(?<=[ωα_])i(?!i)|(?<=_\{)i(?!i)|i(?:\.e|'| +(?!and|or|[iv]+\b|is\b)[a-z])"
 _NUMBERED = (
     rf"(?:(?:(?<![a-z])|(?=\\))(?:{_PREFIX}) *_? *)?"
     rf"(?:(?<=[a-zωα_ ])\{{ *(?P<braced>\d{{1,4}}) *\}}|(?P<digits>\d{{1,4}})(?!\d))"

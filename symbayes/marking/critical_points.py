@@ -106,9 +106,9 @@ def _inner_parts(tree: Expr) -> list[Expr]:
 
 
 def _search(tree: Expr, point: Point, moving: Set[str]) -> _Search:
-    """Yield the places of the innermost parts first. Each search starts where the last one ended."""
+    """Yield the places of the innermost parts first. Each search starts where the last ended, unless at a pole."""
     parts = [part for part in map(gauge, dict.fromkeys(_inner_parts(tree))) if not part.variables.isdisjoint(moving)]
-    solved = moving & {name for part in parts for name in part.variables}
+    start, solved = point, moving & {name for part in parts for name in part.variables}
     for part in parts:
         point = yield from _search(part.tree, point, moving)
     if len(parts) > 1:
@@ -118,7 +118,7 @@ def _search(tree: Expr, point: Point, moving: Set[str]) -> _Search:
     if len(parts) > 1 and len(solved) > 1:
         point = _common_zero(parts, point, sorted(solved))
         yield point, solved
-    return point
+    return start if _size(gauge(tree), point) == inf > _size(gauge(tree), start) else point
 
 
 def _least(part: Gauge, point: Point, moving: Set[str]) -> _Search:

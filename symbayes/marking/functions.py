@@ -73,12 +73,13 @@ def _also_at_critical_points(
     origins = {(sample.answer, sample.key): sample.point for sample in samples}
     origins = {pair: point for pair, point in origins.items() if not all(hides_nothing(side.tree) for side in pair)}
     middle, tolerance = samples[len(samples) // 2] if scaled else None, question.tolerance or 0
-    slack = min(CLOSE, max(_gap(sample, middle) for sample in samples)) if numbers else 0
+    slack = 0.0
     for _ in range(2 if numbers else 1):
         exact = not numbers or all(_agrees(sample, middle, tolerance) for sample in samples)
         grade, moved = (RIGHT, NOWHERE) if exact else _rounded(samples, numbers, scaled, question)
         if not grade or not origins:
             return grade
+        slack = slack or (0 if exact else CLOSE)
         standard = middle and middle.moved(moved)
         found = (s for pair, at in origins.items() for s in critical_samples(*pair, question, {**at, **moved}, fixed))
         differing = ((s, s.moved(NOWHERE) or s) for s in found if not _agrees(s, standard, tolerance + slack))

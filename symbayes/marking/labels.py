@@ -36,8 +36,10 @@ _QUOTED = re.compile(r"(\s*(?:\*\*|[\"“`'‘]))(.+?)(?:\*\*|[\"”`'])\s*", re
 _HEDGE = re.compile(r"(?:[不没][会能应该可有]*|[大小高低]于或?|至[少多]|\b(?:not|never|at least|at most|than))$")
 _BRACKETED = re.compile(r"\([^()]*\)|\{[^{}]*\}|\[[^\[\]]*\]")
 _LABEL = re.compile(
-    r"[|‖]*(?:[^\W\d]|\\[A-Za-z])(?:[\w\\|‖'\0\u0300-\u036f⁻ ]|\^ *-?|(?<=[a-z]{2})-(?=[a-z]{2}))*\*?[\0 ]*"
+    r"(?:\d/)?[|‖]*(?:[^\W\d]|∂|\\[A-Za-z])(?:[\w\\/∂|‖'\0\u0300-\u036f⁻ ]|\^ *-?|(?<=[a-z]{2})-(?=[a-z]{2}))*\*?[\0 ]*"
 )
+_NAMES = re.compile(r" *[(\[](\\?[^\W\d]+)[\w{}]*(?:[,;] *\1[\w{}]*)+[)\]](?:\^?T|ᵀ)? *")  # (α1, α2) = (1, 2)
+_EXTREME = re.compile(r"(?:\\?[^\W\d]+?_?)?m(?:ax|in)")
 _APPLIED = re.compile(r"\s*[A-Za-z]\w* *\([^-+*/^()]*\)\s*")
 _PROBABILITY = re.compile(r"(?<![A-Za-z])[Pp] *\(")
 _QUOTED_FORMULA = re.compile(r"(?<![A-Za-z])(?:[gd][\w{}]*|det) *\(|\|.*I *\|")  # g1(x) - g2(x), or |Σ - λI|.
@@ -51,7 +53,7 @@ _SET_BUILDER = re.compile(
     r"(?<![\w}^_\\])(\\?\{|\\lbrace) *(?:[a-z]\w*|\([\w,{} ]{1,60}\))"
     r" *(?:(?:∈|\\in)[^|:<>]{1,20}?)?(?:[|:]|\\mid(?![a-z]))"
 )
-_CONCLUSION = re.compile(r".*(?:[⇒⟹⇔∴即]|所以|, so |\\(?:implies|iff|Rightarrow|therefore))", re.S)
+_CONCLUSION = re.compile(r".*(?:[⇒⟹⇔∴即]|所以|, so |, *判[为给]|\\(?:implies|iff|Rightarrow|therefore))", re.S)
 _FIRST_ROOT = re.compile(r" *x_?\{?[1₁]\}? *")
 STATEMENT = re.compile(r"[=<>≤≥∈∉]|\\(?:[lg][eqt]|(?:not)?in\b)")
 _SET = re.compile(r"\s*(?:[(\[\]{∅ℝ]|\\(?:\{|emptyset|varnothing))")
@@ -116,9 +118,11 @@ def is_label(text: str, question: Question, labels: Labels) -> bool:
     outline = text.strip()
     for _ in range(4):
         outline = _BRACKETED.sub("\0", outline)
+    if _NAMES.fullmatch(text) or _EXTREME.fullmatch(outline):
+        return True
     if len(outline) > 60 or not _LABEL.fullmatch(outline) or _HEDGE.search(outline):
         return False
-    if is_foreign(text, question) or outline in ("max", "min"):
+    if is_foreign(text, question):
         return True
     tokens = tokenise(text, question.variables, teacher=False)
     if type(tokens[0].value) is Name:

@@ -4,11 +4,13 @@ import re
 from functools import lru_cache
 
 from symbayes.formula.notation import SUBSCRIPTS, normalise
-from symbayes.formula.tree import Expr, Matrix, Num
+from symbayes.formula.numeric import evaluate
+from symbayes.formula.tree import Expr, Matrix, Num, children, names
 from symbayes.marking.matrices import listed
 from symbayes.marking.records import Question
 
-_SAMPLE = re.compile(r"x_?(?:([\d₀-₉]{1,6})|\{(\d{1,6})\})")
+_NUMBERED = re.compile(r"[xXGC]_?(?:([\d₀-₉]{1,6})|\{(\d{1,6})\})")
+_POINT = re.compile(r"[(\[](-?\d+(?:\.\d+)?(?: *, *-?\d+(?:\.\d+)?)+)[)\]](?:\^?T|ᵀ|')?")
 _AND = re.compile(r"\band\b|[和与]")
 
 
@@ -25,26 +27,38 @@ def quantity(label: str, question: Question) -> Expr | None:
 
 def samples(question: Question) -> dict[int, Expr]:
     """Return the given points x1, x2, … by their numbers."""
-    labelled = ((_SAMPLE.fullmatch(_plain(step.label)), step) for step in question.steps)
+    labelled = ((re.fullmatch(r"x(\d+)", _plain(step.label)), step) for step in question.steps)
     given = {int(found[1]): step.result.tree for found, step in labelled if found and not step.formula.names}
     return {n: point for n, point in given.items() if isinstance(point, Matrix)}
 
 
 def sample_named(text: str, question: Question) -> Expr | None:
     """Return the given point that the text names, as ``x1`` does."""
-    found = _SAMPLE.fullmatch(text.strip())
+    found = _NUMBERED.fullmatch(text.strip())
     return samples(question).get(int((found[1] or found[2]).translate(SUBSCRIPTS))) if found else None
+
+
+def with_samples_named(text: str, question: Question) -> str:
+    """Put x1, x2, … for two or more points, if each one is a given sample."""
+    typed = [tuple(map(float, found.split(","))) for found in _POINT.findall(text)]
+    given = {
+        tuple(map(evaluate, children(p))): n for n, p in samples(question).items() if len(typed) > 1 and not names(p)
+    }
+    if not given or not given.keys() >= set(typed):
+        return text
+    numbers = map(given.get, typed)
+    return _POINT.sub(lambda _: f"x{next(numbers)}", text)
 
 
 def with_sample_numbers(text: str, question: Question) -> str:
     """Read ``x2 and x3`` as 2, 3, in an exercise whose key could be the numbers of samples or features."""
-    if "x" not in text or not question.finished or not is_numbering(question.key):
+    if not question.finished or not _is_numbering(question.key):
         return text
-    listing = _AND.sub(",", text)
-    if re.sub(r"[\s,;{}()]", "", _SAMPLE.sub("", listing)):
+    listing = _AND.sub(",", with_samples_named(text, question))
+    if re.sub(r"[\s,;{}()]", "", _NUMBERED.sub("", listing)):
         return text
-    return _SAMPLE.sub(r"\1\2", listing).translate(SUBSCRIPTS)
+    return _NUMBERED.sub(r"\1\2", listing).translate(SUBSCRIPTS)
 
 
-def is_numbering(key: Expr) -> bool:
+def _is_numbering(key: Expr) -> bool:
     return all(type(item) is Num and item.value.denominator == 1 and item.value > 0 for item in listed(key))

@@ -21,7 +21,15 @@ _HEDGE = _words(
     "|least(?! squares)|most(?! (?:likely|probable))|than|above|below|half|twice|minus|negative|but",
     "不(?!确定|定|变)|没|非|可能(?!的)|也许|至[少多]|除[了外非]|[大小高低多少]于|一半|但",
 )
+_ARITHMETIC = _words(
+    "hundreds?|thousands?|[mb]illions?|squared?|cubed?|roots?|log[a-z]*|inverse|double|factorial|thirds?|[a-z]+ths?|or",
+    "[十百千万亿负根倍或]|[平立开]方|分之|[倒对指]数|相反|逆",
+)
 _REASON = _words("because|since|as(?= .*[=<>])", "因为|由于")
+_REMARK = re.compile(
+    r"\((?!or\b|或)(?=[^()]*[ \d])(?=[^()]*(?:[A-Za-z]{4}|[一-鿿]))[^()]*\) *$|[,;] *[属即在][^,;]*$"
+    r"|(?:,|for |\() *\\?[^\W\d]+ *(?:[>≥≠]|!=) *0\)? *$"
+)
 _COPULA = _words(
     "is|are|was|were|equals?(?: to)?|be|becomes?|gives?|get|got|obtain|find|needs?|takes?|has|have"
     "|converges? (?:to|after)",
@@ -29,14 +37,13 @@ _COPULA = _words(
 )
 _FILLER = _words(
     r"about|approximately|approx\.?|roughly|around|nearly|exactly|just|only|then|so|thus|hence|therefore"
-    "|equal to|at|after|the|both|in total|in all|respectively|answer|ans"
+    "|equal to|at|after|the|both|in total|in all|respectively|answer|ans|line|plane|any multiple of|chance"
     "|(?:sample|point|vector|feature|state|step|iteration|round|epoch|update|correction|time(?=s *$))s?(?![ _]*[({])"
-    "|support|numbers?|nos?\\.",
-    "大?约|大概|左右|近似|[一总]?共|分别|依次|答案?|样本|特征|迭代|更新|修正|[第个次轮步了]",
+    r"|support|numbers?|nos?\.",
+    "#|大?约|大概|左右|近似|[一总]?共|分别|依次|样本|特征|迭代|更新|修正|[第个次轮步了]",
 )
-_TRAILING = re.compile(r"(?:(?<=[\d)\]}%] )(?:[A-Za-z]{3,}(?: |$))+|(?<=[\d)\]}% ])[一-鿿]+) *$")
-_SCALE = _words("hundreds?|thousands?|[mb]illions?|squared|cubed|factorial|[a-z]+ths?", "[十百千万亿]|平方|立方|分之")
-_PERCENT = re.compile(r"(?<=\d) *per ?cent\b")
+_OPENING = re.compile(r"^ *(?:(?:[A-Za-z]{2,} +)+|[一-鿿]+)(?= *[-\d(\[{])")
+_ENDING = re.compile(r"(?:(?<=[\d)\]}%] ) *(?:[A-Za-z]{2,}(?: +|$))+|(?<=[\d)\]}% ])/?[一-鿿]+) *$")
 _COUNTS = {
     word: str(n)
     for words in ("zero one two three four five six seven eight nine ten", "零 一 二 三 四 五 六 七 八 九 十")
@@ -54,18 +61,28 @@ def without_words(text: str, question: Question) -> Iterator[str]:
         stated = before.rstrip(" ,;(") if before.strip() else after.rpartition(",")[2] * ("," in after)
     if _HEDGE.search(stated):
         return
-    clauses = _COPULA.split(_PERCENT.sub("%", stated))
-    for part in (clauses[-1], "=".join(clauses)) if len(clauses) == 2 else ("=".join(clauses),):
+    if (found := _REMARK.search(stated)) and not re.search("[<>≤≥]", stated[: found.start()]):
+        stated = stated[: found.start()]
+    clauses = _COPULA.split(re.sub(r"(?<=\d) *per ?cent\b", "%", stated))
+    if len(clauses) == 2 and not re.search("[=,]", clauses[0]):
+        # The answer may come first, as in "x1 and x3 are the support vectors".
+        parts = clauses[1:] if re.search(r"\d", clauses[1]) else clauses[::-1]
+    else:
+        parts = []
+    for part in (*parts, "=".join(clauses)):
         part = trimmed(part.strip(" :,"))
-        bare = trimmed(_without_noun(_FILLER.sub(" ", part), question).strip(" :,"))
-        yield from (shorter for shorter in dict.fromkeys((part, _COUNTS.get(bare.lower(), bare))) if shorter.strip())
+        bare = trimmed(_without_nouns(_FILLER.sub(" ", part), question).strip(" :,"))
+        shorter = dict.fromkeys((part, _COUNTS.get(bare.lower(), bare)))
+        yield from (each for each in shorter if each.strip() and not each.rstrip().endswith("="))
 
 
-def _without_noun(text: str, question: Question) -> str:
-    """Drop the words after the last number if the problem uses them, as in "17 parameters"."""
-    found = _TRAILING.search(text)
-    if not found or _SCALE.search(found[0]):
-        return text
-    prose = question.words.lower()
-    words = found[0].lower().split()
-    return text[: found.start()] if all(word.removesuffix("s") in prose for word in words) else text
+def _without_nouns(text: str, question: Question) -> str:
+    """Drop the words round the answer if the problem uses them, as in "17 parameters". A Chinese label always goes."""
+    for pattern in (_OPENING, _ENDING):
+        if (found := pattern.search(text)) and not _ARITHMETIC.search(found[0]):
+            words = [word.removesuffix("s") for word in found[0].lower().strip("/ ").split() if word != "per"]
+            if (pattern is _OPENING and not found[0].isascii()) or all(
+                word in question.words.lower() for word in words
+            ):
+                text = text[: found.start()] + text[found.end() :]
+    return text

@@ -71,8 +71,11 @@ def without_units(text: str, question: Question) -> str:
 
 
 def without_free_sign(text: str, question: Question) -> str:
-    """Drop a ± from the front, where either sign is right."""
-    return re.sub(r"^ *(?:±|\\pm|\+/?-)", blank, text) if question.either_sign else text
+    """Keep one sign of ``±3`` or ``3 or -3``, where either is right."""
+    if not question.either_sign:
+        return text
+    found = re.fullmatch(r" *-?(\S+?) *,? *\(? *(?:or|或者?) *-?\1\)? *", text)
+    return found[1] if found else re.sub(r"^ *(?:±|\\pm|\+/?-)", blank, text)
 
 
 def without_root_numbers(text: str, question: Question) -> str:

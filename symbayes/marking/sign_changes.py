@@ -126,7 +126,8 @@ def _along(tree: Expr, line: Line) -> list[float] | None:
                 return None
             return _sum(known) if type(tree) is Add else _product(known)
         case _ if names(tree).isdisjoint(line.direction):
-            return [float(gauge(tree).at(line.origin)[0])]
+            value, error = gauge(tree).rough(line.origin)
+            return [value if error < NOISE else float(gauge(tree).at(line.origin)[0])]
         case Div(top, bottom):
             above, below = _along(top, line), _along(bottom, line)
             return [c / below[0] for c in above] if above and below and len(below) == 1 and below[0] else None

@@ -13,7 +13,7 @@ from symbayes.marking.equations import same_boundary, vanishing
 from symbayes.marking.finished_form import require_no_densities
 from symbayes.marking.intervals import NOWHERE
 from symbayes.marking.kinds.base import StatementKind
-from symbayes.marking.labels import STATEMENT
+from symbayes.marking.labels import STATEMENT, is_foreign
 from symbayes.marking.logarithms import in_logarithms
 from symbayes.marking.polynomials import terms
 from symbayes.marking.quiz import Quiz, Shape, coefficient_boxes
@@ -25,6 +25,8 @@ from symbayes.wording import Phrase, phrase
 
 _THRESHOLD = re.compile(r" *([tTθ]|\\?theta|x(?:_?\{?[0₀tB]\}?|\^?\{?\*\}?)) *(?:=|≈|:|\\approx)(?=[^x]*$)")
 _DISCRIMINANT = re.compile(r"\s*[gdf][\w{}]* *\( *x[^()]*\) *=")
+_LETTERS, _INDEXED = re.compile(r"[^\W\d²³⁴]+"), re.compile(r"[^\W\d]\d")
+_MISSPELT = ("lamda", "lamba", "lam")
 
 
 class BoundaryKind(StatementKind):
@@ -92,8 +94,14 @@ def _has_variable(text: str, question: Question) -> bool:
 
 
 def _with_unknown(text: str, question: Question) -> str:
-    """An equation in one unknown, such as λ, may be written with x for it."""
-    return text if re.search(r"[^\W\dx²³⁴]", text) else text.replace("x", f"({question.variables[0]})")
+    """An equation in one unknown, such as λ, may be written with any one letter for it."""
+    used = set(_LETTERS.findall(text))
+    other = len(used) == 1 and (word := used.pop()) not in ("e", "π") and (len(word) == 1 or word in _MISSPELT)
+    return (
+        _LETTERS.sub(f"({question.variables[0]})", text)
+        if other and is_foreign(text, question) and not _INDEXED.search(text)
+        else text
+    )
 
 
 def _scaled(answer: Expr, key: Expr, question: Question) -> Expr:

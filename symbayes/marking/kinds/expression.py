@@ -14,9 +14,7 @@ from symbayes.wording import Phrase, phrase
 
 _OTHERWISE = re.compile(r"\s*(?:otherwise|else|elsewhere|其[他它余])\s*")
 _ARGUMENT = r"((?:[^(),]|\([^(),]*\)){1,80})"
-_NORMAL = re.compile(
-    rf"(?:^\s*\\?\w+ *(?:\|[^~]*?)?(?:~|\\sim) *)?(?<![A-Za-z])N *\((?: *x *[|;])?{_ARGUMENT},{_ARGUMENT}\)"
-)
+_NORMAL = re.compile(rf"(?:^[^~=]*(?:~|\\sim) *)?(?<![A-Za-z])N(?:ormal)? *\((?: *x *[|;])?{_ARGUMENT},{_ARGUMENT}\)")
 
 
 class ExpressionKind(AnswerKind):

@@ -4,7 +4,6 @@ import re
 
 from symbayes.derivation.steps import Kind
 from symbayes.formula.latex import latex
-from symbayes.formula.notation import SUBSCRIPTS
 from symbayes.formula.survey import survey
 from symbayes.formula.tree import (
     Call,
@@ -21,9 +20,10 @@ from symbayes.formula.tree import (
     walk,
     with_children,
 )
+from symbayes.marking.entries import by_labels
 from symbayes.marking.expressions import first_wrong, same_entries
 from symbayes.marking.kinds.base import AnswerKind
-from symbayes.marking.labels import Labels, Piece, has_equals, is_label, list_items, sides, with_items_parted
+from symbayes.marking.labels import Labels, has_equals, with_items_parted
 from symbayes.marking.matrices import IDENTITY, entrywise, listed
 from symbayes.marking.program_syntax import identity_matrix
 from symbayes.marking.quantities import sample_named
@@ -37,13 +37,14 @@ _TRANSPOSED = re.compile(r"(?<=[)\]])(?:\.?T|\^t|ᵗ)(?![A-Za-z])")
 _COMBINED = re.compile(r"(?<![\w{])c(?=\([^()]*,[^()]*\)\s*$)")  # R's c(1, 2).
 _STACKED_PAIR = re.compile(r"\\[dt]?binom\{([^{}]*)\}\{([^{}]*)\}")
 _OPENING = re.compile(r"[(\[{]")
-_ANGLED = re.compile(r"(\s*)<([^<>]*)>")
+_ANGLED = re.compile(r"([^<>]*)<([^<>]*)>")
 _ROUND = re.compile(r"(\s*)\(([^()\[\],;\n]*)\)(?=\s*(?:'|\^\{?T\}?|ᵀ)?\s*$)")
 _SIZED_IDENTITY = re.compile(r"(?<![A-Za-z])I *(?:_\{([2-9])(?: *(?:\*|\\times) *\1)?\}|_?([2-9₂-₉]))")
-_ARROW = re.compile(r"-+>|[→⟶]|\\(?:to|(?:long)?rightarrow)(?![A-Za-z])|\band\b|和")
-_EVERY_ENTRY = re.compile(
-    r"\s*(?:(?:all|each|every)\b[^=\d]*=?|[^=\d]*[均都全]部?[为是=]|\\?[^\W\d]+(?:_\{?[ijk]\}?|[ᵢⱼₖ]) *=)"
-)
+_ARROW = re.compile(r"[-=]+>|(?<=\d)<(?=\d)|[→⟶]|\\(?:to|(?:long)?rightarrow)(?![A-Za-z])|\band\b|和")
+_EACH = re.compile(r" *(?:all|each) +([-\d./]+) *| *([-\d./]+) +each *")
+_INDEX_RANGE = re.compile(r"(?:,|,? *for |\() *(?:all [ijk]|[ijk] *= *1 *,[\d,.… ]*)\)? *$")
+_ROW = r" *-?[\d.]+(?: +-?[\d.]+)+ *"
+_SLASHED = re.compile(rf"{_ROW}(?: / {_ROW})+|(?: *-?[\d.]+ / ){{2,}} *-?[\d.]+ *")  # 1 2 / 3 4
 
 
 class MatrixKind(AnswerKind):
@@ -58,7 +59,13 @@ class MatrixKind(AnswerKind):
     def split(self, text: str, question: Question) -> list[str]:
         if "I" in text and not any(name[0] == "I" for name in question.variables):
             text = _SIZED_IDENTITY.sub(identity_matrix, text)
-        return super().split(text, question)
+        if has_equals(text):
+            text = with_items_parted(_INDEX_RANGE.sub("", text))
+            shape = question.key.shape if isinstance(question.key, Matrix) else (len(listed(question.key)), 1)
+            return [entries] if (entries := by_labels(text, question, shape)) else super().split(text, question)
+        if "each" in text or "all" in text:
+            return self.split(_EACH.sub(r"all = \1\2", text), question) if _EACH.fullmatch(text) else [text]
+        return [text.replace("/", ";") if _SLASHED.fullmatch(text) else text]
 
     def extra_names(self, text: str, question: Question) -> tuple[str, ...]:
         return (IDENTITY.id,) if IDENTITY.id in text else super().extra_names(text, question)
@@ -129,27 +136,7 @@ class VectorKind(MatrixKind):
     labels = Labels(variables=True)
 
     def split(self, text: str, question: Question) -> list[str]:
-        """Entries may share a value, as in ``α1 = α2 = 0, α3 = 1`` or ``α_i = 1/8``."""
-        text = with_commas(text)
-        if (found := _EVERY_ENTRY.match(text)) and not re.search(r"[,;(\[]|\d +-?\d|matrix", text[found.end() :]):
-            return [", ".join([sides(text[found.end() :], question, self.labels)[-1]] * len(listed(question.key)))]
-        if not has_equals(text):
-            return [text]
-        text = with_items_parted(text)
-        shared = [(self._shared_by(text, item, question), item[-1]) for item in list_items(text)[0]]
-        if all(len(places) < 2 for places, _ in shared):
-            return super().split(text, question)
-        entries = [(place, value) for places, value in shared for place in places or [()]]
-        ordered = sorted(entries) if all(place for place, _ in entries) else entries
-        return [", ".join(text[slice(*value)] for _, value in ordered)]
-
-    def _shared_by(self, text: str, item: list[Piece], question: Question) -> list[tuple[int, ...]]:
-        """Return the numbers in an item's labels, if all those labels have one letter."""
-        labels = [text[slice(*piece)].strip().translate(SUBSCRIPTS) for piece in item[:-1]]
-        labels = [label for label in labels if is_label(label, question, self.labels)]
-        if len({re.sub(r"[\d_{}]", "", label) for label in labels}) != 1:
-            return []
-        return [index for label in labels if (index := tuple(map(int, re.findall(r"\d{1,6}", label))))]
+        return super().split(with_commas(text), question)
 
     def read_line(self, text: str, question: Question) -> Readings:
         point = sample_named(text, question)

@@ -7,11 +7,13 @@ import re
 from collections.abc import Iterable
 from itertools import count, product
 
+from symbayes.formula.tokens import Unreadable
 from symbayes.formula.tree import Expr, Group, Matrix, children, number, with_children
 from symbayes.marking.class_names import folded
 from symbayes.marking.kinds.base import LabelKind
 from symbayes.marking.matrices import MAX_MEMBERS, listed
 from symbayes.marking.numbers import whole_number
+from symbayes.marking.quantities import with_samples_named
 from symbayes.marking.quiz import Filled, Quiz, Shape, unknowns
 from symbayes.marking.records import RIGHT, WRONG, Answer, Grade, Question, Readings, require_each_once, unfit
 from symbayes.wording import Phrase, phrase
@@ -19,7 +21,8 @@ from symbayes.wording import Phrase, phrase
 Clusters = dict[Expr, frozenset[int]]  # The samples under each label.
 
 _STACK = re.compile(r"\\(begin|end)\{\w*matrix\}")
-_GROUP_LABEL = re.compile(r"[^\s,;|=:(){}\[\]]+(?:\{\w+\})?(?: +\d+)? *[=:]")
+_GROUP_LABEL = re.compile(r"[^\s,;|=:(){}\[\]]+(?:\{\w+\}|\(\d\))?(?: +\d+)? *[=:]|\bvs\b\.?|[为是]?一[类组簇],?")
+_REST = re.compile(r"[,;]? *(?:and )?(?:the )?(?:rest|others|其[余他它]的?);? *$")
 _SAMPLE = re.compile(r"(?<![a-z])(?:x|samples?|样本) *_? *(?:\{(\d+)\}|(\d+))")
 _BETWEEN_GROUPS = re.compile(r"[(){}\[\];|/\n]")
 _BETWEEN_MEMBERS = re.compile(r"[\s,&和与∅]+|\band\b|\\emptyset")
@@ -32,7 +35,11 @@ class PartitionKind(LabelKind):
 
     def read(self, text: str, question: Question) -> Answer:
         """The problem says how many samples there are, so leaving one out is a slip of the pen, and free."""
-        groups = _read_groups(text, sum(map(len, _clusters(question.key).values())))
+        size = sum(map(len, _clusters(question.key).values()))
+        try:
+            groups = _read_groups(text, size)
+        except Unreadable:
+            groups = _read_groups(with_samples_named(text, question), size)
         return Answer(((_as_groups(groups),),))
 
     def parse_key(self, text: str, question: Question) -> Expr:
@@ -98,22 +105,24 @@ def _read_groups(text: str, size: int | None) -> list[list[int]]:
     """Return the groups of sample numbers. ``size`` is the number of samples, if it is known."""
     text = _STACK.sub(lambda found: "[" if found[1] == "begin" else "]", folded(text)).replace("\\\\", ";")
     text = _GROUP_LABEL.sub(";", _TRANSPOSED.sub("", text))
+    text, rest = _REST.subn("", text)
     text, samples_named = _SAMPLE.subn(lambda found: found[1] or found[2], text)
     rows = [list(filter(None, _BETWEEN_MEMBERS.split(part))) for part in _BETWEEN_GROUPS.split(text)]
     rows = [row for row in rows if row]
     words = [word for row in rows for word in row]
-    if len(words) == 1 and size != 1:
+    if len(words) == 1 and size != 1 and not rest:
         words = list(words[0])
     if len(words) > MAX_MEMBERS:
         raise unfit("many-members", limit=MAX_MEMBERS)
     if not words or not all(re.fullmatch(r"\w{1,20}", word) for word in words):
         raise unfit("not-partition")
-    if len(rows) in (1, len(words)) and not samples_named and "{" not in text:
+    if len(rows) in (1, len(words)) and not (samples_named or rest) and "{" not in text:
         if len(words) != (size or len(words)):
             raise unfit("label-count", count=size, given=len(words))
         return [[n for n, own in enumerate(words, 1) if own == label] for label in dict.fromkeys(words)]
     if not all(word.isdecimal() for word in words):
         raise unfit("not-partition")
     groups = [list(map(int, row)) for row in rows]
+    groups += [[n for n in range(1, (size or 0) + 1) if str(n) not in words]] * rest
     require_each_once([sample for group in groups for sample in group], size or len(words), "sample")
     return groups

@@ -22,6 +22,7 @@ from symbayes.wording import Phrase, phrase
 
 _DESCENDING = re.compile(r">=?|≥|\\geq?(?![A-Za-z])")
 _STATE = re.compile(r"(?<![a-z])(?:state|sample|状态|样本|[sqxy])(?= *_? *\{?\d)")
+_TURN = re.compile(r"[a-z]_?\{?(\d{1,3})\}?\*? *=")
 _BETWEEN_LABELS = re.compile(r"[\s,;()\[\]{}]|(?<=#)-(?=#)|(?<=# )-(?= #)|第|类")
 _ONE_ENTRY = Matrix(((ZERO,),))  # As a key, this lets a lone number be read as a list.
 _UNKNOWN_WORD = ("reading.unknown-name", "reading.no-names", "reading.prose")
@@ -92,10 +93,16 @@ class SequenceKind(VectorKind):
         )
 
 
+def _in_turn(text: str) -> str:
+    """Drop the labels of ``q1 = S3, q2 = S1``, if they count up from 1."""
+    turns = list(map(int, _TURN.findall(text)))
+    return _TURN.sub("", text) if turns == list(range(1, len(turns) + 1)) else text
+
+
 def _labels(text: str, choices: Choices) -> Expr | None:
     """Read ``S1 S2 S2``, ``ω1, ω2``, ``1-2-2``, ``122``, ``HCC`` or names as the numbers that they stand for."""
     text = folded(text)
-    text = text.partition("=")[2] if text.count("=") == 1 else text
+    text = text.partition("=")[2] if text.count("=") == 1 else _in_turn(text)
     letters = {folded(name) for own in choices for name in own if len(name) == 1}
     if set(text.strip()) <= letters or set(text.strip()) <= set("123456789"):
         text = " ".join(text)

@@ -8,14 +8,14 @@ from msgspec.structs import replace
 from symbayes.formula.notation import SUBSCRIPTS
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.plain import plain
-from symbayes.formula.tree import Expr, Group, Logic, Matrix, Name, Relation, children, names, number
+from symbayes.formula.tree import Expr, Group, Logic, Matrix, Name, Relation, children, names
 from symbayes.marking.expressions import is_far, same_set
 from symbayes.marking.kinds.base import AnswerKind, with_sign
 from symbayes.marking.kinds.pairs import PairsKind, is_pairs, read_pairs
 from symbayes.marking.labels import Labels, with_items_parted, without_braces
 from symbayes.marking.matrices import POINT, few, listed
 from symbayes.marking.numbers import whole_number
-from symbayes.marking.quantities import is_numbering, samples, with_sample_numbers
+from symbayes.marking.quantities import with_sample_numbers
 from symbayes.marking.quiz import Filled, Quiz, Shape, filled_with, unknowns
 from symbayes.marking.records import Grade, Question, Readings, unfit
 from symbayes.marking.scalars import scalar
@@ -83,7 +83,7 @@ class SetKind(MembersKind):
         return _PAIRS if question.pairs or is_pairs(question.key) else self
 
     def shape(self, tree: Expr, question: Question) -> Expr:
-        return members(_sample_numbers(tree, question) or tree, question)
+        return members(tree, question)
 
     def claims(self, key: Expr) -> bool:
         return isinstance(key, Group) and key.brackets in ("", "{}")
@@ -110,16 +110,6 @@ class SetKind(MembersKind):
 
 def _is_one_decimal(key: Expr) -> bool:
     return len(listed(key)) == 1 and whole_number(listed(key)[0]) is None
-
-
-def _sample_numbers(tree: Expr, question: Question) -> Expr | None:
-    """Where the numbers of samples are asked for, the given points themselves will do."""
-    if not any(isinstance(item, Group | Matrix) for item in listed(tree)) or not is_numbering(question.key):
-        return None
-    given = {tuple(map(evaluate, children(point))): n for n, point in samples(question).items() if not names(point)}
-    found = [given.get(tuple(map(evaluate, listed(item)))) for item in listed(tree) if not names(item)]
-    numbers = tuple(number(n) for n in found if n)
-    return Group("{}", numbers) if len(numbers) == len(listed(tree)) else None
 
 
 def members(tree: Expr, question: Question) -> Expr:
