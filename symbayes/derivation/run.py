@@ -109,8 +109,8 @@ class Run:
         places, key, inputs = self.derivation.places, self._key, {}
         for other in formula.names:
             if other not in places:
-                inputs[other] = feature(other)
-            elif key and other not in self.pins and (other not in self.changed or places[other] >= places[name]):
+                continue
+            if key and other not in self.pins and (other not in self.changed or places[other] >= places[name]):
                 inputs[other] = key.value(other)
             elif other in self._values:
                 inputs[other] = self._values[other]
@@ -123,7 +123,7 @@ class Run:
             return None
         if self.exact:
             return self._exactly(step, formula, inputs)
-        calculator = Calculator(inputs.__getitem__, self.tracing)
+        calculator = Calculator(lambda name: inputs[name] if name in inputs else feature(name), self.tracing)
         try:
             value = calculator.value(formula.tree)
             self.close_call |= calculator.close_call
@@ -139,9 +139,8 @@ class Run:
     def _exactly(self, step: Step, formula: Formula, inputs: dict[str, Value]) -> Value:
         if self._key is None:
             return self._numeric(step.result.tree)
-        trees = {name: as_tree(value) for name, value in inputs.items() if name in self.derivation}
         try:
-            tree = reduce(substitute(formula.tree, trees))
+            tree = reduce(substitute(formula.tree, {name: as_tree(value) for name, value in inputs.items()}))
         except Undefined:
             return None
         return self._numeric(tree)

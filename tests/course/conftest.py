@@ -7,9 +7,12 @@ import pytest
 
 import symbayes
 from symbayes.course.assignments import Credit
+from symbayes.course.draws import from_textbook
 from symbayes.course.exercises import load_exercise
 from symbayes.course.judge import mark_problem
-from symbayes.course.variants import textbook
+from symbayes.course.variants import with_numbers
+from symbayes.formula.parse import parse
+from symbayes.formula.reduce import reduce
 from symbayes.tables.records import Cell
 
 
@@ -34,16 +37,47 @@ def exercise():
     return write
 
 
-@pytest.fixture
-def marked():
-    """Mark answers, in the order of the parts, against an exercise's textbook numbers: "status" or "status/mistake"."""
+@pytest.fixture(scope="session")
+def posed():
+    """Return an exercise's problem for the textbook's numbers, with any changed. Each is derived once."""
+    problems = {}
 
-    def mark(use, *answers):
-        problem = textbook(load_exercise(use))
+    def pose(use, **changes):
+        exercise = load_exercise(use)
+        key = repr((exercise, changes))
+        if key not in problems:
+            numbers = from_textbook(exercise.keys)
+            assert changes.keys() <= numbers.keys()
+            problems[key] = with_numbers(exercise, numbers | {k: reduce(parse(str(x))) for k, x in changes.items()})
+        return problems[key]
+
+    return pose
+
+
+@pytest.fixture
+def marks(posed):
+    """Mark answers, given in the order of the parts."""
+
+    def mark(use, *answers, **changes):
+        problem = posed(use, **changes)
         cells = [answer if isinstance(answer, Cell) else Cell(answer) for answer in answers]
         given = {problem.part_id(part): cell for part, cell in zip(problem.parts, cells, strict=False)}
-        marks = mark_problem(problem, given, Credit())[: len(answers)]
-        return [f"{m.status}/{m.mistake}" if m.mistake and m.status == "incorrect" else m.status for m in marks]
+        return mark_problem(problem, given, Credit())[: len(answers)]
+
+    return mark
+
+
+@pytest.fixture
+def statuses(marks):
+    return lambda *args, **changes: [mark.status for mark in marks(*args, **changes)]
+
+
+@pytest.fixture
+def marked(marks):
+    """Return "status" or "status/mistake" for each answer."""
+
+    def mark(*args):
+        return [f"{m.status}/{m.mistake}" if m.mistake and m.status == "incorrect" else m.status for m in marks(*args)]
 
     return mark
 

@@ -3,28 +3,11 @@
 import pytest
 
 import symbayes
-from symbayes.course.exercises import load_exercise
-from symbayes.course.fairness import marks_of
-from symbayes.course.variants import textbook, with_numbers
 from symbayes.formula.parse import parse
 from symbayes.marking import Question, compare, read
 from symbayes.wording import say
 
 RIGHT, HALF, WRONG, FOLLOWS = "correct", "imprecise", "incorrect", "follow-through"
-
-
-def marks(use, *answers, **numbers):
-    exercise = load_exercise(use)
-    problem = textbook(exercise)
-    if numbers:
-        usual = {key: value.tree for key, value in problem.numbers.items()}
-        problem = with_numbers(exercise, usual | {key: parse(str(value)) for key, value in numbers.items()})
-    given = {problem.part_id(part): text for part, text in zip(problem.parts, answers, strict=False)}
-    return marks_of(problem, given)[: len(answers)]
-
-
-def statuses(use, *answers, **numbers):
-    return [mark.status for mark in marks(use, *answers, **numbers)]
 
 
 @pytest.mark.parametrize(
@@ -38,7 +21,7 @@ def statuses(use, *answers, **numbers):
         ("1/(1 + 122e^(-0.8x))", WRONG),
     ],
 )
-def test_a_posterior_with_rounded_constants(text, status):
+def test_a_posterior_with_rounded_constants(statuses, text, status):
     assert statuses("posterior-curve", text, p=0.6, m1=4, m2=8, v=5) == [status]
 
 
@@ -53,7 +36,7 @@ def test_a_posterior_with_rounded_constants(text, status):
         ("0.258exp(-(x - 6.62)^2/4.8)", WRONG),  # The mean is exact, so it has no room.
     ],
 )
-def test_a_density_with_rounded_constants(text, status):
+def test_a_density_with_rounded_constants(statuses, text, status):
     """The density is N(6.6, 2.4)."""
     assert statuses("learn-mean", "", "", text, v=2, m=3, w=1, a=8, b=10, c=9)[2] == status
 
@@ -88,7 +71,7 @@ DENSITIES = "0.2exp(-(x-7)^2/6) > 0.8exp(-(x-12)^2/6)"
         ("λ11 P(ω1|x) + λ12 P(ω2|x) < λ21 P(ω1|x) + λ22 P(ω2|x)", RIGHT),
     ],
 )
-def test_the_rule_that_opens_a_working_points_the_right_way(rule, status):
+def test_the_rule_that_opens_a_working_points_the_right_way(statuses, rule, status):
     assert statuses("line-by-line", f"{rule}; {DENSITIES}; 95 - 10x > 8.32; x < 8.67", **FISH) == [status]
 
 
@@ -96,11 +79,11 @@ def test_the_rule_that_opens_a_working_points_the_right_way(rule, status):
     ("lines", "status"),
     [("-1.67x + 15.8 > 1.39; x < 8.63", RIGHT), ("-1.67x + 15.8 > 1.39; x < 8.5", WRONG), ("x < 8.55", WRONG)],
 )
-def test_a_working_may_round_in_its_own_way(lines, status):
+def test_a_working_may_round_in_its_own_way(statuses, lines, status):
     assert statuses("line-by-line", f"{DENSITIES}; {lines}", **FISH) == [status]
 
 
-def test_the_multipliers_follow_from_a_wrong_dual(exercise):
+def test_the_multipliers_follow_from_a_wrong_dual(statuses, exercise):
     """With α1 = α2 = α the dual is 2α − 4α², and the student's is 2α − 5α²."""
     model = '[model]\nrule = "svm"\nclass = [{ samples = [[3, 3]] }, { samples = [[1, 1]] }]'
     use, dual = exercise(model, "dual", "multipliers"), "α1 + α2 - 9α1^2 - α2^2 + {}α1α2"
@@ -109,7 +92,7 @@ def test_the_multipliers_follow_from_a_wrong_dual(exercise):
     assert statuses(use, dual.format(5), "0.3, 0.3") == [WRONG, WRONG]
 
 
-def test_a_key_of_zero_has_room_only_for_rounding_on_the_way(exercise):
+def test_a_key_of_zero_has_room_only_for_rounding_on_the_way(statuses, exercise):
     steps = "".join(
         f'[[step]]\nname = "{name}"\nlabel = "z"\nformula = "{formula}"\n'
         for name, formula in (("third", "1/3"), ("inexact", "third + 2*third^2 - 5/9"), ("exact", "2*0.5 - 1"))
@@ -120,7 +103,7 @@ def test_a_key_of_zero_has_room_only_for_rounding_on_the_way(exercise):
     assert statuses(use, "0.01") == [WRONG]
 
 
-def test_a_direction_may_come_from_a_rounded_eigenvalue(exercise):
+def test_a_direction_may_come_from_a_rounded_eigenvalue(statuses, exercise):
     """λ = 13.064 lies along (1, 0.814, 0.310). With 13.1, the last two rows give (1, 0.807, 0.308)."""
     use = exercise('[model]\nrule = "pca"\ncov = [[10, 3, 2], [3, 9, 1], [2, 1, 4]]', "direction_1")
     assert statuses(use, "1, 0.807, 0.308") == [RIGHT]
@@ -153,24 +136,24 @@ def test_a_sample_may_be_named_for_its_number(text, status):
     assert compare(read(text, question), question).status == status
 
 
-def test_the_opposite_probability_is_an_honest_attempt():
+def test_the_opposite_probability_is_an_honest_attempt(statuses):
     assert statuses("cell", "0.22", "0.182", "0.818", "2") == [RIGHT, WRONG, FOLLOWS, FOLLOWS]
 
 
-def test_the_error_follows_from_the_direction_that_was_kept(exercise):
+def test_the_error_follows_from_the_direction_that_was_kept(statuses, exercise):
     """The eigenvalues are 17 along (1, 1), and 5 along (1, −1)."""
     use = exercise('[model]\nrule = "pca"\ncov = [[11, 6], [6, 11]]', "direction_1", "reconstruction_error")
     assert statuses(use, "1, -1", "17") == [WRONG, FOLLOWS]
     assert statuses(use, "1, 1", "17") == [RIGHT, WRONG]
 
 
-def test_a_characteristic_equation_is_no_boundary(exercise):
+def test_a_characteristic_equation_is_no_boundary(statuses, marks, exercise):
     use = exercise('[model]\nrule = "pca"\ncov = [[16, -6], [-6, 11]]', "characteristic", "eigenvalues")
     assert statuses(use, "λ² - 27λ + 176 = 0", "16, 11") == [WRONG, FOLLOWS]
     assert "boundary" not in say(marks(use, "λ² - 27λ + 50 = 0")[0].comment, "en")
 
 
-def test_a_posterior_follows_from_a_wrong_evidence_with_rounded_coefficients(exercise):
+def test_a_posterior_follows_from_a_wrong_evidence_with_rounded_coefficients(statuses, exercise):
     """The weights are 0.6/√(10π) = 0.107 and 0.4/√(10π) = 0.0714."""
     model = "".join(
         f"[[model.class]]\nprior = {p}\nnormal = {{ mean = {m}, variance = 5 }}\n" for p, m in ((0.6, 4), (0.4, 8))
@@ -183,12 +166,12 @@ def test_a_posterior_follows_from_a_wrong_evidence_with_rounded_coefficients(exe
         assert statuses(use, wrong, f"{weight}e^(-(x-8)^2/10)/({wrong.replace('0.0714', weight)})") == [WRONG, status]
 
 
-def test_the_threshold_follows_from_a_slip_in_the_posterior():
+def test_the_threshold_follows_from_a_slip_in_the_posterior(statuses):
     """1.5·exp(4.6 − 0.8x) is 1 at x = 6.257."""
     assert statuses("posterior-curve", "1/(1 + 1.5exp(4.6 - 0.8x))", "6.26", p=0.6, m1=4, m2=8, v=5) == [WRONG, FOLLOWS]
 
 
-def test_the_gain_follows_from_another_threshold(exercise):
+def test_the_gain_follows_from_another_threshold(statuses, exercise):
     """At 2.5 the branches are (2, 0) and (1, 2). At 1.5 they are (1, 0) and (2, 2): 0.48 − 0.8·0.5 = 0.08."""
     classes = "class = [{ samples = [1, 2, 4] }, { samples = [3, 5] }]"
     use = exercise(f'[model]\nrule = "grow-tree"\nimpurity = "gini"\n{classes}', "threshold_1", "gain_1")
@@ -206,19 +189,19 @@ def test_a_quantile_among_many_symbols_is_not_too_involved():
         assert (found.status, found.note) == (status, None)
 
 
-def test_a_row_stands_for_a_column_in_a_matrix_formula():
+def test_a_row_stands_for_a_column_in_a_matrix_formula(statuses):
     assert statuses("general-hyperplane", "", "(mu1 - mu2)^T Sigma^-1")[1] == RIGHT
     assert statuses("general-hyperplane", "", "(mu1 - mu2)^T Sigma")[1] == WRONG
 
 
-def test_one_slip_in_a_symmetric_matrix_is_an_honest_attempt(exercise):
+def test_one_slip_in_a_symmetric_matrix_is_an_honest_attempt(statuses, exercise):
     """The covariance is [9, 1; 1, 9]. With 2 beside the diagonal, the eigenvalues are 11 and 7."""
     use = exercise('[model]\nrule = "pca"\nsamples = [[6, 9], [6, 1], [0, 3], [8, 3]]', "cov", "eigenvalues")
     assert statuses(use, "[9, 2; 2, 9]", "11, 7") == [WRONG, FOLLOWS]
     assert statuses(use, "[1, 0; 0, 1]", "1, 1") == [WRONG, WRONG]
 
 
-def test_stopping_k_means_early_costs_once(exercise):
+def test_stopping_k_means_early_costs_once(statuses, exercise):
     """The centres go from (2, 7) to (3, 13.75), and then to (13/3, 16)."""
     model = '[model]\nrule = "k-means"\nsamples = [2, 4, 7, 12, 17, 19]\ncentres = [2, 7]'
     use = exercise(model, "centre_1", "centre_2", "criterion")
@@ -226,7 +209,7 @@ def test_stopping_k_means_early_costs_once(exercise):
     assert statuses(use, "13/3", "15", "41.7") == [RIGHT, WRONG, FOLLOWS]
 
 
-def test_a_hidden_gradient_follows_from_the_output_gradient(exercise):
+def test_a_hidden_gradient_follows_from_the_output_gradient(statuses, exercise):
     """The hidden output is 2 and δ is 6 − 1 = 5. A gradient of 8 shows δ = 4, and 4·3·1 = 12."""
     layers = '[{ weights = [[2]], activation = "relu" }, { weights = [[3]], activation = "linear" }]'
     use = exercise(f'[model]\nrule = "network"\nat = 1\ntarget = 1\nlayers = {layers}', "gradient_2", "gradient_1")
@@ -234,7 +217,7 @@ def test_a_hidden_gradient_follows_from_the_output_gradient(exercise):
     assert statuses(use, "8", "12") == [WRONG, FOLLOWS]
 
 
-def test_a_list_typed_for_a_row_is_followed(exercise):
+def test_a_list_typed_for_a_row_is_followed(statuses, exercise):
     """The gradient is (4, 8), and each weight moves by a tenth of its own."""
     layers = '[{ weights = [[1, 2]], activation = "linear" }]'
     model = f'[model]\nrule = "network"\nat = [1, 2]\ntarget = 1\nrate = 0.1\nlayers = {layers}'
@@ -242,13 +225,13 @@ def test_a_list_typed_for_a_row_is_followed(exercise):
 
 
 @pytest.mark.parametrize(("log", "status"), [("1.99", RIGHT), ("1.994", RIGHT), ("2.00", RIGHT), ("2.05", WRONG)])
-def test_formulas_in_symbols_with_a_rounded_ratio_of_priors(log, status):
+def test_formulas_in_symbols_with_a_rounded_ratio_of_priors(statuses, log, status):
     """ln(0.12/0.88) is −1.992, and ln 0.136 is −1.995."""
     point, error = f"(mu1 + mu2)/2 + {log}(mu1 - mu2)/r^2", f"0.12Phi({log}/r - r/2) + 0.88Phi(-{log}/r - r/2)"
     assert statuses("general-hyperplane", "", "", point, error, p1=0.12, p2=0.88)[2:] == [status] * 2
 
 
-def test_a_correct_answer_gives_a_later_one_no_more_room():
+def test_a_correct_answer_gives_a_later_one_no_more_room(statuses):
     """The threshold is 7 + ln(2)/2 = 7.347. With log10 it is 7.151, which is under 3% away."""
     curve, numbers = "1/(1 + 2*exp(-2*x + 14))", {"p": "2/3", "m1": 5, "m2": 9, "v": 2}
     for threshold in ("7.151", "7.22", "7.5"):

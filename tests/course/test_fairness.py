@@ -1,13 +1,15 @@
 """No marks for nonsense, and none lost to honest work. Each number was worked with a calculator or a normal table."""
 
+from functools import cache
 from math import log
 from random import Random
 
 import pytest
 
+from symbayes.course.draws import from_textbook
 from symbayes.course.exercises import load_exercise
-from symbayes.course.fairness import marks_of
-from symbayes.course.variants import Variants, textbook, with_numbers
+from symbayes.course.trials import marks_of
+from symbayes.course.variants import Variants, with_numbers
 from symbayes.derivation.rounding import Noted, margin, noted
 from symbayes.formula.parse import parse
 from symbayes.formula.reduce import reduce
@@ -17,9 +19,10 @@ from symbayes.wording import LANGUAGES, say
 RIGHT, WRONG, FOLLOWS = "correct", "incorrect", "follow-through"
 
 
+@cache
 def problem_with(name, **numbers):
     exercise = load_exercise(name)
-    usual = {key: value.tree for key, value in textbook(exercise).numbers.items()}
+    usual = from_textbook(exercise.keys)
     assert numbers.keys() <= usual.keys()
     return with_numbers(exercise, usual | {key: reduce(parse(str(value))) for key, value in numbers.items()})
 
