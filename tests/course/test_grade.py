@@ -124,7 +124,7 @@ def test_an_interruption_or_our_own_bug_leaves_the_earlier_output_whole(cell, mo
     def fail(*_):
         raise fault
 
-    monkeypatch.setattr("symbayes.course.judge.read", fail)
+    monkeypatch.setattr("symbayes.course.judge.response_to", fail)
     with pytest.raises(fault):
         cell.grade([HEAD, ["4", *RIGHT]])
     assert cell.files("marks") == before
