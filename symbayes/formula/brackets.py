@@ -67,7 +67,7 @@ class _Pass:
         return out
 
     def pay(self, token: Token, waiting: list[Token]) -> None:
-        """An argument of ``\\frac``. With no braces it is one digit, so ``\\frac34`` has two."""
+        r"""Count one argument of ``\frac``. With no braces it is one digit, so ``\frac34`` has two."""
         self.levels[-1].owed -= 1
         if token.text.isdecimal() and len(token.text) > 1:
             waiting.append(Token("VALUE", token.text[1:], token.column + 1, numeral(token.text[1:])))
@@ -86,7 +86,7 @@ class _Pass:
             raise unreadable("integral-form", column=token.column)
 
     def note_gap(self, token: Token) -> None:
-        """An operand, or a sign that clings to one, follows another operand."""
+        """Note that an operand, or a sign that clings to one, follows another operand."""
         level, out = self.levels[-1], self.out
         if token.spaced and (token.type in STARTS or token.type == "SIGN"):
             level.gaps.append(len(out))
@@ -151,5 +151,5 @@ class _Pass:
 
 
 def pair_up(tokens: list[Token], matrices: bool) -> list[Token]:
-    """``matrices`` says that one is expected, so ``[a b]`` is two entries and not a product."""
+    """Return the tokens ready for the grammar. With ``matrices``, ``[a b]`` is two entries and not a product."""
     return _Pass(matrices).run(tokens)

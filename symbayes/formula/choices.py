@@ -14,7 +14,7 @@ _HOLDS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": 
 
 
 def order(left: Expr, right: Expr) -> int:
-    """The sign of left − right. Rounding never decides it."""
+    """Return the sign of left − right. Rounding never decides it."""
     if isinstance(left, Num) and isinstance(right, Num):
         (p, q), (r, s) = left.value.as_integer_ratio(), right.value.as_integer_ratio()
         return (p * s > r * q) - (p * s < r * q)

@@ -60,7 +60,7 @@ _TRANSPOSE = Name("T")
 
 
 class _Parser:
-    """``next`` is the type of the token at ``at``."""
+    """A pass over the tokens, in which ``next`` is the type of the token at ``at``."""
 
     def __init__(self, tokens: Sequence[Token]) -> None:
         self.tokens = [*tokens, _END]
@@ -170,7 +170,7 @@ class _Parser:
         return [tree]
 
     def run(self) -> list[Expr]:
-        """The factors of a product with no sign written."""
+        """Return the factors of a product with no sign written."""
         found: list[Any] = []
         depth = self.depth
         while not found or self.next in STARTS:

@@ -89,7 +89,10 @@ class Vocabulary:
         return notation.DECISIONS[name] if self.teacher and name in notation.DECISIONS else Name(name)
 
     def part(self, letters: str) -> list[str]:
-        """``2pisigma`` holds pi and sigma. Letters that spell nothing known stay one word."""
+        """Part letters into names, as ``2pisigma`` into pi and sigma.
+
+        Letters that spell nothing known stay one word.
+        """
         if len(letters) > MAX_WORD or letters in self.stems or letters in self.calls or letters in WORDS:
             return [letters]
         best: dict[int, list[str]] = {len(letters): []}
@@ -147,7 +150,7 @@ class _Lexer:
         return tokens
 
     def long_number(self, found: re.Match[str]) -> tuple[str, Expr]:
-        """The text and the value of a number that has an exponent, or may have further parts."""
+        """Return the text and the value of a number that has an exponent, or may have further parts."""
         if found["more"] and (long := numerals.in_parts(self.text, found.start(), self.begins_term())):
             return self.text[found.start() : long[1]], long[0]
         if found["exponent"] and abs(float(found["exponent"])) > MAX_EXPONENT:
@@ -162,7 +165,7 @@ class _Lexer:
         return not before or ("_POWER" not in before and before[-1] in _BEFORE_TERM)
 
     def take(self, pattern: re.Pattern[str]) -> str:
-        """What the pattern finds next in the text, with raised and lowered characters brought to the line."""
+        """Return what the pattern finds next in the text, with raised and lowered characters brought to the line."""
         found = pattern.match(self.text, self.at)
         if not found:
             return ""
@@ -220,7 +223,7 @@ class _Lexer:
             raise unreadable("sum-form" if word == "sum" else "command", text=text, column=column)
 
     def is_sum(self, text: str, column: int) -> bool:
-        """Whether limits follow. If they do, they are taken."""
+        """Tell whether limits follow, and take them if they do."""
         if found := _LIMITS.match(self.text, self.at):
             self.at = found.end()
             self.add("_SUM", text, column, (found[1], range(int(found[2]), int(found[3].strip("{ }")) + 1)))
@@ -288,7 +291,7 @@ class _Lexer:
 
 
 def tokenise(text: str, known: tuple[str, ...], teacher: bool) -> list[Token]:
-    """The tokens of normalised text."""
+    """Return the tokens of normalised text."""
     if "∫" in text or "\\int" in text or "integral" in text:
         known = (*known, *("d",) * ("integral" not in text), *(a or b for a, b in _DIFFERENTIAL.findall(text)))
     if "\\sum" in text or "Σ" in text:

@@ -84,7 +84,10 @@ def _is_letter(item: Expr | Token) -> bool:
 
 
 def _next_factor(items: list[Any]) -> Expr:
-    """The next factor of a reversed run. A bare function takes ``2x`` from ``sin 2x cos x``; a root takes ``2``."""
+    """Take the next factor of a reversed run.
+
+    A bare function takes ``2x`` from ``sin 2x cos x``; a root takes ``2``.
+    """
     item = items.pop()
     if not isinstance(item, Token):
         return item  # type: ignore[no-any-return]
@@ -98,7 +101,7 @@ def _next_factor(items: list[Any]) -> Expr:
 
 
 def membership(element: Expr, collection: Expr) -> Expr | None:
-    """``element ∈ collection`` as relations, if the collection is made of intervals and finite sets."""
+    """Return ``element ∈ collection`` as relations, if the collection is made of intervals and finite sets."""
     match collection:
         case Name("R"):
             return membership(element, REALS)
@@ -117,7 +120,7 @@ def membership(element: Expr, collection: Expr) -> Expr | None:
 
 
 def opposite(region: Expr) -> Expr:
-    """All that is not in the region."""
+    """Return all that is not in the region."""
     if isinstance(region, Logic):
         return Logic("or" if region.op == "and" else "and", tuple(map(opposite, region.parts)))
     if not isinstance(region, Relation):
@@ -150,7 +153,7 @@ def _listed(items: list[Expr], opening: Token) -> Matrix:
 
 
 def factors_of(run: list[Any]) -> list[Expr]:
-    """A run of operands and bare functions, with each function applied."""
+    """Return a run of operands and bare functions, with each function applied."""
     items, factors = run[::-1], []
     while items:
         factors.append(_next_factor(items))
@@ -164,7 +167,6 @@ def signed(sign: str, tree: Expr) -> Expr:
 
 
 def marked(tree: Expr, mark: str) -> Expr:
-    """``12%``, ``30°``, ``n!`` or ``A'``."""
     if (places := _PARTS_OF.get(mark)) and isinstance(tree, Num):
         sign, digits, exponent = Decimal(tree.text or int(tree.value)).as_tuple()
         return Num(tree.value / 10**places, str(Decimal((sign, digits, int(exponent) - places))).lower())

@@ -69,7 +69,7 @@ _LAYOUT = re.compile(
 
 
 def blank(found: re.Match[str]) -> str:
-    """Spaces in place of a match, so that what follows keeps its column."""
+    """Return spaces in place of a match, so that what follows keeps its column."""
     return " " * len(found[0])
 
 
@@ -78,8 +78,9 @@ def _letter(found: re.Match[str]) -> str:
 
 
 def normalise(text: str) -> str:
-    """One spelling for look-alikes, and blanks for LaTeX's fonts and spacing. Every character keeps its column,
-    except that the subscript of σ²₁ is put first.
+    """Give look-alikes one spelling, and blank LaTeX's fonts and spacing.
+
+    Every character keeps its column, except that the subscript of σ²₁ is put first.
 
     NFKC is applied only to full-width and styled letters, since it would turn x² into x2.
     """

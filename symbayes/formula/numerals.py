@@ -31,7 +31,7 @@ def quotient(value: Fraction) -> Expr:
 
 
 def in_parts(text: str, start: int, begins_term: bool) -> tuple[Expr, int] | None:
-    """The number that starts here, and where it ends."""
+    """Return the number that starts here, and where it ends."""
     if found := _RECURRING.match(text, start):
         whole, fixed, period = found[1], found[2], re.sub(r"\D", "", found[3])
         endless = int(whole + fixed) + Fraction(int(period), 10 ** len(period) - 1)

@@ -65,7 +65,7 @@ _TYPES = {
 
 @lru_cache(maxsize=8192)
 def parse(text: str) -> Expr:
-    """A formula that we wrote or stored. Every identifier is one name, just as it is spelt."""
+    """Parse a formula that we wrote or stored. Every identifier is one name, just as it is spelt."""
     tokens, column = [], 1
     for space, digits, word, bracket, sign in _STORED.findall(text.rstrip()):
         column += len(space)
@@ -88,7 +88,7 @@ def parse(text: str) -> Expr:
 
 
 def parse_authored(text: str, known: Iterable[str] = ()) -> Expr:
-    """What a teacher types: any notation, and any names. Those in ``known`` stay whole and as they are spelt."""
+    """Parse what a teacher types, in any notation. The names in ``known`` stay whole and as they are spelt."""
     return _authored(text, tuple(known))
 
 
@@ -99,7 +99,7 @@ def _authored(text: str, known: tuple[str, ...]) -> Expr:
 
 
 def authored(text: str, known: tuple[str, ...]) -> Expr:
-    """The same, for text that is already normalised."""
+    """Parse a teacher's text that is already normalised."""
     tree, *others = readings(text, known, teacher=True)
     if others:
         raise unreadable("ambiguous")
@@ -118,7 +118,10 @@ def check_length(text: str) -> None:
 
 
 def readings(text: str, known: tuple[str, ...], *, teacher: bool = False, matrices: bool = False) -> list[Expr]:
-    """The trees that normalised text can mean: ``1/2x`` has two. A student may use only the names in ``known``."""
+    """Return the trees that normalised text can mean: ``1/2x`` has two.
+
+    A student may use only the names in ``known``.
+    """
     tokens = tokenise(text, known, teacher)
     if len(tokens) > MAX_TOKENS:
         raise unreadable("too-many", limit=MAX_TOKENS)
@@ -141,7 +144,7 @@ def readings(text: str, known: tuple[str, ...], *, teacher: bool = False, matric
 
 
 def _strangers(tokens: list[Token], known: tuple[str, ...]) -> list[Token]:
-    """The names that are not known. A logarithm's base or a function's power may be one."""
+    """Return the names that are not known. A logarithm's base or a function's power may be one."""
     found = []
     for token in tokens:
         inner = (token.value.base, token.value.power) if type(token.value) is Head else ()
@@ -164,7 +167,7 @@ def _depth(tree: Expr) -> int:
 
 
 def _divisions(tree: Expr) -> list[Expr]:
-    """``a/bc`` as (a/b)c and as a/(bc). The first tree reads all the first way and the last all the second."""
+    """Read ``a/bc`` as (a/b)c and as a/(bc). The first tree reads all the first way, and the last all the second."""
     sites = [id(node) for node in walk(tree) if type(node) is Call and node.function == AMBIGUOUS]
 
     def settle(node: Expr, under: dict[int, bool]) -> Expr:
@@ -180,8 +183,6 @@ def _divisions(tree: Expr) -> list[Expr]:
 
 
 def _both_signs(tree: Expr) -> Expr:
-    """``1 ± a`` is two items of a list, and ``x = ±a`` two equations."""
-
     def signed(node: Expr, minus: bool) -> Expr:
         node = rebuild(node, lambda child: signed(child, minus))
         if isinstance(node, Call) and node.function == PLUS_MINUS:

@@ -21,7 +21,7 @@ def unreadable(code: str, **args: object) -> Unreadable:
 
 
 class Token(Struct, gc=False):
-    """``type`` is a terminal of the grammar, ``text`` what was typed and ``value`` what it means."""
+    """One token. ``type`` is a terminal of the grammar, ``text`` what was typed and ``value`` what it means."""
 
     type: str
     text: str
@@ -42,7 +42,6 @@ _WHOLE = {str(n): number(n) for n in range(256)}
 
 
 def numeral(text: str) -> Num:
-    """Whole numbers are exact as they stand; any other keeps its digits."""
     return _WHOLE.get(text) or _numeral(text)
 
 

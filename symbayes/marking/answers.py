@@ -18,7 +18,7 @@ from symbayes.wording import Phrase
 
 
 def read(text: str, question: Question) -> Answer | Invalid:
-    """Never raises for what was typed."""
+    """Read what a student typed. Text that cannot be read gives an Invalid, and never raises."""
     try:
         return budgeted(_read, text, question)
     except Unreadable as error:
@@ -43,7 +43,7 @@ def _read(text: str, question: Question) -> Answer:
 
 
 def compare(answer: Answer, question: Question, key: Expr | None = None) -> Outcome:
-    """``key`` stands in for the question's. One that has no value, or is of another kind, matches nothing."""
+    """Judge an answer against the question's key, or against ``key``. A key with no value matches nothing."""
     answer, question, key = _without_defined(answer, question, question.key if key is None else key)
     try:
         return budgeted(kind_of(question).compare, answer, question, key)

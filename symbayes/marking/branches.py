@@ -31,14 +31,14 @@ _JUMPING = ("cases", "sign", "floor", "ceil")
 
 @lru_cache(maxsize=1024)
 def branches(tree: Expr) -> tuple[Expr, ...]:
-    """Wherever the tree is zero, one of these is. A tree with too many is left as it is."""
+    """Return formulas without abs, max or min, one of which is zero wherever the tree is; or the tree, if too many."""
     if Integral in survey(tree).sorts or survey(tree).functions.isdisjoint(_CHOOSING):
         return (tree,)
     return tuple(_branches(tree)) or (tree,)
 
 
 def _branches(node: Expr) -> list[Expr]:
-    """Nothing, if there are too many."""
+    """Return the branches, or an empty list if there are too many."""
     choices = [_branches(child) for child in children(node)]
     if type(node) is Call and node.function in _CHOOSING and all(choices):
         found = [branch for choice in choices for branch in choice]
@@ -49,7 +49,7 @@ def _branches(node: Expr) -> list[Expr]:
 
 
 def switches(tree: Expr) -> dict[Expr, bool]:
-    """The edges of a function's pieces, and whether it may jump there."""
+    """Return the edges of a function's pieces, and whether it may jump there."""
     found: dict[Expr, bool] = {}
     for call in survey(tree).calls:
         if call.function in _CHOOSING + _JUMPING and Integral not in survey(tree).sorts:
@@ -61,7 +61,9 @@ def switches(tree: Expr) -> dict[Expr, bool]:
 
 
 def transitions(tree: Expr) -> list[Expr]:
-    """The arguments of the parts that are flat nearly everywhere: Φ and its kin, and an exponential inside a sum."""
+    """Return the arguments of the parts that are flat nearly everywhere: Φ and its kin, and an exponential inside a
+    sum.
+    """
     held = survey(tree)
     found = [call.args[0] for call in held.calls if call.function in _SATURATING]
     if Add in held.sorts and ("exp" in held.functions or Pow in held.sorts):
@@ -70,7 +72,7 @@ def transitions(tree: Expr) -> list[Expr]:
 
 
 def exponent_of(node: Expr) -> Expr | None:
-    """The f of ``exp(f)`` or ``e^f``."""
+    """Return the f of ``exp(f)`` or ``e^f``."""
     if type(node) is Call and node.function == "exp":
         return node.args[0]
     return node.exponent if type(node) is Pow and node.base == E else None

@@ -53,7 +53,10 @@ def is_expandable(tree: Expr) -> bool:
 
 
 def bulk(tree: Expr) -> tuple[int, int]:
-    """Bounds on the bits and the terms that exact arithmetic can make of a tree. With no names it has no terms."""
+    """Return bounds on the bits and the terms that exact arithmetic can make of a tree.
+
+    With no names it has no terms.
+    """
     if type(tree) is Num:
         return bits(tree.value), 0
     if type(tree) is Name:

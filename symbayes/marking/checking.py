@@ -15,7 +15,7 @@ from symbayes.wording import LANGUAGES, Language, Phrase, phrase, say
 
 
 class Verdict(Struct, frozen=True):
-    """Help for a wrong answer costs more than the verdict, so it is sought only when the message is read."""
+    """What `check` returns. Help costs more than the verdict, so it is sought only when the message is read."""
 
     status: Literal["correct", "imprecise", "incorrect", "invalid"]
     _note: Phrase | None
@@ -30,7 +30,7 @@ class Verdict(Struct, frozen=True):
 
     @property
     def latex(self) -> str:
-        """How the answer was read; empty if it could not be."""
+        """The answer as it was read, or "" if it could not be."""
         return self._read.latex
 
     def __repr__(self) -> str:

@@ -74,7 +74,7 @@ def folded(text: str) -> str:
 
 
 def mentions(text: str, choices: Choices) -> tuple[list[Expr], str]:
-    """The classes that the text names, and the text with # for each."""
+    """Return the classes that the text names, and the text with # for each."""
     pattern, meanings = _vocabulary(choices)
     named: list[Expr] = []
 
@@ -100,7 +100,7 @@ def class_numbers(named: list[Expr]) -> list[int]:
 
 
 def class_latex(decision: Expr, choices: Choices) -> str:
-    """Nothing for a word, such as "tie", which is printed as it is."""
+    """Return ω_i or α_i in LaTeX, or "" for a word such as "tie", which is printed as it is."""
     if not isinstance(decision, Num):
         return ""
     letter = "alpha" if _vocabulary(choices)[1][REJECT.id] == decision else "omega"
@@ -108,7 +108,7 @@ def class_latex(decision: Expr, choices: Choices) -> str:
 
 
 def unordered(tree: Expr) -> object:
-    """A form in which trees, or sets of pairs, are equal whatever the order of their children."""
+    """Return a form in which trees, or sets of pairs, are equal whatever the order of their children."""
     if isinstance(tree, Group | Matrix):
         return tuple(sorted((unordered(child) for child in children(tree)), key=repr))
     return tree.value if isinstance(tree, Num) else tree

@@ -116,7 +116,7 @@ def _step(place: float) -> float:
 
 
 def _roughly(function: Expr, point: Point) -> float:
-    """Near a zero, more digits than these would need arithmetic that is far slower than doubles."""
+    """Evaluate to six digits. Near a zero, more would need arithmetic that is far slower than doubles."""
     return evaluate(function, point, within=1e-6)
 
 

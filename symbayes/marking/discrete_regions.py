@@ -8,13 +8,13 @@ from symbayes.marking.budget import spend
 from symbayes.marking.intervals import gauge
 from symbayes.marking.matrices import few, listed
 from symbayes.marking.records import Question, unfit
-from symbayes.marking.region_edges import shape_of
+from symbayes.marking.region_edges import region_of
 
 MAX_POINTS = 4096  # With more points than this, regions are compared as if the features were continuous.
 
 
 def same_on_outcomes(answer: Expr, key: Expr, question: Question) -> bool:
-    """A point on the key's edge is a tie, and may go either way."""
+    """Tell whether two regions hold the same outcomes. A point on the key's edge is a tie, and may go either way."""
     import numpy as np
 
     features = question.features
@@ -29,8 +29,8 @@ def same_on_outcomes(answer: Expr, key: Expr, question: Question) -> bool:
         noise = 1e-12 * np.max(abs(values), initial=0, where=np.isfinite(values))
         return [None if value != value else int(value > noise) - int(value < -noise) for value in values]
 
-    typed, true = shape_of(answer), shape_of(key)
-    ours, theirs = (list(zip(*map(signs, shape.edges), strict=True)) or [()] * len(grid) for shape in (typed, true))
+    typed, true = region_of(answer), region_of(key)
+    ours, theirs = (list(zip(*map(signs, region.edges), strict=True)) or [()] * len(grid) for region in (typed, true))
     for own, other in set(zip(ours, theirs, strict=True)):
         spend(len(typed.sides) + 3 * len(true.sides))
         ways = (0,) if true.thin else (0, -1, 1)

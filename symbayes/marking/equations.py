@@ -39,7 +39,7 @@ def gap(left: Expr, right: Expr) -> Expr:
 
 
 def with_rounded_end(tree: Relation) -> Relation:
-    """The 163 of ``x = 163`` or ``x < 163``, marked as a number that may have been rounded."""
+    """Return the 163 of ``x = 163`` or ``x < 163``, marked as a number that may have been rounded."""
     if not any(type(side) is Name and not lone(side) for side in tree.sides):
         return tree
 
@@ -53,7 +53,7 @@ def with_rounded_end(tree: Relation) -> Relation:
 
 
 def vanishing(equation: Expr) -> Expr:
-    """What is zero where the equation holds. For ``x = 1 or x = 2`` that is (x − 1)(x − 2)."""
+    """Return a formula that is zero where the equation holds. For ``x = 1 or x = 2`` that is (x − 1)(x − 2)."""
     if isinstance(equation, Logic):
         relations = (node for node in walk(equation) if type(node) is Relation)
         return Mul(tuple(map(vanishing, dict.fromkeys(relations))))
@@ -94,7 +94,7 @@ def same_boundary(answer: Expr, key: Expr, question: Question) -> Grade:
 
 
 def _with_rounded_wholes(answer: Expr, key: Expr) -> Expr:
-    """The 403 of ``x = 403`` may stand for the e⁶ of ``ln x = 6``, unless the key holds it too."""
+    """Mark long whole numbers that the key lacks as rounded: the 403 of ``x = 403`` may be the e⁶ of ``ln x = 6``."""
     given = {whole_number(node) for node in survey(key).nodes}
 
     def mark(node: Expr) -> Expr:
@@ -107,7 +107,7 @@ def _with_rounded_wholes(answer: Expr, key: Expr) -> Expr:
 
 
 def _same_graph(answer: Expr, key: Expr, question: Question) -> bool:
-    """Where both can be solved for one feature, as y = f(x), whether it is the same f."""
+    """Return False only if both can be solved for one feature, as y = f(x), and the two f differ."""
     for name in question.features if len(question.features) > 1 else ():
         both = [found.of for tree in (answer, key) if (found := terms(tree, (name,)))]
         if len(both) == 2 and all(found.keys() == {(), (name,)} for found in both):
@@ -117,14 +117,14 @@ def _same_graph(answer: Expr, key: Expr, question: Question) -> bool:
 
 
 def _cleared(tree: Expr, question: Question) -> Terms | None:
-    """The polynomial that is left when the fractions are cleared, unless that brings in a root of a divisor."""
+    """Return the polynomial that is left when the fractions are cleared, unless that brings in a root of a divisor."""
     top, bottom = _over_one_line(tree, set(question.features))
     found = terms(bottom, question.features) and terms(top, question.features)
     return None if found and has_false_root(gauge(top), gauge(tree), question) else found
 
 
 def _over_one_line(tree: Expr, features: set[str]) -> tuple[Expr, Expr]:
-    """A numerator and a denominator, so that ``x2 = 1/x1`` is ``x1*x2 = 1``."""
+    """Return a numerator and a denominator, so that ``x2 = 1/x1`` is ``x1*x2 = 1``."""
 
     def times(first: Expr, second: Expr) -> Expr:
         return second if first == ONE else first if second == ONE else Mul((first, second))

@@ -16,7 +16,7 @@ FAR = 0.03  # No exercise accepts a number that is off by more than this share.
 
 
 def _masses(key: Expr) -> list[tuple[dict[str, Expr], Expr]]:
-    """Each point and its value, if the key is a table such as cases(x = 0, 1/3, x = 1, 2/3, 0)."""
+    """Return each point and its value, if the key is a table such as cases(x = 0, 1/3, x = 1, 2/3, 0)."""
     if not (type(key) is Call and key.function == "cases" and isinstance(last := key.args[-1], Num) and not last.value):
         return []
     found: list[tuple[dict[str, Expr], Expr]] = []
@@ -55,7 +55,7 @@ def same_entries(answer: Sequence[Expr], key: Sequence[Expr], question: Question
 
 
 def same_set(answer: Sequence[Expr], key: Sequence[Expr], question: Question) -> Grade:
-    """Each member has its match on the other side, and no rounded number stands for two."""
+    """Grade a set. Each member needs its match on the other side, and no rounded number may stand for two."""
     if len(answer) < len(key):
         exactly = replace(question, form="exact")
         if len(answer) < sum(not any(same_item(a, b, exactly) is RIGHT for b in key[:n]) for n, a in enumerate(key)):
@@ -75,7 +75,7 @@ def _is_formula(member: Expr) -> bool:
 
 
 def is_far(answer: Expr, key: Expr, question: Question) -> bool:
-    """Whether no rounding on the way could explain the difference. Only such an entry may be called wrong."""
+    """Tell whether no rounding on the way could explain the difference. Only such an entry may be called wrong."""
     return same_item(marked(answer), marked(key, KEYED), replace(question, tolerance=FAR, form=None)) is WRONG
 
 

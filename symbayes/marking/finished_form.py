@@ -28,7 +28,7 @@ def require_no_densities(tree: Expr, question: Question) -> None:
 
 
 def is_solved(line: Expr, question: Question) -> bool:
-    """Whether each relation has the variable alone on one side, and nowhere else."""
+    """Tell whether each relation has the variable alone on one side, and nowhere else."""
     if isinstance(line, Logic):
         return all(is_solved(part, question) for part in line.parts)
     if not isinstance(line, Relation):

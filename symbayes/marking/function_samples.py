@@ -26,7 +26,7 @@ Further = Callable[[Gauge, Gauge], Iterable[Point]]
 
 
 class Sample(Struct, frozen=True, gc=False):
-    """Both functions at one point. ``noise`` is the relative gap that doubles can account for."""
+    """The values of both functions at one point. ``noise`` is the relative gap that doubles can account for."""
 
     answer: Gauge
     key: Gauge
@@ -43,7 +43,7 @@ class Sample(Struct, frozen=True, gc=False):
 
 
 def samples_of(answer: Gauge, key: Gauge, question: Question, fixed: Point, further: Further) -> Iterator[Sample]:
-    """Points where doubles fail on both sides, as far from a density's centre, are used only if others are lacking."""
+    """Yield samples at points of every sort. Those where doubles fail on both sides are used only if others lack."""
     trees = (answer.tree, key.tree)
     variables = sorted((answer.variables | key.variables) - fixed.keys())
     tried, doubtful, found = [], [], 0
@@ -99,7 +99,7 @@ def samples_of(answer: Gauge, key: Gauge, question: Question, fixed: Point, furt
 
 
 def _sample_at(answer: Gauge, key: Gauge, point: Point, needed: bool = True) -> Sample | None:
-    """Doubles are taken with whatever error they have. A point where they fail is passed over, unless ``needed``."""
+    """Sample in doubles, whatever their error. A point where they fail is passed over, unless it is ``needed``."""
     first, second = answer.rough(point), key.rough(point)
     if first[0] != first[0] or second[0] != second[0] or (inf in (first[1], second[1]) and not needed):
         return None
@@ -109,7 +109,7 @@ def _sample_at(answer: Gauge, key: Gauge, point: Point, needed: bool = True) -> 
 def _sample(
     answer: Gauge, key: Gauge, point: Point, first: Estimate, second: Estimate, trusted: float = TRUSTED
 ) -> Sample | None:
-    """``first`` and ``second`` are the two values in doubles."""
+    """Return the sample, given the two values in doubles. A value that cannot be trusted is worked out again."""
     value, error = first if first[1] < trusted * abs(first[0]) or not first[1] else answer.at(point)
     true, slack = second if second[1] < trusted * abs(second[0]) or not second[1] else key.at(point)
     if not (abs(value) < inf and abs(true) < inf):
@@ -124,7 +124,7 @@ def _sample(
 
 
 def _corners(corners: list[Expr], origins: Sequence[Point], variables: list[str]) -> Iterator[tuple[Line, list[float]]]:
-    """Where along each variable a function turns a corner or stops being real."""
+    """Yield lines along each variable, with the places where a function turns a corner or stops being real."""
     for origin in origins if corners else ():
         for name in variables[:4]:
             line = Line({**origin, name: 0.0}, {name: 1.0})

@@ -29,7 +29,7 @@ def same_functions(
     signs: Sequence[int] = (),
     further: Further = lambda answer, key: (),
 ) -> Grade:
-    """Whether each pair is one function. With ``signs``, up to one factor for all, that has one of these signs.
+    """Grade whether each pair is one function; with ``signs``, up to one common factor that has one of these signs.
 
     ``further`` gives more points for a pair.
     """

@@ -79,12 +79,14 @@ class Gauge:
         self.cost = len(held.nodes) + quadrature
 
     def rough(self, point: Point) -> tuple[float, float]:
-        """In doubles alone: the error is infinite where they cannot tell."""
+        """Return the value and its error in doubles alone. The error is infinite where they cannot tell."""
         spend(self.cost + 3)
         return estimate(self.tree, {**self.numbers, **point} if self.numbers else point)
 
     def at(self, point: Point = NOWHERE, trusted: float = TRUSTED) -> Estimate:
-        """The value and a bound on its error, which is below the share ``trusted`` of it; nan where it is not real."""
+        """Return the value and a bound on its error, which is below the share ``trusted`` of it; nan where it is not
+        real.
+        """
         if point and (self.variables or self.numbers):
             return self._careful(point, _WORKING_DIGITS, trusted)
         if self._closed is None:
@@ -108,7 +110,7 @@ class Gauge:
         return (float(found), float(slack)) if 1e-150 < abs(found) < 1e150 else (found, slack)
 
     def reach(self, name: str) -> tuple[Reach, Reach]:
-        """A number's tight and loose reach.
+        """Return a number's tight and loose reach.
 
         Inside a formula a short decimal is meant exactly, unless it is a z of two decimals. Two digits may still agree
         loosely, but not a half or a quarter beside longer numbers, as in ``2.5 - 1.099``.
@@ -169,7 +171,7 @@ gauge = lru_cache(maxsize=4096)(Gauge)
 
 
 def may_vanish(side: Gauge, point: Point) -> Grade:
-    """Whether the function's rounded numbers could make it zero here."""
+    """Tell whether the function's rounded numbers could make it zero here."""
     value, error = side.rough(point)
     if abs(value) <= error < inf:
         return RIGHT
@@ -178,7 +180,7 @@ def may_vanish(side: Gauge, point: Point) -> Grade:
 
 
 def moved_to(name: str, share: float) -> float | Fraction:
-    """A rounded number, made larger by a share of itself."""
+    """Return a rounded number, made larger by a share of itself."""
     number = rounded(name)
     if abs(number.exponent) + number.digits < 250:
         return float(number.value) * (1 + share)
@@ -186,13 +188,13 @@ def moved_to(name: str, share: float) -> float | Fraction:
 
 
 def lone(tree: Expr) -> str:
-    """The name of the rounded number that this tree is, apart from its sign."""
+    """Return the name of the rounded number that this tree is, apart from its sign."""
     while type(tree) is Neg:
         tree = tree.arg
     return tree.id if type(tree) is Name and tree.id[0] in (TYPED, KEYED) else ""
 
 
-class _Watchful(Doubles):
+class _ModerateDoubles(Doubles):
     """A pass that gives up at any value so small, so large or so near 1 that doubles may have lost a part of it."""
 
     def of(self, tree: Expr) -> Estimate:
@@ -209,13 +211,13 @@ class _Watchful(Doubles):
 
 
 def identical(first: Expr, second: Expr, point: Point = NOWHERE) -> bool:
-    """Whether two exact values are the same, however nearly alike they are."""
+    """Tell whether two exact values are the same, however nearly alike they are."""
     if type(first) is Num and type(second) is Num:
         return first.value == second.value
     if first == second:
         return True
     try:
-        (a, error), (b, slack) = map(_Watchful(point).of, (first, second))
+        (a, error), (b, slack) = map(_ModerateDoubles(point).of, (first, second))
         if error + slack < 1e-13 * abs(a):
             return bool(abs(a - b) <= error + slack)
     except (ArithmeticError, ValueError, KeyError):  # A KeyError is a rounded number, taken below as it stands.

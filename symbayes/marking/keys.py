@@ -50,7 +50,7 @@ def question_of(
     start: str | None,
     assume: tuple[str, ...] = (),
 ) -> Question:
-    """Raises InputError, naming the argument that is at fault."""
+    """Return the question that a key and its settings make. Raises InputError, naming the argument at fault."""
     _require_settings(kind, digits, tolerance, form)
     known = _each("variables", _name, variables) if variables else ()
     positive = positive and _each("positive", _name, positive)

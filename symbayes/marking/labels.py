@@ -74,7 +74,7 @@ class Piece(NamedTuple):
 
 
 def only(text: str, *pieces: Piece) -> str:
-    """The text with all else blanked. The pieces are in order."""
+    """Return the text with all else blanked. The pieces are in order."""
     kept = ""
     for start, end in pieces:
         kept += " " * (start - len(kept)) + text[start:end]
@@ -82,7 +82,7 @@ def only(text: str, *pieces: Piece) -> str:
 
 
 def trimmed(text: str) -> str:
-    """Without a "≈" in front or a full stop behind, or quotation marks. The point of ``163.`` is part of the number."""
+    """Drop a "≈" in front, a full stop behind and quotation marks. The point of ``163.`` is part of the number."""
     if text.endswith(".") and _WHOLE_NUMBER.search(text) and "." not in text[:-1]:
         return text
     if ")" in text:
@@ -96,7 +96,7 @@ def trimmed(text: str) -> str:
 
 
 def top_level(text: str) -> Iterator[re.Match[str]]:
-    """The commas and equals signs that stand outside all brackets."""
+    """Yield the commas and equals signs that stand outside all brackets."""
     depth = 0
     for found in _MARKS.finditer(text):
         depth += (found.lastgroup == "open") - (found.lastgroup == "close")
@@ -105,7 +105,7 @@ def top_level(text: str) -> Iterator[re.Match[str]]:
 
 
 def is_foreign(text: str, question: Question) -> bool:
-    """Whether it has names or words that are not in the problem."""
+    """Tell whether the text has names or words that are not in the problem."""
     try:
         tokens = tokenise(text, question.variables, teacher=False)
     except Unreadable:
@@ -114,7 +114,7 @@ def is_foreign(text: str, question: Question) -> bool:
 
 
 def is_label(text: str, question: Question, labels: Labels) -> bool:
-    """Whether this names the answer, as ``P(e)`` does, and is not a value, as ``Q(1.4)`` is."""
+    """Tell whether this names the answer, as ``P(e)`` does, and is not a value, as ``Q(1.4)`` is."""
     outline = text.strip()
     for _ in range(4):
         outline = _BRACKETED.sub("\0", outline)
@@ -210,7 +210,7 @@ def _unlabelled(text: str, item: list[Piece], question: Question, labels: Labels
 
 
 def conclusion(text: str) -> str:
-    """What follows the last "so", or all of the text."""
+    """Return what follows the last "so", or all of the text."""
     found = _CONCLUSION.match(text)
     return only(text, Piece(found.end(), len(text))) if found and text[found.end() :].strip() else text
 
@@ -228,7 +228,7 @@ def statement(text: str, question: Question, labels: Labels) -> str:
 
 
 def _introduces(mark: re.Match[str], question: Question, labels: Labels) -> bool:
-    """Whether what stands before this equals sign or colon is no part of the statement."""
+    """Tell whether what stands before this equals sign or colon is no part of the statement."""
     label, rest = mark.string[: mark.start()], mark.string[mark.end() :]
     if question.features == ("x",) and label.strip() not in question.variables and _FIRST_ROOT.fullmatch(label):
         return False

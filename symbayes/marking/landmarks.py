@@ -34,7 +34,7 @@ class Landmarks:
         return {**self.fixed, **dict(zip(self.features, coordinates, strict=True))}
 
     def planes(self) -> Any:
-        """A row for each flat edge, once: its unit normal, and its offset."""
+        """Return a row for each flat edge, once: its unit normal, and its offset."""
         import numpy as np
 
         monomials = [*((name,) for name in self.features), ()]
@@ -45,7 +45,7 @@ class Landmarks:
         return rows[np.sort(np.unique(facing.round(12), axis=0, return_index=True)[1])]
 
     def corners(self) -> Iterator[Point]:
-        """If all edges are flat, a point just inside each corner: every cell has one, however small or far it is."""
+        """If all edges are flat, yield a point just inside each corner. Every cell has one, however small or far."""
         if not (self.all_flat and len(self.flat) > 1 and len(rows := self.planes())):
             return
         import numpy as np
@@ -89,7 +89,7 @@ class Landmarks:
                     yield Line({**point, along: 0.0}, {along: 1.0})
 
     def along_planes(self) -> Iterator[Line]:
-        """Lines along each side of each flat edge, where corners are not enough: some edge is curved, or rounded."""
+        """Yield lines along both sides of each flat edge where corners fall short: an edge is curved or rounded."""
         rounded = any(value.numbers for polynomial in self.flat for value in polynomial.of.values())
         shares = (_HAIR, 1e-3, 1e-2) if rounded and not self.all_flat else (_HAIR,)
         for *normal, offset in self.planes().tolist() if self.flat and (rounded or not self.all_flat) else ():
@@ -99,7 +99,7 @@ class Landmarks:
                 yield Line(self.point([(side * (1 + abs(offset)) - offset) * n for n in normal]), along)
 
     def middles(self, tree: Expr) -> Iterator[tuple[float, ...]]:
-        """Where each quadric in the tree is level, give or take a little, so that no line lies along an edge."""
+        """Yield where each quadric in the tree is level, moved a little so that no line lies along an edge."""
         polynomial = terms(tree, self.question.features) if type(tree) is Add else None
         if not polynomial or degree(polynomial.of) > 2:
             inner = () if type(tree) is Integral else children(tree)

@@ -27,7 +27,7 @@ from symbayes.marking.records import Question
 
 
 def in_logarithms(statement: Expr, question: Question) -> Expr:
-    """Each relation all of whose sides are exponentials times positive factors, with its logarithm taken."""
+    """Return each relation all of whose sides are exponentials times positive factors, with its logarithm taken."""
     if type(statement) is Logic:
         return rebuild(statement, lambda part: in_logarithms(part, question))
     held = survey(statement)
@@ -57,7 +57,7 @@ def _logarithm(tree: Expr, question: Question) -> Expr | None:
 
 
 def _is_positive(tree: Expr, question: Question) -> bool:
-    """Whether this is a positive factor, with no feature in it."""
+    """Tell whether this is a positive factor, with no feature in it."""
     variables = gauge(tree).variables
     if not variables:
         return bool(gauge(tree).at()[0] > 0)

@@ -36,7 +36,7 @@ IDENTITY, POINT = Name("I"), Name("x")
 
 
 def listed(tree: Expr) -> tuple[Expr, ...]:
-    """The items of a list, in whatever brackets."""
+    """Return the items of a list, in whatever brackets."""
     match tree:
         case Call("transpose", (Group() | Matrix() as inner,)):
             return listed(inner)
@@ -56,7 +56,7 @@ def few(items: Sequence[Expr]) -> tuple[Expr, ...]:
 
 
 def function(tree: Expr, question: Question) -> Expr:
-    """One formula, in which vectors may be multiplied out, as in ``[1, 2](x - [3, 4])``."""
+    """Return one formula, in which vectors may be multiplied out, as in ``[1, 2](x - [3, 4])``."""
     try:
         return scalar(tree, question)
     except Unreadable:

@@ -14,7 +14,7 @@ MAX_WHOLE = 10**9  # A longer whole number is never a rounded one.
 
 
 def whole_number(tree: Expr) -> int | None:
-    """The size of the tree, if it is just a whole number."""
+    """Return the size of the tree, if it is just a whole number."""
     while type(tree) is Neg:
         tree = tree.arg
     return abs(tree.value.numerator) if type(tree) is Num and tree.value.denominator == 1 else None
@@ -25,7 +25,7 @@ def hull(first: Stretch, second: Stretch) -> Stretch:
 
 
 def answer_band(typed: Gauge, question: Question, point: Point = NOWHERE, whole: int | None = None) -> Band:
-    """Where the true value may be, by the question's rules. ``whole`` is given if it may be a rounded one."""
+    """Return where the true value may be, by the question's rules. ``whole`` is given if it may be a rounded one."""
     band = typed.band(point)
     value, tight, loose, nil = band.value, band.tight, band.loose, False
     name = lone(typed.tree)
@@ -59,7 +59,7 @@ def capped(stretch: Stretch, value: Any, share: float) -> Stretch:
 
 
 def overlap(answer: Band, key: Band) -> Grade:
-    """A key's own rounding counts only against an answer that is sharper than it."""
+    """Grade how two bands meet. The key's own rounding counts only against an answer that is sharper than it."""
     if answer.nil and not key.value:
         return RIGHT
     error = 1e-11 * abs(key.value)
@@ -71,12 +71,12 @@ def overlap(answer: Band, key: Band) -> Grade:
 
 
 def is_sharp(band: Band) -> bool:
-    """Whether nothing but the error of doubles is in it."""
+    """Tell whether nothing but the error of doubles is in it."""
     return bool(band.tight[1] - band.tight[0] <= 1e-10 * abs(band.value))
 
 
 def same_number(typed: Gauge, key: Gauge, question: Question) -> Grade:
-    """For a number, a member of a set or an entry of a matrix."""
+    """Grade a number, a member of a set or an entry of a matrix."""
     value, true = typed.at()[0], key.at()[0]
     if abs(value) == inf or abs(true) == inf or true != true:
         return RIGHT if value == true else WRONG
@@ -101,7 +101,7 @@ def same_number(typed: Gauge, key: Gauge, question: Question) -> Grade:
 
 
 def is_decimal(tree: Expr) -> bool:
-    """Whether every number in the tree has been worked out."""
+    """Tell whether every number in the tree has been worked out."""
     if isinstance(tree, Neg):
         return is_decimal(tree.arg)
     if isinstance(tree, COMPOUND) or names(tree):

@@ -23,7 +23,7 @@ TRIED, KEPT = 8, 3  # Points of one piece.
 def same_pieces(
     pairs: Sequence[tuple[Gauge, Gauge]], question: Question, fixed: Point = NOWHERE, signs: Sequence[int] = ()
 ) -> Grade:
-    """As `same_functions`. Between a rounded edge and the true one, the two may differ."""
+    """Compare functions in each of their pieces. Between a rounded edge and the true one, the two may differ."""
     grade = same_functions(pairs, question, fixed, signs, partial(_inside, question, fixed, RIGHT))
     edges = (item for pair in pairs for side in pair if side.numbers for item in switches(side.tree).items())
     if grade or not any(jumps and gauge(edge).numbers for edge, jumps in edges):
@@ -32,7 +32,7 @@ def same_pieces(
 
 
 def _inside(question: Question, fixed: Point, excused: Grade, answer: Gauge, key: Gauge) -> Iterator[Point]:
-    """Points in each piece, but none that a rounding which earns ``excused`` could put beyond a jump."""
+    """Yield points in each piece, but none that a rounding which earns ``excused`` could put beyond a jump."""
     edges, arguments = switches(answer.tree) | switches(key.tree), transitions(answer.tree) + transitions(key.tree)
     if not edges and not arguments:
         return
@@ -50,7 +50,7 @@ def _inside(question: Question, fixed: Point, excused: Grade, answer: Gauge, key
 
 
 def _in_transitions(arguments: list[Expr], question: Question, point: Point, fixed: Point) -> Iterator[Point]:
-    """For each, a point at which it is near -1, or as near as it comes, found by moving one variable at a time."""
+    """Yield for each argument a point at which it is as near -1 as moving one variable at a time can bring it."""
     for argument in dict.fromkeys(arguments):
         variables = sorted(gauge(argument).variables - fixed.keys())
         moving = [name for name in variables if name in question.features] or variables
@@ -65,7 +65,7 @@ def _in_transitions(arguments: list[Expr], question: Question, point: Point, fix
 
 
 def _pieces(edges: list[Expr], question: Question, origin: Point) -> list[list[Point]]:
-    """Points of the cells, gathered by the side of each edge that they are on."""
+    """Return points of the cells, gathered by the side of each edge that they are on."""
     import numpy as np
 
     points = [point for cell, _ in cells(edges, question, origin) for point in cell]

@@ -32,7 +32,7 @@ class Terms(Struct, frozen=True):
     tree: Expr
 
     def wholes(self) -> list[int]:
-        """The sizes of the whole numbers that were typed."""
+        """Return the sizes of the whole numbers that were typed."""
         return [size for node in walk(self.tree) if type(node) is Num and (size := whole_number(node))]
 
 
@@ -45,7 +45,7 @@ class Pair(NamedTuple):
 
 
 class Match(NamedTuple):
-    """``sign`` is that of the factor by which the key becomes the answer; 0 if that depends on the symbols."""
+    """A grade, with the sign of the factor that makes the key the answer. It is 0 if that depends on the symbols."""
 
     grade: Grade
     sign: int = 0
@@ -53,7 +53,7 @@ class Match(NamedTuple):
 
 @lru_cache(maxsize=2048)
 def terms(tree: Expr, variables: tuple[str, ...]) -> Terms | None:
-    """None for a tree that is no polynomial in these variables, or that is too bulky to expand."""
+    """Return the coefficients, or None if the tree is no polynomial in these variables or is too bulky to expand."""
     if not is_expandable(tree):
         return None
     try:
@@ -64,14 +64,14 @@ def terms(tree: Expr, variables: tuple[str, ...]) -> Terms | None:
 
 
 def coefficient_band(answer: Terms, monomial: Monomial, question: Question, point: Point, scaled: bool = True) -> Band:
-    """``scaled`` says that the polynomial counts only up to a factor, as an equation does."""
+    """Return where a typed coefficient's true value may be. A ``scaled`` polynomial counts only up to a factor."""
     typed = answer.of.get(monomial, NOTHING)
     exact = type(typed.tree) is Num and typed is not NOTHING
     return answer_band(typed, question, point, _rounded_whole(answer, monomial, question, scaled) if exact else None)
 
 
 def _rounded_whole(answer: Terms, monomial: Monomial, question: Question, scaled: bool) -> int | None:
-    """The whole number behind an exact coefficient, if it may be a rounded one.
+    """Return the whole number behind an exact coefficient, if it may be a rounded one.
 
     It must have been typed as it is and have three digits, or stand alone as in ``x = 12``.
     """
@@ -104,7 +104,7 @@ def are_finite(pairs: Iterable[Pair]) -> bool:
 
 
 def is_entangled(*polynomials: Terms) -> bool:
-    """Whether one rounded number moves several coefficients, as in ``(x - 170.2)^2``.
+    """Tell whether one rounded number moves several coefficients, as in ``(x - 170.2)^2``.
 
     Then each may be within its own band, though no one value of that number gives them all.
     """
@@ -138,7 +138,7 @@ def same_terms(answer: Terms, key: Terms, question: Question) -> Grade:
 
 
 def proportion(pairs: Sequence[Pair]) -> Match:
-    """Whether one factor takes every coefficient of the key into the answer's band."""
+    """Grade whether one factor takes every coefficient of the key into the answer's band."""
     if any(not (typed.value and true.value) and not overlap(typed, true) for _, typed, true in pairs):
         return Match(WRONG)
     live = [pair for pair in pairs if pair.key.value and pair.answer.value]
@@ -166,7 +166,7 @@ def proportion(pairs: Sequence[Pair]) -> Match:
 
 
 def _anchor(pairs: Sequence[Pair], grade: Grade) -> Pair | None:
-    """The weight that is surely meant exactly, and so fixes the factor.
+    """Return the weight that is surely meant exactly, and so fixes the factor.
 
     The 100 of ``100x = 16300`` is no rounded 100.4, nor the 0.56 of ``0.56x1 + 0.76x2 = 133.66`` a rounded 0.564.
     """
@@ -192,7 +192,7 @@ def _plain_factor(pairs: Sequence[Pair]) -> float | None:
 
 
 def _factors(stretches: Iterable[tuple[Stretch, Stretch]]) -> Stretch:
-    """The sizes of factor that suit all these pairs of stretches."""
+    """Return the sizes of factor that suit all these pairs of stretches."""
     low, high = 0.0, inf
     for (a, b), (c, d) in stretches:
         a, b = (a, b) if a + b > 0 else (-b, -a)
@@ -202,7 +202,7 @@ def _factors(stretches: Iterable[tuple[Stretch, Stretch]]) -> Stretch:
 
 
 def proportional(answer: Terms, key: Terms, question: Question) -> Match:
-    """The same polynomial up to a factor, which may hold the symbols but not the features."""
+    """Grade whether the polynomials are the same up to a factor, which may hold the symbols but not the features."""
     if sign := _rational_factor(answer, key, key.of | answer.of):
         return Match(RIGHT, sign)
     found: list[Match] = []
@@ -221,7 +221,7 @@ def proportional(answer: Terms, key: Terms, question: Question) -> Match:
 
 
 def _rational_factor(answer: Terms, key: Terms, monomials: Iterable[Monomial]) -> int:
-    """The sign of the one factor between these coefficients, if all are rationals and there is one; else 0."""
+    """Return the sign of the one factor between these coefficients, if all are rationals and there is one; else 0."""
     top = bottom = 0
     for monomial in monomials:
         typed, true = answer.of.get(monomial, NOTHING).tree, key.of.get(monomial, NOTHING).tree

@@ -32,7 +32,7 @@ Stretch = tuple[Any, Any]
 
 
 class Rounded(Struct, frozen=True, gc=False):
-    """``tight`` is the reach that earns full marks, and ``loose`` the one that agrees to too few digits."""
+    """A typed decimal. Its ``tight`` reach earns full marks, and its ``loose`` one agrees to too few digits."""
 
     value: Fraction
     digits: int
@@ -43,7 +43,7 @@ class Rounded(Struct, frozen=True, gc=False):
 
 @lru_cache(maxsize=4096)
 def rounded(name: str) -> Rounded:
-    """What the number that this name spells may stand for."""
+    """Return what the number that this name spells may stand for."""
     name, _, share = name.partition("±")
     mantissa, _, power = name[1:].lower().partition("e")
     figures = mantissa.replace(".", "").lstrip("0") or "0"
@@ -64,13 +64,13 @@ def rounded(name: str) -> Rounded:
 
 
 def uncertain(value: float, share: float) -> Expr:
-    """A number of a key for which any value within this share of it is right."""
+    """Return a number of a key for which any value within this share of it is right."""
     name = Name(f"{KEYED}{abs(value):.12e}±{share:.6f}")
     return name if value > 0 else Neg(name)
 
 
 def marked(tree: Expr, sign: str = TYPED, exact: Collection[Fraction] = ()) -> Expr:
-    """The tree with a name for each decimal that may have been rounded."""
+    """Return the tree with a name for each decimal that may have been rounded."""
 
     def mark(node: Expr) -> Expr:
         if type(node) is Num:
@@ -88,7 +88,7 @@ def marked(tree: Expr, sign: str = TYPED, exact: Collection[Fraction] = ()) -> E
 
 
 def given_bases(answer: Expr, key: Expr) -> list[Fraction]:
-    """The decimals that the answer raises to a power and that the key holds exactly.
+    """Return the decimals that the answer raises to a power and that the key holds exactly.
 
     Those are the problem's own numbers. Were 0.999 taken as rounded, 0.999^49 would pass for (999/1000)^50.
     """
@@ -110,7 +110,9 @@ def spread(value: Any, reach: Reach) -> Stretch:
 
 
 def to_places(value: Any, exponent: int, places: int) -> Stretch:
-    """The true values for which a number, whose last digit is at 10^exponent, is right to so many decimal places."""
+    """Return the true values for which a number, whose last digit is at 10^exponent, is right to so many decimal
+    places.
+    """
     unit = 10.0**-places
     below, above = _HALF * unit, (_WHOLE if exponent >= -places and value else _HALF) * unit
     return (value - below, value + above) if value > 0 else (value - above, value + below)

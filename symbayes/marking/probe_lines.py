@@ -15,7 +15,7 @@ _SCALES = (1, 500, 1, 30, 1, 0.01)
 
 
 def between(places: Sequence[float], share: float = 0.4637) -> list[float]:
-    """A place in each gap of a sorted list, and beyond each end."""
+    """Return a place in each gap of a sorted list, and beyond each end."""
     if not places:
         return [-1.37, 0.61]
     low, high = places[0], places[-1]
@@ -30,7 +30,7 @@ def features_in(trees: Sequence[Expr], question: Question) -> list[str]:
 def lines(
     trees: Sequence[Expr], question: Question, fixed: Point, count: int, chosen: Iterable[Line] = ()
 ) -> Iterator[tuple[Line, list[float]]]:
-    """Lines through the feature space, with the trees' cuts on each.
+    """Yield lines through the feature space, with the trees' cuts on each.
 
     After those that are ``chosen``, most start between the cuts of the line before, which keeps them near the curves.
     """
@@ -61,7 +61,7 @@ def lines(
 
 
 def across(trees: Sequence[Expr], question: Question, fixed: Point) -> Iterator[Line]:
-    """In the plane, a line across each stretch of an axis in which no simple part of a tree changes its sign."""
+    """In the plane, yield a line across each stretch of an axis in which no simple part of a tree changes its sign."""
     features = features_in(trees, question)
     for name, other in permutations(features, 2) if len(features) == 2 else ():
         axis = Line({**fixed, name: 0.0, other: 0.7321}, {name: 1.0})
@@ -73,6 +73,6 @@ def across(trees: Sequence[Expr], question: Question, fixed: Point) -> Iterator[
 
 
 def beside(place: float, line: Line, places: Sequence[float]) -> float:
-    """A step from a cut that doubles can see, and that is far smaller than any rounding."""
+    """Return a step from a cut that doubles can see, and that is far smaller than any rounding."""
     size = max(abs(place), *(abs(line.origin[name]) for name in line.direction))
     return 1e-10 * (size or min(abs(other) for other in (1.0, *places) if abs(other) > NOISE))

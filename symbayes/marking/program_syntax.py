@@ -12,7 +12,7 @@ _INSIDE = r"((?:[^()]|\([^()]{0,80}\)){1,400})"
 
 
 def _prefixed(found: re.Match[str]) -> str:
-    """``{a \\over b}`` is ``\\frac{a}{b}``."""
+    r"""Rewrite ``{a \over b}`` as ``\frac{a}{b}``."""
     command = "frac" if found[2] == "over" else "binom"
     return f"{{\\{command}{{{found[1]}}}{{{found[3]}}}}}"
 

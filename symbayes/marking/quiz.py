@@ -27,7 +27,7 @@ class Filled(NamedTuple):
 
 
 class Shape(NamedTuple):
-    """``labels`` has the LaTeX before each box. ``fill`` gives None for an answer that does not fit them."""
+    """A quiz's boxes and options. ``labels`` has the LaTeX before each box; ``fill`` gives None for a misfit."""
 
     fill: Callable[[Expr], Filled | None]
     labels: tuple[str, ...] = ()
@@ -72,7 +72,7 @@ def filled_with(trees: Sequence[Expr]) -> Filled | None:
 
 
 def _terms(tree: Expr, features: Sequence[str]) -> dict[Monomial, float] | None:
-    """The coefficients of a polynomial, or of a relation's left side less its right."""
+    """Return the coefficients of a polynomial, or of a relation's left side less its right."""
     if isinstance(tree, Relation) and len(tree.sides) == 2:
         tree = sub(*tree.sides)
     found = None if isinstance(tree, COMPOUND) else coefficients(tree, features)
@@ -81,7 +81,7 @@ def _terms(tree: Expr, features: Sequence[str]) -> dict[Monomial, float] | None:
 
 
 def coefficient_boxes(quiz: Quiz) -> Shape | None:
-    """An equation or an inequality is divided by its first coefficient.
+    """Ask for the coefficients. An equation or an inequality is divided by its first one.
 
     Each feature, the constant and each term of a known mistake has a box, so that the form does not give away a zero.
     """
@@ -112,7 +112,7 @@ def coefficient_boxes(quiz: Quiz) -> Shape | None:
 
 
 def interval_boxes(quiz: Quiz) -> Shape | None:
-    """The points where the region begins or ends, and whether it holds what lies below the first."""
+    """Ask for the points where the region begins or ends, and whether it holds what lies below the first."""
     derivation, key = quiz.derivation, quiz.key
     support = step.result.tree if (step := derivation.domains.get("support")) else None
     [name] = names(key)
@@ -138,7 +138,7 @@ def _either(stretches: list[str]) -> Phrase:
 
 
 def _outline(region: Expr, support: Expr | None, x: str) -> Filled | None:
-    """A region's ends, with the pick 0 if it holds what lies below the first, and else 1."""
+    """Return a region's ends, with the pick 0 if it holds what lies below the first, and else 1."""
     conditions = [region] if support is None else [region, support]
     cuts = set(_cuts(conditions, x))
     if None in cuts or not cuts or not all(isinstance(tree, Relation | Logic) for tree in conditions):
@@ -156,7 +156,7 @@ def _outline(region: Expr, support: Expr | None, x: str) -> Filled | None:
 
 
 def _cuts(conditions: Iterable[Expr], x: str) -> Iterator[float | None]:
-    """Where each inequality turns; None for one that is not linear."""
+    """Yield where each inequality turns, or None for one that is not linear."""
     for relation in (node for tree in conditions for node in walk(tree) if isinstance(node, Relation)):
         for left, right in pairwise(relation.sides):
             terms = _terms(sub(left, right), [x])

@@ -10,7 +10,7 @@ from symbayes.marking.records import RIGHT, WRONG, Question
 
 
 def rearranged(answer: Expr, key: Expr, question: Question) -> Match:
-    """WRONG says only that this way cannot tell."""
+    """Compare two edges by their coefficients. WRONG says only that this way cannot tell."""
     parts: dict[Expr, Name] = {}
 
     def hidden(node: Expr) -> Expr:

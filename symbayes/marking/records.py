@@ -65,7 +65,7 @@ class Question(Struct, frozen=True):
 
     @property
     def has_features(self) -> bool:
-        """Where no variable is a feature, all are taken as features."""
+        """Whether some variable is named as a feature. If none is, all are taken as features."""
         return any(_FEATURE.fullmatch(name) and name not in self.constants for name in self.variables)
 
     @property
@@ -88,7 +88,7 @@ def _parted(
 
 
 class Answer(Struct, frozen=True):
-    """``lines`` holds one entry, or the lines of a working, or the sides of a chain such as ``9/11 = 0.818``."""
+    """An answer as it was read. ``lines`` holds one entry, the lines of a working, or the sides of a chain."""
 
     lines: tuple[Readings, ...]
     joint: str = " = "  # LaTeX between the lines
@@ -111,7 +111,7 @@ class Outcome(Struct, frozen=True):
 
 
 def unfit(code: str, **args: object) -> Unreadable:
-    """Text that may be a formula, but is not an answer of the kind that is asked for."""
+    """Return the error for text that may be a formula, but is not an answer of the kind that is asked for."""
     return Unreadable(phrase(f"marking.{code}", **args))
 
 

@@ -28,21 +28,21 @@ class Join(Struct, frozen=True):
     parts: tuple["Join | Side", ...]
 
 
-class Shape(Struct, frozen=True):
+class Region(Struct, frozen=True):
     logic: Join
     edges: list[Expr]
     sides: list[Side]
 
     @property
     def thin(self) -> bool:
-        """Whether an equation is a part of it."""
+        """Tell whether an equation is a part of it."""
         return any(side.sign in ("=", "!=") for side in self.sides)
 
     def holds(self, signs: Signs) -> bool:
         return _holds(self.logic, signs)
 
     def table(self, positive: Sequence[int], everywhere: int) -> int:
-        """The truth table, as bits: given the rows in which each edge is positive, those that are in the region."""
+        """Return the region's rows of a truth table, as bits, given the rows in which each edge is positive."""
 
         def rows(logic: Join | Side) -> int:
             if isinstance(logic, Side):
@@ -56,7 +56,7 @@ class Shape(Struct, frozen=True):
         return rows(self.logic)
 
     def is_isolated(self, signs: Signs) -> bool:
-        """Whether an equation puts this point of an edge in the region, though neither side of the edge is in it."""
+        """Tell whether an equation puts this point of an edge in the region, though neither side of it is."""
         beside = ([way if sign == 0 else sign for sign in signs] for way in (-1, 1))
         return self.thin and self.holds(signs) and not any(map(self.holds, beside))
 
@@ -67,8 +67,8 @@ def _holds(logic: Join | Side, signs: Signs) -> bool:
     return (all if logic.every else any)(_holds(part, signs) for part in logic.parts)
 
 
-def shape_of(region: Expr, rounded_ends: bool = False) -> Shape:
-    """``rounded_ends`` changes how the edges are written, but not their order."""
+def region_of(region: Expr, rounded_ends: bool = False) -> Region:
+    """Return the region in terms of its edges. ``rounded_ends`` changes how they are written, but not their order."""
     edges: dict[Expr, tuple[int, Expr]] = {}
     sides = []
 
@@ -88,4 +88,4 @@ def shape_of(region: Expr, rounded_ends: bool = False) -> Shape:
             return Join(True, tuple(map(link, node.sides, node.sides[1:], node.signs)))
         return Join(node.op == "and", tuple(map(build, node.parts))) if isinstance(node, Logic) else Join(False, ())
 
-    return Shape(build(region), [written for _, written in edges.values()], sides)
+    return Region(build(region), [written for _, written in edges.values()], sides)

@@ -19,7 +19,7 @@ from symbayes.marking.polynomials import Match, proportional, terms
 from symbayes.marking.probe_lines import lines
 from symbayes.marking.rearrangement import rearranged
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade, Question
-from symbayes.marking.region_edges import Shape, Signs, shape_of
+from symbayes.marking.region_edges import Region, Signs, region_of
 from symbayes.marking.sample_points import settings
 from symbayes.marking.zero_sets import is_real, within
 
@@ -35,9 +35,9 @@ class Twin(NamedTuple):
 
 
 def same_region(answer: Expr, key: Expr, question: Question, domain: Sequence[Gauge] = ()) -> Grade:
-    """Only points where all of ``domain`` is real count."""
+    """Grade a region against the key's. Only points where all of ``domain`` is real count."""
     answer, key = in_logarithms(answer, question), in_logarithms(key, question)
-    typed, true = shape_of(answer), shape_of(key)
+    typed, true = region_of(answer), region_of(key)
     if question.counts and len(question.variables) == 1:
         return RIGHT if _same_counts(typed, true, question) else WRONG
     twins = [_twin(edge, true.edges, question) for edge in typed.edges]
@@ -46,14 +46,14 @@ def same_region(answer: Expr, key: Expr, question: Question, domain: Sequence[Ga
     if len(known) == len(twins) and _same_table(typed, true, known):
         return grade
     # Edges of one sort have been compared by their coefficients, which say more than points can.
-    ours, theirs = (sorted(_degree(edge, question) for edge in shape.edges) for shape in (typed, true))
+    ours, theirs = (sorted(_degree(edge, question) for edge in region.edges) for region in (typed, true))
     highest = inf if question.form == "exact" else max(ours + theirs, default=0)
     limited = domain or question.positive or question.assumptions or typed.thin or true.thin
     alike = not question.symbols and (highest < 2 or (highest == 2 and ours == theirs and not limited))
     if alike and not limited and theirs == ours == [1] and len(typed.sides) == len(true.sides) == 1:
         return WRONG
     # An edge that is one of the key's, rounded, is taken as that edge: the slivers between the two mean nothing.
-    edges = shape_of(answer, rounded_ends=True).edges
+    edges = region_of(answer, rounded_ends=True).edges
     for n, twin in enumerate(twins):
         if twin:
             edges[n] = true.edges[twin.edge] if twin.sign > 0 else Neg(true.edges[twin.edge])
@@ -78,8 +78,8 @@ def _degree(edge: Expr, question: Question) -> float:
     return degree(polynomial.of) if polynomial else inf
 
 
-def _same_table(answer: Shape, key: Shape, twins: Sequence[Twin]) -> bool:
-    """Whether the two agree however the key's edges lie."""
+def _same_table(answer: Region, key: Region, twins: Sequence[Twin]) -> bool:
+    """Tell whether the two agree however the key's edges lie."""
     if answer.thin or key.thin:
         return False
     if len(key.edges) > MAX_TABLE:
@@ -92,11 +92,12 @@ def _same_table(answer: Shape, key: Shape, twins: Sequence[Twin]) -> bool:
     return key.table(positive, everywhere) == answer.table(mapped, everywhere)
 
 
-def _same_counts(answer: Shape, key: Shape, question: Question) -> bool:
+def _same_counts(answer: Region, key: Region, question: Question) -> bool:
     ((line, places),) = lines([*answer.edges, *key.edges], question, {}, 1)
     counts = {max(round(place) + step, 0) for place in (0, *places) for step in (-1, 0, 1)}
     return all(
-        len({shape.holds([_sign(gauge(edge), point, False) for edge in shape.edges]) for shape in (answer, key)}) == 1
+        len({region.holds([_sign(gauge(edge), point, False) for edge in region.edges]) for region in (answer, key)})
+        == 1
         for point in map(line.at, counts)
     )
 
@@ -123,10 +124,10 @@ def _match(edge: Expr, other: Expr, question: Question) -> Match:
     return Match(WRONG) if typed or true else rearranged(edge, other, question)
 
 
-def _at_points(answer: Shape, key: Shape, question: Question, domain: Sequence[Gauge], excusable: Grade) -> Grade:
-    """``excusable`` is the most that can be earned if rounding must explain a difference."""
-    shapes = answer, key
-    gauges = [[gauge(edge) for edge in shape.edges] for shape in shapes]
+def _at_points(answer: Region, key: Region, question: Question, domain: Sequence[Gauge], excusable: Grade) -> Grade:
+    """Compare regions in every cell. ``excusable`` is the most that is earned if rounding must explain a difference."""
+    regions = answer, key
+    gauges = [[gauge(edge) for edge in region.edges] for region in regions]
     edges = list(dict.fromkeys(edge.arg if type(edge) is Neg else edge for edge in (*key.edges, *answer.edges)))
     grade, seen = RIGHT, False
     for fixed in settings(question, (*edges, *(part.tree for part in domain)), 20 if question.unknown else 6):
@@ -137,9 +138,9 @@ def _at_points(answer: Shape, key: Shape, question: Question, domain: Sequence[G
                 if answer.holds(signs[0]) == key.holds(signs[1]):
                     continue
                 at_edge = 0 in signs[0] + signs[1] and (on_edge or _is_on_edge(gauges, signs, point, question))
-                if not at_edge or any(map(Shape.is_isolated, shapes, signs)):
+                if not at_edge or any(map(Region.is_isolated, regions, signs)):
                     for n in (0, 1):
-                        excuses[n] = min(excuses[n], _excuse(shapes[n], gauges[n], signs[n], point))
+                        excuses[n] = min(excuses[n], _excuse(regions[n], gauges[n], signs[n], point))
                         excuses[n] = excuses[n] and min(
                             excuses[n], _nearness(gauges[n], gauges[1 - n], point, question)
                         )
@@ -164,7 +165,7 @@ def _sign(edge: Gauge, point: Point, on_edge: bool) -> int | None:
 
 
 def _is_on_edge(gauges: list[list[Gauge]], signs: list[list[int | None]], point: Point, question: Question) -> bool:
-    """Whether a function is zero just here, and not all around as ``|x| - x`` is."""
+    """Tell whether a function is zero just here, and not all around as ``|x| - x`` is."""
     moved = {
         **point,
         **{
@@ -189,13 +190,13 @@ def _nearness(own: list[Gauge], others: list[Gauge], point: Point, question: Que
     return WRONG
 
 
-def _excuse(shape: Shape, edges: list[Gauge], signs: Signs, point: Point) -> Grade:
-    """Whether rounding in one edge could have put this point on the region's other side."""
-    inside = shape.holds(signs)
+def _excuse(region: Region, edges: list[Gauge], signs: Signs, point: Point) -> Grade:
+    """Grade whether rounding in one edge could have put this point on the region's other side."""
+    inside = region.holds(signs)
     turning = (
         edge
         for n, edge in enumerate(edges)
-        if edge.numbers and any(shape.holds([*signs[:n], sign, *signs[n + 1 :]]) != inside for sign in (-1, 0, 1))
+        if edge.numbers and any(region.holds([*signs[:n], sign, *signs[n + 1 :]]) != inside for sign in (-1, 0, 1))
     )
     return max((may_vanish(edge, point) or _may_end(edge, point) for edge in turning), default=WRONG)
 

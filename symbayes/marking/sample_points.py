@@ -44,7 +44,7 @@ def variables_in(tree: Expr) -> Set[str]:
 
 
 def kinks(trees: Sequence[Expr]) -> list[Expr]:
-    """The parts at which a function may turn a corner, jump, or stop being real."""
+    """Return the parts at which a function may turn a corner, jump, or stop being real."""
     found: list[Expr] = []
     for tree in trees:
         held = survey(tree)
@@ -67,7 +67,7 @@ def _outside_integrals(tree: Expr) -> list[Expr]:
 
 
 def centres(trees: Sequence[Expr]) -> dict[str, list[float]]:
-    """For each variable, the values that are taken from it, as 170 is in ``(x - 170)^2``."""
+    """Return for each variable, the values that are taken from it, as 170 is in ``(x - 170)^2``."""
     found: dict[str, dict[float, None]] = defaultdict(dict)
     sums = [node for tree in trees for node in survey(tree).nodes if type(node) is Add and len(node.terms) <= 4]
     for name, centre in filter(None, map(_centre, dict.fromkeys(sums))):
@@ -76,7 +76,7 @@ def centres(trees: Sequence[Expr]) -> dict[str, list[float]]:
 
 
 def _centre(node: Add) -> tuple[str, float] | None:
-    """Where a sum such as ``x - 170`` or ``x/5 - 34`` is zero, if that is out of the way."""
+    """Return where a sum such as ``x - 170`` or ``x/5 - 34`` is zero, if that is out of the way."""
     inside = gauge(node)
     if len(inside.variables) != 1 or not all(map(_is_linear, node.terms)):
         return None
@@ -92,7 +92,7 @@ def _is_linear(term: Expr) -> bool:
 
 
 def draws(question: Question, variables: Sequence[str], near: Mapping[str, list[float]]) -> Iterator[dict[str, float]]:
-    """A few ordinary points, then one beside each centre, then more of every sort."""
+    """Yield a few ordinary points, then one beside each centre, then more of every sort."""
     chance = cycle(_CHANCES).__next__
 
     def draw(low: float, high: float, minus: float) -> dict[str, float]:
@@ -129,7 +129,7 @@ def allowed(question: Question, point: Point) -> bool:
 
 
 def settings(question: Question, trees: Sequence[Expr], most: int = 10) -> Iterator[Point]:
-    """Values for the symbols, at which these trees are real somewhere."""
+    """Yield values for the symbols at which these trees are real somewhere."""
     if not question.symbols or all(names(tree).isdisjoint(question.symbols) for tree in trees):
         yield {}
         return

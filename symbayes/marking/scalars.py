@@ -39,7 +39,7 @@ _INFINITIES = (INF, Neg(INF))
 
 
 def scalar(tree: Expr, question: Question) -> Expr:
-    """The tree, if it is one formula; with no names, it must have a real value."""
+    """Return the tree, if it is one formula; with no names, it must have a real value."""
     if type(tree) in (Num, Name) or (type(tree) is Neg and type(tree.arg) is Num):
         return tree
     held = survey(tree)
@@ -66,7 +66,7 @@ def _may_lack_value(node: Expr) -> bool:
 
 
 def _has_plain_value(tree: Expr, variables: set[str]) -> bool:
-    """Whether doubles give the formula a value at one ordinary point, as they do for most answers."""
+    """Tell whether doubles give the formula a value at one ordinary point, as they do for most answers."""
     spend(len(survey(tree).nodes))
     value, error = estimate(tree, {name: 0.7321 / n for n, name in enumerate(sorted(variables), 1)})
     return value + error < inf

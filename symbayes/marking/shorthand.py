@@ -105,7 +105,7 @@ def _without_unit(found: re.Match[str], question: Question) -> str:
 
 
 def bracketings(text: str) -> list[str]:
-    """What else the text may mean, where brackets were left out: ``e^-2x``, ``e^-x^2/2`` and ``√2π``."""
+    """Return what else the text may mean where brackets were left out, as in ``e^-2x``, ``e^-x^2/2`` and ``√2π``."""
     texts = [text]
     if "e^-" in text:
         texts += _BARE_EXPONENT.sub(r"e^(\1)\2", text), _BARE_EXPONENT.sub(r"e^(\1\2)", text)

@@ -43,7 +43,7 @@ _BOUNDED = ("asin", "acos", "atanh", "acosh", "asec", "acsc", "Phiinv")
 
 
 class Line(Struct, frozen=True):
-    """``origin`` gives every variable a value, and ``direction`` moves some of them."""
+    """A line in space. ``origin`` gives every variable a value, and ``direction`` moves some of them."""
 
     origin: Point
     direction: Mapping[str, float]
@@ -54,7 +54,7 @@ class Line(Struct, frozen=True):
 
 
 def cuts(tree: Expr, line: Line, inner: bool = False) -> list[float]:
-    """With ``inner``, only the places where the outermost function turns a corner or ends."""
+    """Return the sorted places. With ``inner``, they are only where the outermost function turns a corner or ends."""
     line = _placed(tree, line)
     found = _inside(tree, line) if inner else _cuts(tree, line)
     return sorted({cut for cut in found if abs(cut) < 1e150} | {0.0 for cut in found if abs(cut) < NOISE})
@@ -65,7 +65,7 @@ def is_polynomial(tree: Expr, line: Line) -> bool:
 
 
 def _placed(tree: Expr, line: Line) -> Line:
-    """With the tree's rounded numbers as they were typed."""
+    """Return the line with the tree's rounded numbers as they were typed."""
     return Line({**gauge(tree).numbers, **line.origin}, line.direction, line.found)
 
 
@@ -109,7 +109,7 @@ def _inside(tree: Expr, line: Line) -> list[float]:
 
 
 def _along(tree: Expr, line: Line) -> list[float] | None:
-    """The coefficients of 1, t, t², … on the line, if the tree is a polynomial there."""
+    """Return the coefficients of 1, t, t², … on the line, if the tree is a polynomial there."""
     spend(4)
     if type(tree) is Name and tree.id in line.direction:
         return [line.origin[tree.id], line.direction[tree.id]]
@@ -137,7 +137,7 @@ def _along(tree: Expr, line: Line) -> list[float] | None:
 
 
 def _as_fraction(tree: Expr, line: Line) -> tuple[list[float], list[float]] | None:
-    """A polynomial over a polynomial on the line, if the tree is that."""
+    """Return a polynomial over a polynomial on the line, if the tree is that."""
     if (polynomial := _along(tree, line)) is not None:
         return polynomial, [1.0]
     parts = [_as_fraction(child, line) for child in children(tree)] if type(tree) in (Neg, Add, Mul, Div) else [None]
@@ -172,7 +172,7 @@ def _product(factors: list[list[float]]) -> list[float] | None:
 
 
 def _roots(polynomial: list[float]) -> list[float]:
-    """With the real parts of the complex ones: that is where a parabola turns, or a double root was missed."""
+    """Return the real parts of all roots. A complex pair marks where a parabola turns, or a double root was missed."""
     size = max(map(abs, polynomial))
     if not all(map(isfinite, polynomial)) or not size:
         return []
@@ -199,7 +199,7 @@ def _roots(polynomial: list[float]) -> list[float]:
 
 @cache
 def _grids() -> tuple[Any, Any, Any]:
-    """The steps from a seed; places that are very far or very near; and the parts into which a stretch is cut."""
+    """Return the steps from a seed, places that are very far or near, and the parts into which a stretch is cut."""
     import numpy as np
 
     steps = np.concatenate(
@@ -210,7 +210,7 @@ def _grids() -> tuple[Any, Any, Any]:
 
 
 def _scan(tree: Expr, line: Line, seeds: list[float]) -> list[float]:
-    """Changes of sign on a grid that is fine near zero and near each seed, narrowed to the last digit."""
+    """Return the changes of sign on a grid that is fine near zero and near each seed, narrowed to the last digit."""
     import numpy as np
 
     nodes = walk(tree)

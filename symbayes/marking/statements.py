@@ -20,7 +20,7 @@ def is_equation(tree: Expr) -> bool:
 
 
 def boundary(tree: Expr, question: Question) -> Expr:
-    """An equation, or several joined by ``or``. On a line, a number alone is the point that it names."""
+    """Return an equation, or several joined by ``or``. On a line, a number alone is the point that it names."""
     on_line = len(question.features) == 1
     match tree:
         case Relation() if is_equation(tree):
@@ -37,7 +37,7 @@ def boundary(tree: Expr, question: Question) -> Expr:
 
 
 def region(tree: Expr, question: Question) -> Expr:
-    """Relations joined by ``and`` and ``or``. Among several features, an interval is one of ``x``."""
+    """Return relations joined by ``and`` and ``or``. Among several features, an interval is one of ``x``."""
     found = _condition(tree, question)
     if _signs(found) == {"="} and "=" not in _signs(question.key) and not (question.counts or question.outcomes):
         raise unfit("not-region")

@@ -18,7 +18,7 @@ _SHRUNK = 0.3
 
 
 def same_zeros(answer: Gauge, key: Gauge, question: Question, domain: Sequence[Gauge] = ()) -> Grade:
-    """Whether both are zero at the same places on many lines, among those where all of ``domain`` is real."""
+    """Grade whether both are zero at the same places on many lines, among those where all of ``domain`` is real."""
     grade, shared = RIGHT, False
     trees = answer.tree, key.tree
     for fixed in settings(question, (*trees, *(part.tree for part in domain)), 3):
@@ -49,7 +49,7 @@ def same_zeros(answer: Gauge, key: Gauge, question: Question, domain: Sequence[G
 
 
 def has_false_root(cleared: Gauge, fraction: Gauge, question: Question) -> bool:
-    """Whether clearing the fractions brought in a root of one of the divisors."""
+    """Tell whether clearing the fractions brought in a root of one of the divisors."""
     trees = [cleared.tree, *(part.tree for part in poles(fraction))]
     return any(
         _shrinks(cleared, line, t, places) and _is_hole(fraction, line, t, places)
@@ -60,7 +60,7 @@ def has_false_root(cleared: Gauge, fraction: Gauge, question: Question) -> bool:
 
 
 def has_own_branch(answer: Gauge, key: Gauge, question: Question) -> bool:
-    """Whether one is zero well away from where the other is real, as ``y = ln|x|`` is from ``y = ln x``."""
+    """Tell whether one is zero well away from where the other is real, as ``y = ln|x|`` is from ``y = ln x``."""
     trees = answer.tree, key.tree
     rounded = [gauge(children(kink)[0]) for kink in kinks(trees) if gauge(children(kink)[0]).numbers]
     for fixed in settings(question, trees, 2):
@@ -80,13 +80,13 @@ def within(point: Point, question: Question, domain: Sequence[Gauge]) -> bool:
 
 
 def is_real(side: Gauge, point: Point) -> bool:
-    """Its digits do not matter, so a value that is lost in its own error will do."""
+    """Tell whether the function is real here. A value that is lost in its own error will do."""
     value = side.at(point, ROUGH)[0] if (found := side.rough(point))[1] == inf else found[0]
     return bool(value == value)
 
 
 def _is_root(side: Gauge, line: Line, t: float, places: Sequence[float]) -> bool:
-    """A place that the function only tends to zero at, as x ln x does at 0, is none."""
+    """Tell whether the function is zero here. Tending to zero, as x ln x does at 0, is not enough."""
     return _shrinks(side, line, t, places) and not _is_hole(side, line, t, places)
 
 
@@ -95,13 +95,13 @@ def _is_hole(side: Gauge, line: Line, t: float, places: Sequence[float]) -> bool
 
 
 def _shrinks(side: Gauge, line: Line, t: float, places: Sequence[float]) -> bool:
-    """In the product of the two sides, the slope of a steep exponential factor cancels."""
+    """Tell whether the function tends to zero here. Taking both sides cancels the slope of a steep factor."""
     ratios = _ratios(side, line, t, places)
     return bool(ratios) and bool(prod(ratios) <= _SHRUNK ** len(ratios))
 
 
 def _ratios(side: Gauge, line: Line, t: float, places: Sequence[float]) -> list[float]:
-    """On each side where it is real, the function's size beside this place over its size a hundred times as far."""
+    """Return, for each side where it is real, the function's size beside this place over that 100 times as far."""
     step, ratios = 10 * beside(t, line, places), []
     for way in (step, -step):
         near, far = (abs(side.at(line.at(t + way * times), 0.1)[0]) for times in (1, 100))
@@ -111,7 +111,7 @@ def _ratios(side: Gauge, line: Line, t: float, places: Sequence[float]) -> list[
 
 
 def _is_hidden(own: Gauge, other: Gauge, line: Line, t: float, places: Sequence[float], both: set[float]) -> bool:
-    """Whether a root of one side is where this line cannot judge it.
+    """Tell whether a root of one side is where this line cannot judge it.
 
     That is beside a root of ``both``, where any place looks like one. In the plane, where other lines can judge, it is
     also where the other side overflows, and where a function ends, as ln y crosses any value near 0.
@@ -132,6 +132,6 @@ def _is_hidden(own: Gauge, other: Gauge, line: Line, t: float, places: Sequence[
 
 
 def _one_root(sides: Sequence[Gauge], line: Line, t: float, partner: float) -> Grade:
-    """Whether rounding alone parts these two roots."""
+    """Grade whether rounding alone parts these two roots."""
     points = [line.at(place) for place in (t, (t + partner) / 2, partner)]
     return max((min(may_vanish(side, point) for point in points) for side in sides if side.numbers), default=WRONG)

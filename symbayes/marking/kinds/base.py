@@ -30,7 +30,7 @@ _LIST_OF_NUMBERS = re.compile(r"[(\[][^()\[\]]*[,;][^()\[\]]*[)\]]|\[[^\[\]]*\d 
 
 
 class AnswerKind:
-    """Reading never depends on whether the answer is right, so an unreadable answer tells a student nothing."""
+    """A kind of answer. Reading never depends on whether an answer is right, so an unreadable one tells nothing."""
 
     name: Kind
     examples: tuple[str, ...] = ()  # shown on a question sheet

@@ -89,7 +89,7 @@ def same_discriminants(answer: Sequence[Expr], key: Sequence[Expr], question: Qu
 
 
 def _leads(functions: Sequence[Expr], logarithm: bool) -> list[Gauge]:
-    """By how much each function is ahead of the first."""
+    """Return by how much each function is ahead of the first."""
     first, *others = functions
     if logarithm:
         positive = Call("sqrt", (first,))  # Real only where the first function, and so each of them, is positive.

@@ -169,7 +169,7 @@ def _at_points(
 
 @lru_cache(maxsize=256)
 def _trial(variables: tuple[str, ...], matrices: Shapes, size: int, point: int) -> dict[str, Any]:
-    """Seeded values for the symbols. Only x changes from one ``point`` to the next.
+    """Return seeded values for the symbols. Only x changes from one ``point`` to the next.
 
     The scalars rise in an even size and fall in an odd one, so that either of two can be the larger.
     """
@@ -187,7 +187,7 @@ def _trial(variables: tuple[str, ...], matrices: Shapes, size: int, point: int) 
 
 
 def _value(tree: Expr, values: dict[str, Any]) -> Any:
-    """A number or an array. Raises TypeError where the sizes do not fit."""
+    """Return the tree's value, a number or an array. Raises TypeError where the sizes do not fit."""
     import numpy as np
 
     if isinstance(tree, Num | Const):
@@ -233,7 +233,6 @@ def _value(tree: Expr, values: dict[str, Any]) -> Any:
 
 
 def _times(left: Any, right: Any) -> Any:
-    """A row times a column is a number."""
     if not (getattr(left, "ndim", 0) and getattr(right, "ndim", 0)):
         return left * right
     if left.shape[-1] != right.shape[0]:

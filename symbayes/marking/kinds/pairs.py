@@ -41,7 +41,6 @@ def is_pairs(key: Expr) -> bool:
 
 
 def read_pairs(text: str, choices: Choices) -> Expr:
-    """``{(1,2), (2,3)}``, ``1-2, 2-3`` or ``H12, H23``."""
     text = unlabelled(text)
     if re.fullmatch(r"\s*(\{\s*\}|∅|\\emptyset|none|无|没有)\s*", text):
         return EMPTY

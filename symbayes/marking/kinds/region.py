@@ -103,7 +103,7 @@ class RegionKind(StatementKind):
 
 
 def _is_condition(question: Question) -> bool:
-    """Whether the answer is a condition on symbols, with no feature in it."""
+    """Tell whether the answer is a condition on symbols, with no feature in it."""
     return bool(question.variables) and not question.has_features
 
 
@@ -121,7 +121,7 @@ def _in_signs(text: str) -> str:
 
 
 def _intervals_in_grammar(text: str, question: Question) -> str:
-    """和 lists the pieces of a region, as "and" does between intervals."""
+    """Rewrite the other ways to write intervals and their unions. 和 lists pieces, as "and" does between intervals."""
     if found := _RANGE.fullmatch(text):
         return f"({found[1]},{found[2]})"
     text = text.replace("=>", ">=").replace("not in", " notin")

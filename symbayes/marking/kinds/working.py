@@ -89,7 +89,7 @@ class WorkingKind(StatementKind):
 
 
 def graded_working(answer: Answer, question: Question, key: Expr) -> Grade | Phrase:
-    """The grade of the last line, which too few digits on the way bring down; or what is wrong."""
+    """Return the last line's grade, lowered by too few digits on the way; or else say what is wrong."""
     question = _with_range(question)
     plainly = replace(question, digits=None, tolerance=None, form=None)
     for n, rule in enumerate(answer.restated, 1):
@@ -149,7 +149,7 @@ def _with_range(question: Question) -> Question:
 
 
 def _way(way: list[Expr], before: list[Expr], question: Question, domain: list[Gauge]) -> Grade:
-    """How well one reading of a line follows, link by link."""
+    """Grade how one reading of a line follows from the line before, link by link."""
     links = [_step(b, a, question, domain + _domain(a)) for a, b in pairwise(way)]
     return min([*links, max((_step(way[0], last, question, domain) for last in before), default=RIGHT)])
 
@@ -162,7 +162,7 @@ def _step(line: Expr, before: Expr, question: Question, domain: Sequence[Gauge])
 
 
 def _as_statement(key: Expr, question: Question) -> Expr:
-    """A number, or a set of them, that is reached by solving for it."""
+    """Return a number, or a set of them, that is reached by solving for it."""
     if is_statement(key) or not question.features:
         return key
     points = [
@@ -172,7 +172,7 @@ def _as_statement(key: Expr, question: Question) -> Expr:
 
 
 def _domain(line: Expr) -> list[Gauge]:
-    """What must be real wherever a line holds. Later lines need agree only there.
+    """Return what must be real wherever a line holds. Later lines need agree only there.
 
     That is its logarithms and roots; and, since it may be squared next, that its two sides have the same sign.
     """
@@ -183,7 +183,7 @@ def _domain(line: Expr) -> list[Gauge]:
 
 
 def _unchained(line: Expr, question: Question) -> list[Expr]:
-    """``x < 4/2 = 2`` is two lines, and so is ``x^2 - 1 = (x - 1)(x + 1) > 0``."""
+    """Part a chain into lines: ``x < 4/2 = 2`` is two, and so is ``x^2 - 1 = (x - 1)(x + 1) > 0``."""
     if not isinstance(line, Relation) or len(line.sides) < 3:
         return [line]
     (first, *middle, last), signs = line.sides, line.signs
@@ -195,7 +195,7 @@ def _unchained(line: Expr, question: Question) -> list[Expr]:
 
 
 def _follows(line: Expr, before: Expr, question: Question, domain: Sequence[Gauge]) -> Grade:
-    """Whether a line says what the one before it says. Either may have rounded numbers."""
+    """Grade whether a line says what the one before it says. Either may have rounded numbers."""
     if is_statement(line) != is_statement(before):
         return WRONG
     if not is_statement(line):
@@ -212,7 +212,7 @@ def _follows(line: Expr, before: Expr, question: Question, domain: Sequence[Gaug
 
 
 def _is_end(last: Expr, key: Expr, question: Question) -> Grade:
-    """Where the key is solved for a variable, so must the last line be."""
+    """Grade the last line against the key. Where the key is solved for a variable, the line must be too."""
     if is_statement(last) != is_statement(key) or (is_solved(key, question) and not is_solved(last, question)):
         return WRONG
     if not is_statement(key):
@@ -223,7 +223,7 @@ def _is_end(last: Expr, key: Expr, question: Question) -> Grade:
 
 
 def _shows_steps(answer: Answer, question: Question) -> bool:
-    """Whether a working starts from the problem, and has a line between that and its result."""
+    """Tell whether a working starts from the problem, and has a line between that and its result."""
     *before, last = (line[0] for line in answer.lines)
     steps = list(dict.fromkeys(line for line in before if line != last and not _is_result(line, question)))
     if question.start is None or answer.restated:
@@ -233,7 +233,7 @@ def _shows_steps(answer: Answer, question: Question) -> bool:
 
 
 def _is_result(line: Expr, question: Question) -> bool:
-    """Whether the line only gives numbers, or the variable's place beside numbers."""
+    """Tell whether the line only gives numbers, or the variable's place beside numbers."""
     plain = all(type(node) in (Num, Name, Neg, Relation, Logic) for node in walk(line))
     return plain and (is_solved(line, question) or not is_statement(line))
 
