@@ -7,7 +7,7 @@ from math import inf
 from msgspec.structs import replace
 
 from symbayes.course.intervals import WIDEST
-from symbayes.course.numbers import Row, is_ordered, paired, rows_of, with_numbers
+from symbayes.course.numbers import Row, is_ordered, paired, refilled, rows_of
 from symbayes.course.questions import question
 from symbayes.course.records import Part, Problem
 from symbayes.course.signatures import signature
@@ -139,7 +139,7 @@ class Response:
             question = self.question
         else:  # A working that follows from an earlier wrong answer starts elsewhere.
             question = replace(self.question, start=None) if self.question.start else self.question
-        tree = target.tree if numbers is None else as_tree(with_numbers(target.value, numbers))
+        tree = target.tree if numbers is None else as_tree(refilled(target.value, numbers))
         return compare(self.answer, question, tree)
 
 

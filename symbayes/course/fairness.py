@@ -12,7 +12,7 @@ from symbayes.course.answers import right_answers, typed
 from symbayes.course.help import possible
 from symbayes.course.honest_student import HABITS, Habit, honest_answers
 from symbayes.course.intervals import WIDEST
-from symbayes.course.numbers import flat, is_ordered, rows_of, with_numbers
+from symbayes.course.numbers import flat, is_ordered, refilled, rows_of
 from symbayes.course.questions import question
 from symbayes.course.records import Part, Problem
 from symbayes.course.results import Mark
@@ -129,7 +129,7 @@ def _slip(problem: Problem, part: Part, rng: Random) -> Expr | None:
     slipped[n] = rng.choice((changed, changed, changed, -numbers[n], 2 * numbers[n], numbers[n] / 10))
     # Members and ends that change places are another answer altogether.
     kept_order = all((a < numbers[n]) == (a < slipped[n]) for k, a in enumerate(numbers) if k != n)
-    return as_tree(with_numbers(key.value, slipped)) if kept_order or is_ordered(key.rows) else None
+    return as_tree(refilled(key.value, slipped)) if kept_order or is_ordered(key.rows) else None
 
 
 def classmates_score(problems: Sequence[Problem]) -> float:

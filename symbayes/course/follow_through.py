@@ -10,7 +10,7 @@ from typing import NamedTuple
 from symbayes.course.attempts import is_attempt
 from symbayes.course.comparison import Response
 from symbayes.course.help import possible
-from symbayes.course.numbers import flat, paired, rows_of, with_numbers
+from symbayes.course.numbers import flat, paired, refilled, rows_of
 from symbayes.course.records import Part
 from symbayes.course.results import Status
 from symbayes.course.targets import FromRounded, Target
@@ -194,7 +194,7 @@ def _other_givens(key: Run, trial: int, share: float) -> dict[str, Value]:
             others = [number * factor(number) for number in numbers]
             if step.range == "probability" and len(numbers) > 1 and isclose(sum(numbers), 1):
                 others = [number / sum(others) for number in others]
-            givens[step.name] = with_numbers(value, others)
+            givens[step.name] = refilled(value, others)
             if step.range == "probability" and type(value) is float:
                 families[step.name.rstrip("0123456789")].append(step.name)
     for family in families.values():

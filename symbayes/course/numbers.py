@@ -82,7 +82,7 @@ def flat(rows: list[Row]) -> list[Value]:
     return [number for row in rows for number in row.numbers]
 
 
-def with_numbers(value: Value, numbers: list[Value]) -> Value:
+def refilled(value: Value, numbers: list[Value]) -> Value:
     """Return the value with these numbers for those of its rows, in order."""
     remaining = iter(numbers)
     return mapped(value, lambda row: [next(remaining) for _ in row.numbers])

@@ -1,9 +1,10 @@
 """A root that has no closed form. It is searched for again whenever the numbers in its equation change."""
 
 from collections.abc import Iterator
+from math import inf, nan
 
 from symbayes.formula.arithmetic import Undefined, sub
-from symbayes.formula.numeric import evaluate
+from symbayes.formula.numeric import estimate, evaluate
 from symbayes.formula.tree import Expr, Relation, decimal, names
 
 # The search goes outwards in steps that grow by this factor, from the first share of its start to the second.
@@ -19,7 +20,8 @@ def findroot(equation: Expr, start: Expr) -> Expr:
         raise Undefined("not an equation in one unknown")
 
     def height(place: float) -> float:
-        return evaluate(formula, dict.fromkeys(unknowns, place), within=1e-3)
+        value, error = estimate(formula, dict.fromkeys(unknowns, place))
+        return value if error < inf else nan
 
     centre = evaluate(start)
     last = dict.fromkeys((-1, 1), (centre, height(centre)))
