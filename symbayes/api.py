@@ -70,13 +70,5 @@ def grade(
         from symbayes.web import commands
 
         mark = partial(commands.grade, course)
-    return mark(
-        responses,
-        Path(out),
-        roster=roster,
-        points=points,
-        timezone=timezone,
-        feedback=feedback,
-        workers=workers,
-        progress=progress,
-    )
+    options = {"roster": roster, "points": points, "timezone": timezone, "feedback": feedback}
+    return mark(responses, Path(out), **options, workers=workers, progress=progress)

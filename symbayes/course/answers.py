@@ -11,6 +11,7 @@ from symbayes.formula.arithmetic import sub
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.plain import plain
 from symbayes.formula.polynomial import assemble, coefficients
+from symbayes.formula.stored import Formula
 from symbayes.formula.tree import (
     COMPOUND,
     PI,
@@ -35,15 +36,15 @@ LONGEST = 200
 def typed(problem: Problem, part: Part, value: Expr | None = None, digits: int | None = None) -> str:
     """Return the key, or ``value``, as a student would type it: in the part's form, else exactly or to ``digits``."""
     step = problem.derivation[part.name]
-    tree = step.result.tree if value is None else value
+    key = step.result if value is None else Formula(value)
     if part.kind == "class" and problem.derivation.has_options:
-        return LETTERS[int(evaluate(tree)) - 1]
-    text = step.result.text if value is None else plain(value)
+        return LETTERS[int(evaluate(key.tree)) - 1]
+    text = key.text
     rounded = part.form == "decimal" or part.digits is not None or step.numerical or len(text) > LONGEST
     if (rounded or digits) and part.form != "exact" and part.kind not in ("class", "tree"):
         enough = 15 if part.digits is not None or part.tolerance else digits or 8
-        text = plain(in_decimals(tree, enough, problem.derivation.features))
-    return with_working(problem, part, tree, text)
+        text = plain(in_decimals(key.tree, enough, problem.derivation.features))
+    return with_working(problem, part, key.tree, text) if part.kind == "working" else text
 
 
 def with_working(problem: Problem, part: Part, value: Expr, last_line: str) -> str:

@@ -89,11 +89,15 @@ def typing_help(problems: Sequence[Problem], lang: Language) -> tuple[Block, ...
 
 @cache
 def _typing_help(kinds: frozenset[Kind], lang: Language) -> tuple[Block, ...]:
-    rows = tuple(
-        (ours(f"type-{kind}", lang), text("   ".join(KINDS[kind].examples))) for kind in KINDS if kind in kinds
-    )
+    rows = []
+    for kind in filter(kinds.__contains__, KINDS):
+        examples = KINDS[kind].examples
+        # On a narrow page, examples with spaces in them would run together.
+        lines = examples if any(" " in example for example in examples) else ["   ".join(examples)]
+        rows += [(() if n else ours(f"type-{kind}", lang), text(line)) for n, line in enumerate(lines)]
     head = (ours("answer", lang), ours("examples", lang))
-    return Heading(ours("typing", lang), minor=True), Paragraph(ours("typing-how", lang), True), Table(head, rows, "lt")
+    table = Table(head, tuple(rows), "lt")
+    return Heading(ours("typing", lang), minor=True), Paragraph(ours("typing-how", lang), True), table
 
 
 def _owner(paper: Paper) -> str:

@@ -102,12 +102,12 @@ def _issue(
     redone = [(name, numbers) for name, found in holders.items() if repair and name not in keep for numbers in found]
     samples = {name: before.variants(name, 1) for name in holders} if before and repair else {}
     secret = before.secret if before else new_secret()
+    names, task = {name for _, name in lacking}, phrase("jobs.drawing")
+    needed = [entry for entry in used.entries if entry.exercise.name in names]
     if versions:
-        drawn = Crew(1, crew.progress).map(
-            phrase("jobs.drawing"), partial(_versions, secret, before, lacking), used.entries
-        )
+        drawn = Crew(1, crew.progress).map(task, partial(_versions, secret, before, lacking), needed)
     else:
-        drawn = crew.map(phrase("jobs.drawing"), _Drawer(used, secret), lacking)
+        drawn = crew.map(task, _Drawer(needed, secret), lacking)
     outdated = [student for student in known.values() if repair or student != everyone[student.id]]
 
     store(
@@ -182,21 +182,15 @@ def _content(assignment: Assignment) -> object:
 class _Drawer:
     """Draws for each student independently of the others."""
 
-    def __init__(self, assignment: Assignment, secret: str) -> None:
-        self.entries = {entry.exercise.name: entry for entry in assignment.entries}
-        self.variants = {name: Variants(entry.exercise) for name, entry in self.entries.items()}
-        self.fixed: dict[str, Frozen] = {}
+    def __init__(self, entries: Sequence[Entry], secret: str) -> None:
+        self.variants = {entry.exercise.name: Variants(entry.exercise) for entry in entries if entry.varies}
+        self.fixed = {entry.exercise.name: freeze(textbook(entry.exercise)) for entry in entries if not entry.varies}
         self.secret = secret
 
     def __call__(self, batch: Sequence[tuple[str, str]]) -> Iterator[tuple[str, Frozen]]:
         for student, name in batch:
-            entry = self.entries[name]
-            if name not in self.fixed and not entry.varies:
-                self.fixed[name] = freeze(textbook(entry.exercise))
-            yield (
-                student,
-                self.fixed.get(name) or freeze(self.variants[name].draw(seed(self.secret, f"{name}/{student}"))),
-            )
+            drawn = self.fixed.get(name) or freeze(self.variants[name].draw(seed(self.secret, f"{name}/{student}")))
+            yield student, drawn
 
 
 def _versions(
@@ -204,10 +198,9 @@ def _versions(
 ) -> Iterator[tuple[str, Frozen]]:
     for entry in entries:
         name = entry.exercise.name
-        if letters := [letter for letter, exercise in lacking if exercise == name]:
-            issued = before.variants(name) if before else []
-            problems = _equal_variants(entry, secret, len(letters), issued)
-            yield from zip(letters, map(freeze, problems), strict=True)
+        letters = [letter for letter, exercise in lacking if exercise == name]
+        problems = _equal_variants(entry, secret, len(letters), before.variants(name) if before else [])
+        yield from zip(letters, map(freeze, problems), strict=True)
 
 
 def _equal_variants(entry: Entry, secret: str, count: int, issued: list[Problem]) -> list[Problem]:

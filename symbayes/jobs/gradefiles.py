@@ -7,7 +7,7 @@ import msgspec
 from msgspec import UNSET, UnsetType
 
 from symbayes.course.folder import ClassFolder
-from symbayes.course.results import Report, Result
+from symbayes.course.results import Mark, Report, Result
 from symbayes.documents.maths.unicode import phrase_text
 from symbayes.documents.render import render
 from symbayes.documents.report import report as report_document
@@ -44,56 +44,33 @@ def earlier_marks(out: Path) -> dict[tuple[str, str], tuple[str, float]]:
 
 
 def grade_files(folder: ClassFolder, results: Sequence[Result], report: Report) -> Iterator[tuple[str, bytes]]:
+    """Yield each file's name and content, one at a time."""
     lang = folder.rules.language
     names = {result.student.id: result.student.name for result in results}
     head = ["id", "name", "total", "out_of", *(part.id for part in folder.parts)]
-    for name, writer in (("grades.csv", csv_bytes), ("grades.xlsx", xlsx_bytes)):
-        rows: Iterator[list[Value]] = (
-            [r.student.id, r.student.name, r.total, r.out_of, *(mark.points for mark in r.marks)] for r in results
-        )
-        yield name, writer(head, rows)
-    yield (
-        "results.jsonl",
-        msgspec.json.Encoder().encode_lines(
-            _Line(
-                r.student.id,
-                m.part,
-                m.answer,
-                m.status,
-                m.points,
-                m.out_of,
-                m.mistake,
-                m.override,
-                m.penalty or UNSET,
-                r.version or UNSET,
-            )
-            for r in results
-            for m in r.marks
-        ),
-    )
+    yield "grades.csv", csv_bytes(head, map(_row, results))
+    yield "grades.xlsx", xlsx_bytes(head, map(_row, results))
+    yield "results.jsonl", msgspec.json.Encoder().encode_lines(_line(r, mark) for r in results for mark in r.marks)
     # A gradebook leaves out those who sent nothing, or whose answers Moodle cut, so that nobody gets a zero unseen.
     whole = (r for r in results if not any(m.comment == STRIPPED and m.override is None for m in r.marks))
     scores = [(r.student, r.total) for r in whole if r.submitted or any(m.override is not None for m in r.marks)]
     yield "canvas.csv", canvas_gradebook(report.title, report.out_of, scores)
     yield "moodle.csv", moodle_gradebook(report.title, report.out_of, scores)
-    yield (
-        "review.csv",
-        csv_bytes(
-            ["kind", "id", "name", "part", "cause", "place"],
-            (
-                [n.kind, n.student, names.get(n.student), n.part, phrase_text(n.cause, lang), n.place]
-                for n in report.review
-            ),
-        ),
+    review = (
+        [n.kind, n.student, names.get(n.student), n.part, phrase_text(n.cause, lang), n.place] for n in report.review
     )
-    yield (
-        "changes.csv",
-        csv_bytes(
-            ["id", "name", "part", "old_status", "old_points", "status", "points"],
-            (
-                [c.student, names[c.student], c.part, c.old_status, c.old_points, c.status, c.points]
-                for c in report.changes
-            ),
-        ),
+    yield "review.csv", csv_bytes(["kind", "id", "name", "part", "cause", "place"], review)
+    changes = (
+        (c.student, names[c.student], c.part, c.old_status, c.old_points, c.status, c.points) for c in report.changes
     )
+    yield "changes.csv", csv_bytes(["id", "name", "part", "old_status", "old_points", "status", "points"], changes)
     yield "report.html", render(report_document(report, lang), "html")
+
+
+def _row(result: Result) -> list[Value]:
+    return [result.student.id, result.student.name, result.total, result.out_of, *(m.points for m in result.marks)]
+
+
+def _line(result: Result, mark: Mark) -> _Line:
+    marked = mark.part, mark.answer, mark.status, mark.points, mark.out_of, mark.mistake, mark.override
+    return _Line(result.student.id, *marked, mark.penalty or UNSET, result.version or UNSET)

@@ -48,11 +48,9 @@ def _written(folder: ClassFolder, students: Sequence[Student]) -> Iterator[list[
         if not sheet.exists():
             write(sheet, render(sheets([paper]), "html"))
         if not blank.exists():
-            prompts = [prose_text(prompt(part, paper.language)) for p in paper.problems for part in p.all_parts]
-            write(
-                blank,
-                template(paper.student, paper.title, dict(zip(folder.parts, prompts, strict=True)), paper.language),
-            )
+            prompts = (prose_text(prompt(part, paper.language)) for p in paper.problems for part in p.all_parts)
+            questions = dict(zip(folder.parts, prompts, strict=True))
+            write(blank, template(paper.student, paper.title, questions, paper.language))
         right = {part: text for problem in paper.problems for part, text in right_answers(problem).items()}
         yield [paper.student.id, *(right.get(part.id, "") for part in folder.parts)]
 

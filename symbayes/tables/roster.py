@@ -30,12 +30,12 @@ class Roster(NamedTuple):
 
 def read_roster(path: Path, lang: Language = "en") -> Roster:
     """Read the students of every sheet, in order. Where most have no number, an account stands for it."""
-    if not is_workbook(path):
-        _check_encoding(path, lang)
     tables, _ = read_tables(path, _score, "tables.no-roster-header", lang)
     for table in tables:
         _check_one_list(table)
     rows = [(student, table, row) for table in tables for row in table.rows if (student := _student(table, row))]
+    if not (all(student.name.isascii() for student, _, _ in rows) or is_workbook(path)):
+        _check_encoding(path, lang)
     numbered = 2 * sum(bool(squeeze(student.id)) for student, _, _ in rows) >= len(rows)
     if not numbered:
         rows = [(replace(one, id=one.id or one.login or one.email), table, row) for one, table, row in rows]
@@ -63,7 +63,7 @@ def _check_encoding(path: Path, lang: Language) -> None:
     谢强 in GBK is also лǿ in UTF-8, and Müller in Windows-1252 is also M黮ler in GBK.
     """
     text, content = read_text(path, lang), read_bytes(path)
-    if text.isascii() or _HAN_WORD.search(text):
+    if _HAN_WORD.search(text):
         return
     # Much UTF-8 is valid GB18030 by chance, so only the narrower GB2312 casts doubt on it.
     chinese = content.decode("gb2312" if content.endswith(text.encode()) else "gb18030", "replace")

@@ -49,11 +49,10 @@ def _field(value: Value) -> str:
     return "" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
-def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Value]], separator: str = ",") -> bytes:
+def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Value]]) -> bytes:
     """Return a CSV file in UTF-8, with the byte-order mark that Excel needs to show Chinese."""
     text = StringIO()
-    writer = csv.writer(text, delimiter=separator)
-    writer.writerows([_field(value) for value in row] for row in chain([header], rows))
+    csv.writer(text).writerows([_field(value) for value in row] for row in chain([header], rows))
     return text.getvalue().encode("utf-8-sig", errors="replace")
 
 

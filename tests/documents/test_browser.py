@@ -28,7 +28,7 @@ def page():
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_the_library_fits_a_phone_and_a_desk(lang, page, paper):
-    page.set_content(render(solutions([paper(*library(), lang=lang)]), "html").decode())
+    page.set_content(render(solutions([paper(*library()[lang == "zh" :: 2], lang=lang)]), "html").decode())
     for width in (360, 1000):
         page.set_viewport_size({"width": width, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") == width

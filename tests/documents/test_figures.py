@@ -20,7 +20,7 @@ from symbayes.documents.drawing.images import figure_plot, figure_png, figure_sv
 from symbayes.documents.drawing.labels import bounds
 from symbayes.documents.drawing.marks import HATCHING, scene
 from symbayes.documents.drawing.mathtext import FONT, mathtext
-from symbayes.documents.drawing.scene import Path, colour, tint
+from symbayes.documents.drawing.scene import Path, colour, rgb, tint
 from symbayes.formula.stored import Formula
 from symbayes.wording import Phrase
 
@@ -63,7 +63,7 @@ def test_each_point_has_the_tint_of_its_winner():
     clear = heights[2] - heights[1] > 0.02
 
     def tints_at(places):
-        seen = np.zeros((len(places), 3))
+        seen = np.full(len(places), "#000000")
         for path in filter(lambda shape: shape.fill and not shape.axis, picture.shapes):
             seen[sum(Outline(run).contains_points(places) for run in path.runs) % 2 == 1] = path.fill
         return seen
@@ -71,7 +71,7 @@ def test_each_point_has_the_tint_of_its_winner():
     for n, name in enumerate("abc"):
         assert (tints_at(points)[clear & (winner == n)] == tint(n + 1, 0.13)).all()
         (label,) = [label for label in picture.labels if label.latex == name]
-        assert tuple(tints_at([(label.x, label.y)])[0]) == tint(n + 1, 0.13)
+        assert tints_at([(label.x, label.y)])[0] == tint(n + 1, 0.13)
 
 
 def test_what_lies_outside_is_left_out():
@@ -132,7 +132,7 @@ def test_png_shades_both_errors(problem):
     assert 800 < pixels.shape[1] < 1000
     assert (pixels[0, -1, :3] == 1).all()
     for tone in (1, 2):
-        assert ((pixels[..., :3] * 255).round() == tint(tone, 0.34)).all(axis=-1).sum() > 2000
+        assert ((pixels[..., :3] * 255).round() == rgb(tint(tone, 0.34))).all(axis=-1).sum() > 2000
 
 
 def test_a_cusp_is_sharp(rounds):
@@ -152,7 +152,7 @@ def test_a_boundary_that_is_an_ellipse_is_shown_whole():
 
 def test_an_arrow_stops_at_the_border_of_a_node():
     picture, back = drawn(Arrow((-1, 0), (1, 0), tone=2), Text((1, 0), True, label="1"))
-    [head], [node] = runs(picture, fill=colour(2)), runs(picture, fill=(255, 255, 255))
+    [head], [node] = runs(picture, fill=colour(2)), runs(picture, fill="#ffffff")
     assert head[:, 0].max() == pytest.approx(node[:, 0].min(), abs=0.1)
     assert back(runs(picture, stroke=colour(2))[0][0]) == pytest.approx((-1, 0))
 

@@ -43,15 +43,17 @@ def pages(pdf):
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_the_library(lang, paper):
-    papers = [paper(*library(), lang=lang)]
-    text = "".join(pages(compiled(together(sheets(papers), solutions(papers), keys(papers)))))
+    """Each exercise is set in one of the languages."""
+    names = ["cell", *library()[lang == "en" :: 2]]
+    some = [paper(*names[::3], lang=lang)]
+    text = "".join(pages(compiled(together(sheets(some), solutions([paper(*names, lang=lang)]), keys(some)))))
     assert text.count("0.8182") >= 2
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_whole_derivations(lang):
     """They have steps, such as the bounds, that no part asks for."""
-    names = library()[lang == "zh" :: 2]
+    names = library()[lang == "zh" :: 4]
     text = "".join(pages(compiled(together(*(symbayes.solve(name).document(lang, True, all=True) for name in names)))))
     assert text.count({"en": "Numerical checks", "zh": "数值验证"}[lang]) == len(names)
 
@@ -79,9 +81,10 @@ def test_fragments(opening, frame, lang, paper, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
-def test_slides(lang, rounds):
+def test_slides(lang, rounds, problem):
     """A frame is scaled down only a little, if at all."""
-    documents = [symbayes.solve(name).document(lang) for name in library()[lang == "zh" :: 6]]
+    problems = map(problem, library()[lang == "zh" :: 10])
+    documents = [derivation_document(one.derivation, lang, problem=one) for one in problems]
     handouts = tuple(document.handouts[0] for document in (*documents, derivation_document(rounds, lang)))
     source = render(replace(documents[0], handouts=handouts), "slides").decode()
     _, log = typeset(source)

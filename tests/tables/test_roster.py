@@ -75,6 +75,10 @@ def test_a_name_that_two_encodings_read_differently_stops_the_run(save, lang, en
         listed(save(f"id,name\n1001,Ann\n1002,{name}\n", encoding=encoding), lang)
 
 
+def test_signs_outside_the_names_leave_no_doubt(save):
+    assert listed(save("id,name,1a\n1001,Ann,ω1\n", encoding="gbk")) == [("1001", "Ann")]
+
+
 @pytest.mark.parametrize(
     ("declared", "encoding", "name"),
     [

@@ -113,7 +113,7 @@ class Frame:
             heads.append(head[:, ::-1] + (left, top + 5))
         border = [rectangle(left, bottom, right, top)] if self.figure.square else []
         path = partial(Path, axis=True)
-        return [path(border, (200, 200, 200), 0.4), path(lines, INK, 0.5), path(heads, fill=INK)], labels
+        return [path(border, "#c8c8c8", 0.4), path(lines, INK, 0.5), path(heads, fill=INK)], labels
 
     def _x_ticks(self) -> list[tuple[float, str]]:
         if self.figure.ticks:

@@ -21,7 +21,7 @@ from symbayes.formula.stored import Formula
 
 # Samples of a formula across the plane, each way. It takes more to draw the corner where three regions meet.
 GRID, FINE_GRID = 51, 141
-HATCHING = (185, 185, 185)
+HATCHING = "#b9b9b9"
 RADII = {"dot": 2.0, "square": 1.9, "cross": 2.4, "star": 4.4, "ring": 4.6}
 _DISC = along(geometry.rounded(np.zeros(2), 2, 2), 0.45)
 

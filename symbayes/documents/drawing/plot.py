@@ -10,7 +10,7 @@ from matplotlib.patches import PathPatch
 from symbayes.derivation.figures import Figure
 from symbayes.documents.drawing.geometry import compound
 from symbayes.documents.drawing.mathtext import FONT, mathtext
-from symbayes.documents.drawing.scene import DASH, TYPE_SIZE, Markers, Path, Points, Scene, hex_colour
+from symbayes.documents.drawing.scene import DASH, TYPE_SIZE, Markers, Path, Points, Scene
 
 ZOOM = 1.25  # of a figure for the screen
 _MARKERS = {"dot": "o", "ring": "o", "square": "s", "cross": "x", "star": "*"}
@@ -59,15 +59,15 @@ def _draw(ax: Axes, figure: Figure, scene: Scene) -> None:
     for order, shape in enumerate(scene.shapes):
         depth = 1 + order / len(scene.shapes)
         if isinstance(shape, Markers):
-            face = "none" if shape.shape == "ring" else hex_colour(shape.fill)
+            face = "none" if shape.shape == "ring" else shape.fill
             style: dict[str, Any] = {"marker": _MARKERS[shape.shape], "ms": 2 * shape.radius, "mfc": face, "mew": 0.8}
-            ax.plot(*in_data(shape.centres).T, linestyle="none", color=hex_colour(shape.fill), zorder=depth, **style)
+            ax.plot(*in_data(shape.centres).T, linestyle="none", color=shape.fill, zorder=depth, **style)
         elif not shape.axis:
             _path(ax, shape, [in_data(run) for run in shape.runs], depth, clipped=bool(figure.axes))
     for label in scene.labels:
         if not label.axis:
             x, y = in_data(np.array([label.x, label.baseline]))
-            ax.text(x, y, mathtext(label.latex), color=hex_colour(label.colour), ha=_ALIGNED[label.anchor], **_FONT)
+            ax.text(x, y, mathtext(label.latex), color=label.colour, ha=_ALIGNED[label.anchor], **_FONT)
     if figure.ticks:
         ax.set_xticks([x for x, _ in figure.ticks], [mathtext(label) for _, label in figure.ticks], **_FONT)
     ax.set(xlim=(start[0], end[0]), ylim=(start[1], end[1]))
@@ -85,10 +85,10 @@ def _draw(ax: Axes, figure: Figure, scene: Scene) -> None:
 def _path(ax: Axes, path: Path, runs: list[Points], depth: float, clipped: bool) -> None:
     style: dict[str, Any] = {"linewidth": path.width, "label": mathtext(path.name), "zorder": depth, "clip_on": clipped}
     if path.fill:
-        colours = {"facecolor": hex_colour(path.fill), "edgecolor": hex_colour(path.stroke)}
+        colours = {"facecolor": path.fill, "edgecolor": path.stroke or "none"}
         ax.add_artist(PathPatch(compound(runs, closed=True), **colours, **style))
     elif path.stroke:
         gap = np.full((1, 2), np.nan)
         points = np.vstack([part for run in runs for part in (gap, run)][1:])
         dashes = (0, tuple(length / path.width for length in DASH)) if path.dashed else "-"
-        ax.plot(*points.T, color=hex_colour(path.stroke), linestyle=dashes, **style)
+        ax.plot(*points.T, color=path.stroke, linestyle=dashes, **style)

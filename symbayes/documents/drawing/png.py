@@ -14,22 +14,23 @@ from PIL import Image
 
 from symbayes.documents.drawing.geometry import compound, outlined
 from symbayes.documents.drawing.mathtext import FONT, mathtext
-from symbayes.documents.drawing.scene import DASH, WHITE, Markers, Path, Scene, hex_colour
+from symbayes.documents.drawing.scene import DASH, WHITE, Markers, Path, Scene, rgb
 
 PIXELS = 3  # to the point
 
 
 def png(scene: Scene) -> bytes:
-    renderer: Any = RendererAgg(round(scene.width * PIXELS), round(scene.height * PIXELS), 72 * PIXELS)
+    size = round(scene.width * PIXELS), round(scene.height * PIXELS)
+    renderer: Any = RendererAgg(*size, 72 * PIXELS)  # type: ignore[no-untyped-call]
     np.asarray(renderer.buffer_rgba()).fill(255)
 
     def paint(outline: Outline, style: Path, x: float = 0, y: float = 0) -> None:
         pen = renderer.new_gc()
         pen.set_snap(False)
-        pen.set_foreground(hex_colour(style.stroke))
+        pen.set_foreground(style.stroke or "none")
         pen.set_linewidth(style.width if style.stroke else 0)
         pen.set_dashes(0, DASH if style.dashed else None)
-        fill = to_rgb(hex_colour(style.fill)) if style.fill else None
+        fill = to_rgb(style.fill) if style.fill else None
         renderer.draw_path(pen, outline, Affine2D().translate(x, y).scale(PIXELS), fill)
 
     for shape in scene.shapes:
@@ -53,7 +54,7 @@ def _with_palette(image: Image.Image, scene: Scene) -> bytes:
     """Encode an image with a palette, which makes it a third of the size. The paper and tints keep their colours."""
     image = image.convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
     palette = np.array(image.getpalette()).reshape(-1, 3)
-    for colour in (*(shape.fill for shape in scene.shapes if shape.fill), WHITE):
+    for colour in map(rgb, (*(shape.fill for shape in scene.shapes if shape.fill), WHITE)):
         palette[abs(palette - colour).sum(axis=1).argmin()] = colour
     image.putpalette(palette.ravel().tolist())
     file = BytesIO()

@@ -9,39 +9,27 @@ from numpy.typing import NDArray
 from symbayes.derivation.figures import Shape
 
 Points = NDArray[np.float64]
-Colour = tuple[int, int, int]
+Colour = str  # as "#17549e"
 
 TYPE_SIZE = 10.0
 # Superscripts (1) and subscripts (-1): their size, and how far they are raised.
 SCRIPT_SIZE = 0.8 * TYPE_SIZE
 LIFT = {0: 0.0, 1: 0.38 * TYPE_SIZE, -1: -0.2 * TYPE_SIZE}
 DASH = (3.0, 2.0)
-INK: Colour = (26, 26, 26)
-GREY: Colour = (150, 150, 150)
-WHITE: Colour = (255, 255, 255)
-_TONES: tuple[Colour, ...] = (
-    (23, 84, 158),
-    (184, 48, 38),
-    (34, 124, 72),
-    (176, 112, 0),
-    (112, 64, 156),
-    (0, 124, 138),
-    (168, 56, 122),
-    (104, 84, 56),
-)
+INK, GREY, WHITE = "#1a1a1a", "#969696", "#ffffff"
+_TONES = ("17549e", "b83026", "227c48", "b07000", "70409c", "007c8a", "a8387a", "685438")
 
 
 def colour(tone: int) -> Colour:
-    return _TONES[(tone - 1) % len(_TONES)] if tone else INK
+    return f"#{_TONES[(tone - 1) % len(_TONES)]}" if tone else INK
 
 
 def tint(tone: int, strength: float) -> Colour:
-    red, green, blue = (round(255 - strength * (255 - part)) for part in colour(tone))
-    return red, green, blue
+    return "#" + bytes(round(255 - strength * (255 - part)) for part in rgb(colour(tone))).hex()
 
 
-def hex_colour(colour: Colour | None) -> str:
-    return "#" + bytes(colour).hex() if colour else "none"
+def rgb(colour: Colour) -> tuple[int, ...]:
+    return tuple(bytes.fromhex(colour[1:]))
 
 
 class Path(Struct, frozen=True):

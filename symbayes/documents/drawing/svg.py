@@ -4,7 +4,7 @@ from functools import lru_cache
 from html import escape
 
 from symbayes.documents.drawing.geometry import outlined
-from symbayes.documents.drawing.scene import DASH, LIFT, SCRIPT_SIZE, TYPE_SIZE, Label, Markers, Path, Scene, hex_colour
+from symbayes.documents.drawing.scene import DASH, LIFT, SCRIPT_SIZE, TYPE_SIZE, Label, Markers, Path, Scene
 from symbayes.documents.maths.boxes import as_markup
 from symbayes.documents.maths.text_runs import runs
 
@@ -28,17 +28,17 @@ def _shape(shape: Path | Markers) -> str:
         shape = outlined(shape)
     if isinstance(shape, Markers):
         discs = "".join(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{shape.radius}"/>' for x, y in shape.centres.tolist())
-        return f'<g fill="{hex_colour(shape.fill)}">{discs}</g>'
+        return f'<g fill="{shape.fill}">{discs}</g>'
     end = "Z" if shape.fill else ""
     data = "".join("M" + " %.1f,%.1f" * len(run) % tuple(run.ravel().tolist()) + end for run in shape.runs)
-    stroke = f' stroke="{hex_colour(shape.stroke)}" stroke-width="{shape.width}"' if shape.stroke else ""
+    stroke = f' stroke="{shape.stroke}" stroke-width="{shape.width}"' if shape.stroke else ""
     dash = f' stroke-dasharray="{DASH[0]:g} {DASH[1]:g}"' if shape.dashed else ""
-    return f'<path d="{data}" fill="{hex_colour(shape.fill)}"{stroke}{dash}/>'
+    return f'<path d="{data}" fill="{shape.fill or "none"}"{stroke}{dash}/>'
 
 
 def _label(label: Label, scene: Scene) -> str:
     place = f'x="{label.x:.1f}" y="{scene.height - label.baseline:.1f}" text-anchor="{label.anchor}"'
-    return f'<text {place} fill="{hex_colour(label.colour)}">{_spans(label.latex)}</text>'
+    return f'<text {place} fill="{label.colour}">{_spans(label.latex)}</text>'
 
 
 @lru_cache(maxsize=1024)

@@ -3,7 +3,7 @@
 from textwrap import fill
 
 from symbayes.documents.drawing.geometry import outlined
-from symbayes.documents.drawing.scene import DASH, TYPE_SIZE, Colour, Label, Markers, Path, Scene
+from symbayes.documents.drawing.scene import DASH, TYPE_SIZE, Colour, Label, Markers, Path, Scene, rgb
 
 _ANCHORS = {"start": "base west", "middle": "base", "end": "base east"}
 
@@ -23,7 +23,7 @@ def tikz(scene: Scene, zoom: float) -> str:
 
 
 def _paint(colour: Colour) -> str:
-    return "{{rgb,255:red,{};green,{};blue,{}}}".format(*colour)
+    return "{{rgb,255:red,{};green,{};blue,{}}}".format(*rgb(colour))
 
 
 def _shape(shape: Path | Markers) -> str:

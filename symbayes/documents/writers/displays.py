@@ -1,5 +1,6 @@
 """Displayed equations in LaTeX, broken to fit a line. The writers of LaTeX, Markdown and quizzes share them."""
 
+import re
 from collections.abc import Sequence
 
 from symbayes.documents.blocks import Equation
@@ -34,6 +35,15 @@ def aligned(equation: Equation, room: float, labels: float, note: str, style: St
     if width(equation.label) > labels:
         return [*(f"&{row}" for row, _ in lines(equation.label, room, style)), *(f"&{row}" for row in rows)]
     return [f"{equation.label} &{rows[0]}", *(f"&{row}" for row in rows[1:])]
+
+
+def row_height(row: str) -> float:
+    """Return about how many points a row of mathematics takes in 10-point type. A box may hold several rows."""
+    if r"\begin{aligned}" in row:
+        return sum(map(row_height, row.replace(r"\begin{aligned}", "").split(r"\\ &\quad")))
+    matrices = re.findall(r"\\begin\{(\w+)\}(.*?)\\end\{\1\}", row)
+    tall = [(body.count(r"\\") + 1) * (15 if r"\frac" in body else 12.6) + 3 for _, body in matrices]
+    return max([26.0 if re.search(r"\\(frac|int|sum|prod)", row) else 15.6, *tall]) + 3 * (r"\boxed" in row)
 
 
 def with_commas(items: Sequence[str]) -> list[str]:

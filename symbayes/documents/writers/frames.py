@@ -86,24 +86,21 @@ def laid_out(items: list[Item]) -> Frame:
     others = [item for item in items if item is not figures[0]]
     opening = list(takewhile(lambda item: isinstance(item.blocks[-1], Paragraph), others))
     tries = [Frame(items), Frame([], others, figures[0]), Frame(opening, others[len(opening) :], figures[0])]
-    return min((frame for frame in tries if _has_column(frame) or not frame.figure), key=lambda frame: frame.height)
-
-
-def _has_column(frame: Frame) -> bool:
-    return sum(item.heights[1] for item in frame.beside) > 3 * LINE
+    filled = (frame for frame in tries if not frame.figure or sum(item.heights[1] for item in frame.beside) > 3 * LINE)
+    return min(filled, key=lambda frame: frame.height)
 
 
 def _items(handout: Handout) -> Iterator[Item]:
     """Keep a heading, and a sentence that leads to a formula or a table, with what follows them.
 
-    In an excerpt, such a sentence of the working is a note for the speaker.
+    In an excerpt, most such sentences of the working are notes for the speaker.
     """
     title, lead, notes, before = handout.title, list[Block](), list[Prose](), None
     for block, after in zip(handout.blocks, (*handout.blocks[1:], None), strict=False):
         title = block.text if isinstance(block, Heading) else title
         leads = isinstance(block, Paragraph) and isinstance(after, Display | Formulas | Table)
         paired = isinstance(block, Picture) and isinstance(after, Picture) and not _pictures(lead)
-        if isinstance(block, Paragraph) and leads and handout.excerpt and title is not handout.title:
+        if isinstance(block, Paragraph) and leads and handout.excerpt and title is not handout.title and _spoken(block):
             notes.append(block.text)
         elif after and (leads or paired or isinstance(block, Heading)):
             lead.append(block)
@@ -117,6 +114,11 @@ def _items(handout: Handout) -> Iterator[Item]:
                 yield Item(blocks, (0.8 * HEIGHT if _pictures(blocks) > 1 else across, beside), title, cost, notes)
                 lead, notes = [], []
             before = block
+
+
+def _spoken(paragraph: Paragraph) -> bool:
+    """Return whether a frame can do without an explanation. It keeps a single line that states an equation."""
+    return prose_width(paragraph.text) > ROOM or not any(span.math and "=" in span.text for span in paragraph.text)
 
 
 def _run_in(blocks: list[Block]) -> list[Block]:
@@ -174,18 +176,11 @@ def _height(block: Block, room: float) -> float:
 
 def _extra_height(words: Prose) -> float:
     """Return how much the tallest matrix or displayed fraction adds to a line of text."""
-    return max((_row_height(span.text) - 15 for span in words if re.search(r"\\begin|\\display", span.text)), default=0)
+    return max(
+        (displays.row_height(span.text) - 15 for span in words if re.search(r"\\begin|\\display", span.text)), default=0
+    )
 
 
 def _rows_height(rows: list[str], room: float) -> float:
     cramped = room < ROOM and any(r"\resizebox" in row or r"\Bigl[" in row for row in rows)
-    return inf if cramped else sum(map(_row_height, rows))
-
-
-def _row_height(row: str) -> float:
-    """Return about how many points a row of mathematics takes. A box may hold several rows."""
-    if r"\begin{aligned}" in row:
-        return sum(map(_row_height, row.replace(r"\begin{aligned}", "").split(r"\\ &\quad")))
-    matrices = re.findall(r"\\begin\{(\w+)\}(.*?)\\end\{\1\}", row)
-    tall = [(body.count(r"\\") + 1) * (15 if r"\frac" in body else LINE) + 3 for _, body in matrices]
-    return max([26.0 if re.search(r"\\(frac|int|sum|prod)", row) else 15.6, *tall]) + 3 * (r"\boxed" in row)
+    return inf if cramped else sum(map(displays.row_height, rows))

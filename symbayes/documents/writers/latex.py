@@ -1,6 +1,5 @@
 """LaTeX: a whole document, or a fragment for notes and slides. Both hold their own figures."""
 
-import re
 from collections.abc import Iterator
 from itertools import count
 
@@ -30,8 +29,8 @@ from symbayes.wording import Language
 # The width of the text in ems: of our page, and of a Beamer slide.
 PAGE, SLIDE = 39.5, 27.5
 FIT = r"\symbayesfit"
-# In lines of text: the tallest equation that is kept on one page. A slide holds it under its heading and its reason.
-UNBROKEN = 8.5
+# In points: the tallest equation that is kept on one page. A slide holds it under its heading and its reason.
+UNBROKEN = 135
 
 TEMPLATE = r"""% !TEX program = xelatex
 \documentclass[11pt,a4paper]{article}
@@ -110,15 +109,6 @@ def _whole(value: str) -> str:
     return rf"\mbox{{{escaped(value, True)}}}" if 0 < len(value) <= 30 else escaped(value, True)
 
 
-def _height(rows: list[str]) -> float:
-    """Return about how many lines of text these rows of mathematics take."""
-    return sum(max(1.6 if re.search(r"\\(frac|int|sum)", row) else 1, 0.9 * _matrix_rows(row)) for row in rows)
-
-
-def _matrix_rows(row: str) -> int:
-    return max(matrix.count(r"\\") + 1 for matrix in row.split(r"\begin"))
-
-
 class Writer:
     def __init__(self, lang: Language, fragment: bool) -> None:
         self.lang, self.fragment = lang, fragment
@@ -192,7 +182,7 @@ class Writer:
         """``labels`` is the width of the display's labels."""
         note = escaped(in_brackets(equation.note, self.lang).strip())
         rows = displays.aligned(equation, self.room, labels, note, displays.TEX)
-        end = r" \notag\displaybreak[1]\\" if _height(rows) > UNBROKEN else r" \notag\\"
+        end = r" \notag\displaybreak[1]\\" if sum(map(displays.row_height, rows)) > UNBROKEN else r" \notag\\"
         tag = rf" \tag{{\textbf{{{equation.tag}}}}}" if equation.tag else ""
         return f"{end}\n  ".join(map(spaced, rows)) + tag
 

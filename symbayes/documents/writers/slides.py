@@ -78,7 +78,7 @@ class _Writer(latex.Writer):
 
     def column(self, blocks: list[Block], room: float) -> str:
         """Return blocks one under another, except for figures that follow one another, which stand side by side."""
-        self.room, lines = room, []
+        self.room, lines = room, list[str]()
         for are_pictures, group in groupby(_rejoined(blocks), lambda block: isinstance(block, Picture)):
             run = list(group)
             boxes = [_picture(block, 1 / len(run), 0.8 * HEIGHT) for block in run if isinstance(block, Picture)]
