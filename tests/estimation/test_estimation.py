@@ -184,7 +184,7 @@ def test_a_slip_in_a_formula_is_followed_and_a_made_up_formula_is_not(name, answ
 
 
 def test_a_periodic_likelihood_needs_a_range():
-    keys = {"density": ["sin(theta)^2", "cos(theta)^2"], "samples": [0, 1, 1, 1]}
+    keys = {"density": ["(1 + sin(theta))/2", "(1 - sin(theta))/2"], "samples": [0, 0, 0, 1]}
     with pytest.raises(symbayes.InputError, match="oscillates in theta"):
         solved(**keys)
     assert solved(**keys, assume=["0 <= theta <= 1.5"])["ml_theta"].value == pytest.approx(np.pi / 6)

@@ -1,11 +1,11 @@
 """Samples: reading them, and writing them as givens."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from symbayes.derivation.board import Board
 from symbayes.derivation.checking import Checks, Claims, as_given
-from symbayes.formula.matrices import as_matrix
-from symbayes.formula.tree import Expr, Matrix, vector
+from symbayes.formula.matrices import as_matrix, transpose
+from symbayes.formula.tree import Expr, Matrix, Mul, sum_of, vector
 from symbayes.models.keys import Points
 from symbayes.models.model import Pattern
 from symbayes.models.values import Values, require_dimension, require_sample_count
@@ -57,6 +57,24 @@ def write_class_samples(board: Board, classes: Sequence[Pattern], code: str | No
 
 def write_observation(board: Board, point: Expr, size: int, reason: Phrase) -> None:
     board.given("observation", f"{letter('x', size)}_0", point, reason=reason)
+
+
+def distance(metric: str, first: str, second: str, size: int) -> str:
+    """Return the formula of the euclidean, manhattan or chebyshev distance between two steps."""
+    gap = f"{first} - {second}"
+    sizes = [f"abs(entry({gap}, {j}))" for j in range(1, size + 1)]
+    forms = {"euclidean": f"norm({gap})", "manhattan": " + ".join(sizes), "chebyshev": f"max({', '.join(sizes)})"}
+    return forms[metric] if size > 1 else f"abs({gap})"
+
+
+def scatter(offsets: Iterable[str]) -> str:
+    """Return the formula of the sum of these vectors' outer products."""
+    return " + ".join(f"({offset})*transpose({offset})" for offset in offsets)
+
+
+def written_scatter(board: Board, offsets: Iterable[str]) -> Expr:
+    """Return that sum with each column and row worked out."""
+    return sum_of([Mul((column, transpose(column))) for column in map(board.work, offsets)])
 
 
 def check_samples(claims: Claims, *groups: Expr) -> Checks:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from itertools import chain
 from math import inf, isfinite
 from typing import Any
@@ -62,7 +63,11 @@ class Distribution(Struct, frozen=True):
 
     def total(self, point: Point) -> float:
         """Return the sum or the integral; nan if there is none, or the formula is negative somewhere."""
-        low, high = self.ends(point)
+        return self._total(tuple((name, point[name]) for name in sorted(self.symbols)))
+
+    @lru_cache(maxsize=1024)  # noqa: B019  (A distribution is a small value.)
+    def _total(self, items: tuple[tuple[str, float], ...]) -> float:
+        low, high = self.ends(point := dict(items))
         if not (low < high and self.is_positive(point)):
             return np.nan
         if not self.discrete:

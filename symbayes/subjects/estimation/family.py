@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, product
 from math import inf, isfinite
 from random import Random
 from typing import Literal
@@ -84,9 +84,9 @@ def normalised(density: Distribution, discrete: bool | None, stated: tuple[Relat
     if not points:
         raise InputError(phrase("estimation.no-range"), "assume")
     tried = [replace(density, discrete=kind) for kind in (False, True) if discrete in (kind, None)]
-    for kind in tried:
+    for count, kind in product((3, 7), tried):
         # Most totals must be 1. A lone one may be so by chance, and a slowly falling tail may spoil a few.
-        totals = list(islice(filter(isfinite, map(kind.total, points)), 7))
+        totals = list(islice(filter(isfinite, map(kind.total, points)), count))
         if 2 * sum(abs(total - 1) < TOLERANCE for total in totals) > len(totals):
             return kind
     for point in points:

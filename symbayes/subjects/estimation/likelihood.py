@@ -119,6 +119,7 @@ class Posterior:
 
     def __init__(self, likelihood: Likelihood) -> None:
         self.likelihood, (self.name,) = likelihood, likelihood.ends
+        self._logs: dict[bytes, Floats] = {}  # Each integral asks for much the same points.
         self.mode = likelihood.peak().point.get(self.name, nan)
         # Heights are taken from a point beside the mode, since at the mode the posterior may be infinite.
         near = self.mode + np.array([-1e-5, 1e-5]) * max(abs(self.mode), 1e-6)
@@ -131,7 +132,9 @@ class Posterior:
         self.variance = self.mean_of(lambda values: (values - self.mean) ** 2) if isfinite(self.mean) else nan
 
     def density(self, values: Floats) -> Floats:
-        return np.exp(self.likelihood.log({self.name: values}) - self.log_evidence)
+        if (key := values.tobytes()) not in self._logs:
+            self._logs[key] = self.likelihood.log({self.name: values})
+        return np.exp(self._logs[key].reshape(values.shape) - self.log_evidence)
 
     def predictive(self, x: float) -> float:
         known, density = self.likelihood.known, self.likelihood.family.density

@@ -10,13 +10,18 @@ from symbayes.derivation.checking import floats
 from symbayes.derivation.stage import Stage
 from symbayes.errors import InputError
 from symbayes.formula.matrices import as_matrix
-from symbayes.formula.stored import Formula
 from symbayes.formula.tree import ZERO, Expr
 from symbayes.models.families import MAX_CONDITION
 from symbayes.models.model import ClassModel
 from symbayes.subjects.common.hyperplane import feature_vector, write_hyperplane
 from symbayes.subjects.common.notation import omega
-from symbayes.subjects.common.samples import SHOWN_SAMPLES, write_class_samples, write_observation
+from symbayes.subjects.common.samples import (
+    SHOWN_SAMPLES,
+    scatter,
+    write_class_samples,
+    write_observation,
+    written_scatter,
+)
 from symbayes.subjects.fisher.check import check
 from symbayes.subjects.fisher.figures import draw
 from symbayes.wording import phrase
@@ -58,21 +63,19 @@ def _from_samples(board: Board, model: ClassModel) -> list[list[str]]:
             reason=board.once("fisher.means"),
         )
     for i, own in enumerate(members, 1):
-        scatter = " + ".join(f"({x} - mean_{i})*transpose({x} - mean_{i})" for x in own)
-        offsets = [Formula(board.work(f"{x} - mean_{i}")).text for x in own]
-        outer = " + ".join(f"{offset}*transpose({offset})" for offset in offsets)
+        offsets = [f"{x} - mean_{i}" for x in own]
         board.add(
             f"scatter_{i}",
             f"{S}_{i}",
-            scatter,
+            scatter(offsets),
             definition=rf"\sum_{{\mathbf{{x}} \in {omega(i)}}} (\mathbf{{x}} - {M}_{i})(\mathbf{{x}} - {M}_{i})^T",
-            written=outer if len(own) <= 5 else RESULT,
+            written=written_scatter(board, offsets) if len(own) <= 5 else RESULT,
             reason=board.once("fisher.class-scatter"),
         )
     sizes = {f"scatter_{i}": len(own) for i, own in enumerate(members, 1)}
     for less in (0, 1) if min(sizes.values()) > 1 else (0,):
         board.mistake("fisher.covariance-for-scatter", {name: f"{name}/{n - less}" for name, n in sizes.items()})
-    raw = {f"scatter_{i}": " + ".join(f"{x}*transpose({x})" for x in own) for i, own in enumerate(members, 1)}
+    raw = {f"scatter_{i}": scatter(own) for i, own in enumerate(members, 1)}
     board.mistake("fisher.mean-not-removed", raw)
     return members
 

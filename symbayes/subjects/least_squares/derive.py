@@ -9,7 +9,7 @@ import sympy
 from symbayes.calculus import matrices
 from symbayes.derivation.board import RESULT, Board
 from symbayes.derivation.checking import Floats, floats
-from symbayes.derivation.figures import Curve, Dots, Line
+from symbayes.derivation.figures import AnyMark, Curve, Dots, Line
 from symbayes.derivation.rounds import Rounds
 from symbayes.derivation.stage import Stage
 from symbayes.errors import InputError
@@ -237,5 +237,5 @@ def _draw_fit(board: Board, model: Squares) -> None:
     xs, targets = np.ravel(floats(model.samples)), np.ravel(floats(model.margins))
     fitted = targets + np.ravel(floats(board["errors"]))
     gaps = [Line(in_plane([[x, b], [x, g]]), "faint") for x, b, g in zip(xs, targets, fitted, strict=True)]
-    marks = (*gaps, Curve(Formula(board["g"]), label="g(x)"), Dots(in_plane(np.column_stack([xs, targets]))))
+    marks: list[AnyMark] = [*gaps, Curve(Formula(board["g"]), label="g(x)"), Dots(in_plane(np.c_[xs, targets]))]
     draw_graph(board, "boundary", "least_squares.figure", "g", marks, xs, ("x", "g"), room=None)

@@ -7,11 +7,11 @@ from symbayes.derivation.board import RESULT, Board
 from symbayes.derivation.checking import floats
 from symbayes.derivation.stage import Stage
 from symbayes.errors import InputError
-from symbayes.formula.matrices import as_matrix, transpose
+from symbayes.formula.matrices import as_matrix
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import ONE, ZERO, Div, Expr, Mul, Name, number, substitute, sum_of
+from symbayes.formula.tree import ONE, ZERO, Div, Expr, Mul, Name, number, substitute
 from symbayes.models.families import MAX_CONDITION
-from symbayes.subjects.common.samples import SHOWN_SAMPLES, write_observation, write_samples
+from symbayes.subjects.common.samples import SHOWN_SAMPLES, scatter, write_observation, write_samples, written_scatter
 from symbayes.subjects.pca.check import check
 from symbayes.subjects.pca.figures import draw
 from symbayes.subjects.pca.model import Components
@@ -51,10 +51,6 @@ def _derive(board: Board, model: Components) -> None:
     draw(board, model)
 
 
-def _outer(offsets: list[str]) -> str:
-    return " + ".join(f"({offset})*transpose({offset})" for offset in offsets)
-
-
 def _from_samples(board: Board, model: Components, samples: list[str]) -> str:
     n, few = len(samples), len(samples) <= SHOWN_SAMPLES
     mean = f"({' + '.join(samples)})/{n}"
@@ -64,17 +60,16 @@ def _from_samples(board: Board, model: Components, samples: list[str]) -> str:
         name, label, own, term, slip = "correlation", R, samples, f"{X}_i", ("pca.mean-removed", centred)
     else:
         name, label, own, term, slip = "cov", SIGMA, centred, f"({X}_i - {M})", ("pca.mean-not-removed", samples)
-    products = [Mul((column, transpose(column))) for column in map(board.work, own)]
     board.add(
         name,
         label,
-        f"({_outer(own)})/{divisor}",
+        f"({scatter(own)})/{divisor}",
         definition=rf"\frac{{1}}{{{divisor}}}\sum_{{i}} {term}{term}^T",
-        written=Mul((Div(ONE, number(divisor)), sum_of(products))) if n <= 5 else RESULT,
+        written=Mul((Div(ONE, number(divisor)), written_scatter(board, own))) if n <= 5 else RESULT,
         reason=phrase(f"pca.{name}"),
     )
     if any(entry != ZERO for entry in as_matrix(board["mean"]).entries):
-        board.mistake(slip[0], {name: f"({_outer(slip[1])})/{divisor}"})
+        board.mistake(slip[0], {name: f"({scatter(slip[1])})/{divisor}"})
     if model.matrix != "standardized":
         board.mistake("pca.other-divisor", {name: f"{name}*{divisor}/{n - 1 + model.lost}"})
         board.mistake("pca.not-divided", {name: f"{name}*{divisor}"})

@@ -10,7 +10,7 @@ from symbayes.formula.tree import Group, Matrix, number, vector
 from symbayes.subjects.clustering.figures import draw_dendrogram
 from symbayes.subjects.clustering.model import Hierarchy
 from symbayes.subjects.common.linkage import Cluster, Join, Linkage, merges
-from symbayes.subjects.common.samples import SHOWN_SAMPLES, write_samples
+from symbayes.subjects.common.samples import SHOWN_SAMPLES, distance, write_samples
 from symbayes.wording import maths, phrase
 
 _CONFUSED: tuple[Linkage, ...] = ("single", "complete", "average")
@@ -43,13 +43,8 @@ def merge(board: Board, model: Hierarchy) -> None:
 
 
 def _distances(samples: list[str], metric: str, size: int) -> str:
-    def distance(a: str, b: str) -> str:
-        if size == 1:
-            return f"abs({a} - {b})"
-        city_blocks = " + ".join(f"abs(entry({a} - {b}, {n}))" for n in range(1, size + 1))
-        return city_blocks if metric == "manhattan" else f"norm({a} - {b})"
-
-    return "[" + ", ".join(f"[{', '.join(distance(a, b) if a != b else '0' for b in samples)}]" for a in samples) + "]"
+    rows = (", ".join(distance(metric, a, b, size) if a != b else "0" for b in samples) for a in samples)
+    return f"[[{'], ['.join(rows)}]]"
 
 
 def _level(join: Join, linkage: Linkage) -> str:

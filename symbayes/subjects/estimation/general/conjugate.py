@@ -50,11 +50,20 @@ class Conjugate:
             known |= {} if stepwise else found
         return found
 
+    @cached_property
+    def _ratio(self) -> Any:
+        """Return the ratio of the constants before and after the letters are added to the log-density's terms."""
+        moved = self.parameters(
+            {function: self.terms[function] + letter for function, letter in self._solved[0].items()}
+        )
+        moved = {symbol: value if value.is_Add else sympy.factor(value) for symbol, value in moved.items()}
+        exponent, rest = exponent_and_rest(sympy.powsimp(self.constant / self.constant.xreplace(moved), combine="exp"))
+        return rest * sympy.exp(sympy.factor(exponent))
+
     def expectation(self, terms: Terms) -> Any:
         """Return the mean of exp(terms). That factor keeps the density in its family, so it is a ratio of constants."""
-        moved = self.parameters({function: weight + terms.get(function, 0) for function, weight in self.terms.items()})
-        moved = {symbol: value if value.is_Add else sympy.factor(value) for symbol, value in moved.items()}
-        return sympy.powsimp(self.constant / self.constant.xreplace(moved), combine="exp")
+        added = {letter: terms.get(function, sympy.S.Zero) for function, letter in self._solved[0].items()}
+        return sympy.powsimp(self._ratio.xreplace(added), combine="exp")
 
     @cached_property
     def moments(self) -> tuple[Expr, Expr]:

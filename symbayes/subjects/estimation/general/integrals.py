@@ -9,6 +9,7 @@ from symbayes.calculus.integrals import exponent_and_rest, whole_area
 from symbayes.formula.arithmetic import Undefined
 from symbayes.formula.exact import from_sympy
 from symbayes.formula.tree import ONE, Add, Div, Expr, Name, names, size, substitute
+from symbayes.subjects.common.algebra import is_long
 from symbayes.subjects.estimation.general.sums import LogLikelihood, without_sums
 
 MAX_NODES = 150
@@ -41,7 +42,7 @@ def integral(function: LogLikelihood, body: Expr, low: Expr, high: Expr, divisor
             found = attempt(lambda: from_sympy(sympy.factor_terms(function.of(Div(whole, divisor)))))
     except Undefined:
         return None
-    return found if found and size(found) <= MAX_NODES else None
+    return found if found and size(found) <= MAX_NODES and not is_long(found) else None
 
 
 def _is_elementary(integrand: Any, variable: Any) -> bool:

@@ -14,20 +14,13 @@ from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import ZERO, Expr, Group, children, pair
 from symbayes.subjects.common.hyperplane import feature_vector
 from symbayes.subjects.common.notation import omega
-from symbayes.subjects.common.samples import SHOWN_SAMPLES, letter, write_observation
+from symbayes.subjects.common.samples import SHOWN_SAMPLES, distance, letter, write_observation
 from symbayes.subjects.nonparametric.derive.givens import write_groups
 from symbayes.subjects.nonparametric.figures import draw_boundary, draw_neighbours
 from symbayes.subjects.nonparametric.model import Metric, Neighbours
 from symbayes.wording import Phrase, maths, phrase
 
 MAX_BOUNDARY = 24  # samples, for the boundary in the plane
-
-
-def _distance(metric: Metric, size: int, k: int) -> str:
-    gap = f"observation - sample_{k}"
-    sizes = [f"abs(entry({gap}, {j}))" for j in range(1, size + 1)]
-    forms = {"euclidean": f"norm({gap})", "manhattan": " + ".join(sizes), "chebyshev": f"max({', '.join(sizes)})"}
-    return forms[metric] if size > 1 else f"abs({gap})"
 
 
 def _volume(metric: Metric, size: int) -> str:
@@ -50,7 +43,8 @@ def derive(board: Board, model: Neighbours) -> None:
     write_observation(board, model.at, model.dimension, phrase("nonparametric.observation"))
     numbers = range(1, len(model.labels) + 1)
     for k in numbers:
-        board.add(f"distance_{k}", f"d_{{{k}}}", _distance(model.distance, size, k), hidden=True, range="nonnegative")
+        formula = distance(model.distance, "observation", f"sample_{k}", size)
+        board.add(f"distance_{k}", f"d_{{{k}}}", formula, hidden=True, range="nonnegative")
     board.add(
         "distances",
         r"\mathbf{d}",
@@ -87,8 +81,9 @@ def derive(board: Board, model: Neighbours) -> None:
         _vote(board, model, groups, tied and len({model.labels[k - 1] for k in level}) > 1)
     _density(board, model, farthest)
     if size > 1:
-        other: Metric = "manhattan" if model.distance == "euclidean" else "euclidean"
-        board.mistake(f"nonparametric.{other}-used", {f"distance_{k}": _distance(other, size, k) for k in numbers})
+        other = "manhattan" if model.distance == "euclidean" else "euclidean"
+        wrong = {f"distance_{k}": distance(other, "observation", f"sample_{k}", size) for k in numbers}
+        board.mistake(f"nonparametric.{other}-used", wrong)
     if size > 1 and model.distance == "euclidean":
         board.mistake("nonparametric.no-root", {f"distance_{k}": f"distance_{k}^2" for k in numbers})
     draw_neighbours(board, model, inside)

@@ -1,8 +1,7 @@
 """Independent binary features, such as the words that a message holds, and their linear discriminants."""
 
 from collections import Counter
-from itertools import product
-from math import comb, prod
+from math import comb
 from typing import Any
 
 import numpy as np
@@ -13,15 +12,15 @@ from symbayes.derivation.checking import rows_of
 from symbayes.derivation.stage import Stage
 from symbayes.derivation.steps import Mistake
 from symbayes.errors import InputError
-from symbayes.formula.arithmetic import is_number, mul, neg, power
+from symbayes.formula.arithmetic import is_number, mul, power
 from symbayes.formula.latex import latex
 from symbayes.formula.matrices import as_matrix
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import INF, ONE, ZERO, Add, Expr, Name, Num, number, vector
+from symbayes.formula.tree import INF, ONE, ZERO, Expr, number, vector
 from symbayes.numerics import Floats, binary
 from symbayes.subjects.bayes.check.discrete import check_binary, check_linear
 from symbayes.subjects.bayes.check.discrete_errors import check_binary_errors
-from symbayes.subjects.bayes.derive.criteria.ratio import Level, Ratio
+from symbayes.subjects.bayes.derive.criteria.ratio import Ratio
 from symbayes.subjects.bayes.derive.decisions.boundaries import turned
 from symbayes.subjects.bayes.derive.decisions.classes import (
     boundaries,
@@ -31,17 +30,16 @@ from symbayes.subjects.bayes.derive.decisions.classes import (
     rule_in_logs,
 )
 from symbayes.subjects.bayes.derive.decisions.weights import general_loss, plus_log, regrets, weights
+from symbayes.subjects.bayes.derive.discrete.cells import Factors, ratio_over, write_sums
 from symbayes.subjects.bayes.derive.discrete.families import BERNOULLI, discriminant, factor, log_ratio, text_of
-from symbayes.subjects.bayes.derive.discrete.outcomes import WRITTEN_CELLS, in_symbols, is_summable, write_sums
 from symbayes.subjects.bayes.derive.discrete.picture import draw_bars
 from symbayes.subjects.bayes.derive.totals import Chance, Event, by_action, found, write_chances, write_sampled
 from symbayes.subjects.bayes.model import Model
 from symbayes.subjects.common.algebra import write
 from symbayes.subjects.common.derive.adjacency import ADJACENCY, DISTANCES
-from symbayes.subjects.common.notation import SHOWN_CLASSES, feature, omega, point
+from symbayes.subjects.common.notation import SHOWN_CLASSES, feature, filled, omega, point
 from symbayes.wording import phrase
 
-# Features that every class treats alike form a group, and a cell is a count of ones for each group.
 # Normals, distances and adjacency are found while all the normals together have at most so many logarithms.
 MAX_NORMAL_TERMS = 200
 
@@ -51,33 +49,24 @@ def _chances(board: Board, model: Model, i: int) -> list[Expr]:
 
 
 def _groups(board: Board, model: Model) -> dict[int, int]:
-    """Return each group's first feature, and its size."""
+    """Group the features that every class treats alike, and return each group's first feature and its size."""
     columns = list(zip(*(_chances(board, model, i) for i in model.numbers), strict=True))
     return {columns.index(column) + 1: size for column, size in Counter(columns).items()}
 
 
-def _masses(groups: dict[int, int], chances: list[Expr]) -> list[Expr]:
-    """Return one class's probability of each cell."""
-    masses: list[Expr] = [ONE]
-    for k, size in groups.items():
-        p = chances[k - 1]
-        q = Num(1 - p.value) if isinstance(p, Num) else Add((ONE, neg(p)))
-        powers = [[power(base, number(n)) for base, n in ((p, m), (q, size - m)) if n] for m in range(size + 1)]
-        factors = [mul((number(comb(size, m)), *both)) for m, both in enumerate(powers)]
-        masses = [mul(pair) for pair in product(masses, factors)]
-    return masses
+def _factors(board: Board, model: Model) -> Factors:
+    """Return each group's probability of each number of ones."""
 
+    def mass(p: str, size: int, ones: int) -> Expr:
+        powers = ((filled(factor(BERNOULLI, x), p=p), n) for x, n in ((ONE, ones), (ZERO, size - ones)) if n)
+        return mul((number(comb(size, ones)), *(power(base, number(n)) for base, n in powers)))
 
-def _is_small(board: Board, model: Model) -> bool:
-    cells = prod(size + 1 for size in _groups(board, model).values())
-    return is_summable(board, model, cells, (p for i in model.numbers for p in _chances(board, model, i)))
+    groups = _groups(board, model).items()
+    return [[[mass(f"p_{i}_{k}", size, m) for m in range(size + 1)] for k, size in groups] for i in model.numbers]
 
 
 def ratio_of(board: Board, model: Model) -> Ratio:
-    if not _is_small(board, model):
-        raise InputError(phrase("discrete.many-levels", rule=model.rule), "class")
-    first, second = (_masses(_groups(board, model), _chances(board, model, i)) for i in (1, 2))
-    return Ratio(levels=list(map(Level, first, second)))
+    return ratio_over(board, model, _factors(board, model))
 
 
 def _listed(entries: list[str]) -> str:
@@ -189,19 +178,12 @@ def _with_differences(mistake: Mistake) -> Mistake:
 
 
 def _rule(board: Board, model: Model) -> None:
-    groups = _groups(board, model)
-    short = prod(size + 1 for size in groups.values()) <= WRITTEN_CELLS and len(model.classes) <= SHOWN_CLASSES
-    named = [[Name(f"p_{i}_{k}") for k in range(1, model.dimension + 1)] for i in model.numbers]
-    formulas = [_masses(groups, list(row)) for row in named if short]
+    summed = write_sums(board, model, _factors(board, model))
     if model.symbols:
-        if short:
-            in_symbols(board, model, list(zip(*formulas, strict=True)))
         return
     p = np.array([rows_of(board[f"p_{i}"]).ravel() for i in model.numbers])
-    if _is_small(board, model):
-        write_sums(board, model, [_masses(groups, _chances(board, model, i)) for i in model.numbers], formulas)
-    else:
-        _numerically(board, model, p, groups)
+    if not summed:
+        _numerically(board, model, p, _groups(board, model))
     caption, axes = phrase("discrete.feature-bars"), ("k", r"P(x_k = 1 \mid \omega_i)")
     draw_bars(board, caption, "p_1", range(1, model.dimension + 1), p.tolist(), axes)
 

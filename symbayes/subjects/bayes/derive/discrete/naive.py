@@ -4,22 +4,21 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from fractions import Fraction
 from itertools import product
-from math import prod
 
 from symbayes.calculus.written_form import fold
 from symbayes.derivation.board import Board
 from symbayes.derivation.stage import Stage
 from symbayes.derivation.steps import Table
 from symbayes.errors import InputError
-from symbayes.formula.arithmetic import add, mul
+from symbayes.formula.arithmetic import add
 from symbayes.formula.latex import latex
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import ZERO, Add, Div, Expr, Mul, Name, Num, number, substitute
 from symbayes.subjects.bayes.check.discrete_errors import check_naive_errors
 from symbayes.subjects.bayes.check.naive import check_tables
-from symbayes.subjects.bayes.derive.criteria.ratio import Level, Ratio
+from symbayes.subjects.bayes.derive.criteria.ratio import Ratio
+from symbayes.subjects.bayes.derive.discrete.cells import Factors, ratio_over, write_sums
 from symbayes.subjects.bayes.derive.discrete.continuous import write_density, write_moments
-from symbayes.subjects.bayes.derive.discrete.outcomes import WRITTEN_CELLS, in_symbols, is_summable, write_sums
 from symbayes.subjects.bayes.model import Model
 from symbayes.subjects.bayes.naive import Naive
 from symbayes.subjects.common.cases import Feature
@@ -178,41 +177,21 @@ def _likelihoods(board: Board, model: Model, seen: list[tuple[Feature, Fraction]
         raise InputError(phrase("discrete.needs-smoothing"), "at")
 
 
-def _cells(model: Model, i: int) -> list[Expr]:
-    """Return the formula of one class's probability of each combination of values."""
-    named = ([Name(f"mass_{i}_{f.number}_{m + 1}") for m in range(len(f.values))] for f in _naive(model).features)
-    return [mul(factors) for factors in product(*named)]
-
-
-def _cell_count(model: Model) -> int:
-    return prod(len(own.values) for own in _naive(model).features)
-
-
-def _is_small(board: Board, model: Model) -> bool:
-    return not _naive(model).continuous and is_summable(
-        board, model, _cell_count(model), [board[name] for name in board.steps if name.startswith("mass_")]
-    )
-
-
-def _masses(board: Board, model: Model, i: int) -> list[Expr]:
-    return [board.work(cell, "kept") for cell in _cells(model, i)]
+def _factors(model: Model) -> Factors:
+    sizes = {own.number: len(own.values) for own in _naive(model).features}
+    return [[[Name(f"mass_{i}_{k}_{m + 1}") for m in range(sizes[k])] for k in sizes] for i in model.numbers]
 
 
 def ratio_of(board: Board, model: Model) -> Ratio:
-    if not _is_small(board, model):
-        raise InputError(phrase("discrete.many-levels", rule=model.rule), "class")
-    return Ratio(levels=list(map(Level, _masses(board, model, 1), _masses(board, model, 2))))
+    return ratio_over(board, model, None if _naive(model).continuous else _factors(model))
 
 
 def _rule(board: Board, model: Model) -> None:
-    short = _cell_count(model) <= WRITTEN_CELLS and len(model.classes) <= SHOWN_CLASSES
-    formulas = [_cells(model, i) for i in model.numbers if short]
-    if model.symbols and short and not _naive(model).continuous:
-        in_symbols(board, model, list(zip(*formulas, strict=True)))
-    elif not model.symbols and _is_small(board, model):
-        write_sums(board, model, [_masses(board, model, i) for i in model.numbers], formulas)
+    if _naive(model).continuous:
+        return
+    if write_sums(board, model, _factors(model)):
         board.amend(["error_1", "chance_1_1"], after=("parameter_count",))
-    elif not _naive(model).continuous:
+    else:
         board.amend(["parameter_count"], remark=phrase("discrete.no-error"))
 
 

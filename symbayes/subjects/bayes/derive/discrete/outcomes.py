@@ -8,7 +8,6 @@ from symbayes.calculus.written_form import fold
 from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import add, is_number, mul, neg, sub
 from symbayes.formula.choices import order
-from symbayes.formula.numeric import evaluate
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import (
     INF,
@@ -21,23 +20,18 @@ from symbayes.formula.tree import (
     Matrix,
     Mul,
     Name,
-    Num,
     Relation,
     number,
     substitute,
     sum_of,
 )
 from symbayes.subjects.bayes.derive.decisions.weights import general_loss, weights
-from symbayes.subjects.bayes.derive.totals import Chance, Event, events, found, write_chances
+from symbayes.subjects.bayes.derive.totals import Event, events
 from symbayes.subjects.bayes.model import Model
-from symbayes.subjects.common.algebra import is_long
 from symbayes.wording import phrase
 
 # In place of an action: a coin is tossed, which chooses the first class with the chance tie_share.
 TOSS = 0
-# Sums are written term by term up to the first number of cells, and are exact up to the second, over all classes.
-WRITTEN_CELLS = 16
-EXACT_CELLS = 8192
 STATED_CELLS = 64  # A chance has an unevaluated sum up to so many outcomes.
 
 
@@ -119,27 +113,3 @@ def in_symbols(board: Board, model: Model, outcomes: Sequence[Sequence[Expr]]) -
     reason = phrase("discrete.least-risk" if loss else "discrete.least-error")
     name, label = ("risk", "R") if loss else ("error", "P(e)")
     board.add(name, label, formula, result=fold(substitute(formula, board.results)), reason=reason, boxed=True)
-
-
-def is_summable(board: Board, model: Model, cells: int, chances: Iterable[Expr]) -> bool:
-    """Return whether so many cells, whose probabilities are products of these chances, can be summed exactly."""
-    rational = all(isinstance(chance, Num) for chance in chances)
-    actions = len(loss.rows) if (loss := general_loss(board, model)) else 1
-    return cells * len(model.classes) * actions <= (EXACT_CELLS if rational else EXACT_CELLS / 32)
-
-
-def write_sums(board: Board, model: Model, masses: list[list[Expr]], formulas: list[list[Expr]]) -> None:
-    """Write the errors. ``masses`` has each class's probability of each cell; ``formulas`` may be empty."""
-    cells = list(zip(*masses, strict=True))
-    best = best_actions(board, model, cells)
-    actions = taken(board, best)
-
-    def chance(event: Event) -> Chance:
-        if formulas:
-            return Chance(summed(event, actions, formulas[event.truth - 1]))
-        total = board.work(summed(event, actions, masses[event.truth - 1]), "kept")
-        return Chance(total) if isinstance(total, Num) and not is_long(total) else found(evaluate(total))
-
-    write_chances(board, model, chance, phrase("discrete.sums"), discrete=True)
-    state_sums(board, model, actions, masses, range(1, len(cells) + 1))
-    mark_ties(board, model, cells, best)
