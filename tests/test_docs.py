@@ -14,7 +14,7 @@ import symbayes
 from symbayes.cli import app
 from symbayes.cli.keys import keys_of
 from symbayes.cli.listing import file_records
-from symbayes.derivation.steps import Step
+from symbayes.documents.notebook import DisplayedStep
 from symbayes.subjects import module_of, subjects
 
 ROOT = Path(__file__).parents[1]
@@ -93,7 +93,7 @@ def test_tables_name_what_the_code_has():
     records = [*file_records().values(), *(module_of(rule, "model").KEYS[rule] for rule in subjects())]
     keys = {key.name.rpartition(".")[2] for record in records for key in keys_of(record)}
     assert set() < _named_in_tables("Key") <= keys
-    assert set() < _named_in_tables("Property") <= set(dir(Step))
+    assert set() < _named_in_tables("Property") <= set(dir(DisplayedStep))
     assert _named_in_tables("Argument") == inspect.signature(symbayes.check).parameters.keys() - {"answer", "key"}
     assert _named_in_tables("Subject", column=1) == set(subjects())
 

@@ -104,7 +104,7 @@ def test_an_exercise_with_no_textbook_numbers_is_solved_and_listed():
 
 
 def test_verify_names_the_symbols_that_are_not_drawn():
-    assert "formulas in: " in run("verify general-threshold --draws 1").stdout
+    assert "formulas in: " in run("verify general-risk --draws 1").stdout
 
 
 SLIPS = [

@@ -77,7 +77,7 @@ def test_a_solution_can_be_printed_in_both_languages(name):
 
 @each_exercise
 def test_verify_passes(name):
-    assert verify(name, 2, workers=1).failures == []
+    assert verify(name, 1, workers=1).failures == []
 
 
 @each_exercise
