@@ -227,19 +227,6 @@ def _trees(values: list[Any]) -> Iterator[Expr]:
             yield from_sympy(value)
 
 
-@lru_cache(maxsize=512)
-def neatest(root: Expr, positive: frozenset[str]) -> Expr:
-    """Return a root with its numbers in, in the shortest form that SymPy's quicker rewritings give."""
-    if size(root) < 8:
-        return root
-    value = worked_out(root, positive)
-    functions = {sympy.Dummy(real=True): f for f in sympy.ordered(value.atoms(sympy.Function))}
-    outer = value.xreplace({f: letter for letter, f in functions.items()})  # Their arguments are tidy already.
-    forms = (attempt(way, outer, calls=CALLS // 30) for way in (sympy.factor, sympy.powdenest, sympy.sqrtdenest))
-    trees = _trees([form.xreplace(functions) for form in forms if form is not None and form != outer])
-    return min([root, *(tidy(tree, positive=positive) for tree in trees)], key=size)
-
-
 def real_value(candidate: Expr) -> float:
     """Return a closed candidate's value, or nan.
 

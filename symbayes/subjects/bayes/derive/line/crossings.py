@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from symbayes.calculus.equating import Terms, as_sum, balance
-from symbayes.calculus.equations import general_roots, neatest, particular_roots, real_value
+from symbayes.calculus.equations import general_roots, particular_roots, real_value
 from symbayes.calculus.pieces import X, in_shape
 from symbayes.calculus.tidy import tidy
 from symbayes.formula.arithmetic import Undefined, add, mul, neg
@@ -165,7 +165,7 @@ def closed_roots(
                 if not abs(real_value(signs.example(layout.value(candidate))) - point) <= reach:
                     continue
                 formula = tidy(candidate, positive=positive)
-                value = simple if exactly else neatest(layout.board.work(formula), frozenset(layout.board.positive))
+                value = simple if exactly else layout.board.work(formula)
             except Undefined:
                 continue
             return Cut(value, value if special else formula, "line.at-closed")

@@ -148,14 +148,6 @@ def _substituted(layout: Layout, i: int, limits: list[tuple[Cut, Cut]]) -> str:
     return " = " + " + ".join(rf"\int_{{{end(low)}}}^{{{end(high)}}} \varphi(z)\,dz" for low, high in limits)
 
 
-def _as_decimal(board: Board, formula: Expr) -> Expr | None:
-    """A far tail beyond a numerical threshold has no more good digits than doubles give, so none are sought."""
-    if not board.rests_on_decimal(Formula(formula)) or board.symbols:
-        return None
-    value, error = estimate(substitute(formula, board.results), {})
-    return decimal(value) if value > 1e-300 and value != 1 and error < 1e-11 * value else None
-
-
 def _is_halved(board: Board) -> bool:
     """Tell whether one threshold parts two regions, so that a sentence can state them."""
     return "threshold_1" in board and "threshold_2" not in board and "region_3" not in board
@@ -172,7 +164,7 @@ def _write(layout: Layout, name: str, label: str, i: int, runs: list[tuple[Cut, 
         label,
         found.formula,
         "factored",
-        found.numerical or _as_decimal(board, found.formula),
+        found.numerical,
         _anywhere(layout, i, runs),
         definition="" if unclosed else _written(layout, i, found.limits) + _substituted(layout, i, found.limits),
         integrals=Formula(_integrals(i, found.limits)),
