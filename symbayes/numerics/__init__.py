@@ -1,4 +1,4 @@
-"""Algorithms and numerical methods that subjects use. Checks may not share them."""
+"""Numerical methods that SciPy lacks. A check may share a quadrature or a search, but never the road to a result."""
 
 import numpy as np
 from numpy.typing import NDArray

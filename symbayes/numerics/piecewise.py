@@ -66,4 +66,4 @@ def integrate(function: Piecewise, edges: Floats, probes: Floats, relative: floa
         total += parts[~again].sum(axis=0)
         splits = np.where(mixed, first, (starts + stops) / 2)[again]
         starts, stops = np.append(starts[again], splits), np.append(splits, stops[again])
-    return total
+    return np.asarray(total)

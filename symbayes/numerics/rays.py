@@ -41,7 +41,7 @@ class Conics(NamedTuple):
         return (u[:, :, None] * u[:, None]).reshape(-1, 4) @ self.A.reshape(-1, 4).T, u @ self.b.T
 
 
-def in_plane(means: Floats, cov: Floats) -> Floats | None:
+def plane_of_means(means: Floats, cov: Floats) -> Floats | None:
     """Return the whitened means in their own plane, if they lie in one. Nothing else bears on the decision."""
     white = np.linalg.solve(np.linalg.cholesky(cov), (means - means[0]).T).T
     _, sizes, axes = np.linalg.svd(white, full_matrices=False)

@@ -196,8 +196,9 @@ def _by_contour(board: Board, model: Model) -> None:
 def _several(board: Board, model: Model) -> None:
     means = np.array([gap(board["mean_1"], board[f"mean_{i}"]).ravel() for i in model.numbers])
     covs, rule = np.array([rows_of(board[own(board, "cov", i)]) for i in model.numbers]), regrets(board, model)
-    flat = means if model.dimension == 2 else None if case(board) == "arbitrary" else rays.in_plane(means, covs[0])
-    shapes = covs if model.dimension == 2 else np.array([np.eye(2)] * len(means))
+    flat, shapes = means if model.dimension == 2 else None, covs
+    if flat is None and case(board) != "arbitrary":
+        flat, shapes = rays.plane_of_means(means, covs[0]), np.array([np.eye(2)] * len(means))
     if flat is not None and (closed := box_errors(board, model)):
         write_chances(board, model, lambda event: Chance(closed[event.truth]), phrase("gaussians.by-boxes"))
     elif flat is not None and not by_action(board, model):

@@ -3,12 +3,13 @@
 from math import sqrt
 
 from symbayes.derivation.board import Board
+from symbayes.derivation.checking import rows_of
 from symbayes.derivation.figures import AnyMark, Contour, Dots, Figure, Point, Winners
-from symbayes.formula.numeric import evaluate
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import Expr, Relation, children
+from symbayes.formula.tree import Expr, Relation
 from symbayes.subjects.bayes.derive.gaussians.parameters import own
 from symbayes.subjects.bayes.model import Model
+from symbayes.subjects.common.figures import in_plane
 from symbayes.subjects.common.notation import omega, region
 from symbayes.wording import phrase
 
@@ -45,9 +46,7 @@ def draw_regions(board: Board, model: Model, scores: list[Expr], after: str) -> 
 
 
 def _points(matrix: Expr) -> tuple[Point, ...]:
-    """Return a vector, or each row of a matrix, as a pair of doubles."""
-    entries = list(map(evaluate, children(matrix)))
-    return tuple(zip(entries[::2], entries[1::2], strict=True))
+    return in_plane(rows_of(matrix))
 
 
 def _squared_distance(board: Board, i: int, x: float, y: float) -> Formula:
