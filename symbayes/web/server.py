@@ -17,6 +17,7 @@ from urllib.parse import urlsplit
 
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import DatabaseError, connection
+from django.template import engines
 from waitress.server import create_server
 
 from symbayes.errors import InputError
@@ -154,7 +155,9 @@ def page_server(listener: socket.socket, host: str) -> Any:
 
 
 def _run(listener: socket.socket, host: str, ready: Callable[[], None]) -> None:
-    server = page_server(listener, host)
+    server, templates = page_server(listener, host), engines["jinja2"].env  # type: ignore[attr-defined]
+    for name in templates.list_templates():  # compiling one later would hold up every request
+        templates.get_template(name)
     gc.set_threshold(2000, 5, 1000)  # short, frequent collections of garbage: a long one holds up every request
     try:
         with suppress(KeyboardInterrupt):

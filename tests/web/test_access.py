@@ -9,7 +9,7 @@ from symbayes.web import people
 from symbayes.web.limits import BURST, MAX_BODY, RATE, Limiter
 from symbayes.web.urls import urlpatterns
 
-OPEN = {"asset", "home", "front", "sign_in", "assignments"}
+OPEN = {"asset", "home", "sign_in", "assignments"}
 # What a teaching assistant may open. Every other page under /staff is the instructor's.
 ASSISTANTS = {"progress", "review_list", "changes", "report", "files", "class_file", "print_papers", "upload", "job"}
 ASSISTANTS |= {"job_file", "work_page", "override", "queues", "mark_next", "mark", "entries", "entry", "password"}

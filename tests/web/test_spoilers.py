@@ -1,11 +1,13 @@
 """Practice and early solutions give no homework away."""
 
 import pytest
+from msgspec.structs import replace
 
 from symbayes.course.exercises import load_exercise
 from symbayes.course.variants import Variants
 from symbayes.errors import InputError
 from symbayes.web.spoilers import Spoilers, answers
+from symbayes.wording import Phrase
 
 
 def drawn(name, count):
@@ -42,6 +44,18 @@ def test_all_practice_together_shows_at_most_half_of_anyones_points(name):
         )
 
     assert most_shown(is_open=True) <= issued[0].out_of / 2 < most_shown(is_open=False)
+
+
+def test_the_buttons_of_a_choice_do_not_depend_on_its_key():
+    """Only some variants are indeterminate, and here the problem does not mention that."""
+    from symbayes.web.sheets import Sheet
+
+    words = Phrase("", {"en": "Decide.", "zh": "判决。"})
+    problems = [
+        replace(one, statement=words, parts=(replace(one.parts[-1], prompt=words),)) for one in drawn("one-vs-rest", 4)
+    ]
+    assert {one.derivation["decision"].result.text for one in problems} - {"indeterminate"}
+    assert {Sheet(one, "en").fields[0].choices[-1][0] for one in problems} == {"indeterminate"}
 
 
 def test_early_solutions_are_refused_with_the_textbooks_numbers(course):
