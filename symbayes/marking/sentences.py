@@ -18,8 +18,10 @@ def _words(english: str, chinese: str) -> re.Pattern[str]:
 
 _HEDGE = _words(
     "not|never|[a-z]+n't|cannot|neither|nor|maybe|perhaps|probably|might|unless|except|unlikely|wrong|false"
-    "|least(?! squares)|most(?! (?:likely|probable))|than|above|below|half|twice|minus|negative|but",
-    "不(?!确定|定|变)|没|非|可能(?!的)|也许|至[少多]|除[了外非]|[大小高低多少]于|一半|但",
+    "|least(?! squares)|most(?! (?:likely|probable))|than|above|below|half|twice|minus|negative|but"
+    "|less|wors[et]|loser?|other|opposite|complement|deviations",
+    "不(?!确定|定|变)|没|非|可能(?!的)|也许|至[少多]|除[了外非去]|[大小高低多少]于|一半|但"
+    r"|排除|补集|另一|[较更][小低差]的?是|拒绝(?= *[\dωw第])",
 )
 _ARITHMETIC = _words(
     "hundreds?|thousands?|[mb]illions?|squared?|cubed?|roots?|log[a-z]*|inverse|double|factorial|thirds?|[a-z]+ths?|or",
@@ -44,6 +46,7 @@ _FILLER = _words(
 )
 _OPENING = re.compile(r"^ *(?:(?:[A-Za-z]{2,} +)+|[一-鿿]+)(?= *[-\d(\[{])")
 _ENDING = re.compile(r"(?:(?<=[\d)\]}%] ) *(?:[A-Za-z]{2,}(?: +|$))+|(?<=[\d)\]}% ])/?[一-鿿]+) *$")
+_CHINESE_QUANTITY = re.compile("[差率值数度量点面程线界离和距案果]$")
 _COUNTS = {
     word: str(n)
     for words in ("zero one two three four five six seven eight nine ten", "零 一 二 三 四 五 六 七 八 九 十")
@@ -64,11 +67,12 @@ def without_words(text: str, question: Question) -> Iterator[str]:
     if (found := _REMARK.search(stated)) and not re.search("[<>≤≥]", stated[: found.start()]):
         stated = stated[: found.start()]
     clauses = _COPULA.split(re.sub(r"(?<=\d) *per ?cent\b", "%", stated))
+    parts = []
     if len(clauses) == 2 and not re.search("[=,]", clauses[0]):
-        # The answer may come first, as in "x1 and x3 are the support vectors".
-        parts = clauses[1:] if re.search(r"\d", clauses[1]) else clauses[::-1]
-    else:
-        parts = []
+        subject, said = clauses
+        parts += [said] if re.search(r"\d", said) or not re.search(r"\d", subject) else []
+        # "x1 and x3 are the support vectors" names its answer first. "ω1 is ruled out" does not.
+        parts += [subject] if not re.search(r"\d", said) and _is_named(_FILLER.sub(" ", said), question) else []
     for part in (*parts, "=".join(clauses)):
         part = trimmed(part.strip(" :,"))
         bare = trimmed(_without_nouns(_FILLER.sub(" ", part), question).strip(" :,"))
@@ -77,12 +81,16 @@ def without_words(text: str, question: Question) -> Iterator[str]:
 
 
 def _without_nouns(text: str, question: Question) -> str:
-    """Drop the words round the answer if the problem uses them, as in "17 parameters". A Chinese label always goes."""
+    """Drop the words round the answer if the problem uses them, as in "17 parameters", or if they name a quantity."""
     for pattern in (_OPENING, _ENDING):
-        if (found := pattern.search(text)) and not _ARITHMETIC.search(found[0]):
-            words = [word.removesuffix("s") for word in found[0].lower().strip("/ ").split() if word != "per"]
-            if (pattern is _OPENING and not found[0].isascii()) or all(
-                word in question.words.lower() for word in words
-            ):
-                text = text[: found.start()] + text[found.end() :]
+        if not (found := pattern.search(text)) or _ARITHMETIC.search(found[0]):
+            continue
+        if (pattern is _OPENING and _CHINESE_QUANTITY.search(found[0])) or _is_named(found[0], question):
+            text = text[: found.start()] + text[found.end() :]
     return text
+
+
+def _is_named(text: str, question: Question) -> bool:
+    """Return whether the problem uses each of these words. A problem in centimetres does not use "metres"."""
+    words = (re.escape(word.removesuffix("s")) for word in text.strip("/ ").split() if word != "per")
+    return all(re.search(rf"(?<![a-z厘毫微千公]){word}", question.words, re.I) for word in words)

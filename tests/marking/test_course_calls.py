@@ -112,8 +112,11 @@ def test_regions_are_compared_only_where_the_feature_can_be(key, settings, right
         ("170 cm", "incorrect"),
         ("163 mm", "invalid"),
         ("163 kg", "invalid"),
+        ("163 metres", "invalid"),
+        ("1.63米", "invalid"),
+        ("about 163 centimetres", "correct"),
     ],
 )
 def test_a_unit_may_follow_if_the_problem_uses_it(text, verdict):
-    prose = (Phrase(args={"en": "Heights are in cm.", "zh": "身高以 cm 计。"}),)
+    prose = (Phrase(args={"en": "Heights are in centimetres.", "zh": "身高以厘米计。"}),)
     assert status(text, Question("number", number(163), prose=prose)) == verdict
