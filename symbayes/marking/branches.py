@@ -17,7 +17,6 @@ from symbayes.formula.tree import (
     Relation,
     children,
     number,
-    walk,
     with_children,
 )
 from symbayes.marking.intervals import gauge
@@ -25,7 +24,6 @@ from symbayes.marking.intervals import gauge
 MAX_BRANCHES = 16
 MAX_CHOICES = 6  # Arguments of one max or min.
 _CHOOSING = ("abs", "max", "min")
-_SATURATING = ("Phi", "Q", "erf", "erfc", "tanh")
 _JUMPING = ("cases", "sign", "floor", "ceil")
 
 
@@ -58,17 +56,6 @@ def switches(tree: Expr) -> dict[Expr, bool]:
         if type(node) is Add and len(node.terms) == 2 and len(survey(node).calls) == 1 and len(branches(node)) == 2:
             found.setdefault(node, False)
     return found
-
-
-def transitions(tree: Expr) -> list[Expr]:
-    """Return the arguments of the parts that are flat nearly everywhere: Φ and its kin, and an exponential inside a
-    sum.
-    """
-    held = survey(tree)
-    found = [call.args[0] for call in held.calls if call.function in _SATURATING]
-    if Add in held.sorts and ("exp" in held.functions or Pow in held.sorts):
-        found += filter(None, (exponent_of(node) for part in held.nodes if type(part) is Add for node in walk(part)))
-    return list(dict.fromkeys(found))[:MAX_BRANCHES]
 
 
 def exponent_of(node: Expr) -> Expr | None:

@@ -1,7 +1,7 @@
 """The values of two functions at the points where they are compared."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, product
 from math import inf
 from typing import Any
 
@@ -46,7 +46,7 @@ def samples_of(answer: Gauge, key: Gauge, question: Question, fixed: Point, furt
     """Yield samples at points of every sort. Those where doubles fail on both sides are used only if others lack."""
     trees = (answer.tree, key.tree)
     variables = sorted((answer.variables | key.variables) - fixed.keys())
-    tried, doubtful, found = [], [], 0
+    doubtful, found = [], 0
 
     def visit(point: Point, needed: bool = False) -> Iterator[Sample]:
         nonlocal found
@@ -60,42 +60,35 @@ def samples_of(answer: Gauge, key: Gauge, question: Question, fixed: Point, furt
             yield sample
 
     for drawn in islice(draws(question, variables, {}), 1):  # It tells most wrong answers, before any other is sought.
-        tried.append({**drawn, **fixed})
-        yield from visit(tried[-1])
-    corners = kinks(trees)
+        yield from visit({**drawn, **fixed})
+    uneven = kinks(trees) or any(Integral in survey(tree).sorts for tree in trees)
     # The logarithm of a plain product is a sum in which every term shows, so a few points of any sort tell all.
-    plain = (
-        not (corners or answer.numbers or key.numbers or question.tolerance)
-        and found
-        and all(map(hides_nothing, trees))
-    )
+    exact = not (answer.numbers or key.numbers or question.tolerance)
+    plain = found and exact and not uneven and all(map(hides_nothing, trees))
     near = {} if plain else centres(trees)
-    uneven = corners or any(Integral in survey(tree).sorts for tree in trees)
     wanted = FEWEST_POINTS if plain else KINKED_POINTS if uneven else SMOOTH_POINTS
-    wanted += max(map(len, near.values()), default=0)
     for drawn in islice(draws(question, variables, near), 1, None):
-        tried.append({**drawn, **fixed})
-        yield from visit(tried[-1])
-        if found >= wanted or len(doubtful) >= 2 * wanted:
+        yield from visit({**drawn, **fixed})
+        if max(found, len(doubtful) / 2) >= wanted + max(map(len, near.values()), default=0):
             break
-    if plain and found >= wanted:
-        return
-    # Between a rounded corner and the true one, the two may differ.
-    groups = [kinks([tree]) for tree in trees] if answer.numbers or key.numbers else [corners]
-    gaps = [gap for group in groups for gap in _corners(group, tried[: min(2, len(variables))], variables)]
-    for turn, share in enumerate((0.4637, 0.1709, 0.8311, 0.6421, 0.3019)):
-        for line, places in gaps if not turn or found < SMOOTH_POINTS else ():
-            for t in between(places, share):
-                if allowed(question, inside := line.at(t)):
-                    yield from visit(inside)
     for point in further(answer, key):
         yield from visit(point, needed=True)
-    for whole in range(-3, 9) if found + len(doubtful) < FEWEST_POINTS else ():  # (-1)^n is real only at these.
-        if allowed(question, counts := {**fixed, **{name: whole + n * n % 5 for n, name in enumerate(variables)}}):
-            yield from visit(counts)
+    for point in _last_resorts(trees, question, variables, fixed) if found + len(doubtful) < FEWEST_POINTS else ():
+        if found < KINKED_POINTS and allowed(question, point):
+            yield from visit(point)
     for point in doubtful[: max(0, SMOOTH_POINTS - found) * 2]:
         if sample := _sample(answer, key, point, (0.0, inf), (0.0, inf)):
             yield sample
+
+
+def _last_resorts(trees: Sequence[Expr], question: Question, variables: list[str], fixed: Point) -> Iterator[Point]:
+    """Yield points for functions that are seldom real: between the ends of their roots, and at whole numbers."""
+    for origin, name in product(islice(draws(question, variables, {}), 2), variables[:4]):
+        line = Line({**origin, **fixed, name: 0.0}, {name: 1.0})
+        places = sorted({cut for kink in kinks(trees) for cut in cuts(kink, line, inner=True)})
+        yield from (line.at(t) for share in (0.4637, 0.1709, 0.8311) for t in between(places, share))
+    for whole in range(-3, 9):  # (-1)^n is real only at these.
+        yield {**fixed, **{name: whole + n * n % 5 for n, name in enumerate(variables)}}
 
 
 def _sample_at(answer: Gauge, key: Gauge, point: Point, needed: bool = True) -> Sample | None:
@@ -121,16 +114,6 @@ def _sample(
     return Sample(
         answer, key, point, true, ratio_of(value, true), float(error / abs(value) + slack / abs(true)) + 1e-15
     )
-
-
-def _corners(corners: list[Expr], origins: Sequence[Point], variables: list[str]) -> Iterator[tuple[Line, list[float]]]:
-    """Yield lines along each variable, with the places where a function turns a corner or stops being real."""
-    for origin in origins if corners else ():
-        for name in variables[:4]:
-            line = Line({**origin, name: 0.0}, {name: 1.0})
-            places = sorted({cut for corner in corners for cut in cuts(corner, line, inner=True)})
-            if any(places):
-                yield line, places
 
 
 def critical_samples(answer: Gauge, key: Gauge, question: Question, origin: Point, fixed: Point) -> Iterator[Sample]:

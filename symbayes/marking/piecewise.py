@@ -4,18 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
-from math import isclose
 
 from symbayes.formula.numeric import sample
-from symbayes.formula.tree import ONE, Add, Expr
-from symbayes.marking.branches import switches, transitions
+from symbayes.formula.tree import Expr
+from symbayes.marking.branches import switches
 from symbayes.marking.budget import spend
 from symbayes.marking.cells import cells
 from symbayes.marking.functions import same_functions
 from symbayes.marking.intervals import NOWHERE, Gauge, Point, gauge, may_vanish
 from symbayes.marking.records import LOOSE, RIGHT, Grade, Question
 from symbayes.marking.sample_points import allowed, draws
-from symbayes.marking.sign_changes import Line, cuts, is_polynomial
 
 TRIED, KEPT = 8, 3  # Points of one piece.
 
@@ -33,35 +31,15 @@ def same_pieces(
 
 def _inside(question: Question, fixed: Point, excused: Grade, answer: Gauge, key: Gauge) -> Iterator[Point]:
     """Yield points in each piece, but none that a rounding which earns ``excused`` could put beyond a jump."""
-    edges, arguments = switches(answer.tree) | switches(key.tree), transitions(answer.tree) + transitions(key.tree)
-    if not edges and not arguments:
-        return
+    edges = switches(answer.tree) | switches(key.tree)
     edges = {edge: jumps for edge, jumps in edges.items() if not gauge(edge).variables.isdisjoint(question.features)}
     rounded = [(gauge(edge), excused if jumps else LOOSE) for edge, jumps in edges.items() if gauge(edge).numbers]
-    origin = next(draws(question, sorted(answer.variables | key.variables), {}), None)
-    if not origin:
-        return
-    yield from _in_transitions(arguments, question, {**origin, **fixed}, fixed)
-    for piece in _pieces(list(edges), question, {**origin, **fixed}) if edges else ():
+    origin = edges and next(draws(question, sorted(answer.variables | key.variables), {}), None)
+    for piece in _pieces(list(edges), question, {**origin, **fixed}) if origin else ():
         middle = {name: sum(point[name] for point in piece) / len(piece) for name in piece[0]}
         tried = (point for point in (middle, *piece[:: len(piece) // TRIED + 1]) if allowed(question, point))
         sure = (point for point in tried if all(may_vanish(edge, point) < least for edge, least in rounded))
         yield from islice(sure, KEPT)
-
-
-def _in_transitions(arguments: list[Expr], question: Question, point: Point, fixed: Point) -> Iterator[Point]:
-    """Yield for each argument a point at which it is as near -1 as moving one variable at a time can bring it."""
-    for argument in dict.fromkeys(arguments):
-        variables = sorted(gauge(argument).variables - fixed.keys())
-        moving = [name for name in variables if name in question.features] or variables
-        moving.sort(key=lambda name: not is_polynomial(argument, Line({**point, name: 0.0}, {name: 1.0})))
-        for turn, name in enumerate(moving * min(len(moving), 2)):
-            if turn and isclose(gauge(argument).rough(point)[0], -1, rel_tol=0.01):
-                break
-            if ends := cuts(Add((argument, ONE)), Line({**point, name: 0.0}, {name: 1.0})):
-                point = {**point, name: 0.7 * ends[0] + 0.3 * ends[-1]}
-        if allowed(question, point):
-            yield point
 
 
 def _pieces(edges: list[Expr], question: Question, origin: Point) -> list[list[Point]]:

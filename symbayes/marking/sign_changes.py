@@ -55,8 +55,7 @@ class Line(Struct, frozen=True):
 
 def cuts(tree: Expr, line: Line, inner: bool = False) -> list[float]:
     """Return the sorted places. With ``inner``, they are only where the outermost function turns a corner or ends."""
-    line = _placed(tree, line)
-    found = _inside(tree, line) if inner else _cuts(tree, line)
+    found = (_inside if inner else _cuts)(tree, _placed(tree, line))
     return sorted({cut for cut in found if abs(cut) < 1e150} | {0.0 for cut in found if abs(cut) < NOISE})
 
 
@@ -71,7 +70,7 @@ def _placed(tree: Expr, line: Line) -> Line:
 
 def _cuts(tree: Expr, line: Line) -> list[float]:
     if tree not in line.found:
-        line.found[tree] = _new_cuts(tree, line)
+        line.found[tree] = list(dict.fromkeys(_new_cuts(tree, line)))
     return line.found[tree]
 
 
