@@ -42,7 +42,6 @@ def question(problem: Problem, part: Part) -> Question:
         finished=part.form != "any",
         outcomes=(0, 1) if part.kind == "region" and "binary" in domains else (),
         formula=formula.tree,
-        labels=tuple((name, derivation[name].label) for name in sorted(formula.names) if name in derivation),
         start=part.start.tree if part.start else None,
         decided=int(found[1]) if (found := _REGION.search(part.name)) else 0,
         pairs=own == "pairs",

@@ -5,20 +5,7 @@ from itertools import combinations, product
 from math import prod
 
 from symbayes.formula.survey import survey
-from symbayes.formula.tree import (
-    ONE,
-    Add,
-    Call,
-    E,
-    Expr,
-    Integral,
-    Neg,
-    Pow,
-    Relation,
-    children,
-    number,
-    with_children,
-)
+from symbayes.formula.tree import ONE, Add, Call, E, Expr, Integral, Neg, Pow, Relation, children, number, with_children
 from symbayes.marking.intervals import gauge
 
 MAX_BRANCHES = 16

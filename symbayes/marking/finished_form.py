@@ -1,7 +1,7 @@
 """Whether an answer is worked out. This is decided from its form alone, so it tells a student nothing of the key."""
 
 from symbayes.formula.survey import survey
-from symbayes.formula.tree import EMPTY, INF, Call, Div, Expr, Integral, Logic, Name, Pow, Relation, names, walk
+from symbayes.formula.tree import EMPTY, INF, Call, Div, Expr, Integral, Logic, Name, Pow, Relation, names
 from symbayes.marking.polynomials import terms
 from symbayes.marking.records import Question, unfit
 
@@ -21,10 +21,9 @@ def require_simplified_logarithms(tree: Expr, question: Question) -> None:
 
 def require_no_densities(tree: Expr, question: Question) -> None:
     """Refuse a comparison of densities where the key compares polynomials."""
-    if _is_polynomial(question.key, question) and not _is_polynomial(tree, question):
-        divisors = [node for node in walk(tree) if type(node) is Div and _varies(node.bottom, question)]
-        if _has_exponential(tree, question) or len(divisors) > 1:
-            raise unfit("densities-left")
+    divisors = [node for node in survey(tree).nodes if type(node) is Div and _varies(node.bottom, question)]
+    if (len(divisors) > 1 or _has_exponential(tree, question)) and _is_polynomial(question.key, question):
+        raise unfit("densities-left")
 
 
 def is_solved(line: Expr, question: Question) -> bool:

@@ -10,14 +10,7 @@ from symbayes.derivation.steps import Kind
 from symbayes.errors import InputError
 from symbayes.formula.notation import normalise
 from symbayes.formula.parse import check_length, parse_authored
-from symbayes.formula.tree import (
-    EMPTY,
-    ZERO,
-    Expr,
-    Name,
-    names,
-    natural,
-)
+from symbayes.formula.tree import EMPTY, ZERO, Expr, Name, names, natural
 from symbayes.marking.budget import TOO_INVOLVED, TooCostly, budgeted, require_light
 from symbayes.marking.class_names import Choices
 from symbayes.marking.kinds import KINDS

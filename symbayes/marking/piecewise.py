@@ -34,7 +34,7 @@ def _inside(question: Question, fixed: Point, excused: Grade, answer: Gauge, key
     edges = switches(answer.tree) | switches(key.tree)
     edges = {edge: jumps for edge, jumps in edges.items() if not gauge(edge).variables.isdisjoint(question.features)}
     rounded = [(gauge(edge), excused if jumps else LOOSE) for edge, jumps in edges.items() if gauge(edge).numbers]
-    origin = edges and next(draws(question, sorted(answer.variables | key.variables), {}), None)
+    origin = next(draws(question, sorted(answer.variables | key.variables), {}), None) if edges else None
     for piece in _pieces(list(edges), question, {**origin, **fixed}) if origin else ():
         middle = {name: sum(point[name] for point in piece) / len(piece) for name in piece[0]}
         tried = (point for point in (middle, *piece[:: len(piece) // TRIED + 1]) if allowed(question, point))

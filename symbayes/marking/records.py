@@ -51,7 +51,6 @@ class Question(Struct, frozen=True):
     finished: bool = False  # the answer must be worked out, and a working must show its steps
     outcomes: tuple[int, ...] = ()  # the only values that each feature can take, if they are few
     formula: Expr | None = None  # how the key follows from earlier steps; help may name them
-    labels: tuple[tuple[str, str], ...] = ()  # the LaTeX of each step that the formula names
     decided: int = 0  # the class whose region the key is, if that is known
     steps: tuple[Step, ...] = ()  # the solution, whose labels say what p(x|ω1) or a sample's name stands for
     either_sign: bool = False  # the key's negative is as good, so an answer may begin with ±
@@ -67,6 +66,11 @@ class Question(Struct, frozen=True):
     def has_features(self) -> bool:
         """Whether some variable is named as a feature. If none is, all are taken as features."""
         return any(_FEATURE.fullmatch(name) and name not in self.constants for name in self.variables)
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """The LaTeX of each step."""
+        return {step.name: step.label for step in self.steps}
 
     @property
     def words(self) -> str:

@@ -7,22 +7,7 @@ from random import Random
 
 from symbayes.formula.numeric import estimate, evaluate
 from symbayes.formula.survey import survey
-from symbayes.formula.tree import (
-    ONE,
-    ZERO,
-    Add,
-    Call,
-    Div,
-    Expr,
-    Integral,
-    Mul,
-    Name,
-    Neg,
-    Num,
-    Pow,
-    children,
-    names,
-)
+from symbayes.formula.tree import ONE, ZERO, Add, Call, Div, Expr, Integral, Mul, Name, Neg, Num, Pow, children, names
 from symbayes.marking.intervals import Gauge, Point, gauge
 from symbayes.marking.precision import KEYED, TYPED
 from symbayes.marking.records import Question

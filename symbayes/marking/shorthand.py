@@ -29,12 +29,18 @@ _CHOOSE = re.compile(
 STACK = re.compile(
     r"(?:\\\{\s*)?\\begin\{(?:cases|aligned|array\}\s*\{[lcr ]*)\}(.*?)\\end\{(?:cases|aligned|array)\}", re.S
 )
+TRANSPOSED = re.compile(r"(?<=[)\]])(?:\^\{(?:[Tt]|\\top)\}|(?:\^(?:[Tt]|\\top)|\.?T|[ᵀᵗ])(?![A-Za-z])|')")
 _SQUARED = r"(?:\^\d|[²³])?"
 _BARE_EXPONENT = re.compile(
     rf"(?<![A-Za-z])e\^(-[\d.]*(?:(?:lambda|theta|[A-Za-zλθ])?(?:x\d?|[A-Za-z])|\([^()]*\)){_SQUARED})(?![\w(^])"
     rf"(/(?:\([^()]*\)|[\d.]*(?:sigma|[^\W\d²³])?{_SQUARED})(?<!/)(?![\w(^.]))?"
 )
 _BARE_ROOT = re.compile(r"(√|sqrt)(2(?:π|pi))")
+
+
+def respelt(pattern: re.Pattern[str], sign: str, text: str) -> str:
+    """Put a sign for each match, with blanks after it so that what follows keeps its column."""
+    return pattern.sub(lambda found: sign.ljust(len(found[0])), text)
 
 
 def unstacked(text: str) -> str:
@@ -81,7 +87,7 @@ def without_free_sign(text: str, question: Question) -> str:
 def without_root_numbers(text: str, question: Question) -> str:
     """On a line, ``x1 = 2, x2 = 3`` are two values of x."""
     if question.features == ("x",) and text.count("=") > 1:
-        return _NUMBERED_ROOT.sub(lambda found: "x".ljust(len(found[0])), text)
+        return respelt(_NUMBERED_ROOT, "x", text)
     return text
 
 

@@ -6,9 +6,11 @@ from random import Random
 import pytest
 
 from symbayes import check
+from symbayes.derivation.steps import Step
 from symbayes.formula.parse import parse
+from symbayes.formula.stored import Formula
 from symbayes.marking import Question, explain, read
-from symbayes.wording import LANGUAGES, say
+from symbayes.wording import LANGUAGES, maths, say
 
 
 def point_in(message):
@@ -59,7 +61,8 @@ def test_the_point_in_the_help_shows_the_fault():
 )
 def test_what_the_help_says(kind, key, formula, text, said):
     variables = ("x1", "x2") * (kind == "boundary")
-    question = Question(kind, parse(key), variables, formula=parse(formula), labels=(("a", "A"), ("b", "B")))
+    steps = tuple(Step(name, name.upper(), Formula("1"), Formula("1"), maths("")) for name in "ab")
+    question = Question(kind, parse(key), variables, formula=parse(formula), steps=steps)
     english, chinese = (say(explain(read(text, question), question), lang) for lang in LANGUAGES)
     assert said in english
     assert re.search("[一-鿿]", chinese)

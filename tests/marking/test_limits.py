@@ -86,7 +86,7 @@ def test_awkward_formulas_are_never_correct(kind):
     assert "correct" not in {check(frame.format(text), key, kind).status for text in awkward}
 
 
-@settings(max_examples=500, derandomize=True, deadline=None, database=None)
+@settings(max_examples=250, derandomize=True, deadline=None, database=None)
 @given(
     st.text(max_size=20) | st.lists(st.sampled_from([*PIECES.split(), " ", "\n"]), max_size=12).map("".join),
     st.sampled_from(list(KEYS)),

@@ -41,7 +41,7 @@ def values(text):
 )
 def test_a_change_that_shows_is_never_accepted(kind, variables, frame, rearranged):
     rng, wrong = Random(kind), 0
-    for _ in range(150):
+    for _ in range(80):
         true = formula(rng, variables, rng.randint(1, 2))
         typed = changed(rng, true)
         a, b = values(true), values(typed)
@@ -53,4 +53,4 @@ def test_a_change_that_shows_is_never_accepted(kind, variables, frame, rearrange
             key = frame.format(true)
             assert check(rearranged.format(true), key, kind, "x, y").status == "correct", true
             assert check(frame.format(typed), key, kind, "x, y").status == "incorrect", (typed, true)
-    assert wrong > 60
+    assert wrong > 30

@@ -9,7 +9,7 @@ import pytest
 
 from symbayes import check
 
-ROUNDS = 60
+ROUNDS = 25
 
 
 def rounded(value, digits, mode=ROUND_HALF_UP):

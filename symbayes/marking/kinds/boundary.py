@@ -75,7 +75,7 @@ class BoundaryKind(StatementKind):
             return phrase("marking.not-root", point=shown(point, question)) if point else phrase("marking.try-values")
         if point is None:
             return phrase("marking.try-boundary")
-        labels = dict(question.labels)
+        labels = question.labels
         match question.formula:
             case Relation((Add((Name(a), Neg(Name(b)))), Num(value))) if not value and {a, b} <= labels.keys():
                 return phrase("marking.not-tied", point=shown(point, question), first=labels[a], second=labels[b])

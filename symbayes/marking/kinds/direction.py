@@ -13,6 +13,7 @@ from symbayes.marking.kinds.matrix import VectorKind
 from symbayes.marking.polynomials import proportional, terms
 from symbayes.marking.quiz import Filled, Quiz, Shape, filled_with, unknowns
 from symbayes.marking.records import WRONG, Answer, Grade, Question, Readings, unfit
+from symbayes.marking.shorthand import respelt
 from symbayes.wording import Phrase, phrase
 
 _RATIO = re.compile(r"[-\d./ ()]+(?::[-\d./ ()]+)+")
@@ -25,7 +26,7 @@ class DirectionKind(VectorKind):
     examples = ("[7, -19]",)
 
     def read(self, text: str, question: Question) -> Answer:
-        text = _PROPORTIONAL.sub(lambda found: "=".ljust(len(found[0])), text)
+        text = respelt(_PROPORTIONAL, "=", text)
         text = _ANY_MULTIPLE.sub(blank, text)
         text = text.replace(":", ",") if _RATIO.fullmatch(text) else text
         answer = super().read(text, question)
@@ -51,7 +52,7 @@ class DirectionKind(VectorKind):
             return phrase("marking.wrong-size")
         match question.formula:
             case Mul((Call("inv", (Name() as square,)) | Pow(Name() as square, Neg()), target)):
-                matrix, wanted = (latex(part, dict(question.labels)) for part in (square, target))
+                matrix, wanted = (latex(part, question.labels) for part in (square, target))
                 return phrase("marking.not-solution", matrix=matrix, target=wanted)
         return phrase("marking.not-parallel")
 

@@ -30,15 +30,14 @@ from symbayes.marking.quantities import sample_named
 from symbayes.marking.quiz import Quiz, Shape, filled_with
 from symbayes.marking.records import WRONG, Grade, Question, Readings, wrong_kind
 from symbayes.marking.scalars import scalar
-from symbayes.marking.shorthand import without_free_sign
+from symbayes.marking.shorthand import TRANSPOSED, respelt, without_free_sign
 from symbayes.wording import Phrase, phrase
 
-_TRANSPOSED = re.compile(r"(?<=[)\]])(?:\.?T|\^t|ᵗ)(?![A-Za-z])")
 _COMBINED = re.compile(r"(?<![\w{])c(?=\([^()]*,[^()]*\)\s*$)")  # R's c(1, 2).
 _STACKED_PAIR = re.compile(r"\\[dt]?binom\{([^{}]*)\}\{([^{}]*)\}")
 _OPENING = re.compile(r"[(\[{]")
 _ANGLED = re.compile(r"([^<>]*)<([^<>]*)>")
-_ROUND = re.compile(r"(\s*)\(([^()\[\],;\n]*)\)(?=\s*(?:'|\^\{?T\}?|ᵀ)?\s*$)")
+_ROUND = re.compile(r"(\s*)\(([^()\[\],;\n]*)\)(?=\s*'?\s*$)")
 _SIZED_IDENTITY = re.compile(r"(?<![A-Za-z])I *(?:_\{([2-9])(?: *(?:\*|\\times) *\1)?\}|_?([2-9₂-₉]))")
 _ARROW = re.compile(r"[-=]+>|(?<=\d)<(?=\d)|[→⟶]|\\(?:to|(?:long)?rightarrow)(?![A-Za-z])|\band\b|和")
 _EACH = re.compile(r" *(?:all|each) +([-\d./]+) *| *([-\d./]+) +each *")
@@ -78,7 +77,7 @@ class MatrixKind(AnswerKind):
         text = _STACKED_PAIR.sub(r"[\1, \2]", text) if "binom" in text else text
         text = _COMBINED.sub(" ", text) if "c(" in text and "c" not in question.variables else text
         text = text.replace("][", "],[") if text.lstrip().startswith("[[") else text
-        text = _TRANSPOSED.sub(lambda found: "'".ljust(len(found[0])), text) if ")" in text or "]" in text else text
+        text = respelt(TRANSPOSED, "'", text)
         if found := _ANGLED.match(text) or _ROUND.match(text):
             text = f"{found[1]}[{found[2]}]{text[found.end() :]}"
         return f"[{text}]" if not _OPENING.search(text) and re.search(r"\S\s+\S|;", text) else text
@@ -115,7 +114,7 @@ class MatrixKind(AnswerKind):
         row, column = divmod(first, key.shape[1])
         match question.formula:
             case Call("inv", (Name() as square,)) | Pow(Name() as square, Neg(Num(1)) | Num(-1)):
-                return phrase("marking.not-inverse", matrix=latex(square, dict(question.labels)), column=column + 1)
+                return phrase("marking.not-inverse", matrix=latex(square, question.labels), column=column + 1)
         return phrase("marking.wrong-cell", row=row + 1, column=column + 1)
 
     def pin(self, line: Readings, question: Question) -> Expr:
@@ -158,7 +157,7 @@ class VectorKind(MatrixKind):
 
 def with_commas(text: str) -> str:
     """Put commas for the arrows and the words that join a list's entries."""
-    return _ARROW.sub(lambda found: ",".ljust(len(found[0])), text)
+    return respelt(_ARROW, ",", text)
 
 
 def _layout(key: Expr) -> Kind | None:

@@ -5,6 +5,7 @@ discriminants may be shifted and scaled alike. A decimal stands for any number t
 """
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache, reduce
 from typing import Any
 
@@ -99,29 +100,28 @@ def _with_dot_products(tree: Expr, columns: set[str]) -> Expr:
 
 
 def _graded(typed: Expr, key: Expr, question: Question) -> Grade:
-    typed, key = marked(typed), marked(key, KEYED)
-    held = {name: side for side in map(gauge, (typed, key)) for name in side.numbers}
-
-    # A formula can single out a dimension only by holding it.
+    """Most wrong answers fail at the first size. A formula can single out another one only by holding it."""
     wholes = (int(node.value) for node in walk(typed) if type(node) is Num and DIMENSION in names(typed))
-    sizes = dict.fromkeys((*SIZES, *(size + step for size in wholes if 5 < size < MAX_SIZE for step in (0, 1))))
+    sizes = {*SIZES, *(size + step for size in wholes if 5 < size < MAX_SIZE for step in (0, 1))}
+    both = marked(typed), marked(key, KEYED)
+    try:
+        return _at_sizes(*both, question, SIZES[:1]) and _at_sizes(*both, question, sorted(sizes))
+    except (TypeError, KeyError, ArithmeticError, ValueError):
+        return WRONG
 
+
+def _at_sizes(typed: Expr, key: Expr, question: Question, sizes: Sequence[int]) -> Grade:
     def gaps(moved: Point) -> list[float]:
         return [gap for size in sizes for gap in _gaps(typed, key, question, size, moved)]
 
-    try:
-        if not held:
-            same = (max(map(abs, _gaps(typed, key, question, size, NOWHERE))) <= TOLERANCE for size in sizes)
-            return RIGHT if all(same) else WRONG
-        found = gaps(NOWHERE)
-        if max(map(abs, found)) <= TOLERANCE:
-            return RIGHT
-        tight, loose = ({name: side.reach(name)[level] for name, side in held.items()} for level in (0, 1))
-        if fitted(gaps, [TOLERANCE] * len(found), tight):
-            return LOOSE if question.form == "exact" else RIGHT
-        return LOOSE if loose != tight and fitted(gaps, [TOLERANCE] * len(found), loose) else WRONG
-    except (TypeError, KeyError, ArithmeticError, ValueError):
-        return WRONG
+    found = gaps(NOWHERE)
+    if max(map(abs, found)) <= TOLERANCE:
+        return RIGHT
+    held = {name: side for side in map(gauge, (typed, key)) for name in side.numbers}
+    tight, loose = ({name: side.reach(name)[level] for name, side in held.items()} for level in (0, 1))
+    if held and fitted(gaps, [TOLERANCE] * len(found), tight):
+        return LOOSE if question.form == "exact" else RIGHT
+    return LOOSE if loose != tight and fitted(gaps, [TOLERANCE] * len(found), loose) else WRONG
 
 
 def _gaps(typed: Expr, key: Expr, question: Question, size: int, moved: Point) -> list[float]:

@@ -16,6 +16,7 @@ from symbayes.marking.numbers import whole_number
 from symbayes.marking.quantities import with_samples_named
 from symbayes.marking.quiz import Filled, Quiz, Shape, unknowns
 from symbayes.marking.records import RIGHT, WRONG, Answer, Grade, Question, Readings, require_each_once, unfit
+from symbayes.marking.shorthand import TRANSPOSED
 from symbayes.wording import Phrase, phrase
 
 Clusters = dict[Expr, frozenset[int]]  # The samples under each label.
@@ -26,7 +27,6 @@ _REST = re.compile(r"[,;]? *(?:and )?(?:the )?(?:rest|others|其[余他它]的?)
 _SAMPLE = re.compile(r"(?<![a-z])(?:x|samples?|样本) *_? *(?:\{(\d+)\}|(\d+))")
 _BETWEEN_GROUPS = re.compile(r"[(){}\[\];|/\n]")
 _BETWEEN_MEMBERS = re.compile(r"[\s,&和与∅]+|\band\b|\\emptyset")
-_TRANSPOSED = re.compile(r"(?<=[)\]])(?:\^\{?t\}?|')\s*$")
 
 
 class PartitionKind(LabelKind):
@@ -104,7 +104,7 @@ def _as_groups(groups: Iterable[Iterable[int]]) -> Expr:
 def _read_groups(text: str, size: int | None) -> list[list[int]]:
     """Return the groups of sample numbers. ``size`` is the number of samples, if it is known."""
     text = _STACK.sub(lambda found: "[" if found[1] == "begin" else "]", folded(text)).replace("\\\\", ";")
-    text = _GROUP_LABEL.sub(";", _TRANSPOSED.sub("", text))
+    text = _GROUP_LABEL.sub(";", TRANSPOSED.sub("", text))
     text, rest = _REST.subn("", text)
     text, samples_named = _SAMPLE.subn(lambda found: found[1] or found[2], text)
     rows = [list(filter(None, _BETWEEN_MEMBERS.split(part))) for part in _BETWEEN_GROUPS.split(text)]

@@ -12,10 +12,10 @@ from symbayes.marking.matrices import few, listed
 from symbayes.marking.quiz import Filled, Quiz, Shape, filled_with
 from symbayes.marking.records import Answer, Grade, Question, Readings, wrong_kind
 from symbayes.marking.scalars import scalar
+from symbayes.marking.shorthand import TRANSPOSED
 from symbayes.wording import phrase
 
 _UNPARTED = re.compile(r"(?<=[)\]]) *(?:(?:and|[和与及]) *)?(?=[(\[][^()\[\]]*,)")
-_TRANSPOSED = re.compile(r"(?<=[)\]])(?:\^(?:[Tt]|\\top|\{(?:[Tt]|\\top)\})|[Tᵀ'])")
 
 
 class PointsKind(MembersKind):
@@ -23,7 +23,7 @@ class PointsKind(MembersKind):
     examples = ("(7, 3), (-19, 5)",)
 
     def read(self, text: str, question: Question) -> Answer:
-        return super().read(_UNPARTED.sub(",", _TRANSPOSED.sub(blank, text)), question)
+        return super().read(_UNPARTED.sub(",", TRANSPOSED.sub(blank, text)), question)
 
     def shape(self, tree: Expr, question: Question) -> Expr:
         """A matrix has a point in each row, and a list of numbers is one point."""

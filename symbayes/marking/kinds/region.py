@@ -17,7 +17,7 @@ from symbayes.marking.matrices import POINT
 from symbayes.marking.quiz import Quiz, Shape, coefficient_boxes, interval_boxes
 from symbayes.marking.records import RIGHT, WRONG, Grade, Question, Readings, unfit
 from symbayes.marking.regions import same_region
-from symbayes.marking.shorthand import with_empty_set, without_units
+from symbayes.marking.shorthand import respelt, with_empty_set, without_units
 from symbayes.marking.statements import is_statement, region
 from symbayes.wording import Phrase, phrase
 
@@ -27,6 +27,7 @@ _COMPLEMENT = re.compile(
 )
 _BRACED = r"\\?\{([^{},|<>=\\]+)\\?\}"
 _ONE_POINT = re.compile(rf"(?:(?<=[∪U])|(?<=\\cup)) *{_BRACED}|^ *{_BRACED}(?= *(?:[∪U]|\\cup))")
+_AND = re.compile(r"[和与及]|\band\b")
 _RANGE = re.compile(r"([-\d. /]+)(?:[~到至]|to)([-+\d. /]+)")
 _END = r"((?:[^\[\](),;<>=]|\((?:[^()]|\([^()]*\))*\))+)"
 _OUTWARD = re.compile(rf"((?:^|[∪∈∉,=U或]|cup|in|or)\s*)([\[\]]){_END}[,;]{_END}([\[\]])")
@@ -132,14 +133,10 @@ def _intervals_in_grammar(text: str, question: Question) -> str:
         return f"{question.features[0]}∉".rjust(found.end()) + text[found.end() :]
     if "|" in text and all(map(_COMPARING.search, parts := re.split(r"\|\|?", text))):
         text = "∨".join(parts)
-    return text.replace("和", ",") if _COMPARING.search(text) else re.sub(r"[和与及]|\band\b", _comma, text)
+    return text.replace("和", ",") if _COMPARING.search(text) else respelt(_AND, ",", text)
 
 
 def _interval(found: re.Match[str]) -> str:
     """A bracket that faces outward, as in ``]0, 1]``, is an open end."""
     before, opening, low, high, closing = found.groups()
     return f"{before}{opening.replace(']', '(')}{low},{high}{closing.replace('[', ')')}"
-
-
-def _comma(found: re.Match[str]) -> str:
-    return ",".ljust(len(found[0]))

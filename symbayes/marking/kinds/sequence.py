@@ -18,6 +18,7 @@ from symbayes.marking.precision import KEYED, marked
 from symbayes.marking.quiz import Quiz, Shape, filled_with, unknowns
 from symbayes.marking.records import Answer, Grade, Question, Readings, wrong_kind
 from symbayes.marking.scalars import scalar
+from symbayes.marking.shorthand import respelt
 from symbayes.wording import Phrase, phrase
 
 _DESCENDING = re.compile(r">=?|≥|\\geq?(?![A-Za-z])")
@@ -35,7 +36,7 @@ class SequenceKind(VectorKind):
 
     def read(self, text: str, question: Question) -> Answer:
         """``122`` is one number or three labels, so it has both readings."""
-        text = _DESCENDING.sub(lambda found: ",".ljust(len(found[0])), with_commas(text))
+        text = respelt(_DESCENDING, ",", with_commas(text))
         labels = _labels(text, question.choices)
         try:
             answer = super().read(text, replace(question, key=_ONE_ENTRY))
