@@ -74,6 +74,12 @@ def test_each_point_has_the_tint_of_its_winner():
         assert tints_at([(label.x, label.y)])[0] == tint(n + 1, 0.13)
 
 
+def test_a_small_round_region_is_round():
+    picture, back = drawn(Winners((Formula("0.01 - x1^2 - x2^2"), Formula("0"))))
+    [outline] = runs(picture, stroke=colour(0), width=1.0)
+    assert np.hypot(*back(along(outline, 0.5)).T) == pytest.approx(0.1, abs=0.005)
+
+
 def test_what_lies_outside_is_left_out():
     marks = Area(((5, 5), (6, 5), (6, 6)), label="a"), Dots(((9, 9),), label="b"), Line(((3, 0), (4, 0)), label="c")
     picture, _ = drawn(*marks, Curve(Formula("sqrt(-1 - x^2)"), label="d"), Contour(Formula("1"), label="e"))

@@ -19,7 +19,7 @@ from symbayes.documents.drawing.scene import GREY, INK, WHITE, Colour, Label, Ma
 from symbayes.formula.numeric import sample
 from symbayes.formula.stored import Formula
 
-# Samples of a formula across the plane, each way. It takes more to draw the corner where three regions meet.
+# Samples of a formula across the plane, each way. It takes more to draw regions that curve or meet at corners.
 GRID, FINE_GRID = 51, 141
 HATCHING = "#b9b9b9"
 RADII = {"dot": 2.0, "square": 1.9, "cross": 2.4, "star": 4.4, "ring": 4.6}
@@ -165,7 +165,8 @@ class _Drawing:
             self.tints.append(Path(runs, fill=tint(mark.tone, 0.34 if mark.tone else 0.2), name=mark.label))
             spots = spots_within(runs[0])
             self.placer.mark(spots, 0.2)  # A curve's label had better keep out of the tint.
-            self.ask(mark.label, mark.tone, spots, within=True)
+            if np.ptp(runs[0][:, 1]) > 0.3:  # An area too flat to be seen gets no label.
+                self.ask(mark.label, mark.tone, spots, within=True)
 
     def rule(self, mark: figures.Rule) -> None:
         line = self.frame.placed([(mark.x, self.frame.start[1]), (mark.x, self.frame.end[1])])
@@ -214,8 +215,9 @@ class _Drawing:
     @cached_property
     def grid(self) -> tuple[dict[str, Points], Points]:
         """Return where formulas of the plane are sampled: a row of x1 and a column of x2, and their places."""
-        corners = any(isinstance(mark, figures.Winners) and len(mark.formulas) > 2 for mark in self.figure.marks)
-        shares = np.linspace(0, 1, FINE_GRID if corners else GRID)
+        regions = [mark.formulas for mark in self.figure.marks if isinstance(mark, figures.Winners)]
+        intricate = any(len(scores) > 2 or any("^" in score.text for score in scores) for scores in regions)
+        shares = np.linspace(0, 1, FINE_GRID if intricate else GRID)
         x, y = self.frame.start[:, None] + (self.frame.end - self.frame.start)[:, None] * shares
         places = self.frame.low[:, None] + (self.frame.high - self.frame.low)[:, None] * shares
         return {"x1": x[None, :], "x2": y[:, None]}, np.array(np.broadcast_arrays(places[0], places[1][:, None]))
