@@ -11,7 +11,7 @@ from symbayes.formula.tokens import Unreadable, unreadable
 from symbayes.formula.tree import ZERO, Expr, Name, Relation, names, substitute
 from symbayes.marking.budget import TOO_INVOLVED, TooCostly, budgeted
 from symbayes.marking.kinds import kind_of
-from symbayes.marking.labels import trimmed
+from symbayes.marking.labels import labelled_results, trimmed
 from symbayes.marking.records import Answer, Invalid, Outcome, Question
 from symbayes.marking.sentences import without_words
 from symbayes.wording import Phrase
@@ -39,7 +39,13 @@ def _read(text: str, question: Question) -> Answer:
         for shorter in without_words(text, question):
             with suppress(Unreadable):
                 return kind.read(shorter, question)
-        raise
+        fitting = []
+        for result in labelled_results(text) if kind.among_results else ():
+            with suppress(Unreadable):
+                fitting.append(kind.read(result, question))
+        if len(fitting) != 1:
+            raise
+        return fitting[0]
 
 
 def compare(answer: Answer, question: Question, key: Expr | None = None) -> Outcome:

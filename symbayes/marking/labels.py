@@ -53,7 +53,9 @@ _SET_BUILDER = re.compile(
     r"(?<![\w}^_\\])(\\?\{|\\lbrace) *(?:[a-z]\w*|\([\w,{} ]{1,60}\))"
     r" *(?:(?:∈|\\in)[^|:<>]{1,20}?)?(?:[|:]|\\mid(?![a-z]))"
 )
-_CONCLUSION = re.compile(r".*(?:[⇒⟹⇔∴即]|所以|, so |, *判[为给]|\\(?:implies|iff|Rightarrow|therefore))", re.S)
+_CONCLUSION = re.compile(
+    r".*(?:[⇒⟹⇔∴即]|所以|, so |, *(?:判[为给]|故|因此)|\\(?:implies|iff|Rightarrow|therefore))", re.S
+)
 _FIRST_ROOT = re.compile(r" *x_?\{?[1₁]\}? *")
 STATEMENT = re.compile(r"[=<>≤≥∈∉]|\\(?:[lg][eqt]|(?:not)?in\b)")
 _SET = re.compile(r"\s*(?:[(\[\]{∅ℝ]|\\(?:\{|emptyset|varnothing))")
@@ -171,6 +173,13 @@ def list_items(text: str) -> tuple[list[list[Piece]], list[Piece]]:
             joints.append(Piece(*mark.span()))
     items[-1].append(Piece(start, len(text)))
     return items, joints
+
+
+def labelled_results(text: str) -> list[str]:
+    """Return each item of a short list, if every one has a label."""
+    items = list_items(text)[0]
+    labelled = 1 < len(items) <= MAX_SIDES and min(map(len, items)) > 1
+    return [only(text, Piece(item[0].start, item[-1].end)) for item in items] if labelled else []
 
 
 def with_items_parted(text: str) -> str:

@@ -24,7 +24,8 @@ _HEDGE = _words(
     r"|排除|补集|另一|[较更][小低差]的?是|拒绝(?= *[\dωw第])",
 )
 _ARITHMETIC = _words(
-    "hundreds?|thousands?|[mb]illions?|squared?|cubed?|roots?|log[a-z]*|inverse|double|factorial|thirds?|[a-z]+ths?|or",
+    "hundreds?|thousands?|[mb]illions?|squared?|cubed?|roots?|log[a-z]*|double|factorial|thirds?|[a-z]+ths?|or"
+    "|inv[a-z]*|sq[a-z]*|reciprocal|times|over|between",
     "[十百千万亿负根倍或]|[平立开]方|分之|[倒对指]数|相反|逆",
 )
 _REASON = _words("because|since|as(?= .*[=<>])", "因为|由于")
@@ -39,14 +40,15 @@ _COPULA = _words(
 )
 _FILLER = _words(
     r"about|approximately|approx\.?|roughly|around|nearly|exactly|just|only|then|so|thus|hence|therefore"
-    "|equal to|at|after|the|both|in total|in all|respectively|answer|ans|line|plane|any multiple of|chance"
+    "|equal to|at|after|the|both|in total|in all|respectively|answer|ans|line|plane|any multiple of|chance|units?"
     "|(?:sample|point|vector|feature|state|step|iteration|round|epoch|update|correction|time(?=s *$))s?(?![ _]*[({])"
     r"|support|numbers?|nos?\.",
-    "#|大?约|大概|左右|近似|[一总]?共|分别|依次|样本|特征|迭代|更新|修正|[第个次轮步了]",
+    "#|支持向量|大?约|大概|左右|近似|[一总]?共|分别|依次|样本|特征|迭代|更新|修正|[第个次轮步了]",
 )
-_OPENING = re.compile(r"^ *(?:(?:[A-Za-z]{2,} +)+|[一-鿿]+)(?= *[-\d(\[{])")
+_BETWEEN_VALUES = re.compile(r"[\d)\]] *@[ @]*[-\d(\[]")  # Without its words, "(1, 2) after 4 steps" is a product.
+_OPENING = re.compile(r"^ *(?:(?:[A-Za-z]{2,}[ ,]+)+|[一-鿿]+)(?= *[-\d(\[{])")
 _ENDING = re.compile(r"(?:(?<=[\d)\]}%] ) *(?:[A-Za-z]{2,}(?: +|$))+|(?<=[\d)\]}% ])/?[一-鿿]+) *$")
-_CHINESE_QUANTITY = re.compile("[差率值数度量点面程线界离和距案果]$")
+_CHINESE_QUANTITY = re.compile("[心差率值数度量点面程线界离和距案果]$")
 _COUNTS = {
     word: str(n)
     for words in ("zero one two three four five six seven eight nine ten", "零 一 二 三 四 五 六 七 八 九 十")
@@ -75,7 +77,8 @@ def without_words(text: str, question: Question) -> Iterator[str]:
         parts += [subject] if not re.search(r"\d", said) and _is_named(_FILLER.sub(" ", said), question) else []
     for part in (*parts, "=".join(clauses)):
         part = trimmed(part.strip(" :,"))
-        bare = trimmed(_without_nouns(_FILLER.sub(" ", part), question).strip(" :,"))
+        spaced = part if _BETWEEN_VALUES.search(_FILLER.sub("@", part)) else _FILLER.sub(" ", part)
+        bare = trimmed(_without_nouns(spaced, question).strip(" :,"))
         shorter = dict.fromkeys((part, _COUNTS.get(bare.lower(), bare)))
         yield from (each for each in shorter if each.strip() and not each.rstrip().endswith("="))
 

@@ -36,6 +36,7 @@ class AnswerKind:
     examples: tuple[str, ...] = ()  # shown on a question sheet
     room = 6  # lines that a question sheet leaves to work in
     labels = Labels()
+    among_results = False  # In `w = (1, 2), b = 3`, the one result that is of this kind is the answer.
     spaced_entries = False  # `[a b]` is two entries, and not a product
 
     def variant(self, question: Question) -> "AnswerKind":

@@ -39,7 +39,9 @@ _OPENING = re.compile(r"[(\[{]")
 _ANGLED = re.compile(r"([^<>]*)<([^<>]*)>")
 _ROUND = re.compile(r"(\s*)\(([^()\[\],;\n]*)\)(?=\s*'?\s*$)")
 _SIZED_IDENTITY = re.compile(r"(?<![A-Za-z])I *(?:_\{([2-9])(?: *(?:\*|\\times) *\1)?\}|_?([2-9₂-₉]))")
-_ARROW = re.compile(r"[-=]+>|(?<=\d)<(?=\d)|[→⟶]|\\(?:to|(?:long)?rightarrow)(?![A-Za-z])|\band\b|和")
+_ARROW = re.compile(
+    r"[-=]+>|(?<=\d)<(?=\d)|[→⟶]|\\(?:to|(?:long)?rightarrow)(?![A-Za-z])|(?:, *)?\b(?:and then|and|then)\b|和"
+)
 _EACH = re.compile(r" *(?:all|each) +([-\d./]+) *| *([-\d./]+) +each *")
 _INDEX_RANGE = re.compile(r"(?:,|,? *for |\() *(?:all [ijk]|[ijk] *= *1 *,[\d,.… ]*)\)? *$")
 _ROW = r" *-?[\d.]+(?: +-?[\d.]+)+ *"
@@ -133,6 +135,7 @@ class VectorKind(MatrixKind):
     examples = ("[7, -19]",)
     room = 4
     labels = Labels(variables=True)
+    among_results = True
 
     def split(self, text: str, question: Question) -> list[str]:
         return super().split(with_commas(text), question)

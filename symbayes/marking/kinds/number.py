@@ -1,16 +1,15 @@
 """A number: a decimal, a fraction, or a formula that has a value."""
 
 import re
-from contextlib import suppress
 
 from symbayes.formula.notation import blank
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse_authored
 from symbayes.formula.survey import survey
-from symbayes.formula.tokens import Unreadable, numeral
+from symbayes.formula.tokens import numeral
 from symbayes.formula.tree import Expr, Group, Neg, Num, names
 from symbayes.marking.kinds.base import AnswerKind, is_one_formula
-from symbayes.marking.labels import MAX_SIDES, Labels, Piece, list_items, only
+from symbayes.marking.labels import Labels
 from symbayes.marking.matrices import function
 from symbayes.marking.quantities import with_sample_numbers
 from symbayes.marking.quiz import Quiz, Shape, coefficient_boxes, one_box
@@ -33,21 +32,12 @@ class NumberKind(AnswerKind):
     examples = ("0.3172", "5/13", "1.27e-5", "Phi(-0.35)")
     room = 4
     labels = Labels(variables=True, e=True)
+    among_results = True
 
     def read(self, text: str, question: Question) -> Answer:
-        """Among labelled results, as in ``w = (1, 2), b = 3``, the one that is a number is the answer."""
         if found := _DECIMAL.fullmatch(text):
             return Answer(((Neg(numeral(found[2])) if found[1] else numeral(found[2]),),))
-        try:
-            return super().read(text, question)
-        except Unreadable:
-            items, answers = list_items(text)[0], []
-            for item in items if 1 < len(items) <= MAX_SIDES and min(map(len, items)) > 1 else ():
-                with suppress(Unreadable):
-                    answers.append(super().read(only(text, Piece(item[0].start, item[-1].end)), question))
-            if len(answers) != 1:
-                raise
-            return answers[0]
+        return super().read(text, question)
 
     def split(self, text: str, question: Question) -> list[str]:
         text = _TEST.sub(blank, text) if question.finished else text

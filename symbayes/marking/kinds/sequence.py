@@ -33,6 +33,7 @@ MIN_LOCATED = 4  # In a shorter sequence of labels, saying where it goes wrong w
 class SequenceKind(VectorKind):
     name = "sequence"
     examples = ("7, 19, 3",)
+    among_results = False
 
     def read(self, text: str, question: Question) -> Answer:
         """``122`` is one number or three labels, so it has both readings."""
@@ -103,7 +104,7 @@ def _in_turn(text: str) -> str:
 def _labels(text: str, choices: Choices) -> Expr | None:
     """Read ``S1 S2 S2``, ``ω1, ω2``, ``1-2-2``, ``122``, ``HCC`` or names as the numbers that they stand for."""
     text = folded(text)
-    text = text.partition("=")[2] if text.count("=") == 1 else _in_turn(text)
+    text = re.split("[=:]", text)[1] if len(re.findall("[=:]", text)) == 1 else _in_turn(text)
     letters = {folded(name) for own in choices for name in own if len(name) == 1}
     if set(text.strip()) <= letters or set(text.strip()) <= set("123456789"):
         text = " ".join(text)
