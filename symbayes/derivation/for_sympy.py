@@ -47,7 +47,7 @@ def _sums(tree: Expr) -> Expr:
     """Write integrals over discrete features as the sums that they are. Only SymPy is given such a tree."""
     if isinstance(tree, Integral):
         return Call("summation", (_sums(tree.body), Name(tree.variable), tree.low, tree.high))
-    return tree
+    return rebuild(tree, _sums)
 
 
 def _tails(tree: Expr) -> Expr:

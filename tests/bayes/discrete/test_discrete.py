@@ -225,5 +225,9 @@ def test_counts_in_symbols_have_an_error(rates, values):
 def test_an_error_is_also_an_unevaluated_sum(model):
     error = for_sympy(solve(*model), {})["error"]
     sums = error.integral.atoms(sympy.Sum)
-    terms = {s: sum(s.function.subs(s.variables[0], k) for k in range(int(s.limits[0][1]), 40)) for s in sums}
+    terms = {
+        s: sum(s.function.subs(s.variables[0], k) for k in range(40) if s.limits[0][1] <= k <= s.limits[0][2])
+        for s in sums
+    }
     assert (len(sums), float(error.integral.xreplace(terms))) == (2, pytest.approx(error.value))
+    assert "Sum" in str(error.integral)  # To order the terms, SymPy evaluates them.

@@ -10,10 +10,11 @@ from symbayes.calculus.written_form import fold
 from symbayes.derivation.board import Board
 from symbayes.derivation.stage import Stage
 from symbayes.errors import InputError
-from symbayes.formula.arithmetic import is_number, mul, neg, sub
+from symbayes.formula.arithmetic import add, is_number, mul, neg, sub
 from symbayes.formula.exact import to_sympy
 from symbayes.formula.numeric import evaluate, sample
 from symbayes.formula.parse import parse
+from symbayes.formula.stored import Formula
 from symbayes.formula.tree import (
     INF,
     ONE,
@@ -23,6 +24,7 @@ from symbayes.formula.tree import (
     Div,
     Expr,
     Group,
+    Integral,
     Name,
     Num,
     Relation,
@@ -60,7 +62,7 @@ from symbayes.subjects.bayes.derive.discrete.families import (
 )
 from symbayes.subjects.bayes.derive.discrete.outcomes import TOSS, share
 from symbayes.subjects.bayes.derive.discrete.picture import WEIGHTED, draw_bars
-from symbayes.subjects.bayes.derive.totals import Chance, Event, found, state_integrals, write_chances
+from symbayes.subjects.bayes.derive.totals import Chance, Event, events, found, write_chances
 from symbayes.subjects.bayes.model import Model
 from symbayes.subjects.common.algebra import worked, write
 from symbayes.subjects.common.notation import SHOWN_CLASSES, filled, omega, region
@@ -230,7 +232,6 @@ def _rule(board: Board, model: Model) -> None:
         _in_numbers(board, model)
     elif "threshold_1" in board and "tie_share" not in board:
         _in_symbols(board, model)
-    state_integrals(board, model, lambda i: filled(POISSON, p=f"rate_{i}"), ZERO, INF)
 
 
 def _in_symbols(board: Board, model: Model) -> None:
@@ -261,12 +262,21 @@ def _in_numbers(board: Board, model: Model) -> None:
     exact = runs[-1].first <= EXACT_TERMS
     reason = phrase("discrete.sums" if exact else "discrete.sums-numerical")
     write_chances(board, model, lambda e: _series(e, runs) if exact else _summed(board, e, runs), reason, discrete=True)
+    # SymPy evaluates a sum to print it. It hangs on a long one, and stops too soon if exp(−rate) is inside.
+    for event in events(board, model) if exact else ():
+        scale, term = (filled(part, p=f"rate_{event.truth}") for part in separated(POISSON))
+        parts = (mul((share(event, run.action), scale, Integral(term, "x", *_limits(run)))) for run in runs)
+        board.amend([event.name], integrals=Formula(add(parts)))
     if not loss:
         errors = _by_thresholds(runs) if exact and "tie_share" not in board else {}
         for name, route in errors.items():
             board.route(name, route)
         _threshold_mistakes(board, model, _changes(runs), errors)
     _draw(board, model, runs)
+
+
+def _limits(run: Run) -> tuple[Expr, Expr]:
+    return number(run.first), INF if run.last == inf else number(int(run.last))
 
 
 def _series(event: Event, runs: list[Run]) -> Chance:
