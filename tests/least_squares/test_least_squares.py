@@ -3,6 +3,11 @@ import pytest
 from sklearn.linear_model import LinearRegression, Ridge, SGDRegressor
 
 import symbayes
+from symbayes.course.assignments import Credit
+from symbayes.course.exercises import load_exercise
+from symbayes.course.judge import mark_problem
+from symbayes.course.variants import textbook
+from symbayes.tables.records import Cell
 from symbayes.wording import say
 
 XOR = [[0, 0], [1, 1]], [[0, 1], [1, 0]]
@@ -90,3 +95,14 @@ def test_ho_kashyap_shows_that_xor_cannot_be_separated():
 def test_refusals(classes, keys, said):
     with pytest.raises(symbayes.InputError, match=said):
         solved(*classes, **keys)
+
+
+def test_putting_the_bias_first_is_charged_once():
+    """With the 1 first, YᵀY is diag(4, 16, 4), and the pseudo-inverse and the weights are reordered."""
+    problem = textbook(load_exercise("pseudo-inverse"))
+    rows = np.array([[1, 2, 1], [1, -2, 1], [-1, 2, 1], [-1, -2, 1]])
+    inverse = np.linalg.pinv(rows).round(6)
+    answers = [*(str(each.tolist()) for each in (rows.T @ rows, inverse, inverse @ [2, 1, 1, 1])), "x1 + 10*x2 + 2 = 0"]
+    sheet = {problem.part_id(part): Cell(answer) for part, answer in zip(problem.parts, answers, strict=True)}
+    statuses = [mark.status for mark in mark_problem(problem, sheet, Credit())]
+    assert statuses[1:] == ["follow-through", "follow-through", "correct"]

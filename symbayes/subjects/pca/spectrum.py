@@ -43,7 +43,7 @@ def quadratic_roots() -> tuple[Expr, ...]:
     unknown, trace, det = sympy.symbols("unknown T D")
     a, b, c, d = (general := sympy.Matrix(2, 2, sympy.symbols("a b c d")))
     polynomial = general.charpoly(unknown).as_expr().subs(b, (a * d - det) / c).subs(d, trace - a)
-    roots = sympy.solve(sympy.expand(polynomial), unknown)[::-1]
+    roots = list(sympy.roots(sympy.expand(polynomial), unknown))[::-1]
     return tuple(filled(from_sympy(root), T="trace(matrix)", D="det(matrix)") for root in roots)
 
 

@@ -214,7 +214,9 @@ def test_what_a_tie_leaves_open_is_marked(first, second, tied):
     assert {step.name for step in steps if step.tied} == {f"{stem}_{i}" for stem in tied for i in (1, 2)}
 
 
-@pytest.mark.parametrize(("rates", "values"), [(["a", "b"], (1, 5)), (["3*a", "a"], (3, 1)), (["a", 1.1], (1, 1.1))])
+@pytest.mark.parametrize(
+    ("rates", "values"), [(["a", "b"], (1, 5)), (["b", "a"], (5, 1)), (["3*a", "a"], (3, 1)), (["a", 1.1], (1, 1.1))]
+)
 def test_counts_in_symbols_have_an_error(rates, values):
     """With the last rates, the threshold is below zero."""
     least = (np.array([[0.3], [0.7]]) * stats.poisson.pmf(np.arange(99), np.array(values)[:, None])).min(axis=0).sum()

@@ -77,11 +77,17 @@ def check_count_errors(model: Model, claims: Claims) -> Checks:
     kernel = np.outer(np.log(rates), counts) - rates[:, None]
     if "thresholds" in claims:
         yield from _thresholds(claims, rates, log_weights(model, claims))
+    logs = kernel - [lgamma(count + 1) for count in counts.tolist()]
+    if "least_above" in claims:
+        least, threshold = evaluate(claims["least_above"]), evaluate(claims["threshold_1"])
+        yield "least_above", confirmed(METHOD, 0 < least - threshold <= 1)
+        for i, above in enumerate(np.exp(logs) @ (counts >= least), 1):
+            yield f"above_{i}", agrees(METHOD, claims[f"above_{i}"], above, SMALLEST)
     if "error_1" in claims:
         rule = losses(model, claims)
         inside = [at(claims[f"region_{a}"], model, counts[:, None].astype(float)) for a in range(1, len(rule) + 1)]
         yield from _placed(np.array(inside, bool), best_actions(rule, kernel, DOUBT), "tie_share" in claims)
-        yield from _sums(model, claims, kernel - [lgamma(count + 1) for count in counts.tolist()])
+        yield from _sums(model, claims, logs)
 
 
 def _thresholds(claims: Claims, rates: Floats, weights: Floats) -> Checks:

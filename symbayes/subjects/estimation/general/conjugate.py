@@ -11,6 +11,7 @@ from symbayes.formula.numeric import evaluate
 from symbayes.formula.parse import parse
 from symbayes.formula.tree import INF, ONE, ZERO, Call, Expr, Mul, Name, Neg, size, substitute
 from symbayes.subjects.estimation.distribution import listed
+from symbayes.subjects.estimation.general.candidates import solved
 from symbayes.subjects.estimation.general.sums import LogLikelihood, Terms, by_function
 
 MAX_LISTED = 4  # The predictive probabilities of so many outcomes are listed one by one.
@@ -38,7 +39,7 @@ class Conjugate:
         letters = {function: sympy.Dummy() for function in self.terms}
         a, b = (to_sympy(Name(step), POSITIVE) for step in self.steps)
         first, second = sorted((self.terms[f] - letter for f, letter in letters.items()), key=lambda e: e.has(b))
-        return letters, {p: sympy.solve(e, p, simplify=False, check=False)[0] for p, e in ((a, first), (b, second))}
+        return letters, {p: solved(e, p)[0] for p, e in ((a, first), (b, second))}
 
     def parameters(self, terms: Terms, stepwise: bool = False) -> dict[Any, Any]:
         """Return the parameters at which the log-density has these terms. ``stepwise``, b may be written in a."""
@@ -78,8 +79,7 @@ class Conjugate:
     @cached_property
     def mode(self) -> Expr:
         slope = sum(weight * function.diff(T) for function, weight in self.terms.items())
-        (root,) = sympy.solve(sympy.numer(sympy.together(slope)), T, simplify=False, check=False)
-        return from_sympy(sympy.factor(root))
+        return from_sympy(sympy.factor(solved(slope, T)[0]))
 
 
 def exponential(total: Any) -> Any:

@@ -32,7 +32,6 @@ from symbayes.formula.tree import (
     decimal,
     names,
     number,
-    substitute,
     sum_of,
 )
 from symbayes.numerics import Floats
@@ -235,17 +234,24 @@ def _rule(board: Board, model: Model) -> None:
 
 
 def _in_symbols(board: Board, model: Model) -> None:
-    """Write the errors of two classes. The class with the lower rate errs above the threshold, and the other below."""
+    """Write the errors of two classes. The one with the lower rate errs above the threshold, and the other below it."""
     rising = to_sympy(board.work("rate_2 - rate_1"), board.positive).is_positive
+    board.add("least_above", "m", "floor(threshold_1) + 1", "kept", reason=phrase("discrete.least-above"))
+    for i in model.numbers:
+        tail = filled(
+            "cases(least_above > 0, tail, 1)", tail=filled(upper_tail(POISSON), p=f"rate_{i}", m="least_above")
+        )
+        board.add(f"above_{i}", rf"P(x \ge m \mid {omega(i)})", tail, "kept", reason=board.once("discrete.tails"))
 
     def chance(event: Event) -> Chance:
-        tail = filled(upper_tail(POISSON), p=f"rate_{event.truth}", m="floor(threshold_1) + 1")
-        above = Call("cases", (parse("threshold_1 >= 0"), tail, ONE))
-        ways = (above, Add((ONE, neg(above))))[:: 1 if event.truth == 1 else -1]
-        formula = Call("cases", (parse("rate_1 < rate_2"), *ways)) if rising is None else ways[not rising]
-        return Chance(formula, substitute(formula, board.results))
+        ways = [f"above_{event.truth}", f"1 - above_{event.truth}"][:: 1 if event.truth == 1 else -1]
+        formula = f"cases(rate_1 < rate_2, {', '.join(ways)})" if rising is None else ways[not rising]
+        return Chance(formula, board.work(formula, "kept"))
 
-    write_chances(board, model, chance, phrase("discrete.tails"), discrete=True)
+    write_chances(board, model, chance, phrase("discrete.sums"), discrete=True)
+    for name in filter(board.__contains__, ("above_1", "above_2", "error_1", "error_2", "error", "risk")):
+        # Written out in the symbols, these are too long to read.
+        board.amend([name], display=board.steps[name].formula, written=board.steps[name].formula)
 
 
 def _in_numbers(board: Board, model: Model) -> None:
