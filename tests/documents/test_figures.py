@@ -80,6 +80,12 @@ def test_a_small_round_region_is_round():
     assert np.hypot(*back(along(outline, 0.5)).T) == pytest.approx(0.1, abs=0.005)
 
 
+def test_a_shaded_area_too_small_for_its_label_is_named_beside_a_swatch():
+    picture, _ = drawn(Curve(Formula("0.3"), (0, 0.2), True, label="P_{1}(e) P_{2}(e)", tone=2))
+    [label], [_, swatch] = [one for one in picture.labels if not one.axis], runs(picture, fill=tint(2, 0.34))
+    assert 0 < bounds(label)[0] - swatch[:, 0].max() < 6 and swatch[:, 1].min() < label.y < swatch[:, 1].max()
+
+
 def test_what_lies_outside_is_left_out():
     marks = Area(((5, 5), (6, 5), (6, 6)), label="a"), Dots(((9, 9),), label="b"), Line(((3, 0), (4, 0)), label="c")
     picture, _ = drawn(*marks, Curve(Formula("sqrt(-1 - x^2)"), label="d"), Contour(Formula("1"), label="e"))

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from symbayes.derivation.figures import Point
 from symbayes.documents.drawing.axes import Frame, label_width
+from symbayes.documents.drawing.geometry import rectangle
 from symbayes.documents.drawing.scene import TYPE_SIZE, Colour, Label, Path, Points
 
 CELL = 2.0  # points
@@ -29,6 +30,7 @@ class LabelRequest(Struct, frozen=True):
     colour: Colour
     points: Points
     within: bool = False
+    swatch: Colour | None = None  # of a shaded area, which is named in a key if the label does not fit in it
     gap: float = 2.0
     above: bool = False  # straight above is better than at a corner
 
@@ -41,9 +43,10 @@ class LabelPlacer:
         self.ink = np.zeros((int(frame.width / CELL) + 2 * MARGIN, int(frame.height / CELL) + 2 * MARGIN))
         self.labels: list[Label] = []
         self.leaders: list[Path] = []
-        # Labels stay in the plotting area or in one line over it. A diagram's may use its margins.
+        # Labels stay in the plotting area or in one line over it. A graph's may use its right margin, a diagram's any.
         slack = 0 if frame.figure.axes else frame.low
-        self.room = (*(frame.low - slack).tolist(), *(frame.high + slack + (0, 16)).tolist())
+        (left, bottom), (right, top) = (frame.low - slack).tolist(), (frame.high + slack).tolist()
+        self.room = left, bottom, right if frame.figure.square else frame.width - 1, top + 16
 
     def _under(self, left: float, bottom: float, right: float, top: float) -> Points:
         return self.ink[
@@ -73,6 +76,8 @@ class LabelPlacer:
             centre = self._best(zip(*points.T.tolist(), cost[order].tolist(), strict=True), half, 6) if roomy else None
         else:
             centre = self._best(_beside(request, half), half, 3)
+        if not centre and request.swatch:
+            centre = self._keyed(points[0], half, request.swatch)
         self.write(Label(request.latex, *(centre or self._led(points[0], half, request.colour)), request.colour))
 
     def _best(
@@ -98,6 +103,19 @@ class LabelPlacer:
             if cost < least:
                 best, least = (x, y), cost
         return best
+
+    def _keyed(self, target: Points, half: Point, swatch: Colour) -> Point | None:
+        """Return a place at the side of the figure that is nearer the target, and draw a swatch in front of it."""
+        left, bottom, right, top = self.room
+        sides = sorted((left + half[0] + 12, right - half[0] - 14), key=lambda x: abs(x - target[0]))
+        heights = range(int(top) - 34, int(bottom), -13)
+        candidates = ((x, y, 0.1 * n + 0.05 * k) for n, y in enumerate(heights) for k, x in enumerate(sides))
+        if not (centre := self._best(candidates, (half[0] + 6, half[1]), 1)):
+            return None
+        x, y = centre[0] - half[0], centre[1]
+        self.leaders.append(Path([rectangle(x - 6, y - 3.5, x + 2, y + 3.5)], fill=swatch))
+        self._under(x - 6, y - 4, x + 2, y + 4)[:] = 4
+        return centre[0] + 6, y
 
     def _led(self, target: Points, half: Point, colour: Colour) -> Point:
         """Return a place some way off, and join it to the target by a hairline."""

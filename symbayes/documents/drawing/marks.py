@@ -162,11 +162,12 @@ class _Drawing:
         if not mark.filled:
             self.line(self.seen(points), mark, "solid")
         elif runs := self.seen(points.clip(self.frame.low, self.frame.high)):
-            self.tints.append(Path(runs, fill=tint(mark.tone, 0.34 if mark.tone else 0.2), name=mark.label))
+            shade = tint(mark.tone, 0.34 if mark.tone else 0.2)
+            self.tints.append(Path(runs, fill=shade, name=mark.label))
             spots = spots_within(runs[0])
             self.placer.mark(spots, 0.2)  # A curve's label had better keep out of the tint.
             if np.ptp(runs[0][:, 1]) > 0.3:  # An area too flat to be seen gets no label.
-                self.ask(mark.label, mark.tone, spots, within=True)
+                self.ask(mark.label, mark.tone, spots, within=True, swatch=shade)
 
     def rule(self, mark: figures.Rule) -> None:
         line = self.frame.placed([(mark.x, self.frame.start[1]), (mark.x, self.frame.end[1])])
