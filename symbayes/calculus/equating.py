@@ -17,14 +17,7 @@ from symbayes.calculus.tidy import tidy
 from symbayes.formula.arithmetic import add, mul
 from symbayes.formula.exact import from_sympy
 from symbayes.formula.polynomial import coefficients, degree
-from symbayes.formula.tree import (
-    ONE,
-    ZERO,
-    Call,
-    Expr,
-    Mul,
-    sum_of,
-)
+from symbayes.formula.tree import ONE, ZERO, Call, Expr, Mul, sum_of
 
 # The coefficient of each function of x in a sum, with ONE for the constant term.
 Terms = dict[Expr, Expr]

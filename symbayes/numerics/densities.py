@@ -59,12 +59,6 @@ class Profile:
         periods = range(-100, 100, 4) if self.period else ()
         return self.places + [(self.centre + k * self.period, self.period / 4) for k in periods]
 
-    def signed(self, x: Floats) -> tuple[Floats, Floats]:
-        """Return ln|f| and the sign of the formula, whatever the support is."""
-        with np.errstate(all="ignore"):
-            logs, signs = np.broadcast_arrays(*signed_log(self.formula, {"x": x}), x)[:2]
-        return logs, signs
-
     def log(self, x: Floats) -> Floats:
         """Return ln p(x), which is −∞ outside the support."""
         with np.errstate(all="ignore"):

@@ -4,11 +4,13 @@ from math import inf, isnan
 
 import numpy as np
 
+from symbayes.calculus.integrals import whole_area
 from symbayes.errors import InputError
-from symbayes.formula.arithmetic import add, neg
+from symbayes.formula.arithmetic import neg
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.plain import plain
 from symbayes.formula.tree import INF, Integral, names, size
+from symbayes.numerics.logarithms import signed_log
 from symbayes.subjects.bayes.derive.line.layout import Layout
 from symbayes.wording import phrase
 
@@ -23,7 +25,8 @@ def require_density(layout: Layout, i: int) -> None:
         [np.arange(-50, 50) / 10, numbers.centre + numbers.spread * np.linspace(-10, 10, 500), numbers.points]
     )
     x = x[(numbers.low < x) & (x < numbers.high)]
-    logs, signs = numbers.signed(x)
+    with np.errstate(all="ignore"):
+        logs, signs, _ = np.broadcast_arrays(*signed_log(formula, {"x": x}), x)
     # Doubles may overflow or cancel, so each suspect point is worked out again with more digits.
     unreal = sorted(x[np.isnan(logs) | np.isnan(signs)], key=lambda point: abs(abs(point - numbers.centre) - 2))
     if (
@@ -54,11 +57,8 @@ def _integral(layout: Layout, i: int, total: float) -> str:
     """Return the integral for a message: exactly, if that is short."""
     if total == inf:
         return "∞"
-    positive = {name for name, value in layout.board.example.items() if evaluate(value) > 0}
-    pieces = [segment.piece._replace(positive=segment.piece.positive | positive) for segment in layout.segments[i]]
-    areas = [piece.area(piece.low, piece.high) for piece in pieces]
-    exact = layout.board.work(add(filter(None, areas)))
-    if size(exact) < 25 and np.isclose(layout.signs.number(exact), total):
+    exact = whole_area(*layout.definitions[i])
+    if exact and size(exact) < 25 and np.isclose(layout.signs.number(exact), total):
         return plain(exact) if names(exact) or size(exact) == 1 else f"{plain(exact)} ≈ {total:.10g}"
     values = ", ".join(f"{name} = {evaluate(value):.3g}" for name, value in layout.board.example.items())
     return f"{total:.10g} ({values})" if values else f"{total:.10g}"
