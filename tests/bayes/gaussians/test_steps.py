@@ -216,3 +216,9 @@ def test_posteriors_far_across_a_narrow_class_pass_their_check(solve):
     second = [[6344.362344356, -37229.3757293385], [-37229.3757293385, 218573.694573476]]
     classes = ([2.534637, 6.083668], first, 0.8), ([-2.17681, -2.541132], second, 0.2)
     assert solve(*classes, at=[-34057.84, -2603])["decision"].value == 2
+
+
+def test_a_pooled_covariance_can_be_asked_for_alone(read):
+    classes = [{"samples": [[0, 0], [2, 0], [1, 3]]}, {"samples": [[4, 4], [6, 4], [5, 7]]}]
+    model = read(*classes, covariance="pooled")
+    assert derive(model, ["cov"])["cov"].result.text == "[[2/3, 0], [0, 2]]"

@@ -38,6 +38,15 @@ def test_leaving_out_unwanted_steps_changes_no_excerpt(wanted, second):
     short, whole = (excerpt(derive(model, names), wanted) for names in (wanted, ()))
     assert [replace(step, check=None) for step in short.steps] == [replace(step, check=None) for step in whole.steps]
     assert short.figures[:1] == whole.figures[:1]
+    assert {each.code for each in whole.mistakes} - {each.code for each in short.mistakes} <= {"bound-for-error"}
+
+
+def test_a_mixtures_mistakes_are_known_when_only_a_posterior_is_asked_for():
+    mixture = [{"weight": weight, "normal": {"mean": mean, "variance": 1}} for weight, mean in ((0.2, -2), (0.8, 2))]
+    model = read_model({"class": [{"normal": {"mean": 0, "variance": 1}}, {"mixture": mixture}], "at": 1})
+    for wanted in (["posterior_1"], ()):
+        codes = [mistake.code for mistake in derive(model, wanted).mistakes]
+        assert codes.count("weights-dropped") == codes.count("weights-equal") == 1
 
 
 def test_a_numerical_theta_stays_a_short_decimal():

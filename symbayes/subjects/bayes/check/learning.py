@@ -23,7 +23,7 @@ def check_estimates(model: Model, claims: Claims) -> Checks:
         own = cov * count / max(1, count - ("unbiased" in pattern.params))
         found |= {"scatter": (count * cov, count * scale), "cov": (own, scale), "variance": (used, scale)}
         named = {f"{stem}_{i}": pair for stem, pair in found.items()}
-        for name, (value, size) in (named | {"pooled_variance": (used, scale)}).items():
+        for name, (value, size) in (named | dict.fromkeys(("cov", "pooled_variance"), (used, scale))).items():
             if name in claims:
                 claimed = floats(claims[name]).reshape(value.shape)
                 yield name, close("learning.by-numpy", claimed / size, value / size, 1, tolerance)

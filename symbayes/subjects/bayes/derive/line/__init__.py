@@ -111,7 +111,8 @@ def _rule(board: Board, model: Model) -> None:
     regions.regions(board, model, partition, lead)
     adjacency(board, model, partition, bool(logs))
     rule_slips(board, model, bool(logs))
-    if model.loss or model.prior_free or board.wants("error", "bhattacharyya", "chernoff"):
+    two_roots = len(partition.winners) == 3  # The mistake of missing one is noted with the errors.
+    if two_roots or model.loss or model.prior_free or board.wants("error", "bhattacharyya", "chernoff"):
         errors.errors(layout, partition)
     mixture_slips(layout)
     if general_loss(board, model):

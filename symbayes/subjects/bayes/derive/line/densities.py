@@ -17,7 +17,7 @@ from symbayes.models.densities import POSITIVE, Density, between
 from symbayes.subjects.bayes.check.line import check_densities
 from symbayes.subjects.bayes.derive.line.layout import Cut, Layout
 from symbayes.subjects.bayes.derive.line.pieces import kind
-from symbayes.subjects.bayes.derive.line.slips import density_slips, spread_slips
+from symbayes.subjects.bayes.derive.line.slips import density_slips, mixture_slips, spread_slips
 from symbayes.subjects.bayes.derive.line.validity import require_density
 from symbayes.subjects.bayes.derive.scales import require_checkable
 from symbayes.subjects.bayes.model import Model
@@ -112,6 +112,7 @@ def _densities(board: Board, model: Model) -> None:
     if isinstance(model.at, Expr):
         _observation(layout, model.at)
     density_slips(board, model)
+    mixture_slips(layout)
 
 
 def formula_at(layout: Layout, i: int, point: Cut) -> Expr:

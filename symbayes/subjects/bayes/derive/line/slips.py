@@ -89,8 +89,9 @@ def rule_slips(board: Board, model: Model, logs: bool) -> None:
 
 
 def mixture_slips(layout: Layout) -> None:
-    """Note the mistakes of adding a mixture's components without their weights, or with equal ones."""
+    """Note anew, for the steps so far, the mistakes of adding a mixture's components with no weights or equal ones."""
     board, model = layout.board, layout.model
+    board.mistakes = [mistake for mistake in board.mistakes if not mistake.code.startswith("weights-")]
     parts = {i: components(pattern) for i, pattern in enumerate(model.classes, 1) if len(components(pattern)) > 1}
     for code, weighted in (("line.weights-dropped", False), ("line.weights-equal", True)):
         formulas: dict[str, str | Expr] = {}
