@@ -66,7 +66,7 @@ def _distance() -> Expr:
     normal, (distance, height, length, constant) = column("normal"), sympy.symbols("distance height length constant")
     function = expand(scalar(normal.T * X)) + constant
     at_foot = put(function, {X: X - distance / length * normal}) - function + height
-    (found,) = sympy.solve(at_foot.xreplace({scalar(normal.T * normal): length**2}), distance)
+    _, found = sympy.solve_linear(at_foot.xreplace({scalar(normal.T * normal): length**2}), symbols=[distance])
     return substitute(formula(found), {"length": Call("norm", (Name("normal"),))})
 
 

@@ -104,7 +104,7 @@ class Formulas:
         """Return x0, the point of the line through the means at which g_i = g_j. ``ratio`` is P(ω_i)/P(ω_j)."""
         back = sympy.Symbol("back")
         on_line = self._through_distance(put(self._log_ratio, {X: _MIDDLE - back * _GAP}))
-        (share,) = sympy.solve(on_line + sympy.log(_RATIO), back)
+        _, share = sympy.solve_linear(on_line + sympy.log(_RATIO), symbols=[back])
         squared = _VARIANCE / sympy.Symbol("length") ** 2 if self.case == "spherical" else None
         share = share.subs(_DISTANCE**-2, squared or 1 / sympy.Symbol("squared_distance_i_j"))
         shift = substitute(from_sympy(share), {"length": parse("norm(mean_i - mean_j)")})
