@@ -199,3 +199,7 @@ def test_a_prior_in_pieces_has_an_exact_posterior():
     prior = {"density": "cases(theta < 1/2, theta, 1 - theta)", "support": [0, 1]}
     found = solved(COIN, [0, 1], samples=[1, 0, 1], prior=prior)
     assert [str(found[name].exact) for name in ("normaliser", "bayes_theta")] == ["5/192", "14/25"]
+
+
+def test_an_overflow_is_not_taken_for_the_end_of_a_range():
+    assert not solved("exp(theta - x)*exp(-exp(theta - x))").assumptions

@@ -105,7 +105,11 @@ class Distribution(Struct, frozen=True):
                     middle = next(first, (good + bad) / 2)
                     good, bad = (middle, bad) if is_valid(middle) else (good, middle)
                 simple = Fraction(bad).limit_denominator(100)
-                return Num(simple) if abs(simple - bad) < 1e-6 else decimal(round(good, 6) - way * 1e-6)
+                if abs(simple - bad) < 1e-6:
+                    return Num(simple)
+                if abs(bad) < _PROBES[-2]:  # Any other end so far out is only where doubles overflow.
+                    return decimal(round(good, 6) - way * 1e-6)
+                break
             good = bad
         return INF if way > 0 else Neg(INF)
 

@@ -65,15 +65,19 @@ def family_of(
     if not examples:
         raise InputError(phrase("estimation.bad-prior"), "prior")
 
-    def end(name: str, way: int) -> End:
-        bounds = [end for end in _bounds(name, way, links) if names(end.value).isdisjoint(parameters)]
-        value = _natural_end(density if name in density.symbols else prior or density, examples, name, way)
-        natural = End(value, "rounded" if isinstance(value, Num) and value.text else "natural")
-        return min([natural, *bounds], key=lambda end: way * evaluate(end.value, examples[0]))
+    def range_of(name: str, owner: Distribution) -> tuple[End, End]:
+        def end(way: int) -> End:
+            bounds = [end for end in _bounds(name, way, links) if names(end.value).isdisjoint(parameters)]
+            value = _natural_end(owner, examples, name, way)
+            natural = End(value, "rounded" if isinstance(value, Num) and value.text else "natural")
+            return min([natural, *bounds], key=lambda end: way * evaluate(end.value, examples[0]))
 
-    ranges = {name: (end(name, -1), end(name, 1)) for name in symbols}
+        return end(-1), end(1)
+
+    ranges = {name: range_of(name, density) for name in symbols if name in density.symbols or not prior}
     if prior:
         prior = replace(prior, low=ranges[prior.variable][0].value, high=ranges[prior.variable][1].value)
+        ranges |= {name: range_of(name, prior) for name in symbols if name not in ranges}
     return Family(density, prior, parameters, ranges, examples)
 
 

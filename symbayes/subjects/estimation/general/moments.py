@@ -156,7 +156,7 @@ def _by_powers(value: Any, moment: Any) -> Any:
     total, logarithm = sympy.S.Zero, sympy.Dummy()
     for term in sympy.Add.make_args(value):
         rest, logs = term.xreplace({sympy.log(U): logarithm}).as_coeff_exponent(logarithm)
-        weight, power = sympy.powsimp(rest).as_coeff_exponent(U)
+        weight, power = sympy.powsimp(rest, combine="exp").as_coeff_exponent(U)
         if weight.has(U, logarithm) or not (logs.is_Integer and logs >= 0):
             return None
         total += weight * moment.diff(POWER, logs).xreplace({POWER: power})
