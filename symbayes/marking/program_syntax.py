@@ -69,7 +69,7 @@ def without_program_syntax(text: str, question: Question) -> str:
     known = question.variables
     if "E" in text and "E" not in known:
         text = _EULER.sub("e", text)
-    if "(" in text or "[" in text:
+    if known and ("(" in text or "[" in text):
         text = _INDEXED.sub(lambda found: _subscripted(found, known), text)
     if "u" in text and any(name.startswith("mu") for name in known) and not any(name[0] in "uU" for name in known):
         text = text if "int" in text or "∫" in text else _LATIN_MU.sub("μ", text)
