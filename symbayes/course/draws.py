@@ -1,11 +1,14 @@
 """An exercise's numbers: drawn for a student or taken from the textbook, and written into its model."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from math import isfinite, prod
 from random import Random
 from typing import Any
+
+from msgspec.structs import replace
 
 from symbayes.calculus.tidy import tidy
 from symbayes.course.exercises import Draw, ExerciseKeys, Option
@@ -114,7 +117,10 @@ def as_issued(keys: ExerciseKeys, issued: Mapping[str, Expr]) -> Numbers:
             raise InputError(phrase("course.new-draw"), place)
         return issued[name]
 
-    return _fill(keys, pick)
+    # A new draw that only steers the ranges of other draws has no part in a problem that is already drawn.
+    in_ranges, in_model = (set(re.findall(r"[A-Za-z]\w*", str(part))) for part in (keys.drawn.values(), keys.model))
+    steering = (keys.drawn.keys() - issued.keys()) & (in_ranges - in_model)
+    return _fill(replace(keys, draws={name: draw for name, draw in keys.draws.items() if name not in steering}), pick)
 
 
 def ways(keys: ExerciseKeys, numbers: Numbers) -> int:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from symbayes.course import draws
 from symbayes.course.exercises import load_exercise
 from symbayes.course.folder import freeze, thaw
 from symbayes.course.questions import question
@@ -55,3 +56,10 @@ def test_among_several_models_a_domain_holds_only_if_all_have_it():
 
     assert status(beside(COUNTS), "x < 3") == "correct"
     assert not beside(TIMES).derivation.domains
+
+
+def test_a_repair_needs_no_value_for_a_new_draw_that_only_steers_other_draws():
+    exercise = load_exercise("sigmoid-backprop")
+    numbers = draws.from_textbook(exercise.keys)
+    issued = {name: value for name, value in numbers.items() if name != "s"}
+    assert draws.as_issued(exercise.keys, issued) == issued
