@@ -41,7 +41,7 @@ def by_labels(text: str, question: Question, shape: tuple[int, int]) -> str | No
         return None
     height, width = (max(shape), 1) if 1 in shape else shape
     cells = list(product(range(1, height + 1), range(1, width + 1)))
-    entries = [given.get(cell) or given.get(cell[::-1]) or rest or "" for cell in cells]
+    entries = [given.get(cell) or rest or given.get(cell[::-1]) or "" for cell in cells]
     if not all(entries) or not given.keys() <= set(cells):
         raise wrong_kind(question)
     return "[{}]".format("; ".join(", ".join(entries[n : n + width]) for n in range(0, len(entries), width)))
