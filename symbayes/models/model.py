@@ -8,8 +8,9 @@ from msgspec.structs import astuple
 
 from symbayes.formula.affine import pieces_of
 from symbayes.formula.matrices import as_matrix
+from symbayes.formula.numeric import evaluate
 from symbayes.formula.reduce import reduce
-from symbayes.formula.tree import Expr, features, substitute
+from symbayes.formula.tree import Expr, features, names, substitute
 
 
 class Model(Struct, frozen=True, kw_only=True):
@@ -83,6 +84,13 @@ class ClassModel(Model, frozen=True, kw_only=True):
 
     classes: tuple[Pattern, ...]
     at: Expr | str | None = None  # a number, a vector, or a table's outcome
+    observations: tuple[Expr, ...] = ()  # all of them, where there are several; their figures are laid over each other
+
+    @property
+    def in_view(self) -> list[list[float]]:
+        """Return the coordinates of each observation that a figure must have room for."""
+        points = self.observations or (self.at,)
+        return [[*map(evaluate, as_matrix(at).entries)] for at in points if isinstance(at, Expr) and not names(at)]
 
     @property
     def choices(self) -> list[tuple[str, str, str]]:

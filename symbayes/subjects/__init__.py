@@ -11,11 +11,12 @@ from pkgutil import iter_modules
 from types import ModuleType
 from typing import Any
 
-from msgspec.structs import fields
+from msgspec.structs import fields, replace
 
 from symbayes.errors import InputError, within
+from symbayes.formula.tree import Expr
 from symbayes.models.builtins import as_builtins
-from symbayes.models.model import AtPoints, Model, Several
+from symbayes.models.model import AtPoints, ClassModel, Model, Several
 from symbayes.models.symbols import with_symbols
 from symbayes.models.values import Values
 from symbayes.schemas import convert
@@ -72,6 +73,8 @@ def _at_points(points: object, data: dict[str, Any]) -> AtPoints:
             models.append(_one(data | {"at": point}))
             if models[0].dimension not in (0, models[-1].dimension):
                 raise InputError(phrase("models.at-size", found=models[-1].dimension, size=models[0].dimension))
+    seen = tuple(model.at for model in models if isinstance(model, ClassModel) and isinstance(model.at, Expr))
+    models = [replace(model, observations=seen) if isinstance(model, ClassModel) else model for model in models]
     return AtPoints(unobserved=models[0], observed=tuple(models[1:]), **_together(models))
 
 

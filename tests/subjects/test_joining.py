@@ -81,3 +81,17 @@ def test_models_need_names(tmp_path):
     path.write_text(TWO_MODELS.replace('name = "risk"', 'name = "error"'), encoding="utf-8")
     with pytest.raises(symbayes.InputError, match="a name of its own"):
         symbayes.solve(path)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        {"class": [{"discriminant": g} for g in ("-x1 + x2", "x1 + x2 - 1", "-x2")]},
+        {"class": [{}, {}], "tree": {"test": "x1 < 1", "yes": 1, "no": {"test": "x2 < 2", "yes": 1, "no": 2}}},
+    ],
+)
+def test_the_regions_fill_a_figure_that_shows_every_point(model):
+    figure = symbayes.solve({**model, "points": [[-20, -9], [40, 30]]}).figures[-1]
+    xs = [x for mark in figure.marks for x, _ in getattr(mark, "corners", ())]
+    assert (min(xs), max(xs)) == pytest.approx(figure.x_range)
+    assert min(xs) < -20 < 40 < max(xs)

@@ -47,12 +47,12 @@ def points_of(board: Board, prefix: str) -> dict[str, Point]:
     return {name: (evaluate(x), evaluate(y)) for name, tree in found.items() for x, y in [as_matrix(tree).entries]}
 
 
-def frame_for(board: Board, anchors: list[Point], lines: Sequence[Rough]) -> Polygon:
+def frame_for(model: Model, anchors: list[Point], lines: Sequence[Rough]) -> Polygon:
     """Return a window that shows the observation and the anchors, less far outliers, and that the lines cross."""
     if len(anchors) > 6:
         reach = np.hypot(*(np.array(anchors) - np.median(anchors, axis=0)).T)
         anchors = [point for point, far in zip(anchors, reach, strict=True) if far <= 2.5 * np.median(reach)]
-    anchors = [*anchors, *points_of(board, "observation").values()]
+    anchors = [*anchors, *((x, y) for x, y in model.in_view)]
     x, y = np.mean(anchors or [(0.0, 0.0)], axis=0).tolist()
     for a, b, c in lines if len(lines) <= MAX_FAINT_LINES else ():
         length = hypot(a, b)
@@ -134,7 +134,7 @@ def draw_machine(board: Board, model: Model) -> None:
     few = written if len(written) <= MAX_FAINT_LINES else []
     lines = {board.steps[name].label: rough(minus(board, rows[a], rows[b])) for a, b, name in few}
     anchors = [*points_of(board, "vertex_").values(), *points_of(board, "prototype_").values()]
-    frame = frame_for(board, anchors, [wall for cell in cells for wall in cell.walls])
+    frame = frame_for(model, anchors, [wall for cell in cells for wall in cell.walls])
     caption = phrase("machines.figure-ties" if found.ties else "machines.figure")
     draw_regions(
         board,
@@ -150,7 +150,7 @@ def draw_machine(board: Board, model: Model) -> None:
 def _graphs(board: Board, model: Model, rows: list[Row]) -> None:
     """Draw the graph of each function of one feature, with the thresholds."""
     thresholds = [evaluate(threshold) for threshold in children(board["thresholds"])]
-    seen = [evaluate(board["observation"])] if "observation" in board and not names(board["observation"]) else []
+    seen = [x for (x,) in model.in_view]
     (left, _), (right, _), *_ = window([(x, 0.0) for x in (*thresholds, *seen)])
     marks: list[AnyMark] = [Rule(x) for x in thresholds]
     for (suffix, owner), (slope, constant) in zip(model.suffixes.items(), map(rough, rows), strict=True):

@@ -252,7 +252,7 @@ def _draw(board: Board, model: Model, sides: _Sides, walls: dict[int, list[Sign]
     lines = {_symbol("H", suffix): rough(sides.rows[Sign(suffix, True)]) for suffix in _given(model)}
     crosses = [np.cross(a, b) for a, b in combinations(list(lines.values())[:MAX_FAINT_LINES], 2)]
     crosses = [cross for cross in crosses if abs(cross[2]) > 1e-9 * abs(cross).max()]
-    frame = frame_for(board, [(float(x / t), float(y / t)) for x, y, t in crosses], list(lines.values()))
+    frame = frame_for(model, [(float(x / t), float(y / t)) for x, y, t in crosses], list(lines.values()))
     cells = [Cell(i, [rough(row) for row in sides.of(signs)], []) for i, signs in walls.items()]
     draw_regions(board, frame, cells, dict(lines), phrase("schemes.figure"), "indeterminate_region", gaps=True)
 

@@ -128,7 +128,8 @@ def _draw(board: Board, model: Model, found: Sequence[Leaf]) -> None:
     if prod(map(len, cells)) > MAX_SLICES:
         return
     seen = _observed(model)
-    spans = {name: _span([evaluate(t.threshold) for t in on[name]], seen.get(name)) for name in axes}
+    shown = {name: [point[k] for point in model.in_view] for k, name in enumerate(model.features)}
+    spans = {name: _span([*(evaluate(test.threshold) for test in on[name]), *shown[name]] or [0.0]) for name in axes}
     for n, sides in enumerate(product(*cells), 1):
         fixed = [split for side in sides for split in side if split]
         marks = [
@@ -160,8 +161,7 @@ def _cells(tests: list[Split]) -> list[Side]:
     return [Side(below and below.opposite, above) for below, above in pairwise(ordered)]
 
 
-def _span(thresholds: list[float], seen: float | None) -> tuple[float, float]:
-    places = [*thresholds, *([] if seen is None else [seen])] or [0.0]
+def _span(places: list[float]) -> tuple[float, float]:
     room = 0.6 * (max(places) - min(places)) or abs(places[0]) or 1.0
     return min(places) - room, max(places) + room
 
