@@ -153,9 +153,11 @@ class Equations:
         """Return whether a step is the one before it over again, for the next class or sample."""
         if step.definition or step.written or before.written or _is_statement(step.result.tree):
             return False
-        return not isinstance(step.formula.tree, Name) and _is_renumbered(
-            f"{before.name} {before.formula.text}", f"{step.name} {step.formula.text}"
-        )
+        old, new = _INDEX.search(before.name), _INDEX.search(step.name)
+        if not (old and new) or isinstance(step.formula.tree, Name):
+            return False
+        renumbered = re.sub(rf"{old[0]}(?!\d)", new[0], f"{before.name} {before.formula.text}")
+        return renumbered == f"{step.name} {step.formula.text}"
 
     def in_table(self, step: Step) -> str:
         """Return a result as a table's cell: on one line, and exact only if it is short."""
@@ -352,10 +354,3 @@ def _is_short(result: Formula, number: int, other: int) -> bool:
     if isinstance(tree, Matrix | Group):
         return all(len(plain(entry)) <= (number if isinstance(entry, Num) else other) for entry in children(tree))
     return len(result.text) <= (number if isinstance(tree, Num) else other)
-
-
-@lru_cache(maxsize=256)
-def _is_renumbered(before: str, after: str) -> bool:
-    """Return whether two texts, each a step's name and formula, differ only in the number of a class or a sample."""
-    old, new = (_INDEX.search(text.partition(" ")[0]) for text in (before, after))
-    return bool(old and new and re.sub(rf"{old[0]}(?!\d)", new[0], before) == after)

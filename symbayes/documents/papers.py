@@ -1,14 +1,12 @@
 """What is printed from students' papers: sheets, worked solutions and keys."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 from statistics import NormalDist
 from typing import Literal
 
 from symbayes.course.records import ManualPart, Paper, Part, Problem, is_version, part_number
 from symbayes.course.upgrades import with_intervals
 from symbayes.course.workload import needs_normal_table
-from symbayes.derivation.steps import Kind
 from symbayes.documents.answers import accepted_of, key_of
 from symbayes.documents.blocks import Block, Document, Handout, Heading, Paragraph, Prose, Question, Table, single
 from symbayes.documents.words import formula, in_brackets, ours, paragraphs, points_of, points_text, prose, text, word
@@ -84,11 +82,8 @@ def problem_heading(problem: Problem, place: int, lang: Language, aside: str = "
 def typing_help(problems: Sequence[Problem], lang: Language) -> tuple[Block, ...]:
     """Return the table of how answers are typed. Multiple-choice questions need none."""
     kinds = {part.kind for p in problems for part in p.parts if part.kind != "class" or not p.derivation.has_options}
-    return _typing_help(frozenset(kinds), lang) if kinds else ()
-
-
-@cache
-def _typing_help(kinds: frozenset[Kind], lang: Language) -> tuple[Block, ...]:
+    if not kinds:
+        return ()
     rows = []
     for kind in filter(kinds.__contains__, KINDS):
         examples = KINDS[kind].examples

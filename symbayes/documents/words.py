@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from symbayes.documents.blocks import Block, Formulas, Paragraph, Prose
 from symbayes.wording import Language, Phrase, Span, phrase, say, spans
@@ -15,12 +15,7 @@ _CHINESE_WRAP = re.compile(
 
 
 def prose(said: Phrase, lang: Language) -> Prose:
-    return tuple(map(_unwrapped, spans(said, lang))) if said.args else _fixed_prose(said.code, lang)
-
-
-@cache
-def _fixed_prose(code: str, lang: Language) -> Prose:
-    return tuple(map(_unwrapped, spans(Phrase(code), lang)))
+    return tuple(map(_unwrapped, spans(said, lang)))
 
 
 def _unwrapped(span: Span) -> Span:
@@ -75,10 +70,7 @@ def paragraphs(said: Phrase, lang: Language) -> tuple[Block, ...]:
 def _paragraphs(whole: Prose) -> tuple[Block, ...]:
     found: list[list[Span]] = [[]]
     for span in whole:
-        if span.math or "\n" not in span.text:
-            found[-1].append(span)
-            continue
-        first, *others = map(Span, _BLANK_LINE.split(span.text))
+        first, *others = [span] if span.math else map(Span, _BLANK_LINE.split(span.text))
         found[-1].append(first)
         found += [[other] for other in others]
     return tuple(filter(None, map(_block, found)))

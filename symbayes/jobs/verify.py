@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from os import PathLike, fspath
 from random import Random
 from statistics import fmean, median
@@ -106,7 +107,7 @@ def verify(
     vet(loaded)
     task = phrase("jobs.verifying", name=loaded.name)
     places = list(range(draws if loaded.keys.varies else 1))
-    drawn = list(Crew(workers, progress).map(task, _Trier(Variants(loaded)), places))
+    drawn = list(Crew(workers, progress).map(task, partial(_tried, Variants(loaded)), places))
     results = [(tried.numbers, trial) for tried in drawn for trial in tried.trials]
     if loaded.keys.has_textbook:
         problem = textbook(loaded)
@@ -174,26 +175,22 @@ def figures(found: Verified) -> Iterator[Phrase]:
             yield phrase(f"fairness.{name}-missed", line=line) if name in found.shortfalls else line
 
 
-class _Trier:
-    def __init__(self, variants: Variants) -> None:
-        self.variants = variants
-
-    def __call__(self, places: Sequence[int]) -> Iterator[_Tried]:
-        for place in places:
-            self.variants.rejected.clear()
-            problem = self.variants.draw(f"verify/{place}")
-            results = [(part, problem.derivation[part.name].result) for part in problem.parts]
-            yield _Tried(
-                numbers_key(problem),
-                ways(self.variants.exercise.keys, {name: value.tree for name, value in problem.numbers.items()}),
-                [(part.kind, key.text, part.number) for part, key in results],
-                list(trials(problem, printed_answers)),
-                [(self.variants.cause(reason), count) for reason, count in self.variants.rejected.items()],
-                honest_share(problem, place),
-                contained_share(problem, Random(place)),
-                widest(problem),
-                freeze(problem).problem if place < MOST_SHEETS else "",
-            )
+def _tried(variants: Variants, places: Sequence[int]) -> Iterator[_Tried]:
+    for place in places:
+        variants.rejected.clear()
+        problem = variants.draw(f"verify/{place}")
+        results = [(part, problem.derivation[part.name].result) for part in problem.parts]
+        yield _Tried(
+            numbers_key(problem),
+            ways(variants.exercise.keys, {name: value.tree for name, value in problem.numbers.items()}),
+            [(part.kind, key.text, part.number) for part, key in results],
+            list(trials(problem, printed_answers)),
+            [(variants.cause(reason), count) for reason, count in variants.rejected.items()],
+            honest_share(problem, place),
+            contained_share(problem, Random(place)),
+            widest(problem),
+            freeze(problem).problem if place < MOST_SHEETS else "",
+        )
 
 
 def _spread(part: str, keys: list[tuple[str, str, float | None]]) -> Spread:

@@ -5,7 +5,6 @@ from html import escape
 
 from symbayes.documents.drawing.geometry import outlined
 from symbayes.documents.drawing.scene import DASH, LIFT, SCRIPT_SIZE, TYPE_SIZE, Label, Markers, Path, Scene
-from symbayes.documents.maths.boxes import as_markup
 from symbayes.documents.maths.text_runs import runs
 
 _FONTS = "'Latin Modern Math','STIX Two Math','Cambria Math',math,serif"
@@ -48,6 +47,6 @@ def _spans(latex: str) -> str:
         moves = f' dx="{gap * TYPE_SIZE:.1f}"' if gap else ""
         moves += f' dy="{lift - LIFT[rise]:.1f}"' if LIFT[rise] != lift else ""
         moves += f' font-size="{SCRIPT_SIZE:.1f}"' if rise else ""
-        pieces.append(f"<tspan{moves}>{as_markup(text)}</tspan>" if moves else as_markup(text))
+        pieces.append(f"<tspan{moves}>{escape(text)}</tspan>" if moves else escape(text))
         lift = LIFT[rise]
     return "".join(pieces)

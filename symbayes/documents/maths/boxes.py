@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
-from html import escape, unescape
+from html import unescape
 from typing import Literal
 from xml.etree.ElementTree import Element
 
@@ -132,11 +132,6 @@ def styled(letter: str, variant: str) -> str:
         return unicodedata.lookup(f"MATHEMATICAL {alphabet} {name}")
     except KeyError:
         return letter
-
-
-def as_markup(letters: str) -> str:
-    """Escape letters for HTML, in ASCII: with one bold letter in it, a whole page would take four bytes a character."""
-    return escape(letters).encode("ascii", "xmlcharrefreplace").decode()
 
 
 def _settle(row: list[Box]) -> None:

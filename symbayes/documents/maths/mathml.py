@@ -6,8 +6,9 @@ placeholder for each number (7007 and the number's place), and each student's nu
 
 import re
 from functools import lru_cache
+from html import escape
 
-from symbayes.documents.maths.boxes import SCRIPTS, Box, as_markup, boxes, ems, gap
+from symbayes.documents.maths.boxes import SCRIPTS, Box, boxes, ems, gap
 
 _NUMBER = re.compile(r"(?<![\w.^\\}])(?<!_\{)(\d+(?:\.\d+)?)")
 _SLOT = re.compile(r"(?<=<mn>)7007(\d+)(?=</mn>)")
@@ -36,12 +37,12 @@ def _markup(box: Box) -> str:
         case "mspace":
             return f'<mspace width="{max(ems(box.size), 0):.3g}em"></mspace>'
         case "mo":
-            return f"<mo{_operator(box)}>{as_markup(box.text)}</mo>"
+            return f"<mo{_operator(box)}>{escape(box.text)}</mo>"
         case "mi" | "mn" | "mtext":
             upright = ' mathvariant="normal"' if box.text in _UPRIGHT else ""
-            return f"<{box.tag}{upright}>{as_markup(box.text)}</{box.tag}>"
+            return f"<{box.tag}{upright}>{escape(box.text)}</{box.tag}>"
         case "mover" if len(box.parts[1].text) == 1:
-            mark = as_markup(_ACCENTS.get(box.parts[1].text, box.parts[1].text))
+            mark = escape(_ACCENTS.get(box.parts[1].text, box.parts[1].text))
             return f'<mover accent="true">{_markup(box.parts[0])}<mo>{mark}</mo></mover>'
         case "msub" | "msubsup" if box.parts[0].text in ("∑", "∏", "max", "min", "lim"):
             tag = "munder" if box.tag == "msub" else "munderover"

@@ -185,14 +185,9 @@ class _Writer:
         tag = f"<b>{equation.tag}</b>" if equation.tag else next(self.equations)
         stacked = " stacked" if equation.stacked else ""
         return (
-            f'<div class="equation{stacked}"><span class="label">{_label(equation.label)}</span>'
+            f'<div class="equation{stacked}"><span class="label">{mathml(equation.label, True)}</span>'
             f'<span class="chain">{"".join(links)}</span><span class="tag">({tag})</span></div>'
         )
-
-
-@lru_cache(maxsize=1024)
-def _label(latex: str) -> str:
-    return mathml(latex, True)
 
 
 @cache

@@ -50,7 +50,8 @@ def table(table: Table, room: float, breaks: Literal["pages", "slides", "whole"]
 def row_lines(table: Table, room: float) -> list[int]:
     """Return about how many lines each row takes."""
     sizes = _column_widths(table, room)
-    return [_lines(cells, table.align, sizes) for cells in table.rows]
+    wrapped = (zip(cells, table.align, sizes, strict=True) for cells in table.rows)
+    return [max((ceil(_width(cell, side) / size) for cell, side, size in row if size), default=1) for row in wrapped]
 
 
 def _free(table: Table, room: float) -> float:
@@ -74,12 +75,6 @@ def _grid(kind: str, layout: str, rows: list[str]) -> str:
 
 def _width(cell: Prose, side: str) -> float:
     return 0.53 * sum(len(span.text) for span in cell) if side == "t" else 1.04 * prose_width(cell)
-
-
-def _lines(cells: tuple[Prose, ...], align: str, sizes: list[float]) -> int:
-    """Return about how many lines a row takes when its cells wrap."""
-    shown = zip(cells, align, sizes, strict=True)
-    return max((ceil(_width(cell, side) / size) for cell, side, size in shown if size), default=1)
 
 
 def _row(cells: tuple[Prose, ...], align: str, sizes: list[float], fixed: bool) -> str:
