@@ -16,7 +16,7 @@ class Stopped(Exception):
 
     @property
     def phrase(self) -> Phrase:
-        """The place and the cause."""
+        """Return the place and the cause."""
         return phrase("common.placed", place=": ".join(self.place), cause=self.cause) if self.place else self.cause
 
     def text(self, lang: Language) -> str:

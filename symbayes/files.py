@@ -74,7 +74,7 @@ def _not_toml(error: str, lines: list[str]) -> Phrase:
 
 
 def unknown(code: str, name: str, known: list[str], *place: object) -> InputError:
-    """The error ``code`` about ``name``, with the nearest known name if it looks like a slip."""
+    """Return the error ``code`` about ``name``, with the nearest known name if it looks like a slip."""
     cause = phrase(code, name=name)
     if near := get_close_matches(name.lower(), [other for other in known if other != name], n=1, cutoff=0.75):
         cause = phrase("files.did-you-mean", cause=cause, near=near[0])
@@ -131,7 +131,7 @@ def alone(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def drafting(folder: Path, outdated: Iterable[Path] = ()) -> Iterator[Path]:
-    """A place to write files that move into ``folder`` only once all are ready. Then the ``outdated`` ones go."""
+    """Yield a place for files that move into ``folder`` only once all are ready. Then the ``outdated`` ones go."""
     make_folder(folder)
     with writing(folder):
         for old in folder.glob(".draft-*"):

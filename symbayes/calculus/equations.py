@@ -180,8 +180,9 @@ def _has_bare(value: Any, x: Any) -> bool:
 
 
 def by_arguments(formula: Expr, positive: frozenset[str]) -> list[Expr]:
-    """Return candidates for a formula such as Φ(u) − Φ(v), zero where u = v, or arctan u + arctan v, where u =
-    −v.
+    """Return candidate roots of a formula that vanishes where two arguments agree.
+
+    Φ(u) − Φ(v) is zero where u = v, and arctan u + arctan v where u = −v.
     """
     x, value = worked_out(X, positive), worked_out(formula, positive)
     found = [function for function in sympy.ordered(value.atoms(*_INVERSES)) if function.has(x)]

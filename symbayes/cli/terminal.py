@@ -33,7 +33,7 @@ def language(fallback: Language = "en") -> Language:
 
 
 def adopt(lang: Language) -> None:
-    """Speak a class's language from here on, unless the user has chosen one."""
+    """Use a class's language from here on, unless the user has chosen one."""
     _language.set(language(lang))
 
 

@@ -68,7 +68,7 @@ class Rules(Keys, kw_only=True):
 
     @property
     def preamble(self) -> Phrase | None:
-        """The instructions, ready to print."""
+        """Return the instructions, ready to print."""
         return authored(self.instructions, {}, "instructions") if self.instructions else None
 
 
@@ -92,7 +92,7 @@ class Entry(Struct, frozen=True):
 
     @property
     def varies(self) -> bool:
-        """Whether students draw their own numbers."""
+        """Return whether students draw their own numbers."""
         return not self.textbook and self.exercise.keys.varies
 
 
@@ -108,7 +108,7 @@ class Assignment(Struct, frozen=True):
 
     @property
     def weight(self) -> float:
-        """Its share of the term. Where the file gives none, that is its points."""
+        """Return the assignment's share of the term. Where the file gives none, that is its points."""
         return self.out_of if self.rules.weight is None else self.rules.weight
 
 

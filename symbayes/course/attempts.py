@@ -93,9 +93,7 @@ def _is_complement(response: Response, target: Target) -> bool:
 
 
 def _is_written_alike(typed: Expr, true: Expr) -> bool:
-    """Return whether two formulas have the same names and functions, and the same numbers in them but for a slip in
-    one.
-    """
+    """Return whether two formulas have the same names, functions and numbers, but for a slip in one number."""
     try:
         ours, theirs = ({abs(n.value) for n in walk(reduce(tree)) if type(n) is Num} for tree in (true, typed))
     except Undefined:

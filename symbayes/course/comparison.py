@@ -36,7 +36,7 @@ class Response:
 
     @cached_property
     def tree(self) -> Expr:
-        """The answer in the shape of its key: the last line of a working, or the last side of a chain."""
+        """Return the answer in the shape of its key: the last line of a working, or the last side of a chain."""
         return value(self.answer, self.question)
 
     @cached_property

@@ -100,12 +100,12 @@ class ExerciseKeys(Keys):
 
     @property
     def parts(self) -> list[PartKeys]:
-        """The parts that ask for a step, which leaves out the manual ones."""
+        """Return the parts that ask for a step, which leaves out the manual ones."""
         return [part for part in self.all_parts if part.kind != "manual"]
 
     @property
     def drawn(self) -> dict[str, Draw]:
-        """The numbers that are drawn at random, without those that are fixed or follow from others."""
+        """Return the numbers that are drawn at random, without those that are fixed or follow from others."""
         return {name: draw for name, draw in self.draws.items() if isinstance(draw, Draw)}
 
     @property

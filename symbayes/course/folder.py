@@ -115,13 +115,13 @@ class ClassFolder:
 
     @cached_property
     def students(self) -> dict[str, Student]:
-        """The students by id, in the order of enrolment."""
+        """Return the students by id, in the order of enrolment."""
         rows = self._rows("SELECT id, student FROM students ORDER BY rowid")
         return {number: msgspec.json.decode(text, type=Student) for number, text in rows}
 
     @cached_property
     def parts(self) -> dict[PartName, float]:
-        """Every part of the assignment in order, with its points."""
+        """Return every part of the assignment in order, with its points."""
         return {
             PartName(f"{entry.exercise.name}.{part.step}", part_number(i, j)): part.points
             for i, entry in enumerate(self.assignment.entries)
@@ -130,7 +130,7 @@ class ClassFolder:
 
     @property
     def is_exam(self) -> bool:
-        """Whether it was issued in versions A, B, …, and not to students."""
+        """Return whether it was issued in versions A, B, …, and not to students."""
         return bool(self.students) and all(map(is_version, self.students.values()))
 
     def student(self, wanted: str) -> Student:

@@ -68,7 +68,7 @@ class Trail:
 
     @cached_property
     def pins(self) -> dict[str, Expr]:
-        """The answers that can be built on, and that differ from the key. The key stands in for the others."""
+        """Return the answers that can be built on, and that differ from the key. The key stands in for the others."""
         return {name: entry.response.tree for name, entry in self.entries.items() if self._is_pin(name, entry)}
 
     def _is_pin(self, name: str, entry: EarlierAnswer) -> bool:
@@ -134,9 +134,7 @@ class Trail:
         return Way(target, used, tuple(name for name in used if name in self.wrong))
 
     def shows_work(self, way: Way) -> bool:
-        """Return whether the wrong answers that it uses were honest attempts, or else it uses the student's own
-        numbers.
-        """
+        """Return whether the wrong answers that it uses were honest attempts, or it uses the student's own numbers."""
         return all(self._is_attempt(self.entries[name]) for name in way.wrong) or self.rests_on_givens(way.target)
 
     def _is_attempt(self, entry: EarlierAnswer) -> bool:

@@ -40,7 +40,7 @@ class Part(Struct, frozen=True, omit_defaults=True):
 
     @property
     def is_usual(self) -> bool:
-        """Whether the part takes three significant digits, and sets no precision of its own."""
+        """Return whether the part takes three significant digits, and sets no precision of its own."""
         return self.digits is None and not self.tolerance and self.form != "exact"
 
 
@@ -75,7 +75,7 @@ class Problem(Struct, frozen=True, omit_defaults=True):
 
     @property
     def all_parts(self) -> list[Part | ManualPart]:
-        """The automatic and the manual parts, in the order of the sheet."""
+        """Return the automatic and the manual parts, in the order of the sheet."""
         parts: list[Part | ManualPart] = list(self.parts)
         for part in self.manual:
             parts.insert(part.position, part)

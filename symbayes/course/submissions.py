@@ -27,7 +27,7 @@ class Counted(NamedTuple):
 
     @property
     def merged(self) -> Submission | None:
-        """The answers as they stand in the end. A part that is left blank late keeps its earlier answer."""
+        """Return the answers as they stand in the end. A part that is left blank late keeps its earlier answer."""
         if not (self.on_time and self.late):
             return self.on_time or self.late
         changed = {part: cell for part, cell in self.late.answers.items() if cell.text}

@@ -64,7 +64,7 @@ class Target:
 
     @cached_property
     def uncertain(self) -> Expr | None:
-        """The formula with an interval for each inexact constant; None if it has rows, or no such constant."""
+        """Return the formula with an interval for each inexact constant; None if it has rows, or no such constant."""
         if self.part.kind not in FORMULAS or self.rows or not self.part.is_usual:
             return None
         try:

@@ -28,7 +28,10 @@ def for_sympy(derivation: Derivation, symbols: Mapping[str, Any]) -> Derivation:
 
 
 def _integrals(step: Step, results: Mapping[str, Expr], earlier: Mapping[str, Expr]) -> Expr | None:
-    """Those that the step states; or its formula, if that adds up earlier ones; or else the integral that Φ is."""
+    """Return a step's integrals.
+
+    They are those that it states; or its formula, if that adds up earlier ones; or else the integral that Φ is.
+    """
     if step.integrals:
         tree = substitute(step.integrals.tree, results)
         return _sums(tree) if step.definition.startswith(r"\sum") else tree

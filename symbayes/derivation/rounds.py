@@ -1,5 +1,7 @@
-"""An algorithm that repeats some steps. Each round's steps are formulas over the round before, so an answer to one
-round follows through into the next, and so does a mistake.
+"""An algorithm that repeats some steps.
+
+Each round's steps are formulas over the round before, so an answer to one round follows through into the next, and so
+does a mistake.
 """
 
 from collections.abc import Iterator, Mapping, Sequence

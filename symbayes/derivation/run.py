@@ -69,14 +69,14 @@ class Run:
 
     @cached_property
     def traced(self) -> "Run":
-        """The same run, with rounding traced."""
+        """Return the same run, with rounding traced."""
         if self._key is None:
             return Run(self.derivation, tracing=True)
         return self._key.traced.but(self.pins, self.swapped, self.shortened)
 
     @cached_property
     def answers(self) -> Collection[str]:
-        """The steps that a student types. Later answers must agree with these, so nobody rounds them unseen."""
+        """Return the steps that a student types. Later answers must agree with these, so nobody rounds them unseen."""
         return answered_steps(self.derivation)
 
     def rests_on(self, target: str) -> set[str]:

@@ -89,7 +89,7 @@ class Vocabulary:
         return notation.DECISIONS[name] if self.teacher and name in notation.DECISIONS else Name(name)
 
     def part(self, letters: str) -> list[str]:
-        """Part letters into names, as ``2pisigma`` into pi and sigma.
+        """Split letters into names, as ``2pisigma`` into pi and sigma.
 
         Letters that spell nothing known stay one word.
         """

@@ -55,9 +55,7 @@ def precise(tree: Expr, values: Values = _NO_VALUES, digits: int = 50) -> Any:
 
 
 def evaluate(tree: Expr, values: Values = _NO_VALUES, within: float = 1e-13) -> float:
-    """Return the value as a double, good to the share ``within`` of it whatever happens on the way; nan if it is not
-    real.
-    """
+    """Return the value as a double, with a relative error below ``within``; nan if it is not real."""
     if type(tree) is Num:
         return float(as_double(tree.value))
     value, error = estimate(tree, values)

@@ -20,8 +20,7 @@ class _NotPolynomial(Exception):
 
 
 def coefficients(tree: Expr, variables: Collection[str]) -> Polynomial | None:
-    """Return the coefficient of each monomial in a reduced scalar tree; None if it is no polynomial, or past the
-    limits.
+    """Return each monomial's coefficient in a reduced scalar tree; None if it is no polynomial, or too large.
 
     Rational zeros are left out. A coefficient such as ln 4 − 2 ln 2 is not recognised as one.
     """

@@ -30,7 +30,7 @@ class Verdict(Struct, frozen=True):
 
     @property
     def latex(self) -> str:
-        """The answer as it was read, or "" if it could not be."""
+        """Return the answer as it was read, or "" if it could not be."""
         return self._read.latex
 
     def __repr__(self) -> str:

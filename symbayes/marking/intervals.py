@@ -84,9 +84,7 @@ class Gauge:
         return estimate(self.tree, {**self.numbers, **point} if self.numbers else point)
 
     def at(self, point: Point = NOWHERE, trusted: float = TRUSTED) -> Estimate:
-        """Return the value and a bound on its error, which is below the share ``trusted`` of it; nan where it is not
-        real.
-        """
+        """Return the value and its error bound, which is below the share ``trusted`` of it; nan if it is not real."""
         if point and (self.variables or self.numbers):
             return self._careful(point, _WORKING_DIGITS, trusted)
         if self._closed is None:

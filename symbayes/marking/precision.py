@@ -110,9 +110,7 @@ def spread(value: Any, reach: Reach) -> Stretch:
 
 
 def to_places(value: Any, exponent: int, places: int) -> Stretch:
-    """Return the true values for which a number, whose last digit is at 10^exponent, is right to so many decimal
-    places.
-    """
+    """Return the true values for which a number, with its last digit at 10^exponent, is right to so many places."""
     unit = 10.0**-places
     below, above = _HALF * unit, (_WHOLE if exponent >= -places and value else _HALF) * unit
     return (value - below, value + above) if value > 0 else (value - above, value + below)

@@ -59,22 +59,25 @@ class Question(Struct, frozen=True):
 
     @property
     def features(self) -> tuple[str, ...]:
-        """The coordinates of a boundary or a region. The other variables are constants whose values are not given."""
+        """Return the coordinates of a boundary or a region.
+
+        The other variables are constants whose values are not given.
+        """
         return _parted(self.variables, self.constants, self.unknown)[0]
 
     @property
     def has_features(self) -> bool:
-        """Whether some variable is named as a feature. If none is, all are taken as features."""
+        """Return whether some variable is named as a feature. If none is, all are taken as features."""
         return any(_FEATURE.fullmatch(name) and name not in self.constants for name in self.variables)
 
     @property
     def labels(self) -> dict[str, str]:
-        """The LaTeX of each step."""
+        """Return the LaTeX of each step."""
         return {step.name: step.label for step in self.steps}
 
     @property
     def words(self) -> str:
-        """The problem's text in every language."""
+        """Return the problem's text in every language."""
         return " ".join(say(said, lang) for said in self.prose for lang in LANGUAGES)
 
     @property

@@ -66,7 +66,7 @@ def same_region(answer: Expr, key: Expr, question: Question, domain: Sequence[Ga
 
 
 def _is_true_end(edge: Expr, others: Sequence[Expr], question: Question) -> bool:
-    """Whether, on a line, the key has an edge just where this one is, so that its number is no rounded one."""
+    """Return whether, on a line, the key has an edge just where this one is, so that its number is no rounded one."""
     if len(question.variables) > 1:
         return False
     ((line, places),) = lines([edge], question, {}, 1)

@@ -51,7 +51,7 @@ def _run_on(line: str, key: Expr) -> list[str]:
 
 
 def _lines(written: list[str], question: Question, read_line: LineReader, labels: Labels, stated: bool) -> Answer:
-    """A statement stays whole. A chain of expressions is parted at its equals signs too."""
+    """Split into lines. A statement stays whole, and a chain of expressions is split at its equals signs too."""
     lines: list[tuple[Expr, ...]] = []
     numbers, restated = [], []
     for n, line in enumerate(written, 1):

@@ -59,7 +59,7 @@ class Density(NamedTuple):
 
     @property
     def everywhere(self) -> Expr:
-        """One formula for the whole line."""
+        """Return one formula for the whole line."""
         if (self.low, self.high) == (neg(INF), INF):
             return self.formula
         return Call("cases", (between(self.low, self.high, "<="), self.formula, ZERO))

@@ -55,7 +55,7 @@ class Profile:
 
     @property
     def landmarks(self) -> list[tuple[float, float]]:
-        """The places, and for a density that oscillates without end a hundred periods on either side too."""
+        """Return the places, and for a density that oscillates without end a hundred periods on either side too."""
         periods = range(-100, 100, 4) if self.period else ()
         return self.places + [(self.centre + k * self.period, self.period / 4) for k in periods]
 

@@ -56,9 +56,7 @@ class Tradeoff(NamedTuple):
         return first + float(self.masses[0] @ (1 - chosen)), second + float(self.masses[1] @ chosen)
 
     def threshold(self, goal: Goal) -> float:
-        """Return the ln θ that meets the goal, perhaps by sharing out a level; infinite if even the last one falls
-        short.
-        """
+        """Return the ln θ that meets the goal, perhaps by sharing out a level; infinite if none does."""
         from scipy.optimize import brentq
 
         levels = np.unique(self.levels)

@@ -39,19 +39,19 @@ def phrase(code: str, /, **args: object) -> Phrase:
 
 
 def brief(text: str, limit: int = 60) -> str:
-    """Users' text on one short line, for a message."""
+    """Return users' text on one short line, for a message."""
     line = " ".join(text[: 4 * limit].split())
     return line if len(line) <= limit else f"{line[:limit]}…"
 
 
 def maths(latex: str) -> Phrase:
-    """A phrase that is one formula, as in a table's cell."""
+    """Return a phrase that is one formula, as in a table's cell."""
     return phrase("common.maths", latex=latex)
 
 
 @cache
 def areas() -> dict[str, list[Path]]:
-    """The files of each area. A subject keeps its own, and may add entries to an area that is shared."""
+    """Return the files of each area. A subject keeps its own, and may add entries to an area that is shared."""
     found: dict[str, list[Path]] = {}
     for pattern in ("wording/*.toml", "subjects/*/wording/*.toml", "subjects/*/wording.toml"):
         for path in sorted(Path(__file__).parents[1].glob(pattern)):
@@ -66,7 +66,7 @@ def entries(area: str) -> dict[str, dict[Language, str]]:
 
 
 def split(prose: str) -> list[Span]:
-    """Part text from mathematics. ``\\$`` is a dollar sign."""
+    r"""Split prose into text and mathematics. ``\$`` is a dollar sign."""
     parts = _MATH.split(prose)
     return [Span(part, True) if n % 2 else Span(part.replace("\\$", "$")) for n, part in enumerate(parts) if part]
 
@@ -96,5 +96,5 @@ def spans(said: Phrase, lang: Language) -> list[Span]:
 
 
 def say(said: Phrase, lang: Language) -> str:
-    """The phrase as one string, for messages and labels that hold no mathematics."""
+    """Return the phrase as one string, for messages and labels that hold no mathematics."""
     return "".join(span.text for span in spans(said, lang))

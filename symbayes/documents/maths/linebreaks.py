@@ -78,9 +78,7 @@ def _group(latex: str, start: int) -> int:
 
 
 def _unsealed(latex: str, fractions: bool) -> str:
-    """Return the same formula with its outermost brackets, and perhaps fractions and roots, written so that they can
-    break.
-    """
+    """Rewrite the outermost brackets, and perhaps fractions and roots, so that the formula can break."""
     result, at, sealed = "", 0, 0
     while match := _TOKEN.search(latex, at):
         token, end = match[0], match.end()

@@ -44,7 +44,7 @@ _OPENING, _CLOSING = "(（“", ",.;:?!)，。；：？！、）”"
 
 @cache
 def styles(name: str) -> str:
-    """A style sheet of this folder, without its comments and line ends."""
+    """Return a style sheet of this folder, without its comments and line ends."""
     return re.sub(r"\n\s*|/\*.*?\*/", "", Path(__file__).with_name(f"{name}.css").read_text(encoding="utf-8"))
 
 

@@ -116,8 +116,9 @@ def _lead(functions: list[Terms], n: int, monomial: Monomial) -> Gauge:
 def _typed_lead(
     answer: list[Terms], key: list[Terms], n: int, term: Monomial, question: Question, fixed: Point
 ) -> Band:
-    """The roundings of both coefficients add up. Whole numbers are exact where the key's are whole too, and beside an
-    exact fraction.
+    """Return the band of a difference of two coefficients, whose roundings add up.
+
+    Whole numbers are exact where the key's are whole too, and beside an exact fraction.
     """
     lead = answer_band(_lead(answer, n, term), question, fixed)
     if not lead.value or all(whole_number(key[k].of.get(term, NOTHING).tree) is not None for k in (n, 0)):

@@ -183,7 +183,7 @@ def _domain(line: Expr) -> list[Gauge]:
 
 
 def _unchained(line: Expr, question: Question) -> list[Expr]:
-    """Part a chain into lines: ``x < 4/2 = 2`` is two, and so is ``x^2 - 1 = (x - 1)(x + 1) > 0``."""
+    """Split a chain into lines: ``x < 4/2 = 2`` is two, and so is ``x^2 - 1 = (x - 1)(x + 1) > 0``."""
     if not isinstance(line, Relation) or len(line.sides) < 3:
         return [line]
     (first, *middle, last), signs = line.sides, line.signs

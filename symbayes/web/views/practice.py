@@ -110,7 +110,7 @@ def _course_sheet(request: Request, name: str, exercise: str, number: int) -> tu
 
 @page_for("students")
 def fresh(request: Request, name: str, exercise: str) -> HttpResponse:
-    """Lead to the variant after the last one that this browser was led to."""
+    """Redirect to the variant after the last one that this browser was sent to."""
     key = f"practised/{name}/{exercise}"
     number = request.session.get(key, 0) % practice.STOCK + 1
     _course_sheet(request, name, exercise, number)

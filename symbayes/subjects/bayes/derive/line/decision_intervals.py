@@ -188,8 +188,9 @@ def _within(layout: Layout, lead: int, roots: list[Cut], low: Cut, high: Cut) ->
 
 
 def _as_in_books(layout: Layout, equation: Equation, symbolic: bool) -> Equation:
-    """Decide whether a root is one formula over the parameters, as books give it within an exponential family unless it
-    is a full quadratic's with numbers.
+    """Return whether a root is written as one formula over the parameters.
+
+    Books do so within an exponential family, unless it is the root of a full quadratic with numbers.
 
     Between two typed densities a short root is one formula too.
     """

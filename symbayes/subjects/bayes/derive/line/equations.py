@@ -40,7 +40,7 @@ class Equation(NamedTuple):
 
     @property
     def general(self) -> list[Expr] | None:
-        """The coefficients of 1, x and x² for classes i and j; None if the equation is no such polynomial."""
+        """Return the coefficients of 1, x and x² for classes i and j; None if the equation is no such polynomial."""
         weights = ONE if self.first.weight == ONE else Name("weight_i"), Name("weight_j")
         return quadratic(self.pieces[0].of("i"), self.pieces[1].of("j"), weights, _positive(self.pieces))
 
@@ -52,7 +52,7 @@ class Equation(NamedTuple):
     @property
     @lru_cache(maxsize=1024)  # noqa: B019
     def solved(self) -> Roots:
-        """The roots over the parameters' steps."""
+        """Return the roots over the parameters' steps."""
         general = (self.general or [ZERO])[: self.degree + 1]
         if self.special:
             general = [fold(substitute(tree, dict(self.special))) for tree in general]

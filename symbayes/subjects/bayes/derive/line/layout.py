@@ -79,7 +79,7 @@ class Layout:
 
     @cached_property
     def _rational(self) -> bool:
-        """Whether each class is of a family, with no root or the like among its parameters for SymPy to join."""
+        """Return whether each class is of a family, with no root or the like among its parameters for SymPy to join."""
         values = (self.board[f"{name}_{i}"] for i, own_names in self.parameters.items() for name in own_names)
         return all(self.parameters.values()) and not any(isinstance(node, Call) for v in values for node in walk(v))
 
@@ -101,12 +101,12 @@ class Layout:
 
     @cached_property
     def segments(self) -> dict[int, list[Segment]]:
-        """Each class's pieces from left to right. One with the formula 0 is a gap between two others."""
+        """Return each class's pieces from left to right. One with the formula 0 is a gap between two others."""
         return {i: self._segments(i) for i in self.model.numbers}
 
     @cached_property
     def breaks(self) -> dict[int, list[Cut]]:
-        """Where each class's density starts, ends or changes its formula."""
+        """Return where each class's density starts, ends or changes its formula."""
         ends = {i: [segments[0].low, *(segment.high for segment in segments)] for i, segments in self.segments.items()}
         return {i: [cut for cut in cuts if cut.value not in ENDS] for i, cuts in ends.items()}
 
@@ -176,7 +176,7 @@ class Layout:
 
     @cached_property
     def support(self) -> list[tuple[Cut, Cut]]:
-        """The intervals on which some class can occur."""
+        """Return the intervals on which some class can occur."""
         reaches = [(s.low, s.high) for segments in self.segments.values() for s in segments if s.piece.formula != ZERO]
         found: list[tuple[Cut, Cut]] = []
         by_start = cmp_to_key(self.order)

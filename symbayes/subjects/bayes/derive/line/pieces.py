@@ -40,7 +40,7 @@ class Piece(NamedTuple):
 
     @property
     def integrand(self) -> Expr:
-        """The formula with σ alone, so that it cancels against the substitution's dx."""
+        """Return the formula with σ alone, so that it cancels against the substitution's dx."""
         return substitute(self.formula, {"variance": parse("sd^2")}) if "sd" in self.parameters else self.formula
 
     def area(self, low: Expr, high: Expr) -> Expr | None:
