@@ -49,6 +49,7 @@ def poles(function: Gauge) -> list[Gauge]:
     parts = [call.args[0] for call in held.calls if call.function in ("ln", "log2", "log10")]
     parts += [node.bottom for node in held.nodes if type(node) is Div]
     parts += [node.base for node in held.nodes if type(node) is Pow and type(node.exponent) is Neg]
+    parts = [part.base if type(part) is Pow and type(part.exponent) is Num else part for part in parts]
     return [gauge(part) for part in dict.fromkeys(parts) if gauge(part).variables]
 
 
