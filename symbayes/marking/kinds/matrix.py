@@ -45,7 +45,8 @@ _ARROW = re.compile(
 _EACH = re.compile(r" *(?:all|each) +([-\d./]+) *| *([-\d./]+) +each *")
 _INDEX_RANGE = re.compile(r"(?:,|,? *for |\() *(?:all [ijk]|[ijk] *= *1 *,[\d,.… ]*)\)? *$")
 _ROW = r" *-?[\d.]+(?: +-?[\d.]+)+ *"
-_SLASHED = re.compile(rf"{_ROW}(?: / {_ROW})+|(?: *-?[\d.]+ / ){{2,}} *-?[\d.]+ *")  # 1 2 / 3 4
+_SLASHED_ROWS = re.compile(rf"{_ROW}(?: / {_ROW})+")  # 1 2 / 3 4
+_SLASHED_ENTRIES = re.compile(r"(?: *-?[\d.]+ / ){2,} *-?[\d.]+ *")
 
 
 class MatrixKind(AnswerKind):
@@ -60,13 +61,14 @@ class MatrixKind(AnswerKind):
     def split(self, text: str, question: Question) -> list[str]:
         if "I" in text and not any(name[0] == "I" for name in question.variables):
             text = _SIZED_IDENTITY.sub(identity_matrix, text)
+        shape = question.key.shape if isinstance(question.key, Matrix) else (len(listed(question.key)), 1)
         if has_equals(text):
             text = with_items_parted(_INDEX_RANGE.sub("", text))
-            shape = question.key.shape if isinstance(question.key, Matrix) else (len(listed(question.key)), 1)
             return [entries] if (entries := by_labels(text, question, shape)) else super().split(text, question)
         if "each" in text or "all" in text:
             return self.split(_EACH.sub(r"all = \1\2", text), question) if _EACH.fullmatch(text) else [text]
-        return [text.replace("/", ";") if _SLASHED.fullmatch(text) else text]
+        slashed = _SLASHED_ENTRIES if 1 in shape else _SLASHED_ROWS
+        return [text.replace("/", ";") if slashed.fullmatch(text) else text]
 
     def extra_names(self, text: str, question: Question) -> tuple[str, ...]:
         return (IDENTITY.id,) if IDENTITY.id in text else super().extra_names(text, question)
