@@ -12,7 +12,6 @@ database to use.
 """
 
 import asyncio
-import json
 import os
 import re
 import shutil
@@ -33,7 +32,7 @@ from urllib.parse import urlencode
 from django.test import Client
 
 from benchmarks.harness import Row, clock
-from benchmarks.subjects import SUBJECTS
+from benchmarks.subjects import SUBJECTS, as_toml
 from symbayes.course.exercises import in_course_order
 from symbayes.course.folder import ClassFolder, record_path
 from symbayes.course.records import Paper
@@ -230,7 +229,7 @@ def derived_subjects(root: Path) -> Iterator[Row]:
     staff.post("/staff/sign-in", {"secret": people.make_secret(again=True)})
 
     def derived(model: dict[str, Any]) -> float:
-        source = "\n".join(f"{key} = {json.dumps(value, separators=(',', '='))}" for key, value in model.items())
+        source = as_toml(model)
         seconds, page = page_time(staff.post, "/staff/derive", {"source": source, "fragment": ""})
         assert "<article" in page.text, page.text
         return seconds

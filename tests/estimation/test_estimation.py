@@ -163,8 +163,8 @@ def test_a_table_of_probabilities_is_estimated_by_its_frequencies():
 
 
 def test_a_posterior_may_have_a_mean_and_no_mode():
-    found = solved(COIN, [0, 1], samples=[1, 1], prior={"density": "1/sqrt(theta*(1 - theta))"})
-    assert ("map_theta" in found, found["bayes_theta"].value) == (False, pytest.approx(stats.beta.mean(2.5, 0.5)))
+    found = solved(COIN, [0, 1], samples=[0, 0], prior={"density": "1/sqrt(theta*(1 - theta))"})
+    assert ("map_theta" in found, found["bayes_theta"].value) == (False, pytest.approx(stats.beta.mean(0.5, 2.5)))
 
 
 @pytest.mark.parametrize(
@@ -184,10 +184,10 @@ def test_a_slip_in_a_formula_is_followed_and_a_made_up_formula_is_not(name, answ
 
 
 def test_a_periodic_likelihood_needs_a_range():
-    keys = {"density": ["(1 + sin(theta))/2", "(1 - sin(theta))/2"], "samples": [0, 0, 0, 1]}
+    keys = {"density": "(1 + sin(theta*x))/2", "support": [-1, 1], "samples": [0.5]}
     with pytest.raises(symbayes.InputError, match="oscillates in theta"):
         solved(**keys)
-    assert solved(**keys, assume=["0 <= theta <= 1.5"])["ml_theta"].value == pytest.approx(np.pi / 6)
+    assert solved(**keys, assume=["0 <= theta <= 4"])["ml_theta"].value == pytest.approx(np.pi, rel=1e-6)
 
 
 def test_the_variance_about_a_known_mean_is_unbiased():

@@ -6,6 +6,8 @@ from math import inf, isclose, isfinite, nan
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.ndimage import maximum_filter
+from scipy.optimize import minimize
 
 from symbayes.derivation.checking import Floats, floats
 from symbayes.formula.numeric import evaluate
@@ -63,8 +65,7 @@ class Likelihood:
         """Climb from the highest hills of a grid, which also holds the samples and the ``hints``."""
         axes = [self._axis(low, high, hints) for low, high in self.ends.values()]
         grid = self.log(self._named(np.meshgrid(*axes, indexing="ij", sparse=True)))
-        around = np.lib.stride_tricks.sliding_window_view(np.pad(grid, 1, "edge"), [3] * grid.ndim)
-        hills = np.argwhere((grid == around.reshape(*grid.shape, -1).max(axis=-1)) & (grid > -inf))
+        hills = np.argwhere((grid == maximum_filter(grid, 3, mode="nearest")) & (grid > -inf))
         starts = sorted(hills, key=lambda place: -grid[tuple(place)])[:_STARTS]
         if not starts:
             return Peak({}, -inf, False, False)
@@ -100,8 +101,6 @@ class Likelihood:
                 n = self.log(self._named([line])).argmax()
                 below, start, above = line.take([[n - 1], [n], [n + 1]], mode="clip")
             return np.asarray(start)
-        from scipy.optimize import minimize  # It is slow to load.
-
         unit = np.maximum((above - below) / 4, abs(start) / 100)
         bounds = [(axis[[0, -1]] - x) / size for axis, x, size in zip(axes, start, unit, strict=True)]
         options = {"initial_simplex": np.eye(len(axes) + 1, len(axes)), "xatol": 1e-8, "fatol": inf, "maxfev": 900}
