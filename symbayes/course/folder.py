@@ -25,8 +25,8 @@ from symbayes.tables.matching import Directory
 from symbayes.tables.records import PartName, Student
 from symbayes.wording import phrase
 
-# Format 2 has the tables of format 1. Its records hold more, which an earlier release would ignore or fail on.
-FORMAT = 2
+# Every format has the same tables. A later one's records hold more, which an earlier release would ignore or fail on.
+FORMAT = 3
 _SCHEMA = """
 CREATE TABLE class (secret TEXT NOT NULL, assignment TEXT NOT NULL);
 CREATE TABLE students (id TEXT PRIMARY KEY, student TEXT NOT NULL);

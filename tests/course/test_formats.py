@@ -23,6 +23,18 @@ def stored():
     return opened("format-1")
 
 
+def test_format_3_keeps_its_numerical_roots_and_its_digits(course):
+    """By SciPy, the upper threshold is 1.27928 and the first error 0.10040. From 1.5 that error is 0.066807."""
+    paper = (folder := opened("format-3")).paper(folder.students["007"])
+    assert [part.working_digits for part in paper.problems[1].parts if part.name == "variance_2"] == [4]
+    [result] = course.grade().results
+    assert {mark.status for mark in result.marks} == {"correct"}
+    for answers, statuses in (("1.28", "0.100"), {"correct"}), (("1.5", "0.0668"), {"incorrect", "follow-through"}):
+        [result] = course.grade([["id", "mixed.threshold_2", "mixed.error_1"], ["007", *answers]]).results
+        assert {mark.status for mark in result.marks if mark.answer} == statuses
+    assert "1.279" in render(solutions([paper]), "latex").decode()
+
+
 def test_format_2_keeps_its_rules_kinds_and_rounds(course):
     """Its problems have the textbooks' numbers. With sample 3 in the first cluster, that centre moves to (3, 1)."""
     folder = opened("format-2")
