@@ -6,13 +6,13 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from symbayes.derivation.checking import TOLERANCE, Checks, Claims, agrees, close, confirmed, floats, rows_of
-from symbayes.subjects.clustering.model import Hierarchy, Means
+from symbayes.subjects.clustering.model import Hierarchy, KMeans
 from symbayes.subjects.common.samples import check_samples
 
 BY_ROUNDS, BY_PAIRS = "clustering.by-rounds", "clustering.by-pairs"
 
 
-def check_means(model: Means, claims: Claims) -> Checks:
+def check_means(model: KMeans, claims: Claims) -> Checks:
     samples, centres = rows_of(model.samples), rows_of(model.centres)
     reach = float(abs(samples).max() + abs(centres).max())
     yield from check_samples(claims, model.samples)

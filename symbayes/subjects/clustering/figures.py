@@ -7,13 +7,13 @@ from symbayes.derivation.checking import floats, rows_of
 from symbayes.derivation.figures import AnyMark, Arrow, Dots, Line
 from symbayes.derivation.rounds import in_round
 from symbayes.formula.tree import Num, walk
-from symbayes.subjects.clustering.model import Means
+from symbayes.subjects.clustering.model import KMeans
 from symbayes.subjects.common.figures import class_dots, draw_chart, draw_plane, in_plane
 from symbayes.subjects.common.linkage import Cluster, Join
 from symbayes.subjects.common.samples import SHOWN_SAMPLES
 
 
-def draw_clusters(board: Board, model: Means, rounds: int) -> None:
+def draw_clusters(board: Board, model: KMeans, rounds: int) -> None:
     if model.samples.shape[1] != 2:
         return
     samples, labels = rows_of(model.samples), floats(board["assignment"])

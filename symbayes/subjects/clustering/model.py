@@ -19,7 +19,7 @@ MAX_MERGED = 60
 Metric = Literal["euclidean", "manhattan"]
 
 
-class MeansKeys(ModelKeys, kw_only=True):
+class KMeansKeys(ModelKeys, kw_only=True):
     samples: Points
     centres: Points
     iterations: Annotated[int, Meta(ge=1, le=MAX_ROUNDS)] | None = None
@@ -32,10 +32,10 @@ class HierarchyKeys(ModelKeys, kw_only=True):
     clusters: Annotated[int, Meta(ge=1)] = 2
 
 
-KEYS = {"k-means": MeansKeys, "hierarchical": HierarchyKeys}
+KEYS = {"k-means": KMeansKeys, "hierarchical": HierarchyKeys}
 
 
-class Means(Model, frozen=True, kw_only=True):
+class KMeans(Model, frozen=True, kw_only=True):
     samples: Matrix
     centres: Matrix
     iterations: int | None  # None to go on until nothing moves
@@ -48,20 +48,20 @@ class Hierarchy(Model, frozen=True, kw_only=True):
     clusters: int
 
 
-def read(rule: str, keys: MeansKeys | HierarchyKeys, values: Values) -> Model:
-    model = _means(rule, keys, values) if isinstance(keys, MeansKeys) else _hierarchy(rule, keys, values)
+def read(rule: str, keys: KMeansKeys | HierarchyKeys, values: Values) -> Model:
+    model = _means(rule, keys, values) if isinstance(keys, KMeansKeys) else _hierarchy(rule, keys, values)
     require_numbers(values, "models.only-numbers", rule)
     return model
 
 
-def _means(rule: str, keys: MeansKeys, values: Values) -> Means:
+def _means(rule: str, keys: KMeansKeys, values: Values) -> KMeans:
     samples = read_samples(keys.samples, values, "samples", MAX_SAMPLES)
     centres = read_samples(keys.centres, values, "centres", MAX_CENTRES)
     if centres.shape[1] != samples.shape[1]:
         raise InputError(phrase("clustering.centre-size", found=centres.shape[1], size=samples.shape[1]), "centres")
     if not 2 <= len(centres.rows) <= len(samples.rows):
         raise InputError(phrase("clustering.centre-count", count=len(samples.rows)), "centres")
-    return Means(rule=rule, samples=samples, centres=centres, iterations=keys.iterations)
+    return KMeans(rule=rule, samples=samples, centres=centres, iterations=keys.iterations)
 
 
 def _hierarchy(rule: str, keys: HierarchyKeys, values: Values) -> Hierarchy:

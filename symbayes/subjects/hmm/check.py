@@ -7,13 +7,13 @@ import numpy as np
 from scipy.special import logsumexp, softmax
 
 from symbayes.derivation.checking import Checks, Claims, Floats, close, confirmed, floats, picks_largest, rows_of
-from symbayes.subjects.hmm.model import Chain
+from symbayes.subjects.hmm.model import HMM
 
 METHOD = "hmm.by-matrices"
 SMALLEST = 1e-290
 
 
-def check(model: Chain, claims: Claims) -> Checks:
+def check(model: HMM, claims: Claims) -> Checks:
     initial, moves, emission = floats(model.initial), rows_of(model.transition), rows_of(model.emission)
     start, symbols = initial if model.initial_time else initial @ moves, np.array(model.observed) - 1
     with np.errstate(all="ignore"):
@@ -50,7 +50,7 @@ def check(model: Chain, claims: Claims) -> Checks:
             yield name, close(METHOD, floats(claim).ravel(), np.ravel(value), SMALLEST)
 
 
-def _sums(model: Chain, opening: Floats, links: list[Floats]) -> dict[str, Any]:
+def _sums(model: HMM, opening: Floats, links: list[Floats]) -> dict[str, Any]:
     """Return the sums over paths. A step with numbers after its name is an entry or a row of that name's array."""
     ahead = accumulate(links, lambda row, link: logsumexp(row[:, None] + link, axis=0), initial=opening)
     behind = accumulate(

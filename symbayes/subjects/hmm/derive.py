@@ -10,7 +10,7 @@ from symbayes.formula.matrices import as_matrix, transpose
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import ZERO
 from symbayes.subjects.hmm.check import check
-from symbayes.subjects.hmm.model import Chain
+from symbayes.subjects.hmm.model import HMM
 from symbayes.subjects.hmm.trellis import (
     emitted,
     first,
@@ -25,11 +25,11 @@ from symbayes.subjects.hmm.viterbi import decode, follow
 from symbayes.wording import phrase
 
 
-def stages(model: Chain) -> list[Stage]:
+def stages(model: HMM) -> list[Stage]:
     return [Stage(_derive, check)]
 
 
-def _derive(board: Board, model: Chain) -> None:
+def _derive(board: Board, model: HMM) -> None:
     write_givens(board, model)
     _forward(board, model)
     _backward(board, model)
@@ -52,7 +52,7 @@ def _listed(items: Iterable[str]) -> str:
     return f"[{', '.join(items)}]"
 
 
-def _forward(board: Board, model: Chain) -> None:
+def _forward(board: Board, model: HMM) -> None:
     board.section = phrase("hmm.forward")
 
     def arrivals(t: int, j: int) -> list[str]:
@@ -85,7 +85,7 @@ def _forward(board: Board, model: Chain) -> None:
         board.mistake("hmm.max-for-sum", swaps(model, "forward", later, lambda t, j: f"viterbi_{t}_{j}"))
 
 
-def _backward(board: Board, model: Chain) -> None:
+def _backward(board: Board, model: HMM) -> None:
     board.section, end = phrase("hmm.backward"), model.times[-1]
 
     def cell(t: int, i: int) -> str:
@@ -114,7 +114,7 @@ def _backward(board: Board, model: Chain) -> None:
     )
 
 
-def _posteriors(board: Board, model: Chain) -> None:
+def _posteriors(board: Board, model: HMM) -> None:
     board.section = phrase("hmm.posteriors")
 
     def joint(t: int, i: int) -> str:
@@ -137,7 +137,7 @@ def _posteriors(board: Board, model: Chain) -> None:
     board.mistake("hmm.future-ignored", swaps(model, "posterior", model.times[:-1], filtered))
 
 
-def _predict(board: Board, model: Chain) -> None:
+def _predict(board: Board, model: HMM) -> None:
     board.section, end = phrase("hmm.prediction"), model.times[-1]
     for j in model.states:
         formula = _total(f"forward_{end}_{i}*transition_{i}_{j}" for i in model.states) + "/likelihood"
@@ -151,7 +151,7 @@ def _predict(board: Board, model: Chain) -> None:
         board.add(f"next_symbol_{k}", label, _total(entries), written=written, range="probability")
 
 
-def _reestimate(board: Board, model: Chain) -> None:
+def _reestimate(board: Board, model: HMM) -> None:
     board.section, states, moves = phrase("hmm.baum-welch"), model.states, model.times[:-1]
     details: dict[str, Any] = {"range": "probability", "written": RESULT}
     for t in moves:

@@ -5,13 +5,13 @@ from symbayes.derivation.checking import floats
 from symbayes.derivation.figures import AnyMark, Arrow, Figure, Text
 from symbayes.formula.latex import number_latex
 from symbayes.formula.tree import ZERO
-from symbayes.subjects.hmm.model import Chain
+from symbayes.subjects.hmm.model import HMM
 from symbayes.wording import phrase
 
 DRAWN_TIMES, DRAWN_STATES = 6, 5
 
 
-def draw(board: Board, model: Chain, path: list[int]) -> None:
+def draw(board: Board, model: HMM, path: list[int]) -> None:
     if len(model.times) > DRAWN_TIMES or len(model.states) > DRAWN_STATES:
         return
     marks: list[AnyMark] = []

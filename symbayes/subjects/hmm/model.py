@@ -15,7 +15,7 @@ from symbayes.wording import brief, phrase
 MAX_STATES, MAX_SYMBOLS, MAX_LENGTH = 8, 30, 60
 
 
-class ChainKeys(ModelKeys, kw_only=True):
+class HMMKeys(ModelKeys, kw_only=True):
     initial: Annotated[list[Value], Meta(min_length=2, max_length=MAX_STATES)]
     transition: Rows
     emission: Rows
@@ -28,10 +28,10 @@ class ChainKeys(ModelKeys, kw_only=True):
     reestimate: bool = False
 
 
-KEYS = {"hmm": ChainKeys}
+KEYS = {"hmm": HMMKeys}
 
 
-class Chain(Model, frozen=True, kw_only=True):
+class HMM(Model, frozen=True, kw_only=True):
     initial: Matrix
     transition: Matrix
     emission: Matrix
@@ -55,7 +55,7 @@ class Chain(Model, frozen=True, kw_only=True):
         return range(1, len(self.observed) + 1)
 
 
-def read(rule: str, keys: ChainKeys, values: Values) -> Chain:
+def read(rule: str, keys: HMMKeys, values: Values) -> HMM:
     initial = values.vector(keys.initial, "initial")
     transition, emission = values.rows(keys.transition, "transition"), values.rows(keys.emission, "emission")
     require_numbers(values, "models.only-numbers", rule)
@@ -76,7 +76,7 @@ def read(rule: str, keys: ChainKeys, values: Values) -> Chain:
     if keys.reestimate and (len(keys.observed) < 2 or keys.initial_time == 0):
         raise InputError(phrase("hmm.no-reestimate"), "reestimate")
     english = keys.states or keys.states_zh or [""] * count
-    return Chain(
+    return HMM(
         rule=rule,
         initial=initial,
         transition=transition,

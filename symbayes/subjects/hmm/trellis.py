@@ -6,7 +6,7 @@ from typing import Any
 from symbayes.derivation.board import RESULT, Board
 from symbayes.derivation.steps import Table, result_of
 from symbayes.formula.tree import Matrix, Name, number, vector
-from symbayes.subjects.hmm.model import Chain
+from symbayes.subjects.hmm.model import HMM
 from symbayes.wording import Phrase, maths, phrase
 
 Cell = Callable[[int, int], str]  # the formula at a time and a state
@@ -15,7 +15,7 @@ MOST_LINES = 12  # In a larger trellis only two times are worked, and a table ha
 MOST_ROWS = 20
 
 
-def write_givens(board: Board, model: Chain) -> None:
+def write_givens(board: Board, model: HMM) -> None:
     board.section = phrase("hmm.model")
     details: dict[str, Any] = {"range": "probability", "hidden": True, "written": RESULT}
     reason: Phrase | None = phrase("hmm.givens")
@@ -39,21 +39,21 @@ def write_givens(board: Board, model: Chain) -> None:
         board.add(f"first_{j}", f"P(q_1 = S_{{{j}}})", formula, reason=reason, range="probability")
 
 
-def first(model: Chain, i: int) -> str:
+def first(model: HMM, i: int) -> str:
     """Return the step that holds the probability of state i when the first symbol is emitted."""
     return f"initial_{i}" if model.initial_time else f"first_{i}"
 
 
-def emitted(model: Chain, t: int, i: int) -> str:
+def emitted(model: HMM, t: int, i: int) -> str:
     return f"emission_{i}_{model.observed[t - 1]}"
 
 
-def is_small(model: Chain) -> bool:
+def is_small(model: HMM) -> bool:
     return len(model.times) * len(model.states) <= MOST_LINES
 
 
 def write_trellis(
-    board: Board, model: Chain, name: str, times: Sequence[int], cell: Cell, reasons: Sequence[str], shown: int = 2
+    board: Board, model: HMM, name: str, times: Sequence[int], cell: Cell, reasons: Sequence[str], shown: int = 2
 ) -> None:
     """Write NAME_t_i at these times, and the vectors NAME_t. The first two times have the ``reasons``."""
     letter = LETTERS[name]
@@ -72,18 +72,18 @@ def write_trellis(
         board.add(f"{name}_{t}", rf"\boldsymbol{{{letter}}}_{{{t}}}", entries, **details)
 
 
-def write_whole(board: Board, model: Chain, name: str, step: str) -> None:
+def write_whole(board: Board, model: HMM, name: str, step: str) -> None:
     """Write the whole trellis as one matrix, with a row for each time."""
     rows = Matrix(tuple(tuple(Name(f"{name}_{t}_{i}") for i in model.states) for t in model.times))
     label = rf"\left[{LETTERS[name]}_t(i)\right]"
     board.add(step, label, rows, written=RESULT, hidden=True, range="probability")
 
 
-def swaps(model: Chain, name: str, times: Sequence[int], cell: Cell) -> Mapping[str, str]:
+def swaps(model: HMM, name: str, times: Sequence[int], cell: Cell) -> Mapping[str, str]:
     return {f"{name}_{t}_{i}": cell(t, i) for t in times for i in model.states}
 
 
-def table(board: Board, model: Chain, caption: Phrase, *names: str) -> Table:
+def table(board: Board, model: HMM, caption: Phrase, *names: str) -> Table:
     """Return a table with a row for each time, and a column for each of these quantities at each state."""
     columns = [(name, i) for name in names for i in model.states]
     head = ("t", "o_t", *(f"{LETTERS[name]}_t({i})" for name, i in columns))

@@ -9,12 +9,12 @@ from symbayes.formula.choices import first_best
 from symbayes.formula.matrices import as_matrix
 from symbayes.formula.tree import Name, number, vector
 from symbayes.subjects.hmm.figures import draw
-from symbayes.subjects.hmm.model import Chain
+from symbayes.subjects.hmm.model import HMM
 from symbayes.subjects.hmm.trellis import emitted, first, swaps, table, write_trellis, write_whole
 from symbayes.wording import phrase
 
 
-def _arrivals(model: Chain, t: int, j: int) -> list[str]:
+def _arrivals(model: HMM, t: int, j: int) -> list[str]:
     return [f"viterbi_{t - 1}_{i}*transition_{i}_{j}" for i in model.states]
 
 
@@ -28,7 +28,7 @@ def _first_largest(scores: Sequence[str]) -> str:
     return f"cases({''.join(f'{lead}, {n}, ' for n, lead in enumerate(leads, 1))}{len(scores)})"
 
 
-def decode(board: Board, model: Chain) -> None:
+def decode(board: Board, model: HMM) -> None:
     board.section, later = phrase("hmm.viterbi"), model.times[1:]
 
     def cell(t: int, j: int) -> str:
@@ -65,7 +65,7 @@ def decode(board: Board, model: Chain) -> None:
     draw(board, model, path)
 
 
-def _trace_back(board: Board, model: Chain) -> list[int]:
+def _trace_back(board: Board, model: HMM) -> list[int]:
     path: list[int] = []
     tied, greedy = False, {}
     for t in reversed(model.times):
@@ -97,7 +97,7 @@ def _trace_back(board: Board, model: Chain) -> list[int]:
     return path
 
 
-def follow(board: Board, model: Chain) -> None:
+def follow(board: Board, model: HMM) -> None:
     """Write the probabilities of the path that the model gives under ``hidden``."""
     board.section, path = phrase("hmm.given-path"), model.hidden
     details: dict[str, Any] = {"range": "probability", "after": ("hidden",)}

@@ -7,12 +7,12 @@ import numpy as np
 
 from symbayes.derivation.checking import TOLERANCE, Checks, Claims, Floats, check_givens, check_values, floats, rows_of
 from symbayes.subjects.common.check.training import check_linear, check_points
-from symbayes.subjects.least_squares.model import NEGLIGIBLE, Squares
+from symbayes.subjects.least_squares.model import NEGLIGIBLE, LeastSquares
 
 METHOD = "least_squares.by-svd"
 
 
-def check(model: Squares, claims: Claims) -> Checks:
+def check(model: LeastSquares, claims: Claims) -> Checks:
     yield from check_points(METHOD, model, claims)
     yield from check_givens(claims, rate=model.rate, ridge=model.ridge)
     rows, margins = model.design(), rows_of(model.margins)
@@ -38,7 +38,7 @@ def check(model: Squares, claims: Claims) -> Checks:
     yield from check_linear(method, model, claims, weights, tolerance)
 
 
-def _descend(model: Squares, rows: Floats, margins: Floats, found: dict[str, Any]) -> Floats:
+def _descend(model: LeastSquares, rows: Floats, margins: Floats, found: dict[str, Any]) -> Floats:
     single = model.method == "widrow-hoff"
     weights = found["start"] = rows_of(model.start)[:, 0]
     for k in range(1, (model.iterations or (model.count if single else 1)) + 1):
@@ -49,7 +49,7 @@ def _descend(model: Squares, rows: Floats, margins: Floats, found: dict[str, Any
     return weights
 
 
-def _ho_kashyap(model: Squares, rows: Floats, pseudo: Floats, found: dict[str, Any]) -> Floats:
+def _ho_kashyap(model: LeastSquares, rows: Floats, pseudo: Floats, found: dict[str, Any]) -> Floats:
     """Return the margins that the last round fitted. The errors are minus their part outside the span of Y."""
     margins = found["start"] = rows_of(model.margins)[:, 0]
     outside = np.eye(model.count) - rows @ pseudo

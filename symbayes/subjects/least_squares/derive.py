@@ -32,7 +32,7 @@ from symbayes.subjects.common.notation import filled
 from symbayes.subjects.common.samples import SHOWN_SAMPLES
 from symbayes.subjects.common.training import overlap
 from symbayes.subjects.least_squares.check import check
-from symbayes.subjects.least_squares.model import MAX_ROUNDS, NEGLIGIBLE, Squares
+from symbayes.subjects.least_squares.model import MAX_ROUNDS, NEGLIGIBLE, LeastSquares
 from symbayes.wording import Phrase, maths, phrase
 
 B, E, DESIGN = r"\mathbf{b}", r"\mathbf{e}", r"\mathbf{Y}"
@@ -41,7 +41,7 @@ LONGEST_EXACT = 14  # the characters of an entry, past which the rounds go on in
 MAX_WEIGHT = 1e30
 
 
-def stages(model: Squares) -> list[Stage]:
+def stages(model: LeastSquares) -> list[Stage]:
     return [Stage(_derive, check)]
 
 
@@ -67,7 +67,7 @@ def descent_gradient(single: bool) -> str:
     return plain(matrices.formula(matrices.gradient(change, a)))
 
 
-def _derive(board: Board, model: Squares) -> None:
+def _derive(board: Board, model: LeastSquares) -> None:
     hidden = model.method != "widrow-hoff" or model.count > SHOWN_SAMPLES
     samples = write_augmented(board, model, hidden)
     reason = phrase("least_squares.design", first=augmenting(model)) if hidden else None
@@ -91,7 +91,7 @@ def _derive(board: Board, model: Squares) -> None:
         _draw_fit(board, model)
 
 
-def _bias_first(board: Board, model: Squares) -> None:
+def _bias_first(board: Board, model: LeastSquares) -> None:
     """Many books put the 1 first. That reorders the matrices and the weights, and leaves the discriminant as it is."""
     stem = "mapped" if model.mapping else "sample"
     wrong = {f"augmented_{k}": f"{sign}*stack(1, {stem}_{k})" for k, sign in enumerate(model.signs, 1)}
@@ -99,7 +99,7 @@ def _bias_first(board: Board, model: Squares) -> None:
     board.mistake("least_squares.bias-first", wrong | {"g": function})
 
 
-def _invert(board: Board, model: Squares) -> None:
+def _invert(board: Board, model: LeastSquares) -> None:
     board.section = phrase("least_squares.normal-equations")
     rows, matrix = model.design(), normal_equations(bool(model.ridge))[0]
     label, reason = f"{DESIGN}^T{DESIGN}", None if model.ridge else phrase("least_squares.gradient")
@@ -120,7 +120,7 @@ def _invert(board: Board, model: Squares) -> None:
     board.mistake("least_squares.not-inverted", {"inverse": "normal_matrix"})
 
 
-def _solve(board: Board, model: Squares) -> None:
+def _solve(board: Board, model: LeastSquares) -> None:
     _invert(board, model)
     details: dict[str, Any] = {"reason": phrase("least_squares.solution"), "boxed": True}
     if model.multiclass:
@@ -132,7 +132,7 @@ def _solve(board: Board, model: Squares) -> None:
         board.mistake("least_squares.margins-left-out", {"margins": vector([ONE] * model.count)})
 
 
-def _errors(board: Board, model: Squares) -> None:
+def _errors(board: Board, model: LeastSquares) -> None:
     if "errors" not in board:
         reason = phrase("least_squares.errors")
         board.add("errors", E, "design*weights - margins", reason=reason)
@@ -160,7 +160,7 @@ def _in_decimals(board: Board) -> Phrase | None:
     return phrase("least_squares.in-decimals") if board.numerical else None
 
 
-def _descend(board: Board, model: Squares) -> None:
+def _descend(board: Board, model: LeastSquares) -> None:
     """A round of Widrow–Hoff takes one sample, and a round of gradient descent takes them all."""
     board.section, single = phrase("least_squares.descent"), model.method != "gradient"
     rate = r"\frac{\eta}{k}" if model.decay else r"\eta"
@@ -193,7 +193,7 @@ def _descend(board: Board, model: Squares) -> None:
         board.mistake("training.rate-left-out", {"rate": "1"})
 
 
-def _ho_kashyap(board: Board, model: Squares) -> None:
+def _ho_kashyap(board: Board, model: LeastSquares) -> None:
     """A round fits the weights to the margins, finds the errors, and raises the margins that were overshot."""
     board.section = phrase("least_squares.learning-margins")
     board.given("rate", r"\eta", model.rate)
@@ -233,7 +233,7 @@ def _verdict(errors: Floats, margins: Floats) -> str:
     return "separated" if (errors + margins > noise).all() else "inseparable" if (errors <= noise).all() else "stopped"
 
 
-def _draw_fit(board: Board, model: Squares) -> None:
+def _draw_fit(board: Board, model: LeastSquares) -> None:
     xs, targets = np.ravel(floats(model.samples)), np.ravel(floats(model.margins))
     fitted = targets + np.ravel(floats(board["errors"]))
     gaps = [Line(in_plane([[x, b], [x, g]]), "faint") for x, b, g in zip(xs, targets, fitted, strict=True)]

@@ -28,7 +28,7 @@ _USERS = {
 }
 
 
-class SquaresKeys(TrainingKeys, kw_only=True):
+class LeastSquaresKeys(TrainingKeys, kw_only=True):
     margins: Value | Vector | None = None
     samples: Points | None = None
     targets: Vector | None = None
@@ -41,10 +41,10 @@ class SquaresKeys(TrainingKeys, kw_only=True):
     iterations: Annotated[int, Meta(ge=1, le=MAX_ROUNDS)] | None = None
 
 
-KEYS = {"least-squares": SquaresKeys}
+KEYS = {"least-squares": LeastSquaresKeys}
 
 
-class Squares(Training, frozen=True, kw_only=True):
+class LeastSquares(Training, frozen=True, kw_only=True):
     margins: Matrix  # the right side b; with more than two classes, a column of ones and zeros for each
     method: Method
     ridge: Expr | None
@@ -54,7 +54,7 @@ class Squares(Training, frozen=True, kw_only=True):
     iterations: int | None
 
 
-def read(rule: str, keys: SquaresKeys, values: Values) -> Squares:
+def read(rule: str, keys: LeastSquaresKeys, values: Values) -> LeastSquares:
     for key, methods in _USERS.items():
         if getattr(keys, key) is not None and keys.method not in methods:
             raise InputError(phrase("training.unused", needs=f"method = {' / '.join(methods)}"), key)
@@ -65,7 +65,7 @@ def read(rule: str, keys: SquaresKeys, values: Values) -> Squares:
         raise InputError(phrase("least_squares.two-classes"), "method")
     if keys.method in _DESCENTS and keys.rate is None:
         raise InputError(phrase("least_squares.rate-needed"), "rate")
-    model = Squares(
+    model = LeastSquares(
         **asdict(data),
         margins=_margins(keys, data, values),
         method=keys.method,
@@ -81,7 +81,7 @@ def read(rule: str, keys: SquaresKeys, values: Values) -> Squares:
     return model
 
 
-def _regression(rule: str, keys: SquaresKeys, values: Values) -> Training:
+def _regression(rule: str, keys: LeastSquaresKeys, values: Values) -> Training:
     if keys.samples is None or keys.targets is None or keys.classes or keys.margins is not None:
         raise InputError(phrase("least_squares.classes-or-targets"), "samples")
     samples = read_samples(keys.samples, values, "samples", MAX_SAMPLES)
@@ -89,7 +89,7 @@ def _regression(rule: str, keys: SquaresKeys, values: Values) -> Training:
     return with_mapping(data, keys, values)
 
 
-def _margins(keys: SquaresKeys, data: Training, values: Values) -> Matrix:
+def _margins(keys: LeastSquaresKeys, data: Training, values: Values) -> Matrix:
     if keys.targets is not None:
         return read_entries(keys.targets, data.count, values, "targets", "least_squares.one-each")
     if data.multiclass:

@@ -1,5 +1,6 @@
 """The keys and the records of Parzen windows and of nearest neighbours."""
 
+from itertools import accumulate, pairwise, starmap
 from typing import Literal
 
 from msgspec.structs import replace
@@ -50,6 +51,11 @@ class Sampled(ClassModel, frozen=True, kw_only=True):
     def labels(self) -> list[int]:
         """Return the class of each sample."""
         return [i for i, group in enumerate(self.groups, 1) for _ in group.rows]
+
+    @property
+    def members(self) -> list[range]:
+        """Return the samples' numbers, class by class."""
+        return list(starmap(range, pairwise(accumulate((len(group.rows) for group in self.groups), initial=1))))
 
 
 class Parzen(Sampled, frozen=True, kw_only=True):

@@ -8,12 +8,12 @@ from symbayes.derivation.checking import Checks, Claims, Floats, agrees, close, 
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import children
 from symbayes.subjects.common.samples import check_samples
-from symbayes.subjects.pca.model import UNKNOWN, Components
+from symbayes.subjects.pca.model import PCA, UNKNOWN
 
 METHOD = "pca.by-singular-values"
 
 
-def check(model: Components, claims: Claims) -> Checks:
+def check(model: PCA, claims: Claims) -> Checks:
     found: dict[str, Any] = {}
     if model.samples:
         yield from check_samples(claims, model.samples)

@@ -14,18 +14,18 @@ from symbayes.models.families import MAX_CONDITION
 from symbayes.subjects.common.samples import SHOWN_SAMPLES, scatter, write_observation, write_samples, written_scatter
 from symbayes.subjects.pca.check import check
 from symbayes.subjects.pca.figures import draw
-from symbayes.subjects.pca.model import Components
+from symbayes.subjects.pca.model import PCA
 from symbayes.subjects.pca.spectrum import U, write_spectrum
 from symbayes.wording import phrase
 
 X, M, SIGMA, R = r"\mathbf{x}", r"\mathbf{m}", r"\boldsymbol{\Sigma}", r"\mathbf{R}"
 
 
-def stages(model: Components) -> list[Stage]:
+def stages(model: PCA) -> list[Stage]:
     return [Stage(_derive, check)]
 
 
-def _derive(board: Board, model: Components) -> None:
+def _derive(board: Board, model: PCA) -> None:
     board.section = phrase("pca.moments")
     samples = write_samples(board, model.samples, phrase("pca.samples")) if model.samples else []
     matrix = _from_samples(board, model, samples) if samples else _from_cov(board, model)
@@ -51,7 +51,7 @@ def _derive(board: Board, model: Components) -> None:
     draw(board, model)
 
 
-def _from_samples(board: Board, model: Components, samples: list[str]) -> str:
+def _from_samples(board: Board, model: PCA, samples: list[str]) -> str:
     n, few = len(samples), len(samples) <= SHOWN_SAMPLES
     mean = f"({' + '.join(samples)})/{n}"
     board.add("mean", M, mean, written=None if few else RESULT, reason=phrase("pca.mean"))
@@ -76,7 +76,7 @@ def _from_samples(board: Board, model: Components, samples: list[str]) -> str:
     return name
 
 
-def _from_cov(board: Board, model: Components) -> str:
+def _from_cov(board: Board, model: PCA) -> str:
     assert model.cov
     if model.mean:
         board.given("mean", M, model.mean)
@@ -90,7 +90,7 @@ def _from_cov(board: Board, model: Components) -> str:
     return "correlation"
 
 
-def _standardize(board: Board, model: Components) -> str:
+def _standardize(board: Board, model: PCA) -> str:
     for k, row in enumerate(as_matrix(board["cov"]).rows, 1):
         if row[k - 1] == ZERO:
             raise InputError(phrase("pca.constant", k=k), "matrix")
@@ -106,7 +106,7 @@ def _standardize(board: Board, model: Components) -> str:
     return "correlation"
 
 
-def _shares(board: Board, model: Components) -> None:
+def _shares(board: Board, model: PCA) -> None:
     board.section = phrase("pca.shares")
     values = [f"eigenvalue_{k}" for k in range(1, model.size + 1)]
     total = " + ".join(values)
@@ -146,27 +146,27 @@ def _shares(board: Board, model: Components) -> None:
     board.mistake("pca.kept-for-dropped", {"reconstruction_error": kept})
 
 
-def _is_centred(model: Components) -> bool:
+def _is_centred(model: PCA) -> bool:
     return model.has_mean and model.matrix != "correlation"
 
 
-def _offset(model: Components, point: str, centred: bool = True) -> str:
+def _offset(model: PCA, point: str, centred: bool = True) -> str:
     """Return a point as the eigenvectors see it."""
     offset = f"({point} - mean)" if centred and _is_centred(model) else point
     return f"inv(deviations)*{offset}" if model.matrix == "standardized" else offset
 
 
-def _scores(model: Components, point: str, axis: str = "unit", centred: bool = True) -> str:
+def _scores(model: PCA, point: str, axis: str = "unit", centred: bool = True) -> str:
     """Return the point's coordinates on the directions that are kept."""
     scores = [f"transpose({axis}_{k})*{_offset(model, point, centred)}" for k in range(1, model.keep + 1)]
     return f"[{', '.join(scores)}]" if model.keep > 1 else scores[0]
 
 
-def _all_scores(model: Components, samples: list[str], centred: bool = True) -> str:
+def _all_scores(model: PCA, samples: list[str], centred: bool = True) -> str:
     return f"[{', '.join(_scores(model, x, centred=centred) for x in samples)}]"
 
 
-def _project(board: Board, model: Components, samples: list[str], tied: bool) -> None:
+def _project(board: Board, model: PCA, samples: list[str], tied: bool) -> None:
     offset = f"({X}_i - {M})" if _is_centred(model) else f"{X}_i"
     offset = rf"\mathbf{{D}}^{{-1}}{offset}" if model.matrix == "standardized" else offset
     board.add(
@@ -183,7 +183,7 @@ def _project(board: Board, model: Components, samples: list[str], tied: bool) ->
     )
 
 
-def _reconstruct(board: Board, model: Components, tied: bool, cut_tied: bool) -> None:
+def _reconstruct(board: Board, model: PCA, tied: bool, cut_tied: bool) -> None:
     """A repeated eigenvalue leaves the reconstruction unique, unless it is both kept and dropped."""
     several = model.keep > 1
     label = r"\mathbf{y}_0" if several else "y_0"
@@ -200,7 +200,7 @@ def _reconstruct(board: Board, model: Components, tied: bool, cut_tied: bool) ->
         board.mistake("pca.mean-not-restored", {"reconstruction": offset})
 
 
-def _whiten(board: Board, model: Components, tied: bool) -> None:
+def _whiten(board: Board, model: PCA, tied: bool) -> None:
     least, largest = board[f"eigenvalue_{model.size}"], board["eigenvalue_1"]
     if not model.symbols and floats(least) * MAX_CONDITION < floats(largest):
         raise InputError(phrase("pca.singular"), "whiten")
@@ -218,7 +218,7 @@ def _whiten(board: Board, model: Components, tied: bool) -> None:
         board.add("whitened", r"\mathbf{z}_0", formula, "factored", **details)
 
 
-def _slips_in_projecting(board: Board, model: Components, samples: list[str]) -> None:
+def _slips_in_projecting(board: Board, model: PCA, samples: list[str]) -> None:
     """Note the mistakes. A student who leaves a direction unscaled is taken to use the key's own."""
 
     def swaps(centred: bool, axes: dict[str, Expr]) -> dict[str, Expr]:

@@ -6,10 +6,10 @@ from symbayes.derivation.board import Board
 from symbayes.derivation.checking import floats, rows_of
 from symbayes.derivation.figures import AnyMark, Arrow, Bars, Dots, Line
 from symbayes.subjects.common.figures import draw_chart, draw_plane, ellipse, in_plane, observation_star
-from symbayes.subjects.pca.model import Components
+from symbayes.subjects.pca.model import PCA
 
 
-def draw(board: Board, model: Components) -> None:
+def draw(board: Board, model: PCA) -> None:
     if model.symbols:
         return
     if model.size == 2 and model.matrix != "standardized":
@@ -20,7 +20,7 @@ def draw(board: Board, model: Components) -> None:
     draw_chart(board, "scree", "pca.scree", "eigenvalues", [bars], numbers, ("k", r"\lambda_k"), float(values[0]))
 
 
-def _draw_axes(board: Board, model: Components) -> None:
+def _draw_axes(board: Board, model: PCA) -> None:
     origin = floats(board["mean"]) if model.has_mean and model.matrix == "covariance" else np.zeros(2)
     units, values = np.array([floats(board[f"unit_{k}"]) for k in (1, 2)]), floats(board["eigenvalues"])
     ring = ellipse(origin, units.T @ np.diag(values) @ units)

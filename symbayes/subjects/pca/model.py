@@ -23,7 +23,7 @@ UNKNOWN = "lambda"
 Source = Literal["covariance", "correlation", "standardized"]
 
 
-class ComponentKeys(ModelKeys, kw_only=True):
+class PCAKeys(ModelKeys, kw_only=True):
     samples: Points | None = None
     cov: Rows | None = None
     mean: Vector | None = None
@@ -34,10 +34,10 @@ class ComponentKeys(ModelKeys, kw_only=True):
     at: Vector | None = None
 
 
-KEYS = {"pca": ComponentKeys}
+KEYS = {"pca": PCAKeys}
 
 
-class Components(Model, frozen=True, kw_only=True):
+class PCA(Model, frozen=True, kw_only=True):
     size: int
     samples: Matrix | None
     cov: Matrix | None
@@ -58,7 +58,7 @@ class Components(Model, frozen=True, kw_only=True):
         return bool(self.samples or self.mean)
 
 
-def read(rule: str, keys: ComponentKeys, values: Values) -> Components:
+def read(rule: str, keys: PCAKeys, values: Values) -> PCA:
     if (keys.samples is None) == (keys.cov is None):
         raise InputError(phrase("pca.samples-or-cov"), "samples")
     samples = read_samples(keys.samples, values, "samples", MAX_SAMPLES) if keys.samples else None
@@ -79,7 +79,7 @@ def read(rule: str, keys: ComponentKeys, values: Values) -> Components:
         require_numbers(values, "pca.symbols", rule)
     if cov:
         _require_semidefinite(cov, values)
-    return Components(
+    return PCA(
         rule=rule,
         size=size,
         samples=samples,

@@ -19,19 +19,19 @@ from symbayes.derivation.checking import (
 )
 from symbayes.formula.numeric import evaluate
 from symbayes.subjects.common.check.training import check_functions, check_points
-from symbayes.subjects.svm.model import Machine
+from symbayes.subjects.svm.model import SVM
 
 METHOD = "svm.by-duality"
 
 
-def kernel(model: Machine, left: Floats, right: Floats) -> Floats:
+def kernel(model: SVM, left: Floats, right: Floats) -> Floats:
     if model.kernel == "rbf":
         return np.asarray(np.exp(-floats(model.gamma) * ((left[:, None] - right) ** 2).sum(axis=2)))
     products = model.mapped(left) @ model.mapped(right).T
     return products if model.kernel == "linear" else (products + floats(model.constant)) ** model.degree
 
 
-def check(model: Machine, claims: Claims) -> Checks:
+def check(model: SVM, claims: Claims) -> Checks:
     yield from check_points(METHOD, model, claims)
     yield from check_givens(claims, C=model.cost, constant=model.constant, gamma=model.gamma)
     samples, y, cost = rows_of(model.samples), np.array(model.signs), floats(model.cost) if model.cost else np.inf

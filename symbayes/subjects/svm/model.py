@@ -21,7 +21,7 @@ MAX_TERMS = 100  # of a polynomial kernel, once it is multiplied out
 _USERS = {"mapping": "linear", "degree": "polynomial", "constant": "polynomial", "gamma": "rbf"}
 
 
-class MachineKeys(TrainingKeys, kw_only=True):
+class SVMKeys(TrainingKeys, kw_only=True):
     cost: Value | None = field(name="C", default=None)
     kernel: Kernel = "linear"
     degree: Annotated[int, Meta(ge=1, le=4)] | None = None
@@ -29,10 +29,10 @@ class MachineKeys(TrainingKeys, kw_only=True):
     gamma: Value | None = None
 
 
-KEYS = {"svm": MachineKeys}
+KEYS = {"svm": SVMKeys}
 
 
-class Machine(Training, frozen=True, kw_only=True):
+class SVM(Training, frozen=True, kw_only=True):
     cost: Expr | None  # None for a hard margin
     kernel: Kernel
     degree: int
@@ -40,11 +40,11 @@ class Machine(Training, frozen=True, kw_only=True):
     gamma: Expr
 
 
-def read(rule: str, keys: MachineKeys, values: Values) -> Machine:
+def read(rule: str, keys: SVMKeys, values: Values) -> SVM:
     for key, kernel in _USERS.items():
         if getattr(keys, key) is not None and keys.kernel != kernel:
             raise InputError(phrase("training.unused", needs=f'kernel = "{kernel}"'), key)
-    model = Machine(
+    model = SVM(
         **asdict(read_training(rule, keys, values, MAX_SAMPLES[keys.kernel], most=2)),
         cost=None if keys.cost in (None, "inf", float("inf")) else values.positive_scalar(keys.cost or 0, "C"),
         kernel=keys.kernel,

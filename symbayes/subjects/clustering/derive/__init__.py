@@ -4,8 +4,8 @@ from symbayes.derivation.stage import Stage
 from symbayes.subjects.clustering.check import check_hierarchy, check_means
 from symbayes.subjects.clustering.derive.hierarchical import merge
 from symbayes.subjects.clustering.derive.kmeans import iterate
-from symbayes.subjects.clustering.model import Hierarchy, Means
+from symbayes.subjects.clustering.model import Hierarchy, KMeans
 
 
-def stages(model: Means | Hierarchy) -> list[Stage]:
-    return [Stage(iterate, check_means) if isinstance(model, Means) else Stage(merge, check_hierarchy)]
+def stages(model: KMeans | Hierarchy) -> list[Stage]:
+    return [Stage(iterate, check_means) if isinstance(model, KMeans) else Stage(merge, check_hierarchy)]

@@ -12,7 +12,7 @@ from symbayes.formula.exact import from_sympy
 from symbayes.formula.matrices import as_matrix
 from symbayes.formula.tree import Expr, number, sum_of, vector
 from symbayes.subjects.clustering.figures import draw_clusters
-from symbayes.subjects.clustering.model import MAX_ROUNDS, Means
+from symbayes.subjects.clustering.model import MAX_ROUNDS, KMeans
 from symbayes.subjects.common.notation import filled
 from symbayes.subjects.common.samples import SHOWN_SAMPLES, letter, point_of, write_samples
 from symbayes.wording import maths, phrase
@@ -26,7 +26,7 @@ def best_centre() -> Expr:
     return from_sympy(sympy.solve(slope * total + constant * count, m)[0])
 
 
-def iterate(board: Board, model: Means) -> None:
+def iterate(board: Board, model: KMeans) -> None:
     board.section = phrase("clustering.data")
     size, samples = model.samples.shape[1], write_samples(board, model.samples, phrase("clustering.samples"))
     centres = {f"centre_{j}": f"{letter('m', size)}_{{{j}}}" for j in range(1, len(model.centres.rows) + 1)}

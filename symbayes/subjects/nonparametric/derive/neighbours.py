@@ -15,7 +15,6 @@ from symbayes.formula.tree import ZERO, Expr, Group, children, pair
 from symbayes.subjects.common.hyperplane import feature_vector
 from symbayes.subjects.common.notation import omega
 from symbayes.subjects.common.samples import SHOWN_SAMPLES, distance, letter, write_observation
-from symbayes.subjects.nonparametric.derive.givens import write_groups
 from symbayes.subjects.nonparametric.figures import draw_boundary, draw_neighbours
 from symbayes.subjects.nonparametric.model import Metric, Neighbours
 from symbayes.wording import Phrase, maths, phrase
@@ -36,7 +35,7 @@ def _has_boundary(model: Neighbours) -> bool:
 
 
 def derive(board: Board, model: Neighbours) -> None:
-    groups = write_groups(board, model)
+    groups = model.members
     if not isinstance(model.at, Expr):
         return
     board.section, size, x = phrase("nonparametric.nearest"), model.dimension, letter("x", model.dimension)

@@ -11,7 +11,6 @@ from symbayes.formula.tree import ZERO, Call, Expr, Name, Relation, substitute
 from symbayes.subjects.common.hyperplane import feature_vector
 from symbayes.subjects.common.notation import filled, omega
 from symbayes.subjects.common.samples import SHOWN_SAMPLES, letter, write_observation
-from symbayes.subjects.nonparametric.derive.givens import write_groups
 from symbayes.subjects.nonparametric.figures import draw_windows
 from symbayes.subjects.nonparametric.model import Parzen
 from symbayes.wording import Phrase, maths, phrase
@@ -38,7 +37,7 @@ def _window(model: Parzen, point: str, k: int, width: str = "width") -> str:
 
 
 def derive(board: Board, model: Parzen) -> None:
-    groups, size = write_groups(board, model), model.dimension
+    groups, size = model.members, model.dimension
     board.section, x = phrase("nonparametric.estimate"), letter("x", size)
     reason: Phrase | None = phrase(f"nonparametric.{model.window}")
     board.given("width", "h", model.width, range="positive")

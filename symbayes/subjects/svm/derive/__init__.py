@@ -11,15 +11,15 @@ from symbayes.subjects.svm.check import check
 from symbayes.subjects.svm.derive.discriminant import write_discriminant, write_slacks
 from symbayes.subjects.svm.derive.dual import write_dual
 from symbayes.subjects.svm.derive.multipliers import write_multipliers
-from symbayes.subjects.svm.model import Machine
+from symbayes.subjects.svm.model import SVM
 from symbayes.wording import phrase
 
 
-def stages(model: Machine) -> list[Stage]:
+def stages(model: SVM) -> list[Stage]:
     return [Stage(_derive, check)]
 
 
-def _derive(board: Board, model: Machine) -> None:
+def _derive(board: Board, model: SVM) -> None:
     points = write_points(board, model)
     reason = phrase("svm.labels")
     board.given("labels", r"\mathbf{y}", vector(map(number, model.signs)), kind="sequence", reason=reason)

@@ -16,14 +16,14 @@ from symbayes.subjects.common.notation import filled
 from symbayes.subjects.common.samples import letter
 from symbayes.subjects.svm.active_set import Optimum
 from symbayes.subjects.svm.derive.dual import DUAL, from_lagrangian, kernel
-from symbayes.subjects.svm.model import Machine
+from symbayes.subjects.svm.model import SVM
 from symbayes.wording import phrase
 
 W = r"\mathbf{w}"
 MAX_CANCELLED = 1e12
 
 
-def write_discriminant(board: Board, model: Machine, points: list[str], found: Optimum) -> None:
+def write_discriminant(board: Board, model: SVM, points: list[str], found: Optimum) -> None:
     board.section, support = phrase("svm.widest"), found.support
     x, linear = mapped_features(board, model), model.kernel == "linear"
 
@@ -61,7 +61,7 @@ def write_discriminant(board: Board, model: Machine, points: list[str], found: O
     board.add("objective", "L^*", from_lagrangian()[1], written=RESULT, definition=DUAL, reason=reason)
 
 
-def _require_direction(board: Board, model: Machine, squared: float) -> None:
+def _require_direction(board: Board, model: SVM, squared: float) -> None:
     """Refuse a w of zero, and sums whose terms cancel so far that they cannot be checked. ``squared`` is ‖w‖²."""
     alphas = floats(board["multipliers"])
     terms = float((abs(floats(board["gram"])) @ alphas).max())
@@ -71,7 +71,7 @@ def _require_direction(board: Board, model: Machine, squared: float) -> None:
         raise InputError(phrase("svm.ill-conditioned"), "class")
 
 
-def _bump(board: Board, model: Machine, k: int) -> Expr:
+def _bump(board: Board, model: SVM, k: int) -> Expr:
     """Return one support vector's term under a Gaussian kernel, with its distance left as a sum of squares."""
     pairs = zip(board.features, model.samples.rows[k], strict=True)
     distance = add(power(sub(Name(x), entry), number(2)) for x, entry in pairs)
@@ -79,7 +79,7 @@ def _bump(board: Board, model: Machine, k: int) -> Expr:
     return mul((weight, Call("exp", (neg(mul((model.gamma, distance))),))))
 
 
-def _bias(board: Board, model: Machine, found: Optimum, products: list[str]) -> None:
+def _bias(board: Board, model: SVM, found: Optimum, products: list[str]) -> None:
     """``products`` are the formulas of wᵀx for the samples."""
     biases = [f"{sign} - {product}" for sign, product in zip(model.signs, products, strict=True)]
     if found.free:
@@ -104,7 +104,7 @@ def _bias(board: Board, model: Machine, found: Optimum, products: list[str]) -> 
     board.add("w_0", "w_0", "(w_0_least + w_0_most)/2", tied=tied, remark=remark, boxed=True)
 
 
-def write_slacks(board: Board, model: Machine) -> None:
+def write_slacks(board: Board, model: SVM) -> None:
     shortfalls = (f"1 {'-' if sign > 0 else '+'} at(g, sample_{k})" for k, sign in enumerate(model.signs, 1))
     board.add(
         "slacks",

@@ -13,7 +13,7 @@ from symbayes.formula.stored import Formula
 from symbayes.formula.tree import ZERO, Expr, Matrix, Name, vector
 from symbayes.subjects.common.notation import filled
 from symbayes.subjects.common.samples import letter
-from symbayes.subjects.svm.model import Machine
+from symbayes.subjects.svm.model import SVM
 from symbayes.wording import phrase
 
 ALPHA = r"\boldsymbol{\alpha}"
@@ -39,18 +39,18 @@ def from_lagrangian() -> tuple[Expr, Expr]:
     return matrices.formula(best), filled(matrices.formula(dual), sum_of_multipliers="total(multipliers)")
 
 
-def kernel(model: Machine, x: str, z: str, constant: str = " + constant", squared: str = "^2") -> str:
+def kernel(model: SVM, x: str, z: str, constant: str = " + constant", squared: str = "^2") -> str:
     if model.kernel == "rbf":
         return f"exp(-gamma*norm({x} - {z}){squared})"
     product = f"transpose({x})*{z}"
     return product if model.kernel == "linear" else f"({product}{constant})^{model.degree}"
 
 
-def _gram(model: Machine, points: list[str], **slip: str) -> Matrix:
+def _gram(model: SVM, points: list[str], **slip: str) -> Matrix:
     return Matrix(tuple(tuple(Formula(kernel(model, x, z, **slip)).tree for z in points) for x in points))
 
 
-def write_dual(board: Board, model: Machine, points: list[str]) -> None:
+def write_dual(board: Board, model: SVM, points: list[str]) -> None:
     board.section, x, z = phrase("svm.dual-problem"), letter("x", model.dimension), letter("z", model.dimension)
     reason = phrase(f"svm.kernel-{model.kernel}", x=x, z=z, degree=model.degree)
     if model.kernel == "polynomial":
@@ -100,5 +100,5 @@ def _from_dual(alphas: list[str]) -> str:
     return "[" + ", ".join(f"[{', '.join(entry(a, b) for b in alphas)}]" for a in alphas) + "]"
 
 
-def unknowns_of(model: Machine) -> list[str]:
+def unknowns_of(model: SVM) -> list[str]:
     return [f"alpha{k}" for k in range(1, model.count + 1)]

@@ -32,14 +32,14 @@ from symbayes.formula.tree import (
 from symbayes.subjects.common.samples import letter
 from symbayes.subjects.svm.active_set import Optimum
 from symbayes.subjects.svm.derive.dual import ALPHA, MOST_WRITTEN, unknowns_of
-from symbayes.subjects.svm.model import Machine
+from symbayes.subjects.svm.model import SVM
 from symbayes.wording import maths, phrase
 
 MOST_SURDS = 4  # With more free multipliers, those of an irrational Gram matrix are decimals.
 MOST_NODES, LEAST_KERNEL = 25, 1e-12
 
 
-def write_multipliers(board: Board, model: Machine, found: Optimum) -> None:
+def write_multipliers(board: Board, model: SVM, found: Optimum) -> None:
     """The support vectors with free multipliers lie on the margin, which gives an equation for each."""
     board.section, numbers = phrase("svm.solution"), range(1, model.count + 1)
     idle = ", ".join(str(k + 1) for k in found.idle)
@@ -81,7 +81,7 @@ def write_multipliers(board: Board, model: Machine, found: Optimum) -> None:
         board.mistake("svm.bound-ignored", {"bounded": EMPTY})
 
 
-def _solution(board: Board, model: Machine, found: Optimum, free: str, chosen: str) -> None:
+def _solution(board: Board, model: SVM, found: Optimum, free: str, chosen: str) -> None:
     """Write all the multipliers and the bias as one formula, which holds for any choice of support vectors.
 
     The vector ``free`` has a 1 for each free multiplier, and ``chosen`` has C besides for each bounded one.
@@ -98,7 +98,7 @@ def _solution(board: Board, model: Machine, found: Optimum, free: str, chosen: s
     board.add("solution", r"\mathbf{u}", formula, result=result, numerical=numerical, hidden=True)
 
 
-def _system(board: Board, model: Machine, found: Optimum) -> tuple[Matrix, Matrix]:
+def _system(board: Board, model: SVM, found: Optimum) -> tuple[Matrix, Matrix]:
     """Return the equations for the free multipliers and the bias, with the bounded multipliers on the right."""
     q, y = as_matrix(board["Q"]).rows, list(map(number, model.signs))
     rows = [(*q[i], y[i]) for i in found.free] + [(*y, ZERO)]
@@ -108,7 +108,7 @@ def _system(board: Board, model: Machine, found: Optimum) -> tuple[Matrix, Matri
     return matrix, as_matrix(board.work(vector(map(sub, sides, known))))
 
 
-def _solved(board: Board, model: Machine, found: Optimum) -> tuple[Expr, bool]:
+def _solved(board: Board, model: SVM, found: Optimum) -> tuple[Expr, bool]:
     """Return all the multipliers and then the bias, and whether they are decimals."""
     exact = _in_closed_form(board, model, *_system(board, model, found))
     values = exact or (
@@ -119,7 +119,7 @@ def _solved(board: Board, model: Machine, found: Optimum) -> tuple[Expr, bool]:
     return vector([*(known.get(k, ZERO) for k in range(model.count)), values[-1]]), not exact
 
 
-def _in_closed_form(board: Board, model: Machine, matrix: Matrix, right: Matrix) -> tuple[Expr, ...]:
+def _in_closed_form(board: Board, model: SVM, matrix: Matrix, right: Matrix) -> tuple[Expr, ...]:
     """Return the solution of the equations, or nothing if it is irrational and too long to be of use."""
     solution = Mul((Call("inv", (matrix,)), right))
     if is_rational(matrix) and is_rational(right):
@@ -133,7 +133,7 @@ def _in_closed_form(board: Board, model: Machine, matrix: Matrix, right: Matrix)
     return values if max(map(size, values)) <= MOST_NODES else ()
 
 
-def _equations(board: Board, model: Machine, found: Optimum) -> Table:
+def _equations(board: Board, model: SVM, found: Optimum) -> Table:
     matrix, right = _system(board, model, found)
     unknowns = [*(Name(unknowns_of(model)[k]) for k in found.free), Name("w_0")]
     lefts = (add(map(mul, zip(row, unknowns, strict=True))) for row in matrix.rows)

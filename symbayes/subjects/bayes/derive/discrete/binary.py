@@ -32,7 +32,7 @@ from symbayes.subjects.bayes.derive.decisions.classes import (
 from symbayes.subjects.bayes.derive.decisions.weights import general_loss, plus_log, regrets, weights
 from symbayes.subjects.bayes.derive.discrete.cells import Factors, ratio_over, write_sums
 from symbayes.subjects.bayes.derive.discrete.families import BERNOULLI, discriminant, factor, log_ratio, text_of
-from symbayes.subjects.bayes.derive.discrete.picture import draw_bars
+from symbayes.subjects.bayes.derive.discrete.figures import draw_bars
 from symbayes.subjects.bayes.derive.totals import Chance, Event, by_action, found, write_chances, write_sampled
 from symbayes.subjects.bayes.model import Model
 from symbayes.subjects.common.algebra import write

@@ -59,8 +59,8 @@ from symbayes.subjects.bayes.derive.discrete.families import (
     text_of,
     upper_tail,
 )
+from symbayes.subjects.bayes.derive.discrete.figures import WEIGHTED, draw_bars
 from symbayes.subjects.bayes.derive.discrete.outcomes import TOSS, share
-from symbayes.subjects.bayes.derive.discrete.picture import WEIGHTED, draw_bars
 from symbayes.subjects.bayes.derive.totals import Chance, Event, events, found, write_chances
 from symbayes.subjects.bayes.model import Model
 from symbayes.subjects.common.algebra import worked, write

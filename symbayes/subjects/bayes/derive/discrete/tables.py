@@ -13,6 +13,7 @@ from symbayes.subjects.bayes.check.discrete import check_table
 from symbayes.subjects.bayes.check.discrete_errors import check_table_errors
 from symbayes.subjects.bayes.derive.criteria.ratio import Level, Ratio
 from symbayes.subjects.bayes.derive.decisions.weights import general_loss, weights
+from symbayes.subjects.bayes.derive.discrete.figures import WEIGHTED, draw_bars
 from symbayes.subjects.bayes.derive.discrete.outcomes import (
     TOSS,
     best_actions,
@@ -23,7 +24,6 @@ from symbayes.subjects.bayes.derive.discrete.outcomes import (
     summed,
     taken,
 )
-from symbayes.subjects.bayes.derive.discrete.picture import WEIGHTED, draw_bars
 from symbayes.subjects.bayes.derive.totals import Chance, events, write_chances
 from symbayes.subjects.bayes.model import Model
 from symbayes.subjects.common.notation import SHOWN_CLASSES, omega, region
