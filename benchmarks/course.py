@@ -17,7 +17,7 @@ from zipfile import ZipFile
 
 from benchmarks.harness import Row, clock, empty_caches
 from symbayes.course.folder import ClassFolder
-from symbayes.course.grading import mark_paper
+from symbayes.course.grading import mark_all_parts
 from symbayes.course.simulate import simulated_answers
 from symbayes.jobs.demo import sample_assignment
 from symbayes.tables.records import Cell
@@ -71,7 +71,8 @@ def marking(folder: ClassFolder) -> Row:
     empty_caches()
     start = clock()
     papers = zip(folder.papers(students), script, strict=True)
-    marks = [mark for paper, answers in papers for mark in mark_paper(paper, answers, folder.rules.credit, {}).marks]
+    problems = ((problem, answers) for paper, answers in papers for problem in paper.problems)
+    marks = [mark for problem, answers in problems for mark in mark_all_parts(problem, answers, folder.rules.credit)]
     seconds, answered = clock() - start, [mark for mark in marks if mark.status != "blank"]
     right = sum(mark.status == "correct" for mark in answered) / len(answered)
     note = f"{len(answered) / seconds:,.0f} answers a second (goal 10,000); {1 - right:.0%} were not correct"

@@ -9,8 +9,9 @@ import symbayes
 from benchmarks.commands import cold
 from benchmarks.harness import Row, empty_caches, timed
 from symbayes.course.folder import ClassFolder
-from symbayes.course.grading import mark_paper
+from symbayes.course.grading import mark_all_parts
 from symbayes.course.records import Paper
+from symbayes.course.results import Result
 from symbayes.course.simulate import simulated_answers
 from symbayes.documents.blocks import Document
 from symbayes.documents.drawing.images import figure_png, figure_svg
@@ -50,7 +51,8 @@ def _pages(folder: ClassFolder) -> Iterator[Row]:
     results = {}
     for paper in _papers(folder)[:PAGES]:
         answers = {part: Cell(text) for part, text in simulated_answers(paper, Random()).items()}
-        results[paper.student.id] = mark_paper(paper, answers, folder.rules.credit, {})
+        marks = [mark for problem in paper.problems for mark in mark_all_parts(problem, answers, folder.rules.credit)]
+        results[paper.student.id] = Result(paper.student, tuple(marks), True)
     pages: dict[str, Callable[[Paper], Document]] = {
         "sheet": lambda paper: sheets([paper]),
         "key": lambda paper: keys([paper]),

@@ -30,6 +30,7 @@ from symbayes.formula.tree import (
     Neg,
     Num,
     Pow,
+    is_call,
     number,
     rebuild,
     substitute,
@@ -96,7 +97,7 @@ class _Slots:
             return self._slot("c", node)
         if type(node) in _ARITHMETIC:
             return rebuild(node, self._tidy_shape)
-        if type(node) is Call and node.function == "exp":
+        if is_call(node, "exp"):
             if type(node.args[0]) is Num:
                 return Call("exp", (self._shared_slot("g", node.args[0]),))
         elif type(node) in (Call, Pow) or node == PI:
@@ -175,12 +176,12 @@ def _product_of_atoms(powers: Powers) -> tuple[Fraction, Powers]:
 
 
 def _is_power(atom: Expr) -> bool:
-    return type(atom) is Pow or (type(atom) is Call and atom.function == "sqrt")
+    return type(atom) is Pow or is_call(atom, "sqrt")
 
 
 def _logarithm_of(atom: Expr) -> Num | None:
     """Return the rational whose logarithm this is."""
-    return inside if type(atom) is Call and atom.function == "ln" and type(inside := atom.args[0]) is Num else None
+    return inside if is_call(atom, "ln") and type(inside := atom.args[0]) is Num else None
 
 
 def _logarithms_joined(terms: dict[Powers, Fraction]) -> dict[Powers, Fraction]:

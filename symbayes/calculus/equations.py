@@ -34,6 +34,7 @@ from symbayes.formula.tree import (
     Name,
     Num,
     Pow,
+    is_call,
     names,
     number,
     size,
@@ -116,7 +117,7 @@ def general_roots(terms: Terms, sign: Callable[[Expr], int], positive: frozenset
     shape = tuple((function, way) for function, way in signs.items() if way)
     if not 0 < len(shape) <= 2:
         return []
-    if len(shape) == 2 and all(isinstance(function, Call) and function.function == "exp" for function, _ in shape):
+    if len(shape) == 2 and all(is_call(function, "exp") for function, _ in shape):
         for _, point, polynomial in as_quadratics(as_sum(terms)):
             return [substitute(point, {"x": root}) for root in roots_of(polynomial)]
     values = {f"~{k}": terms[f] if way > 0 else neg(terms[f]) for k, (f, way) in enumerate(shape)}

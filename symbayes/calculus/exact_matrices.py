@@ -12,7 +12,7 @@ from symbayes.formula.arithmetic import Undefined
 from symbayes.formula.exact import from_sympy, to_sympy
 from symbayes.formula.matrices import as_matrix, product, square
 from symbayes.formula.reduce import reduce, reduce_node
-from symbayes.formula.tree import LEAVES, Call, Expr, Matrix, Mul, Num, Pow, children, ratio, rebuild
+from symbayes.formula.tree import LEAVES, Call, Expr, Matrix, Mul, Num, Pow, children, is_call, ratio, rebuild
 
 # A product of fewer entries than this is done sooner than it is handed over.
 _FEW_ENTRIES = 20
@@ -21,7 +21,7 @@ _FEW_ENTRIES = 20
 @lru_cache(maxsize=8192)
 def carried_out(positive: frozenset[str], tree: Expr) -> Expr:
     """Return what `reduce` gives, with SymPy taking the inverses, the determinants and the large products."""
-    if type(tree) in LEAVES or (type(tree) is Call and tree.function == "cases"):
+    if type(tree) in LEAVES or is_call(tree, "cases"):
         return reduce(tree)  # Only the branch that is taken need have a value.
     node = rebuild(tree, partial(carried_out, positive))
     if Matrix in map(type, children(node)):

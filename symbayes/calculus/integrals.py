@@ -10,22 +10,21 @@ from itertools import pairwise
 from math import isfinite
 from typing import Any, NamedTuple
 
-import numpy as np
 import sympy
 from sympy.integrals.manualintegrate import manualintegrate
 from sympy.integrals.meijerint import meijerint_indefinite
 from sympy.integrals.risch import risch_integrate
 
 from symbayes.calculus.budget import attempt
+from symbayes.calculus.limits import NUMBER_PREFIX, limit_at
 from symbayes.calculus.pieces import X, as_written, in_shape, piece_at, switches
 from symbayes.calculus.rewriting import worked_out
 from symbayes.calculus.tidy import tidy
 from symbayes.formula.arithmetic import Undefined, add, neg
 from symbayes.formula.exact import Phi, from_sympy, held
-from symbayes.formula.numeric import evaluate, sample
+from symbayes.formula.numeric import evaluate
 from symbayes.formula.polynomial import coefficients, degree
 from symbayes.formula.tree import (
-    INF,
     ZERO,
     Add,
     Call,
@@ -40,14 +39,10 @@ from symbayes.formula.tree import (
     rebuild,
     size,
     substitute,
-    walk,
 )
 
 # The standard variable, where it may take any sign and where it is above zero.
 _REAL, _POSITIVE = sympy.Dummy("z", real=True), sympy.Dummy("z", positive=True)
-
-
-_NUMBER = "~n"
 
 
 class Substitution(NamedTuple):
@@ -83,7 +78,7 @@ def _shape(formula: Expr) -> tuple[Expr, dict[str, Expr]]:
 
     def general(node: Expr) -> Expr:
         if not names(node) and abs(value := evaluate(node)) > 0:
-            letter = letters.setdefault(node if value > 0 else neg(node), Name(f"{_NUMBER}{len(letters)}"))
+            letter = letters.setdefault(node if value > 0 else neg(node), Name(f"{NUMBER_PREFIX}{len(letters)}"))
             return letter if value > 0 else Neg(letter)
         return Pow(general(node.base), node.exponent) if isinstance(node, Pow) else rebuild(node, general)
 
@@ -299,48 +294,3 @@ def _in_phi(value: Any, z: Any) -> Any:
     value = value.replace(sympy.erf, lambda t: 2 * Phi(sympy.sqrt(2) * t) - 1)
     value = value.replace(sympy.erfc, lambda t: 2 - 2 * Phi(sympy.sqrt(2) * t))
     return sympy.expand_mul(value).as_independent(z, as_Add=True)[1]
-
-
-def limit_at(formula: Expr, end: Expr, side: str, positive: frozenset[str]) -> Expr | None:
-    """Return a formula's value or finite limit at a point, from below ("-") or from above ("+")."""
-    if end == X:
-        return formula
-    if end not in (INF, neg(INF)):
-        try:
-            value = tidy(substitute(formula, {"x": end}), positive=positive)
-            if INF not in walk(value):
-                return value
-        except Undefined:
-            pass  # A form such as 0·ln 0 needs its limit.
-    return attempt(_by_limit, formula, end, side, positive)
-
-
-def _by_limit(formula: Expr, end: Expr, side: str, positive: frozenset[str]) -> Expr | None:
-    value, x, point = (worked_out(tree, positive) for tree in (formula, X, end))
-
-    def limit(term: Any) -> Any:
-        direct = term.xreplace({sympy.log(x): -sympy.oo} if point == 0 else {}).xreplace({x: point})
-        if not _unsure(direct):
-            return direct
-        if _vanishes(from_sympy(term), end, side):
-            return sympy.S.Zero
-        return sympy.limit(term.rewrite(sympy.erfc) if term.has(Phi) else term, x, point, side)
-
-    total = sympy.Add(*map(limit, sympy.Add.make_args(value)))
-    total = limit(value) if _unsure(total) else total
-    return None if _unsure(total) else from_sympy(total)
-
-
-def _vanishes(term: Expr, end: Expr, side: str) -> bool:
-    """Tell from its values whether a term such as x²·exp(−x) dies away at an end. SymPy takes long to prove that."""
-    letters = names(term) - {"x"}
-    if names(end) or not all(name.startswith(_NUMBER) for name in letters):
-        return False
-    way, scales = (1 if side == "-" else -1), np.array([1e2, 1e4, 1e8])
-    x = way * scales if end in (INF, neg(INF)) else evaluate(end) - way / scales
-    sizes = abs(sample(term, dict.fromkeys(letters, 1.3) | {"x": x}))
-    return bool((sizes[1:] <= sizes[:-1] / 50).all())
-
-
-def _unsure(value: Any) -> bool:
-    return bool(value.has(sympy.nan, sympy.oo, -sympy.oo, sympy.zoo, sympy.AccumBounds, sympy.Limit))

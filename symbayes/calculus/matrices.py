@@ -26,6 +26,7 @@ from symbayes.formula.tree import (
     Neg,
     Relation,
     children,
+    product_of,
     substitute,
     sum_of,
     with_children,
@@ -209,7 +210,7 @@ def _term(term: Any, named: Mapping[Any, str]) -> Expr:
 
 def _product(factors: list[Expr]) -> Expr:
     kept = [factor for factor in factors if factor != ONE] or [ONE]
-    return Mul(tuple(kept)) if len(kept) > 1 else kept[0]
+    return product_of(kept)
 
 
 def _number(value: Any, named: Mapping[Any, str]) -> Expr:

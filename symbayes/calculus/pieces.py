@@ -19,11 +19,13 @@ from symbayes.formula.tree import (
     Neg,
     Relation,
     children,
+    is_call,
     names,
     rebuild,
     size,
     substitute,
     sum_of,
+    terms_of,
     walk,
 )
 
@@ -46,7 +48,7 @@ def switches(formula: Expr) -> tuple[Expr, ...]:
 
 
 def has_cases(formula: Expr) -> bool:
-    return any(isinstance(node, Call) and node.function == "cases" for node in walk(formula))
+    return any(is_call(node, "cases") for node in walk(formula))
 
 
 def piece_at(formula: Expr, there: Callable[[Expr], Expr]) -> Expr:
@@ -79,12 +81,12 @@ def in_shape(formula: Expr, positive: Collection[str] = ()) -> Expr:
         return tidy(formula, positive=positive)
     if isinstance(formula, Add):
         return _sum_in_shape(formula, positive)
-    if isinstance(formula, Relation) or (isinstance(formula, Call) and formula.function == "cases"):
+    if isinstance(formula, Relation) or is_call(formula, "cases"):
         return rebuild(formula, lambda part: in_shape(part, positive))
     brackets: dict[Expr, Name] = {}
 
     def hidden(node: Expr) -> Expr:
-        closed = isinstance(node, Add) or (isinstance(node, Call) and node.function == "cases")
+        closed = isinstance(node, Add) or is_call(node, "cases")
         if not (closed and "x" in names(node)):
             return rebuild(node, hidden)
         inside = in_shape(node, positive)
@@ -103,12 +105,12 @@ def in_shape(formula: Expr, positive: Collection[str] = ()) -> Expr:
 
 def _sum_in_shape(total: Add, positive: Collection[str]) -> Expr:
     """The terms without x are joined. They come last, unless the sum starts with one, as 1 − x does."""
-    terms = [part for term in total.terms for part in _terms(in_shape(term, positive))]
+    terms = [part for term in total.terms for part in terms_of(in_shape(term, positive))]
     varying = [term for term in terms if "x" in names(term)]
     powers = [coefficients(term, ["x"]) or {} for term in varying]
     if all(len(power) == 1 for power in powers):
         varying = [term for _, term in sorted(zip(powers, varying, strict=True), key=lambda pair: -degree(pair[0]))]
-    fixed = _terms(tidy(sum_of([term for term in terms if term not in varying]), positive=positive))
+    fixed = terms_of(tidy(sum_of([term for term in terms if term not in varying]), positive=positive))
     leads = (
         bool(fixed and varying) and not unsigned(fixed[0])[0] and (terms[0] not in varying or unsigned(varying[0])[0])
     )
@@ -128,7 +130,3 @@ def as_written(formula: Expr, source: Expr, positive: Collection[str] = ()) -> E
     other = substitute(worked, {letter.id: node for node, letter in letters.items()})
     wrong = any(isinstance(node, Add) and node not in letters and _opposite(node) in letters for node in walk(formula))
     return other if wrong and size(other) <= size(formula) + isinstance(other, Neg) else formula
-
-
-def _terms(tree: Expr) -> tuple[Expr, ...]:
-    return tree.terms if isinstance(tree, Add) else () if tree == ZERO else (tree,)

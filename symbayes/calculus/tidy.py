@@ -55,7 +55,7 @@ def tidy(tree: Expr, form: Form = "simple", features: Collection[str] = (), posi
     return _collected(reduced, features, positive, form == "primitive")
 
 
-def tidied(value: Any, form: Form = "simple", features: Collection[str] = ()) -> Expr:
+def tidied(value: Any) -> Expr:
     """Return a SymPy result as a tidy tree, with Φ in place of erf and erfc. Raises Undefined if no tree can say it."""
     if value.has(sympy.erf, sympy.erfc):
         value = value.replace(sympy.erfc, lambda z: 2 * Phi(-sympy.sqrt(2) * z))
@@ -63,7 +63,7 @@ def tidied(value: Any, form: Form = "simple", features: Collection[str] = ()) ->
         for tail in sympy.ordered(value.atoms(Phi)):
             turned = value.xreplace({tail: 1 - Phi(-tail.args[0])})
             value = min((value, sympy.expand_mul(value), sympy.expand_mul(turned)), key=_length)
-    return tidy(from_sympy(value), form, features, [s.name for s in value.free_symbols if s.is_positive])
+    return tidy(from_sympy(value), positive=[s.name for s in value.free_symbols if s.is_positive])
 
 
 def primitive_factor(values: list[Expr]) -> Fraction:

@@ -11,7 +11,7 @@ from symbayes.calculus.tidy import tidy
 from symbayes.formula.arithmetic import Undefined, add, mul, neg, power
 from symbayes.formula.exact import from_sympy, held
 from symbayes.formula.layout import quotient
-from symbayes.formula.tree import Add, Call, Div, Expr, Mul, Name, Neg, Num, Pow, rebuild, size
+from symbayes.formula.tree import Add, Call, Div, Expr, Mul, Name, Neg, Num, Pow, is_call, rebuild, size
 
 
 def fold(tree: Expr) -> Expr:
@@ -45,14 +45,14 @@ def _product(tree: Expr) -> Expr:
     coefficient, above, below = _factors(tree)
     if not set(above).isdisjoint(below):  # SymPy cancels the factors, which it sees only as symbols.
         _, above, below = _factors(from_sympy(sympy.Mul(*map(held, above)) / sympy.Mul(*map(held, below))))
-    growing, shrinking = ([f for f in side if isinstance(f, Call) and f.function == "exp"] for side in (above, below))
+    growing, shrinking = ([f for f in side if is_call(f, "exp")] for side in (above, below))
     if shrinking or len(growing) > 1:
         exponent = Add((*(f.args[0] for f in growing), *(Neg(f.args[0]) for f in shrinking)))
         above = [*(f for f in above if f not in growing), fold(Call("exp", (exponent,)))]
         below = [f for f in below if f not in shrinking]
     inner = tree.arg if isinstance(tree, Neg) else tree
     as_fraction = not isinstance(inner, Mul) or any(isinstance(f, Div) for f in inner.factors)
-    has_logarithm = any(isinstance(f, Call) and f.function == "ln" for f in above)
+    has_logarithm = any(is_call(f, "ln") for f in above)
     if coefficient and (below or (above and (as_fraction or has_logarithm))):
         result = quotient(abs(coefficient), above, below)
     else:

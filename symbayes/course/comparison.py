@@ -19,10 +19,9 @@ from symbayes.formula.survey import survey
 from symbayes.formula.tokens import numeral
 from symbayes.formula.tree import Expr, Group, Neg, Num
 from symbayes.marking import Answer, Invalid, Outcome, Question, compare, read, value
-from symbayes.marking.kinds.base import with_sign
+from symbayes.marking.kinds.base import CORRECT, INCORRECT, with_sign
 from symbayes.wording import phrase
 
-CORRECT, INCORRECT = Outcome("correct"), Outcome("incorrect")
 IMPRECISE = Outcome("imprecise", phrase("marking.few-digits"))
 _DECIMAL = re.compile(r"(\{)?(-?[0-9]{1,20}\.[0-9]{1,20}(?:e[-+]?[0-9]{1,2})?)(?(1)\})")
 

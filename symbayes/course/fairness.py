@@ -75,7 +75,7 @@ def honest_marks(problem: Problem, habits: Sequence[Habit] = HABITS) -> Iterator
     usual = all(part.is_usual for part in problem.parts)
     for habit in habits:
         answers = honest_answers(problem, habit if usual else CAREFUL)
-        exactly = {problem.part_id(part): typed(problem, part) for part in problem.parts if _is_copied(problem, part)}
+        exactly = {problem.part_id(part): typed(problem, part) for part in problem.parts if _is_copied(part)}
         yield from marks_of(problem, answers | exactly)
 
 
@@ -92,7 +92,7 @@ def contained_share(problem: Problem, rng: Random) -> Share:
     return Share(sum(all(mark.points == mark.out_of for mark in marks) for marks in sheets), len(sheets))
 
 
-def _is_copied(problem: Problem, part: Part) -> bool:
+def _is_copied(part: Part) -> bool:
     """Return whether the simulated student cannot write this part's answer, and so is taken to have it right."""
     return part.form == "exact" or part.kind == "working"
 
@@ -100,11 +100,11 @@ def _is_copied(problem: Problem, part: Part) -> bool:
 def slipped_marks(problem: Problem, rng: Random) -> Iterator[tuple[int, list[Mark]]]:
     """Yield each part's place, and the marks of a student who slips there and does all the rest rightly."""
     for n, part in enumerate(problem.parts):
-        if _is_copied(problem, part) or (slip := _slip(problem, part, rng)) is None:
+        if _is_copied(part) or (slip := _slip(problem, part, rng)) is None:
             continue
         with suppress(Undefined):
             answers = honest_answers(problem, CAREFUL, {part.name: slip})
-            earlier = [other for other in problem.parts if _is_copied(problem, other)] + list(problem.parts[:n])
+            earlier = [other for other in problem.parts if _is_copied(other)] + list(problem.parts[:n])
             marks = marks_of(problem, answers | {problem.part_id(other): typed(problem, other) for other in earlier})
             # Nobody goes on from a probability of 1.2, and the marker expects that of them.
             run = Run(problem.derivation).but(spread(problem.derivation, {part.name: slip}))

@@ -6,6 +6,7 @@ from symbayes.course.numbers import Row, flat, paired, rows_of
 from symbayes.course.records import Interval, Part
 from symbayes.derivation.rounding import DIGITS, Margin, Noted, margin
 from symbayes.derivation.run import Run
+from symbayes.marking.precision import CLOSE, ZERO_TOLERANCE
 
 # No interval reaches further from the true value than this share of it, unless its part sets digits or a tolerance.
 # Round a true value of zero, it is a share of 1.
@@ -15,9 +16,6 @@ WIDEST = 0.03
 SUMS_ROOM, SUMS_GROWTH = 0.01, 1.25
 # Two digits that agree earn half as far out as this share.
 WIDEST_IMPRECISE = 0.05
-# A value that is within this share of the true one is right, whatever its digits.
-CLOSE = 1.0001e-4
-ZERO_TOLERANCE = 1e-9
 
 
 def rounded(value: float, part: Part | None = None, digits: int = DIGITS, up: float = 0.5) -> float:

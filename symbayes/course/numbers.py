@@ -9,7 +9,7 @@ import numpy as np
 from symbayes.derivation.rounding import written
 from symbayes.derivation.values import NUMBERS, NotNumeric, Polynomial, Value, gap
 from symbayes.formula.polynomial import in_order
-from symbayes.formula.tree import Group, Logic, Relation, rebuild, with_children
+from symbayes.formula.tree import Group, Logic, Relation, logic_of, rebuild, with_children
 
 _REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
@@ -43,7 +43,7 @@ def mapped(value: Value, change: Callable[[Row], list[Value]], place: tuple[Hash
     if type(value) is Relation:
         links = zip(value.sides, value.sides[1:], value.signs, strict=False)
         parts = tuple(_relation(left, right, sign, change) for left, right, sign in links)
-        return parts[0] if len(parts) == 1 else Logic("and", parts)
+        return logic_of("and", parts)
     raise NotNumeric
 
 

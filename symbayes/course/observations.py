@@ -19,7 +19,7 @@ from symbayes.formula.latex import latex
 from symbayes.formula.operations import entries_of
 from symbayes.formula.plain import plain
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import Call, Expr, Group, Name, names, rebuild, substitute, vector, walk
+from symbayes.formula.tree import Call, Expr, Group, Name, is_call, names, rebuild, substitute, vector, walk
 from symbayes.models.values import is_feature
 from symbayes.subjects import read_model
 from symbayes.subjects.solving import derive
@@ -39,7 +39,7 @@ class OtherObservations:
     def resolved(self, tree: Expr) -> Expr:
         """Return the formula, with each ``at`` naming the steps of its own point."""
         tree = rebuild(tree, self.resolved)
-        if not (isinstance(tree, Call) and tree.function == "at" and len(tree.args) == 2):
+        if not (is_call(tree, "at") and len(tree.args) == 2):
             return tree
         if "x_k" in names(substitute(tree.args[0], self.board.results)):  # Its point is a list of samples.
             return tree
@@ -106,7 +106,7 @@ class OtherObservations:
 def require_functions(tree: Expr, steps: Mapping[str, Step]) -> None:
     """Refuse an ``at`` that would leave its formula as it is, or leave part of it at the model's own observation."""
     for node in walk(tree):
-        if isinstance(node, Call) and node.function == "at" and node.args:
+        if is_call(node, "at") and node.args:
             named = [steps[name] for name in sorted(names(node.args[0])) if name in steps]
             functions = [step for step in named if step.kind in _FUNCTIONS or any(map(is_feature, step.result.names))]
             constant = not functions and not any(map(is_feature, names(node.args[0])))

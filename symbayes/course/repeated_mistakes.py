@@ -13,9 +13,8 @@ from symbayes.course.targets import Key, Target
 from symbayes.derivation.rounding import half_unit
 from symbayes.derivation.run import Run
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import ONE, ZERO, Call, Div, Expr, Mul, Neg, Pow, number
+from symbayes.formula.tree import ONE, TWO, ZERO, Call, Div, Expr, Mul, Neg, Pow
 
-TWO = number(2)
 # The ways in which a quantity is taken for another, or left out.
 MISREADINGS: tuple[Callable[[Expr], Expr], ...] = (
     Neg,

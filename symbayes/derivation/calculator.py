@@ -28,9 +28,11 @@ from symbayes.derivation.values import (
     times,
     total,
 )
+from symbayes.formula.choices import HOLDS
 from symbayes.formula.functions import FUNCTIONS
 from symbayes.formula.operations import OPERATIONS
 from symbayes.formula.polynomial import MAX_DEGREE
+from symbayes.formula.reals import CONSTANTS
 from symbayes.formula.reduce import reduce as reduce_exactly
 from symbayes.formula.tree import (
     TIE,
@@ -55,12 +57,10 @@ from symbayes.formula.tree import (
 
 # A decimal with more digits than this was found numerically.
 LONGEST_GIVEN = 9
-_HOLDS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 # These operations only rearrange, add and multiply their numbers, so rounding can be traced through their formulas.
 _REARRANGING = "det trace norm diag entry row column rows columns stack total hadamard".split()  # noqa: SIM905
 # These solve equations. A run traces rounding through them by trying other numbers.
 _SOLVING = ("eigval", "findroot", "linsolve", "polyroots")
-_CONSTANTS = {"pi": math.pi, "e": math.e, "inf": math.inf}
 
 
 class Calculator:
@@ -100,7 +100,7 @@ class Calculator:
                 return total(times(x, x) for x in entries_in([*map(self.value, tree.base.args)]))
             return self._power(self.value(tree.base), as_number(self.value(tree.exponent)))
         if kind is Const:
-            return self._number(_CONSTANTS[tree.id]) if tree.id in _CONSTANTS else tree
+            return self._number(CONSTANTS[tree.id]) if tree.id in CONSTANTS else tree
         if kind is Matrix:
             return array_of(map(self.value, tree.entries), tree.shape)
         if kind in (Group, Relation, Logic):
@@ -223,7 +223,7 @@ class Calculator:
         if type(found) is not Relation:
             raise NotNumeric
         links = zip(found.sides, found.sides[1:], found.signs, strict=False)
-        return all(self._order(left, right) in _HOLDS[sign] for left, right, sign in links)
+        return all(self._order(left, right) in HOLDS[sign] for left, right, sign in links)
 
     def _best(self, scores: list[Value], direction: int) -> Value:
         first, *others = sorted(range(len(scores)), key=lambda n: -direction * float(as_number(scores[n])))

@@ -9,7 +9,7 @@ from symbayes.derivation.steps import Derivation, Step
 from symbayes.formula.parse import parse
 from symbayes.formula.polynomial import coefficients, degree
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import INF, Call, Expr, Integral, Name, Neg, rebuild, substitute, walk
+from symbayes.formula.tree import INF, Call, Expr, Integral, Name, Neg, is_call, rebuild, substitute, walk
 
 _STANDARD_NORMAL = parse("exp(-z^2/2)/sqrt(2*pi)")
 
@@ -41,7 +41,7 @@ def _integrals(step: Step, results: Mapping[str, Expr], earlier: Mapping[str, Ex
         terms = coefficients(step.formula.tree, used)
         return substitute(step.formula.tree, {**results, **earlier}) if terms and degree(terms) == 1 else None
     nodes = walk(step.formula.tree)
-    if any(isinstance(node, Integral) or (isinstance(node, Call) and node.function == "Phi") for node in nodes):
+    if any(isinstance(node, Integral) or is_call(node, "Phi") for node in nodes):
         return substitute(_tails(step.formula.tree), results)
     return None
 
@@ -54,6 +54,6 @@ def _sums(tree: Expr) -> Expr:
 
 
 def _tails(tree: Expr) -> Expr:
-    if isinstance(tree, Call) and tree.function == "Phi":
+    if is_call(tree, "Phi"):
         return Integral(_STANDARD_NORMAL, "z", Neg(INF), tree.args[0])
     return rebuild(tree, _tails)

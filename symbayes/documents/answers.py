@@ -2,7 +2,7 @@
 
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
-from symbayes.course.intervals import CLOSE, rounded
+from symbayes.course.intervals import rounded
 from symbayes.course.numbers import flat
 from symbayes.course.records import Part, Problem
 from symbayes.course.targets import Key
@@ -12,6 +12,7 @@ from symbayes.documents.equations import Equations, in_line
 from symbayes.documents.words import formula, in_brackets, joined, prose, text, word
 from symbayes.formula.latex import latex
 from symbayes.formula.tokens import numeral
+from symbayes.marking.precision import CLOSE
 from symbayes.wording import LANGUAGES, Language, phrase
 
 

@@ -1,9 +1,8 @@
 """A step as a textbook prints it: label = definition = formula = formula with numbers = result ≈ decimal."""
 
 import re
-from collections.abc import Callable
-from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -11,15 +10,14 @@ from symbayes.course.records import Part
 from symbayes.derivation.steps import Derivation, Step
 from symbayes.documents.blocks import Equation, Link
 from symbayes.documents.decimals import for_print, for_the_table, to_places
-from symbayes.documents.display_forms import SIGNS, abridged, in_kind, in_symbols, is_large, may_need_dots, spelt_out
+from symbayes.documents.display_forms import in_kind, in_symbols, is_large, spelt_out
 from symbayes.documents.maths.widths import rough_width
+from symbayes.documents.printer import printer_for
 from symbayes.documents.words import word
-from symbayes.formula.latex import latex
 from symbayes.formula.plain import plain
 from symbayes.formula.polynomial import coefficients
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import (
-    Call,
     Expr,
     Group,
     Logic,
@@ -29,6 +27,7 @@ from symbayes.formula.tree import (
     Pow,
     Relation,
     children,
+    is_call,
     substitute,
     vector,
     walk,
@@ -38,7 +37,6 @@ from symbayes.wording import Language
 # Past these sizes the line with the numbers in is left out.
 MOST_NODES, MOST_SYMBOLIC_NODES, MOST_ENTRIES, MOST_LETTERS = 130, 50, 9, 3000
 ONE_LINE = 18  # ems: a longer chain of equivalent statements has a line for each
-_ARGUMENT = re.compile(r"\((x|\\mathbf\{x\})\)$")
 _ROOT_OF_SQUARE = re.compile(r"\\sqrt\{\\?[a-zA-Z]+(_\w|_\{[^{}]*\})?\^\{?2\}?(_\w|_\{[^{}]*\})?\}")
 _INDEX = re.compile(r"_\d+")
 _LONG_NUMBER = re.compile(r"\d{9}|/\d{6}")
@@ -77,43 +75,12 @@ def is_trivial(equation: Equation) -> bool:
     return all(_bare(link.latex) == _bare(equation.label) for link in equation.links)
 
 
-@cache
-def _words(lang: Language) -> dict[str, str]:
-    said = ("and", "or", "tie", "indeterminate", "otherwise")
-    return SIGNS | {key: rf"\text{{{word(key, lang)}}}" for key in said}
-
-
-class _Labels(dict[str, str]):
-    """The LaTeX of names. That of "g@p", a function at a point, is g's with p's for its argument."""
-
-    def get(self, name: str, default: Any = None, /) -> Any:
-        function, _, point = name.partition("@")
-        if function in self and point in self:
-            return f"{_ARGUMENT.sub('', self[function])}({self[point]})"
-        return super().get(name, default)
-
-
-@lru_cache(maxsize=32)
-def _printer(labels: tuple[tuple[str, str], ...]) -> Callable[[Expr], str]:
-    """Return a printer for these labels. The variants of an exercise share it, and many of their formulas."""
-    named = _Labels(labels)
-
-    @lru_cache(maxsize=1024)
-    def printed(tree: Expr) -> str:
-        text = latex(tree, named)
-        return latex(abridged(tree), named) if may_need_dots(text) else text
-
-    return printed
-
-
 class Equations:
     """Prints the steps of one derivation in one language."""
 
     def __init__(self, derivation: Derivation, lang: Language) -> None:
         self.derivation, self.lang = derivation, lang
-        labels = {step.name: step.label for step in derivation.steps} | _words(lang)
-        labels |= {f"#{n}": choice.label for n, choice in enumerate(derivation.choices, 1)}
-        self.latex = _printer(tuple(labels.items()))
+        self.latex = printer_for(derivation, lang)
         self._point = vector(map(Name, derivation.features))
         self._decimals: dict[str, Decimals | None] = {}
 
@@ -287,9 +254,9 @@ def _worth_filling(step: Step, used: list[Step]) -> bool:
         return False  # it would repeat the working of the boundaries
     if step.result.names and all(map(_is_symbol, results)):
         return False  # it would only put one letter for another
-    if step.kind == "class" and _has_cases(step.formula.tree):
+    if step.kind == "class" and is_call(step.formula.tree, "cases"):
         return False  # all but one of its conditions would be false statements, as −2 > 0
-    if step.result.names and any(map(_has_cases, results)):
+    if step.result.names and any(is_call(tree, "cases") for tree in results):
         return False  # braces in a product or a quotient
     large = any(isinstance(tree, Matrix) and len(tree.entries) > MOST_ENTRIES for tree in results)
     return not large and sum(len(other.result.text) for other in used) <= MOST_LETTERS
@@ -319,7 +286,7 @@ def _with_table_entry(step: Step, forms: list[Form]) -> list[Form]:
 
 @lru_cache(maxsize=1024)
 def _bare(text: str) -> str:
-    """Return laTeX without its layout, for telling whether two formulas look the same."""
+    """Return LaTeX without its layout, for telling whether two formulas look the same."""
     return _LONE_SCRIPT.sub(r"\1\2", text) if r"\frac" in text else _LAYOUT.sub("", text)
 
 
@@ -335,10 +302,6 @@ def _is_statement(tree: Expr) -> bool:
 def _is_symbol(tree: Expr) -> bool:
     """Return whether it is a symbol, or a power of one such as σ²."""
     return isinstance(tree.base if isinstance(tree, Pow) else tree, Name)
-
-
-def _has_cases(tree: Expr) -> bool:
-    return isinstance(tree, Call) and tree.function == "cases"
 
 
 def _beside(step: Step, decimal: Expr) -> Decimals:

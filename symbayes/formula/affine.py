@@ -8,7 +8,7 @@ from symbayes.formula.choices import order
 from symbayes.formula.numeric import precise
 from symbayes.formula.polynomial import coefficients, degree
 from symbayes.formula.precedence import unsigned
-from symbayes.formula.tree import ONE, ZERO, Add, Call, Expr, Mul, Name, Neg, Num, names, sum_of
+from symbayes.formula.tree import ONE, ZERO, Add, Call, Expr, Mul, Name, Neg, Num, is_call, names, sum_of
 
 # The weights of the features, and last the constant.
 Row = tuple[Expr, ...]
@@ -47,7 +47,7 @@ def function_of(row: Row, features: Sequence[str]) -> Expr:
 
 def pieces_of(discriminant: Expr) -> tuple[Expr, ...]:
     """Return the functions of which a piecewise-linear discriminant, ``max(…)``, takes the largest."""
-    piecewise = isinstance(discriminant, Call) and discriminant.function == "max"
+    piecewise = is_call(discriminant, "max")
     return discriminant.args if piecewise and isinstance(discriminant, Call) else (discriminant,)
 
 

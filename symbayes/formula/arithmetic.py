@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from math import gcd
 
-from symbayes.formula.tree import ONE, ZERO, Add, Div, Expr, Mul, Neg, Num, Pow, number, ratio, sum_of
+from symbayes.formula.tree import ONE, ZERO, Add, Div, Expr, Mul, Neg, Num, Pow, Relation, number, ratio, sum_of
 
 MAX_FOLDED_BITS = 20_000
 
@@ -57,6 +57,11 @@ def mul(factors: Iterable[Expr]) -> Expr:
 
 def sub(left: Expr, right: Expr) -> Expr:
     return add((left, neg(right)))
+
+
+def as_difference(tree: Expr) -> Expr:
+    """Return an equation's left side less its right. Any other formula stays as it is."""
+    return sub(*tree.sides) if isinstance(tree, Relation) and tree.signs == ("=",) else tree
 
 
 def div(top: Expr, bottom: Expr) -> Expr:

@@ -10,7 +10,8 @@ from symbayes.formula.tree import TIE, Expr, Logic, Num, Relation, number
 DIGITS = 60
 # Two irrational values that agree to this many digits are taken as equal.
 EQUAL_DIGITS = 45
-_HOLDS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
+# For each sign, the results of ``order`` for which it is true.
+HOLDS = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 
 
 def order(left: Expr, right: Expr) -> int:
@@ -40,7 +41,7 @@ def holds(condition: Expr) -> bool:
     if not isinstance(condition, Relation):
         raise Undefined("not a condition")
     links = zip(condition.sides, condition.sides[1:], condition.signs, strict=False)
-    return all(order(left, right) in _HOLDS[sign] for left, right, sign in links)
+    return all(order(left, right) in HOLDS[sign] for left, right, sign in links)
 
 
 def first_best(values: Sequence[Expr], direction: int) -> tuple[int, bool]:

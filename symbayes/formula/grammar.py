@@ -40,10 +40,10 @@ from symbayes.formula.tree import (
     Expr,
     Group,
     Integral,
-    Logic,
     Name,
     Num,
     Pow,
+    logic_of,
     number,
     substitute,
     sum_of,
@@ -109,8 +109,8 @@ class _Parser:
             if self.take().value == "or":
                 choices.append([])
             choices[-1].append(self.relation())
-        either = [both[0] if len(both) == 1 else Logic("and", tuple(both)) for both in choices]
-        return either[0] if len(either) == 1 else Logic("or", tuple(either))
+        either = [logic_of("and", both) for both in choices]
+        return logic_of("or", either)
 
     def relation(self) -> Expr:
         if self.next == "_NOT":

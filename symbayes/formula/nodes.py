@@ -27,7 +27,9 @@ from symbayes.formula.tree import (
     Num,
     Pow,
     Relation,
+    logic_of,
     number,
+    product_of,
     vector,
 )
 
@@ -50,7 +52,7 @@ _REWRITTEN: dict[str, Callable[[Expr], Expr]] = {
 
 
 def product(factors: Sequence[Expr]) -> Expr:
-    return factors[0] if len(factors) == 1 else Mul(tuple(factors))
+    return product_of(factors)
 
 
 def applied(token: Token, args: Sequence[Expr]) -> Expr:
@@ -127,7 +129,7 @@ def opposite(region: Expr) -> Expr:
         return Relation((Neg(INF), INF), ("<",))
     links = zip(pairwise(region.sides), region.signs, strict=True)
     denials = tuple(Relation(sides, (_OPPOSITES[sign],)) for sides, sign in links)
-    return Logic("or", denials) if len(denials) > 1 else denials[0]
+    return logic_of("or", denials)
 
 
 def denied(token: Token, statement: Expr) -> Expr:

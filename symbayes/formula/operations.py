@@ -8,27 +8,14 @@ from collections.abc import Callable, Sequence
 from functools import cmp_to_key
 
 from symbayes.formula import matrices
-from symbayes.formula.arithmetic import Undefined, add, mul, power, sub
+from symbayes.formula.arithmetic import Undefined, add, as_difference, mul, power
 from symbayes.formula.choices import best, order
 from symbayes.formula.matrices import as_matrix
 from symbayes.formula.roots import findroot
 from symbayes.formula.samples import written_out
 from symbayes.formula.separation import weight_of
 from symbayes.formula.spectra import eigenpairs, real_roots
-from symbayes.formula.tree import (
-    Call,
-    Expr,
-    Group,
-    Matrix,
-    Name,
-    Num,
-    Relation,
-    features,
-    names,
-    number,
-    substitute,
-    vector,
-)
+from symbayes.formula.tree import Call, Expr, Group, Matrix, Name, Num, features, names, number, substitute, vector
 
 
 def entries_of(*args: Expr) -> list[Expr]:
@@ -41,7 +28,7 @@ def at_point(formula: Expr, point: Expr) -> Expr:
     entries = entries_of(point)
     if "x_k" in names(formula):  # The entries are samples.
         return written_out(formula, {"x_k": entries})
-    formula = sub(*formula.sides) if isinstance(formula, Relation) and formula.signs == ("=",) else formula
+    formula = as_difference(formula)
     return substitute(formula, dict(zip(features(len(entries)), entries, strict=True)))
 
 

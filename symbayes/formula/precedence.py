@@ -4,7 +4,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from symbayes.formula.arithmetic import neg
-from symbayes.formula.tree import ONE, Add, Div, Expr, Group, Logic, Mul, Neg, Num, Pow, Relation
+from symbayes.formula.tree import ONE, Add, Div, Expr, Group, Logic, Mul, Neg, Num, Pow, Relation, product_of
 
 LIST, OR, AND, RELATION, SUM, PRODUCT, POWER, ATOM = range(8)
 _BINDINGS: dict[type, int] = {Add: SUM, Neg: SUM, Div: PRODUCT, Pow: POWER, Relation: RELATION}
@@ -37,7 +37,7 @@ def unsigned(tree: Expr) -> tuple[bool, Expr]:
         minus, rest = unsigned(tree.factors[0])
         if minus:
             factors = tree.factors[1:] if rest == ONE else (rest, *tree.factors[1:])
-            return True, Mul(factors) if len(factors) > 1 else factors[0]
+            return True, product_of(factors)
     return False, tree
 
 

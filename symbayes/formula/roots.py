@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from math import inf, nan
 
-from symbayes.formula.arithmetic import Undefined, sub
+from symbayes.formula.arithmetic import Undefined, as_difference
 from symbayes.formula.numeric import estimate, evaluate
-from symbayes.formula.tree import Expr, Relation, decimal, names
+from symbayes.formula.tree import Expr, decimal, names
 
 # The search goes outwards in steps that grow by this factor, from the first share of its start to the second.
 GROWTH, NEAREST, FARTHEST = 1.5, 1e-4, 1e3
@@ -15,7 +15,7 @@ def findroot(equation: Expr, start: Expr) -> Expr:
     """Return the place nearest to ``start`` at which a formula in one unknown changes its sign."""
     from mpmath import fp  # It is slow to load, and few problems need it.
 
-    formula = sub(*equation.sides) if isinstance(equation, Relation) and equation.signs == ("=",) else equation
+    formula = as_difference(equation)
     if len(unknowns := names(formula)) != 1 or names(start):
         raise Undefined("not an equation in one unknown")
 

@@ -6,11 +6,11 @@ They count from the largest. An eigenvector has length 1, and its first nonzero 
 from functools import lru_cache
 from typing import Any
 
-from symbayes.formula.arithmetic import Undefined, sub
+from symbayes.formula.arithmetic import Undefined, as_difference
 from symbayes.formula.matrices import as_matrix, square
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.polynomial import coefficients, degree
-from symbayes.formula.tree import ZERO, Expr, Relation, decimal, names, vector
+from symbayes.formula.tree import ZERO, Expr, decimal, names, vector
 
 # Beside its largest neighbour, a number this small is what rounding left of a zero.
 NOISE = 1e-13
@@ -41,7 +41,7 @@ def real_roots(equation: Expr) -> Expr:
     """Return all the roots of a polynomial in one unknown, each as often as it is repeated."""
     import numpy as np
 
-    left = sub(*equation.sides) if isinstance(equation, Relation) and equation.signs == ("=",) else equation
+    left = as_difference(equation)
     unknowns = tuple(names(left))
     terms = coefficients(left, unknowns) if len(unknowns) == 1 else None
     if not terms:

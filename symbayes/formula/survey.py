@@ -2,10 +2,9 @@
 
 from functools import lru_cache
 
-from symbayes.formula.tree import CHILDREN, Call, Const, Expr, Integral, Name, Num, Pow, names, number
+from symbayes.formula.tree import CHILDREN, TWO, Call, Const, Expr, Integral, Name, Num, Pow, names
 
 _MODEST = 36
-_TWO = number(2)
 
 
 class Survey:
@@ -41,7 +40,7 @@ class Survey:
                     self.calls.append(node)
                     self.functions.add(node.function)
                 elif type(node) is Pow and type(node.base) is not Const:
-                    growth += _MODEST // 3 if node.exponent == _TWO else _MODEST
+                    growth += _MODEST // 3 if node.exponent == TWO else _MODEST
         self.modest = growth + len(nodes) < _MODEST
         if Integral in self.sorts:
             self.names = names(tree)

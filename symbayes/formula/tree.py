@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from itertools import chain
 from math import gcd
 from operator import attrgetter, index
-from typing import Any, Literal
+from typing import Any, Literal, TypeGuard
 
 from msgspec import Struct
 from msgspec.structs import astuple
@@ -132,7 +132,7 @@ def number(value: int | Fraction) -> Num:
     return ratio(value.numerator, value.denominator)
 
 
-ZERO, ONE = number(0), number(1)
+ZERO, ONE, TWO = number(0), number(1), number(2)
 PI, E, INF = Const("pi"), Const("e"), Const("inf")
 TIE, INDETERMINATE = Const("tie"), Const("indeterminate")
 EMPTY = Group("{}", ())
@@ -147,6 +147,25 @@ def decimal(value: float) -> Num:
 def sum_of(terms: Sequence[Expr]) -> Expr:
     """Return the sum of the terms as they stand, with nothing worked out."""
     return Add(tuple(terms)) if len(terms) > 1 else terms[0] if terms else ZERO
+
+
+def terms_of(tree: Expr) -> tuple[Expr, ...]:
+    """Return the terms of a sum. Anything else is one term, and zero has none."""
+    return tree.terms if isinstance(tree, Add) else () if tree == ZERO else (tree,)
+
+
+def product_of(factors: Sequence[Expr]) -> Expr:
+    """Return the product of the factors as they stand, with nothing worked out."""
+    return Mul(tuple(factors)) if len(factors) > 1 else factors[0] if factors else ONE
+
+
+def logic_of(op: Literal["and", "or"], parts: Sequence[Expr]) -> Expr:
+    """Join statements with "and" or "or". A single statement stays as it is."""
+    return parts[0] if len(parts) == 1 else Logic(op, tuple(parts))
+
+
+def is_call(tree: Expr, function: str) -> TypeGuard[Call]:
+    return type(tree) is Call and tree.function == function
 
 
 def pair(i: int, j: int) -> Group:

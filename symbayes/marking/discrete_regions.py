@@ -3,7 +3,7 @@
 from itertools import product
 
 from symbayes.formula.numeric import sample
-from symbayes.formula.tree import Expr, Logic, Name, Num, Relation, walk
+from symbayes.formula.tree import Expr, Logic, Name, Num, Relation, logic_of, walk
 from symbayes.marking.budget import spend
 from symbayes.marking.intervals import gauge
 from symbayes.marking.matrices import few, listed
@@ -54,4 +54,4 @@ def listed_points(tree: Expr, question: Question) -> Expr | None:
             raise unfit("not-outcomes", count=len(features))
     points = (zip(map(Name, features), row, strict=True) for row in rows)
     each = [Logic("and", tuple(Relation(sides, ("=",)) for sides in point)) for point in points]
-    return Logic("or", tuple(each)) if len(each) > 1 else each[0] if each else None
+    return logic_of("or", each) if each else None

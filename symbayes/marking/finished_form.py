@@ -1,7 +1,7 @@
 """Whether an answer is worked out. This is decided from its form alone, so it tells a student nothing of the key."""
 
 from symbayes.formula.survey import survey
-from symbayes.formula.tree import EMPTY, INF, Call, Div, Expr, Integral, Logic, Name, Pow, Relation, names
+from symbayes.formula.tree import EMPTY, INF, Call, Div, Expr, Integral, Logic, Name, Pow, Relation, is_call, names
 from symbayes.marking.polynomials import terms
 from symbayes.marking.records import Question, unfit
 
@@ -48,8 +48,7 @@ def _varies(tree: Expr, question: Question) -> bool:
 
 def _has_exponential(tree: Expr, question: Question) -> bool:
     return any(
-        (type(node) is Call and node.function == "exp" and _varies(node, question))
-        or (type(node) is Pow and _varies(node.exponent, question))
+        (is_call(node, "exp") and _varies(node, question)) or (type(node) is Pow and _varies(node.exponent, question))
         for node in survey(tree).nodes
     )
 

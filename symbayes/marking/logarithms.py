@@ -18,6 +18,7 @@ from symbayes.formula.tree import (
     Neg,
     Pow,
     Relation,
+    is_call,
     rebuild,
     sum_of,
 )
@@ -61,5 +62,5 @@ def _is_positive(tree: Expr, question: Question) -> bool:
     variables = gauge(tree).variables
     if not variables:
         return bool(gauge(tree).at()[0] > 0)
-    plain = type(tree) is Name or (type(tree) is Call and tree.function == "sqrt")
+    plain = type(tree) is Name or is_call(tree, "sqrt")
     return plain and variables <= set(question.positive) and variables.isdisjoint(question.features)

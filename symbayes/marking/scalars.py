@@ -10,6 +10,7 @@ from symbayes.formula.tokens import numeral
 from symbayes.formula.tree import (
     COMPOUND,
     INF,
+    TWO,
     Call,
     Div,
     Expr,
@@ -22,7 +23,7 @@ from symbayes.formula.tree import (
     Pow,
     Relation,
     children,
-    number,
+    is_call,
     rebuild,
     walk,
 )
@@ -34,7 +35,6 @@ from symbayes.marking.records import Question, unfit, wrong_kind
 MAX_INTEGRALS = 4
 MAX_INTEGRAND = 120  # nodes
 MAX_POWER = 4000  # of ten
-_TWO = number(2)
 _INFINITIES = (INF, Neg(INF))
 
 
@@ -62,7 +62,7 @@ def scalar(tree: Expr, question: Question) -> Expr:
 def _may_lack_value(node: Expr) -> bool:
     if type(node) is Div:
         return not (type(node.bottom) is Num and node.bottom.value)
-    return children(node)[1] != _TWO
+    return children(node)[1] != TWO
 
 
 def _has_plain_value(tree: Expr, variables: set[str]) -> bool:
@@ -74,7 +74,7 @@ def _has_plain_value(tree: Expr, variables: set[str]) -> bool:
 
 def _require_defined(tree: Expr) -> None:
     """Refuse a part that has no value whatever the variables are. Expanding the formula might drop it unseen."""
-    if type(tree) in (Num, Name, Integral) or (type(tree) is Call and tree.function == "cases"):
+    if type(tree) in (Num, Name, Integral) or is_call(tree, "cases"):
         return
     variables = tuple(sorted(survey(tree).names))
     if not variables:
@@ -94,7 +94,7 @@ def _require_defined(tree: Expr) -> None:
 def _require_one_value(tree: Expr, question: Question) -> None:
     """Only the conditions of ``cases`` may be statements."""
     parts = children(tree)
-    if type(tree) is Call and tree.function == "cases" and len(parts) % 2 and len(parts) > 1:
+    if is_call(tree, "cases") and len(parts) % 2 and len(parts) > 1:
         compared = (side for condition in parts[:-1:2] for side in _compared(condition, question))
         parts = (*parts[1::2], parts[-1], *compared)
     elif type(tree) in COMPOUND or (type(tree) is Call and tree.function in OPERATIONS):

@@ -1,7 +1,7 @@
 """Equations and regions, however they were typed."""
 
 from symbayes.formula.nodes import membership
-from symbayes.formula.tree import COMPOUND, EMPTY, Expr, Group, Logic, Matrix, Name, Relation, names, walk
+from symbayes.formula.tree import COMPOUND, EMPTY, Expr, Group, Logic, Matrix, Name, Relation, logic_of, names, walk
 from symbayes.marking.matrices import POINT, few, function
 from symbayes.marking.precision import KEYED, marked
 from symbayes.marking.records import Question, unfit
@@ -28,7 +28,7 @@ def boundary(tree: Expr, question: Question) -> Expr:
         case Logic(_, parts) | Group("" | "{}", parts) if parts and (on_line or getattr(tree, "op", "or") == "or"):
             found = [boundary(part, question) for part in parts]
             flat = few([item for part in found for item in (part.parts if isinstance(part, Logic) else (part,))])
-            return flat[0] if len(flat) == 1 else Logic("or", flat)
+            return logic_of("or", flat)
         case _ if type(tree) in COMPOUND:
             raise unfit("not-boundary")
     if on_line and question.features[0] not in names(tree):

@@ -30,6 +30,7 @@ from symbayes.formula.tree import (
     Pow,
     Relation,
     children,
+    is_call,
     names,
     rebuild,
     size,
@@ -184,7 +185,7 @@ def read_formula(text: Value, values: Values, place: str) -> Expr:
 def _completed(tree: Expr) -> Expr:
     """Where none of its cases holds, a density is zero."""
     tree = rebuild(tree, _completed)
-    is_open = isinstance(tree, Call) and tree.function == "cases" and len(tree.args) % 2 == 0
+    is_open = is_call(tree, "cases") and len(tree.args) % 2 == 0
     return Call("cases", (*children(tree), ZERO)) if is_open else tree
 
 

@@ -4,8 +4,9 @@ import pytest
 from msgspec.structs import replace
 
 from symbayes.course.exercises import load_exercise
-from symbayes.course.grading import mark_paper
+from symbayes.course.grading import mark_all_parts
 from symbayes.course.records import Paper
+from symbayes.course.results import Result
 from symbayes.course.variants import textbook
 from symbayes.derivation.figures import Arrow, Band, Curve, Dots, Figure, Line, Text
 from symbayes.derivation.steps import Choice, Derivation, Step, Table, result_of
@@ -41,8 +42,9 @@ def marked():
     from symbayes.course.assignments import Credit
 
     def mark(paper, answers):
-        cells = answers and {part: Cell(text) for part, text in answers.items()}
-        return mark_paper(paper, cells, Credit(), {})
+        cells = {part: Cell(text) for part, text in (answers or {}).items()}
+        marks = [mark for problem in paper.problems for mark in mark_all_parts(problem, cells, Credit())]
+        return Result(paper.student, tuple(marks), answers is not None)
 
     return mark
 

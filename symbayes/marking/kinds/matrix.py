@@ -4,6 +4,7 @@ import re
 
 from symbayes.derivation.steps import Kind
 from symbayes.formula.latex import latex
+from symbayes.formula.matrices import as_matrix
 from symbayes.formula.survey import survey
 from symbayes.formula.tree import (
     Call,
@@ -95,7 +96,7 @@ class MatrixKind(AnswerKind):
         return rebuild(grid, lambda entry: scalar(entry, question))
 
     def grade(self, reading: Expr, key: Expr, question: Question) -> Grade:
-        grid = key if isinstance(key, Matrix) else Matrix(((key,),))
+        grid = as_matrix(key)
         fitting = isinstance(reading, Matrix) and self.fits(reading, grid)
         return same_entries(children(reading), grid.entries, question) if fitting else WRONG
 

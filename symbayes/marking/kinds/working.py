@@ -19,6 +19,7 @@ from symbayes.formula.tree import (
     Neg,
     Num,
     Relation,
+    logic_of,
     names,
     number,
     rebuild,
@@ -135,7 +136,7 @@ def _edges(statement: Expr) -> Expr:
     """Return the equations of a region's edges."""
     links = (pairwise(node.sides) for node in walk(statement) if isinstance(node, Relation))
     found = tuple(Relation(sides, ("=",)) for link in links for sides in link if {INF, Neg(INF)}.isdisjoint(sides))
-    return Logic("or", found) if len(found) != 1 else found[0]
+    return logic_of("or", found)
 
 
 def _with_range(question: Question) -> Question:
@@ -168,7 +169,7 @@ def _as_statement(key: Expr, question: Question) -> Expr:
     points = [
         Relation((Name(question.features[0]), end), ("=",)) for end in (key.items if isinstance(key, Group) else (key,))
     ]
-    return points[0] if len(points) == 1 else Logic("or", tuple(points))
+    return logic_of("or", points)
 
 
 def _domain(line: Expr) -> list[Gauge]:

@@ -8,7 +8,7 @@ from typing import Any
 from symbayes.derivation.board import RESULT, Board
 from symbayes.derivation.stage import Stage
 from symbayes.errors import InputError
-from symbayes.formula.tree import ONE, ZERO, Expr, Mul, Name, number, substitute, sum_of, vector
+from symbayes.formula.tree import ZERO, Expr, Name, number, product_of, substitute, sum_of, vector
 from symbayes.subjects.bayesnet.check import check
 from symbayes.subjects.bayesnet.figures import draw
 from symbayes.subjects.bayesnet.model import Net
@@ -81,11 +81,7 @@ def _summed(net: Net, nodes: Sequence[int], known: Known, weighted: bool = True)
         return [_factor(net, k, known), *_summed(net, rest, known, weighted)]
     ways = [{**known, k: state} for state in range(net.nodes[k].size)]
     terms = ([_factor(net, k, way)] * weighted + _summed(net, rest, way, weighted) for way in ways)
-    return [sum_of(list(map(_product, terms)))]
-
-
-def _product(factors: list[Expr]) -> Expr:
-    return Mul(tuple(factors)) if len(factors) > 1 else factors[0] if factors else ONE
+    return [sum_of(list(map(product_of, terms)))]
 
 
 def _arranged(net: Net, known: Known) -> list[int]:
@@ -110,7 +106,7 @@ def _write_probability(board: Board, net: Net, name: str, known: Known, **detail
         rf"\sum_{{{said(k)}}} " * (k in unknown) + _chance(said(k), ", ".join(map(said, net.nodes[k].parents)))
         for k in nodes
     ]
-    formula, long = _product(_summed(net, nodes, known)), prod(net.nodes[k].size for k in unknown) > MOST_TERMS
+    formula, long = product_of(_summed(net, nodes, known)), prod(net.nodes[k].size for k in unknown) > MOST_TERMS
     return board.add(
         name,
         f"P({_event(net, known)})",
@@ -126,11 +122,11 @@ def _write_probability(board: Board, net: Net, name: str, known: Known, **detail
 def _slips(board: Board, net: Net, events: Mapping[str, Known]) -> None:
     arranged = {name: _arranged(net, known) for name, known in events.items()}
     if any(len(arranged[name]) > len(known) for name, known in events.items()):
-        unweighted = {name: _product(_summed(net, arranged[name], known, False)) for name, known in events.items()}
+        unweighted = {name: product_of(_summed(net, arranged[name], known, False)) for name, known in events.items()}
         board.mistake("bayesnet.not-weighted", unweighted)
         assumed = {name: dict.fromkeys(arranged[name], 0) | dict(known) for name, known in events.items()}
         board.mistake(
-            "bayesnet.one-term", {name: _product(_summed(net, arranged[name], assumed[name])) for name in events}
+            "bayesnet.one-term", {name: product_of(_summed(net, arranged[name], assumed[name])) for name in events}
         )
 
 

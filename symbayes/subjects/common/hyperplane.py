@@ -12,10 +12,11 @@ from symbayes.formula.polynomial import coefficients, in_order
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import ZERO, Expr, Mul, Name, Num, Relation
 from symbayes.models.model import Model
+from symbayes.subjects.common.notation import vector_text
 
 
 def feature_vector(board: Board) -> str:
-    return f"[{', '.join(board.features)}]" if len(board.features) > 1 else "x"
+    return vector_text(board.features) if len(board.features) > 1 else "x"
 
 
 def write_hyperplane(board: Board, function: str, i: int = 1, j: int = 2, **details: Any) -> Expr:

@@ -1,5 +1,7 @@
 """The textbook's symbols, in LaTeX and in formulas."""
 
+from collections.abc import Iterable
+
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import Expr, substitute
 from symbayes.models.model import ClassModel
@@ -24,11 +26,16 @@ def feature(model: ClassModel) -> str:
     return r"\mathbf{x}" if model.dimension > 1 else "x"
 
 
+def vector_text(entries: Iterable[str]) -> str:
+    """Return the formula of a vector with these entries. A vector of such rows is a matrix."""
+    return f"[{', '.join(entries)}]"
+
+
 def point(model: ClassModel) -> str:
     """Return the feature vector, as a formula."""
     if model.dimension and not model.features:  # The dimension is a symbol.
         return "vec(x)"
-    return f"[{', '.join(model.features)}]" if model.dimension > 1 else "x"
+    return vector_text(model.features) if model.dimension > 1 else "x"
 
 
 def listed(template: str, model: ClassModel, between: str = ", ") -> str:

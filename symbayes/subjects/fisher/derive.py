@@ -14,7 +14,7 @@ from symbayes.formula.tree import ZERO, Expr
 from symbayes.models.families import MAX_CONDITION
 from symbayes.models.model import ClassModel
 from symbayes.subjects.common.hyperplane import feature_vector, write_hyperplane
-from symbayes.subjects.common.notation import omega
+from symbayes.subjects.common.notation import omega, vector_text
 from symbayes.subjects.common.samples import (
     SHOWN_SAMPLES,
     scatter,
@@ -123,7 +123,7 @@ def _threshold(board: Board, members: list[list[str]]) -> None:
         board.add(
             f"projections_{i}",
             rf"\mathbf{{y}}_{i}",
-            f"[{', '.join(f'transpose(direction)*{x}' for x in own)}]",
+            vector_text(f"transpose(direction)*{x}" for x in own),
             written=RESULT,
             reason=board.once("fisher.projections"),
             hidden=len(own) > SHOWN_SAMPLES,

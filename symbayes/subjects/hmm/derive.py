@@ -9,6 +9,7 @@ from symbayes.errors import InputError
 from symbayes.formula.matrices import as_matrix, transpose
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import ZERO
+from symbayes.subjects.common.notation import vector_text
 from symbayes.subjects.hmm.check import check
 from symbayes.subjects.hmm.model import HMM
 from symbayes.subjects.hmm.trellis import (
@@ -46,10 +47,6 @@ def _derive(board: Board, model: HMM) -> None:
 
 def _total(terms: Iterable[str]) -> str:
     return f"({' + '.join(terms)})"
-
-
-def _listed(items: Iterable[str]) -> str:
-    return f"[{', '.join(items)}]"
 
 
 def _forward(board: Board, model: HMM) -> None:
@@ -157,11 +154,13 @@ def _reestimate(board: Board, model: HMM) -> None:
     for t in moves:
         pair = "forward_{t}_{i}*transition_{i}_{j}*{b}*backward_{u}_{j}/likelihood"
         rows = (
-            _listed(pair.format(t=t, u=t + 1, i=i, j=j, b=emitted(model, t + 1, j)) for j in states) for i in states
+            vector_text(pair.format(t=t, u=t + 1, i=i, j=j, b=emitted(model, t + 1, j)) for j in states) for i in states
         )
         definition = rf"\left[\alpha_{{{t}}}(i)\, a_{{ij}}\, b_j(o_{{{t + 1}}})\, \beta_{{{t + 1}}}(j)/P(O)\right]"
         label, reason, hidden = rf"\boldsymbol{{\xi}}_{{{t}}}", board.once("hmm.pairs"), t > 1 and not is_small(model)
-        board.add(f"pairs_{t}", label, _listed(rows), definition=definition, reason=reason, hidden=hidden, **details)
+        board.add(
+            f"pairs_{t}", label, vector_text(rows), definition=definition, reason=reason, hidden=hidden, **details
+        )
 
     def visits(i: int, times: Iterable[int]) -> str:
         return _total([f"posterior_{t}_{i}" for t in times] or ["0"])
@@ -170,18 +169,18 @@ def _reestimate(board: Board, model: HMM) -> None:
         return _total(f"entry(pairs_{t}, {i}, {j})" for t in moves)
 
     def transitions(times: range) -> str:
-        return _listed(_listed(f"{passages(i, j)}/{visits(i, times)}" for j in states) for i in states)
+        return vector_text(vector_text(f"{passages(i, j)}/{visits(i, times)}" for j in states) for i in states)
 
     for i in states:
         if board.work(visits(i, moves)) == ZERO:
             raise InputError(phrase("hmm.never-left", i=i), "reestimate")
     details["boxed"] = True
-    formula, reason = _listed(f"posterior_1_{i}" for i in states), phrase("hmm.counts")
+    formula, reason = vector_text(f"posterior_1_{i}" for i in states), phrase("hmm.counts")
     board.add("new_initial", r"\hat{\boldsymbol{\pi}}", formula, reason=reason, range="probability", boxed=True)
     definition = r"\left[\frac{\sum_{t<T}\xi_t(i,j)}{\sum_{t<T}\gamma_t(i)}\right]"
     board.add("new_transition", r"\hat{\mathbf{A}}", transitions(moves), definition=definition, **details)
     seen = [[t for t in model.times if model.observed[t - 1] == k] for k in range(1, model.emission.shape[1] + 1)]
-    rows = (_listed(f"{visits(i, times)}/{visits(i, model.times)}" for times in seen) for i in states)
+    rows = (vector_text(f"{visits(i, times)}/{visits(i, model.times)}" for times in seen) for i in states)
     definition = r"\left[\frac{\sum_{o_t = k}\gamma_t(i)}{\sum_t\gamma_t(i)}\right]"
-    board.add("new_emission", r"\hat{\mathbf{B}}", _listed(rows), definition=definition, **details)
+    board.add("new_emission", r"\hat{\mathbf{B}}", vector_text(rows), definition=definition, **details)
     board.mistake("hmm.last-time-counted", {"new_transition": transitions(model.times)})

@@ -8,6 +8,7 @@ from symbayes.derivation.board import RESULT, Board
 from symbayes.formula.choices import first_best
 from symbayes.formula.matrices import as_matrix
 from symbayes.formula.tree import Name, number, vector
+from symbayes.subjects.common.notation import vector_text
 from symbayes.subjects.hmm.figures import draw
 from symbayes.subjects.hmm.model import HMM
 from symbayes.subjects.hmm.trellis import emitted, first, swaps, table, write_trellis, write_whole
@@ -19,7 +20,7 @@ def _arrivals(model: HMM, t: int, j: int) -> list[str]:
 
 
 def _leader(board: Board, scores: Sequence[str]) -> tuple[int, bool]:
-    return first_best(as_matrix(board.work(f"[{', '.join(scores)}]")).entries, 1)
+    return first_best(as_matrix(board.work(vector_text(scores))).entries, 1)
 
 
 def _first_largest(scores: Sequence[str]) -> str:

@@ -12,10 +12,7 @@ from symbayes.formula.arithmetic import neg
 from symbayes.formula.tree import Expr, Relation
 from symbayes.models.classes import read_classes
 from symbayes.models.features import with_features
-from symbayes.models.keys import (
-    ObservedKeys,
-    Value,
-)
+from symbayes.models.keys import ObservedKeys, Value
 from symbayes.models.linear import require_linear
 from symbayes.models.model import ClassModel
 from symbayes.models.values import Values

@@ -10,7 +10,7 @@ from symbayes.formula.matrices import as_matrix
 from symbayes.formula.plain import plain
 from symbayes.formula.tree import ZERO, Call, Expr, Matrix, Mul, Name, number, vector
 from symbayes.subjects.common.algebra import write
-from symbayes.subjects.common.notation import filled
+from symbayes.subjects.common.notation import filled, vector_text
 from symbayes.subjects.network import derivatives
 from symbayes.subjects.network.check import check
 from symbayes.subjects.network.figures import draw
@@ -112,7 +112,7 @@ def _loss(model: Network, output: str) -> str | Expr:
         return filled(derivatives.LOSSES[model.loss], y=output, t="target")
     if model.loss == "squared":
         return f"transpose({output} - target)*({output} - target)/2"
-    ones = f"[{', '.join('1' * units)}]"
+    ones = vector_text("1" * units)
     return f"-transpose(target)*ln({output}) - transpose({ones} - target)*ln({ones} - {output})"
 
 

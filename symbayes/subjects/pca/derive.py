@@ -11,6 +11,7 @@ from symbayes.formula.matrices import as_matrix
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import ONE, ZERO, Div, Expr, Mul, Name, number, substitute
 from symbayes.models.families import MAX_CONDITION
+from symbayes.subjects.common.notation import vector_text
 from symbayes.subjects.common.samples import SHOWN_SAMPLES, scatter, write_observation, write_samples, written_scatter
 from symbayes.subjects.pca.check import check
 from symbayes.subjects.pca.figures import draw
@@ -98,7 +99,7 @@ def _standardize(board: Board, model: PCA) -> str:
     board.add("deviations", r"\mathbf{D}", f"diag({deviations})", written=RESULT, reason=phrase("pca.standardize"))
     places = range(1, model.size + 1)
     scaled = "entry(cov, {0}, {1})/(entry(deviations, {0}, {0})*entry(deviations, {1}, {1}))"
-    rows = ", ".join(f"[{', '.join(scaled.format(i, j) for j in places)}]" for i in places)
+    rows = ", ".join(vector_text(scaled.format(i, j) for j in places) for i in places)
     definition = rf"\mathbf{{D}}^{{-1}}{SIGMA}\mathbf{{D}}^{{-1}}"
     numerical = model.size > 2 and not is_rational(board["deviations"])
     board.add("correlation", R, f"[{rows}]", "factored", written=RESULT, definition=definition, numerical=numerical)
@@ -159,11 +160,11 @@ def _offset(model: PCA, point: str, centred: bool = True) -> str:
 def _scores(model: PCA, point: str, axis: str = "unit", centred: bool = True) -> str:
     """Return the point's coordinates on the directions that are kept."""
     scores = [f"transpose({axis}_{k})*{_offset(model, point, centred)}" for k in range(1, model.keep + 1)]
-    return f"[{', '.join(scores)}]" if model.keep > 1 else scores[0]
+    return vector_text(scores) if model.keep > 1 else scores[0]
 
 
 def _all_scores(model: PCA, samples: list[str], centred: bool = True) -> str:
-    return f"[{', '.join(_scores(model, x, centred=centred) for x in samples)}]"
+    return vector_text(_scores(model, x, centred=centred) for x in samples)
 
 
 def _project(board: Board, model: PCA, samples: list[str], tied: bool) -> None:

@@ -18,7 +18,7 @@ from symbayes.formula.matrices import as_matrix, diagonal
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import ONE, ZERO, Add, Call, Expr, Matrix, Mul, Name, Neg, Num, Relation, names
-from symbayes.subjects.common.notation import filled
+from symbayes.subjects.common.notation import filled, vector_text
 from symbayes.subjects.pca.model import UNKNOWN
 from symbayes.wording import Phrase, phrase
 
@@ -137,7 +137,7 @@ def _eigenvalues(board: Board, matrix: str, size: int, exact: list[Expr] | None)
     board.add(
         "eigenvalues",
         r"\boldsymbol{\lambda}",
-        f"[{', '.join(f'eigenvalue_{k}' for k in range(1, size + 1))}]",
+        vector_text(f"eigenvalue_{k}" for k in range(1, size + 1)),
         "factored",
         routes=["polyroots(characteristic)"] * expanded,
         written=RESULT,

@@ -18,7 +18,7 @@ from symbayes.formula.matrices import as_matrix
 from symbayes.formula.plain import plain
 from symbayes.formula.tree import ONE, TIE, ZERO, Name, number, sum_of, vector
 from symbayes.subjects.common.derive.training import A, Y, draw_classifier, write_augmented, write_classifier
-from symbayes.subjects.common.notation import filled, omega
+from symbayes.subjects.common.notation import filled, omega, vector_text
 from symbayes.subjects.common.samples import SHOWN_SAMPLES
 from symbayes.subjects.common.training import overlap
 from symbayes.subjects.perceptron.check import check
@@ -140,10 +140,10 @@ class _Training:
             changed |= wrong
         numbers = range(1, model.count + 1)
         if model.multiclass:
-            self._count(f"[{', '.join(f'entry(signs_{n}, {model.labels[n - 1]})' for n in numbers)}]")
+            self._count(vector_text(f"entry(signs_{n}, {model.labels[n - 1]})" for n in numbers))
         else:
             self._count(
-                *(f"[{', '.join(f'cases(product_{n} {s} {self.bound}, 1, 0)' for n in numbers)}]" for s in ("<=", "<"))
+                *(vector_text(f"cases(product_{n} {s} {self.bound}, 1, 0)" for n in numbers) for s in ("<=", "<"))
             )
         rounds.add("updates", f"N^{{({k})}}", "total(counts)", written=RESULT, hidden=True)
         product = maths(self.letter + ("" if model.multiclass else "^T") + Y)
@@ -184,7 +184,7 @@ class _Training:
             tests[j] += [f"{score[j]} {'>' if i < j else '>='} {score[i]}" for i in others if i != j]
         flags = {j: f"cases({' and '.join(tests[j])}, 1, 0)" for j in others}
         signs = [f"max({', '.join(flags.values())})" if i == own else f"-{flags[i]}" for i in model.numbers]
-        found = rounds.add(f"signs_{n}", r"\mathbf{s}", f"[{', '.join(signs)}]", written=RESULT, hidden=True)
+        found = rounds.add(f"signs_{n}", r"\mathbf{s}", vector_text(signs), written=RESULT, hidden=True)
         wrong = found != vector([ZERO] * len(scores))
         self.tied |= wrong and model.largest_only and best([scores[j - 1] for j in others], 1) == TIE
         update = f"weights + rate*{{}}*transpose({y})".format
@@ -208,7 +208,7 @@ class _Training:
         self.on_boundary |= 0 in sides
         numbers = range(1, model.count + 1)
         flags, strictly = (
-            f"[{', '.join(f'cases(entry(products, {n}) {sign} {self.bound}, 1, 0)' for n in numbers)}]"
+            vector_text(f"cases(entry(products, {n}) {sign} {self.bound}, 1, 0)" for n in numbers)
             for sign in ("<=", "<")
         )
         details: dict[str, Any] = {"written": RESULT, "hidden": True}

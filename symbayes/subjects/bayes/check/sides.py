@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from symbayes.derivation.checking import Checks, Claims, Floats, at, close, confirmed, floats
-from symbayes.formula.tree import Call, Expr, Logic, Relation, names, walk
+from symbayes.formula.tree import Expr, Logic, Relation, is_call, names, walk
 from symbayes.models.model import ClassModel
 from symbayes.subjects.bayes.check.gaussians import Scores, check_normal_forms, normal_scores
 from symbayes.subjects.bayes.check.totals import best_actions
@@ -34,7 +34,7 @@ def _by_risks(loss: Floats, model: Model, claims: Claims, scores: Scores) -> Che
         if isinstance(equation := claims.get(name := f"H_{a + 1}_{b + 1}"), Relation):
             savings, left = loss[b] - loss[a], at(equation.sides[0], model, points)
             first, last = np.flatnonzero(savings)[[0, -1]]
-            if any(isinstance(node, Call) and node.function == "exp" and names(node) for node in walk(equation)):
+            if any(is_call(node, "exp") and names(node) for node in walk(equation)):
                 odds = np.exp((values - values[first])[:, usable])
                 scale = abs(savings) @ odds * size[usable]
                 claimed, found = left[usable] / scale, savings @ odds / scale

@@ -20,6 +20,7 @@ from symbayes.formula.tree import (
     Mul,
     Name,
     Num,
+    is_call,
     names,
     number,
     substitute,
@@ -89,7 +90,7 @@ def _shares(board: Board, model: Model) -> list[Expr]:
     Exponentials are cancelled against one class's, so that two classes give 1/(1 + 4·e^22.1).
     """
     joints = [board[f"joint_{i}"] for i in model.numbers]
-    if not any(isinstance(node, Call) and node.function == "exp" for joint in joints for node in walk(joint)):
+    if not any(is_call(node, "exp") for joint in joints for node in walk(joint)):
         return [_worked(board, Div(joint, board["evidence"])) for joint in joints]
 
     def relative(to: Expr) -> list[Expr]:

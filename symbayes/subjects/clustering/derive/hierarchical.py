@@ -10,6 +10,7 @@ from symbayes.formula.tree import Group, Matrix, number, vector
 from symbayes.subjects.clustering.figures import draw_dendrogram
 from symbayes.subjects.clustering.model import Hierarchy
 from symbayes.subjects.common.linkage import Cluster, Join, Linkage, merges
+from symbayes.subjects.common.notation import vector_text
 from symbayes.subjects.common.samples import SHOWN_SAMPLES, distance, write_samples
 from symbayes.wording import maths, phrase
 
@@ -76,7 +77,7 @@ def _levels(board: Board, model: Hierarchy, joins: list[Join], hidden: bool) -> 
         for k, join in enumerate(joins, 1)
     )
     head = (phrase("clustering.merge"), phrase("clustering.merged"), maths("h"))
-    levels = f"[{', '.join(f'level_{k}' for k in range(1, len(joins) + 1))}]"
+    levels = vector_text(f"level_{k}" for k in range(1, len(joins) + 1))
     board.add(
         "levels",
         r"\mathbf{h}",

@@ -13,7 +13,7 @@ from symbayes.formula.matrices import as_matrix
 from symbayes.formula.tree import Expr, number, sum_of, vector
 from symbayes.subjects.clustering.figures import draw_clusters
 from symbayes.subjects.clustering.model import MAX_ROUNDS, KMeans
-from symbayes.subjects.common.notation import filled
+from symbayes.subjects.common.notation import filled, vector_text
 from symbayes.subjects.common.samples import SHOWN_SAMPLES, letter, point_of, write_samples
 from symbayes.wording import maths, phrase
 
@@ -64,7 +64,7 @@ def _square(sample: str, centre: str) -> str:
 def _assign(rounds: Rounds, samples: list[str], centres: dict[str, str], size: int) -> tuple[list[int], bool]:
     """Write and return each sample's cluster, and return whether any was a tie, which the first centre wins."""
     k, x, m = rounds.count, letter("x", size), letter("m", size)
-    squares = "[" + ", ".join(f"[{', '.join(_square(s, c) for s in samples)}]" for c in centres) + "]"
+    squares = vector_text(vector_text(_square(s, c) for s in samples) for c in centres)
     found = rounds.add(
         "distances",
         rf"\mathbf{{D}}^{{({k})}}",
@@ -78,7 +78,7 @@ def _assign(rounds: Rounds, samples: list[str], centres: dict[str, str], size: i
     rounds.add(
         "assignment",
         rf"\mathbf{{c}}^{{({k})}}",
-        f"[{', '.join(nearest)}]",
+        vector_text(nearest),
         result=vector(map(number, labels)),
         kind="partition",
         written=RESULT,

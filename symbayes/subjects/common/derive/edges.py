@@ -16,7 +16,6 @@ from symbayes.formula.tree import (
     ZERO,
     Call,
     Expr,
-    Logic,
     Matrix,
     Mul,
     Name,
@@ -24,6 +23,7 @@ from symbayes.formula.tree import (
     Num,
     Relation,
     children,
+    logic_of,
     substitute,
     vector,
 )
@@ -142,7 +142,7 @@ def _along_line(
     own, others = indexed("g", suffixes[a]), r",\ ".join(indexed("g", suffixes[k]) for k in rivals)
     equation = latex(Relation((Name(other), solved), ("=",)))
     return {
-        "formula": Logic("and", leads) if len(leads) > 1 else leads[0],
+        "formula": logic_of("and", leads),
         "definition": rf"{own} \ge {others}",
         "reason": phrase("machines.edge", line=indexed("H", suffixes[a], suffixes[b]), solved=equation),
     }

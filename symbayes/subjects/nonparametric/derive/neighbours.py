@@ -13,7 +13,7 @@ from symbayes.formula.choices import order
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import ZERO, Expr, Group, children, pair
 from symbayes.subjects.common.hyperplane import feature_vector
-from symbayes.subjects.common.notation import omega
+from symbayes.subjects.common.notation import omega, vector_text
 from symbayes.subjects.common.samples import SHOWN_SAMPLES, distance, letter, write_observation
 from symbayes.subjects.nonparametric.figures import draw_boundary, draw_neighbours
 from symbayes.subjects.nonparametric.model import Metric, Neighbours
@@ -47,7 +47,7 @@ def derive(board: Board, model: Neighbours) -> None:
     board.add(
         "distances",
         r"\mathbf{d}",
-        f"[{', '.join(f'distance_{k}' for k in numbers)}]",
+        vector_text(f"distance_{k}" for k in numbers),
         reason=phrase("nonparametric.each-distance"),
         written=RESULT,
         hidden=True,

@@ -12,7 +12,7 @@ from symbayes.formula.matrices import as_matrix
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.tree import Call, Expr, Name, number
 from symbayes.subjects.common.derive.training import function_label, mapped_features
-from symbayes.subjects.common.notation import filled
+from symbayes.subjects.common.notation import filled, vector_text
 from symbayes.subjects.common.samples import letter
 from symbayes.subjects.svm.active_set import Optimum
 from symbayes.subjects.svm.derive.dual import DUAL, from_lagrangian, kernel
@@ -109,7 +109,7 @@ def write_slacks(board: Board, model: SVM) -> None:
     board.add(
         "slacks",
         r"\boldsymbol{\xi}",
-        f"[{', '.join(f'max(0, {shortfall})' for shortfall in shortfalls)}]",
+        vector_text(f"max(0, {shortfall})" for shortfall in shortfalls),
         definition=rf"\left[\max(0,\ 1 - y_i\, g({letter('x', model.dimension)}_i))\right]",
         written=RESULT,
         range="nonnegative",

@@ -11,7 +11,7 @@ from symbayes.formula.arithmetic import add
 from symbayes.formula.polynomial import assemble, coefficients
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import ZERO, Expr, Matrix, Name, vector
-from symbayes.subjects.common.notation import filled
+from symbayes.subjects.common.notation import filled, vector_text
 from symbayes.subjects.common.samples import letter
 from symbayes.subjects.svm.model import SVM
 from symbayes.wording import phrase
@@ -97,7 +97,7 @@ def _from_dual(alphas: list[str]) -> str:
     def entry(a: str, b: str) -> str:
         return f"-2*weight_of(dual, {a}, {a}^2)" if a == b else f"-weight_of(weight_of(dual, {a}, {a}), {b}, {b})"
 
-    return "[" + ", ".join(f"[{', '.join(entry(a, b) for b in alphas)}]" for a in alphas) + "]"
+    return vector_text(vector_text(entry(a, b) for b in alphas) for a in alphas)
 
 
 def unknowns_of(model: SVM) -> list[str]:

@@ -29,6 +29,7 @@ from symbayes.formula.tree import (
     size,
     vector,
 )
+from symbayes.subjects.common.notation import vector_text
 from symbayes.subjects.common.samples import letter
 from symbayes.subjects.svm.active_set import Optimum
 from symbayes.subjects.svm.derive.dual import ALPHA, MOST_WRITTEN, unknowns_of
@@ -54,12 +55,12 @@ def write_multipliers(board: Board, model: SVM, found: Optimum) -> None:
         tied=found.tied or bool(idle),
         boxed=True,
     )
-    free, chosen = f"[{', '.join(f'member({k}, support_vectors)' for k in numbers)}]", "free"
+    free, chosen = vector_text(f"member({k}, support_vectors)" for k in numbers), "free"
     if model.cost:
         bounded = Group("{}", tuple(number(k + 1) for k in found.bounded))
         reason = phrase("svm.bounded")
         board.given("bounded", "S_C", bounded, kind="set", reason=reason, after=("support_vectors",), tied=found.tied)
-        free = f"[{', '.join(f'member({k}, support_vectors)*(1 - member({k}, bounded))' for k in numbers)}]"
+        free = vector_text(f"member({k}, support_vectors)*(1 - member({k}, bounded))" for k in numbers)
         chosen = f"(free + C*[{', '.join(f'member({k}, bounded)' for k in numbers)}])"
     details: dict[str, Any] = {"range": "nonnegative", "tied": found.tied, "written": RESULT}
     if found.free:

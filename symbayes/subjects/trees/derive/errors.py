@@ -15,7 +15,7 @@ from symbayes.formula.arithmetic import add, mul, neg, sub
 from symbayes.formula.matrices import as_matrix
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.stored import Formula
-from symbayes.formula.tree import INF, ONE, ZERO, Add, Call, Div, Expr, Mul, Name, Neg, names, number
+from symbayes.formula.tree import INF, ONE, ZERO, Add, Call, Div, Expr, Mul, Name, Neg, names, number, product_of
 from symbayes.numerics.boxes import box_chance
 from symbayes.subjects.bayes.derive.line.errors import mass
 from symbayes.subjects.bayes.derive.line.layout import END, START, Layout
@@ -54,7 +54,7 @@ def _of_normal(board: Board, i: int, box: Box) -> Chance | None:
     )
     if all(cov[k][m] == ZERO for k, m in combinations(places, 2)):
         factors = list(map(_between, lows, highs))
-        return Chance(Mul(tuple(factors)) if len(factors) > 1 else factors[0])
+        return Chance(product_of(factors))
     if names(board[f"cov_{i}"]) or any(names(z) for z in lows + highs if z):
         return None
     low, high = (np.array([evaluate(z or far) for z in zs]) for zs, far in ((lows, Neg(INF)), (highs, INF)))

@@ -20,14 +20,16 @@ from symbayes.formula.tree import (
     Call,
     Div,
     Expr,
-    Logic,
     Mul,
     Name,
     Num,
     Relation,
+    is_call,
+    logic_of,
     names,
     number,
     sum_of,
+    terms_of,
     walk,
 )
 from symbayes.models.model import ClassModel
@@ -107,7 +109,7 @@ def _as_written(constant: Add) -> Expr:
     for term in constant.terms:
         minus, rest = unsigned(term)
         *factors, last = rest.factors if isinstance(rest, Mul) else (rest,)
-        if isinstance(last, Call) and last.function == "ln":
+        if is_call(last, "ln"):
             logarithms.append((minus, factors, last.args[0], term))
         else:
             plain.append(term)
@@ -121,7 +123,7 @@ def _times(board: Board, factor: Num, value: Expr) -> Expr:
     """Multiply a value by a number, term by term."""
     if isinstance(value, Num):
         return mul((factor, value))
-    parts = value.terms if isinstance(value, Add) else (value,)
+    parts = terms_of(value)
     return worked(board, add(Mul((factor, part)) for part in parts))
 
 
@@ -188,11 +190,11 @@ def regions(
 def all_of(parts: list[Relation], model: ClassModel) -> Expr:
     if not parts:
         return Relation((neg(INF), Name(model.features[0]), INF), ("<", "<"))
-    return Logic("and", tuple(parts)) if len(parts) > 1 else parts[0]
+    return logic_of("and", parts)
 
 
 def any_of(parts: Sequence[Expr]) -> Expr:
-    return Logic("or", tuple(parts)) if len(parts) > 1 else parts[0] if parts else EMPTY
+    return logic_of("or", parts) if parts else EMPTY
 
 
 def values(board: Board, model: ClassModel) -> None:

@@ -37,7 +37,7 @@ from symbayes.subjects.bayes.derive.totals import Chance, Event, by_action, foun
 from symbayes.subjects.bayes.model import Model
 from symbayes.subjects.common.algebra import write
 from symbayes.subjects.common.derive.adjacency import ADJACENCY, DISTANCES
-from symbayes.subjects.common.notation import SHOWN_CLASSES, feature, filled, omega, point
+from symbayes.subjects.common.notation import SHOWN_CLASSES, feature, filled, omega, point, vector_text
 from symbayes.wording import phrase
 
 # Normals, distances and adjacency are found while all the normals together have at most so many logarithms.
@@ -70,7 +70,7 @@ def ratio_of(board: Board, model: Model) -> Ratio:
 
 
 def _listed(entries: list[str]) -> str:
-    return f"[{', '.join(entries)}]" if len(entries) > 1 else entries[0]
+    return vector_text(entries) if len(entries) > 1 else entries[0]
 
 
 def _densities(board: Board, model: Model) -> None:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from symbayes.derivation.board import Board
 from symbayes.derivation.stage import Stage
 from symbayes.formula.arithmetic import neg
-from symbayes.formula.tree import Add, Call, Expr, names, rebuild, sum_of
+from symbayes.formula.tree import Call, Expr, is_call, names, rebuild, sum_of, terms_of
 from symbayes.subjects.bayes.check.gaussians import check_discriminants
 from symbayes.subjects.bayes.derive.decisions.classes import (
     constant_label,
@@ -29,7 +29,7 @@ from symbayes.wording import phrase
 def _constant(general: Expr, i: int, weight: str, left_out: str = "") -> tuple[Expr, ...]:
     """Return the terms of w_i0, but for those that hold the name ``left_out``. A weight of 1 adds no logarithm."""
     unwanted = {left_out, "prior_i" * (weight == "1")}
-    terms = general.terms if isinstance(general, Add) else (general,)
+    terms = terms_of(general)
     return tuple(for_classes(term, i, prior_i=weight) for term in terms if unwanted.isdisjoint(names(term)))
 
 
@@ -56,7 +56,7 @@ def _discriminants(board: Board, model: Model) -> None:
 @lru_cache(maxsize=256)
 def _in_common_logarithms(tree: Expr) -> Expr:
     tree = rebuild(tree, _in_common_logarithms)
-    return Call("log10", tree.args) if isinstance(tree, Call) and tree.function == "ln" else tree
+    return Call("log10", tree.args) if is_call(tree, "ln") else tree
 
 
 def constant_mistakes(board: Board, model: Model) -> None:

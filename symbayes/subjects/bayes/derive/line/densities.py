@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from symbayes.calculus.integrals import limit_at
+from symbayes.calculus.limits import limit_at
 from symbayes.calculus.pieces import has_cases, piece_at
 from symbayes.calculus.written_form import fold
 from symbayes.derivation.board import Board

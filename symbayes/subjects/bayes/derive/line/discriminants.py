@@ -7,7 +7,7 @@ from symbayes.formula.arithmetic import add, div, mul, neg
 from symbayes.formula.numeric import decimals
 from symbayes.formula.parse import parse
 from symbayes.formula.polynomial import Polynomial, degree
-from symbayes.formula.tree import ONE, PI, ZERO, Add, Call, Expr, Mul, Name, Relation, names, sum_of, walk
+from symbayes.formula.tree import ONE, PI, ZERO, Add, Call, Expr, Mul, Name, Relation, is_call, names, sum_of, walk
 from symbayes.subjects.bayes.derive.decisions.boundaries import boundary
 from symbayes.subjects.bayes.derive.decisions.classes import gather
 from symbayes.subjects.bayes.derive.decisions.weights import general_loss, weights
@@ -19,7 +19,7 @@ from symbayes.wording import Phrase, phrase
 
 def scaled(layout: Layout, factor: Expr, density: Expr) -> Expr:
     """Return a density times a factor, which goes into each of its cases and terms."""
-    if isinstance(density, Call) and density.function == "cases":
+    if is_call(density, "cases"):
         rows = (scaled(layout, factor, part) if k % 2 else part for k, part in enumerate(density.args))
         return Call("cases", tuple(rows))
     if layout.board.numerical & names(factor) and density != ZERO:  # A long decimal would not cancel against anything.

@@ -8,7 +8,7 @@ from symbayes.formula.arithmetic import add, mul, neg
 from symbayes.formula.parse import parse
 from symbayes.formula.plain import plain
 from symbayes.formula.polynomial import assemble
-from symbayes.formula.tree import ONE, Add, Call, Div, Expr, Mul, Name, Pow, names, size, sum_of, walk
+from symbayes.formula.tree import ONE, Add, Call, Div, Expr, Mul, Name, Pow, is_call, names, size, sum_of, walk
 from symbayes.subjects.bayes.derive.line.discriminants import scaled
 from symbayes.subjects.bayes.derive.line.layout import Layout
 from symbayes.subjects.bayes.derive.line.logarithms import Log, log_gap, split_terms
@@ -40,7 +40,7 @@ def _is_logarithm(term: Expr) -> bool:
     nodes = walk(term)
     if X in nodes:
         return nodes.count(X) == 1 and Call("ln", (X,)) in nodes and not any(isinstance(node, Pow) for node in nodes)
-    return any(isinstance(node, Call) and node.function == "ln" for node in nodes)
+    return any(is_call(node, "ln") for node in nodes)
 
 
 def _ratio(layout: Layout, logs: dict[int, Log]) -> tuple[Expr, Expr, bool]:

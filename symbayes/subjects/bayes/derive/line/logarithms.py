@@ -10,7 +10,7 @@ from symbayes.derivation.board import Board
 from symbayes.formula.arithmetic import add, neg
 from symbayes.formula.numeric import decimals
 from symbayes.formula.polynomial import Polynomial, coefficients
-from symbayes.formula.tree import ZERO, Add, Expr, names
+from symbayes.formula.tree import ZERO, Expr, names, terms_of
 from symbayes.subjects.bayes.derive.decisions.boundaries import difference
 from symbayes.subjects.bayes.derive.decisions.weights import general_loss
 from symbayes.subjects.bayes.derive.line.layout import Layout
@@ -53,7 +53,7 @@ def _general(log: Expr) -> Log:
 
 def split_terms(tree: Expr) -> tuple[list[Expr], list[Expr]]:
     """Return a sum's terms that hold x, and those that do not."""
-    terms = tree.terms if isinstance(tree, Add) else () if tree == ZERO else (tree,)
+    terms = terms_of(tree)
     return [term for term in terms if "x" in names(term)], [term for term in terms if "x" not in names(term)]
 
 
