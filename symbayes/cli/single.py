@@ -78,7 +78,9 @@ def check(
     else:
         show(verdict.status if verdict.message == verdict.status else f"{verdict.status}: {verdict.message}")
         if verdict.latex:
-            show(words("read-as", latex=verdict.latex))
+            from symbayes.documents.maths.unicode import unicode
+
+            show(words("read-as", latex=unicode(verdict.latex)))
     if verdict.status != "correct":
         raise typer.Exit(1)
 

@@ -178,7 +178,7 @@ def _categorical(rule: str, keys: BayesKeys, values: Values) -> tuple[tuple[Patt
     asked = keys.features is not None or added != (None, None) or any(raw.repeats for raw in raws)
     if any(raw.tables for raw in raws) and added == (None, None):
         found = naive.read_tables(raws, keys.features, rule, values)
-    elif any(raw.samples for raw in raws) and (asked or naive.has_words(raws)):
+    elif any(raw.samples for raw in raws) and (asked or naive.has_categories(raws, keys.at)):
         found = naive.read_learnt(raws, keys.features, added, rule, values)
     else:
         return None

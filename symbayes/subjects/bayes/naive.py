@@ -17,6 +17,7 @@ from symbayes.models.model import Pattern
 from symbayes.models.values import Values
 from symbayes.subjects.common.cases import (
     MAX_CLASSES,
+    MISSING,
     Case,
     Cases,
     Feature,
@@ -48,9 +49,14 @@ class Naive(Struct, frozen=True):
         return [feature for feature in self.features if not feature.values]
 
 
-def has_words(raws: Sequence[ClassKeys]) -> bool:
-    cells = (cell for raw in raws for row in raw.samples or () for cell in (row if isinstance(row, list) else [row]))
-    return any(isinstance(cell, str) and _WORD.fullmatch(cell) and cell not in GREEK.values() for cell in cells)
+def has_categories(raws: Sequence[ClassKeys], at: Value | Vector | None) -> bool:
+    """Return whether the samples hold a word, or a feature has only letters, such as S and L, and one of them twice."""
+    rows = [row if isinstance(row, list) else [row] for raw in raws for row in raw.samples or ()]
+    if any(_WORD.fullmatch(str(cell)) and cell not in GREEK.values() for row in rows for cell in row):
+        return True
+    rows += [at if isinstance(at, list) else [at]] if at else []
+    columns = ([str(cell) for cell in column if cell != MISSING] for column in zip(*rows, strict=False))
+    return any(all(map(str.isalpha, column)) and len(set(column)) < len(column) for column in columns)
 
 
 def read_tables(

@@ -186,3 +186,10 @@ def test_continuous_features_against_scikit_learn():
         GaussianNB(var_smoothing=0).fit(cases[:, :n], labels).predict_proba([[0.5, -1][:n]]) for n in (2, 1)
     )
     assert values(found, "posterior_1_at_1", "posterior_1_at_2") == pytest.approx([whole[0, 0], first[0, 0]])
+
+
+def test_letters_that_recur_are_categories_and_a_lone_one_is_a_symbol(solve):
+    """Of four cases, two with S are in the first class and one in the second."""
+    sizes = solve({"class": [{"samples": ["S", "S"]}, {"samples": ["S", "L"]}], "at": "S"})
+    assert sizes["posterior_1"].value == pytest.approx(2 / 3)
+    assert solve({"class": [{"samples": [0, "a"]}, {"samples": [4, 6]}]}).symbols == ("a",)
