@@ -14,7 +14,8 @@ from symbayes.course.targets import Key
 from symbayes.derivation.rounding import DIGITS
 from symbayes.derivation.run import Run
 from symbayes.exports.intervals import Interval, blurred, outwards, overlap, without
-from symbayes.exports.shapes import Filled, shape_of
+from symbayes.exports.shapes import shape_of
+from symbayes.marking.quiz import Filled
 from symbayes.wording import Language, Phrase
 
 # Canvas keeps what is typed to four decimal places.

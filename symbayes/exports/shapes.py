@@ -6,10 +6,8 @@ from symbayes.course.questions import question
 from symbayes.course.records import Part, Problem
 from symbayes.derivation.run import rests_on
 from symbayes.marking.kinds import kind_of
-from symbayes.marking.quiz import Filled, Quiz, Shape
+from symbayes.marking.quiz import Quiz, Shape
 from symbayes.wording import Language, phrase
-
-__all__ = ["Filled", "Shape", "shape_of"]
 
 MAX_NUMBERS = 16
 

@@ -57,9 +57,9 @@ def compare(answer: Answer, question: Question, key: Expr | None = None) -> Outc
         return Outcome("incorrect", TOO_INVOLVED)
 
 
-def explain(answer: Answer, question: Question, key: Expr | None = None) -> Phrase | None:
+def explain(answer: Answer, question: Question) -> Phrase | None:
     """Return help for an incorrect answer: a test that it fails. Return None if there is nothing to say."""
-    answer, question, key = _without_defined(answer, question, question.key if key is None else key)
+    answer, question, key = _without_defined(answer, question, question.key)
     try:
         return budgeted(kind_of(question).explain, answer.lines[-1][0], key, question)
     except (TooCostly, Undefined):

@@ -34,7 +34,6 @@ class Shape(NamedTuple):
     lead: Phrase | None = None
     options: tuple[Phrase, ...] = ()
     many: bool = False
-    divided: bool = False  # the numbers are an equation's coefficients over its first
 
 
 class Quiz(NamedTuple):
@@ -106,9 +105,9 @@ def coefficient_boxes(quiz: Quiz) -> Shape | None:
 
     if sided:
         options = (maths("f > 0"), maths("f < 0"))
-        return Shape(fill, tuple(labels.values()), phrase("exports.sided", form=f"f = {form}"), options, divided=True)
+        return Shape(fill, tuple(labels.values()), phrase("exports.sided", form=f"f = {form}"), options)
     said = phrase("exports.write-as", form=f"{quiz.label} = {form}" if lead is None else f"{form} = 0")
-    return Shape(fill, tuple(labels.values()), said, divided=lead is not None)
+    return Shape(fill, tuple(labels.values()), said)
 
 
 def interval_boxes(quiz: Quiz) -> Shape | None:

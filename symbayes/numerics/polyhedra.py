@@ -37,10 +37,6 @@ class Arrangement(NamedTuple):
     ties: dict[int, list[int]]  # likewise for a region that is shared by equal functions of different owners
 
     @property
-    def live(self) -> list[int]:
-        return list(self.walls)
-
-    @property
     def pairs(self) -> list[tuple[int, int]]:
         return [(i, j) for i, walls in self.walls.items() for j in walls if i < j and j in self.walls]
 

@@ -83,4 +83,4 @@ class DirectionKind(VectorKind):
 
         entries = r",\ ".join((*labels[:lead], "1", *labels[lead:]))
         form = rf"{quiz.label} \propto ({entries})^T"
-        return Shape(fill, labels, phrase("exports.write-as", form=form), divided=True)
+        return Shape(fill, labels, phrase("exports.write-as", form=form))
