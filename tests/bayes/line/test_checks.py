@@ -7,11 +7,13 @@ import pytest
 from scipy import stats
 
 from symbayes.errors import CheckFailed
-from symbayes.formula.numeric import evaluate
+from symbayes.formula.numeric import evaluate, sample
 from symbayes.formula.parse import parse
 from symbayes.formula.reduce import reduce
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import Mul, substitute
+from symbayes.numerics import logarithms
+from symbayes.numerics.densities import profile
 from symbayes.subjects import solving
 from symbayes.subjects.bayes.derive.line import equations
 
@@ -49,6 +51,23 @@ def test_any_number_that_is_off_by_a_millionth_is_caught(solve, monkeypatch, cla
         claims = board.results | {name: reduce(Mul((board[name], parse("0.999999"))))}
         checks = (check for checker in checkers for _, check in checker(model, claims))
         assert not all(check.passed for check in checks), name
+
+
+def _underflowing(arg, point):
+    return np.log(stats.norm.cdf(sample(arg, point))), 1.0
+
+
+def _wrong_far_out(arg, point):
+    return stats.norm.logcdf(z := sample(arg, point)) - 0.01 * (z < -25), 1.0
+
+
+@pytest.mark.parametrize("tail", [_underflowing, _wrong_far_out])
+def test_a_fault_in_the_logarithms_that_the_search_shares_is_caught(solve, monkeypatch, request, tail):
+    monkeypatch.setattr(logarithms, "_normal_tail", tail)
+    monkeypatch.setattr(logarithms, "_reader", logarithms._reader.__wrapped__)  # No cache may keep the fault.
+    request.addfinalizer(profile.cache_clear)
+    with pytest.raises(CheckFailed, match="density_1"):
+        solve("exp(1/2-x)*Phi(x-1)", "normal 2 1")
 
 
 def random_class(rng, family):

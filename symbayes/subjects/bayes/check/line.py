@@ -21,8 +21,8 @@ from symbayes.derivation.checking import (
 )
 from symbayes.derivation.steps import Check
 from symbayes.formula.arithmetic import sub
-from symbayes.formula.numeric import decimals, evaluate, sample
-from symbayes.formula.tree import TIE, Call, Expr, Neg, children, number, pair
+from symbayes.formula.numeric import decimals, estimate, evaluate, sample
+from symbayes.formula.tree import TIE, Call, Expr, Neg, children, decimal, number, pair, substitute
 from symbayes.models.densities import FAMILIES
 from symbayes.numerics.densities import profile
 from symbayes.subjects.bayes.check.criteria import check_threshold, meets_criterion
@@ -35,6 +35,7 @@ from symbayes.wording import Phrase
 
 # A threshold is tried from both sides at these distances, in spreads. The last must tell the two actions apart.
 NEARNESS = np.array([1e-15, 1e-14, 1e-13, 1e-12, 1e-11, 1e-10, TOLERANCE])
+MAX_TRIED = 6  # thresholds beside which the log densities are tried
 
 
 def _at(tree: Expr, x: Floats) -> Floats:
@@ -60,6 +61,26 @@ def check_densities(model: Model, claims: Claims) -> Checks:
         for i, log in enumerate(log_likelihoods(model), 1):
             scale = 1e4 * land.tolerance / TOLERANCE
             yield f"likelihood_{i}", agrees_in_logs("line.by-density", claims[f"likelihood_{i}"], log, scale)
+
+
+def _logarithms(land: Landscape, cuts: Floats) -> Checks:
+    """The search for thresholds reads the same log densities as this check, so hold those against plain evaluation.
+
+    That is done in doubles wherever they are accurate. Beside a threshold it is done with as many digits as it takes.
+    """
+    grid, beside = land.grid(np.zeros(0)), np.add.outer(cuts[:MAX_TRIED], [-1e-3 * land.spread, 1e-3 * land.spread])
+    tolerance, beside = 1e3 * land.tolerance, beside.ravel()
+    floors = land.logs(beside).max(axis=0) - 15  # A class that is so far behind decides nothing there.
+    for i, each in enumerate(land.profiles, 1):
+        x = grid[(each.low < grid) & (grid < each.high)]
+        plain = _at(each.formula, x)
+        x = x[(plain > 1e-200) & ~np.isclose(each.log(x), np.log(plain.clip(1e-200)), tolerance, tolerance)]
+        estimates = (estimate(each.formula, {"x": point}) for point in x.tolist())
+        right = not any(error < 1e-12 * value for value, error in estimates)
+        inside = (each.low < beside) & (beside < each.high)
+        found = [log_of(substitute(each.formula, {"x": decimal(point)})) for point in beside[inside].tolist()]
+        sides = np.fmax([found, each.log(beside[inside])], floors[inside])
+        yield f"density_{i}", confirmed("line.by-density", right and np.allclose(*sides, tolerance, tolerance))
 
 
 def _by_losses(model: Model, claims: Claims) -> bool:
@@ -260,6 +281,8 @@ def check_rule(model: Model, claims: Claims) -> Checks:
         yield from _coefficients(claims, cuts)
         yield from _faces(model, claims, land, cuts, taken)
         yield from _errors(model, claims, land, cuts, taken) if "error" in claims else ()
+    if not model.families <= {"normal", "samples"}:  # The thresholds of normal classes need no search.
+        yield from _logarithms(land, cuts)
     yield from _boundaries(model, claims, land, cuts, taken)
     if "ratio_threshold" in claims:
         yield from check_threshold(model, claims)
