@@ -133,6 +133,12 @@ class Trail:
         used = tuple(n for n in pinned if not reached.isdisjoint(self._spread(n)))
         return Way(target, used, tuple(name for name in used if name in self.wrong))
 
+    def cannot_follow(self, part: Part) -> bool:
+        """Return whether a wrong answer bears on the part through a step that no formula can work again."""
+        reached = rests_on(self.derivation, part.name, self.pins) - self.entries.keys()
+        inputs = {name for step in reached for name in self.derivation[step].computed_from}
+        return bool(inputs) and not inputs.isdisjoint(self.run(self.wrong, {}).changed)
+
     def shows_work(self, way: Way) -> bool:
         """Return whether the wrong answers that it uses were honest attempts, or it uses the student's own numbers."""
         return all(self._is_attempt(self.entries[name]) for name in way.wrong) or self.rests_on_givens(way.target)

@@ -107,5 +107,8 @@ def for_review(result: Result, submission: Submission | None) -> Iterator[Notice
             cause = phrase("course.unmarked", answer=brief(mark.answer, 200), cause=mark.comment)
             damaged = submission.answers[mark.part].damage or mark.comment == STRIPPED
             yield Notice("damaged" if damaged else "invalid", student, mark.part, cause, submission.place)
+        elif mark.review and mark.override is None:
+            cause = phrase("course.check-follow-through", answer=brief(mark.answer, 200))
+            yield Notice("invalid", student, mark.part, cause, submission.place)
         elif mark.status == "manual" and mark.override is None:
             yield Notice("manual", student, mark.part, phrase("course.to-be-marked"), submission.place)

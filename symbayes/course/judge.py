@@ -46,6 +46,7 @@ def _mark(problem: Problem, part: Part, cell: Cell | None, trail: Trail, credit:
     judge = _Judge(problem, response, trail)
     found = judge.find()
     status = "correct" if found.sound else found.status
+    review = status in ("incorrect", "imprecise") and bool(trail.wrong) and judge.needs_review()
     if status != "invalid":
         trail.record(EarlierAnswer(response, status, found.mistakes, judge.key, judge.ways))
     share = {"correct": 1, "follow-through": credit.follow_through, "imprecise": credit.imprecise}.get(status, 0)
@@ -58,8 +59,9 @@ def _mark(problem: Problem, part: Part, cell: Cell | None, trail: Trail, credit:
         part.points,
         response.answer.latex,
         mistake=problem.derivation.mistakes[found.mistakes[0]].code if found.mistakes else None,
-        comment=found.comment,
+        comment=phrase("course.may-follow") if review and not found.mistakes else found.comment,
         signature=response.signature if differs else None,
+        review=review,
     )
 
 
@@ -97,6 +99,10 @@ class _Judge:
             mistakes = self._not_shown_earlier(mistakes)
         repeated = None if exact or second else self._repeated()
         return self._carried_on(second) or repeated or self._helped(mistakes, direct.note, followed)
+
+    def needs_review(self) -> bool:
+        """Return whether the answer may follow from a wrong one in a way that only staff can work out."""
+        return self.trail.cannot_follow(self.part) and possible(self.derivation[self.part.name], self.response.value)
 
     @cached_property
     def _known(self) -> tuple[Mistakes, Mistakes]:

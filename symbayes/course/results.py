@@ -22,6 +22,7 @@ class Mark(Struct, frozen=True, gc=False):
     override: str | None = None  # staff's reason, which may be empty, where they set the points
     signature: float | None = None  # of an answer that is not the key's; see course.copying
     penalty: float = 0  # what lateness cost; ``points`` is what is left
+    review: bool = False  # it may follow from the student's earlier answers, which only staff can tell
 
 
 class Result(Struct, frozen=True):

@@ -88,6 +88,7 @@ class Step(Struct, frozen=True, omit_defaults=True, gc=False):
     written: Formula | None = None  # printed in place of the formula: the step as a book writes it for these numbers
     either_sign: bool = False  # its negative would be as good, and so would all that follows from its negative
     domain: Domain | None = None
+    computed_from: tuple[str, ...] = ()  # steps that its value depends on, where no formula can work it again
 
     @property
     def exact(self) -> Any:

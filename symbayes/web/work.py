@@ -162,6 +162,8 @@ class Work:
             if mark.status == "invalid":
                 cause = phrase("course.unmarked", answer=brief(mark.answer, 200), cause=mark.comment)
                 yield Flag("damaged" if part.counted.damage else "invalid", name, cause)
+            elif mark.review:
+                yield Flag("invalid", name, phrase("course.check-follow-through", answer=brief(mark.answer, 200)))
             elif unread and mark.points < mark.out_of:
                 cause = phrase("web.last-unread", answer=brief(unread.text, 200), cause=unread.cause)
                 yield Flag("invalid", name, cause)

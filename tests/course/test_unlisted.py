@@ -4,6 +4,7 @@ from math import exp, log, pi
 
 import numpy as np
 import pytest
+from scipy.integrate import quad
 from scipy.optimize import brentq
 from scipy.stats import cauchy, norm
 
@@ -183,3 +184,44 @@ def test_scaled_points_are_round(course, exercise, tmp_path, total, count, point
     course.assign(exercise(steps(**parts), *parts), head=f"total = {total}")
     [entry] = load_assignment(tmp_path / "hw.toml").entries
     assert sorted(part.points for part in entry.exercise.keys.parts) == sorted(points)
+
+
+SAMPLED = "class = [{ samples = [1, 2, 3, 6] }, { samples = [2, 5, 8, 13] }]"
+
+
+def test_the_chernoff_bound_follows_from_the_students_own_s(marked, exercise):
+    first, second = norm(3, 3.5**0.5), norm(7, 16.5**0.5)
+    bound = quad(lambda x: first.pdf(x) ** 0.6 * second.pdf(x) ** 0.4, -40, 40)[0] / 2
+    use = exercise(f"[model]\n{SAMPLED}", "chernoff_s", "chernoff_bound")
+    assert marked(use, "0.6", f"{bound:.4g}") == [WRONG, FOLLOWS]
+    assert marked(use, "0.6", f"{bound * 1.3:.4g}") == [WRONG, WRONG]
+
+
+def test_a_minimax_threshold_in_closed_form_follows_from_the_students_own_mean(marked, exercise):
+    """About 3.5, in place of 3, the first class has the variance 3.75."""
+    use = exercise(f'[model]\nrule = "minimax"\nsingle_threshold = true\n{SAMPLED}', "mean_1", "threshold_1")
+    root = brentq(lambda x: norm.sf(x, 3.5, 3.75**0.5) - norm.cdf(x, 7, 16.5**0.5), 0, 9)
+    assert marked(use, "3.5", f"{root:.4g}") == [WRONG, FOLLOWS]
+
+
+@pytest.mark.parametrize(
+    ("rule", "step", "own"),
+    [
+        ("", "chernoff_s", "0.4217"),
+        ('rule = "neyman-pearson"\nalpha = 0.1', "ratio_threshold", "0.6141"),
+        ('rule = "minimax"', "worst_prior_1", "0.418"),
+    ],
+)
+def test_what_a_search_may_have_made_of_a_slip_goes_to_review(course, exercise, rule, step, own):
+    """``own`` is what SciPy finds for a variance of 8.5, in place of 3.5."""
+    course.assign(exercise(f"[model]\n{rule}\n{SAMPLED}", "variance_1", step), textbook=True)
+    course.issue("slipped", "wrong", "impossible")
+    rows = [["slipped", "8.5", own], ["wrong", "3.5", own], ["impossible", "8.5", "-1"]]
+    report = course.grade([["id", "own.variance_1", f"own.{step}"], *rows]).report
+    assert [(n.student, n.part) for n in report.review if n.kind == "invalid"] == [("slipped", f"own.{step}")]
+
+
+def test_an_error_that_is_found_numerically_goes_to_review_after_a_slip(marks, exercise):
+    planes = "[[0, 0], [2, 1], [1, 3], [1, 0]]", "[[3, 3], [7, 4], [4, 8], [2, 1]]"
+    use = exercise("[model]\nclass = [{{ samples = {} }}, {{ samples = {} }}]".format(*planes), "mean_1", "error")
+    assert [marks(use, mean, "0.31")[1].review for mean in ("1, 1", "1, 2")] == [False, True]

@@ -3,7 +3,7 @@
 from math import log
 from typing import Any
 
-from symbayes.derivation.board import Board
+from symbayes.derivation.board import RESULT, Board
 from symbayes.derivation.stage import Stage
 from symbayes.formula.arithmetic import add, is_number, mul, neg, sub
 from symbayes.formula.numeric import evaluate
@@ -11,6 +11,7 @@ from symbayes.formula.parse import parse
 from symbayes.formula.tree import Call, Expr, decimal, names, substitute
 from symbayes.subjects.bayes.check.bounds import check_bounds
 from symbayes.subjects.bayes.derive import chernoff
+from symbayes.subjects.bayes.derive.decisions.weights import defining_steps
 from symbayes.subjects.bayes.model import Model
 from symbayes.subjects.common.algebra import COV, diagonalised, inverses, is_long, worked, write, write_inverse
 from symbayes.subjects.common.derive.hyperplanes import for_classes
@@ -75,9 +76,16 @@ def _exponent_details(model: Model) -> dict[str, Any]:
 def _chernoff_numerically(board: Board, model: Model) -> None:
     pair, reason = diagonalised(board), phrase("bounds.chernoff", how=phrase("bounds.numerically"))
     s = chernoff.best_power(pair, log(evaluate(board["prior_1"]) / evaluate(board["prior_2"])))
-    board.given("chernoff_s", "s^*", decimal(s), reason=reason, range="probability", numerical=True)
+    inputs = defining_steps(board)
+    board.given(
+        "chernoff_s", "s^*", decimal(s), reason=reason, range="probability", numerical=True, computed_from=inputs
+    )
+    cov, size = ("variance", "variance") if model.dimension == 1 else ("cov", "determinant")
+    mixed = f"(1 - chernoff_s)*{cov}_1 + chernoff_s*{cov}_2"
+    parts = {"mixed": f"det({mixed})", "squared": f"transpose(mean_2 - mean_1)*inv({mixed})*(mean_2 - mean_1)"}
+    formula = for_classes(chernoff.formulas().general, first=f"{size}_1", second=f"{size}_2", **parts)
     exponent = decimal(max(0.0, float(chernoff.exponent(pair, s))))
-    board.given("chernoff_exponent", "k(s^*)", exponent, numerical=True, **_exponent_details(model))
+    board.add("chernoff_exponent", "k(s^*)", formula, result=exponent, written=RESULT, **_exponent_details(model))
     write(board, "chernoff_bound", r"\varepsilon_C", _BOUND, range="probability")
 
 

@@ -22,10 +22,11 @@ _S, _FIRST, _SECOND, _MIXED, _SQUARED = sympy.symbols("chernoff_s first second m
 
 
 class Formulas(NamedTuple):
-    """The first two are k(1/2), and the others are for one covariance. ``product`` is first × second."""
+    """The first three are for any covariances, and the others are for one. ``product`` is first × second."""
 
-    bhattacharyya: Expr
-    on_line: Expr  # in terms of the means' ``gap`` and the variances' ``total``
+    general: Expr  # k(s)
+    bhattacharyya: Expr  # k(1/2)
+    on_line: Expr  # the same in terms of the means' ``gap`` and the variances' ``total``
     shared: Expr  # k(1/2)
     exponent: Expr  # k(s)
     best: Expr  # the s that makes the bound least, where ``ratio`` is P(ω2)/P(ω1)
@@ -62,6 +63,7 @@ def formulas() -> Formulas:
     at_half, on_line = shared.subs(_S, sympy.S.Half), half.subs({_SQUARED: 2 * gap**2 / total, _MIXED: total / 2})
     middle, pull = sympy.expand(best).as_independent(ratio)
     return Formulas(
+        general=formula(_exponent()),
         bhattacharyya=formula(half),
         on_line=formula(on_line),
         shared=formula(at_half),

@@ -12,7 +12,13 @@ from symbayes.formula.numeric import evaluate
 from symbayes.formula.stored import Formula
 from symbayes.formula.tree import EMPTY, ONE, ZERO, Call, Expr, Integral, Matrix, Name, decimal, names
 from symbayes.numerics.sampling import CONFIDENCE, Sample
-from symbayes.subjects.bayes.derive.decisions.weights import error_costs, general_loss, is_columnar, is_plain
+from symbayes.subjects.bayes.derive.decisions.weights import (
+    defining_steps,
+    error_costs,
+    general_loss,
+    is_columnar,
+    is_plain,
+)
 from symbayes.subjects.bayes.model import Model
 from symbayes.subjects.common.algebra import worked
 from symbayes.subjects.common.notation import SHOWN_CLASSES, feature, listed, omega, region
@@ -74,7 +80,7 @@ def write_chances(
     for n, event in enumerate(events(board, model)):
         formula, result, numerical = chance(event)
         where, density = f"_{{{event.domain}}}", rf"({x} \mid {omega(event.truth)})"
-        details: dict[str, Any] = {"numerical": True} if numerical else {}
+        details: dict[str, Any] = {"numerical": True, "computed_from": defining_steps(board)} if numerical else {}
         board.add(
             event.name,
             event.label,

@@ -25,6 +25,7 @@ from symbayes.subjects.bayes.derive.criteria.losses import (
     with_losses,
 )
 from symbayes.subjects.bayes.derive.criteria.ratio import Level, Ratio, RatioOf
+from symbayes.subjects.bayes.derive.decisions.weights import defining_steps
 from symbayes.subjects.bayes.model import Model
 from symbayes.wording import Phrase, phrase
 
@@ -141,10 +142,12 @@ def _level_errors(ratio: Ratio, curve: Tradeoff, c: float) -> dict[str, Expr]:
 
 def write(board: Board, test: Test, **details: object) -> None:
     after = ("error_limit",) if "error_limit" in board else ("loss",)
+    details["computed_from"] = defining_steps(board)
     board.given("ratio_threshold", r"\theta", test.threshold, numerical=not test.exact, after=after, **details)
     if not is_number(test.share, 1):
         share = board.work(test.share) if test.exact_share else test.share
         details = {"reason": phrase("criteria.tie-share"), "range": "probability", "after": ("ratio_threshold",)}
+        details["computed_from"] = defining_steps(board)
         board.given("tie_share", r"\gamma", share, numerical=not test.exact_share, **details)
 
 

@@ -3,6 +3,7 @@
 For least error the weights are the priors. A test of the likelihood ratio against θ has the weights 1 and θ.
 """
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,10 @@ from symbayes.formula.reduce import reduce
 from symbayes.formula.tree import INF, ZERO, Expr, Matrix, names
 from symbayes.numerics import Floats
 from symbayes.subjects.bayes.model import Model
+
+_DEFINING = re.compile(
+    r"(prior|mean|scatter|variance|sd|cov|determinant|inverse|normaliser|density|rate|p|mass|ratio_threshold)(_\d+)*"
+)
 
 
 class Span(NamedTuple):
@@ -85,3 +90,8 @@ def spans(loss: Matrix) -> dict[int, Span]:
         if order(low, high) < 0:
             found[a] = Span(low, high)
     return found
+
+
+def defining_steps(board: Board) -> tuple[str, ...]:
+    """Return the steps so far that define the classes' densities and weights."""
+    return tuple(filter(_DEFINING.fullmatch, board.steps))

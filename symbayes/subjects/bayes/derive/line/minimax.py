@@ -65,12 +65,14 @@ def write_equaliser(layout: Layout, point: Expr, left: int, code: str) -> None:
     first, second = (f"x {'<' if left == i else '>'} t" for i in (1, 2))
     equation, how = latex(substitute(risks, {"x": T})), how or phrase("criteria.by-search")
     found = None if formula else decimal(evaluate(point))
+    search = Call("findroot", (general, decimal(evaluate(point))))
     layout.board.add(
         "threshold_1",
         "t",
-        formula or Call("findroot", (general, decimal(evaluate(point)))),
+        formula or search,
         "factored",
         result=found,
+        routes=[search] if formula and not layout.model.symbols else [],  # The closed form has the numbers in it.
         written=found,
         numerical=not formula,
         after=("loss", "density_1", "density_2"),
