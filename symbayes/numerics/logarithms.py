@@ -69,6 +69,8 @@ def _reader(tree: Expr) -> _Reader:
             return partial(_normal_tail, Neg(arg))
         case Add((first, Call("erf", (arg,)))) if first == ONE:
             return _reader(Call("erfc", (Neg(arg),)))
+        case Call("ln", (Add((first, Call("exp", (arg,)))) | Add((Call("exp", (arg,)), first)),)) if first == ONE:
+            return lambda point: (np.where((z := sample(arg, point)) < -40, z, np.log(np.logaddexp(0, z))), 1.0)
         case Add(terms) if any(isinstance(node, Call) or node == E for node in walk(tree)):
             return partial(_total, [_reader(term) for term in terms])
     return lambda point: (np.log(abs(values := sample(tree, point))), np.sign(values))

@@ -155,6 +155,18 @@ def test_the_preview_is_free_and_says_nothing_of_the_key(course, serve):
     assert LEFT.format(3) in student.part("1a")
 
 
+def test_an_answer_that_may_follow_from_a_slip_goes_to_review_and_uses_an_attempt(course, serve):
+    course.edit("cut.toml", "{ normal = { mean = 0, variance = 1 } }", "{ samples = [1, 2, 3, 6] }")
+    course.edit("cut.toml", "{ normal = { mean = 2, variance = 1 } }", "{ samples = [2, 5, 8, 13] }")
+    course.edit("cut.toml", 'step = "H_1_2", kind = "working"', 'step = "variance_1"')
+    course.edit("cut.toml", 'step = "error"', 'step = "chernoff_s"')
+    served = serve(course.issue())
+    student = served.student()
+    student.answer(2, variance_1="8.5", chernoff_s="0.4217")
+    assert "staff will review it" in student.part("2b") and LEFT.format(2) in student.part("2b")
+    assert "may follow from a wrong earlier answer" in served.staff().read("/staff/a/class/review")
+
+
 def test_an_answer_that_is_too_involved_to_mark_is_unreadable(course, serve):
     """It can be read, and fails only in the comparison."""
     course.edit("cut.toml", 'step = "H_1_2", kind = "working"', 'step = "region_1"')

@@ -70,6 +70,13 @@ def test_a_fault_in_the_logarithms_that_the_search_shares_is_caught(solve, monke
         solve("exp(1/2-x)*Phi(x-1)", "normal 2 1")
 
 
+def test_the_logarithm_of_one_plus_a_small_exponential_keeps_its_digits():
+    x = np.array([-900, 0, 37, 600.0])
+    with np.errstate(all="ignore"):
+        logs, _ = logarithms.signed_log(parse("ln(1 + exp(-x))"), {"x": x})
+    assert logs == pytest.approx([np.log(900), np.log(np.log(2)), -37, -600])
+
+
 def random_class(rng, family):
     """A class, and the same distribution from SciPy."""
     place, width = rng.randint(-6, 6) / 2, rng.choice([0.5, 1, 1, 2, 3])

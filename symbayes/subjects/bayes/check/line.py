@@ -79,8 +79,8 @@ def _logarithms(land: Landscape, cuts: Floats) -> Checks:
         right = not any(error < 1e-12 * value for value, error in estimates)
         inside = (each.low < beside) & (beside < each.high)
         found = [log_of(substitute(each.formula, {"x": decimal(point)})) for point in beside[inside].tolist()]
-        sides = np.fmax([found, each.log(beside[inside])], floors[inside])
-        yield f"density_{i}", confirmed("line.by-density", right and np.allclose(*sides, tolerance, tolerance))
+        ours, theirs = np.fmax(each.log(beside[inside]), floors[inside]), np.fmax(found, floors[inside])
+        yield f"density_{i}", confirmed("line.by-density", right and np.allclose(ours, theirs, tolerance, tolerance))
 
 
 def _by_losses(model: Model, claims: Claims) -> bool:
