@@ -15,7 +15,7 @@ from math import floor, hypot, isfinite, log10
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-DIGITS = 3
+DIGITS = 3  # the significant digits that a rounded number needs
 Z_PLACES, TABLE_PLACES, TABLE_END = 2, 4, 3.5
 # Many roundings seldom all lean one way. Their sum is within this many root sums of squares 99 times in 100.
 SPREAD = 1.5

@@ -9,6 +9,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from symbayes.derivation.rounding import DIGITS
 from symbayes.formula.arithmetic import Undefined
 from symbayes.formula.error_bounds import Doubles, Doubt, Estimate
 from symbayes.formula.numeric import MAX_DIGITS, estimate, refine
@@ -16,7 +17,7 @@ from symbayes.formula.reduce import reduce
 from symbayes.formula.survey import survey
 from symbayes.formula.tree import Add, Call, Expr, Integral, Name, Neg, Num, Pow, walk
 from symbayes.marking.budget import spend
-from symbayes.marking.precision import CLOSE, DIGITS, KEYED, TYPED, Reach, Stretch, rounded, spread
+from symbayes.marking.precision import CLOSE, KEYED, TYPED, Reach, Stretch, rounded, spread
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade
 
 Point = Mapping[str, Any]

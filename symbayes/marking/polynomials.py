@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from symbayes.derivation.rounding import DIGITS
 from symbayes.formula.arithmetic import Undefined, mul
 from symbayes.formula.polynomial import Monomial, coefficients, degree
 from symbayes.formula.tree import ZERO, Add, Expr, Num, walk
@@ -15,7 +16,7 @@ from symbayes.marking.budget import is_expandable
 from symbayes.marking.functions import same_functions
 from symbayes.marking.intervals import NOWHERE, Band, Gauge, Point, gauge, identical, lone
 from symbayes.marking.numbers import answer_band, capped, hull, is_sharp, overlap, whole_number
-from symbayes.marking.precision import DIGITS, TYPED, Stretch
+from symbayes.marking.precision import TYPED, Stretch
 from symbayes.marking.records import LOOSE, RIGHT, WRONG, Grade, Question
 from symbayes.marking.sample_points import settings, variables_in
 

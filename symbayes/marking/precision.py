@@ -12,6 +12,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from symbayes.derivation.rounding import DIGITS
 from symbayes.formula.numeric import evaluate
 from symbayes.formula.reals import as_double
 from symbayes.formula.survey import survey
@@ -19,7 +20,6 @@ from symbayes.formula.tokens import numeral
 from symbayes.formula.tree import Add, Const, Div, Expr, Name, Neg, Num, Pow, rebuild, walk
 
 TYPED, KEYED = "#", "~"
-DIGITS = 3  # Significant digits that a rounded number needs.
 CLOSE = 1.0001e-4  # Within one part in 10,000 of the true value, whichever is the larger.
 ZERO_TOLERANCE = 1e-9
 KEY_DIGITS = 5  # A key's decimal with this many digits is taken as rounded, and a shorter one as exact.
