@@ -40,12 +40,6 @@ def mark_all_parts(problem: Problem, answers: Mapping[str, Cell], credit: Credit
     return marks
 
 
-def mark_paper(paper: Paper, answers: Mapping[str, Cell] | None, credit: Credit, overrides: Overrides) -> Result:
-    """Mark a whole paper. ``answers`` is keyed by part id, and is None for a student who sent nothing."""
-    marks = [mark for problem in paper.problems for mark in mark_all_parts(problem, answers or {}, credit)]
-    return Result(paper.student, _overridden(marks, overrides), answers is not None)
-
-
 def mark_submission(paper: Paper, counted: Counted, rules: Rules, overrides: Overrides) -> Result:
     """Mark what was handed in as a file. Late answers pay their penalty, and an override is final."""
     marks = _marks(paper, counted.on_time, rules.credit)
