@@ -13,8 +13,8 @@ import sympy
 
 from symbayes.calculus.rewriting import one_logarithm, worked_out
 from symbayes.formula.arithmetic import Undefined
-from symbayes.formula.exact import factors_of, from_sympy, to_sympy
-from symbayes.formula.layout import Powers, product_of, sum_in_order
+from symbayes.formula.exact import coefficient_and_powers, from_sympy, to_sympy
+from symbayes.formula.layout import Powers, product_in_order, sum_in_order
 from symbayes.formula.reduce import reduce
 from symbayes.formula.tree import (
     ONE,
@@ -162,7 +162,7 @@ def _with_numbers(shape: tuple[_Term, ...] | None, values: dict[str, Expr]) -> E
         if powers in terms:
             raise _NeedsNumbers
         terms[powers] = coefficient
-    written = [product_of(weight, powers) for powers, weight in _logarithms_joined(terms).items() if weight]
+    written = [product_in_order(weight, powers) for powers, weight in _logarithms_joined(terms).items() if weight]
     return sum_in_order(written) if len(written) > 1 else written[0] if written else ZERO
 
 
@@ -172,7 +172,7 @@ def _product_of_atoms(powers: Powers) -> tuple[Fraction, Powers]:
     value = worked_out(reduce(Mul(tuple(Pow(*power) for power in powers))), frozenset())
     if value.is_Add or value.free_symbols or value.has(sympy.exp):
         raise _NeedsNumbers
-    return factors_of(value)
+    return coefficient_and_powers(value)
 
 
 def _is_power(atom: Expr) -> bool:

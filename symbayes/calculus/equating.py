@@ -36,10 +36,9 @@ def logarithm(product: Expr, positive: frozenset[str]) -> Expr | None:
     if not exponent.has(x) or constant.is_negative or not all(base.is_positive for base, _ in powers):
         return None
     number, letters = constant.as_independent(*constant.free_symbols, as_Add=False)
-    if (number**2 * sympy.pi).is_Rational and letters != 1:  # A book keeps ½·ln 2π whole.
-        fixed = [-sympy.log(1 / number**2) / 2, *sympy.Add.make_args(sympy.expand_log(sympy.log(letters)))]
-    else:
-        fixed = [sympy.log(number), *sympy.Add.make_args(sympy.expand_log(sympy.log(letters)))]
+    whole = (number**2 * sympy.pi).is_Rational and letters != 1  # A book keeps ½·ln 2π whole.
+    of_number = -sympy.log(1 / number**2) / 2 if whole else sympy.log(number)
+    fixed = [of_number, *sympy.Add.make_args(sympy.expand_log(sympy.log(letters)))]
     terms = [*(power * sympy.log(base) for base, power in powers), exponent, *fixed]
     return sum_of(
         [as_written(tidy(from_sympy(term), positive=positive), product, positive) for term in terms if term != 0]

@@ -10,7 +10,7 @@ import sympy
 
 from symbayes.formula.arithmetic import Undefined
 from symbayes.formula.functions import FUNCTIONS, Named
-from symbayes.formula.layout import Powers, product_of, sum_in_order
+from symbayes.formula.layout import Powers, product_in_order, sum_in_order
 from symbayes.formula.numeric import precise
 from symbayes.formula.plain import plain
 from symbayes.formula.reals import odd_root
@@ -168,11 +168,11 @@ def from_sympy(value: Any) -> Expr:
     if value.is_Add:
         return sum_in_order([from_sympy(term) for term in value.args])
     if value.is_Mul or value.is_Pow:
-        return product_of(*factors_of(value))
+        return product_in_order(*coefficient_and_powers(value))
     return _ATOMS[value] if value in _ATOMS else _compound(value)
 
 
-def factors_of(value: Any) -> tuple[Fraction, Powers]:
+def coefficient_and_powers(value: Any) -> tuple[Fraction, Powers]:
     """Return a product's rational factor, and its other factors as trees with rational exponents."""
     coefficient, powers = Fraction(1), []
     for factor in sympy.Mul.make_args(value):

@@ -45,7 +45,7 @@ def sum_in_order(terms: Sequence[Expr]) -> Expr:
     return Add(tuple(ordered))
 
 
-def product_of(coefficient: Fraction, powers: Powers) -> Expr:
+def product_in_order(coefficient: Fraction, powers: Powers) -> Expr:
     """Write the coefficient times each base to its power."""
     top, bottom = coefficient.as_integer_ratio()
     if top < 0 and (turned := _turned(powers)):

@@ -1,7 +1,7 @@
 """The places at which a formula could hide something from points that are drawn at random.
 
-A narrow bump, or a small piece, needs a part inside some function or power that is zero or level there. So each such
-part is solved for, alone and together with those beside it.
+A narrow bump, or a small piece, needs a part inside some function or power that is zero or stationary there. So each
+such part is solved for, alone and together with those beside it.
 """
 
 from collections.abc import Generator, Iterator, Sequence, Set
@@ -123,9 +123,9 @@ def _search(tree: Expr, point: Point, moving: Set[str]) -> _Search:
 
 
 def _least(part: Gauge, point: Point, moving: Set[str]) -> _Search:
-    """Bring a part as near to zero as moving one variable at a time can, and yield where it is zero or level."""
+    """Bring a part as near to zero as moving one variable at a time can, and yield where it is zero or stationary."""
     variables = sorted(moving)
-    if len(variables) > 1 and (middle := level_point(part.tree, point, variables)):
+    if len(variables) > 1 and (middle := stationary_point(part.tree, point, variables)):
         yield (point := middle), moving
     for name in variables * min(len(variables), 2):
         line = Line({**point, name: 0.0}, {name: 1.0})
@@ -144,8 +144,8 @@ def _size(part: Gauge, point: Point) -> float:
     return abs(value) if isfinite(value + error) else inf
 
 
-def level_point(tree: Expr, point: Point, variables: Sequence[str]) -> Point | None:
-    """Return where a quadric is level, or None for a tree that is no quadric in these variables."""
+def stationary_point(tree: Expr, point: Point, variables: Sequence[str]) -> Point | None:
+    """Return where a quadric is stationary, or None for a tree that is no quadric in these variables."""
     polynomial = coefficients(tree, variables) if _is_polynomial(tree) and is_expandable(tree) else None
     if not polynomial or degree(polynomial) != 2:
         return None

@@ -7,7 +7,7 @@ from typing import Any
 from symbayes.formula.polynomial import degree
 from symbayes.formula.tree import Add, Expr, Integral, children
 from symbayes.marking.budget import spend
-from symbayes.marking.critical_points import critical_points, level_point
+from symbayes.marking.critical_points import critical_points, stationary_point
 from symbayes.marking.intervals import Point, gauge
 from symbayes.marking.polynomials import NOTHING, terms
 from symbayes.marking.probe_lines import features_in
@@ -99,10 +99,10 @@ class Landmarks:
                 yield Line(self.point([(side * (1 + abs(offset)) - offset) * n for n in normal]), along)
 
     def middles(self, tree: Expr) -> Iterator[tuple[float, ...]]:
-        """Yield where each quadric in the tree is level, moved a little so that no line lies along an edge."""
+        """Yield where each quadric in the tree is stationary, moved a little so that no line lies along an edge."""
         polynomial = terms(tree, self.question.features) if type(tree) is Add else None
         if not polynomial or degree(polynomial.of) > 2:
             inner = () if type(tree) is Integral else children(tree)
             yield from (middle for child in inner for middle in self.middles(child))
-        elif middle := level_point(tree, self.fixed, self.features):
+        elif middle := stationary_point(tree, self.fixed, self.features):
             yield tuple(float(f"{middle[name]:.9g}") + 1e-5 / n for n, name in enumerate(self.features, 2))

@@ -13,8 +13,8 @@ from weakref import WeakSet
 from symbayes.course.exercises import ExerciseKeys
 from symbayes.course.folder import numbers_key, seed, thaw
 from symbayes.course.records import Problem
-from symbayes.web import drawing, spoilers
-from symbayes.web.drawing import Use
+from symbayes.web import draws, spoilers
+from symbayes.web.draws import Use
 from symbayes.web.recording import still_working
 from symbayes.web.rooms import Room, all_rooms
 from symbayes.web.startup import site
@@ -88,12 +88,12 @@ def _harmless(offered: Offer, number: int) -> Problem | None:
     if not (drawn := _drawn(offered.uses, number)):
         return None
     problem, varied = drawn
-    return None if any(spoilers.answers(problem, own, varied) for own in _own_problems(offered)) else problem
+    return None if any(spoilers.gives_away(problem, own, varied) for own in _own_problems(offered)) else problem
 
 
 @lru_cache(16 * STOCK)
 def _drawn(uses: tuple[Use, ...], number: int) -> tuple[Problem, frozenset[str]] | None:
-    drawn = site.worker.run(drawing.from_course, uses, number)
+    drawn = site.worker.run(draws.from_course, uses, number)
     return drawn and (thaw(drawn[0]), drawn[1])
 
 

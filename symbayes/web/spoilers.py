@@ -58,7 +58,7 @@ def key_of(problem: Problem, step: str) -> str:
     return result.text if value is None else f"{value:.8g}"
 
 
-def answers(practice: Problem, homework: Problem, varied: frozenset[str]) -> bool:
+def gives_away(practice: Problem, homework: Problem, varied: frozenset[str]) -> bool:
     """Return whether one of the ``varied`` steps of the practice, copied into the homework, would be marked correct."""
     parts = [part for part in homework.parts if part.name in varied and part.name in practice.derivation.named]
     copies = ({homework.part_id(part): Cell(typed(practice, part))} for part in parts)

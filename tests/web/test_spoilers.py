@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from symbayes.course.exercises import load_exercise
 from symbayes.course.variants import Variants
 from symbayes.errors import InputError
-from symbayes.web.spoilers import Spoilers, answers
+from symbayes.web.spoilers import Spoilers, gives_away
 from symbayes.wording import Phrase
 
 
@@ -25,7 +25,7 @@ def test_practice_never_has_the_students_own_tree():
         for other in problems[:n]
         if all(one.numbers[name].text == other.numbers[name].text for name in ("t1", "t2"))
     ]
-    assert alike and all(answers(one, other, varied) for one, other in alike)
+    assert alike and all(gives_away(one, other, varied) for one, other in alike)
 
 
 @pytest.mark.parametrize("name", ["radar", "svm-margin"])

@@ -36,7 +36,8 @@ def observation_star(point: Floats, size: int = 2) -> Dots:
 
 def draw_plane(board: Board, name: str, caption: str, after: str, marks: Iterable[AnyMark], *cover: Floats) -> None:
     """Draw the plane, with one scale for both axes, so that it shows every point of ``cover``."""
-    low, high = np.vstack(cover).min(axis=0), np.vstack(cover).max(axis=0)
+    points = np.vstack(cover)
+    low, high = points.min(axis=0), points.max(axis=0)
     longest = float((high - low).max()) or 2.0
     reach = np.maximum((high - low) / 2, [longest / 2, longest / 4]) + 0.15 * longest
     across, up = in_plane(np.column_stack([(low + high) / 2 - reach, (low + high) / 2 + reach]))

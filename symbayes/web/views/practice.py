@@ -13,9 +13,9 @@ from symbayes.course.exercises import Exercise
 from symbayes.course.folder import thaw
 from symbayes.course.grading import mark_all_parts
 from symbayes.course.records import Problem
-from symbayes.web import drawing, practice
+from symbayes.web import draws, practice
 from symbayes.web.access import Refusal, Request, not_found, page_for
-from symbayes.web.drawing import TEXTBOOK
+from symbayes.web.draws import TEXTBOOK
 from symbayes.web.hashers import digest
 from symbayes.web.library import chapters, library_exercises
 from symbayes.web.practice import Offer
@@ -60,7 +60,7 @@ def _library_problem(name: str, number: int) -> Problem:
     keys = _library_exercise(name).keys
     if not (keys.has_textbook if number == TEXTBOOK else keys.varies and number <= MOST_VARIANTS):
         not_found()
-    return thaw(site.worker.run(drawing.from_library, name, number))
+    return thaw(site.worker.run(draws.from_library, name, number))
 
 
 def _upcoming_number(name: str) -> int:
